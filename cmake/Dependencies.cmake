@@ -1,0 +1,21 @@
+# Static archives are preferred, so that the executable can be copied to another machine.
+set(CMAKE_FIND_LIBRARY_SUFFIXES .a .so)
+find_package(RE2 REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(Zstd REQUIRED)
+set(CMAKE_FIND_LIBRARY_SUFFIXES .so .a)
+
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+find_package(tomlplusplus REQUIRED)
+
+# toml++ and fmt are packaged as shared libraries only; Ridge compiles each once from its headers.
+foreach(library fmt::fmt tomlplusplus::tomlplusplus)
+  string(REGEX REPLACE "::.*" "" name ${library})
+  add_library(${name}_headers INTERFACE)
+  target_include_directories(${name}_headers SYSTEM INTERFACE
+    $<TARGET_PROPERTY:${library},INTERFACE_INCLUDE_DIRECTORIES>)
+endforeach()

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace ridge {
+
+// For settings and manifests; a file above `max_bytes` is refused.
+std::string ReadSmallFile(const std::filesystem::path& path, size_t max_bytes = size_t{16} << 20);
+
+// Creates or truncates.
+void WriteFile(const std::filesystem::path& path, std::string_view contents);
+
+enum class IfExists { kRefuse, kReplace };
+
+// Has `write` make a file or folder at a temporary path beside `target`, then moves it into place.
+// A failure leaves nothing behind and an earlier `target` whole.
+void Publish(const std::filesystem::path& target, IfExists if_exists,
+             const std::function<void(const std::filesystem::path&)>& write);
+
+// Whether `path`, which need not exist, is `folder` or lies below it, following links.
+bool IsInside(const std::filesystem::path& path, const std::filesystem::path& folder);
+
+}  // namespace ridge

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace ridge {
+
+// Which launches of a kernel to take, counted from 1: "5", "5,10", "10-20", "10-", "1-/5".
+class LaunchSpec {
+ public:
+  // Throws UsageError. An empty text takes every launch; "A:B" is another spelling of "A-B".
+  explicit LaunchSpec(std::string_view text = "");
+
+  [[nodiscard]] bool Contains(uint64_t launch) const;
+  [[nodiscard]] bool TakesAll() const { return spans_.empty(); }
+  // Whether the launches can be counted: no span is open-ended.
+  [[nodiscard]] bool IsFinite() const;
+
+ private:
+  struct Span {
+    uint64_t first;
+    uint64_t last;
+    uint64_t step;
+  };
+  std::vector<Span> spans_;
+};
+
+}  // namespace ridge

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string_view>
+
+#include "workload/workload.hpp"
+
+namespace ridge {
+
+// Says whether a counter, by its canonical name, is worth keeping.
+using CounterFilter = std::function<bool(std::string_view counter)>;
+
+struct ImportOptions {
+  // Asked once per device, before any counter is read. If it is unset, every counter is kept.
+  std::function<CounterFilter(const Device&)> wanted_counters;
+};
+
+// Reads the one recording at or below `path`, in any format Ridge knows, and writes nothing.
+// Throws Error if there is none, more than one, or nothing sound in it.
+Workload ImportWorkload(const std::filesystem::path& path, const ImportOptions& options = {});
+
+}  // namespace ridge

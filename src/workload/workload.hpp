@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "workload/device.hpp"
+
+namespace ridge {
+
+// Stands for any number that a recording does not have. Test it with std::isnan.
+inline constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
+
+using KernelIndex = uint32_t;    // Into Workload::kernels.
+using DispatchIndex = uint32_t;  // Into Workload::dispatches.
+using ShapeIndex = uint32_t;     // Into Workload::shapes.
+
+struct Kernel {
+  std::string name;  // Demangled, without a ".kd" suffix; unique in the workload.
+};
+
+// What a launch asked of the GPU. Launches of a kernel mostly share one.
+struct LaunchShape {
+  double grid_size = kUnknown;       // Work-items (threads) in all, x * y * z.
+  double workgroup_size = kUnknown;  // Work-items per workgroup (block).
+  double lds_bytes = kUnknown;       // LDS or shared memory per workgroup.
+  double scratch_bytes = kUnknown;   // Scratch or local memory per work-item.
+  double vgprs = kUnknown;           // On NVIDIA, registers per thread.
+  double agprs = kUnknown;
+  double sgprs = kUnknown;
+};
+
+// One launch of a kernel.
+struct Dispatch {
+  int64_t id = 0;        // As the tool that recorded it would show it.
+  int64_t start_ns = 0;  // Both 0 if unknown.
+  int64_t end_ns = 0;
+  // What rates divide by; not always end - start, as passes may disagree. Positive or kUnknown.
+  double duration_ns = kUnknown;
+  uint64_t arguments_hash = 0;  // Of the arguments that are not addresses; 0 if not recorded.
+  KernelIndex kernel = 0;
+  ShapeIndex shape = 0;
+  uint32_t launch_class = 0;  // Below Workload::class_count, where that is not 0.
+  uint32_t ranges = 0;        // Into Workload::range_stacks.
+  int32_t gpu_id = 0;
+  int32_t rank = 0;
+  int32_t process = 0;  // Tells the processes of one rank apart; from 0.
+  // Counting disturbed this launch, so `duration_ns` comes from undisturbed ones of its class.
+  bool duration_from_class = false;
+};
+
+// One counter as one pass read it: a value, or kUnknown, for each of the pass's dispatches.
+struct CounterColumn {
+  std::string name;  // Canonical: see docs/catalog.md.
+  std::vector<double> values;
+};
+
+// Counters that were read together, and the dispatches they were read for.
+struct Pass {
+  std::string name;                       // For people: "pmc_perf.csv", "pass 3".
+  std::vector<DispatchIndex> dispatches;  // Each at most once, in any order.
+  std::vector<double> duration_ns;        // This pass's own time for each, or empty.
+  std::vector<CounterColumn> counters;
+
+  [[nodiscard]] const CounterColumn* Find(std::string_view counter) const;
+};
+
+// Something the reader of a report must know: data set aside, a fact corrected.
+struct Note {
+  std::string code;  // Stable, in snake case.
+  std::string message;
+};
+
+// A recording of one program, whichever tool made it. It holds raw data only.
+struct Workload {
+  std::string name;
+  std::filesystem::path source;  // The folder or file that was read.
+  std::vector<Device> devices;   // At least one.
+  std::vector<Kernel> kernels;
+  std::vector<LaunchShape> shapes;
+  // The NVTX or ROCTX ranges open at a launch, outermost first. Entry 0 is empty.
+  std::vector<std::vector<std::string>> range_stacks = {{}};
+  std::vector<Dispatch> dispatches;  // In launch order within each process.
+  // Where several passes hold a counter for a dispatch, the first of them is used.
+  std::vector<Pass> passes;
+  // Not 0 if passes were rotated, so that each dispatch has only some counters. A counter's total
+  // is then estimated per class of launches that do the same work.
+  uint32_t class_count = 0;
+  // The `-b` tokens that the recording was limited to; empty if it was not.
+  std::vector<std::string> profiled_blocks;
+  std::vector<Note> notes;
+
+  // The first device stands for GPUs that the recording does not describe one by one.
+  [[nodiscard]] const Device& DeviceOf(int gpu_id) const;
+};
+
+}  // namespace ridge

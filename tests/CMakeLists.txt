@@ -1,0 +1,25 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+# Tests are compiled without optimisation: it halves their build time and they do little work.
+add_compile_options(-O0)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(ridge_test_support STATIC ${support_sources})
+target_include_directories(ridge_test_support PUBLIC .)
+target_compile_definitions(ridge_test_support PRIVATE
+  RIDGE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" RIDGE_BINARY_DIR="${PROJECT_BINARY_DIR}")
+target_link_libraries(ridge_test_support PUBLIC ridge_workload GTest::gmock GTest::gtest rapidcheck)
+
+# ridge_tests(NAME LIBRARIES...): the executable NAME_test, from every source in the folder NAME.
+function(ridge_tests name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_executable(${name}_test ${sources})
+  target_link_libraries(${name}_test PRIVATE ridge_test_support GTest::gtest_main ${ARGN})
+  # The seed makes RapidCheck's properties repeatable.
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST
+    PROPERTIES TIMEOUT 120 ENVIRONMENT RC_PARAMS=seed=20261231)
+endfunction()
+
+ridge_tests(base ridge_base)
