@@ -2,6 +2,7 @@
 set(CMAKE_FIND_LIBRARY_SUFFIXES .a .so)
 find_package(RE2 REQUIRED)
 find_package(SQLite3 REQUIRED)
+find_package(YamlCpp REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(Zstd REQUIRED)
 set(CMAKE_FIND_LIBRARY_SUFFIXES .so .a)

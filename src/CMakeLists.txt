@@ -5,4 +5,5 @@ ridge_layer(filter ridge_base RE2::RE2)
 
 ridge_layer(workload ridge_filter)
 
-ridge_layer(import ridge_workload nlohmann_json::nlohmann_json SQLite::SQLite3 ZLIB::ZLIB)
+ridge_layer(import ridge_workload nlohmann_json::nlohmann_json SQLite::SQLite3
+  YamlCpp::YamlCpp ZLIB::ZLIB)

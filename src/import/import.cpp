@@ -1,11 +1,82 @@
 #include "import/import.hpp"
 
+#include <algorithm>
+
 #include "base/error.hpp"
+#include "base/text.hpp"
+#include "import/discovery.hpp"
+#include "import/ranks.hpp"
+#include "workload/rearrange.hpp"
 
 namespace ridge {
+namespace fs = std::filesystem;
+namespace {
 
-Workload ImportWorkload(const std::filesystem::path& path, const ImportOptions& /*options*/) {
-  throw Error("{} holds no recording in a format that Ridge knows", path.string());
+Workload Read(const Recording& recording, const ImportOptions& options) {
+  Workload workload = recording.read(options);
+  if (workload.dispatches.empty()) {
+    throw Error(
+        "{} holds no sound kernel dispatch. {}", recording.path.string(),
+        workload.notes.empty()
+            ? "Check that the program launches kernels, and that the profiler's filters match some."
+            : workload.notes.back().message);
+  }
+  workload.source = recording.path;
+  return workload;
+}
+
+// A rank that failed is left out, unless all did.
+Workload ReadRanks(const std::vector<Recording>& recordings, const std::vector<int32_t>& ranks,
+                   const ImportOptions& options) {
+  Workload job;
+  for (size_t i = 0; i < recordings.size(); ++i) {
+    Workload rank;
+    try {
+      rank = Read(recordings[i], options);
+    } catch (const Error& error) {
+      if (job.dispatches.empty() && i + 1 == recordings.size()) throw;
+      job.notes.push_back(
+          {"unreadable_rank", Format("Rank {} is left out: {}", ranks[i], error.what())});
+      continue;
+    }
+    if (job.devices.empty()) {
+      job.name = rank.name;
+      job.profiled_blocks = rank.profiled_blocks;
+    } else if (job.devices[0].arch != rank.devices[0].arch) {
+      throw Error("rank {} ran on {} and others on {}; analyse it by itself with -p {}", ranks[i],
+                  rank.devices[0].arch, job.devices[0].arch, rank.source.string());
+    }
+    for (Dispatch& dispatch : rank.dispatches) dispatch.rank = ranks[i];
+    for (Note& note : rank.notes) note.message = Format("Rank {}: {}", ranks[i], note.message);
+    AppendProcess(job, std::move(rank));
+  }
+  return job;
+}
+
+std::string NameFromPath(const fs::path& path) {
+  const fs::path real = fs::canonical(path);
+  const std::string name = real.filename();
+  return fs::is_directory(real) ? name : name.substr(0, name.find('.', 1));
+}
+
+}  // namespace
+
+Workload ImportWorkload(const fs::path& path, const ImportOptions& options) {
+  const std::vector<Recording> recordings = FindRecordings(path);
+  Workload workload;
+  if (recordings.size() == 1) {
+    workload = Read(recordings[0], options);
+  } else if (const std::vector<int32_t> ranks = RanksOf(recordings); !ranks.empty()) {
+    workload = ReadRanks(recordings, ranks, options);
+    workload.source = path;
+  } else {
+    std::vector<fs::path> choices;
+    for (const Recording& recording : recordings) choices.push_back(recording.path);
+    RefuseSeveralRuns(path, choices);
+  }
+  if (workload.name.empty()) workload.name = NameFromPath(path);
+  DropUnusedKernels(workload);
+  return workload;
 }
 
 }  // namespace ridge

@@ -1,0 +1,152 @@
+#include "import/amd/compute_workload.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.hpp"
+#include "import/amd/counter_names.hpp"
+#include "import/amd/long_csv.hpp"
+#include "import/amd/native_tool_csv.hpp"
+#include "import/amd/profiling_config.hpp"
+#include "import/amd/sysinfo.hpp"
+#include "import/amd/wide_csv.hpp"
+#include "import/amd/wide_layout.hpp"
+#include "import/recording.hpp"
+
+namespace ridge {
+namespace fs = std::filesystem;
+namespace {
+
+// A workload's tables, by their part in it.
+struct Tables {
+  explicit Tables(std::span<const fs::path> files) {
+    const auto names_a_pass = [](std::string_view rest) {
+      return rest.starts_with("pmc_perf") || rest.starts_with("SQ");
+    };
+    for (const fs::path& file : files) {
+      const std::string stem = CsvStem(file);
+      if (stem == "pmc_perf" && joined.empty()) joined = file;
+      if (stem.starts_with("pmc_perf_")) unjoined.push_back(file);
+      if (std::ranges::count(kLevelCounters, stem) > 0) levels.push_back(file);
+      if (stem.starts_with("results_") && names_a_pass(stem.substr(8))) results.push_back(file);
+      if (stem.starts_with("counters_") && names_a_pass(stem.substr(9)))
+        native_tool.push_back(file);
+      has_symbols |= stem.starts_with("kernel_symbols_");
+      has_sysinfo |= stem == "sysinfo";
+    }
+  }
+
+  fs::path joined;
+  std::vector<fs::path> unjoined, levels, results, native_tool;
+  bool has_symbols = false;
+  bool has_sysinfo = false;
+};
+
+// rocprof-compute shows long-form dispatches under their place in launch order, and GPUs under
+// their place among `gpus` or, if that is empty, among those that ran a kernel.
+void Renumber(Workload& workload, bool from_one, const std::vector<int32_t>& gpus = {}) {
+  std::set<int32_t> known(gpus.begin(), gpus.end());
+  for (const Dispatch& dispatch : workload.dispatches) known.insert(dispatch.gpu_id);
+  const std::vector<int32_t> ordered(known.begin(), known.end());
+  int64_t id = from_one ? 1 : 0;
+  for (Dispatch& dispatch : workload.dispatches) {
+    dispatch.id = id++;
+    dispatch.gpu_id =
+        static_cast<int32_t>(std::ranges::lower_bound(ordered, dispatch.gpu_id) - ordered.begin());
+  }
+}
+
+Workload ReadLongTables(const std::vector<fs::path>& files, const CounterFilter& wanted,
+                        const ProfilingConfig& config) {
+  std::vector<Run> runs;
+  for (const fs::path& path : files) {
+    RunBuilder builder = AmdRunBuilder(path.filename(), wanted);
+    try {
+      CsvFile file(path);
+      ReadLongCsv(file, builder);
+    } catch (const NoTableError& error) {
+      builder.Notes().push_back(SetAside(error));
+    }
+    std::ranges::move(std::move(builder).Finish(config.multiplexed), std::back_inserter(runs));
+  }
+  Workload workload = JoinRuns(std::move(runs), Duration::kMedianOfCounterRows, config.join_by);
+  Renumber(workload, config.ids_from_one);
+  return workload;
+}
+
+// Raw passes come first: a pmc_perf.csv beside them was made by `analyze`, with the gaps of
+// multiplexed data filled in.
+Workload ReadTables(const fs::path& folder, Tables tables, const CounterFilter& wanted,
+                    ProfilingConfig config) {
+  config.ids_from_one |= tables.has_symbols;
+  if (!tables.results.empty()) return ReadLongTables(tables.results, wanted, config);
+  if (!tables.native_tool.empty()) {
+    Workload workload =
+        JoinRuns(ReadNativeToolPasses(tables.native_tool, wanted, config.multiplexed),
+                 Duration::kMedianOfCounterRows);
+    Renumber(workload, true, ReadGpuNodes(tables.native_tool[0]));
+    return workload;
+  }
+  if (!tables.joined.empty()) {
+    CsvFile file(tables.joined);
+    if (IsLongForm(file.Header())) return ReadLongTables({tables.joined}, wanted, config);
+    return ReadJoinedWideLayout(file, wanted, config.join_by);
+  }
+  tables.unjoined.insert(tables.unjoined.end(), tables.levels.begin(), tables.levels.end());
+  if (tables.unjoined.empty()) {
+    throw Error(
+        "{} has no counter files (pmc_perf.csv or results_*.csv): the profile failed or was "
+        "interrupted. "
+        "Look at its log.txt, then profile again",
+        folder.string());
+  }
+  return ReadUnjoinedWideLayout(tables.unjoined, wanted, config.join_by);
+}
+
+// From 3.7 there is only the path, which ends in the GPU model or the rank.
+std::string RecordedName(const Device& device) {
+  if (const std::string* name = device.Find("workload_name"); name && !name->empty()) return *name;
+  const std::string* recorded = device.Find("workload_path");
+  if (!recorded) return {};
+  const fs::path path(*recorded);
+  const bool has_level = EqualsIgnoringCase(path.filename().string(), device.model) ||
+                         ParseInteger(path.filename().string());
+  return (has_level ? path.parent_path() : path).filename();
+}
+
+}  // namespace
+
+bool IsComputeWorkload(std::span<const fs::path> files) {
+  const Tables tables(files);
+  return tables.has_sysinfo || !tables.joined.empty() || !tables.unjoined.empty() ||
+         !tables.results.empty() || !tables.native_tool.empty();
+}
+
+Workload ReadComputeWorkload(const fs::path& folder, std::span<const fs::path> files,
+                             const ImportOptions& options) {
+  std::vector<Note> notes;
+  const std::vector<Device> devices = {ReadSysinfo(folder / "sysinfo.csv", notes)};
+  const ProfilingConfig config = ReadProfilingConfig(folder / "profiling_config.yaml", notes);
+  Workload workload = ReadTables(folder, Tables(files), WantedCounters(options, devices), config);
+  workload.name = RecordedName(devices[0]);
+  workload.devices = devices;
+  workload.profiled_blocks = config.blocks;
+  workload.notes.insert(workload.notes.begin(), notes.begin(), notes.end());
+  return workload;
+}
+
+Workload ReadLoneAmdCsv(const fs::path& path, const ImportOptions& options) {
+  std::vector<Note> notes;
+  const std::vector<Device> devices = {ReadSysinfo(path.parent_path() / "sysinfo.csv", notes)};
+  const CounterFilter wanted = WantedCounters(options, devices);
+  CsvFile file(path);
+  Workload workload = IsLongForm(file.Header()) ? ReadLongTables({path}, wanted, {})
+                                                : ReadWideCsv(file, FindLaunchColumns(file),
+                                                              FindWideCounters(file, wanted));
+  workload.name.clear();
+  workload.devices = devices;
+  workload.notes.insert(workload.notes.begin(), notes.begin(), notes.end());
+  return workload;
+}
+
+}  // namespace ridge

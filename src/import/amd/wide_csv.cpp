@@ -1,0 +1,145 @@
+#include "import/amd/wide_csv.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <span>
+#include <unordered_set>
+
+#include "base/parallel.hpp"
+#include "import/amd/counter_names.hpp"
+#include "workload/rearrange.hpp"
+
+namespace ridge {
+namespace {
+
+// Keys of columns that are neither counters nor read as part of a launch.
+constexpr auto kBookkeeping = std::to_array<std::string_view>(
+    {"completens", "dispatchns", "durationns", "fbar", "guid", "index", "kernelid", "kind", "node",
+     "obj", "pid", "queueid", "queueindex", "sig", "streamid", "tid", "unnamed0", "wavesize",
+     "xccindex"});
+
+constexpr size_t kValuesPerTask = size_t{1} << 15;
+
+// A join with pandas repeats columns under names like "obj_3" and "SQ_WAVES.1".
+std::string_view WithoutJoinSuffix(std::string_view name) {
+  const size_t mark = name.find_last_not_of("0123456789");
+  const bool has_suffix = mark < name.size() - 1 && (name[mark] == '_' || name[mark] == '.');
+  return has_suffix ? name.substr(0, mark) : name;
+}
+
+// The rows of one block of the file.
+struct Part {
+  std::vector<Launch> launches;
+  std::vector<double> values;  // A run of `capacity` for each counter.
+  size_t capacity = 0;
+};
+
+void Parse(CsvRows& rows, const LaunchColumns& columns, const std::vector<size_t>& counter_columns,
+           Part& part) {
+  part.launches.clear();
+  // An odd stride keeps a row's values from competing for the same cache sets.
+  part.capacity = rows.Capacity() | 1;
+  part.values.resize(std::max(part.values.size(), part.capacity * counter_columns.size()));
+  while (const CsvRow* row = rows.Next()) {
+    Launch launch;
+    if (!columns.Read(*row, launch)) continue;
+    size_t place = part.launches.size();
+    part.launches.push_back(std::move(launch));
+    for (const size_t column : counter_columns) {
+      part.values[place] = row->Number(column);
+      place += part.capacity;
+    }
+  }
+}
+
+void AppendValues(std::span<const Part> parts, std::vector<CounterColumn>& counters) {
+  size_t values = 0;
+  for (const Part& part : parts) values += part.launches.size() * counters.size();
+  const size_t tasks = std::min(counters.size(), values / kValuesPerTask + 1);
+  ParallelFor(tasks, [&](size_t task) {
+    for (size_t i = task * counters.size() / tasks; i < (task + 1) * counters.size() / tasks; ++i) {
+      for (const Part& part : parts) {
+        const double* first = part.values.data() + i * part.capacity;
+        counters[i].values.insert(counters[i].values.end(), first, first + part.launches.size());
+      }
+    }
+  });
+}
+
+// Profilers write launches as they finish, so rows are not always in the order of their ids.
+void SortAndDropDuplicates(Workload& workload, Damage& damage) {
+  const auto identity = [&](DispatchIndex index) {
+    const Dispatch& dispatch = workload.dispatches[index];
+    return std::tuple(dispatch.id, dispatch.start_ns, dispatch.kernel, dispatch.shape,
+                      dispatch.gpu_id);
+  };
+  std::vector<DispatchIndex> order(workload.dispatches.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, identity);
+  const auto duplicates = std::ranges::unique(order, {}, identity);
+  for (size_t i = 0; i < duplicates.size(); ++i) damage.Add(Flaw::kDuplicateRow);
+  order.erase(duplicates.begin(), duplicates.end());
+  KeepDispatches(workload, order);
+}
+
+}  // namespace
+
+std::vector<WideCounter> FindWideCounters(const CsvFile& file, const CounterFilter& wanted) {
+  const CsvHeader& header = file.Header();
+  const LaunchColumns launches(header);
+  const std::string file_name = file.Path().filename();
+  const std::unordered_set<std::string_view> recorded(header.Names().begin(), header.Names().end());
+  std::unordered_set<std::string> taken;
+  std::vector<WideCounter> counters;
+  for (size_t column = 0; column < header.Names().size(); ++column) {
+    const std::string_view name = header.Names()[column];
+    const std::string_view stem = WithoutJoinSuffix(name);
+    const bool is_repeat = stem != name && recorded.contains(stem);
+    if (is_repeat || header.Key(column).empty() || launches.Contains(column) ||
+        std::ranges::find(kBookkeeping, ColumnKey(stem)) != kBookkeeping.end()) {
+      continue;
+    }
+    std::string canonical = CanonicalCounterName(name, file_name);
+    if (!canonical.empty() && wanted(canonical) && taken.insert(canonical).second) {
+      counters.push_back({column, std::move(canonical)});
+    }
+  }
+  return counters;
+}
+
+Workload ReadWideCsv(CsvFile& file, const LaunchColumns& launches,
+                     const std::vector<WideCounter>& counters) {
+  // Room that turns out to be spare is never touched, so it takes no memory.
+  const size_t room = file.ExpectedRows() + file.ExpectedRows() / 4;
+  Workload workload{.name = file.Path().filename()};
+  workload.dispatches.reserve(room);
+  Pass pass{.name = workload.name};
+  std::vector<size_t> counter_columns;
+  for (const WideCounter& counter : counters) {
+    counter_columns.push_back(counter.column);
+    pass.counters.emplace_back(CounterColumn{counter.name}).values.reserve(room);
+  }
+
+  Interner interner(workload);
+  std::vector<Part> parts(file.BatchSize());
+  const auto parse = [&](CsvRows& rows, size_t slot) {
+    Parse(rows, launches, counter_columns, parts[slot]);
+  };
+  while (const size_t count = file.ReadBatch(parse)) {
+    const std::span batch(parts.data(), count);
+    AppendValues(batch, pass.counters);
+    for (const Part& part : batch) {
+      for (const Launch& launch : part.launches)
+        workload.dispatches.push_back(launch.ToDispatch(interner));
+    }
+  }
+
+  pass.dispatches.resize(workload.dispatches.size());
+  std::iota(pass.dispatches.begin(), pass.dispatches.end(), 0);
+  if (!counters.empty()) workload.passes.push_back(std::move(pass));
+  SortAndDropDuplicates(workload, file.Flaws());
+  file.ReportFlaws(workload.notes);
+  return workload;
+}
+
+}  // namespace ridge

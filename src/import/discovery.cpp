@@ -1,0 +1,132 @@
+#include "import/discovery.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+
+#include "base/error.hpp"
+#include "import/amd/compute_workload.hpp"
+#include "import/amd/launch_columns.hpp"
+#include "import/csv/csv_file.hpp"
+#include "import/limits.hpp"
+
+namespace ridge {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::string_view kKnownFormats =
+    "Ridge reads its own workloads, rocprof-compute and Omniperf workloads, rocprofv3 and rocprof "
+    "output, and `ncu --csv` files";
+
+// How far into a file that nobody named the search looks for a header.
+constexpr size_t kGlanceBytes = size_t{64} << 10;
+
+struct Listing {
+  std::vector<fs::path> files;
+  std::vector<fs::path> folders;
+};
+
+// Hidden entries are left out: they are version control, or outputs still being written.
+Listing List(const fs::path& folder, std::error_code& error) {
+  Listing listing;
+  for (fs::directory_iterator entry(folder.empty() ? "." : folder, error), end;
+       !error && entry != end; entry.increment(error)) {
+    const fs::path name = entry->path().filename();
+    std::error_code dangling;
+    if (name.native().starts_with('.')) continue;
+    if (entry->is_directory(dangling)) listing.folders.push_back(folder / name);
+    if (entry->is_regular_file(dangling)) listing.files.push_back(folder / name);
+  }
+  std::ranges::sort(listing.files, NaturalLess);
+  std::ranges::sort(listing.folders, NaturalLess);
+  return listing;
+}
+
+Recording ComputeWorkload(const fs::path& folder, const std::vector<fs::path>& files) {
+  return {folder, [=](const ImportOptions& options) {
+            return ReadComputeWorkload(folder, files, options);
+          }};
+}
+
+// A table that is a recording by itself. Throws NoTableError if it is not.
+Recording LoneTable(const fs::path& path, size_t preamble_bytes) {
+  const CsvFile file(path, {.preamble_bytes = preamble_bytes});
+  FindLaunchColumns(file);
+  return {path, [=](const ImportOptions& options) { return ReadLoneAmdCsv(path, options); }};
+}
+
+class FolderSearch {
+ public:
+  explicit FolderSearch(fs::path root) : root_(std::move(root)) { Visit(root_, 0); }
+
+  std::vector<Recording> Recordings() && {
+    for (const fs::path& file : loose_files_) Glance(file);
+    if (found_.empty()) {
+      throw Error("{} holds no recording{}. {}", root_.string(),
+                  first_refusal_.empty() ? "" : ": " + first_refusal_, kKnownFormats);
+    }
+    std::ranges::sort(found_, NaturalLess, &Recording::path);
+    return std::move(found_);
+  }
+
+ private:
+  void Visit(const fs::path& folder, int depth) {
+    std::error_code error;
+    const fs::path real = fs::canonical(folder, error);
+    if (!visited_.insert(real).second) return;
+    const Listing listing = List(folder, error);
+    if (error && depth == 0) throw Error("cannot read {}: {}", folder.string(), error.message());
+    entries_ += listing.files.size() + listing.folders.size();
+    if (entries_ > limits::kSearchEntries) {
+      throw Error("{} has more than {} files to search; name the recording's own folder",
+                  root_.string(), limits::kSearchEntries);
+    }
+    if (IsComputeWorkload(listing.files)) {
+      found_.push_back(ComputeWorkload(folder, listing.files));
+      return;
+    }
+    loose_files_.insert(loose_files_.end(), listing.files.begin(), listing.files.end());
+    if (depth == limits::kSearchDepth) return;
+    for (const fs::path& child : listing.folders) Visit(child, depth + 1);
+  }
+
+  void Glance(const fs::path& file) {
+    if (CsvStem(file).empty()) return;
+    try {
+      found_.push_back(LoneTable(file, kGlanceBytes));
+    } catch (const Error& error) {
+      if (first_refusal_.empty()) first_refusal_ = error.what();
+    }
+  }
+
+  fs::path root_;
+  std::set<fs::path> visited_;
+  size_t entries_ = 0;
+  std::vector<fs::path> loose_files_;
+  std::vector<Recording> found_;
+  std::string first_refusal_;
+};
+
+Recording RecordingOfFile(const fs::path& path) {
+  CheckedFileSize(path);
+  std::error_code unlistable;
+  const std::vector<fs::path> siblings = List(path.parent_path(), unlistable).files;
+  if (CsvStem(path) == "pmc_perf" || CsvStem(path) == "sysinfo") {
+    return ComputeWorkload(path.has_parent_path() ? path.parent_path() : ".", siblings);
+  }
+  try {
+    return LoneTable(path, limits::kPreambleBytes);
+  } catch (const NoTableError& error) {
+    throw Error("{}. {}", error.what(), kKnownFormats);
+  }
+}
+
+}  // namespace
+
+std::vector<Recording> FindRecordings(const fs::path& path) {
+  std::error_code not_a_folder;
+  if (!fs::is_directory(path, not_a_folder)) return {RecordingOfFile(path)};
+  return FolderSearch(path).Recordings();
+}
+
+}  // namespace ridge

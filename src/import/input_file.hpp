@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+
+struct gzFile_s;
+
+namespace ridge {
+
+// The bytes of a plain or gzipped file, read once from start to end, within the size limits.
+class InputFile {
+ public:
+  explicit InputFile(std::filesystem::path path);
+
+  // Fills `buffer`, and returns less than `capacity` only at the end.
+  size_t Read(char* buffer, size_t capacity);
+
+  [[nodiscard]] const std::filesystem::path& Path() const { return path_; }
+  // Exact for a plain file; for a gzipped one, extrapolated from what has been read.
+  [[nodiscard]] uint64_t ExpectedBytes() const;
+  // Whether the end was that of a gzip stream with its last part missing.
+  [[nodiscard]] bool CutOff() const { return cut_off_; }
+
+ private:
+  struct Close {
+    void operator()(gzFile_s* file) const;
+  };
+
+  [[nodiscard]] uint64_t CompressionRatio() const;
+
+  std::filesystem::path path_;
+  std::unique_ptr<gzFile_s, Close> file_;
+  uint64_t bytes_on_disk_ = 0;
+  uint64_t bytes_read_ = 0;
+  bool cut_off_ = false;
+};
+
+// Throws Error unless `path` is a regular file within the size limit. Returns its size.
+uint64_t CheckedFileSize(const std::filesystem::path& path);
+
+}  // namespace ridge

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "import/csv/numbers.hpp"
+#include "import/damage.hpp"
+#include "workload/interner.hpp"
+#include "workload/workload.hpp"
+
+namespace ridge {
+
+// A dispatch as one record of a file describes it.
+struct Launch {
+  std::string kernel;  // As recorded.
+  LaunchShape shape;
+  int64_t id = 0;
+  int64_t process_id = 0;
+  int64_t thread_id = 0;
+  int64_t correlation_id = 0;
+  int64_t start_ns = 0;
+  int64_t end_ns = 0;
+  double duration_ns = kUnknown;
+  int32_t gpu_id = 0;
+
+  // Leaves the times unknown, and says why, if the timestamps cannot give a duration.
+  std::optional<Flaw> SetTimes(const std::optional<Timestamp>& start,
+                               const std::optional<Timestamp>& end);
+  [[nodiscard]] Dispatch ToDispatch(Interner& interner) const;
+};
+
+// Gives `dispatch` the start, end and duration of `source`.
+void CopyTimes(const Dispatch& source, Dispatch& dispatch);
+
+}  // namespace ridge

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// What the importers refuse. docs/inputs.md states the same figures.
+namespace ridge::limits {
+
+inline constexpr uint64_t kFileBytes = uint64_t{64} << 30;  // On disk, and once decompressed.
+inline constexpr size_t kLineBytes = size_t{16} << 20;      // Also a JSON value.
+inline constexpr size_t kPreambleBytes = size_t{16} << 20;  // What may precede a CSV header.
+inline constexpr size_t kCounters = 16384;
+inline constexpr size_t kCounterSets = 1024;  // In one long-form file.
+inline constexpr size_t kNesting = 64;        // Of JSON values, and of ROCTX ranges.
+
+// The most repetitive real recordings compress about 150 times, and padding 1,000 times.
+inline constexpr uint64_t kCompressionRatio = 500;
+inline constexpr uint64_t kBytesAtAnyRatio = uint64_t{64} << 20;
+
+inline constexpr int kSearchDepth = 6;
+inline constexpr size_t kSearchEntries = 200'000;
+
+}  // namespace ridge::limits

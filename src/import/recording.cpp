@@ -1,0 +1,47 @@
+#include "import/recording.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <set>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace ridge {
+
+CounterFilter WantedCounters(const ImportOptions& options, std::span<const Device> devices) {
+  if (!options.wanted_counters) return [](std::string_view) { return true; };
+  std::set<std::string> asked;
+  std::vector<CounterFilter> filters;
+  for (const Device& device : devices) {
+    if (asked.insert(device.arch).second) filters.push_back(options.wanted_counters(device));
+  }
+  return [filters = std::move(filters)](std::string_view counter) {
+    return std::ranges::any_of(filters,
+                               [&](const CounterFilter& wanted) { return wanted(counter); });
+  };
+}
+
+void RefuseSeveralRuns(const std::filesystem::path& path,
+                       std::span<const std::filesystem::path> choices) {
+  constexpr size_t kMostListed = 20;
+  std::string list;
+  for (const auto& choice : choices.first(std::min(choices.size(), kMostListed)))
+    list += "\n  " + choice.string();
+  if (choices.size() > kMostListed) list += Format("\n  and {} more", choices.size() - kMostListed);
+  throw Error(
+      "{} holds {} different runs, which Ridge does not join. Pick one with -p, or give each its "
+      "own -p to compare them:{}",
+      path.string(), choices.size(), list);
+}
+
+std::string CsvStem(const std::filesystem::path& file) {
+  const std::filesystem::path plain = file.extension() == ".gz" ? file.stem() : file;
+  return EqualsIgnoringCase(plain.extension().string(), ".csv") ? plain.stem().string() : "";
+}
+
+bool NaturalLess(const std::filesystem::path& a, const std::filesystem::path& b) {
+  return strverscmp(a.c_str(), b.c_str()) < 0;
+}
+
+}  // namespace ridge

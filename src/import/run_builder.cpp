@@ -1,0 +1,200 @@
+#include "import/run_builder.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "import/limits.hpp"
+#include "workload/rearrange.hpp"
+
+namespace ridge {
+namespace {
+
+bool RepeatIds(const std::vector<LaunchGroup>& groups, const std::vector<Dispatch>& launches) {
+  std::unordered_map<int64_t, const LaunchGroup*> group_of;
+  for (const LaunchGroup& group : groups) {
+    for (const DispatchIndex index : group.launches) {
+      if (group_of.emplace(launches[index].id, &group).first->second != &group) return true;
+    }
+  }
+  return false;
+}
+
+// GPUs of different kinds have different counters without any rotation.
+bool ShareAGpu(std::span<const LaunchGroup> groups, const std::vector<Dispatch>& launches) {
+  std::map<int32_t, const LaunchGroup*> group_of;
+  for (const LaunchGroup& group : groups) {
+    if (group.counters.Size() == 0) continue;
+    for (const DispatchIndex index : group.launches) {
+      if (group_of.emplace(launches[index].gpu_id, &group).first->second != &group) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+RunBuilder::RunBuilder(std::string name, CounterFilter wanted, CounterNamer namer)
+    : wanted_(std::move(wanted)), namer_(std::move(namer)), all_{.name = std::move(name)} {}
+
+DispatchIndex RunBuilder::Add(const Launch& launch) {
+  const Dispatch dispatch = launch.ToDispatch(interner_);
+  const auto [entry, is_new] =
+      launches_.try_emplace({launch.process_id, launch.id, launch.start_ns, dispatch.kernel,
+                             dispatch.shape, launch.gpu_id},
+                            static_cast<DispatchIndex>(all_.dispatches.size()));
+  if (is_new) {
+    all_.dispatches.push_back(dispatch);
+    origins_.push_back({launch.process_id, launch.thread_id, launch.correlation_id});
+    sets_.emplace_back();
+  }
+  return entry->second;
+}
+
+bool RunBuilder::AddTraced(const Launch& launch) {
+  if (const auto counted = counted_ids_.find(launch.id); counted != counted_ids_.end()) {
+    Dispatch& dispatch = all_.dispatches[counted->second];
+    if (std::isnan(dispatch.duration_ns)) CopyTimes(launch.ToDispatch(interner_), dispatch);
+    return true;
+  }
+  const size_t known = all_.dispatches.size();
+  const DispatchIndex index = Add(launch);
+  origins_[index].process_id = origins_[0].process_id;
+  return index == known;
+}
+
+CounterIndex RunBuilder::Counter(std::string_view recorded) {
+  if (const auto known = counters_.find(recorded); known != counters_.end()) return known->second;
+  if (columns_.size() == limits::kCounters) {
+    throw Error("{} has more than the limit of {} counters", all_.name, limits::kCounters);
+  }
+  std::string name = namer_(recorded);
+  const bool wanted = !name.empty() && wanted_(name);
+  columns_.push_back({std::move(name), wanted});
+  return counters_.emplace(recorded, static_cast<CounterIndex>(columns_.size() - 1)).first->second;
+}
+
+bool RunBuilder::SetValue(DispatchIndex launch, CounterIndex counter, double value) {
+  if (sets_[launch] == CounterSet()) counted_ids_.emplace(all_.dispatches[launch].id, launch);
+  if (!sets_[launch].Insert(counter)) return false;
+  if (IsWanted(counter)) columns_[counter].readings.push_back({launch, 1, value});
+  return true;
+}
+
+void RunBuilder::AddInstance(DispatchIndex launch, CounterIndex counter, double value) {
+  if (SetValue(launch, counter, value) || !IsWanted(counter)) return;
+  std::vector<Reading>& readings = columns_[counter].readings;
+  if (readings.back().launch != launch) readings.push_back({launch, 0, 0});
+  ++readings.back().instances;
+  readings.back().value += value;
+}
+
+// Leaves one reading per launch. A sum over an unusual number of instances has lost or repeated
+// records and becomes unknown; returns how many did.
+size_t RunBuilder::DropPartialSums(std::vector<Reading>& readings) {
+  if (!std::ranges::is_sorted(readings, {}, &Reading::launch)) {
+    std::ranges::stable_sort(readings, {}, &Reading::launch);
+  }
+  size_t size = 0;
+  for (const Reading& reading : readings) {
+    if (size > 0 && readings[size - 1].launch == reading.launch) {
+      readings[size - 1].instances += reading.instances;
+      readings[size - 1].value += reading.value;
+    } else {
+      readings[size++] = reading;
+    }
+  }
+  readings.resize(size);
+  std::map<uint32_t, size_t, std::greater<>> frequency;
+  for (const Reading& reading : readings) ++frequency[reading.instances];
+  if (frequency.size() < 2) return 0;
+  const auto usual =
+      *std::ranges::max_element(frequency, {}, [](const auto& entry) { return entry.second; });
+  for (Reading& reading : readings) {
+    if (reading.instances != usual.first) reading.value = kUnknown;
+  }
+  return readings.size() - usual.second;
+}
+
+std::vector<Pass> RunBuilder::MakePasses(const std::vector<LaunchGroup>& groups) {
+  std::vector<Pass> passes;
+  std::vector<std::pair<uint32_t, uint32_t>> pass_and_row(all_.dispatches.size());
+  for (const LaunchGroup& group : groups) {
+    for (uint32_t row = 0; row < group.launches.size(); ++row) {
+      pass_and_row[group.launches[row]] = {static_cast<uint32_t>(passes.size()), row};
+    }
+    passes.push_back({.name = all_.name, .dispatches = group.launches});
+  }
+  // Sorting puts two spellings of one counter side by side, so that they fill one column.
+  std::ranges::stable_sort(columns_, {}, &Column::name);
+  size_t partial_sums = 0;
+  for (Column& column : columns_) {
+    std::vector<Reading> readings = std::move(column.readings);
+    partial_sums += DropPartialSums(readings);
+    for (const Reading& reading : readings) {
+      const auto [index, row] = pass_and_row[reading.launch];
+      Pass& pass = passes[index];
+      if (pass.counters.empty() || pass.counters.back().name != column.name) {
+        pass.counters.push_back(
+            {column.name, std::vector<double>(pass.dispatches.size(), kUnknown)});
+      }
+      pass.counters.back().values[row] = reading.value;
+    }
+  }
+  if (partial_sums > 0) {
+    all_.notes.push_back(
+        {"partial_sums",
+         Format("{}: {} set aside for covering more or fewer hardware instances than the rest.",
+                all_.name, Count(partial_sums, "value"))});
+  }
+  return passes;
+}
+
+Run RunBuilder::MakeRun(std::span<const LaunchGroup> groups, std::span<Pass> passes) const {
+  Run run{{.name = all_.name,
+           .kernels = all_.kernels,
+           .shapes = all_.shapes,
+           .range_stacks = all_.range_stacks}};
+  std::vector<DispatchIndex> order;
+  for (const LaunchGroup& group : groups) {
+    order.insert(order.end(), group.launches.begin(), group.launches.end());
+    run.counter_count = std::max(run.counter_count, group.counters.Size());
+  }
+  std::ranges::sort(order, {}, [&](DispatchIndex i) {
+    return std::tuple(origins_[i].process_id, all_.dispatches[i].id, i);
+  });
+  std::vector<DispatchIndex> new_index(all_.dispatches.size(), kNoDispatch);
+  int32_t process = 0;
+  for (DispatchIndex i = 0; i < order.size(); ++i) {
+    process += i > 0 && origins_[order[i]].process_id != origins_[order[i - 1]].process_id;
+    new_index[order[i]] = i;
+    run.workload.dispatches.emplace_back(all_.dispatches[order[i]]).process = process;
+  }
+  for (Pass& pass : passes) {
+    RenumberPass(pass, new_index);
+    if (!pass.counters.empty()) run.workload.passes.push_back(std::move(pass));
+  }
+  run.workload.class_count = ShareAGpu(groups, all_.dispatches) ? 1 : 0;
+  return run;
+}
+
+std::vector<Run> RunBuilder::Finish(bool rotated) && {
+  const std::vector<LaunchGroup> groups = GroupByCounterSet(sets_, all_.dispatches, all_.name);
+  std::vector<Pass> passes = MakePasses(groups);
+  const bool stacked = !rotated && RepeatIds(groups, all_.dispatches);
+  const bool several = std::ranges::count_if(groups, [](const LaunchGroup& group) {
+                         return group.counters.Size() > 0;
+                       }) > 1;
+  std::vector<Run> runs;
+  for (size_t i = 0; i < groups.size(); ++i) {
+    const std::string name = several ? Format("{}, pass {}", all_.name, i + 1) : all_.name;
+    passes[i].name = name;
+    if (stacked) runs.emplace_back(MakeRun({&groups[i], 1}, {&passes[i], 1})).workload.name = name;
+  }
+  if (!stacked) runs.push_back(MakeRun(groups, passes));
+  runs[0].workload.notes = std::move(all_.notes);
+  return runs;
+}
+
+}  // namespace ridge
