@@ -10,8 +10,10 @@ set(CMAKE_FIND_LIBRARY_SUFFIXES .so .a)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(Protozero REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
+find_package(XxHash REQUIRED)
 
 # toml++ and fmt are packaged as shared libraries only; Ridge compiles each once from its headers.
 foreach(library fmt::fmt tomlplusplus::tomlplusplus)

@@ -1,6 +1,7 @@
 #include "import/discovery.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <set>
 
@@ -9,6 +10,7 @@
 #include "import/amd/launch_columns.hpp"
 #include "import/csv/csv_file.hpp"
 #include "import/limits.hpp"
+#include "import/native/native.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;
@@ -74,6 +76,10 @@ class FolderSearch {
     std::error_code error;
     const fs::path real = fs::canonical(folder, error);
     if (!visited_.insert(real).second) return;
+    if (IsNativeWorkload(folder)) {
+      found_.push_back({folder, std::bind_front(ImportNativeWorkload, folder)});
+      return;
+    }
     const Listing listing = List(folder, error);
     if (error && depth == 0) throw Error("cannot read {}: {}", folder.string(), error.message());
     entries_ += listing.files.size() + listing.folders.size();

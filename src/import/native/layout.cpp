@@ -1,0 +1,83 @@
+#include "import/native/layout.hpp"
+
+#include <map>
+#include <random>
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "base/file.hpp"
+#include "base/text.hpp"
+#include "record/chunk_file.hpp"
+
+namespace ridge::native {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::string_view kFormatName = "ridge-workload";
+
+// The entries of `folder` that are named `prefix`, a number, and `extension`.
+std::vector<fs::path> Numbered(const fs::path& folder, std::string_view prefix,
+                               std::string_view extension = "") {
+  std::map<int64_t, fs::path> found;
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    const std::string stem = entry.path().stem();
+    if (!stem.starts_with(prefix) || entry.path().extension() != extension) continue;
+    if (const auto number = ParseInteger(stem.substr(prefix.size()))) found[*number] = entry.path();
+  }
+  if (error && error != std::errc::no_such_file_or_directory) {
+    throw Error("cannot read {}: {}", folder.string(), error.message());
+  }
+  std::vector<fs::path> paths;
+  paths.reserve(found.size());
+  for (auto& [number, path] : found) paths.push_back(std::move(path));
+  return paths;
+}
+
+}  // namespace
+
+Manifest ReadManifest(const fs::path& workload) {
+  const fs::path path = workload / kManifestFile;
+  try {
+    const nlohmann::json json = nlohmann::json::parse(ReadSmallFile(path));
+    if (json.at("format").get<std::string>() == kFormatName) {
+      const auto version = json.at("version").get<int64_t>();
+      if (version > record::kFormatVersion) record::ThrowTooNew(path, version);
+      return {.name = json.value("name", ""), .ranks = json.value("ranks", 1)};
+    }
+  } catch (const nlohmann::json::exception&) {
+    // The message below says what matters.
+  }
+  throw Error("{} is corrupt; restore it from a copy or profile again", path.string());
+}
+
+void WriteManifest(const fs::path& workload, const Manifest& manifest) {
+  const nlohmann::json json = {{"format", kFormatName},
+                               {"version", record::kFormatVersion},
+                               {"name", manifest.name},
+                               {"ranks", manifest.ranks}};
+  const fs::path draft = workload / Format(".manifest-{:x}", std::random_device()());
+  WriteFile(draft, json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+  fs::rename(draft, workload / kManifestFile);
+}
+
+fs::path RankFolder(const fs::path& workload, int rank) {
+  return workload / Format("rank-{}", rank);
+}
+
+fs::path RunFolder(const fs::path& rank_folder, int run) {
+  return rank_folder / Format("run-{}", run);
+}
+
+std::vector<fs::path> RankFolders(const fs::path& workload) { return Numbered(workload, "rank-"); }
+
+std::vector<fs::path> RunFolders(const fs::path& rank_folder) {
+  return Numbered(rank_folder, "run-");
+}
+
+std::vector<fs::path> ProcessFiles(const fs::path& run_folder) {
+  return Numbered(run_folder, "process-", ".rec");
+}
+
+}  // namespace ridge::native

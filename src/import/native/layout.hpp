@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Where things lie in a workload folder of Ridge's own. See docs/workload-format.md.
+namespace ridge::native {
+
+inline constexpr std::string_view kManifestFile = "ridge-workload.json";
+inline constexpr std::string_view kAssembledFile = "workload.rec";
+inline constexpr std::string_view kRunFile = "run.rec";
+
+struct Manifest {
+  std::string name;
+  int ranks = 1;  // How many the job has, whether or not all have written.
+};
+
+// Throws Error if it is malformed or from a later version.
+Manifest ReadManifest(const std::filesystem::path& workload);
+// The file appears whole, also when several ranks write it at once.
+void WriteManifest(const std::filesystem::path& workload, const Manifest& manifest);
+
+std::filesystem::path RankFolder(const std::filesystem::path& workload, int rank);
+std::filesystem::path RunFolder(const std::filesystem::path& rank_folder, int run);
+
+// Each in the order of their numbers.
+std::vector<std::filesystem::path> RankFolders(const std::filesystem::path& workload);
+std::vector<std::filesystem::path> RunFolders(const std::filesystem::path& rank_folder);
+std::vector<std::filesystem::path> ProcessFiles(const std::filesystem::path& run_folder);
+
+}  // namespace ridge::native

@@ -1,0 +1,78 @@
+#include "import/native/native.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "base/error.hpp"
+#include "base/parallel.hpp"
+#include "import/native/assembled_file.hpp"
+#include "import/native/layout.hpp"
+#include "import/native/recorded_runs.hpp"
+#include "import/native/workload_assembly.hpp"
+
+namespace ridge {
+namespace fs = std::filesystem;
+namespace {
+
+Workload ImportRanks(const fs::path& folder, const native::Manifest& manifest) {
+  const std::vector<fs::path> folders = native::RankFolders(folder);
+  native::Assembly assembly;
+  // A few ranks at a time, so that the records of a large job are never all in memory.
+  const size_t batch = 4 * UsableCores();
+  for (size_t first = 0; first < folders.size(); first += batch) {
+    std::vector<std::vector<native::RecordedRun>> ranks(std::min(batch, folders.size() - first));
+    ParallelFor(ranks.size(), [&](size_t i) { ranks[i] = native::ReadRuns(folders[first + i]); });
+    for (const auto& runs : ranks) assembly.Add(runs);
+  }
+  Workload workload = assembly.Finish();
+  if (static_cast<int>(folders.size()) < manifest.ranks) {
+    workload.notes.push_back({"missing_ranks", Format("Only {} of the job's {} ranks recorded.",
+                                                      folders.size(), manifest.ranks)});
+  }
+  return workload;
+}
+
+void DropUnwantedCounters(const ImportOptions& options, Workload& workload) {
+  if (!options.wanted_counters) return;
+  std::vector<CounterFilter> filters;
+  filters.reserve(workload.devices.size());
+  for (const Device& device : workload.devices) filters.push_back(options.wanted_counters(device));
+  for (Pass& pass : workload.passes) {
+    std::erase_if(pass.counters, [&](const CounterColumn& column) {
+      return std::ranges::none_of(
+          filters, [&](const CounterFilter& wants) { return !wants || wants(column.name); });
+    });
+  }
+}
+
+}  // namespace
+
+bool IsNativeWorkload(const fs::path& folder) {
+  std::error_code error;
+  return fs::is_regular_file(folder / native::kManifestFile, error);
+}
+
+Workload ImportNativeWorkload(const fs::path& folder, const ImportOptions& options) {
+  const native::Manifest manifest = native::ReadManifest(folder);
+  const fs::path assembled = folder / native::kAssembledFile;
+  Workload workload =
+      fs::exists(assembled) ? native::ReadAssembledFile(assembled) : ImportRanks(folder, manifest);
+  if (workload.dispatches.empty() || workload.devices.empty()) {
+    throw Error("{} holds no kernel launches{}", folder.string(),
+                workload.notes.empty() ? "; profile again" : ". " + workload.notes.front().message);
+  }
+  workload.name = manifest.name;
+  workload.source = folder;
+  DropUnwantedCounters(options, workload);
+  return workload;
+}
+
+void WriteNativeWorkload(const Workload& workload, const fs::path& folder) {
+  if (IsNativeWorkload(folder)) throw Error("{} already holds a workload", folder.string());
+  std::error_code ignored;  // Writing the first file reports it.
+  fs::create_directories(folder, ignored);
+  native::WriteAssembledFile(workload, folder / native::kAssembledFile);
+  native::WriteManifest(folder, {.name = workload.name});
+}
+
+}  // namespace ridge

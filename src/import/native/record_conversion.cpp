@@ -1,0 +1,32 @@
+#include "import/native/record_conversion.hpp"
+
+#include "base/error.hpp"
+
+namespace ridge::native {
+
+record::Device ToRecord(const Device& device) {
+  record::Device stored{device.id, std::string(Name(device.vendor)), device.arch, device.model};
+  for (const auto& [name, value] : device.properties) stored.properties.push_back({name, value});
+  return stored;
+}
+
+Device FromRecord(const record::Device& stored) {
+  for (const Vendor vendor : {Vendor::kAmd, Vendor::kNvidia}) {
+    if (stored.vendor != Name(vendor)) continue;
+    Device device{stored.id, vendor, stored.arch, stored.model};
+    for (const auto& [name, value] : stored.properties) device.properties.push_back({name, value});
+    return device;
+  }
+  throw Error("the workload is from a GPU by '{}'; install a newer Ridge", stored.vendor);
+}
+
+LaunchShape FromRecord(const record::Shape& stored) {
+  const double threads = 1.0 * stored.block_x * stored.block_y * stored.block_z;
+  return {.grid_size = threads * stored.grid_x * stored.grid_y * stored.grid_z,
+          .workgroup_size = threads,
+          .lds_bytes = static_cast<double>(stored.shared_bytes),
+          .scratch_bytes = static_cast<double>(stored.local_bytes),
+          .vgprs = static_cast<double>(stored.registers)};
+}
+
+}  // namespace ridge::native

@@ -1,0 +1,93 @@
+#include "import/native/recorded_runs.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "base/format.hpp"
+#include "import/native/layout.hpp"
+#include "record/chunk_file.hpp"
+#include "record/codec.hpp"
+
+namespace ridge::native {
+namespace fs = std::filesystem;
+namespace {
+
+template <typename Message>
+record::FileEnd ReadFile(const fs::path& path, Message& message) {
+  return record::ReadChunks(path, [&](std::string_view chunk) {
+    try {
+      record::DecodeInto(chunk, message);
+    } catch (const Error& error) {
+      throw Error("{} is corrupt: {}", path.string(), error.what());
+    }
+  });
+}
+
+// "rank-0/run-0/process-0.rec"
+std::string InWorkload(const fs::path& file) {
+  return file.lexically_relative(file.parent_path().parent_path().parent_path());
+}
+
+// Returns whether every launch referred only to things that exist.
+bool DropUnsoundLaunches(const record::Plan& plan, record::ProcessLog& log) {
+  bool sound = 0 == std::erase_if(log.launches, [&](const record::Launch& launch) {
+                 return launch.kernel >= log.kernels.size() || launch.shape >= log.shapes.size() ||
+                        launch.ranges > log.range_stacks.size();
+               });
+  for (record::Launch& launch : log.launches) {
+    sound &= 0 == std::erase_if(launch.readings, [&](const record::Reading& reading) {
+               return reading.pass >= plan.passes.size() ||
+                      reading.values.size() != plan.passes[reading.pass].counters.size();
+             });
+  }
+  return sound;
+}
+
+void AddProcess(const fs::path& file, RecordedRun& recorded) {
+  record::ProcessLog log;
+  const bool corrupt = ReadFile(file, log) == record::FileEnd::kCorrupt;
+  if (!DropUnsoundLaunches(recorded.run.plan, log) || corrupt) {
+    recorded.run.notes.push_back(
+        {"corrupt_file", Format("{} is corrupt; only its sound part is used.", InWorkload(file))});
+  } else if (!log.finished) {
+    recorded.run.notes.push_back(
+        {"partial_recording",
+         Format("{} ends early: the process was killed, is still running or ran out of disk space. "
+                "Its last launches are missing.",
+                InWorkload(file))});
+  }
+  if (!log.process) return;
+  std::ranges::stable_sort(log.launches, {}, &record::Launch::sequence);
+  recorded.processes.push_back(std::move(log));
+}
+
+}  // namespace
+
+size_t RecordedRun::LaunchCount() const {
+  size_t count = 0;
+  for (const record::ProcessLog& log : processes) count += log.launches.size();
+  return count;
+}
+
+RecordedRun ReadRun(const fs::path& run_folder) {
+  RecordedRun recorded;
+  const fs::path run_file = run_folder / kRunFile;
+  if (!fs::exists(run_file) || ReadFile(run_file, recorded.run) != record::FileEnd::kWhole) {
+    recorded.run.notes.push_back(
+        {"corrupt_file", Format("{} is missing or corrupt, so its run's counters are not used.",
+                                InWorkload(run_file))});
+  }
+  for (const fs::path& file : ProcessFiles(run_folder)) AddProcess(file, recorded);
+  std::ranges::stable_sort(recorded.processes, {}, [](const record::ProcessLog& log) {
+    return std::tuple(log.process->rank, log.process->start_ns);
+  });
+  return recorded;
+}
+
+std::vector<RecordedRun> ReadRuns(const fs::path& rank_folder) {
+  std::vector<RecordedRun> runs;
+  for (const fs::path& folder : RunFolders(rank_folder)) runs.push_back(ReadRun(folder));
+  return runs;
+}
+
+}  // namespace ridge::native

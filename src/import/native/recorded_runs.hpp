@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "record/records.hpp"
+
+namespace ridge::native {
+
+// All that one start of the program left. Damage is described in `run.notes`.
+struct RecordedRun {
+  record::Run run;
+  // By rank, then by when they started. Each has its `process`, and its launches are in order and
+  // refer only to kernels, shapes, stacks and passes that exist.
+  std::vector<record::ProcessLog> processes;
+
+  [[nodiscard]] size_t LaunchCount() const;
+};
+
+RecordedRun ReadRun(const std::filesystem::path& run_folder);
+std::vector<RecordedRun> ReadRuns(const std::filesystem::path& rank_folder);
+
+}  // namespace ridge::native

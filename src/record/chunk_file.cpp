@@ -1,0 +1,124 @@
+#include "record/chunk_file.hpp"
+
+#include <bit>
+#include <cerrno>
+#include <cstddef>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#include "base/error.hpp"
+#include "record/hash.hpp"
+
+namespace ridge::record {
+namespace {
+
+constexpr uint32_t kMagic = 0x43474452;  // "RDGC"
+constexpr uint32_t kLargestPayload = uint32_t{1} << 28;
+
+struct Header {
+  uint32_t magic = kMagic;
+  uint32_t version = kFormatVersion;
+  uint32_t stored_bytes = 0;
+  uint32_t payload_bytes = 0;
+  TimeSpan span;
+  uint64_t stored_hash = 0;
+  uint64_t header_hash = 0;  // Of all that comes before it.
+};
+static_assert(sizeof(Header) == 48 && std::endian::native == std::endian::little);
+
+uint64_t HashOf(const Header& header) {
+  return Hash({reinterpret_cast<const char*>(&header), offsetof(Header, header_hash)});
+}
+
+std::string MakeChunk(std::string_view payload, TimeSpan span) {
+  if (payload.size() > kLargestPayload) throw Error("a record is too large to store");
+  std::string chunk(sizeof(Header) + ZSTD_compressBound(payload.size()), '\0');
+  const size_t stored = ZSTD_compress(chunk.data() + sizeof(Header), chunk.size() - sizeof(Header),
+                                      payload.data(), payload.size(), 3);
+  if (ZSTD_isError(stored)) throw Error("cannot compress: {}", ZSTD_getErrorName(stored));
+  chunk.resize(sizeof(Header) + stored);
+  Header header{.stored_bytes = static_cast<uint32_t>(stored),
+                .payload_bytes = static_cast<uint32_t>(payload.size()),
+                .span = span,
+                .stored_hash = Hash(std::string_view(chunk).substr(sizeof(Header)))};
+  header.header_hash = HashOf(header);
+  std::memcpy(chunk.data(), &header, sizeof header);
+  return chunk;
+}
+
+// Writing past `ulimit -f` raises a signal that would end the profiled program.
+bool ExceedsFileSizeLimit(uint64_t size) {
+  rlimit limit{};
+  return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur;
+}
+
+}  // namespace
+
+ChunkWriter::ChunkWriter(std::filesystem::path path)
+    : path_(std::move(path)),
+      descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666)) {
+  if (descriptor_ < 0) throw Error("cannot write {}: {}", path_.string(), std::strerror(errno));
+}
+
+ChunkWriter::~ChunkWriter() { close(descriptor_); }
+
+void ChunkWriter::Append(std::string_view payload, TimeSpan span) {
+  const std::string chunk = MakeChunk(payload, span);
+  size_ += chunk.size();
+  int error = ExceedsFileSizeLimit(size_) ? EFBIG : 0;
+  for (std::string_view rest = chunk; !rest.empty() && error == 0;) {
+    const ssize_t written = write(descriptor_, rest.data(), rest.size());
+    if (written >= 0) {
+      rest.remove_prefix(written);
+    } else if (errno != EINTR) {
+      error = errno;
+    }
+  }
+  if (error != 0) throw Error("cannot write {}: {}", path_.string(), std::strerror(error));
+}
+
+FileEnd ReadChunks(const std::filesystem::path& path,
+                   const std::function<void(std::string_view)>& read) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"),
+                                                             std::fclose);
+  if (!file) throw Error("cannot read {}: {}", path.string(), std::strerror(errno));
+  std::string stored;
+  std::string payload;
+  for (Header header;;) {
+    const size_t got = std::fread(&header, 1, sizeof header, file.get());
+    if (std::ferror(file.get())) {
+      throw Error("cannot read {}: {}", path.string(), std::strerror(errno));
+    }
+    if (got < sizeof header) return got == 0 ? FileEnd::kWhole : FileEnd::kCutOff;
+    if (header.magic != kMagic || header.header_hash != HashOf(header)) return FileEnd::kCorrupt;
+    if (header.version > kFormatVersion) ThrowTooNew(path, header.version);
+    if (header.payload_bytes > kLargestPayload ||
+        header.stored_bytes > ZSTD_compressBound(header.payload_bytes)) {
+      return FileEnd::kCorrupt;
+    }
+    stored.resize(header.stored_bytes);
+    if (std::fread(stored.data(), 1, stored.size(), file.get()) < stored.size()) {
+      return FileEnd::kCutOff;
+    }
+    if (Hash(stored) != header.stored_hash) return FileEnd::kCorrupt;
+    payload.resize(header.payload_bytes);
+    if (ZSTD_decompress(payload.data(), payload.size(), stored.data(), stored.size()) !=
+        payload.size()) {
+      return FileEnd::kCorrupt;
+    }
+    read(payload);
+  }
+}
+
+void ThrowTooNew(const std::filesystem::path& path, int64_t version) {
+  throw Error("{} is in format version {}, and this Ridge reads up to {}; install a newer Ridge",
+              path.string(), version, kFormatVersion);
+}
+
+}  // namespace ridge::record

@@ -1,0 +1,187 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "record/fields.hpp"
+
+// What launchers and collectors store. docs/workload-format.md describes the same for other tools.
+namespace ridge::record {
+
+struct Property {
+  std::string name;
+  std::string value;
+};
+void Fields(Is<Property> auto& property, auto field) {
+  field(1, property.name);
+  field(2, property.value);
+}
+
+struct Device {
+  int32_t id = 0;
+  std::string vendor;
+  std::string arch;
+  std::string model;
+  std::vector<Property> properties;
+};
+void Fields(Is<Device> auto& device, auto field) {
+  field(1, device.id);
+  field(2, device.vendor);
+  field(3, device.arch);
+  field(4, device.model);
+  field(5, device.properties);
+}
+
+struct Note {
+  std::string code;
+  std::string message;
+};
+void Fields(Is<Note> auto& note, auto field) {
+  field(1, note.code);
+  field(2, note.message);
+}
+
+// Counters that are read together.
+struct Pass {
+  std::vector<std::string> counters;
+  // Runs of the kernel that it takes beyond one. If any, only kernel replay can read it.
+  uint32_t extra_runs = 0;
+};
+void Fields(Is<Pass> auto& pass, auto field) {
+  field(1, pass.counters);
+  field(2, pass.extra_runs);
+}
+
+struct Plan {
+  std::vector<Pass> passes;     // The most useful first.
+  uint32_t summary_passes = 0;  // How many of them the summary needs.
+};
+void Fields(Is<Plan> auto& plan, auto field) {
+  field(1, plan.passes);
+  field(2, plan.summary_passes);
+}
+
+// One start of the program, as its launcher saw it.
+struct Run {
+  Plan plan;
+  std::vector<Property> properties;  // Of the machine and the command, for System Info.
+  std::vector<std::string> blocks;   // The `-b` tokens.
+  std::vector<Note> notes;
+};
+void Fields(Is<Run> auto& run, auto field) {
+  field(1, run.plan);
+  field(2, run.properties);
+  field(3, run.blocks);
+  field(4, run.notes);
+}
+
+struct Process {
+  int32_t pid = 0;
+  int32_t rank = 0;
+  int64_t start_ns = 0;  // Since 1970. Launch times count from here.
+};
+void Fields(Is<Process> auto& process, auto field) {
+  field(1, process.pid);
+  field(2, process.rank);
+  field(3, process.start_ns);
+}
+
+struct Kernel {
+  std::string symbol;
+  uint64_t code_hash = 0;  // Of the machine code; 0 if unknown.
+};
+void Fields(Is<Kernel> auto& kernel, auto field) {
+  field(1, kernel.symbol);
+  field(2, kernel.code_hash);
+}
+
+struct Shape {
+  uint32_t grid_x = 0, grid_y = 0, grid_z = 0;  // In blocks.
+  uint32_t block_x = 0, block_y = 0, block_z = 0;
+  uint32_t shared_bytes = 0;  // Per block.
+  uint32_t local_bytes = 0;   // Per thread.
+  uint32_t registers = 0;
+
+  auto operator<=>(const Shape&) const = default;
+};
+void Fields(Is<Shape> auto& shape, auto field) {
+  field(1, shape.grid_x);
+  field(2, shape.grid_y);
+  field(3, shape.grid_z);
+  field(4, shape.block_x);
+  field(5, shape.block_y);
+  field(6, shape.block_z);
+  field(7, shape.shared_bytes);
+  field(8, shape.local_bytes);
+  field(9, shape.registers);
+}
+
+struct RangeStack {
+  std::vector<std::string> names;  // Outermost first.
+};
+void Fields(Is<RangeStack> auto& stack, auto field) { field(1, stack.names); }
+
+// One pass's values for a launch, in the order of its counters. NaN for one that was not read.
+struct Reading {
+  uint32_t pass = 0;
+  std::vector<double> values;
+};
+void Fields(Is<Reading> auto& reading, auto field) {
+  field(1, reading.pass);
+  field(2, reading.values);
+}
+
+struct Launch {
+  uint64_t sequence = 0;  // Launch order in the process. Records come in any order.
+  uint32_t kernel = 0;    // Kernels, shapes and stacks are numbered from 0 as they occur in a file.
+  uint32_t shape = 0;
+  uint32_t ranges = 0;  // The number of a stack plus 1, or 0 for none.
+  int32_t gpu = 0;
+  uint64_t number = 0;  // Among the launches of its kernel, from 1; 0 if unknown.
+  int64_t start_ns = 0;
+  uint64_t duration_ns = 0;  // 0 if unknown.
+  uint64_t arguments_hash = 0;
+  uint64_t buffers_hash = 0;
+  bool disturbed = false;  // It ran alone, under the counters.
+  std::vector<Reading> readings;
+};
+void Fields(Is<Launch> auto& launch, auto field) {
+  field(1, launch.sequence);
+  field(2, launch.kernel);
+  field(3, launch.shape);
+  field(4, launch.ranges);
+  field(5, launch.gpu);
+  field(6, launch.number);
+  field(7, launch.start_ns);
+  field(8, launch.duration_ns);
+  field(9, launch.arguments_hash);
+  field(10, launch.buffers_hash);
+  field(11, launch.disturbed);
+  field(12, launch.readings);
+}
+
+// What one chunk of a process's file holds. Decoding them all into one gives the whole file.
+struct ProcessLog {
+  std::optional<Process> process;
+  std::vector<Device> devices;
+  std::vector<Kernel> kernels;
+  std::vector<Shape> shapes;
+  std::vector<RangeStack> range_stacks;
+  std::vector<Launch> launches;
+  std::vector<Note> notes;
+  bool finished = false;  // Everything that the process recorded is in the file.
+};
+void Fields(Is<ProcessLog> auto& log, auto field) {
+  field(1, log.process);
+  field(2, log.devices);
+  field(3, log.kernels);
+  field(4, log.shapes);
+  field(5, log.range_stacks);
+  field(6, log.launches);
+  field(7, log.notes);
+  field(8, log.finished);
+}
+
+}  // namespace ridge::record
