@@ -9,3 +9,27 @@ ridge_layer(workload ridge_filter)
 
 ridge_layer(import ridge_record ridge_workload nlohmann_json::nlohmann_json SQLite::SQLite3
   YamlCpp::YamlCpp ZLIB::ZLIB)
+
+ridge_layer(metrics ridge_workload tomlplusplus_headers)
+# The loops over columns are vectorised only at -O3.
+set_source_files_properties(metrics/column_arithmetic.cpp PROPERTIES
+  COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3;-fno-trapping-math>")
+file(GLOB_RECURSE catalog_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/catalog/*.toml)
+add_custom_command(OUTPUT built_in_catalog.cpp
+  COMMAND ${CMAKE_COMMAND} -DCATALOG_DIR=${PROJECT_SOURCE_DIR}/catalog -DOUTPUT=built_in_catalog.cpp
+    -P ${PROJECT_SOURCE_DIR}/cmake/EmbedCatalog.cmake
+  DEPENDS ${catalog_files} ${PROJECT_SOURCE_DIR}/cmake/EmbedCatalog.cmake)
+target_sources(ridge_metrics PRIVATE built_in_catalog.cpp)
+
+ridge_layer(analysis ridge_import ridge_metrics)
+
+ridge_layer(report ridge_analysis nlohmann_json::nlohmann_json SQLite::SQLite3)
+
+ridge_layer(cli ridge_report CLI11::CLI11)
+set_source_files_properties(cli/global_options.cpp PROPERTIES
+  COMPILE_DEFINITIONS RIDGE_VERSION="${PROJECT_VERSION}")
+
+add_executable(ridge cli/main.cpp)
+target_link_libraries(ridge PRIVATE ridge_cli ridge_self_contained)
+set_target_properties(ridge PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+file(CREATE_LINK ridge ${PROJECT_BINARY_DIR}/rocprof-compute SYMBOLIC)

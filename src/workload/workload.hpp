@@ -56,6 +56,7 @@ struct Dispatch {
 struct CounterColumn {
   std::string name;  // Canonical: see docs/catalog.md.
   std::vector<double> values;
+  bool has_suspect = false;  // Some of the unknown values were implausible zeros.
 };
 
 // Counters that were read together, and the dispatches they were read for.

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/analysis.hpp"
+
+namespace ridge {
+
+struct TimeUnit {
+  std::string name = "ns";
+  double nanoseconds = 1;
+};
+
+struct MetricOptions {
+  std::vector<std::string> block_tokens;  // None: the blocks that were profiled.
+  Normalization normalization = Normalization::kPerKernel;
+  TimeUnit time_unit;
+};
+
+// Sets the layout, and the metrics and bottleneck of the selection and of each detailed kernel
+// and its classes. Adds notes on values that deserve doubt.
+void AddMetrics(const Catalog& catalog, const MetricOptions& options, Analysis& analysis);
+
+}  // namespace ridge

@@ -1,0 +1,113 @@
+#include "analysis/analysis.hpp"
+
+#include <map>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "workload/kernel_name.hpp"
+
+namespace ridge {
+namespace {
+
+constexpr size_t kClassesPerKernel = 16;
+
+void SetDispatches(Subject& subject, std::vector<DispatchIndex> dispatches,
+                   const Analysis& analysis) {
+  subject.dispatches = std::move(dispatches);
+  subject.timing = TimeOf(*analysis.workload, subject.dispatches);
+  subject.percent = 100 * subject.timing.total_ns / analysis.timing.total_ns;
+}
+
+// Peaks and formulas belong to one kind of GPU, so a selection that spans several keeps the kind
+// that ran the most launches.
+void KeepOneKindOfDevice(const Workload& workload, std::vector<DispatchIndex>& dispatches,
+                         Analysis& analysis) {
+  std::map<int, size_t> launches_on;
+  for (const DispatchIndex index : dispatches) ++launches_on[workload.dispatches[index].gpu_id];
+  const auto busiest =
+      std::ranges::max_element(launches_on, {}, [](auto& gpu) { return gpu.second; });
+  analysis.device = workload.DeviceOf(busiest->first);
+
+  std::vector<std::string> others;
+  for (const auto& [gpu_id, launches] : launches_on) {
+    const Device& device = workload.DeviceOf(gpu_id);
+    if (device.arch == analysis.device.arch && device.model == analysis.device.model) continue;
+    others.push_back(Format("--gpu-id {} ({})", gpu_id, device.model));
+    std::erase_if(dispatches, [&, id = gpu_id](DispatchIndex index) {
+      return workload.dispatches[index].gpu_id == id;
+    });
+  }
+  if (others.empty()) return;
+  analysis.notes.push_back(
+      {"mixed_gpus", Format("This report covers the {} only; for the other GPUs pass {}.",
+                            analysis.device.model, Join(others, " or "))});
+}
+
+std::vector<Subject> ClassesOf(const KernelAnalysis& kernel, const Analysis& analysis) {
+  const Workload& workload = *analysis.workload;
+  if (workload.class_count == 0) return {};
+  std::map<uint32_t, std::vector<DispatchIndex>> members;
+  for (const DispatchIndex index : kernel.dispatches) {
+    members[workload.dispatches[index].launch_class].push_back(index);
+  }
+  if (members.size() < 2) return {};
+
+  std::vector<Subject> classes;
+  for (auto& [launch_class, dispatches] : members) {
+    SetDispatches(classes.emplace_back(), std::move(dispatches), analysis);
+  }
+  std::ranges::stable_sort(classes, std::greater(), [](const Subject& subject) {
+    return std::isnan(subject.timing.total_ns) ? 0 : subject.timing.total_ns;
+  });
+  classes.resize(std::min(classes.size(), kClassesPerKernel));
+  return classes;
+}
+
+void AddKernels(const Selected& selected, size_t top_count, Analysis& analysis) {
+  const Workload& workload = *analysis.workload;
+  std::vector<std::vector<DispatchIndex>> members(workload.kernels.size());
+  for (const DispatchIndex index : analysis.dispatches) {
+    members[workload.dispatches[index].kernel].push_back(index);
+  }
+  std::vector<size_t> row_of(workload.kernels.size());
+  for (size_t row = 0; row < selected.kernel_rows.size(); ++row) {
+    row_of[selected.kernel_rows[row]] = row;
+  }
+
+  std::vector<std::string_view> names;
+  for (const KernelIndex index : RankKernels(workload, analysis.dispatches)) {
+    KernelAnalysis& kernel = analysis.kernels.emplace_back();
+    kernel.kernel = index;
+    kernel.row = row_of[index];
+    kernel.name = workload.kernels[index].name;
+    kernel.short_name = ShortKernelName(kernel.name);
+    kernel.is_detailed = analysis.kernels.size() <= top_count;
+    SetDispatches(kernel, std::move(members[index]), analysis);
+    if (kernel.is_detailed) kernel.classes = ClassesOf(kernel, analysis);
+    names.push_back(workload.kernels[index].name);
+  }
+  std::vector<std::string> labels = KernelLabels(names, kKernelLabelWidth);
+  for (size_t i = 0; i < labels.size(); ++i) analysis.kernels[i].label = std::move(labels[i]);
+}
+
+}  // namespace
+
+Analysis AnalyzeTiming(std::shared_ptr<const Workload> workload, const Selection& selection,
+                       size_t top_count) {
+  Analysis analysis;
+  analysis.name = workload->name;
+  analysis.notes = workload->notes;
+  analysis.is_detailed = true;
+  analysis.workload = std::move(workload);
+
+  Selected selected = Select(*analysis.workload, selection);
+  KeepOneKindOfDevice(*analysis.workload, selected.dispatches, analysis);
+  SetDispatches(analysis, std::move(selected.dispatches), analysis);
+  AddKernels(selected, top_count, analysis);
+  analysis.histogram = DurationHistogram(*analysis.workload, analysis.dispatches);
+  analysis.top_dispatches = LongestDispatches(*analysis.workload, analysis.dispatches, top_count);
+  analysis.rank_balance = BalanceOfRanks(*analysis.workload, analysis.dispatches);
+  return analysis;
+}
+
+}  // namespace ridge

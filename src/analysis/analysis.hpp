@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "analysis/bottleneck.hpp"
+#include "analysis/timing.hpp"
+#include "metrics/layout.hpp"
+#include "metrics/metric_value.hpp"
+#include "workload/selection.hpp"
+
+// Everything that is known about the selected part of one workload. Every view draws this.
+namespace ridge {
+
+inline constexpr size_t kKernelLabelWidth = 36;
+
+// Some dispatches taken together: the whole selection, a kernel, or a class of its launches.
+struct Subject {
+  std::vector<DispatchIndex> dispatches;  // Ascending.
+  Timing timing;
+  double percent = kUnknown;  // Of the selection's time.
+  // For each table of the layout, a value for each entry. Empty if the subject is not detailed.
+  std::vector<std::vector<MetricValue>> metrics;
+  Bottleneck bottleneck;
+  bool is_detailed = false;
+};
+
+struct KernelAnalysis : Subject {
+  KernelIndex kernel = 0;
+  size_t row = 0;  // The number that selects it with -k.
+  std::string name;
+  std::string short_name;
+  std::string label;  // Short, readable and unique in the analysis.
+  // Where its launches do different work, the longest-running classes; otherwise empty.
+  std::vector<Subject> classes;
+};
+
+struct Analysis : Subject {
+  std::shared_ptr<const Workload> workload;
+  std::string name;
+  Device device;
+  std::vector<KernelAnalysis> kernels;  // All that are selected, longest first.
+  std::vector<HistogramBin> histogram;
+  std::vector<DispatchIndex> top_dispatches;
+  RankBalance rank_balance;
+  Layout layout;
+  std::vector<Note> notes;
+};
+
+// Selects, and works out all that needs no counter. The first `top_count` kernels are marked as
+// detailed; AddMetrics then fills in those and any others that the caller marks.
+Analysis AnalyzeTiming(std::shared_ptr<const Workload> workload, const Selection& selection,
+                       size_t top_count);
+
+}  // namespace ridge

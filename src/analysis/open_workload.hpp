@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "metrics/catalog.hpp"
+#include "workload/workload.hpp"
+
+namespace ridge {
+
+struct OpenOptions {
+  // Only the counters that these `-b` tokens and the summary can use are read. None: all blocks.
+  std::vector<std::string> block_tokens;
+  // Also read the counters that no metric uses.
+  bool every_counter = false;
+  std::vector<Property> corrections;  // From --specs-correction.
+};
+
+// Imports a workload and makes it fit for analysis: devices completed from the chip table, and
+// suspect counters set aside.
+Workload OpenWorkload(const Catalog& catalog, const std::filesystem::path& path,
+                      const OpenOptions& options);
+
+}  // namespace ridge

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "workload/workload.hpp"
+
+// What durations alone say about a set of dispatches.
+namespace ridge {
+
+// Times are kUnknown if no dispatch has a duration.
+struct Timing {
+  size_t count = 0;
+  double total_ns = kUnknown;
+  double mean_ns = kUnknown;
+  double median_ns = kUnknown;
+  double min_ns = kUnknown;
+  double max_ns = kUnknown;
+};
+
+Timing TimeOf(const Workload& workload, std::span<const DispatchIndex> dispatches);
+
+std::vector<double> KnownDurations(const Workload& workload,
+                                   std::span<const DispatchIndex> dispatches);
+
+struct HistogramBin {
+  double from_ns = 0;  // Included.
+  double to_ns = 0;
+  size_t count = 0;
+  double total_ns = 0;
+};
+
+// Bins at 1, 2, 5, 10, ... ns, from the shortest dispatch to the longest.
+std::vector<HistogramBin> DurationHistogram(const Workload& workload,
+                                            std::span<const DispatchIndex> dispatches);
+
+// Longest first; those without a duration come last, in launch order.
+std::vector<DispatchIndex> LongestDispatches(const Workload& workload,
+                                             std::vector<DispatchIndex> dispatches, size_t count);
+
+struct RankTime {
+  int rank = 0;
+  size_t count = 0;
+  double total_ns = 0;
+};
+
+// How evenly a job's ranks share the GPU time.
+struct RankBalance {
+  std::vector<RankTime> ranks;  // Slowest first; empty unless there are several.
+  double mean_ns = 0;
+
+  // How much longer than the mean the slowest rank takes.
+  [[nodiscard]] double ImbalancePercent() const;
+};
+
+RankBalance BalanceOfRanks(const Workload& workload, std::span<const DispatchIndex> dispatches);
+
+}  // namespace ridge

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <string_view>
+
+namespace ridge {
+
+// Streams an RFC 4180 file, cell by cell.
+class CsvWriter {
+ public:
+  explicit CsvWriter(std::filesystem::path path);
+
+  // Text that a spreadsheet would run as a formula gets an apostrophe in front.
+  void Text(std::string_view text);
+  // With as many digits as it takes to read the same number back; NaN is an empty cell.
+  void Number(double value);
+  void Integer(int64_t value);
+  void EndRow();
+  // Throws Error if anything could not be written.
+  void Close();
+
+ private:
+  void Cell(std::string_view text);
+
+  std::filesystem::path path_;
+  std::ofstream file_;
+  std::string row_;
+};
+
+}  // namespace ridge

@@ -1,0 +1,189 @@
+#include <map>
+
+#include "base/error.hpp"
+#include "base/terminal.hpp"
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "cli/explain_metric.hpp"
+#include "cli/report_output.hpp"
+#include "cli/workload_options.hpp"
+#include "report/catalog_text.hpp"
+
+namespace ridge {
+namespace {
+
+constexpr int kWholeName = 5;
+
+// Blocks that rocprof-compute has and Ridge has not.
+void RefuseAbsentBlocks(const Catalog& catalog, const std::vector<std::string>& tokens) {
+  const std::map<std::string_view, int> absent{
+      {"4", 4}, {"roof", 4}, {"21", 21}, {"pc_sampling", 21}, {"30", 30}};
+  for (const std::string& token : tokens) {
+    const auto found = absent.find(Split(token, '.').front());
+    if (found == absent.end() || catalog.blocks.contains(found->second)) continue;
+    throw UsageError("-b {}: this version has no roofline, PC sampling or bandwidth analysis block",
+                     token);
+  }
+}
+
+class AnalyzeCommand : public Command {
+ public:
+  void Declare(Options& options) override {
+    workloads_.Declare(options);
+    options.List("-b,--block,--metric", blocks_, "ID",
+                 "Blocks, tables or metrics: 12  17.2  lds  l2.hit_rate");
+    DeclareViews(options);
+    output_.Declare(options);
+    DeclareOldOptions(options);
+    options.Footer(
+        "With several -p, the n-th occurrence of a filter goes with the n-th workload, and a "
+        "single\n"
+        "one with all.");
+  }
+
+  int Run(const Invocation& invocation) override {
+    if (verify_dependencies_) {
+      PrintOutput("Ridge needs no packages to analyse a workload.\n");
+      return 0;
+    }
+    if (workloads_.Paths().empty()) throw UsageError("name a workload with -p DIR");
+    if (!invocation.program.empty()) throw UsageError("analyze runs no program; see ridge profile");
+    const Catalog& catalog = invocation.catalog;
+    RefuseAbsentBlocks(catalog, blocks_);
+    if (list_available_) return ListAvailableMetrics(invocation);
+    if (trace_metrics_) return TraceMetrics(invocation);
+
+    const View view = ChooseView(invocation);
+    const Presentation presentation = MakePresentation(invocation);
+    output_.Check(workloads_.Paths(), view);
+    const MetricOptions options{BlockTokens(view), workloads_.GetNormalization(),
+                                presentation.time_unit};
+    const std::vector<ReportInput> inputs = workloads_.Open(catalog, options.block_tokens);
+    CheckBlockTokens(catalog, LineagesOf(catalog, inputs), blocks_);
+    output_.Write(MakeReport(catalog, inputs, options, top_count_.value_or(kDefaultTopCount)),
+                  presentation, view, invocation);
+    return 0;
+  }
+
+ private:
+  void DeclareViews(Options& options) {
+    options.Section("Showing");
+    options.Flag("--all", all_, "Every block's tables, in place of the summary");
+    options.Flag("--list-stats,--list-kernels", list_stats_, "Every kernel and dispatch");
+    options.Flag("--list-available-metrics", list_available_, "The metrics of the workload's GPU");
+    options.Integer("--max-stat-num,--max-kernel-num", top_count_, 1, 1'000'000,
+                    "How many top kernels and dispatches (default 10)");
+    options.Choice("-t,--time-unit", time_unit_, {"s", "ms", "us", "ns"}, "Times in tables");
+    options.Integer("--decimal", decimals_, 0, 17, "Digits after the point (default 2)");
+    options.Integer("--kernel-verbose,--kernelVerbose", name_detail_, 1, kWholeName,
+                    "Levels of kernel names to show; 5 is the whole name");
+    options.List("--cols", columns_, "N", "Columns of metric tables to keep, from 0");
+    options.List("--include-cols", extra_columns_, "NAME", "Further columns: Description");
+    options.Choice("--view", view_style_, {"chart", "table"}, "With or without diagrams");
+  }
+
+  void DeclareOldOptions(Options& options) {
+    options.Section("");
+    options.Flag("-g,--debug-single-metric", trace_metrics_, "");
+    options.Flag("--debug-table-view", tables_only_, "");
+    options.Flag("--verify-deps,--debug-verify-deps,--dependency", verify_dependencies_, "");
+    options.Flag("--debug", debug_, "");
+    options.Ignore("--report-diff", "changes are listed largest first");
+    options.Ignore("-R,--roofline-data-type,--sort,-m,--mem-level",
+                   "this version draws no roofline");
+    options.Ignore("--pc-sampling-sorting-type,--pc-sampling-rows,--membw-analysis",
+                   "this version has no such block");
+    options.Refuse("--gui,--random-port,--tui",
+                   "this version has no web page or terminal UI; use --all or --output-format");
+    options.Refuse("--nodes,--list-nodes,--spatial-multiplexing",
+                   "name each node's folder with its own -p, or combine them with ridge merge");
+    options.Refuse(
+        "--list-torch-operators,--list-triton-operators,--torch-operator,--triton-operator",
+        "operator traces are not read; select launches with --range NAME or -k");
+  }
+
+  [[nodiscard]] View ChooseView(const Invocation& invocation) const {
+    if (list_stats_) return View::kListing;
+    const bool wants_tables = all_ || !blocks_.empty() || invocation.as_rocprof_compute;
+    return wants_tables || !output_.IsScreenOnly() ? View::kTables : View::kSummary;
+  }
+
+  // The blocks that the view needs, so that no other counters are read.
+  [[nodiscard]] std::vector<std::string> BlockTokens(View view) const {
+    if (view == View::kTables) return blocks_;
+    const bool compares = view == View::kSummary && workloads_.Paths().size() > 1;
+    return {std::to_string(compares ? kSpeedOfLightBlock : kTopStatsBlock)};
+  }
+
+  [[nodiscard]] Presentation MakePresentation(const Invocation& invocation) const {
+    const std::map<std::string, double> nanoseconds{
+        {"s", 1e9}, {"ms", 1e6}, {"us", 1e3}, {"ns", 1}};
+    Presentation presentation{.time_unit = {time_unit_, nanoseconds.at(time_unit_)},
+                              .decimals = decimals_.value_or(Presentation().decimals),
+                              .whole_selection = invocation.as_rocprof_compute,
+                              .with_charts = view_style_ == "chart" && !tables_only_};
+    if (name_detail_) {
+      presentation.kernel_name_depth = *name_detail_ == kWholeName ? INT32_MAX : *name_detail_ - 1;
+    }
+    for (const std::string& column : columns_) {
+      const std::optional<int64_t> number = ParseInteger(column);
+      if (!(number >= 0)) throw UsageError("--cols takes column numbers, not '{}'", column);
+      presentation.columns.push_back(static_cast<int>(*number));
+    }
+    for (const std::string& column : extra_columns_) {
+      if (!EqualsIgnoringCase(column, "Description")) {
+        throw UsageError("--include-cols takes Description, not '{}'", column);
+      }
+      presentation.with_descriptions = true;
+    }
+    return presentation;
+  }
+
+  static std::vector<Lineage> LineagesOf(const Catalog& catalog,
+                                         const std::vector<ReportInput>& inputs) {
+    std::vector<Lineage> lineages;
+    for (const ReportInput& input : inputs) {
+      for (const Device& device : input.workload->devices)
+        lineages.push_back(catalog.LineageOf(device));
+    }
+    return lineages;
+  }
+
+  [[nodiscard]] int ListAvailableMetrics(const Invocation& invocation) const {
+    const auto inputs = workloads_.Open(invocation.catalog, BlockTokens(View::kListing));
+    PrintOutput(MetricListText(invocation.catalog, inputs.front().workload->devices.front(),
+                               invocation.verbose));
+    return 0;
+  }
+
+  [[nodiscard]] int TraceMetrics(const Invocation& invocation) const {
+    if (blocks_.empty())
+      throw UsageError("-g explains the metrics that -b names, as in -b 2.1.0 -g");
+    ExplainInWorkloads(invocation, workloads_, blocks_);
+    return 0;
+  }
+
+  WorkloadOptions workloads_;
+  ReportOutput output_;
+  std::vector<std::string> blocks_;
+  std::vector<std::string> columns_;
+  std::vector<std::string> extra_columns_;
+  std::string time_unit_ = "ns";
+  std::string view_style_ = "chart";
+  std::optional<int> top_count_;
+  std::optional<int> decimals_;
+  std::optional<int> name_detail_;
+  bool all_ = false;
+  bool list_stats_ = false;
+  bool list_available_ = false;
+  bool trace_metrics_ = false;
+  bool tables_only_ = false;
+  bool verify_dependencies_ = false;
+  bool debug_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeAnalyzeCommand() { return std::make_unique<AnalyzeCommand>(); }
+
+}  // namespace ridge

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cli/options.hpp"
+#include "metrics/catalog.hpp"
+
+namespace ridge {
+
+// What every command is given besides its own options.
+struct Invocation {
+  Catalog catalog;
+  // Started under the name `rocprof-compute`, whose defaults then apply.
+  bool as_rocprof_compute = false;
+  bool quiet = false;
+  bool verbose = false;
+  std::vector<std::string> program;  // The arguments after "--", untouched.
+};
+
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  virtual void Declare(Options& options) = 0;
+  // Returns the exit status. Throws Error, or UsageError for a mistake on the command line.
+  virtual int Run(const Invocation& invocation) = 0;
+};
+
+// Each is defined in the file of its name, and listed in main.cpp.
+std::unique_ptr<Command> MakeAnalyzeCommand();
+std::unique_ptr<Command> MakeExplainCommand();
+
+}  // namespace ridge

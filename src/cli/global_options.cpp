@@ -1,0 +1,61 @@
+#include "cli/global_options.hpp"
+
+#include "base/error.hpp"
+#include "base/terminal.hpp"
+#include "metrics/catalog_files.hpp"
+#include "report/catalog_text.hpp"
+
+namespace ridge {
+namespace {
+
+std::string VersionText(bool as_rocprof_compute) {
+  if (!as_rocprof_compute) return "ridge " RIDGE_VERSION "\n";
+  // Scripts test the version to learn which options exist, so it names the release matched.
+  const std::string rule(40, '-');
+  return Format(
+      "{0}\nrocprofiler-compute version: 3.3.0 (release)\nGit revision:     ridge-{1}\n{0}\n", rule,
+      RIDGE_VERSION);
+}
+
+}  // namespace
+
+bool GlobalOptions::TakesValue(std::string_view option) {
+  return option == "--config-dir" || option == "--list-metrics" || option == "--list-blocks";
+}
+
+void GlobalOptions::Declare(Options& options) {
+  options.Section("General");
+  options.Text("--list-metrics", list_metrics_, "ARCH", "List the metrics of gfx942, sm_90, ...");
+  options.Text("--list-blocks", list_blocks_, "ARCH", "List the blocks that -b takes");
+  options.Text("--config-dir", config_dir_, "DIR", "Add your own metrics and panels (TOML files)");
+  options.Flag("-v,--version", version_, "Print the version");
+  options.Flag("-q,--quiet", quiet_, "Print no progress or notes");
+  options.Flag("-V,--verbose", verbose_, "Print more detail");
+  options.Section("");
+  // rocprof-compute asks for it before some options; Ridge has none that need it.
+  options.Flag("--experimental", experimental_, "");
+}
+
+void GlobalOptions::Apply(Invocation& invocation) const {
+  if (!version_) invocation.catalog = LoadCatalog(config_dir_);
+  invocation.quiet = quiet_;
+  invocation.verbose = verbose_;
+}
+
+bool GlobalOptions::Answer(const Invocation& invocation) const {
+  const Catalog& catalog = invocation.catalog;
+  if (version_) {
+    PrintOutput(VersionText(invocation.as_rocprof_compute));
+  } else if (list_metrics_ == kAllTargets) {
+    PrintOutput(MetricReferenceMarkdown(catalog));
+  } else if (!list_metrics_.empty()) {
+    PrintOutput(MetricListText(catalog, catalog.DeviceOfArch(list_metrics_), verbose_));
+  } else if (!list_blocks_.empty()) {
+    PrintOutput(BlockListText(catalog, catalog.DeviceOfArch(list_blocks_)));
+  } else {
+    return false;
+  }
+  return true;
+}
+
+}  // namespace ridge

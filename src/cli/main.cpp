@@ -1,0 +1,98 @@
+#include <array>
+#include <filesystem>
+#include <new>
+
+#include "base/error.hpp"
+#include "base/terminal.hpp"
+#include "base/terminal_text.hpp"
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "cli/global_options.hpp"
+
+namespace ridge {
+namespace {
+
+constexpr int kFailed = 1;
+constexpr int kBadUsage = 2;
+
+struct CommandEntry {
+  std::string_view name;
+  std::string_view description;
+  std::unique_ptr<Command> (*make)();
+};
+
+constexpr auto kCommands = std::to_array<CommandEntry>({
+    {"analyze", "Report on a workload, or compare several with the first", MakeAnalyzeCommand},
+    {"explain", "Show a metric's meaning, formula and inputs", MakeExplainCommand},
+});
+
+// Removes the command's name from `arguments`. General options may stand before it.
+const CommandEntry* TakeCommand(std::vector<std::string>& arguments) {
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (GlobalOptions::TakesValue(arguments[i])) {
+      ++i;
+    } else if (!arguments[i].starts_with('-')) {
+      const auto* entry = std::ranges::find(kCommands, arguments[i], &CommandEntry::name);
+      if (entry == kCommands.end()) {
+        throw UsageError("there is no command '{}'; see ridge --help", arguments[i]);
+      }
+      arguments.erase(arguments.begin() + static_cast<std::ptrdiff_t>(i));
+      return entry;
+    }
+  }
+  return nullptr;
+}
+
+std::string Overview() {
+  std::string text = "Ridge, a GPU performance profiler.\n\nCommands (each has its own --help):";
+  for (const CommandEntry& entry : kCommands) {
+    text += Format("\n  {:<10}{}", entry.name, entry.description);
+  }
+  return text;
+}
+
+int Run(const std::string& own_name, std::vector<std::string> arguments) {
+  Invocation invocation{.as_rocprof_compute =
+                            own_name == "rocprof-compute" || own_name == "omniperf"};
+  if (const auto dashes = std::ranges::find(arguments, "--"); dashes != arguments.end()) {
+    invocation.program.assign(dashes + 1, arguments.end());
+    arguments.erase(dashes, arguments.end());
+  }
+
+  const CommandEntry* entry = TakeCommand(arguments);
+  const std::unique_ptr<Command> command = entry ? entry->make() : nullptr;
+  Options options(entry ? Format("{} {}", own_name, entry->name) : own_name + " COMMAND",
+                  entry ? std::string(entry->description) + "." : Overview());
+  if (command) command->Declare(options);
+  GlobalOptions globals;
+  globals.Declare(options);
+  if (!options.Parse(arguments)) return 0;
+
+  globals.Apply(invocation);
+  if (globals.Answer(invocation)) return 0;
+  if (command) return command->Run(invocation);
+  PrintDiagnostic(options.Help());
+  return kBadUsage;
+}
+
+int Fail(int status, std::string_view message) {
+  std::vector<std::string> lines;
+  for (const std::string_view line : Split(message, '\n')) lines.push_back(Printable(line));
+  PrintDiagnostic(Format("ridge: {}\n", Join(lines, "\n")));
+  return status;
+}
+
+}  // namespace
+}  // namespace ridge
+
+int main(int argc, char** argv) {
+  try {
+    return ridge::Run(std::filesystem::path(argv[0]).filename(), {argv + 1, argv + argc});
+  } catch (const ridge::UsageError& error) {
+    return ridge::Fail(ridge::kBadUsage, error.what());
+  } catch (const std::bad_alloc&) {
+    return ridge::Fail(ridge::kFailed, "out of memory; with analyze, -b reads fewer counters");
+  } catch (const std::exception& error) {
+    return ridge::Fail(ridge::kFailed, error.what());
+  }
+}

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace CLI {
+class App;
+class Option;
+}  // namespace CLI
+
+namespace ridge {
+
+// One command's options. It wraps CLI11, which takes too long to compile in every command's file.
+// `names` is a list such as "-k,--kernel"; a name without dashes is a positional argument.
+class Options {
+ public:
+  Options(const std::string& name, const std::string& description);
+  ~Options();
+  Options(const Options&) = delete;
+  Options& operator=(const Options&) = delete;
+
+  // The heading in --help for the options that follow. An empty one hides them.
+  void Section(std::string heading);
+  void Footer(const std::string& text);
+
+  void Flag(const std::string& names, bool& target, const std::string& help);
+  void Text(const std::string& names, std::string& target, const std::string& value_name,
+            const std::string& help);
+  // The value may be left out, which sets `target` to an empty text.
+  void OptionalText(const std::string& names, std::optional<std::string>& target,
+                    const std::string& value_name, const std::string& help);
+  // Letter case is ignored. `target` is the default, and is set to one of `choices`.
+  void Choice(const std::string& names, std::string& target,
+              const std::vector<std::string>& choices, const std::string& help);
+  void Integer(const std::string& names, std::optional<int>& target, int lowest, int highest,
+               const std::string& help);
+  // One or more values, over any number of occurrences.
+  void List(const std::string& names, std::vector<std::string>& target,
+            const std::string& value_name, const std::string& help);
+  // The same, with each occurrence kept apart.
+  void Occurrences(const std::string& names, std::vector<std::vector<std::string>>& target,
+                   const std::string& value_name, const std::string& help);
+
+  // Options of rocprof-compute that Ridge does not act on, hidden from --help. Each takes any
+  // values. The first is a usage error and the second a note; `advice` says what to do instead.
+  void Refuse(const std::string& names, const std::string& advice);
+  void Ignore(const std::string& names, const std::string& advice);
+
+  // Returns false if --help was asked for and printed. Throws UsageError.
+  bool Parse(const std::vector<std::string>& arguments);
+  [[nodiscard]] std::string Help() const;
+
+ private:
+  using Receiver = std::function<void(std::vector<std::string>)>;
+  CLI::Option* Add(const std::string& names, int fewest, int most, const std::string& help,
+                   const Receiver& receive);
+
+  std::unique_ptr<CLI::App> app_;
+  std::string section_ = "Options";
+};
+
+}  // namespace ridge

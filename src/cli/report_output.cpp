@@ -1,0 +1,151 @@
+#include "cli/report_output.hpp"
+
+#include <ctime>
+
+#include <unistd.h>
+
+#include "analysis/open_workload.hpp"
+#include "base/error.hpp"
+#include "base/file.hpp"
+#include "base/terminal.hpp"
+#include "report/csv_report.hpp"
+#include "report/json_report.hpp"
+#include "report/sections.hpp"
+#include "report/sqlite_report.hpp"
+#include "report/summary_text.hpp"
+#include "report/wording.hpp"
+
+namespace ridge {
+namespace fs = std::filesystem;
+namespace {
+
+// The same throughout a run, and another for each run.
+std::string DefaultName() {
+  static const std::string kName = Format("ridge_{}_{}", std::time(nullptr), getpid());
+  return kName;
+}
+
+std::string TablesText(const Report& report, const Presentation& presentation, View view) {
+  return SectionsText(view == View::kListing ? ListingSections(report, presentation)
+                                             : ReportSections(report, presentation),
+                      presentation);
+}
+
+void PrintOnScreen(const Report& report, Presentation presentation, View view, bool quiet) {
+  presentation.with_colour = OutputTakesColour();
+  presentation.width = OutputWidth();
+  const Screen screen = view == View::kSummary ? SummaryScreen(report, presentation)
+                                               : Screen{TablesText(report, presentation, view),
+                                                        NotesText(report, kScreenColumns)};
+  PrintOutput(screen.results);
+  if (!quiet) PrintDiagnostic(screen.notes);
+}
+
+std::string Document(const std::string& format, const Report& report,
+                     const Presentation& presentation, View view) {
+  if (format == "json") return JsonReport(report);
+  const std::string notes = NotesText(report, kScreenColumns);
+  return TablesText(report, presentation, view) + (notes.empty() ? "" : "\n") + notes;
+}
+
+// Replacing a folder deletes what it holds, which is only right for an earlier report.
+void CheckReplaceable(const fs::path& path) {
+  if (fs::is_directory(path) && !fs::is_empty(path) && !fs::exists(path / "metadata.csv")) {
+    throw Error("{} holds files that are not a report of Ridge's; choose another name",
+                path.string());
+  }
+}
+
+}  // namespace
+
+void ReportOutput::Declare(Options& options) {
+  options.Section("Writing files");
+  options.Choice("--output-format", format_, {"stdout", "txt", "csv", "json", "db"}, "Format");
+  options.Text("--output-name", name_, "NAME",
+               "Write NAME.txt, NAME/, NAME.json or NAME.db; - is standard output");
+  options.Text("--output-directory", directory_, "DIR", "Where to put it");
+  options.Flag("--overwrite", overwrite_, "Replace an earlier report of that name");
+  options.Section("");
+  options.Text("-o,--output", text_file_, "FILE", "");
+  options.Text("--save-dfs", csv_folder_, "DIR", "");
+}
+
+bool ReportOutput::IsScreenOnly() const {
+  return format_ == "stdout" && text_file_.empty() && csv_folder_.empty();
+}
+
+std::vector<ReportOutput::Destination> ReportOutput::Destinations() const {
+  std::vector<Destination> destinations;
+  if (!text_file_.empty()) destinations.push_back({"txt", text_file_});
+  if (!csv_folder_.empty()) destinations.push_back({"csv", csv_folder_});
+  if (format_ == "stdout") {
+    if (text_file_.empty()) destinations.push_back({format_});
+  } else if (name_ == "-") {
+    destinations.push_back({format_});
+  } else {
+    const std::string name = name_.empty() ? DefaultName() : name_;
+    const std::string extension =
+        format_ == "csv" || name.ends_with("." + format_) ? "" : "." + format_;
+    destinations.push_back({format_, fs::path(directory_) / (name + extension)});
+  }
+  return destinations;
+}
+
+void ReportOutput::Check(const std::vector<std::string>& inputs, View view) const {
+  if (format_ == "stdout" && (!directory_.empty() || (!name_.empty() && name_ != "-"))) {
+    throw UsageError("say what to write there with --output-format txt, csv, json or db");
+  }
+  for (const auto& [format, path] : Destinations()) {
+    const bool is_text = format == "stdout" || format == "txt";
+    if (view == View::kListing && !is_text) {
+      throw UsageError("--list-stats is text only; for a CSV use ridge export --format dispatches");
+    }
+    if (path.empty() && !is_text && format != "json") {
+      throw UsageError("only txt and json can go to standard output; give --output-name a name");
+    }
+    if (path.empty()) continue;
+    for (const std::string& input : inputs) {
+      if (IsInside(input, path))
+        throw Error("writing {} would replace the workload {}", path.string(), input);
+    }
+    CheckReplaceable(path);
+  }
+}
+
+void ReportOutput::Write(const Report& report, const Presentation& presentation, View view,
+                         const Invocation& invocation) const {
+  for (const Destination& destination : Destinations()) {
+    const std::string& format = destination.format;
+    if (format == "stdout") {
+      PrintOnScreen(report, presentation, view, invocation.quiet);
+      continue;
+    }
+    if (destination.path.empty()) {
+      PrintOutput(Document(format, report, presentation, view));
+      continue;
+    }
+    for (const Analysis& analysis : report.workloads) {
+      if (!IsInside(destination.path, analysis.workload->source)) continue;
+      throw Error(
+          "{} lies inside the workload {}, which Ridge never writes to; choose another place",
+          destination.path.string(), analysis.workload->source.string());
+    }
+    Publish(destination.path, overwrite_ ? IfExists::kReplace : IfExists::kRefuse,
+            [&](const fs::path& path) {
+              if (format == "csv") return WriteCsvReport(report, presentation, path);
+              if (format == "db") return WriteSqliteReport(report, path);
+              WriteFile(path, Document(format, report, presentation, view));
+            });
+    if (!invocation.quiet) PrintDiagnostic(Format("Wrote {}\n", destination.path.string()));
+  }
+}
+
+void PrintSummary(const Invocation& invocation, const fs::path& path) {
+  const std::vector<std::string> tokens{std::to_string(kTopStatsBlock)};
+  const ReportInput input{
+      std::make_shared<Workload>(OpenWorkload(invocation.catalog, path, {tokens}))};
+  PrintOnScreen(MakeReport(invocation.catalog, {input}, {tokens}, kDefaultTopCount), {},
+                View::kSummary, invocation.quiet);
+}
+
+}  // namespace ridge

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/open_workload.hpp"
+#include "cli/selection_options.hpp"
+#include "report/report.hpp"
+
+namespace ridge {
+
+// The options that say which workloads to open, which part of each, and how to normalise counts.
+class WorkloadOptions {
+ public:
+  void Declare(Options& options);
+
+  [[nodiscard]] const std::vector<std::string>& Paths() const { return paths_; }
+  [[nodiscard]] Normalization GetNormalization() const;
+
+  // Opens each workload once, however often it is named, with the counters for `block_tokens`.
+  [[nodiscard]] std::vector<ReportInput> Open(const Catalog& catalog,
+                                              const std::vector<std::string>& block_tokens) const;
+
+ private:
+  std::vector<std::string> paths_;
+  SelectionOptions selection_;
+  std::string normalization_{Name(Normalization::kPerKernel)};
+  std::string corrections_;
+};
+
+}  // namespace ridge

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "metrics/formula.hpp"
+#include "metrics/statistic.hpp"
+#include "workload/device.hpp"
+
+// The catalog as read from TOML; docs/catalog.md gives each field's meaning.
+namespace ridge {
+
+template <typename T>
+using ByName = std::map<std::string, T, std::less<>>;
+
+inline constexpr std::string_view kAllTargets = "all";
+
+// The targets that a chip answers to, most specific first and ending in "all".
+using Lineage = std::vector<std::string>;
+
+// A value that may differ by target.
+template <typename T>
+struct PerTarget {
+  ByName<T> values;
+
+  [[nodiscard]] const T* For(const Lineage& lineage) const {
+    for (const std::string& target : lineage) {
+      if (const auto found = values.find(target); found != values.end()) return &found->second;
+    }
+    return nullptr;
+  }
+
+  [[nodiscard]] T Or(const Lineage& lineage, T fallback) const {
+    const T* value = For(lineage);
+    return value ? *value : fallback;
+  }
+};
+
+using Targets = std::vector<std::string>;
+
+// The place in `lineage` of the most specific of `targets`, if the chip is one of them.
+std::optional<size_t> Specificity(const Targets& targets, const Lineage& lineage);
+
+struct MetricDefinition {
+  PerTarget<std::string> label, unit, doc;
+  PerTarget<Formula> formula, peak;
+  PerTarget<bool> normalize, same_pass;
+};
+
+struct BlockDefinition {
+  std::string alias;
+  PerTarget<std::string> title;
+};
+
+struct RowDefinition {
+  std::string metric;
+  PerTarget<std::string> label;
+  PerTarget<std::string> chart;
+  Targets only{std::string(kAllTargets)};
+  Targets except;
+};
+
+struct TableDefinition {
+  int block = 0;
+  int number = 0;
+  PerTarget<std::string> title;
+  Targets targets{std::string(kAllTargets)};
+  std::vector<Statistic> statistics{Statistic::kAvg, Statistic::kMin, Statistic::kMax};
+  std::vector<RowDefinition> rows;
+  bool per_channel = false;
+  bool is_memory_chart = false;
+};
+
+enum class Side : uint8_t { kCompute, kMemory };
+
+struct LimitDefinition {
+  Side side = Side::kCompute;
+  std::string name;
+  std::string metric;
+  Targets targets{std::string(kAllTargets)};
+  bool essential = false;
+  bool broad = false;
+};
+
+struct ArchDefinition {
+  Vendor vendor = Vendor::kAmd;
+  std::vector<std::string> lineage;
+  ByName<double> facts;
+};
+
+struct ModelDefinition {
+  std::string name;
+  std::string arch;
+  std::vector<double> chip_ids;
+  std::vector<std::string> names;
+  std::vector<double> cu_counts;
+  ByName<double> facts;
+};
+
+struct Catalog {
+  ByName<MetricDefinition> metrics;
+  ByName<PerTarget<Formula>> terms;
+  std::map<int, BlockDefinition> blocks;
+  std::vector<TableDefinition> tables;
+  std::vector<LimitDefinition> limits;
+  ByName<std::string> facts;  // The meaning of each.
+  ByName<ArchDefinition> archs;
+  std::vector<ModelDefinition> models;
+  // Counters that no real dispatch leaves at 0, each with the prefix of its hardware block.
+  ByName<std::string> witnesses;
+
+  [[nodiscard]] Lineage LineageOf(const Device& device) const;
+  // A device of which nothing but the architecture is known. Throws Error for an unknown one.
+  [[nodiscard]] Device DeviceOfArch(std::string_view arch) const;
+};
+
+}  // namespace ridge

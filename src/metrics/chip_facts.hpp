@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "metrics/catalog.hpp"
+#include "workload/workload.hpp"
+
+namespace ridge {
+
+// Names the device's model, fills in the facts that the recording lacks and corrects those that
+// the chip table shows to be impossible, with a note for each change that moves a peak.
+// `overrides` are the user's corrections, which always stand.
+void CompleteDevice(const Catalog& catalog, const std::vector<Property>& overrides, Device& device,
+                    std::vector<Note>& notes);
+
+}  // namespace ridge

@@ -1,0 +1,49 @@
+#include "metrics/column_statistics.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+#include "base/statistics.hpp"
+
+namespace ridge {
+
+void SetMeanAndRange(std::span<const double> values, std::span<const double> weights,
+                     MetricValue& result) {
+  double numerator = 0;
+  double denominator = 0;
+  double lowest = HUGE_VAL;
+  double highest = -HUGE_VAL;
+  for (size_t row = 0; row < values.size(); ++row) {
+    const double value = values[row];
+    if (!std::isfinite(value)) continue;
+    const double weight = std::isfinite(weights[row]) ? std::abs(weights[row]) : 1;
+    numerator += value * weight;
+    denominator += weight;
+    lowest = std::min(lowest, value);
+    highest = std::max(highest, value);
+  }
+  if (lowest > highest) return;
+  result[Statistic::kMin] = lowest;
+  result[Statistic::kMax] = highest;
+  // Only rounding can take a weighted mean out of the range.
+  const double mean = denominator > 0 ? numerator / denominator : std::midpoint(lowest, highest);
+  result[Statistic::kAvg] = std::clamp(mean, lowest, highest);
+}
+
+void SetDistribution(std::span<const double> values, MetricValue& result) {
+  std::vector<double> known(values.begin(), values.end());
+  std::erase_if(known, [](double value) { return !std::isfinite(value); });
+  if (known.empty()) return;
+
+  const auto count = static_cast<double>(known.size());
+  const double mean = std::reduce(known.begin(), known.end()) / count;
+  const double squares = std::transform_reduce(known.begin(), known.end(), 0.0, std::plus(),
+                                               [&](double x) { return (x - mean) * (x - mean); });
+  if (count > 1) result[Statistic::kStddev] = std::sqrt(squares / (count - 1));
+  result[Statistic::kMedian] = Median(known);
+  result[Statistic::kQ1] = Quantile(known, 0.25);
+  result[Statistic::kQ3] = Quantile(known, 0.75);
+}
+
+}  // namespace ridge

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+
+#include "metrics/catalog.hpp"
+#include "metrics/counter_index.hpp"
+#include "metrics/program.hpp"
+
+namespace ridge {
+
+// A formula bound to one workload and device, or the reason why it cannot be.
+struct Compiled {
+  std::optional<Missing> missing;
+  NodeId value = 0;
+  NodeId weight = 0;  // See Program::Denominator.
+};
+
+// Turns catalog formulas into one Program: device facts become constants, and counters inputs.
+class Compiler {
+ public:
+  // `channels` is how many per-channel columns a whole set has.
+  Compiler(const Catalog& catalog, const Device& device, const CounterIndex& counters,
+           int channels);
+
+  Compiled Metric(std::string_view name, int channel = Formula::kAllInstances,
+                  Normalization normalization = Normalization::kPerKernel);
+  // Empty if the metric has no peak.
+  std::optional<Compiled> Peak(std::string_view name, int channel = Formula::kAllInstances,
+                               Normalization normalization = Normalization::kPerKernel);
+  // A counter or dispatch field by itself.
+  Compiled Raw(const Input& input);
+
+  [[nodiscard]] const Program& GetProgram() const { return program_; }
+
+ private:
+  struct Scope {
+    int channel = Formula::kAllInstances;
+    int pass = Input::kAnyPass;
+  };
+
+  Compiled Finish(Compiled result, const MetricDefinition& metric, Normalization normalization);
+  [[nodiscard]] std::vector<std::string_view> CountersOf(NodeId node) const;
+
+  Compiled Compile(const Formula& formula, Scope scope);
+  Compiled CompileName(std::string_view name, Scope scope);
+  Compiled CompileCounter(const Formula& counter, Scope scope);
+  Compiled CompileChain(const Formula& chain, Scope scope);
+  Compiled CompileCall(const Formula& call, Scope scope);
+  Compiled Combine(Op op, const Compiled& left, const Compiled& right);
+
+  const Catalog& catalog_;
+  const Device& device_;
+  const CounterIndex& counters_;
+  Lineage lineage_;
+  int channels_;
+  Program program_;
+  std::map<std::tuple<const Formula*, int, int>, Compiled> known_;
+};
+
+}  // namespace ridge

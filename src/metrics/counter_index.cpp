@@ -1,0 +1,52 @@
+#include "metrics/counter_index.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "metrics/layout.hpp"
+
+namespace ridge {
+namespace {
+
+std::optional<int64_t> ChannelOf(std::string_view counter) {
+  const size_t bracket = counter.find('[');
+  if (bracket == std::string_view::npos || !counter.starts_with("TCC_")) return std::nullopt;
+  return ParseInteger(counter.substr(bracket + 1, counter.size() - bracket - 2));
+}
+
+}  // namespace
+
+CounterIndex::CounterIndex(const Workload& workload) {
+  for (size_t pass = 0; pass < workload.passes.size(); ++pass) {
+    for (const CounterColumn& column : workload.passes[pass].counters) {
+      places_[column.name].push_back({static_cast<int>(pass), &column});
+      if (const auto channel = ChannelOf(column.name); channel && *channel < kMostChannels) {
+        channel_columns_ = std::max(channel_columns_, static_cast<int>(*channel) + 1);
+      }
+    }
+  }
+}
+
+std::span<const CounterIndex::Place> CounterIndex::Find(std::string_view counter, int pass) const {
+  const auto found = places_.find(counter);
+  if (found == places_.end()) return {};
+  if (pass < 0) return found->second;
+  const auto [first, last] = std::ranges::equal_range(found->second, pass, {}, &Place::pass);
+  return {first, last};
+}
+
+std::optional<int> CounterIndex::PassHoldingAll(std::span<const std::string_view> counters) const {
+  if (counters.empty()) return std::nullopt;
+  const std::span<const Place> first = Find(counters.front());
+  const auto is_always_with_first = [&](std::string_view counter) {
+    return std::ranges::equal(Find(counter), first, {}, &Place::pass, &Place::pass);
+  };
+  if (std::ranges::all_of(counters, is_always_with_first)) return std::nullopt;
+  for (const Place& place : first) {
+    const auto is_there = [&](std::string_view name) { return !Find(name, place.pass).empty(); };
+    if (std::ranges::all_of(counters, is_there)) return place.pass;
+  }
+  return std::nullopt;
+}
+
+}  // namespace ridge

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "workload/workload.hpp"
+
+namespace ridge {
+
+// Finds a workload's counter columns by name. The workload must outlive it, unchanged.
+class CounterIndex {
+ public:
+  struct Place {
+    int pass;
+    const CounterColumn* column;
+  };
+
+  explicit CounterIndex(const Workload& workload);
+
+  // The columns of that name in the order of their passes, or only the one in `pass` if that is
+  // not negative.
+  [[nodiscard]] std::span<const Place> Find(std::string_view counter, int pass = -1) const;
+
+  // The first pass that holds all of `counters`, unless they are never apart anyway.
+  [[nodiscard]] std::optional<int> PassHoldingAll(std::span<const std::string_view> counters) const;
+
+  // One more than the highest channel that has a column; 0 if none has.
+  [[nodiscard]] int ChannelColumns() const { return channel_columns_; }
+
+ private:
+  std::unordered_map<std::string_view, std::vector<Place>> places_;
+  int channel_columns_ = 0;
+};
+
+}  // namespace ridge

@@ -1,0 +1,86 @@
+#include "metrics/counter_needs.hpp"
+
+#include <set>
+
+#include "metrics/formula_names.hpp"
+#include "metrics/layout.hpp"
+
+namespace ridge {
+namespace {
+
+class NeedList {
+ public:
+  NeedList(const Catalog& catalog, const Device& device, Alternatives alternatives)
+      : catalog_(catalog), lineage_(catalog.LineageOf(device)), alternatives_(alternatives) {}
+
+  std::vector<CounterNeed> For(const std::vector<std::string>& tokens) {
+    for (const LimitDefinition& limit : catalog_.limits) {
+      if (Specificity(limit.targets, lineage_)) Add(limit.metric, true);
+    }
+    // A token may name any one channel, while all of them have the same counters.
+    const bool names_a_row = std::ranges::any_of(
+        tokens, [](const std::string& token) { return std::ranges::count(token, '.') == 2; });
+    const LayoutOptions options{.tokens = tokens, .channels = names_a_row ? kMostChannels : 1};
+    for (const TableLayout& table : MakeLayout(catalog_, lineage_, options).tables) {
+      for (const Entry& entry : table.entries) Add(entry.name, false);
+    }
+    if (has_counts_) {
+      for (const std::string_view term : kNormalizationNames) Add(std::string(term), false);
+    }
+    return std::move(needs_);
+  }
+
+ private:
+  void Add(const std::string& name, bool for_summary) {
+    if (!seen_.insert(name).second) return;
+    CounterNeed need{.metric = name, .for_summary = for_summary};
+    if (!AddCounters(FindDefinition(catalog_, lineage_, name), need)) return;
+    if (const auto metric = catalog_.metrics.find(name); metric != catalog_.metrics.end()) {
+      AddCounters(metric->second.peak.For(lineage_), need);
+      need.same_pass = metric->second.same_pass.Or(lineage_, false);
+      has_counts_ = has_counts_ || metric->second.normalize.Or(lineage_, false);
+    }
+    if (!need.counters.empty()) needs_.push_back(std::move(need));
+  }
+
+  // Returns whether this chip has the formula.
+  bool AddCounters(const Formula* formula, CounterNeed& need) const {
+    if (!formula) return false;
+    const FormulaNames names = NamesUsedBy(*formula, catalog_, lineage_, alternatives_);
+    if (!names.is_on_this_chip && alternatives_ != Alternatives::kAll) return false;
+    for (const std::string& counter : names.counters) {
+      if (std::ranges::count(need.counters, counter) == 0) need.counters.push_back(counter);
+    }
+    return true;
+  }
+
+  const Catalog& catalog_;
+  Lineage lineage_;
+  Alternatives alternatives_;
+  std::set<std::string> seen_;
+  std::vector<CounterNeed> needs_;
+  bool has_counts_ = false;
+};
+
+}  // namespace
+
+std::vector<CounterNeed> CounterNeeds(const Catalog& catalog, const Device& device,
+                                      const std::vector<std::string>& block_tokens) {
+  CheckBlockTokens(catalog, {catalog.LineageOf(device)}, block_tokens);
+  return NeedList(catalog, device, Alternatives::kFirstOnThisChip).For(block_tokens);
+}
+
+std::function<bool(std::string_view)> UsableCounters(const Catalog& catalog, const Device& device,
+                                                     const std::vector<std::string>& block_tokens) {
+  std::set<std::string, std::less<>> usable;
+  for (const CounterNeed& need : NeedList(catalog, device, Alternatives::kAll).For(block_tokens)) {
+    usable.insert(need.counters.begin(), need.counters.end());
+  }
+  return [usable = std::move(usable)](std::string_view counter) {
+    const size_t bracket = counter.find('[');
+    if (bracket == std::string_view::npos) return usable.contains(counter);
+    return usable.contains(std::string(counter.substr(0, bracket)) + "[]");
+  };
+}
+
+}  // namespace ridge

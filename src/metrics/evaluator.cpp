@@ -1,0 +1,210 @@
+#include "metrics/evaluator.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/parallel.hpp"
+#include "metrics/class_estimate.hpp"
+#include "metrics/column_arithmetic.hpp"
+#include "metrics/column_statistics.hpp"
+
+namespace ridge {
+namespace {
+
+using Values = std::vector<MetricValue>;  // One for each group.
+
+std::span<const double> Slice(const Column& column, Span span) {
+  return std::span(column).subspan(span.begin, span.Size());
+}
+
+size_t CountKnown(std::span<const double> values) {
+  return values.size() - std::ranges::count_if(values, [](double x) { return std::isnan(x); });
+}
+
+// Measured values: formulas over a row per dispatch.
+class Measurements {
+ public:
+  Measurements(const Workload& workload, const CounterIndex& counters, const Program& program,
+               Grouping grouping)
+      : program_(program),
+        frame_(workload, counters, std::move(grouping)),
+        arithmetic_(program, frame_.Rows(),
+                    [this](NodeId input) { return frame_.Load(program_.InputAt(input)); }) {}
+
+  void ShareAmong(std::span<const NodeId> roots) { arithmetic_.ShareAmong(roots); }
+
+  [[nodiscard]] Values Evaluate(const Compiled& metric, bool with_distribution) const {
+    const std::vector<Column> columns = arithmetic_.Evaluate({{metric.value, metric.weight}});
+    Values values(frame_.Groups().size());
+    for (size_t i = 0; i < values.size(); ++i) {
+      const Span group = frame_.Groups()[i];
+      SetMeanAndRange(Slice(columns[0], group), Slice(columns[1], group), values[i]);
+      if (with_distribution) SetDistribution(Slice(columns[0], group), values[i]);
+    }
+    return values;
+  }
+
+  // For each group, how many of its dispatches have all of `inputs`.
+  [[nodiscard]] std::vector<size_t> CountComplete(std::span<const NodeId> inputs) const {
+    Column sum(frame_.Rows());
+    for (const NodeId input : inputs) {
+      std::ranges::transform(sum, arithmetic_.Evaluate({&input, 1}).front(), sum.begin(),
+                             std::plus());
+    }
+    std::vector<size_t> counts;
+    for (const Span group : frame_.Groups()) counts.push_back(CountKnown(Slice(sum, group)));
+    return counts;
+  }
+
+ private:
+  const Program& program_;
+  DispatchFrame frame_;
+  ColumnArithmetic arithmetic_;
+};
+
+class Evaluator {
+ public:
+  Evaluator(const Workload& workload, const CounterIndex& counters, const Program& program,
+            const Grouping& grouping, std::span<const NodeId> roots)
+      : counters_(counters),
+        program_(program),
+        groups_(grouping.groups),
+        all_(workload, counters, program, grouping) {
+    if (workload.class_count > 0) {
+      // A long run counts few of its launches, so counters are evaluated over those alone.
+      counted_.emplace(workload, counters, program, CountedOnly(workload, grouping));
+      classes_.emplace(workload, counters, program, grouping);
+    }
+    (counted_ ? *counted_ : all_).ShareAmong(roots);
+  }
+
+  [[nodiscard]] Values Evaluate(const Compiled& metric, bool with_distribution) const {
+    const std::vector<NodeId> inputs = program_.InputsOf(metric.value);
+    if (inputs.empty()) return Constant(program_.Nodes()[metric.value].constant);
+    const bool is_sampled = classes_ && std::ranges::any_of(inputs, [&](NodeId input) {
+                              return program_.InputAt(input).IsCounter();
+                            });
+    Values values = (is_sampled ? *counted_ : all_).Evaluate(metric, with_distribution);
+    if (is_sampled) EstimateWhereUnmeasured(metric, inputs, values);
+    if (!std::ranges::all_of(values, [](const auto& each) { return each.Has(Statistic::kAvg); })) {
+      ExplainGaps(inputs, is_sampled, values);
+    }
+    return values;
+  }
+
+ private:
+  [[nodiscard]] Values Constant(double constant) const {
+    MetricValue value;
+    if (std::isfinite(constant)) {
+      value[Statistic::kAvg] = constant;
+    } else {
+      value.missing = Missing::kNoActivity;
+    }
+    return Values(groups_.size(), value);
+  }
+
+  void EstimateWhereUnmeasured(const Compiled& metric, std::span<const NodeId> inputs,
+                               Values& values) const {
+    const std::vector<size_t> measured = counted_->CountComplete(inputs);
+    const Values estimates = EstimateFromClasses(program_, *classes_, metric);
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (measured[i] == groups_[i].Size()) continue;
+      values[i][Statistic::kAvg] = estimates[i][Statistic::kAvg];
+      values[i].estimate = estimates[i].estimate;
+    }
+  }
+
+  void ExplainGaps(const std::vector<NodeId>& inputs, bool is_sampled, Values& values) const {
+    const auto count_complete = [&](std::span<const NodeId> needed) {
+      return is_sampled ? CountCompleteClasses(*classes_, needed) : all_.CountComplete(needed);
+    };
+    std::vector<NodeId> untimed = inputs;
+    std::erase_if(untimed, [&](NodeId input) { return program_.InputAt(input).IsDuration(); });
+    const std::vector<size_t> with_all_but_time = count_complete(untimed);
+    const std::vector<size_t> with_all =
+        untimed == inputs ? with_all_but_time : count_complete(inputs);
+
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (values[i].Has(Statistic::kAvg)) continue;
+      values[i] = MetricValue();
+      if (with_all_but_time[i] == 0) {
+        values[i].missing = HasSuspect(inputs) ? Missing::kSuspect : Missing::kNotCollected;
+      } else {
+        values[i].missing = with_all[i] == 0 ? Missing::kNoDuration : Missing::kNoActivity;
+      }
+    }
+  }
+
+  [[nodiscard]] bool HasSuspect(std::span<const NodeId> inputs) const {
+    return std::ranges::any_of(inputs, [&](NodeId node) {
+      const Input& input = program_.InputAt(node);
+      return std::ranges::any_of(counters_.Find(input.counter, input.pass),
+                                 [](const auto& place) { return place.column->has_suspect; });
+    });
+  }
+
+  const CounterIndex& counters_;
+  const Program& program_;
+  const std::vector<Span>& groups_;
+  Measurements all_;
+  std::optional<Measurements> counted_;
+  std::optional<ClassFrame> classes_;
+};
+
+// One distinct formula, however many tables show it.
+struct Job {
+  Compiled metric;
+  bool with_distribution = false;
+  Values values;
+};
+
+void SetPeak(const MetricValue& peak, MetricValue& value) {
+  if (value.missing || !(peak[Statistic::kAvg] > 0)) return;
+  value[Statistic::kPeak] = peak[Statistic::kAvg];
+  value[Statistic::kPercentOfPeak] = 100 * value[Statistic::kAvg] / peak[Statistic::kAvg];
+}
+
+}  // namespace
+
+std::vector<Values> EvaluateMetrics(const Workload& workload, const CounterIndex& counters,
+                                    const Program& program, const Grouping& grouping,
+                                    std::span<const MetricRequest> requests) {
+  std::vector<Job> jobs;
+  std::vector<NodeId> roots;
+  std::map<std::pair<NodeId, NodeId>, size_t> job_of;
+  const auto job_for = [&](const Compiled& metric) -> Job& {
+    const auto [entry, is_new] = job_of.try_emplace({metric.value, metric.weight}, jobs.size());
+    if (is_new) {
+      jobs.push_back({metric});
+      roots.push_back(metric.value);
+    }
+    return jobs[entry->second];
+  };
+  for (const MetricRequest& request : requests) {
+    if (request.metric.missing) continue;
+    job_for(request.metric).with_distribution |= request.with_distribution;
+    if (request.peak && !request.peak->missing) job_for(*request.peak);
+  }
+
+  const Evaluator evaluator(workload, counters, program, grouping, roots);
+  ParallelFor(jobs.size(), [&](size_t i) {
+    jobs[i].values = evaluator.Evaluate(jobs[i].metric, jobs[i].with_distribution);
+  });
+
+  std::vector<Values> results;
+  for (const MetricRequest& request : requests) {
+    if (request.metric.missing) {
+      MetricValue absent;
+      absent.missing = request.metric.missing;
+      results.emplace_back(grouping.groups.size(), absent);
+      continue;
+    }
+    Values& values = results.emplace_back(job_for(request.metric).values);
+    if (!request.peak || request.peak->missing) continue;
+    const Values& peaks = job_for(*request.peak).values;
+    for (size_t i = 0; i < values.size(); ++i) SetPeak(peaks[i], values[i]);
+  }
+  return results;
+}
+
+}  // namespace ridge

@@ -1,0 +1,152 @@
+#include "metrics/frame.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "metrics/formula_names.hpp"
+
+namespace ridge {
+namespace {
+
+constexpr uint32_t kNoRow = UINT32_MAX;
+
+double FieldOf(const Workload& workload, const Dispatch& dispatch, int field) {
+  constexpr std::array<double LaunchShape::*, kDispatchFields.size() - 1> kShapeFields{
+      &LaunchShape::grid_size,     &LaunchShape::workgroup_size, &LaunchShape::lds_bytes,
+      &LaunchShape::scratch_bytes, &LaunchShape::vgprs,          &LaunchShape::agprs,
+      &LaunchShape::sgprs};
+  if (field == Input::kDuration) return dispatch.duration_ns;
+  return workload.shapes[dispatch.shape].*kShapeFields[field - 1];
+}
+
+// Maps groups onto fewer rows, given the old position at which each new row starts.
+std::vector<Span> Shrink(const std::vector<Span>& groups, const std::vector<size_t>& starts) {
+  const auto row_at = [&](size_t position) {
+    return static_cast<size_t>(std::ranges::lower_bound(starts, position) - starts.begin());
+  };
+  std::vector<Span> shrunk;
+  shrunk.reserve(groups.size());
+  for (const Span& group : groups) shrunk.push_back({row_at(group.begin), row_at(group.end)});
+  return shrunk;
+}
+
+// Welford's running mean and variance, which is exact while all values are equal.
+class Moments {
+ public:
+  void Add(double value) {
+    if (std::isnan(value)) return;
+    const double step = value - mean_;
+    mean_ += step / ++count_;
+    squares_ += step * (value - mean_);
+  }
+
+  void AppendTo(ClassFrame::Samples& samples) const {
+    samples.mean.push_back(count_ > 0 ? mean_ : kUnknown);
+    samples.deviation.push_back(count_ > 1 ? std::sqrt(squares_ / (count_ - 1)) : 0);
+    samples.count.push_back(count_);
+  }
+
+ private:
+  double count_ = 0;
+  double mean_ = 0;
+  double squares_ = 0;
+};
+
+std::vector<Moments> MomentsByClass(const Workload& workload, const CounterIndex& counters,
+                                    const Input& input) {
+  std::vector<Moments> moments(workload.class_count);
+  if (!input.IsCounter()) {
+    for (const Dispatch& dispatch : workload.dispatches) {
+      moments[dispatch.launch_class].Add(FieldOf(workload, dispatch, input.field));
+    }
+    return moments;
+  }
+  for (const CounterIndex::Place& place : counters.Find(input.counter, input.pass)) {
+    const std::vector<DispatchIndex>& dispatches = workload.passes[place.pass].dispatches;
+    for (size_t row = 0; row < dispatches.size(); ++row) {
+      moments[workload.dispatches[dispatches[row]].launch_class].Add(place.column->values[row]);
+    }
+  }
+  return moments;
+}
+
+}  // namespace
+
+DispatchFrame::DispatchFrame(const Workload& workload, const CounterIndex& counters,
+                             Grouping grouping)
+    : workload_(workload), counters_(counters), grouping_(std::move(grouping)) {
+  std::vector<uint32_t> row_of(workload.dispatches.size(), kNoRow);
+  for (uint32_t row = 0; row < Rows(); ++row) {
+    row_of[grouping_.dispatches[row]] = row;
+    durations_.push_back(workload.dispatches[grouping_.dispatches[row]].duration_ns);
+  }
+  for (const Pass& pass : workload.passes) {
+    std::vector<Move>& moves = moves_.emplace_back();
+    for (uint32_t pass_row = 0; pass_row < pass.dispatches.size(); ++pass_row) {
+      const uint32_t frame_row = row_of[pass.dispatches[pass_row]];
+      if (frame_row != kNoRow) moves.push_back({pass_row, frame_row});
+    }
+  }
+}
+
+Column DispatchFrame::Load(const Input& input) const {
+  if (input.IsDuration()) return durations_;
+  Column column(Rows(), kUnknown);
+  if (!input.IsCounter()) {
+    for (size_t row = 0; row < Rows(); ++row) {
+      column[row] =
+          FieldOf(workload_, workload_.dispatches[grouping_.dispatches[row]], input.field);
+    }
+    return column;
+  }
+  // Last pass first, so that the first one that has a value wins.
+  const std::span<const CounterIndex::Place> places = counters_.Find(input.counter, input.pass);
+  for (auto place = places.rbegin(); place != places.rend(); ++place) {
+    const double* values = place->column->values.data();
+    for (const Move move : moves_[place->pass]) {
+      if (!std::isnan(values[move.pass_row])) column[move.frame_row] = values[move.pass_row];
+    }
+  }
+  return column;
+}
+
+ClassFrame::ClassFrame(const Workload& workload, const CounterIndex& counters,
+                       const Program& program, const Grouping& grouping) {
+  std::vector<uint32_t> classes;
+  std::vector<size_t> starts;
+  for (size_t position = 0; position < grouping.dispatches.size(); ++position) {
+    const uint32_t launch_class = workload.dispatches[grouping.dispatches[position]].launch_class;
+    if (classes.empty() || classes.back() != launch_class) {
+      classes.push_back(launch_class);
+      starts.push_back(position);
+      launches_.push_back(0);
+    }
+    ++launches_.back();
+  }
+  groups_ = Shrink(grouping.groups, starts);
+
+  for (NodeId node = 0; node < program.Nodes().size(); ++node) {
+    if (program.Nodes()[node].op != Op::kInput) continue;
+    const std::vector<Moments> moments = MomentsByClass(workload, counters, program.InputAt(node));
+    Samples& samples = samples_[node];
+    for (const uint32_t launch_class : classes) moments[launch_class].AppendTo(samples);
+  }
+}
+
+Grouping CountedOnly(const Workload& workload, const Grouping& grouping) {
+  std::vector<bool> is_counted(workload.dispatches.size());
+  for (const Pass& pass : workload.passes) {
+    for (const DispatchIndex dispatch : pass.dispatches) is_counted[dispatch] = true;
+  }
+  Grouping counted;
+  std::vector<size_t> starts;
+  for (size_t position = 0; position < grouping.dispatches.size(); ++position) {
+    if (!is_counted[grouping.dispatches[position]]) continue;
+    counted.dispatches.push_back(grouping.dispatches[position]);
+    starts.push_back(position);
+  }
+  counted.groups = Shrink(grouping.groups, starts);
+  return counted;
+}
+
+}  // namespace ridge

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "metrics/counter_index.hpp"
+#include "metrics/program.hpp"
+
+// The rows that formulas are evaluated over.
+namespace ridge {
+
+using Column = std::vector<double>;
+
+// Rows `begin` to `end`, the end excluded.
+struct Span {
+  size_t begin = 0;
+  size_t end = 0;
+
+  [[nodiscard]] size_t Size() const { return end - begin; }
+};
+
+// Dispatches, and the groups of them to report on. Groups may overlap.
+struct Grouping {
+  std::vector<DispatchIndex> dispatches;
+  std::vector<Span> groups;
+};
+
+// A row per dispatch, holding what was measured for it.
+class DispatchFrame {
+ public:
+  DispatchFrame(const Workload& workload, const CounterIndex& counters, Grouping grouping);
+
+  [[nodiscard]] Column Load(const Input& input) const;
+  [[nodiscard]] size_t Rows() const { return grouping_.dispatches.size(); }
+  [[nodiscard]] const std::vector<Span>& Groups() const { return grouping_.groups; }
+
+ private:
+  struct Move {
+    uint32_t pass_row;
+    uint32_t frame_row;
+  };
+
+  const Workload& workload_;
+  const CounterIndex& counters_;
+  Grouping grouping_;
+  Column durations_;
+  std::vector<std::vector<Move>> moves_;  // For each pass.
+};
+
+// A row per class of like launches, holding the means over the launches that counted each input.
+// Those are taken over the whole workload, so that no filter changes them.
+class ClassFrame {
+ public:
+  struct Samples {
+    Column mean;
+    Column deviation;
+    Column count;
+  };
+
+  // The dispatches of one class must be next to each other in `grouping`.
+  ClassFrame(const Workload& workload, const CounterIndex& counters, const Program& program,
+             const Grouping& grouping);
+
+  [[nodiscard]] const Samples& SamplesOf(NodeId input) const { return samples_.at(input); }
+  // How many of the grouping's dispatches each row stands for.
+  [[nodiscard]] const Column& Launches() const { return launches_; }
+  [[nodiscard]] const std::vector<Span>& Groups() const { return groups_; }
+
+ private:
+  Column launches_;
+  std::vector<Span> groups_;
+  std::map<NodeId, Samples> samples_;
+};
+
+// The same groups, with only the dispatches that some pass counted.
+Grouping CountedOnly(const Workload& workload, const Grouping& grouping);
+
+}  // namespace ridge

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+
+#include "report/report.hpp"
+
+namespace ridge {
+
+// Makes `folder`, with a file for each relation and one for each table of the text report.
+void WriteCsvReport(const Report& report, Presentation presentation,
+                    const std::filesystem::path& folder);
+
+}  // namespace ridge

@@ -1,0 +1,109 @@
+#include "report/explanation_text.hpp"
+
+#include "base/format.hpp"
+#include "base/terminal_text.hpp"
+#include "base/text.hpp"
+#include "metrics/formula_names.hpp"
+#include "report/number_text.hpp"
+#include "report/table_text.hpp"
+#include "report/wording.hpp"
+
+namespace ridge {
+namespace {
+
+std::string Indented(std::string_view text) {
+  return "  " + Join(Wrap(text, 94), "\n      ") + "\n";
+}
+
+std::string FormulasText(const Catalog& catalog, const std::string& name, const Lineage& lineage) {
+  const MetricDefinition& metric = catalog.metrics.at(name);
+  std::string text;
+  std::vector<std::string> terms;
+  for (const auto& [label, formula] : {std::pair("value", metric.formula.For(lineage)),
+                                       std::pair("peak", metric.peak.For(lineage))}) {
+    if (!formula) continue;
+    text += Indented(Format("{} = {}", label, ToString(*formula)));
+    for (const std::string& term :
+         NamesUsedBy(*formula, catalog, lineage, Alternatives::kAll).definitions) {
+      if (std::ranges::count(terms, term) == 0) terms.push_back(term);
+    }
+  }
+  for (const std::string& term : terms) {
+    const Formula* formula = FindDefinition(catalog, lineage, term);
+    text += Indented(Format("{} = {}", term, formula ? ToString(*formula) : std::string(kNone)));
+  }
+  return text;
+}
+
+std::string MeaningText(const MetricDefinition& metric, const Lineage& lineage) {
+  return Format("{} ({}): {}", metric.label.Or(lineage, "Value"),
+                UnitOf(metric, lineage, Normalization::kPerKernel), metric.doc.Or(lineage, ""));
+}
+
+std::string StatusText(const InputTrace& input, size_t selected) {
+  if (input.value.missing) return MissingText(*input.value.missing);
+  if (!input.is_per_dispatch) return "";
+  if (const std::optional<Estimate>& estimate = input.value.estimate) {
+    return Format("estimated from {}, spread {:.1f}%", Count(estimate->samples, "sample"),
+                  100 * estimate->spread);
+  }
+  return Format("measured in {} of {}", input.measured, Count(selected, "dispatch"));
+}
+
+std::string ValueText(const MetricValue& value, const std::string& unit) {
+  if (value.missing) return MissingText(*value.missing);
+  std::string text = Format("{:.10g} {}", value[Statistic::kAvg], unit);
+  if (value.Has(Statistic::kPeak) && unit != "percent") {
+    text += Format(", {:.1f}% of the peak of {:.10g}", value[Statistic::kPercentOfPeak],
+                   value[Statistic::kPeak]);
+  }
+  if (!value.estimate) return text + " (measured)";
+  return text + Format(" (estimated from {}, spread {:.1f}%, describing {:.0f}% of the launches)",
+                       Count(value.estimate->samples, "sample"), 100 * value.estimate->spread,
+                       100 * value.estimate->coverage);
+}
+
+}  // namespace
+
+std::string DefinitionText(const Catalog& catalog, const std::string& name,
+                           const Lineage* lineage) {
+  const MetricDefinition& metric = catalog.metrics.at(name);
+  if (lineage) {
+    const bool has_formula = metric.formula.For(*lineage) != nullptr;
+    return Format("{}\n{}\n\n{}", name, Join(Wrap(MeaningText(metric, *lineage), 100), "\n"),
+                  has_formula ? FormulasText(catalog, name, *lineage) : "  Not on this chip.\n");
+  }
+
+  // Chips for which everything reads the same share a paragraph.
+  std::vector<std::pair<std::string, std::vector<std::string>>> variants;
+  for (const auto& [arch, definition] : catalog.archs) {
+    const Lineage own = catalog.LineageOf(catalog.DeviceOfArch(arch));
+    if (!metric.formula.For(own) || arch != definition.lineage.front()) continue;
+    std::string text = Indented(MeaningText(metric, own)) + FormulasText(catalog, name, own);
+    auto variant = std::ranges::find(variants, text, [](const auto& each) { return each.first; });
+    if (variant == variants.end()) variant = variants.insert(variant, {std::move(text), {}});
+    variant->second.push_back(arch);
+  }
+  std::string text = name + "\n";
+  for (const auto& [paragraph, archs] : variants) {
+    text += Format("\nOn {}:\n{}", Join(archs, ", "), paragraph);
+  }
+  return text;
+}
+
+std::string TraceText(const Analysis& analysis, const Entry& entry, const MetricTrace& trace) {
+  Table inputs{.headings = {"Input", "Mean", "Status", "From"}};
+  for (const InputTrace& input : trace.inputs) {
+    inputs.rows.push_back({TextCell(input.name), NumberCell(input.value[Statistic::kAvg]),
+                           TextCell(StatusText(input, analysis.dispatches.size())),
+                           TextCell(input.origin)});
+  }
+  const std::string subject = analysis.kernels.size() == 1
+                                  ? Printable(analysis.kernels.front().label)
+                                  : "all those kernels together (-k picks one)";
+  return Format("\n{}\nFor {}:\n{}\n{}", HeadlineText(analysis), subject,
+                Indented(ValueText(trace.value, entry.unit)),
+                inputs.rows.empty() ? "" : TableText(inputs, {}));
+}
+
+}  // namespace ridge

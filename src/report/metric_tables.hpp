@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "report/report.hpp"
+#include "report/table.hpp"
+
+namespace ridge {
+
+// One subject's values for a table of the layout, under a heading that names the subject.
+struct SubjectValues {
+  std::string heading;
+  std::span<const MetricValue> values;
+};
+
+// For one subject, a column per statistic. For several, their averages side by side.
+Table MetricTable(const TableLayout& layout, std::span<const SubjectValues> subjects,
+                  const Presentation& presentation);
+
+}  // namespace ridge

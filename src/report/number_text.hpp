@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "metrics/statistic.hpp"
+
+// Numbers for people to read.
+namespace ridge {
+
+// With `decimals` digits, or in scientific form where those would make it look like 0.
+std::string FixedText(double value, int decimals);
+
+// Three significant digits and a suffix: "999", "1.05k", "16.8M".
+std::string CompactText(double value);
+
+// Three significant digits and a unit: "17.4 us", "208 ms".
+std::string DurationText(double nanoseconds);
+
+// "not collected", "no activity".
+std::string MissingText(Missing reason);
+
+}  // namespace ridge

@@ -1,0 +1,145 @@
+#include "report/relations.hpp"
+
+#include "base/text.hpp"
+
+namespace ridge {
+namespace {
+
+constexpr int kSchemaVersion = 1;
+
+Cell OptionalText(std::string_view text) { return text.empty() ? Cell() : TextCell(text); }
+
+class RelationBuilder {
+ public:
+  RelationBuilder() {
+    metrics_.headings.insert(metrics_.headings.end(), kStatisticNames.begin(),
+                             kStatisticNames.end());
+    metrics_.headings.insert(metrics_.headings.end(), {"missing", "samples", "spread"});
+  }
+
+  void AddWorkload(const Analysis& analysis, size_t index) {
+    const Cell id = IntegerCell(index);
+    const Device& device = analysis.device;
+    workloads_.rows.push_back({id, TextCell(analysis.name), TextCell(Name(device.vendor)),
+                               OptionalText(device.arch), OptionalText(device.model),
+                               IntegerCell(analysis.dispatches.size())});
+    for (const Property& property : device.properties) {
+      system_info_.rows.push_back({id, TextCell(property.name), OptionalText(property.value)});
+    }
+    for (const Note& note : analysis.notes) {
+      notes_.rows.push_back({id, TextCell(note.code), TextCell(note.message)});
+    }
+    AddMetrics(id, Cell(), analysis.layout, analysis);
+    for (const KernelAnalysis& kernel : analysis.kernels) AddKernel(id, analysis, kernel);
+  }
+
+  void AddComparison(const Analysis& baseline, const Analysis& current, size_t index,
+                     const Comparison& comparison) {
+    for (const KernelPair& pair : comparison.pairs) {
+      const KernelAnalysis& before = baseline.kernels[pair.baseline];
+      const KernelAnalysis& after = current.kernels[pair.current];
+      pairs_.rows.push_back({IntegerCell(index), IntegerCell(before.row), IntegerCell(after.row),
+                             TextCell(Name(pair.rule)), TextCell(Name(pair.speedup.verdict)),
+                             NumberCell(pair.speedup.value), NumberCell(pair.speedup.low),
+                             NumberCell(pair.speedup.high)});
+      for (const Change& change :
+           DistinctChanges(ChangesBetween(baseline.layout, before, current.layout, after))) {
+        changes_.rows.push_back(
+            {IntegerCell(index), IntegerCell(before.row), TextCell(change.entry->name),
+             TextCell(change.entry->unit), NumberCell((*change.baseline)[Statistic::kAvg]),
+             NumberCell((*change.current)[Statistic::kAvg]), NumberCell(change.Absolute()),
+             NumberCell(change.RelativePercent())});
+      }
+    }
+  }
+
+  std::vector<Table> Take(Normalization normalization) {
+    std::vector<Table> tables{
+        {.id = "metadata",
+         .headings = {"schema_version", "normalization"},
+         .rows = {{IntegerCell(kSchemaVersion), TextCell(Name(normalization))}}}};
+    for (Table* table : {&workloads_, &system_info_, &kernels_, &dispatches_, &metrics_, &notes_,
+                         &pairs_, &changes_}) {
+      tables.push_back(std::move(*table));
+    }
+    return tables;
+  }
+
+ private:
+  void AddKernel(const Cell& workload, const Analysis& analysis, const KernelAnalysis& kernel) {
+    const Cell id = IntegerCell(kernel.row);
+    const Timing& timing = kernel.timing;
+    const Bottleneck& bottleneck = kernel.bottleneck;
+    kernels_.rows.push_back({workload, id, TextCell(kernel.name), TextCell(kernel.short_name),
+                             IntegerCell(timing.count), NumberCell(timing.total_ns),
+                             NumberCell(timing.mean_ns), NumberCell(timing.median_ns),
+                             NumberCell(kernel.percent), NumberCell(bottleneck.compute.percent),
+                             NumberCell(bottleneck.memory.percent),
+                             kernel.is_detailed ? TextCell(Name(bottleneck.limit)) : Cell()});
+    for (const DispatchIndex index : kernel.dispatches) {
+      const Dispatch& dispatch = analysis.workload->dispatches[index];
+      const bool is_timed = dispatch.end_ns != 0;
+      dispatches_.rows.push_back(
+          {workload, IntegerCell(dispatch.id), id, IntegerCell(dispatch.gpu_id),
+           IntegerCell(dispatch.rank), is_timed ? IntegerCell(dispatch.start_ns) : Cell(),
+           is_timed ? IntegerCell(dispatch.end_ns) : Cell(), NumberCell(dispatch.duration_ns)});
+    }
+    AddMetrics(workload, id, analysis.layout, kernel);
+  }
+
+  void AddMetrics(const Cell& workload, const Cell& kernel, const Layout& layout,
+                  const Subject& subject) {
+    for (size_t table = 0; table < subject.metrics.size(); ++table) {
+      for (size_t i = 0; i < subject.metrics[table].size(); ++i) {
+        const Entry& entry = layout.tables[table].entries[i];
+        const MetricValue& value = subject.metrics[table][i];
+        Row& row = metrics_.rows.emplace_back(
+            Row{workload, kernel, TextCell(entry.id), TextCell(entry.name), TextCell(entry.label),
+                entry.channel < 0 ? Cell() : IntegerCell(entry.channel),
+                OptionalText(ToLower(entry.column)), TextCell(entry.unit)});
+        for (size_t k = 0; k < kStatisticNames.size(); ++k)
+          row.push_back(NumberCell(value[Statistic(k)]));
+        row.push_back(value.missing ? TextCell(Name(*value.missing)) : Cell());
+        row.push_back(value.estimate ? IntegerCell(value.estimate->samples) : Cell());
+        row.push_back(value.estimate ? NumberCell(value.estimate->spread) : Cell());
+      }
+    }
+  }
+
+  Table workloads_{
+      .id = "workloads",
+      .headings = {"workload_id", "name", "vendor", "arch", "model", "dispatch_count"}};
+  Table system_info_{.id = "system_info", .headings = {"workload_id", "name", "value"}};
+  Table kernels_{
+      .id = "kernels",
+      .headings = {"workload_id", "kernel_id", "name", "short_name", "count", "total_ns", "mean_ns",
+                   "median_ns", "percent", "compute_percent", "memory_percent", "limited_by"}};
+  Table dispatches_{.id = "dispatches",
+                    .headings = {"workload_id", "dispatch_id", "kernel_id", "gpu_id", "rank",
+                                 "start_ns", "end_ns", "duration_ns"}};
+  Table metrics_{.id = "metrics",
+                 .headings = {"workload_id", "kernel_id", "id", "name", "label", "channel",
+                              "quantity", "unit"}};
+  Table notes_{.id = "notes", .headings = {"workload_id", "code", "message"}};
+  Table pairs_{.id = "comparisons",
+               .headings = {"workload_id", "baseline_kernel_id", "kernel_id", "paired_by",
+                            "verdict", "speedup", "speedup_low", "speedup_high"}};
+  Table changes_{.id = "changes",
+                 .headings = {"workload_id", "baseline_kernel_id", "name", "unit", "baseline",
+                              "current", "absolute", "percent"}};
+};
+
+}  // namespace
+
+std::vector<Table> Relations(const Report& report) {
+  RelationBuilder builder;
+  for (size_t i = 0; i < report.workloads.size(); ++i) {
+    builder.AddWorkload(report.workloads[i], i);
+    if (i == 0) continue;
+    builder.AddComparison(report.workloads.front(), report.workloads[i], i,
+                          report.comparisons[i - 1]);
+  }
+  return builder.Take(report.normalization);
+}
+
+}  // namespace ridge

@@ -1,0 +1,210 @@
+#include "report/sections.hpp"
+
+#include "base/format.hpp"
+#include "base/terminal_text.hpp"
+#include "base/text.hpp"
+#include "report/comparison_tables.hpp"
+#include "report/memory_chart.hpp"
+#include "report/metric_tables.hpp"
+#include "report/number_text.hpp"
+#include "report/table_text.hpp"
+#include "report/timing_tables.hpp"
+#include "report/wording.hpp"
+
+namespace ridge {
+namespace {
+
+// A subject of the metric tables.
+struct Shown {
+  const Subject* subject;
+  std::string heading;      // For its column.
+  std::string description;  // For a sentence.
+};
+
+std::string TogetherText(const Analysis& analysis) {
+  if (analysis.kernels.size() == 1) return analysis.kernels.front().label;
+  return Format("all {} together", Count(analysis.kernels.size(), "selected kernel"));
+}
+
+// Why a table has no value at all, if one reason covers it.
+std::optional<Missing> CommonGap(std::span<const SubjectValues> subjects) {
+  std::optional<Missing> gap;
+  for (const SubjectValues& subject : subjects) {
+    for (const MetricValue& value : subject.values) {
+      if (!value.missing || value.missing > Missing::kNotCollected) return std::nullopt;
+      gap = std::max(gap, value.missing);
+    }
+  }
+  return gap;
+}
+
+class Composer {
+ public:
+  explicit Composer(const Presentation& presentation) : presentation_(presentation) {}
+
+  void AddOverview(const Analysis& analysis) {
+    Remark(HeadlineText(analysis));
+    Remark(RankText(analysis));
+    sections_.emplace_back(Heading{"0. Top Stats"});
+    sections_.emplace_back(TopKernelTable(analysis, presentation_, false));
+    sections_.emplace_back(KernelNameTable(analysis, presentation_, false));
+    if (analysis.layout.HasBlock(kTopStatsBlock)) {
+      for (Table& table : FurtherTopStatsTables(analysis, presentation_)) {
+        sections_.emplace_back(std::move(table));
+      }
+    }
+    if (analysis.layout.HasBlock(kSystemInfoBlock)) {
+      sections_.emplace_back(Heading{"1. System Info"});
+      sections_.emplace_back(SystemInfoTable(analysis.device));
+    }
+  }
+
+  void AddMetrics(const Analysis& analysis) {
+    if (analysis.layout.tables.empty()) return;
+    const std::vector<Shown> shown = ChooseSubjects(analysis);
+    if (analysis.workload->class_count > 0) {
+      Remark("~ marks an estimate from the launches that counted it; `ridge explain` says which.");
+    }
+    for (size_t i = 0; i < analysis.layout.tables.size(); ++i) {
+      AddBlockHeading(analysis.layout, i);
+      AddMetricTable(analysis, i, shown);
+    }
+  }
+
+  void AddComparison(const Analysis& baseline, const Analysis& current,
+                     const Comparison& comparison) {
+    sections_.emplace_back(Heading{Format("{} against {}", current.name, baseline.name)});
+    sections_.emplace_back(PairTable(baseline, current, comparison, 2 * kKernelLabelWidth));
+    Remark(UnpairedText(baseline, comparison.only_in_baseline));
+    Remark(UnpairedText(current, comparison.only_in_current));
+    if (presentation_.whole_selection) {
+      return AddChanges(baseline, baseline, current, current, TogetherText(baseline));
+    }
+    for (const KernelPair& pair : comparison.pairs) {
+      const KernelAnalysis& before = baseline.kernels[pair.baseline];
+      AddChanges(baseline, before, current, current.kernels[pair.current],
+                 Format("#{} {}", before.row, before.label));
+    }
+  }
+
+  void Remark(const std::string& text) {
+    if (!text.empty()) sections_.emplace_back(Preformatted{Printable(text) + "\n"});
+  }
+
+  std::vector<Section> Take() { return std::move(sections_); }
+
+ private:
+  std::vector<Shown> ChooseSubjects(const Analysis& analysis) {
+    if (presentation_.whole_selection || analysis.kernels.size() == 1) {
+      Remark(Format("The tables below cover {}.", TogetherText(analysis)));
+      return {{&analysis, "", TogetherText(analysis)}};
+    }
+    constexpr size_t kLabelColumns = 62;
+    constexpr size_t kKernelColumns = 19;
+    const size_t room = std::max(presentation_.width.value_or(SIZE_MAX), kLabelColumns);
+    const size_t most = std::max<size_t>(2, (room - kLabelColumns) / kKernelColumns);
+    std::vector<Shown> shown;
+    for (const KernelAnalysis& kernel : analysis.kernels) {
+      if (!kernel.is_detailed || shown.size() == most) break;
+      const std::string name = Format("#{} {}", kernel.row, kernel.label);
+      shown.push_back({&kernel, ElideEnd(name, 16), name});
+    }
+    Remark(shown.size() == 1
+               ? Format("The tables below cover {}.", shown.front().description)
+               : Format("The tables below give averages for each of the top {} of {}; -k ROW gives "
+                        "all statistics for one.",
+                        shown.size(), Count(analysis.kernels.size(), "kernel")));
+    return shown;
+  }
+
+  void AddBlockHeading(const Layout& layout, size_t table) {
+    const int id = layout.tables[table].block;
+    if (table > 0 && layout.tables[table - 1].block == id) return;
+    const auto block = std::ranges::find(layout.blocks, id, &BlockLayout::id);
+    sections_.emplace_back(Heading{Format("{}. {}", id, block->title)});
+  }
+
+  void AddMetricTable(const Analysis& analysis, size_t index, const std::vector<Shown>& shown) {
+    const TableLayout& layout = analysis.layout.tables[index];
+    std::vector<SubjectValues> subjects;
+    subjects.reserve(shown.size());
+    for (const Shown& each : shown)
+      subjects.push_back({each.heading, each.subject->metrics[index]});
+    if (const std::optional<Missing> gap = CommonGap(subjects); gap && presentation_.with_charts) {
+      return Remark(Format("{} {}: {}", layout.id, layout.title, MissingText(*gap)));
+    }
+    if (layout.is_memory_chart && presentation_.with_charts) {
+      Remark(Format("{} {} of {}", layout.id, layout.title, shown.front().description));
+      sections_.emplace_back(
+          Preformatted{MemoryChartText(layout, subjects.front().values, analysis.device.vendor)});
+    }
+    sections_.emplace_back(MetricTable(layout, subjects, presentation_));
+  }
+
+  void AddChanges(const Analysis& baseline, const Subject& before, const Analysis& current,
+                  const Subject& after, const std::string& description) {
+    const std::vector<Change> changes =
+        ChangesBetween(baseline.layout, before, current.layout, after);
+    if (changes.empty()) return;
+    sections_.emplace_back(Heading{"Changes in " + description});
+    for (const TableLayout& layout : baseline.layout.tables) {
+      std::vector<Change> own;
+      std::ranges::copy_if(changes, std::back_inserter(own), [&](const Change& change) {
+        return change.table == &layout && (change.baseline->missing != Missing::kNotCollected ||
+                                           change.current->missing != Missing::kNotCollected);
+      });
+      if (own.empty()) continue;
+      Table table = ChangeTable(baseline, current, own);
+      table.id = layout.id;
+      table.title = layout.title;
+      sections_.emplace_back(std::move(table));
+    }
+  }
+
+  const Presentation& presentation_;
+  std::vector<Section> sections_;
+};
+
+}  // namespace
+
+std::vector<Section> ReportSections(const Report& report, const Presentation& presentation) {
+  Composer composer(presentation);
+  for (const Analysis& analysis : report.workloads) composer.AddOverview(analysis);
+  if (report.comparisons.empty()) composer.AddMetrics(report.workloads.front());
+  for (size_t i = 0; i < report.comparisons.size(); ++i) {
+    composer.AddComparison(report.workloads.front(), report.workloads[i + 1],
+                           report.comparisons[i]);
+  }
+  return composer.Take();
+}
+
+std::vector<Section> ListingSections(const Report& report, const Presentation& presentation) {
+  std::vector<Section> sections;
+  for (const Analysis& analysis : report.workloads) {
+    sections.emplace_back(Preformatted{HeadlineText(analysis) + "\n"});
+    sections.emplace_back(TopKernelTable(analysis, presentation, true));
+    sections.emplace_back(KernelNameTable(analysis, presentation, true));
+    sections.emplace_back(DispatchTable(analysis, analysis.dispatches, presentation));
+  }
+  return sections;
+}
+
+std::string SectionsText(const std::vector<Section>& sections, const Presentation& presentation) {
+  const TextStyle style{presentation.decimals, presentation.with_colour};
+  std::string text;
+  for (const Section& section : sections) {
+    if (!text.empty()) text += '\n';
+    if (const auto* heading = std::get_if<Heading>(&section)) {
+      text += Bold(Printable(heading->text), style) + '\n';
+      text.append(DisplayWidth(heading->text), '=') += '\n';
+    } else if (const auto* table = std::get_if<Table>(&section)) {
+      text += Bold(Printable(Format("{} {}", table->id, table->title)), style) + '\n';
+      text += TableText(*table, style);
+    } else {
+      text += std::get<Preformatted>(section).text;
+    }
+  }
+  return text;
+}
+
+}  // namespace ridge

@@ -1,0 +1,190 @@
+#include "report/summary_text.hpp"
+
+#include "base/format.hpp"
+#include "base/terminal_text.hpp"
+#include "base/text.hpp"
+#include "report/comparison_tables.hpp"
+#include "report/number_text.hpp"
+#include "report/table_text.hpp"
+#include "report/wording.hpp"
+#include "workload/kernel_name.hpp"
+
+namespace ridge {
+namespace {
+
+constexpr size_t kMostNoteLines = 14;
+constexpr size_t kClassRowsPerKernel = 6;
+constexpr size_t kChangesPerKernel = 6;
+
+size_t LinesOf(std::string_view text) { return std::ranges::count(text, '\n'); }
+
+std::string Paragraph(std::string_view text) {
+  return text.empty() ? "" : Join(Wrap(text, kScreenColumns), "\n") + "\n";
+}
+
+std::string FittedNotes(const Report& report) {
+  std::string notes = NotesText(report, kScreenColumns);
+  if (LinesOf(notes) <= kMostNoteLines) return notes;
+  while (LinesOf(notes) >= kMostNoteLines) notes.erase(notes.rfind("\nnote: ", notes.size()) + 1);
+  return notes + "note: there are more notes; --all prints them.\n";
+}
+
+Cell LoadCell(const Load& load) {
+  if (std::isnan(load.percent)) return TextCell(load.missing ? MissingText(*load.missing) : "");
+  const std::string figure = Format("{}{:.0f}%", load.missing ? ">" : "", load.percent);
+  return {.value = Format("{:>4} {}", figure, load.unit), .load_percent = load.percent};
+}
+
+std::string LimitText(const Bottleneck& bottleneck) {
+  const bool is_partial = bottleneck.limit == Limit::kCompute || bottleneck.limit == Limit::kMemory;
+  return Format("{}{}", Name(bottleneck.limit), is_partial && !bottleneck.is_saturated ? "*" : "");
+}
+
+Row SubjectRow(Cell number, std::string_view label, const Subject& subject) {
+  Row row{std::move(number), TextCell(label),
+          QuantityCell(std::isnan(subject.percent) ? "?" : Format("{:.1f}%", subject.percent)),
+          IntegerCell(subject.timing.count), QuantityCell(DurationText(subject.timing.median_ns))};
+  if (subject.is_detailed) {
+    row.insert(row.end(),
+               {LoadCell(subject.bottleneck.compute), LoadCell(subject.bottleneck.memory),
+                TextCell(LimitText(subject.bottleneck))});
+  }
+  return row;
+}
+
+// A kernel's classes are listed where at least two of them matter to its time.
+void AddClassRows(const Analysis& analysis, const KernelAnalysis& kernel, size_t& spare_lines,
+                  Table& table) {
+  const auto matters = [&](const Subject& launches) {
+    return launches.percent >= 1 && launches.percent >= kernel.percent / 50;
+  };
+  const size_t count = std::min<size_t>(std::ranges::count_if(kernel.classes, matters),
+                                        std::min(kClassRowsPerKernel, spare_lines));
+  if (count < 2) return;
+  spare_lines -= count;
+  for (const Subject& launches : std::span(kernel.classes).first(count)) {
+    const int64_t example = analysis.workload->dispatches[launches.dispatches.front()].id;
+    table.rows.push_back(SubjectRow({}, Format("  launches like -d {}", example), launches));
+  }
+}
+
+Table KernelTable(const Analysis& analysis, size_t label_width, size_t spare_lines) {
+  std::vector<std::string_view> names;
+  for (const KernelAnalysis& kernel : analysis.kernels) {
+    if (kernel.is_detailed) names.push_back(kernel.name);
+  }
+  const std::vector<std::string> labels = KernelLabels(names, label_width);
+  Table table{
+      .headings = {"#", "Kernel", "Time", "Launches", "Median", "Compute", "Memory", "Limit"}};
+  for (size_t i = 0; i < labels.size(); ++i) {
+    const KernelAnalysis& kernel = analysis.kernels[i];
+    table.rows.push_back(SubjectRow(IntegerCell(kernel.row), labels[i], kernel));
+    AddClassRows(analysis, kernel, spare_lines, table);
+  }
+
+  const std::span rest = std::span(analysis.kernels).subspan(labels.size());
+  if (rest.empty()) return table;
+  Subject others{.percent = 0};
+  for (const KernelAnalysis& kernel : rest) {
+    others.percent += kernel.percent;
+    others.timing.count += kernel.timing.count;
+  }
+  table.rows.push_back(SubjectRow({}, Count(rest.size(), "more kernel"), others));
+  table.rows.back().pop_back();
+  return table;
+}
+
+// The table with the widest kernel labels that fit the screen.
+template <typename MakeTable>
+std::string FittedTable(const TextStyle& style, MakeTable make_table) {
+  constexpr size_t kNarrowestLabel = 16;
+  size_t label_width = kScreenColumns / 2;
+  Table table = make_table(label_width);
+  while (TableWidth(table, style) > kScreenColumns && label_width > kNarrowestLabel) {
+    table = make_table(--label_width);
+  }
+  return TableText(table, style);
+}
+
+std::string Legend(const Analysis& analysis) {
+  bool has_partial = false;
+  bool has_latency = false;
+  bool has_lower_bound = false;
+  for (const KernelAnalysis& kernel : analysis.kernels) {
+    if (!kernel.is_detailed) continue;
+    const Bottleneck& bottleneck = kernel.bottleneck;
+    has_partial = has_partial || LimitText(bottleneck).ends_with('*');
+    has_latency = has_latency || bottleneck.limit == Limit::kLatency;
+    for (const Load* load : {&bottleneck.compute, &bottleneck.memory}) {
+      has_lower_bound = has_lower_bound || (load->missing && !std::isnan(load->percent));
+    }
+  }
+  std::string legend = "Compute and Memory: the busiest unit, as a percentage of its peak.";
+  if (has_lower_bound) legend += " >: some units were not measured.";
+  if (has_partial) legend += Format(" *: below {}%, so latency matters too.", kSaturatedPercent);
+  if (has_latency) legend += " Latency: too little work in flight to load any unit.";
+  return Paragraph(legend) + "Next: -k ROW -b sol for one kernel, or --all for every table.\n";
+}
+
+std::string WorkloadSummary(const Analysis& analysis, const TextStyle& style, size_t lines) {
+  const std::string head =
+      Bold(Paragraph(HeadlineText(analysis)), style) + Paragraph(RankText(analysis)) + "\n";
+  const std::string foot = "\n" + Legend(analysis);
+  const size_t used = LinesOf(head + foot + TableText(KernelTable(analysis, 20, 0), style));
+  const size_t spare_lines = lines - std::min(lines, used);
+  return head +
+         FittedTable(style,
+                     [&](size_t width) { return KernelTable(analysis, width, spare_lines); }) +
+         foot;
+}
+
+std::string LargestChanges(const Analysis& baseline, const Analysis& current,
+                           const KernelPair& pair, const TextStyle& style) {
+  const KernelAnalysis& before = baseline.kernels[pair.baseline];
+  std::vector<Change> changes = DistinctChanges(
+      ChangesBetween(baseline.layout, before, current.layout, current.kernels[pair.current]));
+  std::erase_if(changes, [](const Change& change) { return change.Absolute() == 0; });
+  if (changes.empty()) return "";
+  changes.resize(std::min(changes.size(), kChangesPerKernel));
+  return Format("\nLargest changes in {}\n", Printable(before.label)) +
+         TableText(BriefChangeTable(baseline, current, changes), style);
+}
+
+std::string ComparisonSummary(const Analysis& baseline, const Analysis& current,
+                              const Comparison& comparison, const TextStyle& style, size_t lines) {
+  std::string text =
+      Bold(Paragraph(HeadlineText(baseline)) + Paragraph(HeadlineText(current)), style);
+  text += "\n" + FittedTable(style, [&](size_t width) {
+            return PairTable(baseline, current, comparison, width);
+          });
+  text += Paragraph(UnpairedText(baseline, comparison.only_in_baseline));
+  text += Paragraph(UnpairedText(current, comparison.only_in_current));
+  const std::string foot =
+      "\nTimes are medians. Next: -k ROW --all for every change in one kernel.\n";
+  for (const KernelPair& pair : comparison.pairs) {
+    const std::string changes = LargestChanges(baseline, current, pair, style);
+    if (LinesOf(text + changes + foot) > lines) break;
+    text += changes;
+  }
+  return text + foot;
+}
+
+}  // namespace
+
+Screen SummaryScreen(const Report& report, const Presentation& presentation) {
+  const TextStyle style{presentation.decimals, presentation.with_colour};
+  Screen screen{.notes = FittedNotes(report)};
+  const size_t lines = kScreenLines - LinesOf(screen.notes);
+  if (report.comparisons.empty()) {
+    screen.results = WorkloadSummary(report.workloads.front(), style, lines);
+  }
+  for (size_t i = 0; i < report.comparisons.size(); ++i) {
+    if (i > 0) screen.results += "\n";
+    screen.results +=
+        ComparisonSummary(report.workloads.front(), report.workloads[i + 1], report.comparisons[i],
+                          style, lines / report.comparisons.size());
+  }
+  return screen;
+}
+
+}  // namespace ridge

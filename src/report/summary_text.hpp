@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "report/report.hpp"
+
+namespace ridge {
+
+inline constexpr size_t kScreenLines = 45;
+inline constexpr size_t kScreenColumns = 100;
+
+struct Screen {
+  std::string results;
+  std::string notes;
+};
+
+// The default view: which kernels take the time and what limits each, or for several workloads
+// what changed. With up to ten kernels and two workloads, results and notes fit one screen.
+Screen SummaryScreen(const Report& report, const Presentation& presentation);
+
+}  // namespace ridge

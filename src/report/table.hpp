@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "metrics/metric_value.hpp"
+
+namespace ridge {
+
+struct Cell {
+  // A number that is kUnknown, like std::monostate, is an empty cell.
+  std::variant<std::monostate, std::string, int64_t, double, Missing> value;
+  double load_percent = kUnknown;  // Sets the colour.
+  bool is_estimate = false;
+  bool is_signed = false;     // A change, shown with its plus sign.
+  bool aligns_right = false;  // For text that holds a quantity.
+};
+
+using Row = std::vector<Cell>;
+
+// A table before any format is chosen for it.
+struct Table {
+  std::string id;
+  std::string title;
+  std::vector<std::string> headings;
+  std::vector<Row> rows;
+};
+
+inline Cell TextCell(std::string_view text) { return {std::string(text)}; }
+inline Cell QuantityCell(std::string text) {
+  return {.value = std::move(text), .aligns_right = true};
+}
+inline Cell NumberCell(double number) { return {number}; }
+inline Cell ChangeCell(double change) { return {.value = change, .is_signed = true}; }
+
+template <typename Integer>
+Cell IntegerCell(Integer number) {
+  return {static_cast<int64_t>(number)};
+}
+
+// One statistic of a metric. The `first` cell of a missing value says why it is missing.
+inline Cell StatisticCell(const MetricValue& value, Statistic statistic, bool first = true) {
+  if (value.missing) return first ? Cell{*value.missing} : Cell{};
+  const bool is_load = statistic == Statistic::kPercentOfPeak;
+  return {.value = value[statistic],
+          .load_percent = is_load ? value[statistic] : kUnknown,
+          .is_estimate = value.estimate && (is_load || statistic == Statistic::kAvg)};
+}
+
+}  // namespace ridge

@@ -1,0 +1,70 @@
+#include "report/wording.hpp"
+
+#include "base/format.hpp"
+#include "base/terminal_text.hpp"
+#include "base/text.hpp"
+#include "report/number_text.hpp"
+
+namespace ridge {
+
+std::string DeviceText(const Device& device) {
+  std::vector<std::string> details;
+  if (!device.arch.empty() && !device.model.empty() && device.arch != device.model) {
+    details.push_back(device.arch);
+  }
+  if (const std::optional<double> units = device.Fact("cu_per_gpu")) {
+    details.push_back(Format("{} {}", *units, device.vendor == Vendor::kAmd ? "CUs" : "SMs"));
+  }
+  std::string name = device.model.empty() ? device.arch : device.model;
+  if (name.empty()) name = device.vendor == Vendor::kAmd ? "an AMD GPU" : "an NVIDIA GPU";
+  return Printable(details.empty() ? name : Format("{} ({})", name, Join(details, ", ")));
+}
+
+std::string HeadlineText(const Analysis& analysis) {
+  const size_t recorded = analysis.workload->dispatches.size();
+  const std::string launches =
+      analysis.timing.count == recorded
+          ? Count(recorded, "launch")
+          : Format("{} of {}", analysis.timing.count, Count(recorded, "launch"));
+  const std::string time = std::isnan(analysis.timing.total_ns)
+                               ? "times unknown"
+                               : DurationText(analysis.timing.total_ns) + " in all";
+  return Format("{} on {}: {}, {}, {}", Printable(analysis.name), DeviceText(analysis.device),
+                Count(analysis.kernels.size(), "kernel"), launches, time);
+}
+
+std::string VerdictText(const Speedup& speedup) {
+  if (speedup.verdict == Verdict::kFaster) return Format("{:.2f}x faster", speedup.value);
+  if (speedup.verdict == Verdict::kSlower) return Format("{:.2f}x slower", 1 / speedup.value);
+  return std::string(Name(speedup.verdict));
+}
+
+std::string RankText(const Analysis& analysis) {
+  const RankBalance& balance = analysis.rank_balance;
+  if (balance.ranks.empty()) return "";
+  return Format("{}; the slowest is rank {} with {}, {:.1f}% above the mean of {}",
+                Count(balance.ranks.size(), "rank"), balance.ranks.front().rank,
+                DurationText(balance.ranks.front().total_ns), balance.ImbalancePercent(),
+                DurationText(balance.mean_ns));
+}
+
+std::string NotesText(const Report& report, size_t width) {
+  constexpr std::string_view kLead = "note: ";
+  std::string text;
+  std::vector<std::string> said;
+  for (const Analysis& analysis : report.workloads) {
+    for (const Note& note : analysis.notes) {
+      const bool is_common = std::ranges::all_of(report.workloads, [&](const Analysis& other) {
+        return std::ranges::count(other.notes, note.message, &Note::message) > 0;
+      });
+      const std::string message = is_common ? note.message : analysis.name + ": " + note.message;
+      if (std::ranges::count(said, message) > 0) continue;
+      said.push_back(message);
+      const std::vector<std::string> lines = Wrap(Printable(message), width - kLead.size());
+      text.append(kLead).append(Join(lines, "\n" + PadLeft("", kLead.size()))).append("\n");
+    }
+  }
+  return text;
+}
+
+}  // namespace ridge
