@@ -1,5 +1,7 @@
 #include "import/damage.hpp"
 
+#include <cmath>
+
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
@@ -65,6 +67,12 @@ void Damage::Report(std::string_view file, std::vector<Note>& notes) const {
     }
     notes.push_back({std::string(code), message + "."});
   }
+}
+
+double CheckedCount(double value, Damage& damage) {
+  if (value >= 0 && std::isfinite(value)) return value;
+  damage.Add(Flaw::kUnreadableCell);
+  return kUnknown;
 }
 
 Note SetAside(const NoTableError& error) {

@@ -47,6 +47,9 @@ class Damage {
   std::array<Tally, static_cast<size_t>(Flaw::kReversedTimes) + 1> tallies_;
 };
 
+// `value` if a counter can have it. Otherwise it is flagged and becomes kUnknown.
+double CheckedCount(double value, Damage& damage);
+
 // The file is missing or empty, or is not the table it should be. A recording may do without some
 // of its files.
 class NoTableError : public Error {

@@ -7,10 +7,11 @@
 
 #include "base/error.hpp"
 #include "import/amd/compute_workload.hpp"
-#include "import/amd/launch_columns.hpp"
-#include "import/csv/csv_file.hpp"
+#include "import/input_file.hpp"
 #include "import/limits.hpp"
+#include "import/lone_file.hpp"
 #include "import/native/native.hpp"
+#include "import/rocprofv3/runs.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;
@@ -50,18 +51,13 @@ Recording ComputeWorkload(const fs::path& folder, const std::vector<fs::path>& f
           }};
 }
 
-// A table that is a recording by itself. Throws NoTableError if it is not.
-Recording LoneTable(const fs::path& path, size_t preamble_bytes) {
-  const CsvFile file(path, {.preamble_bytes = preamble_bytes});
-  FindLaunchColumns(file);
-  return {path, [=](const ImportOptions& options) { return ReadLoneAmdCsv(path, options); }};
-}
-
 class FolderSearch {
  public:
   explicit FolderSearch(fs::path root) : root_(std::move(root)) { Visit(root_, 0); }
 
   std::vector<Recording> Recordings() && {
+    std::ranges::move(GroupRocprofv3Runs(TakeProcessFiles(loose_files_)),
+                      std::back_inserter(found_));
     for (const fs::path& file : loose_files_) Glance(file);
     if (found_.empty()) {
       throw Error("{} holds no recording{}. {}", root_.string(),
@@ -97,9 +93,12 @@ class FolderSearch {
   }
 
   void Glance(const fs::path& file) {
-    if (CsvStem(file).empty()) return;
+    const fs::path extension = file.extension();
+    if (CsvStem(file).empty() && extension != ".tsv" && extension != ".db" &&
+        extension != ".ncu-rep")
+      return;
     try {
-      found_.push_back(LoneTable(file, kGlanceBytes));
+      found_.push_back(LoneFileRecording(file, kGlanceBytes));
     } catch (const Error& error) {
       if (first_refusal_.empty()) first_refusal_ = error.what();
     }
@@ -116,12 +115,16 @@ class FolderSearch {
 Recording RecordingOfFile(const fs::path& path) {
   CheckedFileSize(path);
   std::error_code unlistable;
-  const std::vector<fs::path> siblings = List(path.parent_path(), unlistable).files;
+  std::vector<fs::path> siblings = List(path.parent_path(), unlistable).files;
   if (CsvStem(path) == "pmc_perf" || CsvStem(path) == "sysinfo") {
     return ComputeWorkload(path.has_parent_path() ? path.parent_path() : ".", siblings);
   }
+  std::erase_if(siblings, [](const fs::path& file) { return CsvStem(file).empty(); });
+  for (const ProcessFiles& process : TakeProcessFiles(siblings)) {
+    if (process.HasCsv(path)) return SingleProcessRecording(process);
+  }
   try {
-    return LoneTable(path, limits::kPreambleBytes);
+    return LoneFileRecording(path, limits::kPreambleBytes);
   } catch (const NoTableError& error) {
     throw Error("{}. {}", error.what(), kKnownFormats);
   }
@@ -130,9 +133,17 @@ Recording RecordingOfFile(const fs::path& path) {
 }  // namespace
 
 std::vector<Recording> FindRecordings(const fs::path& path) {
-  std::error_code not_a_folder;
-  if (!fs::is_directory(path, not_a_folder)) return {RecordingOfFile(path)};
-  return FolderSearch(path).Recordings();
+  std::error_code error;
+  if (fs::is_directory(path, error)) return FolderSearch(path).Recordings();
+  // Of several runs that share their pass folders, FOLDER/PREFIX names one.
+  const fs::path parent = path.has_parent_path() ? path.parent_path() : ".";
+  if (!fs::exists(path, error) &&
+      (fs::exists(parent / "pmc_1", error) || fs::exists(parent / "pass_1", error))) {
+    for (const Recording& recording : FolderSearch(parent).Recordings()) {
+      if (recording.path == parent / path.filename()) return {recording};
+    }
+  }
+  return {RecordingOfFile(path)};
 }
 
 }  // namespace ridge

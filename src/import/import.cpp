@@ -1,6 +1,6 @@
 #include "import/import.hpp"
 
-#include <algorithm>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -53,8 +53,14 @@ Workload ReadRanks(const std::vector<Recording>& recordings, const std::vector<i
   return job;
 }
 
+// Each pass of a recording may find the same fault with it.
+void DropRepeatedNotes(std::vector<Note>& notes) {
+  std::set<std::string> seen;
+  std::erase_if(notes, [&](const Note& note) { return !seen.insert(note.message).second; });
+}
+
 std::string NameFromPath(const fs::path& path) {
-  const fs::path real = fs::canonical(path);
+  const fs::path real = fs::weakly_canonical(fs::absolute(path));
   const std::string name = real.filename();
   return fs::is_directory(real) ? name : name.substr(0, name.find('.', 1));
 }
@@ -76,6 +82,7 @@ Workload ImportWorkload(const fs::path& path, const ImportOptions& options) {
   }
   if (workload.name.empty()) workload.name = NameFromPath(path);
   DropUnusedKernels(workload);
+  DropRepeatedNotes(workload.notes);
   return workload;
 }
 

@@ -28,6 +28,12 @@ uint64_t CheckedFileSize(const fs::path& path) {
   return size;
 }
 
+std::string ReadFirstBytes(const fs::path& path, size_t count) {
+  std::string bytes(count, 0);
+  bytes.resize(InputFile(path).Read(bytes.data(), count));
+  return bytes;
+}
+
 void InputFile::Close::operator()(gzFile_s* file) const { gzclose(file); }
 
 InputFile::InputFile(fs::path path)

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <string>
 
 struct gzFile_s;
 
@@ -36,6 +37,9 @@ class InputFile {
   uint64_t bytes_read_ = 0;
   bool cut_off_ = false;
 };
+
+// At most `count` bytes, decompressed.
+std::string ReadFirstBytes(const std::filesystem::path& path, size_t count);
 
 // Throws Error unless `path` is a regular file within the size limit. Returns its size.
 uint64_t CheckedFileSize(const std::filesystem::path& path);

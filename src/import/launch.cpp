@@ -15,6 +15,13 @@ constexpr double kHarmlessError = 0.01;
 
 }  // namespace
 
+void Launch::SetSymbol(const KernelSymbol& symbol) {
+  kernel = symbol.name;
+  shape.vgprs = symbol.vgprs;
+  shape.agprs = symbol.agprs;
+  shape.sgprs = symbol.sgprs;
+}
+
 std::optional<Flaw> Launch::SetTimes(const std::optional<Timestamp>& start,
                                      const std::optional<Timestamp>& end) {
   start_ns = end_ns = 0;

@@ -12,6 +12,14 @@
 
 namespace ridge {
 
+// What all launches of a kernel share, in formats that keep it apart from them.
+struct KernelSymbol {
+  std::string name;
+  double vgprs = kUnknown;
+  double agprs = kUnknown;
+  double sgprs = kUnknown;
+};
+
 // A dispatch as one record of a file describes it.
 struct Launch {
   std::string kernel;  // As recorded.
@@ -25,6 +33,7 @@ struct Launch {
   double duration_ns = kUnknown;
   int32_t gpu_id = 0;
 
+  void SetSymbol(const KernelSymbol& symbol);
   // Leaves the times unknown, and says why, if the timestamps cannot give a duration.
   std::optional<Flaw> SetTimes(const std::optional<Timestamp>& start,
                                const std::optional<Timestamp>& end);

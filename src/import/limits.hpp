@@ -17,6 +17,9 @@ inline constexpr size_t kNesting = 64;        // Of JSON values, and of ROCTX ra
 inline constexpr uint64_t kCompressionRatio = 500;
 inline constexpr uint64_t kBytesAtAnyRatio = uint64_t{64} << 20;
 
+// rocpd's own views need fewer than 10.
+inline constexpr uint64_t kSqlStepsPerByte = 200;
+
 inline constexpr int kSearchDepth = 6;
 inline constexpr size_t kSearchEntries = 200'000;
 

@@ -33,16 +33,20 @@ uint32_t InternStack(const std::vector<const MarkerRanges::Range*>& open,
 
 void MarkerRanges::Add(Range range) {
   if (range.end_ns <= range.start_ns) return;
-  AddHostCall(range.correlation_id, range.start_ns);
+  AddHostCall(range);
   ranges_.push_back(std::move(range));
 }
 
 void MarkerRanges::Assign(std::span<const LaunchOrigin> origins, Workload& workload) {
   if (ranges_.empty()) return;
+  std::ranges::sort(calls_);
   std::vector<Moment> launches;
   for (DispatchIndex i = 0; i < origins.size(); ++i) {
-    const auto call = call_times_.find(origins[i].correlation_id);
-    if (call != call_times_.end()) launches.push_back({origins[i].thread_id, call->second, i});
+    const auto [process, thread, correlation] = origins[i];
+    const auto call =
+        std::ranges::lower_bound(calls_, std::array<int64_t, 3>{thread, correlation, 0});
+    if (call != calls_.end() && (*call)[0] == thread && (*call)[1] == correlation)
+      launches.push_back({thread, (*call)[2], i});
   }
   if (launches.empty()) {
     for (DispatchIndex i = 0; i < origins.size(); ++i) {

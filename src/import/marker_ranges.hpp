@@ -1,9 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "workload/workload.hpp"
@@ -17,7 +17,7 @@ struct LaunchOrigin {
   int64_t correlation_id = 0;
 };
 
-// The ROCTX ranges of one process. A kernel may run long after its range has closed, so it is
+// The ROCTX ranges of one host. A kernel may run long after its range has closed, so it is
 // placed by the host call, or the range, that has its correlation id.
 class MarkerRanges {
  public:
@@ -31,8 +31,8 @@ class MarkerRanges {
 
   // Ignores marks, which have no length.
   void Add(Range range);
-  void AddHostCall(int64_t correlation_id, int64_t start_ns) {
-    call_times_.emplace(correlation_id, start_ns);
+  void AddHostCall(const Range& call) {
+    calls_.push_back({call.thread_id, call.correlation_id, call.start_ns});
   }
   [[nodiscard]] bool Empty() const { return ranges_.empty(); }
 
@@ -41,7 +41,7 @@ class MarkerRanges {
 
  private:
   std::vector<Range> ranges_;
-  std::unordered_map<int64_t, int64_t> call_times_;
+  std::vector<std::array<int64_t, 3>> calls_;  // Thread, correlation id and start.
 };
 
 }  // namespace ridge

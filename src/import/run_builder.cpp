@@ -53,14 +53,17 @@ DispatchIndex RunBuilder::Add(const Launch& launch) {
 }
 
 bool RunBuilder::AddTraced(const Launch& launch) {
-  if (const auto counted = counted_ids_.find(launch.id); counted != counted_ids_.end()) {
+  // A CSV trace does not name its process.
+  const int64_t process =
+      launch.process_id == 0 && !origins_.empty() ? origins_[0].process_id : launch.process_id;
+  if (const auto counted = counted_ids_.find({process, launch.id}); counted != counted_ids_.end()) {
     Dispatch& dispatch = all_.dispatches[counted->second];
     if (std::isnan(dispatch.duration_ns)) CopyTimes(launch.ToDispatch(interner_), dispatch);
     return true;
   }
   const size_t known = all_.dispatches.size();
   const DispatchIndex index = Add(launch);
-  origins_[index].process_id = origins_[0].process_id;
+  origins_[index].process_id = process;
   return index == known;
 }
 
@@ -76,7 +79,9 @@ CounterIndex RunBuilder::Counter(std::string_view recorded) {
 }
 
 bool RunBuilder::SetValue(DispatchIndex launch, CounterIndex counter, double value) {
-  if (sets_[launch] == CounterSet()) counted_ids_.emplace(all_.dispatches[launch].id, launch);
+  if (sets_[launch] == CounterSet()) {
+    counted_ids_.try_emplace({origins_[launch].process_id, all_.dispatches[launch].id}, launch);
+  }
   if (!sets_[launch].Insert(counter)) return false;
   if (IsWanted(counter)) columns_[counter].readings.push_back({launch, 1, value});
   return true;
@@ -179,10 +184,10 @@ Run RunBuilder::MakeRun(std::span<const LaunchGroup> groups, std::span<Pass> pas
   return run;
 }
 
-std::vector<Run> RunBuilder::Finish(bool rotated) && {
+std::vector<Run> RunBuilder::Finish(Runs count) && {
   const std::vector<LaunchGroup> groups = GroupByCounterSet(sets_, all_.dispatches, all_.name);
   std::vector<Pass> passes = MakePasses(groups);
-  const bool stacked = !rotated && RepeatIds(groups, all_.dispatches);
+  const bool stacked = count == Runs::kPerhapsSeveral && RepeatIds(groups, all_.dispatches);
   const bool several = std::ranges::count_if(groups, [](const LaunchGroup& group) {
                          return group.counters.Size() > 0;
                        }) > 1;

@@ -24,6 +24,8 @@ class RunBuilder {
   // Gives a counter's canonical name, or nothing if it is of no use.
   using CounterNamer = std::function<std::string(std::string_view recorded)>;
 
+  enum class Runs { kOne, kPerhapsSeveral };
+
   // `name` tells people where the records are from.
   RunBuilder(std::string name, CounterFilter wanted, CounterNamer namer);
   RunBuilder(const RunBuilder&) = delete;
@@ -47,8 +49,8 @@ class RunBuilder {
   void AssignRanges(MarkerRanges& ranges) { ranges.Assign(origins_, all_); }
 
   // One run, whose passes were rotated if it has several; its `class_count` is then 1. Or, if
-  // passes repeat dispatch ids and are not known to be `rotated`, a run for each.
-  std::vector<Run> Finish(bool rotated = false) &&;
+  // there may be several and passes repeat dispatch ids, a run for each pass.
+  std::vector<Run> Finish(Runs count = Runs::kPerhapsSeveral) &&;
 
  private:
   struct Reading {
@@ -77,7 +79,7 @@ class RunBuilder {
   std::vector<CounterSet> sets_;
   std::map<std::tuple<int64_t, int64_t, int64_t, KernelIndex, ShapeIndex, int32_t>, DispatchIndex>
       launches_;
-  std::unordered_map<int64_t, DispatchIndex> counted_ids_;
+  std::map<std::pair<int64_t, int64_t>, DispatchIndex> counted_ids_;  // By process and id.
   std::vector<Column> columns_;
   std::unordered_map<std::string, CounterIndex, TextHash, std::equal_to<>> counters_;
 };

@@ -60,6 +60,20 @@ void RecordOwnDurations(Workload& run) {
 
 }  // namespace
 
+void AppendSibling(Run& run, Run sibling) {
+  if (run.workload.dispatches.empty()) {
+    sibling.workload.notes.insert(sibling.workload.notes.begin(), run.workload.notes.begin(),
+                                  run.workload.notes.end());
+    run = std::move(sibling);
+    return;
+  }
+  const int32_t processes = run.workload.dispatches.back().process + 1;
+  for (Dispatch& dispatch : sibling.workload.dispatches) dispatch.process += processes;
+  if (sibling.workload.dispatches.empty()) sibling.workload.devices.clear();
+  run.counter_count = std::max(run.counter_count, sibling.counter_count);
+  AppendProcess(run.workload, std::move(sibling.workload));
+}
+
 std::vector<DispatchIndex> RunJoiner::Attach(Workload& run) {
   std::vector<DispatchIndex> match = MatchDispatches(base_, run, by_);
   const size_t only_in_run = std::ranges::count(match, kNoDispatch);

@@ -15,6 +15,9 @@ struct Run {
   size_t counter_count = 0;  // Recorded for a launch, wanted or not.
 };
 
+// Adds `sibling`, further processes of the same execution, to `run`.
+void AppendSibling(Run& run, Run sibling);
+
 // Attaches further runs to the dispatches of one, and counts what does not match.
 class RunJoiner {
  public:

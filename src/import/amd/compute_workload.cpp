@@ -56,6 +56,10 @@ void Renumber(Workload& workload, bool from_one, const std::vector<int32_t>& gpu
   }
 }
 
+RunBuilder::Runs RunsInFile(const ProfilingConfig& config) {
+  return config.multiplexed ? RunBuilder::Runs::kOne : RunBuilder::Runs::kPerhapsSeveral;
+}
+
 Workload ReadLongTables(const std::vector<fs::path>& files, const CounterFilter& wanted,
                         const ProfilingConfig& config) {
   std::vector<Run> runs;
@@ -64,10 +68,11 @@ Workload ReadLongTables(const std::vector<fs::path>& files, const CounterFilter&
     try {
       CsvFile file(path);
       ReadLongCsv(file, builder);
+      file.ReportFlaws(builder.Notes());
     } catch (const NoTableError& error) {
       builder.Notes().push_back(SetAside(error));
     }
-    std::ranges::move(std::move(builder).Finish(config.multiplexed), std::back_inserter(runs));
+    std::ranges::move(std::move(builder).Finish(RunsInFile(config)), std::back_inserter(runs));
   }
   Workload workload = JoinRuns(std::move(runs), Duration::kMedianOfCounterRows, config.join_by);
   Renumber(workload, config.ids_from_one);
@@ -82,7 +87,7 @@ Workload ReadTables(const fs::path& folder, Tables tables, const CounterFilter& 
   if (!tables.results.empty()) return ReadLongTables(tables.results, wanted, config);
   if (!tables.native_tool.empty()) {
     Workload workload =
-        JoinRuns(ReadNativeToolPasses(tables.native_tool, wanted, config.multiplexed),
+        JoinRuns(ReadNativeToolPasses(tables.native_tool, wanted, RunsInFile(config)),
                  Duration::kMedianOfCounterRows);
     Renumber(workload, true, ReadGpuNodes(tables.native_tool[0]));
     return workload;

@@ -94,7 +94,6 @@ void ReadLongCsv(CsvFile& file, RunBuilder& builder) {
   while (const size_t count = file.ReadBatch(parse)) {
     for (size_t slot = 0; slot < count; ++slot) Collect(parts[slot], builder, file.Flaws());
   }
-  file.ReportFlaws(builder.Notes());
 }
 
 RunBuilder AmdRunBuilder(const std::string& name, const CounterFilter& wanted) {

@@ -13,11 +13,6 @@ namespace {
 
 constexpr std::string_view kPrefix = "counters_";
 
-struct Symbol {
-  std::string name;
-  double vgprs, agprs, sgprs;
-};
-
 fs::path Sibling(const fs::path& counter_file, std::string_view prefix) {
   return counter_file.parent_path() /
          (std::string(prefix) + counter_file.filename().string().substr(kPrefix.size()));
@@ -28,10 +23,11 @@ std::string PassName(const fs::path& counter_file) {
   return name.substr(0, name.rfind('_'));
 }
 
-std::unordered_map<int64_t, Symbol> ReadSymbols(const fs::path& path, std::vector<Note>& notes) {
+std::unordered_map<int64_t, KernelSymbol> ReadSymbols(const fs::path& path,
+                                                      std::vector<Note>& notes) {
   CsvFile file(path);
   const CsvHeader& header = file.Header();
-  std::unordered_map<int64_t, Symbol> symbols;
+  std::unordered_map<int64_t, KernelSymbol> symbols;
   file.ForEachRow([&](const CsvRow& row) {
     symbols[row.Integer(header.Find({"kernelid"})).value_or(-1)] = {
         row.Text(header.Find({"kernelname"})), row.Number(header.Find({"archvgpr"})),
@@ -56,10 +52,7 @@ std::unordered_map<int64_t, DispatchIndex> ReadLaunches(const fs::path& counter_
     const auto symbol = symbols.find(row.Integer(kernel_id).value_or(-1));
     if (symbol == symbols.end()) return row.Flag(Flaw::kDanglingRecord);
     launch.process_id = process;
-    launch.kernel = symbol->second.name;
-    launch.shape.vgprs = symbol->second.vgprs;
-    launch.shape.agprs = symbol->second.agprs;
-    launch.shape.sgprs = symbol->second.sgprs;
+    launch.SetSymbol(symbol->second);
     launches.emplace(launch.id, builder.Add(launch));
   });
   file.ReportFlaws(builder.Notes());
@@ -89,7 +82,7 @@ void ReadProcess(const fs::path& counter_file, int64_t process, RunBuilder& buil
 }  // namespace
 
 std::vector<Run> ReadNativeToolPasses(const std::vector<fs::path>& counter_files,
-                                      const CounterFilter& wanted, bool rotated) {
+                                      const CounterFilter& wanted, RunBuilder::Runs runs_in_pass) {
   std::vector<Run> runs;
   for (auto file = counter_files.begin(); file != counter_files.end();) {
     const std::string pass = PassName(*file);
@@ -101,7 +94,7 @@ std::vector<Run> ReadNativeToolPasses(const std::vector<fs::path>& counter_files
         builder.Notes().push_back(SetAside(error));
       }
     }
-    std::ranges::move(std::move(builder).Finish(rotated), std::back_inserter(runs));
+    std::ranges::move(std::move(builder).Finish(runs_in_pass), std::back_inserter(runs));
   }
   return runs;
 }

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+// Streams the objects of interest out of a JSON file of any size. A path is the keys that lead to
+// a value, joined by dots; arrays add nothing to it.
+namespace ridge {
+
+struct JsonField {
+  std::string path;  // From the record.
+  std::string text;
+  double number;    // kUnknown unless the value is a number.
+  int64_t integer;  // Exact where `number` may not be; 64-bit handles wrap around.
+};
+
+// An object, flattened to its strings and numbers in the order of the file.
+struct JsonRecord {
+  std::span<const JsonField> fields;
+
+  [[nodiscard]] std::string_view Text(std::string_view path) const;
+  [[nodiscard]] double Number(std::string_view path) const;
+  [[nodiscard]] std::optional<int64_t> Integer(std::string_view path) const;
+};
+
+struct JsonVisitors {
+  // Called with each object at that path.
+  std::map<std::string, std::function<void(const JsonRecord&)>> records;
+  // Called after each object directly below the top one.
+  std::function<void()> end_of_section;
+};
+
+// Returns false if the file breaks off or stops being JSON; what came before has been visited.
+bool ReadJsonRecords(const std::filesystem::path& path, const JsonVisitors& visitors);
+
+}  // namespace ridge

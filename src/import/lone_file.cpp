@@ -1,0 +1,30 @@
+#include "import/lone_file.hpp"
+
+#include "import/amd/compute_workload.hpp"
+#include "import/amd/launch_columns.hpp"
+#include "import/amd/long_csv.hpp"
+#include "import/ncu/ncu_csv.hpp"
+#include "import/rocprofv3/runs.hpp"
+
+namespace ridge {
+
+Recording LoneFileRecording(const std::filesystem::path& path, size_t preamble_bytes) {
+  if (path.extension() == ".ncu-rep") {
+    throw Error("{0} is in ncu's own format; convert it with `ncu --import {0} --csv --page raw`",
+                path.string());
+  }
+  if (IsRocpd(path)) return SingleProcessRecording({.database = path});
+  if (IsRocprofv3Json(path)) return SingleProcessRecording({.json = path});
+  const CsvFile file(path, {.preamble_bytes = preamble_bytes});
+  if (IsNcuCsv(file.Header()))
+    return {path, [=](const ImportOptions& options) { return ReadNcuCsv(path, options); }};
+  FindLaunchColumns(file);
+  if (!file.Header().Has("agentid")) {
+    return {path, [=](const ImportOptions& options) { return ReadLoneAmdCsv(path, options); }};
+  }
+  ProcessFiles process;
+  (IsLongForm(file.Header()) ? process.csv.counters : process.csv.kernel_trace) = path;
+  return SingleProcessRecording(process);
+}
+
+}  // namespace ridge

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+
+#include "import/recording.hpp"
+
+namespace ridge {
+
+// A file that is a recording by itself, told by its contents whatever its name. Throws Error,
+// saying what is wrong with it, if it is none.
+Recording LoneFileRecording(const std::filesystem::path& path, size_t preamble_bytes);
+
+}  // namespace ridge

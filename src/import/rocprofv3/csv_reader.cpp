@@ -1,0 +1,97 @@
+#include <functional>
+
+#include "import/amd/launch_columns.hpp"
+#include "import/amd/long_csv.hpp"
+#include "import/recording.hpp"
+#include "import/rocprofv3/process_readers.hpp"
+
+namespace ridge {
+namespace fs = std::filesystem;
+namespace {
+
+// An unusable file costs only what it holds.
+void ReadIfUsable(const fs::path& path, std::string_view anchor, std::vector<Note>& notes,
+                  const std::function<void(CsvFile&)>& read) {
+  if (path.empty()) return;
+  try {
+    CsvFile file(path, {.anchors = {anchor}});
+    read(file);
+    file.ReportFlaws(notes);
+  } catch (const NoTableError& error) {
+    notes.push_back(SetAside(error));
+  }
+}
+
+void ReadAgents(CsvFile& file, Agents& agents) {
+  file.ForEachRow([&](const CsvRow& row) {
+    Agents::Fields fields;
+    for (size_t i = 0; i < file.Header().Names().size(); ++i) {
+      const std::optional<int64_t> number = row.Integer(i);
+      fields[file.Header().Key(i)] = number ? std::to_string(*number) : row.Text(i);
+    }
+    agents.Add(fields);
+  });
+}
+
+void ReadKernelTrace(CsvFile& file, RunBuilder& builder) {
+  const LaunchColumns columns = FindLaunchColumns(file);
+  std::vector<std::vector<Launch>> parts(file.BatchSize());
+  const auto parse = [&](CsvRows& rows, size_t slot) {
+    parts[slot].clear();
+    while (const CsvRow* row = rows.Next()) {
+      if (Launch launch; columns.Read(*row, launch)) parts[slot].push_back(std::move(launch));
+    }
+  };
+  while (const size_t count = file.ReadBatch(parse)) {
+    for (size_t slot = 0; slot < count; ++slot) {
+      for (const Launch& launch : parts[slot]) {
+        if (!builder.AddTraced(launch)) file.Flaws().Add(Flaw::kDuplicateRow);
+      }
+    }
+  }
+}
+
+// Marker and API traces have the same columns.
+void ForEachHostSpan(CsvFile& file, const std::function<void(MarkerRanges::Range)>& visit) {
+  const CsvHeader& header = file.Header();
+  const size_t name = header.Find({"function"});
+  const size_t thread = header.Find({"threadid"});
+  const size_t correlation = header.Find({"correlationid"});
+  const size_t start = header.Find({"starttimestamp"});
+  const size_t end = header.Find({"endtimestamp"});
+  file.ForEachRow([&](const CsvRow& row) {
+    visit({row.Text(name), row.Integer(thread).value_or(0), row.Integer(correlation).value_or(0),
+           row.Time(start).value_or(Timestamp()).ns, row.Time(end).value_or(Timestamp()).ns});
+  });
+}
+
+}  // namespace
+
+Run ReadRocprofv3Csv(const ProcessCsvFiles& files, const std::string& name,
+                     const ImportOptions& options) {
+  std::vector<Note> agent_notes;
+  Agents agents;
+  ReadIfUsable(files.agents, "nodeid", agent_notes,
+               [&](CsvFile& file) { ReadAgents(file, agents); });
+  RunBuilder builder = AmdRunBuilder(name, WantedCounters(options, agents.Devices()));
+  std::vector<Note>& notes = builder.Notes();
+  notes = std::move(agent_notes);
+  ReadIfUsable(files.counters, "kernelname", notes,
+               [&](CsvFile& file) { ReadLongCsv(file, builder); });
+  ReadIfUsable(files.kernel_trace, "kernelname", notes,
+               [&](CsvFile& file) { ReadKernelTrace(file, builder); });
+
+  MarkerRanges ranges;
+  ReadIfUsable(files.markers, "function", notes, [&](CsvFile& file) {
+    ForEachHostSpan(file, [&](MarkerRanges::Range range) { ranges.Add(std::move(range)); });
+  });
+  for (const fs::path& path : files.api_traces) {
+    if (ranges.Empty()) break;
+    ReadIfUsable(path, "function", notes, [&](CsvFile& file) {
+      ForEachHostSpan(file, [&](const MarkerRanges::Range& call) { ranges.AddHostCall(call); });
+    });
+  }
+  return FinishProcess(std::move(builder), ranges, agents);
+}
+
+}  // namespace ridge

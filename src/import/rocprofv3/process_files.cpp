@@ -1,0 +1,98 @@
+#include "import/rocprofv3/process_files.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "base/error.hpp"
+#include "import/recording.hpp"
+
+namespace ridge {
+namespace fs = std::filesystem;
+namespace {
+
+class FileSorter {
+ public:
+  // Returns whether the file is one of rocprofv3's.
+  bool Take(const fs::path& file) {
+    const fs::path plain = file.extension() == ".gz" ? file.stem() : file.filename();
+    if (!CsvStem(file).empty()) return TakeCsv(file, plain.stem());
+    try {
+      if (plain.extension() == ".json" && IsRocprofv3Json(file))
+        return Place(Owner(file, plain.stem(), "results").json, file);
+      if (file.extension() == ".db" && IsRocpd(file))
+        return Place(Owner(file, plain.stem(), "results").database, file);
+    } catch (const Error&) {
+      // Whoever is left with the file reports why it cannot be read.
+    }
+    return false;
+  }
+
+  std::vector<ProcessFiles> Processes() && {
+    std::erase_if(processes_,
+                  [](const ProcessFiles& process) { return process.MainFile().empty(); });
+    return std::move(processes_);
+  }
+
+ private:
+  // A plain file sorts before its gzipped copy.
+  static bool Place(fs::path& slot, const fs::path& file) {
+    if (slot.empty()) slot = file;
+    return true;
+  }
+
+  bool TakeCsv(const fs::path& file, const std::string& stem) {
+    using Slot = fs::path ProcessCsvFiles::*;
+    for (const auto& [kind, slot] :
+         {std::pair<std::string_view, Slot>("counter_collection", &ProcessCsvFiles::counters),
+          {"kernel_trace", &ProcessCsvFiles::kernel_trace},
+          {"agent_info", &ProcessCsvFiles::agents},
+          {"marker_api_trace", &ProcessCsvFiles::markers}}) {
+      if (stem.ends_with(kind)) return Place(Owner(file, stem, kind).csv.*slot, file);
+    }
+    for (const std::string_view kind : {"hip_api_trace", "hsa_api_trace"}) {
+      if (stem.ends_with(kind))
+        return Place(Owner(file, stem, kind).csv.api_traces.emplace_back(), file);
+    }
+    return false;
+  }
+
+  ProcessFiles& Owner(const fs::path& file, std::string prefix, std::string_view kind) {
+    if (prefix.ends_with(kind)) prefix.resize(prefix.size() - kind.size());
+    if (prefix.ends_with('_')) prefix.pop_back();
+    const auto [entry, is_new] =
+        index_.try_emplace({file.parent_path(), prefix}, processes_.size());
+    if (is_new) processes_.push_back({file.parent_path(), prefix});
+    return processes_[entry->second];
+  }
+
+  std::vector<ProcessFiles> processes_;
+  std::map<std::pair<fs::path, std::string>, size_t> index_;
+};
+
+}  // namespace
+
+const fs::path& ProcessFiles::MainFile() const {
+  for (const fs::path* file : {&csv.counters, &database, &csv.kernel_trace}) {
+    if (!file->empty()) return *file;
+  }
+  return json;
+}
+
+bool ProcessFiles::HasCsv(const fs::path& file) const {
+  return file == csv.counters || file == csv.kernel_trace || file == csv.agents ||
+         file == csv.markers || std::ranges::count(csv.api_traces, file) > 0;
+}
+
+Run ProcessFiles::Read(const std::string& name, const ImportOptions& options) const {
+  if (&MainFile() == &database) return ReadRocpd(database, name, options);
+  if (&MainFile() == &json) return ReadRocprofv3Json(json, name, options);
+  return ReadRocprofv3Csv(csv, name, options);
+}
+
+std::vector<ProcessFiles> TakeProcessFiles(std::vector<fs::path>& files) {
+  FileSorter sorter;
+  std::erase_if(files, [&](const fs::path& file) { return sorter.Take(file); });
+  return std::move(sorter).Processes();
+}
+
+}  // namespace ridge
