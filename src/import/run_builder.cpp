@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "import/limits.hpp"
+#include "workload/launch_classes.hpp"
 #include "workload/rearrange.hpp"
 
 namespace ridge {
@@ -180,7 +181,7 @@ Run RunBuilder::MakeRun(std::span<const LaunchGroup> groups, std::span<Pass> pas
     RenumberPass(pass, new_index);
     if (!pass.counters.empty()) run.workload.passes.push_back(std::move(pass));
   }
-  run.workload.class_count = ShareAGpu(groups, all_.dispatches) ? 1 : 0;
+  if (ShareAGpu(groups, all_.dispatches)) AssignLaunchClasses(run.workload);
   return run;
 }
 

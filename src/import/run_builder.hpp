@@ -48,7 +48,7 @@ class RunBuilder {
   std::vector<Note>& Notes() { return all_.notes; }
   void AssignRanges(MarkerRanges& ranges) { ranges.Assign(origins_, all_); }
 
-  // One run, whose passes were rotated if it has several; its `class_count` is then 1. Or, if
+  // One run, whose passes were rotated if it has several. Or, if
   // there may be several and passes repeat dispatch ids, a run for each pass.
   std::vector<Run> Finish(Runs count = Runs::kPerhapsSeveral) &&;
 

@@ -6,6 +6,7 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "workload/launch_classes.hpp"
 
 namespace ridge {
 namespace {
@@ -115,6 +116,7 @@ Workload JoinRuns(std::vector<Run> runs, Duration duration, MatchBy by) {
   std::vector<Pass> own_passes = std::exchange(joined.passes, {});
 
   RunJoiner joiner(joined, by);
+  bool rotated = joined.class_count > 0;
   std::vector<std::vector<double>> durations;
   for (Run& run : runs) {
     std::vector<double>& of_run = durations.emplace_back(joined.dispatches.size(), kUnknown);
@@ -127,10 +129,11 @@ Workload JoinRuns(std::vector<Run> runs, Duration duration, MatchBy by) {
     for (size_t i = 0; i < match.size(); ++i) {
       if (match[i] != kNoDispatch) of_run[match[i]] = run.workload.dispatches[i].duration_ns;
     }
-    joined.class_count = std::max(joined.class_count, run.workload.class_count);
+    rotated |= run.workload.class_count > 0;
   }
   CombineDurations(runs, durations, duration, joined);
   joiner.NoteMismatches();
+  if (rotated) AssignLaunchClasses(joined);
   return joined;
 }
 

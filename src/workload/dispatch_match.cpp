@@ -95,21 +95,14 @@ std::vector<DispatchIndex> MatchDispatches(const Workload& base, const Workload&
   const auto base_groups = Members(base_side, group_count);
   const auto other_groups = Members(other_side, group_count);
   const auto same_size = [](const auto& a, const auto& b) { return a.size() == b.size(); };
-  const std::vector<DispatchIndex> by_id = std::ranges::equal(base_groups, other_groups, same_size)
-                                               ? std::vector<DispatchIndex>()
-                                               : MatchIds(base_side, other_side);
+  if (!std::ranges::equal(base_groups, other_groups, same_size)) {
+    if (auto by_id = MatchIds(base_side, other_side); !by_id.empty()) return by_id;
+  }
 
   std::vector<DispatchIndex> match(other.dispatches.size(), kNoDispatch);
   for (size_t group = 0; group < group_count; ++group) {
-    const std::vector<DispatchIndex>& ours = base_groups[group];
-    const std::vector<DispatchIndex>& theirs = other_groups[group];
-    for (size_t n = 0; n < theirs.size(); ++n) {
-      if (!by_id.empty() && ours.size() != theirs.size()) {
-        match[theirs[n]] = by_id[theirs[n]];
-      } else if (n < ours.size()) {
-        match[theirs[n]] = ours[n];
-      }
-    }
+    const size_t pairs = std::min(base_groups[group].size(), other_groups[group].size());
+    for (size_t n = 0; n < pairs; ++n) match[other_groups[group][n]] = base_groups[group][n];
   }
   return match;
 }

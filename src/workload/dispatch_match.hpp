@@ -14,7 +14,7 @@ enum class MatchBy { kKernelAndShape, kKernel };
 // on one GPU, is paired with the n-th such launch of the other run.
 //
 // A lost row would shift every later pair. So where the runs have unequal numbers of such launches
-// but agree on what each dispatch id stands for, those launches are paired by id.
+// but agree on what each dispatch id stands for, launches are paired by id.
 std::vector<DispatchIndex> MatchDispatches(const Workload& base, const Workload& other,
                                            MatchBy by = MatchBy::kKernelAndShape);
 

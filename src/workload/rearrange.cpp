@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "workload/interner.hpp"
+#include "workload/launch_classes.hpp"
 
 namespace ridge {
 namespace {
@@ -79,12 +80,15 @@ void DropUnusedKernels(Workload& workload) {
 }
 
 void AppendProcess(Workload& workload, Workload process) {
+  if (workload.class_count > 0 && process.class_count == 0) AssignLaunchClasses(process);
+  if (workload.class_count == 0 && process.class_count > 0) AssignLaunchClasses(workload);
   const auto first_dispatch = static_cast<DispatchIndex>(workload.dispatches.size());
   const auto stack_offset = static_cast<uint32_t>(workload.range_stacks.size() - 1);
   Interner interner(workload);
   for (Dispatch dispatch : process.dispatches) {
     dispatch.kernel = interner.Kernel(process.kernels[dispatch.kernel].name);
     dispatch.shape = interner.Shape(process.shapes[dispatch.shape]);
+    dispatch.launch_class += workload.class_count;
     if (dispatch.ranges != 0) dispatch.ranges += stack_offset;
     workload.dispatches.push_back(dispatch);
   }
@@ -99,7 +103,7 @@ void AppendProcess(Workload& workload, Workload process) {
       workload.devices.push_back(std::move(device));
   }
   Append(workload.notes, std::move(process.notes));
-  workload.class_count = std::max(workload.class_count, process.class_count);
+  workload.class_count += process.class_count;
 }
 
 }  // namespace ridge

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "import/csv/csv_file.hpp"
 
@@ -70,7 +71,7 @@ void ReadProperties(const CsvHeader& header, const CsvRow& row, Device& device) 
         !name.ends_with("bios")) {
       device.SetFact(name, *number);
     } else {
-      device.Set(name, text);
+      device.Set(name, name == "command" ? MaskSecretsInLine(text) : text);
     }
   }
 }
