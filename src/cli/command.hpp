@@ -31,5 +31,7 @@ class Command {
 // Each is defined in the file of its name, and listed in main.cpp.
 std::unique_ptr<Command> MakeAnalyzeCommand();
 std::unique_ptr<Command> MakeExplainCommand();
+std::unique_ptr<Command> MakeExportCommand();
+std::unique_ptr<Command> MakeMergeCommand();
 
 }  // namespace ridge

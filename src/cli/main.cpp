@@ -24,6 +24,8 @@ struct CommandEntry {
 constexpr auto kCommands = std::to_array<CommandEntry>({
     {"analyze", "Report on a workload, or compare several with the first", MakeAnalyzeCommand},
     {"explain", "Show a metric's meaning, formula and inputs", MakeExplainCommand},
+    {"merge", "Combine partial profiles of one program", MakeMergeCommand},
+    {"export", "Write a workload as a CSV file or for rocprof-compute", MakeExportCommand},
 });
 
 // Removes the command's name from `arguments`. General options may stand before it.

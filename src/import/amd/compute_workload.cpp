@@ -8,6 +8,7 @@
 #include "import/amd/long_csv.hpp"
 #include "import/amd/native_tool_csv.hpp"
 #include "import/amd/profiling_config.hpp"
+#include "import/amd/rotated_wide.hpp"
 #include "import/amd/sysinfo.hpp"
 #include "import/amd/wide_csv.hpp"
 #include "import/amd/wide_layout.hpp"
@@ -95,7 +96,10 @@ Workload ReadTables(const fs::path& folder, Tables tables, const CounterFilter& 
   if (!tables.joined.empty()) {
     CsvFile file(tables.joined);
     if (IsLongForm(file.Header())) return ReadLongTables({tables.joined}, wanted, config);
-    return ReadJoinedWideLayout(file, wanted, config.join_by);
+    if (!config.multiplexed) return ReadJoinedWideLayout(file, wanted, config.join_by);
+    Workload workload = ReadJoinedWideLayout(file, WithRotationColumns(wanted), config.join_by);
+    SeparateRotatedPasses(workload);
+    return workload;
   }
   tables.unjoined.insert(tables.unjoined.end(), tables.levels.begin(), tables.levels.end());
   if (tables.unjoined.empty()) {

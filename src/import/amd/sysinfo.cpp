@@ -105,7 +105,11 @@ Device ReadSysinfo(const std::filesystem::path& path, std::vector<Note>& notes) 
         {"no_device_info", Format("The GPU is unknown, and so are its peaks: {}.", error.what())});
   }
   if (const std::string* arch = device.Find("gpu_arch")) device.arch = ToLower(*arch);
-  if (const std::string* model = device.Find("gpu_model")) device.model = ToUpper(*model);
+  if (const std::string* model = device.Find("gpu_model")) {
+    device.model = *model == ToLower(*model) ? ToUpper(*model) : *model;
+  }
+  // `ridge export` writes NVIDIA workloads in this form too.
+  if (device.arch.starts_with("sm_")) device.vendor = Vendor::kNvidia;
   return device;
 }
 

@@ -1,0 +1,51 @@
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "cli/output_place.hpp"
+#include "import/import.hpp"
+#include "import/native/native.hpp"
+#include "workload/merge.hpp"
+
+namespace ridge {
+namespace {
+
+class MergeCommand : public Command {
+ public:
+  void Declare(Options& options) override {
+    options.List("WORKLOAD", paths_, "",
+                 "Two or more profiles of one program. Where they overlap, the first counts");
+    output_.Declare(options, "DIR", "The workload to write");
+    options.Text("-n,--name", name_, "NAME", "Its name; by default that of the first profile");
+  }
+
+  int Run(const Invocation& invocation) override {
+    if (paths_.size() < 2)
+      throw UsageError("name at least two workloads, as in ridge merge A B -o DIR");
+    output_.CheckFree(IsNativeWorkload);
+    std::vector<Workload> profiles;
+    for (const std::string& path : paths_)
+      output_.CheckApartFrom(path, profiles.emplace_back(ImportWorkload(path)));
+    Workload merged = MergeWorkloads(std::move(profiles));
+    if (!name_.empty()) merged.name = name_;
+    output_.Write(
+        [&](const std::filesystem::path& folder) { WriteNativeWorkload(merged, folder); });
+
+    if (invocation.quiet) return 0;
+    output_.Announce(
+        merged.notes,
+        Format("{} of {}, with {}", Count(merged.dispatches.size(), "dispatch"),
+               Count(merged.kernels.size(), "kernel"), Count(merged.passes.size(), "pass")));
+    return 0;
+  }
+
+ private:
+  std::vector<std::string> paths_;
+  std::string name_;
+  OutputPlace output_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeMergeCommand() { return std::make_unique<MergeCommand>(); }
+
+}  // namespace ridge

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+
+#include "cli/options.hpp"
+#include "workload/workload.hpp"
+
+namespace ridge {
+
+// Where a command that turns workloads into a new file or folder puts it: `-o` and `--overwrite`.
+class OutputPlace {
+ public:
+  using FolderTest = std::function<bool(const std::filesystem::path&)>;
+
+  void Declare(Options& options, const std::string& value_name, const std::string& help);
+
+  // Fails before any work is done if nothing may be written there. A folder is replaced, with all
+  // that it holds, only if it `is_earlier_output`.
+  void CheckFree(const FolderTest& is_earlier_output) const;
+  // Throws Error if writing would change `workload`, which was named as `input`.
+  void CheckApartFrom(const std::filesystem::path& input, const Workload& workload) const;
+
+  // See Publish.
+  void Write(const std::function<void(const std::filesystem::path&)>& write) const;
+  // Tells the user what was written, and what to know about it.
+  void Announce(const std::vector<Note>& notes, std::string_view contents) const;
+
+ private:
+  std::string path_;
+  bool overwrite_ = false;
+};
+
+}  // namespace ridge
