@@ -4,6 +4,7 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "analysis/kernel_labels.hpp"
 #include "workload/kernel_name.hpp"
 
 namespace ridge {

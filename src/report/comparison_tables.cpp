@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "report/number_text.hpp"
 #include "report/wording.hpp"
-#include "workload/kernel_name.hpp"
+#include "analysis/kernel_labels.hpp"
 
 namespace ridge {
 namespace {

@@ -37,10 +37,7 @@ std::string FigureText(const Entry& entry, const MetricValue& value) {
   if (value.missing) return *value.missing == Missing::kNoActivity ? "idle" : "n/a";
   const double avg = value[Statistic::kAvg];
   if (entry.unit == "percent") return Format("{:.0f}%", avg);
-  const std::string_view unit = entry.unit == "cycles"            ? " cy"
-                                : entry.unit == "GB/s"            ? " GB/s"
-                                : entry.unit.starts_with("bytes") ? " B"
-                                                                  : "";
+  const std::string_view unit = entry.unit == "cycles" ? " cy" : entry.unit == "GB/s" ? " GB/s" : "";
   return CompactText(avg).append(unit);
 }
 

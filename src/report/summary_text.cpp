@@ -7,7 +7,7 @@
 #include "report/number_text.hpp"
 #include "report/table_text.hpp"
 #include "report/wording.hpp"
-#include "workload/kernel_name.hpp"
+#include "analysis/kernel_labels.hpp"
 
 namespace ridge {
 namespace {

@@ -10,6 +10,7 @@ namespace ridge {
 namespace {
 
 constexpr std::string_view kGap = "  ";
+constexpr size_t kLongestRule = 80;
 
 std::string CellText(const Cell& cell, int decimals) {
   if (const auto* text = std::get_if<std::string>(&cell.value)) return Printable(*text);
@@ -60,6 +61,8 @@ std::string TableText(const Table& table, const TextStyle& style) {
   }
   EndLine(text);
   for (const size_t width : grid.widths) text.append(width, '-').append(kGap);
+  // A last column of whole kernel names can be thousands wide.
+  text.resize(text.size() - (grid.widths.back() - std::min(grid.widths.back(), kLongestRule)));
   EndLine(text);
   for (size_t row = 0; row < table.rows.size(); ++row) {
     for (size_t i = 0; i < table.rows[row].size(); ++i) {

@@ -2,7 +2,6 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace ridge {
 
@@ -14,9 +13,5 @@ std::string ShortKernelName(std::string_view name);
 
 // The name with template and function arguments kept to `depth` levels of nesting.
 std::string KernelNameToDepth(std::string_view name, int depth);
-
-// For each name, a readable label of at most `width` columns that none of the others has: the
-// short name, with the template argument that tells it from its namesakes.
-std::vector<std::string> KernelLabels(const std::vector<std::string_view>& names, size_t width);
 
 }  // namespace ridge
