@@ -23,3 +23,10 @@ function(ridge_tests name)
 endfunction()
 
 ridge_tests(base ridge_base)
+
+ridge_tests(metrics ridge_analysis)
+
+ridge_tests(analysis ridge_analysis)
+
+ridge_tests(cli nlohmann_json::nlohmann_json SQLite::SQLite3)
+add_dependencies(cli_test ridge)

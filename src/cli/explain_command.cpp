@@ -38,10 +38,10 @@ std::vector<Entry> EntriesNamed(const Catalog& catalog, const Lineage& lineage,
   constexpr size_t kSuggestions = 6;
   std::vector<std::string> similar;
   for (const auto& [name, metric] : catalog.metrics) {
-    if (name.find(ToLower(token)) != std::string::npos && similar.size() < kSuggestions) {
-      similar.push_back(name);
-    }
+    if (name.find(ToLower(token)) != std::string::npos) similar.push_back(name);
   }
+  std::ranges::stable_sort(similar, {}, [](const std::string& name) { return name.size(); });
+  similar.resize(std::min(similar.size(), kSuggestions));
   throw UsageError(
       "there is no metric '{}'; {}", token,
       similar.empty() ? "see ridge --list-metrics ARCH" : "try " + Join(similar, ", "));

@@ -46,7 +46,8 @@ std::string KernelNameFromSymbol(std::string_view symbol) {
   }
   std::string name(symbol);
   if (!name.starts_with("_Z")) return name;
-  return DemangleWithHalfTypes(name).value_or(name);
+  const std::optional<std::string> demangled = Demangle(name);
+  return demangled ? *demangled : DemangleWithHalfTypes(name).value_or(name);
 }
 
 std::string ShortKernelName(std::string_view name) {
@@ -60,10 +61,12 @@ std::string ShortKernelName(std::string_view name) {
     if (Closes(c) && depth > 0) --depth;
   }
   std::string_view bare = Trim(outside);
+  // Only a template's name has a return type in front; other spaces belong to the name.
+  const bool has_return_type =
+      name.find('<') != std::string_view::npos || bare.starts_with("void ");
+  if (has_return_type) bare.remove_prefix(bare.rfind(' ') + 1);
   if (const size_t scope = bare.rfind("::"); scope != std::string_view::npos) {
     bare.remove_prefix(scope + 2);
-  } else if (bare.starts_with("void ")) {
-    bare.remove_prefix(5);
   }
   return std::string(bare.empty() ? name : bare);
 }

@@ -1,0 +1,103 @@
+#include "workload/selection.hpp"
+
+#include <gmock/gmock.h>
+
+#include "analysis/kernel_labels.hpp"
+#include "support/errors.hpp"
+#include "support/workload_builder.hpp"
+#include "workload/kernel_name.hpp"
+
+namespace ridge {
+namespace {
+using test::ErrorOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+// Even ids copy and odd ids multiply, which takes longer. Ids from 8 on are on GPU 1, in a range.
+Workload Alternating() {
+  test::WorkloadBuilder builder;
+  builder.Get().range_stacks.push_back({"step", "backward"});
+  for (int id = 0; id < 12; ++id) {
+    builder.Launch(id % 2 == 0 ? "copy(double*, int)" : "void gemm<64>(float*)",
+                   id % 2 == 0 ? 1 : 9);
+    builder.Latest().gpu_id = id / 8;
+    builder.Latest().ranges = id / 8;
+  }
+  return builder.Get();
+}
+
+std::vector<DispatchIndex> Chosen(const Selection& selection) {
+  return Select(Alternating(), selection).dispatches;
+}
+
+TEST(Selection, KernelsByTextExpressionOrRow) {
+  EXPECT_THAT(Chosen({.kernels = {"copy(double*"}}), ElementsAre(0, 2, 4, 6, 8, 10));
+  EXPECT_THAT(Chosen({.kernels = {"^void g.*<\\d+>"}}), ElementsAre(1, 3, 5, 7, 9, 11));
+  EXPECT_THAT(Chosen({.kernels = {"0"}}), ElementsAre(1, 3, 5, 7, 9, 11));
+  EXPECT_THAT(Chosen({.excluded_kernels = {"gemm"}, .gpu_ids = {"1"}}), ElementsAre(8, 10));
+}
+
+TEST(Selection, RowsAreCountedAfterTheDispatchFilter) {
+  EXPECT_THAT(Chosen({.kernels = {"0"}, .dispatches = {"0", "2"}}), ElementsAre(0, 2));
+}
+
+TEST(Selection, LaunchesAreCountedPerKernelFromOne) {
+  EXPECT_THAT(Chosen({.launches = {"2,5"}}), ElementsAre(2, 3, 8, 9));
+  EXPECT_THAT(Chosen({.kernels = {"gemm"}, .launches = {"1-/5"}}), ElementsAre(1, 11));
+  EXPECT_THAT(Chosen({.kernels = {"copy"}, .launches = {"5-"}}), ElementsAre(8, 10));
+  EXPECT_THAT(Chosen({.launches = {"5"}, .gpu_ids = {"1"}}), ElementsAre(8, 9));
+}
+
+TEST(Selection, DispatchIdsRangesAndExpressions) {
+  EXPECT_THAT(Chosen({.dispatches = {"1", "4-5", "> 10"}}), ElementsAre(1, 4, 5, 11));
+  EXPECT_THAT(Chosen({.dispatch_regexes = {"1"}}), ElementsAre(1));
+  EXPECT_THAT(Chosen({.dispatch_regexes = {"1\\d|[23]"}}), ElementsAre(2, 3, 10, 11));
+  EXPECT_THAT(Chosen({.ranges = {"step"}}), ElementsAre(8, 9, 10, 11));
+}
+
+TEST(Selection, AnEmptyResultSaysWhatThereIs) {
+  const auto error = [](const Selection& selection) { return ErrorOf([&] { Chosen(selection); }); };
+  EXPECT_THAT(error({.kernels = {"conv"}}), HasSubstr("the kernels are gemm, copy"));
+  EXPECT_THAT(error({.kernels = {"2"}}), HasSubstr("run from 0 to 1"));
+  EXPECT_THAT(error({.dispatches = {"99"}}), HasSubstr("from 0 to 11"));
+  EXPECT_THAT(error({.gpu_ids = {"2"}}), HasSubstr("there are 0, 1"));
+  EXPECT_THAT(error({.ranges = {"x"}}), HasSubstr("backward, step"));
+  EXPECT_THAT(error({.launches = {"7"}}), HasSubstr("at most 6 launches"));
+  EXPECT_THAT(error({.launches = {"0"}}), HasSubstr("numbered from 1"));
+  EXPECT_THAT(error({.dispatch_regexes = {"("}}), HasSubstr("--dispatch-regex"));
+}
+
+TEST(KernelName, SymbolsAreDemangledAndLoseTheirSuffix) {
+  EXPECT_EQ(KernelNameFromSymbol("_Z4copyPdi.kd"), "copy(double*, int)");
+  EXPECT_EQ(KernelNameFromSymbol("copy(int) [clone .kd]"), "copy(int)");
+  EXPECT_EQ(KernelNameFromSymbol("_Z4gemmIDF16_DF16bEvPf"), "void gemm<_Float16, __bf16>(float*)");
+  EXPECT_EQ(KernelNameFromSymbol("_Znot_mangled"), "_Znot_mangled");
+}
+
+TEST(KernelName, TheShortNameIsTheBareFunction) {
+  EXPECT_EQ(ShortKernelName("void a::(anonymous namespace)::k<b::c<1>, (d)2>(int, e::f)"), "k");
+  EXPECT_EQ(ShortKernelName("std::enable_if<true, void>::type gemv<int>(float)"), "gemv");
+  EXPECT_EQ(ShortKernelName("triton_poi_fused_0"), "triton_poi_fused_0");
+  EXPECT_EQ(KernelNameToDepth("k<a<b>>(c<d>)", 1), "k<a<>>(c<>)");
+}
+
+TEST(KernelLabels, AreShortAndTellNamesakesApart) {
+  EXPECT_THAT(KernelLabels({"void gemm<64, float>(float*)", "void gemm<64, double>(double*)",
+                            "void tile<16>(int)", "void tile<32>(int)", "copy(double*)"},
+                           30),
+              ElementsAre("gemm<float>", "gemm<double>", "tile<16>", "tile<32>", "copy"));
+  EXPECT_THAT(KernelLabels({"void at::native::vectorized_elementwise_kernel<4, "
+                            "at::native::FillFunctor<float>>(int)",
+                            "void cutlass::Kernel2<cutlass_80_simt_sgemm>(Params)"},
+                           30),
+              ElementsAre("vectorized_elementwise<Fill>", "Kernel2<cutlass_80_simt_sgemm>"));
+}
+
+TEST(KernelLabels, StayDistinctWhenCut) {
+  const std::string first = std::string(2500, 'a') + "1" + std::string(2500, 'a');
+  const std::string second = std::string(2500, 'a') + "2" + std::string(2500, 'a');
+  EXPECT_THAT(KernelLabels({first, second}, 12), ElementsAre("aaaaaaa..aaa", "aaaaa..a [1]"));
+}
+
+}  // namespace
+}  // namespace ridge
