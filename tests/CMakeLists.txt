@@ -30,3 +30,12 @@ ridge_tests(analysis ridge_analysis)
 
 ridge_tests(cli nlohmann_json::nlohmann_json SQLite::SQLite3)
 add_dependencies(cli_test ridge)
+
+ridge_tests(catalog ridge_analysis)
+add_dependencies(catalog_test ridge)
+find_package(CUDAToolkit QUIET)
+if(TARGET CUDA::cupti)
+  target_link_libraries(catalog_test PRIVATE CUDA::cupti)
+else()
+  set_source_files_properties(catalog/nvidia_catalog_test.cpp PROPERTIES HEADER_FILE_ONLY ON)
+endif()

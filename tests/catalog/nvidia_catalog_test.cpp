@@ -1,0 +1,168 @@
+// The NVIDIA catalog against NVIDIA's own knowledge of each chip. None of this needs a GPU.
+#include <set>
+
+#include <cuda_occupancy.h>
+#include <cupti_profiler_host.h>
+#include <gmock/gmock.h>
+
+#include "base/error.hpp"
+#include "catalog/report.hpp"
+#include "metrics/counter_needs.hpp"
+#include "metrics/formula_names.hpp"
+#include "metrics/layout.hpp"
+
+namespace ridge {
+namespace {
+
+struct Chip {
+  std::string arch;
+  std::string cupti_name;
+  int major, minor;
+  size_t summary_passes;  // Every pass slows a step of the user's program.
+};
+
+void PrintTo(const Chip& chip, std::ostream* out) { *out << chip.cupti_name; }
+
+void Check(CUptiResult result) {
+  if (result != CUPTI_SUCCESS) throw Error("CUPTI failed with status {}", int(result));
+}
+
+size_t PassesOfConfig(CUpti_Profiler_Host_Object* host) {
+  CUpti_Profiler_Host_GetConfigImageSize_Params size{
+      .structSize = CUpti_Profiler_Host_GetConfigImageSize_Params_STRUCT_SIZE, .pHostObject = host};
+  Check(cuptiProfilerHostGetConfigImageSize(&size));
+  std::vector<uint8_t> image(size.configImageSize);
+  CUpti_Profiler_Host_GetConfigImage_Params get{
+      .structSize = CUpti_Profiler_Host_GetConfigImage_Params_STRUCT_SIZE,
+      .pHostObject = host,
+      .configImageSize = image.size(),
+      .pConfigImage = image.data()};
+  Check(cuptiProfilerHostGetConfigImage(&get));
+  CUpti_Profiler_Host_GetNumOfPasses_Params passes{
+      .structSize = CUpti_Profiler_Host_GetNumOfPasses_Params_STRUCT_SIZE,
+      .configImageSize = image.size(),
+      .pConfigImage = image.data()};
+  Check(cuptiProfilerHostGetNumOfPasses(&passes));
+  return passes.numOfPasses;
+}
+
+class NvidiaCatalog : public testing::TestWithParam<Chip> {
+ protected:
+  // The passes that CUPTI needs for the counters together; 0 if the chip lacks one of them.
+  static size_t Passes(const std::vector<std::string>& counters) {
+    CUpti_Profiler_Host_Initialize_Params open{
+        .structSize = CUpti_Profiler_Host_Initialize_Params_STRUCT_SIZE,
+        .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER,
+        .pChipName = GetParam().cupti_name.c_str()};
+    Check(cuptiProfilerHostInitialize(&open));
+    std::vector<const char*> names(counters.size());
+    std::ranges::transform(counters, names.begin(), [](const auto& name) { return name.c_str(); });
+    CUpti_Profiler_Host_ConfigAddMetrics_Params add{
+        .structSize = CUpti_Profiler_Host_ConfigAddMetrics_Params_STRUCT_SIZE,
+        .pHostObject = open.pHostObject,
+        .ppMetricNames = names.data(),
+        .numMetrics = names.size()};
+    const bool all_exist = cuptiProfilerHostConfigAddMetrics(&add) == CUPTI_SUCCESS;
+    const size_t passes = all_exist ? PassesOfConfig(open.pHostObject) : 0;
+    CUpti_Profiler_Host_Deinitialize_Params close{
+        .structSize = CUpti_Profiler_Host_Deinitialize_Params_STRUCT_SIZE,
+        .pHostObject = open.pHostObject};
+    Check(cuptiProfilerHostDeinitialize(&close));
+    return passes;
+  }
+
+  const Catalog& catalog_ = test::BuiltInCatalog();
+  Device device_ = catalog_.DeviceOfArch(GetParam().arch);
+  Lineage lineage_ = catalog_.LineageOf(device_);
+  std::vector<CounterNeed> needs_ = CounterNeeds(catalog_, device_, {});
+};
+
+TEST_P(NvidiaCatalog, HasAFormulaOfRealCountersInEveryRow) {
+  std::set<std::string> metrics;
+  std::set<std::string> counters;
+  for (const TableLayout& table : MakeLayout(catalog_, lineage_, {}).tables) {
+    for (const Entry& entry : table.entries) {
+      const Formula* formula = FindDefinition(catalog_, lineage_, entry.name);
+      ASSERT_TRUE(formula) << entry.name;
+      const FormulaNames names = NamesUsedBy(*formula, catalog_, lineage_, Alternatives::kAll);
+      EXPECT_TRUE(names.is_on_this_chip) << entry.name;
+      metrics.insert(entry.name);
+      counters.insert(names.counters.begin(), names.counters.end());
+    }
+  }
+  EXPECT_GE(metrics.size(), 200);
+  for (const std::string& counter : counters) EXPECT_GT(Passes({counter}), 0) << counter;
+  EXPECT_EQ(Passes({"sm__no_such_counter.sum"}), 0);
+}
+
+TEST_P(NvidiaCatalog, CollectsNothingThatNeedsTwoPasses) {
+  std::set<std::vector<std::string>> groups;
+  for (const CounterNeed& need : needs_) {
+    if (need.same_pass) groups.insert(need.counters);
+    for (const std::string& counter : need.counters) groups.insert({counter});
+  }
+  ASSERT_GT(groups.size(), 100);
+  for (const auto& group : groups) EXPECT_EQ(Passes(group), 1) << testing::PrintToString(group);
+}
+
+TEST_P(NvidiaCatalog, GivesTheSummaryInFewPasses) {
+  std::set<std::string> counters{"gpu__time_duration.sum", "smsp__inst_executed.sum"};
+  for (const CounterNeed& need : needs_) {
+    if (need.for_summary) counters.insert(need.counters.begin(), need.counters.end());
+  }
+  EXPECT_EQ(Passes({counters.begin(), counters.end()}), GetParam().summary_passes);
+}
+
+// What the CUDA toolkit's calculator says, given the sizes that a driver would report.
+int BlocksByCalculator(const Chip& chip, const Device& device, const LaunchShape& shape) {
+  const auto fact = [&](std::string_view name) { return static_cast<int>(*device.Fact(name)); };
+  cudaOccDeviceProp properties;
+  properties.computeMajor = chip.major;
+  properties.computeMinor = chip.minor;
+  properties.numSms = 1;
+  properties.warpSize = 32;
+  properties.maxThreadsPerBlock = 1024;
+  properties.maxThreadsPerMultiprocessor = 32 * fact("max_waves_per_cu");
+  properties.regsPerBlock = properties.regsPerMultiprocessor = fact("registers_per_cu");
+  properties.sharedMemPerBlock = 49'152;
+  properties.sharedMemPerMultiprocessor = fact("lds_per_cu");
+  properties.reservedSharedMemPerBlock = fact("lds_reserved_per_workgroup");
+  cudaOccFuncAttributes kernel;
+  kernel.maxThreadsPerBlock = 1024;
+  kernel.numRegs = static_cast<int>(shape.vgprs);
+  const cudaOccDeviceState state;
+  cudaOccResult result{};
+  EXPECT_EQ(cudaOccMaxActiveBlocksPerMultiprocessor(&result, &properties, &kernel, &state,
+                                                    static_cast<int>(shape.workgroup_size),
+                                                    static_cast<size_t>(shape.lds_bytes)),
+            CUDA_OCC_SUCCESS);
+  return result.activeBlocksPerMultiprocessor;
+}
+
+TEST_P(NvidiaCatalog, FitsAsManyBlocksAsTheToolkitsCalculator) {
+  for (const double threads : {32, 96, 200, 384}) {
+    for (const double registers : {16, 41, 80, 168}) {
+      for (const double shared : {0, 3'300, 45'700}) {
+        const LaunchShape shape{.grid_size = threads,
+                                .workgroup_size = threads,
+                                .lds_bytes = shared,
+                                .vgprs = registers};
+        EXPECT_EQ(test::Launched(GetParam().arch, shape)["occupancy.workgroups_per_cu"],
+                  BlocksByCalculator(GetParam(), device_, shape))
+            << threads << " threads, " << registers << " registers, " << shared << " bytes";
+      }
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Chips, NvidiaCatalog,
+                         testing::ValuesIn(std::vector<Chip>{{"sm_80", "GA100", 8, 0, 3},
+                                                             {"sm_86", "GA102", 8, 6, 2},
+                                                             {"sm_89", "AD102", 8, 9, 2},
+                                                             {"sm_90", "GH100", 9, 0, 2},
+                                                             {"sm_100", "GB100", 10, 0, 2},
+                                                             {"sm_120", "GB202", 12, 0, 2}}),
+                         [](const auto& each) { return each.param.arch; });
+
+}  // namespace
+}  // namespace ridge
