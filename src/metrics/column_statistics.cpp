@@ -41,9 +41,10 @@ void SetDistribution(std::span<const double> values, MetricValue& result) {
   const double squares = std::transform_reduce(known.begin(), known.end(), 0.0, std::plus(),
                                                [&](double x) { return (x - mean) * (x - mean); });
   if (count > 1) result[Statistic::kStddev] = std::sqrt(squares / (count - 1));
-  result[Statistic::kMedian] = Median(known);
-  result[Statistic::kQ1] = Quantile(known, 0.25);
-  result[Statistic::kQ3] = Quantile(known, 0.75);
+  const auto [q1, median, q3] = Quartiles(known);
+  result[Statistic::kQ1] = q1;
+  result[Statistic::kMedian] = median;
+  result[Statistic::kQ3] = q3;
 }
 
 }  // namespace ridge
