@@ -17,7 +17,8 @@ struct Wording {
 
 // In the order of Flaw.
 constexpr auto kWordings = std::to_array<Wording>({
-    {"malformed_rows", "row", "set aside for not fitting the header"},
+    {"malformed_rows", "row",
+     "set aside for lacking cells, an id or a kernel name, or having too many cells"},
     {"cut_off", "", "the last row is cut off and was set aside"},
     {"cut_off", "", "the last value has no line end after it, may be cut off and was set aside"},
     {"cut_off", "", "the file ends early; what precedes the break is used"},

@@ -1,12 +1,11 @@
 #include "import/json_records.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <iterator>
+#include <charconv>
 #include <utility>
 #include <vector>
 
-#include <nlohmann/json.hpp>
+#include <rapidjson/reader.h>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -17,38 +16,37 @@
 namespace ridge {
 namespace {
 
-using Json = nlohmann::json;
-
-// A file's bytes, for a parser that holds on to everything it has read since its last value.
+// A file's bytes, as a RapidJSON stream. What is read between two calls of Release stays in the
+// parser's or the collector's memory, and is limited.
 class ByteSource {
  public:
-  struct Iterator {
-    using iterator_category = std::input_iterator_tag;
-    using value_type = char;
-    using difference_type = std::ptrdiff_t;
-    using pointer = const char*;
-    using reference = char;
+  using Ch = char;
 
-    char operator*() const { return *source->next_; }
-    Iterator& operator++() {
-      ++source->next_;
-      return *this;
+  explicit ByteSource(const std::filesystem::path& path) : file_(path), buffer_(size_t{64} << 10) {
+    Refill();
+    if (std::string_view(next_, end_).starts_with("\xEF\xBB\xBF{")) next_ += 3;
+  }
+
+  [[nodiscard]] char Peek() const { return *next_; }
+  char Take() {
+    const char taken = *next_++;
+    if (next_ >= end_) [[unlikely]] {
+      Refill();
     }
-    // Is only ever compared with the end.
-    bool operator==(const Iterator&) const {
-      return source->next_ == source->end_ && !source->Refill();
-    }
-
-    ByteSource* source;
-  };
-
-  explicit ByteSource(const std::filesystem::path& path) : file_(path), buffer_(size_t{64} << 10) {}
+    return taken;
+  }
+  // The parser names these, but needs them only for error offsets and for parsing in place.
+  static size_t Tell() { return 0; }
+  static char* PutBegin() { return nullptr; }
+  static void Put(char) {}
+  static size_t PutEnd(char*) { return 0; }
 
   void Release() { held_bytes_ = 0; }
   [[nodiscard]] std::string Name() const { return file_.Path(); }
 
  private:
-  bool Refill() {
+  // At the end, the next byte is 0.
+  void Refill() {
     if (held_bytes_ > limits::kLineBytes) {
       throw Error("{} has a value or record longer than the limit of {} MiB", Name(),
                   limits::kLineBytes >> 20);
@@ -57,7 +55,7 @@ class ByteSource {
     held_bytes_ += count;
     next_ = buffer_.data();
     end_ = next_ + count;
-    return count > 0;
+    if (count == 0) buffer_[0] = 0;
   }
 
   InputFile file_;
@@ -67,70 +65,16 @@ class ByteSource {
   size_t held_bytes_ = 0;
 };
 
-// The names of the methods are those that nlohmann's SAX interface calls.
-class RecordCollector {
+// A RapidJSON handler.
+class RecordCollector : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, RecordCollector> {
  public:
   RecordCollector(ByteSource& source, const JsonVisitors& visitors)
       : source_(source), visitors_(visitors) {}
 
-  bool null() { return Add({}, kUnknown, 0); }
-  bool boolean(bool) { return Add({}, kUnknown, 0); }
-  bool binary(Json::binary_t&) { return false; }
-  bool string(std::string& text) { return Add(text, kUnknown, 0); }
-  bool number_integer(int64_t value) { return Add({}, static_cast<double>(value), value); }
-  bool number_unsigned(uint64_t value) {
-    return Add({}, static_cast<double>(value), static_cast<int64_t>(value));
-  }
-  bool number_float(double value, const std::string&) {
-    return Add({}, value, std::abs(value) < 0x1p63 ? static_cast<int64_t>(value) : 0);
-  }
-  bool parse_error(size_t, const std::string&, const Json::exception&) { return false; }
+  bool Default() { return String("", 0, false); }
 
-  bool key(std::string& name) {
-    path_.resize(open_.back());
-    if (!path_.empty()) path_ += '.';
-    path_ += name;
-    return true;
-  }
-
-  bool start_array(size_t) {
-    if (open_.size() == limits::kNesting) {
-      throw Error("{} is nested deeper than the limit of {} levels", source_.Name(),
-                  limits::kNesting);
-    }
-    open_.push_back(path_.size());
-    return true;
-  }
-
-  bool end_array() {
-    path_.resize(open_.back());
-    open_.pop_back();
-    return true;
-  }
-
-  bool start_object(size_t size) {
-    if (const auto found = visit_ ? visitors_.records.end() : visitors_.records.find(path_);
-        found != visitors_.records.end()) {
-      visit_ = &found->second;
-      record_depth_ = open_.size();
-      field_count_ = 0;
-    }
-    ++open_objects_;
-    return start_array(size);
-  }
-
-  bool end_object() {
-    end_array();
-    if (visit_ && open_.size() == record_depth_) {
-      (*std::exchange(visit_, nullptr))({{fields_.data(), field_count_}});
-      source_.Release();
-    }
-    if (--open_objects_ == 1) visitors_.end_of_section();
-    return true;
-  }
-
- private:
-  bool Add(std::string_view text, double number, int64_t integer) {
+  // Numbers come here too, unparsed.
+  bool String(const char* text, size_t length, bool) {
     if (!visit_) {
       source_.Release();
       return true;
@@ -140,12 +84,54 @@ class RecordCollector {
     // No field of interest has a long path, and a long key must not be copied for each value.
     constexpr size_t kLongestPath = 128;
     field.path.assign(path_, std::min(open_[record_depth_] + 1, path_.size()), kLongestPath);
-    field.text = text;
-    field.number = number;
-    field.integer = integer;
+    field.text.assign(text, length);
     return true;
   }
 
+  bool Key(const char* name, size_t length, bool) {
+    path_.resize(open_.back());
+    if (!path_.empty()) path_ += '.';
+    path_.append(name, length);
+    return true;
+  }
+
+  bool StartArray() {
+    if (open_.size() == limits::kNesting) {
+      throw Error("{} is nested deeper than the limit of {} levels", source_.Name(),
+                  limits::kNesting);
+    }
+    open_.push_back(path_.size());
+    return true;
+  }
+
+  bool EndArray(size_t) {
+    path_.resize(open_.back());
+    open_.pop_back();
+    return true;
+  }
+
+  bool StartObject() {
+    if (const auto found = visit_ ? visitors_.records.end() : visitors_.records.find(path_);
+        found != visitors_.records.end()) {
+      visit_ = &found->second;
+      record_depth_ = open_.size();
+      field_count_ = 0;
+    }
+    ++open_objects_;
+    return StartArray();
+  }
+
+  bool EndObject(size_t members) {
+    EndArray(members);
+    if (visit_ && open_.size() == record_depth_) {
+      (*std::exchange(visit_, nullptr))({{fields_.data(), field_count_}});
+      source_.Release();
+    }
+    if (--open_objects_ == 1) visitors_.end_of_section();
+    return true;
+  }
+
+ private:
   ByteSource& source_;
   const JsonVisitors& visitors_;
   std::string path_;
@@ -157,33 +143,36 @@ class RecordCollector {
   size_t field_count_ = 0;
 };
 
-const JsonField* Find(const JsonRecord& record, std::string_view path) {
-  const auto found = std::ranges::find(record.fields, path, &JsonField::path);
-  return found == record.fields.end() ? nullptr : &*found;
-}
-
 }  // namespace
 
 std::string_view JsonRecord::Text(std::string_view path) const {
-  const JsonField* field = Find(*this, path);
-  return field ? std::string_view(field->text) : std::string_view();
+  const auto found = std::ranges::find(fields, path, &JsonField::path);
+  return found == fields.end() ? std::string_view() : found->text;
 }
 
 double JsonRecord::Number(std::string_view path) const {
-  const JsonField* field = Find(*this, path);
-  return field ? field->number : kUnknown;
+  return ParseNumber(Text(path)).value_or(kUnknown);
 }
 
 std::optional<int64_t> JsonRecord::Integer(std::string_view path) const {
-  const JsonField* field = Find(*this, path);
-  if (!field) return std::nullopt;
-  return std::isnan(field->number) ? ParseInteger(field->text) : field->integer;
+  return ParseHandle(Text(path));
+}
+
+std::optional<int64_t> ParseHandle(std::string_view text) {
+  if (text.ends_with(".0")) text.remove_suffix(2);
+  uint64_t value = 0;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || stop != text.data() + text.size()) return std::nullopt;
+  return static_cast<int64_t>(value);
 }
 
 bool ReadJsonRecords(const std::filesystem::path& path, const JsonVisitors& visitors) {
   ByteSource source(path);
   RecordCollector collector(source, visitors);
-  return Json::sax_parse(ByteSource::Iterator{&source}, ByteSource::Iterator{&source}, &collector);
+  // rocprofv3 writes NaN for a derived counter with nothing to divide by.
+  constexpr unsigned kFlags =
+      rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseNanAndInfFlag;
+  return !rapidjson::Reader().Parse<kFlags>(source, collector).IsError();
 }
 
 }  // namespace ridge

@@ -15,9 +15,7 @@ namespace ridge {
 
 struct JsonField {
   std::string path;  // From the record.
-  std::string text;
-  double number;    // kUnknown unless the value is a number.
-  int64_t integer;  // Exact where `number` may not be; 64-bit handles wrap around.
+  std::string text;  // A number is as it was written.
 };
 
 // An object, flattened to its strings and numbers in the order of the file.
@@ -28,6 +26,9 @@ struct JsonRecord {
   [[nodiscard]] double Number(std::string_view path) const;
   [[nodiscard]] std::optional<int64_t> Integer(std::string_view path) const;
 };
+
+// An unsigned integer of up to 64 bits; those from 2^63 on wrap around.
+std::optional<int64_t> ParseHandle(std::string_view text);
 
 struct JsonVisitors {
   // Called with each object at that path.

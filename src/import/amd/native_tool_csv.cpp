@@ -42,7 +42,7 @@ std::unordered_map<int64_t, KernelSymbol> ReadSymbols(const fs::path& path,
 std::unordered_map<int64_t, DispatchIndex> ReadLaunches(const fs::path& counter_file,
                                                         int64_t process, RunBuilder& builder) {
   const auto symbols = ReadSymbols(Sibling(counter_file, "kernel_symbols_"), builder.Notes());
-  CsvFile file(Sibling(counter_file, "dispatch_"), {.anchors = {"dispatchid"}});
+  CsvFile file(Sibling(counter_file, "dispatch_"), {.anchors = {"dispatch_id"}});
   const LaunchColumns columns = FindLaunchColumns(file);
   const size_t kernel_id = file.Header().Find({"kernelid"});
   std::unordered_map<int64_t, DispatchIndex> launches;
@@ -60,7 +60,7 @@ std::unordered_map<int64_t, DispatchIndex> ReadLaunches(const fs::path& counter_
 }
 
 void ReadProcess(const fs::path& counter_file, int64_t process, RunBuilder& builder) {
-  CsvFile file(counter_file, {.anchors = {"countername"}});
+  CsvFile file(counter_file, {.anchors = {"counter_name"}});
   const auto launches = ReadLaunches(counter_file, process, builder);
   const size_t id = file.Header().Find({"dispatchid"});
   const size_t name = file.Header().Find({"countername"});
@@ -102,7 +102,7 @@ std::vector<Run> ReadNativeToolPasses(const std::vector<fs::path>& counter_files
 std::vector<int32_t> ReadGpuNodes(const fs::path& counter_file) {
   std::vector<int32_t> nodes;
   try {
-    CsvFile file(Sibling(counter_file, "agents_"), {.anchors = {"nodeid"}});
+    CsvFile file(Sibling(counter_file, "agents_"), {.anchors = {"node_id"}});
     file.ForEachRow([&](const CsvRow& row) {
       const std::optional<int64_t> node = row.Integer(file.Header().Find({"nodeid"}));
       if (node && row.Bare(file.Header().Find({"name"})).starts_with("gfx"))

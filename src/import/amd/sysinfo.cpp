@@ -93,10 +93,10 @@ void NoteMissingColumns(const Device& device, std::vector<Note>& notes) {
 Device ReadSysinfo(const std::filesystem::path& path, std::vector<Note>& notes) {
   Device device;
   try {
-    CsvFile file(path, {.anchors = {"workloadname", "gpuarch", "gpusoc", "gpumodel", "cupergpu"},
+    CsvFile file(path, {.anchors = {"gpu_arch", "gpu_soc", "gpu_model", "workload_name"},
                         .free_form = true});
     file.ForEachRow([&](const CsvRow& row) {
-      if (device.properties.empty()) ReadProperties(file.Header(), row, device);
+      if (!device.Fact("cu_per_gpu")) ReadProperties(file.Header(), row, device);
     });
     file.ReportFlaws(notes);
     NoteMissingColumns(device, notes);

@@ -23,7 +23,8 @@ constexpr size_t kValuesPerTask = size_t{1} << 15;
 // A join with pandas repeats columns under names like "obj_3" and "SQ_WAVES.1".
 std::string_view WithoutJoinSuffix(std::string_view name) {
   const size_t mark = name.find_last_not_of("0123456789");
-  const bool has_suffix = mark < name.size() - 1 && (name[mark] == '_' || name[mark] == '.');
+  const bool has_suffix =
+      mark < name.size() - 1 && (name[mark] == '_' || name[mark] == '.' || name[mark] == ' ');
   return has_suffix ? name.substr(0, mark) : name;
 }
 

@@ -124,7 +124,6 @@ void NoteMissingLevelFiles(const fs::path& folder, std::vector<Note>& notes) {
 fs::path TimesFile(const CsvFile& joined, const Workload& workload) {
   const fs::path folder = joined.Path().parent_path();
   const bool rows_dropped =
-      !workload.dispatches.empty() &&
       workload.dispatches.back().id >= static_cast<int64_t>(workload.dispatches.size());
   if (!fs::exists(folder / "timestamps.csv") && rows_dropped && joined.Header().Has("obj")) {
     for (const std::string_view level : kLevelCounters) {
@@ -140,6 +139,7 @@ Workload ReadJoinedWideLayout(CsvFile& joined, const CounterFilter& wanted, Matc
   const fs::path folder = joined.Path().parent_path();
   Workload workload =
       ReadWideCsv(joined, FindLaunchColumns(joined), FindWideCounters(joined, wanted));
+  if (workload.dispatches.empty()) return workload;
   RunJoiner joiner(workload, by);
   if (std::optional<Workload> timed = ReadTimes(TimesFile(joined, workload), workload.notes)) {
     AdoptTimes(workload, std::move(*timed), joiner);

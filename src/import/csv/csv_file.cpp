@@ -103,7 +103,8 @@ void CsvFile::FindHeader(const CsvFormat& format) {
     }
   }
   if (skipped_bytes == 0) throw NoTableError("{} is empty", Path().string());
-  throw NoTableError("{} has no header row that Ridge knows", Path().string());
+  throw NoTableError("{} has no header row with a column {}", Path().string(),
+                     format.anchors.front());
 }
 
 bool CsvFile::NextBlock(size_t slot) {

@@ -8,8 +8,8 @@ namespace {
 constexpr std::string_view kSeparators = ",;\t|";
 constexpr size_t kSampleBytes = size_t{64} << 10;
 
-// A number with a comma in it outranks one with a point, which may be a version or a compute
-// capability in any locale.
+// Grouped digits settle it. Failing those, a decimal comma outranks a point, which may be in a
+// version or a compute capability in any locale.
 DecimalMark FindDecimalMark(std::span<const std::string_view> lines, char separator) {
   DecimalMark mark = separator == ',' ? DecimalMark::kPoint : DecimalMark::kUnclear;
   Damage ignored;
@@ -24,8 +24,8 @@ DecimalMark FindDecimalMark(std::span<const std::string_view> lines, char separa
       const std::string_view cell = row.Bare(i);
       const DecimalMark shown = DecimalMarkOf(cell);
       if (shown == DecimalMark::kUnclear) continue;
-      if (shown == DecimalMark::kComma || cell.find(',') != std::string_view::npos) return shown;
-      mark = shown;
+      if (cell.find_first_of(".,") != cell.find_last_of(".,")) return shown;
+      if (mark != DecimalMark::kComma) mark = shown;
     }
   }
   return mark;
@@ -56,7 +56,8 @@ std::optional<CsvHeader> CsvHeader::Parse(std::string_view line,
 
   CsvHeader header;
   for (size_t i = 0; i < size; ++i) header.keys_.push_back(ColumnKey(row.Bare(i)));
-  if (std::ranges::none_of(anchors, [&](std::string_view key) { return header.Has(key); })) {
+  if (std::ranges::none_of(anchors,
+                           [&](std::string_view name) { return header.Has(ColumnKey(name)); })) {
     return std::nullopt;
   }
   for (size_t i = 0; i < size; ++i) header.names_.push_back(row.Text(i));

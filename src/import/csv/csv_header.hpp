@@ -18,7 +18,7 @@ std::string ColumnKey(std::string_view name);
 // A table's column names, and the way its rows are written.
 class CsvHeader {
  public:
-  // The header in `line`, if a column there has one of `anchors` as its key. `rows` are the lines
+  // The header in `line`, if a column there is named like one of `anchors`. `rows` are the lines
   // that follow; they show the decimal mark.
   static std::optional<CsvHeader> Parse(std::string_view line,
                                         std::span<const std::string_view> rows,

@@ -54,9 +54,9 @@ class CsvRow {
 
   // A number that cannot be negative. Anything else is flagged and gives kUnknown.
   [[nodiscard]] double Number(size_t column) const {
-    std::string_view cell = Raw(column);
-    if (cell.ends_with(".0")) cell.remove_suffix(2);
-    const int64_t value = ParseDigits(cell);
+    const std::string_view cell = Raw(column);
+    int64_t value = ParseDigits(cell);
+    if (value < 0 && cell.ends_with(".0")) value = ParseDigits(cell.substr(0, cell.size() - 2));
     if (value < 0 || column == doubtful_) [[unlikely]] {
       return UnusualNumber(column);
     }

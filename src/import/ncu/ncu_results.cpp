@@ -56,6 +56,8 @@ NcuResult* NcuResults::ResultOf(const CsvRow& row) {
   const int64_t process = row.Integer(process_).value_or(0);
   const auto [entry, is_new] = results_.try_emplace({process, *id});
   NcuResult& result = entry->second;
+  if (!(result.compute_capability > 0))
+    result.compute_capability = row.NumberIfAny(capability_).value_or(kUnknown);
   if (!is_new) return &result;
   const std::optional<int64_t> gpu = row.Integer(device_);
   const double block_size = Extent(row.Bare(block_));
@@ -64,7 +66,6 @@ NcuResult* NcuResults::ResultOf(const CsvRow& row) {
                    .id = *id,
                    .process_id = process,
                    .gpu_id = static_cast<int32_t>(gpu.value_or(0))};
-  result.compute_capability = row.NumberIfAny(capability_).value_or(kUnknown);
   if (!gpu) result.device_name = row.Text(device_);
   return &result;
 }

@@ -71,23 +71,23 @@ Run ReadRocprofv3Csv(const ProcessCsvFiles& files, const std::string& name,
                      const ImportOptions& options) {
   std::vector<Note> agent_notes;
   Agents agents;
-  ReadIfUsable(files.agents, "nodeid", agent_notes,
+  ReadIfUsable(files.agents, "Node_Id", agent_notes,
                [&](CsvFile& file) { ReadAgents(file, agents); });
   RunBuilder builder = AmdRunBuilder(name, WantedCounters(options, agents.Devices()));
   std::vector<Note>& notes = builder.Notes();
   notes = std::move(agent_notes);
-  ReadIfUsable(files.counters, "kernelname", notes,
+  ReadIfUsable(files.counters, "Kernel_Name", notes,
                [&](CsvFile& file) { ReadLongCsv(file, builder); });
-  ReadIfUsable(files.kernel_trace, "kernelname", notes,
+  ReadIfUsable(files.kernel_trace, "Kernel_Name", notes,
                [&](CsvFile& file) { ReadKernelTrace(file, builder); });
 
   MarkerRanges ranges;
-  ReadIfUsable(files.markers, "function", notes, [&](CsvFile& file) {
+  ReadIfUsable(files.markers, "Function", notes, [&](CsvFile& file) {
     ForEachHostSpan(file, [&](MarkerRanges::Range range) { ranges.Add(std::move(range)); });
   });
   for (const fs::path& path : files.api_traces) {
     if (ranges.Empty()) break;
-    ReadIfUsable(path, "function", notes, [&](CsvFile& file) {
+    ReadIfUsable(path, "Function", notes, [&](CsvFile& file) {
       ForEachHostSpan(file, [&](const MarkerRanges::Range& call) { ranges.AddHostCall(call); });
     });
   }

@@ -1,9 +1,9 @@
 #include <array>
-#include <cmath>
 #include <unordered_map>
 #include <utility>
 
 #include "base/format.hpp"
+#include "base/text.hpp"
 #include "import/amd/long_csv.hpp"
 #include "import/json_records.hpp"
 #include "import/recording.hpp"
@@ -48,8 +48,7 @@ class ProcessRecords {
   void AddAgent(const JsonRecord& record) {
     Agents::Fields fields;
     for (const JsonField& field : record.fields) {
-      fields.try_emplace(ColumnKey(field.path),
-                         std::isnan(field.number) ? field.text : std::to_string(field.integer));
+      fields.try_emplace(ColumnKey(field.path), field.text);
     }
     agents_.Add(fields);
     const int64_t node =
@@ -80,8 +79,10 @@ class ProcessRecords {
     std::vector<int64_t> ids;
     std::vector<double> values;
     for (const JsonField& field : record.fields) {
-      if (field.path == "records.counter_id.handle") ids.push_back(field.integer);
-      if (field.path == "records.value") values.push_back(field.number);
+      if (field.path == "records.counter_id.handle")
+        ids.push_back(ParseHandle(field.text).value_or(0));
+      if (field.path == "records.value")
+        values.push_back(ParseNumber(field.text).value_or(kUnknown));
     }
     if (ids.size() != values.size()) return damage_.Add(Flaw::kDanglingRecord);
     auto& sums =
