@@ -8,8 +8,7 @@ ridge_layer(record ridge_base Protozero::Protozero XxHash::XxHash Zstd::Zstd)
 ridge_layer(workload ridge_filter)
 
 ridge_layer(import ridge_record ridge_workload nlohmann_json::nlohmann_json SQLite::SQLite3
-  YamlCpp::YamlCpp ZLIB::ZLIB)
-target_include_directories(ridge_import SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIRS})
+  RapidJSON::RapidJSON YamlCpp::YamlCpp ZLIB::ZLIB)
 
 ridge_layer(metrics ridge_workload tomlplusplus_headers)
 # The loops over columns are vectorised only at -O3.

@@ -32,7 +32,8 @@ class Damage {
   void Add(Flaw flaw, size_t line = 0, std::string_view example = {});
   void Add(const Damage& other);
 
-  [[nodiscard]] bool Has(Flaw flaw) const { return tallies_[static_cast<size_t>(flaw)].count > 0; }
+  [[nodiscard]] size_t Number(Flaw flaw) const { return tallies_[static_cast<size_t>(flaw)].count; }
+  [[nodiscard]] bool Has(Flaw flaw) const { return Number(flaw) > 0; }
 
   // Adds one note for each kind of flaw.
   void Report(std::string_view file, std::vector<Note>& notes) const;

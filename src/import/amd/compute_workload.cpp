@@ -24,9 +24,11 @@ struct Tables {
     const auto names_a_pass = [](std::string_view rest) {
       return rest.starts_with("pmc_perf") || rest.starts_with("SQ");
     };
+    std::set<std::string> seen;  // A file may be there both plain and gzipped.
     for (const fs::path& file : files) {
       const std::string stem = CsvStem(file);
-      if (stem == "pmc_perf" && joined.empty()) joined = file;
+      if (!seen.insert(stem).second) continue;
+      if (stem == "pmc_perf") joined = file;
       if (stem.starts_with("pmc_perf_")) unjoined.push_back(file);
       if (std::ranges::count(kLevelCounters, stem) > 0) levels.push_back(file);
       if (stem.starts_with("results_") && names_a_pass(stem.substr(8))) results.push_back(file);

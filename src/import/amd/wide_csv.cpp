@@ -67,6 +67,15 @@ void AppendValues(std::span<const Part> parts, std::vector<CounterColumn>& count
   });
 }
 
+// Where rounding has made most launches end as they start, the rest straddle one of its steps.
+void ForgetTimesIfRounded(std::vector<Dispatch>& dispatches, Damage& damage) {
+  if (2 * damage.Number(Flaw::kRoundedTimes) <= dispatches.size()) return;
+  for (Dispatch& dispatch : dispatches) {
+    if (dispatch.duration_ns > 0) damage.Add(Flaw::kRoundedTimes);
+    CopyTimes({}, dispatch);
+  }
+}
+
 // Profilers write launches as they finish, so rows are not always in the order of their ids.
 void SortAndDropDuplicates(Workload& workload, Damage& damage) {
   const auto identity = [&](DispatchIndex index) {
@@ -77,9 +86,10 @@ void SortAndDropDuplicates(Workload& workload, Damage& damage) {
   std::vector<DispatchIndex> order(workload.dispatches.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, identity);
-  const auto duplicates = std::ranges::unique(order, {}, identity);
-  for (size_t i = 0; i < duplicates.size(); ++i) damage.Add(Flaw::kDuplicateRow);
-  order.erase(duplicates.begin(), duplicates.end());
+  const auto is_same = [&](DispatchIndex a, DispatchIndex b) { return identity(a) == identity(b); };
+  order.erase(std::unique(order.begin(), order.end(), is_same), order.end());
+  for (size_t i = order.size(); i < workload.dispatches.size(); ++i)
+    damage.Add(Flaw::kDuplicateRow);
   KeepDispatches(workload, order);
 }
 
@@ -139,6 +149,7 @@ Workload ReadWideCsv(CsvFile& file, const LaunchColumns& launches,
   std::iota(pass.dispatches.begin(), pass.dispatches.end(), 0);
   if (!counters.empty()) workload.passes.push_back(std::move(pass));
   SortAndDropDuplicates(workload, file.Flaws());
+  ForgetTimesIfRounded(workload.dispatches, file.Flaws());
   file.ReportFlaws(workload.notes);
   return workload;
 }
