@@ -28,6 +28,8 @@ ridge_tests(metrics ridge_analysis)
 
 ridge_tests(analysis ridge_analysis)
 
+ridge_tests(roof ridge_export)
+
 ridge_tests(cli nlohmann_json::nlohmann_json SQLite::SQLite3)
 add_dependencies(cli_test ridge)
 

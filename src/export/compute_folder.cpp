@@ -10,6 +10,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "export/measured_values.hpp"
+#include "export/roofline_table.hpp"
 #include "import/amd/counter_names.hpp"
 #include "import/amd/rotated_wide.hpp"
 
@@ -76,7 +77,7 @@ constexpr auto kShapeColumns = std::to_array<ShapeColumn>({
     {"SGPR", &LaunchShape::sgprs},
 });
 
-void WriteSysinfo(const Workload& workload, Device device, bool with_private,
+void WriteSysinfo(const Workload& workload, Device device, bool with_private, bool with_roofline,
                   const fs::path& path) {
   std::erase_if(device.properties, [&](const Property& property) {
     return !with_private && IsPrivateProperty(property.name);
@@ -85,8 +86,9 @@ void WriteSysinfo(const Workload& workload, Device device, bool with_private,
   device.Set("version", "3");
   device.Set("gpu_model", device.model);
   device.Set("gpu_arch", device.arch);
-  // The list must not be empty, nor name the roofline, whose file is not exported.
-  device.Set("ip_blocks", "SQ|LDS|SQC|TA|TD|TCP|TCC|SPI|CPC|CPF");
+  // The list must not be empty, nor name the roofline without its file.
+  device.Set("ip_blocks",
+             Format("SQ|LDS|SQC|TA|TD|TCP|TCC|SPI|CPC|CPF{}", with_roofline ? "|roofline" : ""));
   std::vector<std::string_view> names(kSysinfoColumns.begin(), kSysinfoColumns.end());
   for (const Property& property : device.properties) {
     if (device.vendor != Vendor::kAmd && std::ranges::count(names, property.name) == 0)
@@ -233,7 +235,8 @@ std::vector<Note> WriteComputeFolder(const Workload& workload, bool with_private
                                      const fs::path& folder) {
   const Device& device = workload.DeviceOf(workload.dispatches.front().gpu_id);
   fs::create_directories(folder);
-  WriteSysinfo(workload, device, with_private, folder / "sysinfo.csv");
+  const bool with_roofline = WriteRooflineCsv(device, folder);
+  WriteSysinfo(workload, device, with_private, with_roofline, folder / "sysinfo.csv");
   WriteConfig(workload, folder / kConfigName);
   const TableWriter writer(workload, device);
   const bool has_whole_row =

@@ -8,6 +8,7 @@
 #include "import/amd/long_csv.hpp"
 #include "import/amd/native_tool_csv.hpp"
 #include "import/amd/profiling_config.hpp"
+#include "import/amd/roofline_csv.hpp"
 #include "import/amd/rotated_wide.hpp"
 #include "import/amd/sysinfo.hpp"
 #include "import/amd/wide_csv.hpp"
@@ -142,6 +143,7 @@ Workload ReadComputeWorkload(const fs::path& folder, std::span<const fs::path> f
   workload.name = RecordedName(devices[0]);
   workload.devices = devices;
   workload.profiled_blocks = config.blocks;
+  ReadRooflineCsv(folder, workload);
   workload.notes.insert(workload.notes.begin(), notes.begin(), notes.end());
   return workload;
 }
