@@ -148,7 +148,7 @@ TEST_F(Wide, DoesWithoutEmptyOrMissingSideFiles) {
               AllOf(HasSubstr("SQ_INST_LEVEL_VMEM.csv is empty"), HasSubstr("lacks max_sclk"),
                     HasSubstr("profiling_config.yaml was set aside")));
   Remove("sysinfo.csv");
-  EXPECT_THAT(Notes(Import(), "no_device_info"), HasSubstr("sysinfo.csv"));
+  EXPECT_THAT(Notes(Import(), "unreadable_file"), HasSubstr("sysinfo.csv"));
 }
 
 TEST_F(Wide, RefusesAWorkloadWithoutDispatches) {

@@ -150,7 +150,9 @@ Workload ReadComputeWorkload(const fs::path& folder, std::span<const fs::path> f
 
 Workload ReadLoneAmdCsv(const fs::path& path, const ImportOptions& options) {
   std::vector<Note> notes;
-  const std::vector<Device> devices = {ReadSysinfo(path.parent_path() / "sysinfo.csv", notes)};
+  const fs::path sysinfo = path.parent_path() / "sysinfo.csv";
+  const std::vector<Device> devices = {fs::exists(sysinfo) ? ReadSysinfo(sysinfo, notes)
+                                                           : Device()};
   const CounterFilter wanted = WantedCounters(options, devices);
   CsvFile file(path);
   Workload workload = IsLongForm(file.Header()) ? ReadLongTables({path}, wanted, {})

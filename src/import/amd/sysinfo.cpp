@@ -100,9 +100,8 @@ Device ReadSysinfo(const std::filesystem::path& path, std::vector<Note>& notes) 
     });
     file.ReportFlaws(notes);
     NoteMissingColumns(device, notes);
-  } catch (const Error& error) {
-    notes.push_back(
-        {"no_device_info", Format("The GPU is unknown, and so are its peaks: {}.", error.what())});
+  } catch (const NoTableError& error) {
+    notes.push_back(SetAside(error));
   }
   if (const std::string* arch = device.Find("gpu_arch")) device.arch = ToLower(*arch);
   if (const std::string* model = device.Find("gpu_model")) {

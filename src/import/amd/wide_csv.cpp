@@ -31,38 +31,36 @@ std::string_view WithoutJoinSuffix(std::string_view name) {
 // The rows of one block of the file.
 struct Part {
   std::vector<Launch> launches;
-  std::vector<double> values;  // A run of `capacity` for each counter.
-  size_t capacity = 0;
+  std::vector<double> values;  // Row after row; there may be spare ones at the end.
 };
 
 void Parse(CsvRows& rows, const LaunchColumns& columns, const std::vector<size_t>& counter_columns,
            Part& part) {
   part.launches.clear();
-  // An odd stride keeps a row's values from competing for the same cache sets.
-  part.capacity = rows.Capacity() | 1;
-  part.values.resize(std::max(part.values.size(), part.capacity * counter_columns.size()));
   while (const CsvRow* row = rows.Next()) {
     Launch launch;
     if (!columns.Read(*row, launch)) continue;
-    size_t place = part.launches.size();
+    const size_t filled = part.launches.size() * counter_columns.size();
     part.launches.push_back(std::move(launch));
-    for (const size_t column : counter_columns) {
-      part.values[place] = row->Number(column);
-      place += part.capacity;
-    }
+    part.values.resize(std::max(part.values.size(), filled + counter_columns.size()));
+    double* value = part.values.data() + filled;
+    for (const size_t column : counter_columns) *value++ = row->Number(column);
   }
 }
 
 void AppendValues(std::span<const Part> parts, std::vector<CounterColumn>& counters) {
-  size_t values = 0;
-  for (const Part& part : parts) values += part.launches.size() * counters.size();
-  const size_t tasks = std::min(counters.size(), values / kValuesPerTask + 1);
+  std::vector<const double*> rows;
+  for (const Part& part : parts) {
+    for (size_t row = 0; row < part.launches.size(); ++row)
+      rows.push_back(part.values.data() + row * counters.size());
+  }
+  const size_t tasks =
+      std::min(counters.size(), rows.size() * counters.size() / kValuesPerTask + 1);
   ParallelFor(tasks, [&](size_t task) {
+    std::vector<double> column(rows.size());
     for (size_t i = task * counters.size() / tasks; i < (task + 1) * counters.size() / tasks; ++i) {
-      for (const Part& part : parts) {
-        const double* first = part.values.data() + i * part.capacity;
-        counters[i].values.insert(counters[i].values.end(), first, first + part.launches.size());
-      }
+      std::ranges::transform(rows, column.begin(), [i](const double* row) { return row[i]; });
+      counters[i].values.insert(counters[i].values.end(), column.begin(), column.end());
     }
   });
 }

@@ -22,11 +22,6 @@ CsvRows::CsvRows(const LineBlock& block, const CsvHeader& header, bool free_form
       free_form_(free_form),
       row_(header.Dialect(), damage) {}
 
-size_t CsvRows::Capacity() const {
-  return std::ranges::count_if(block_.lines,
-                               [&](std::string_view line) { return line.size() + 1 >= columns_; });
-}
-
 bool CsvRows::IsBlankFrom(size_t column) const {
   while (column < row_.Size() && row_.Bare(column).empty()) ++column;
   return column >= row_.Size();

@@ -31,8 +31,6 @@ class CsvRows {
 
   // The row is valid until the next call. Null after the last.
   const CsvRow* Next();
-  // At most how many rows there are, unless the format is free.
-  [[nodiscard]] size_t Capacity() const;
 
  private:
   bool SplitNextRow();

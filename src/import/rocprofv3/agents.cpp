@@ -77,11 +77,6 @@ void Agents::Describe(Workload& workload) const {
     if (!used.empty() && workload.devices.size() == used.size()) return;
   }
   workload.devices = {Devices()[0]};
-  if (gpus_.empty() && !used.empty()) {
-    workload.notes.push_back(
-        {"no_device_info",
-         "The GPU is unknown, and so are its peaks: the recording has no agent_info."});
-  }
 }
 
 }  // namespace ridge

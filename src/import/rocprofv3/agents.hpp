@@ -20,7 +20,7 @@ class Agents {
 
   // All GPUs, or one unknown one.
   [[nodiscard]] std::vector<Device> Devices() const;
-  // Gives the workload the GPUs that its dispatches ran on, or one unknown one and a note.
+  // Gives the workload the GPUs that its dispatches ran on, or one unknown one.
   void Describe(Workload& workload) const;
 
  private:

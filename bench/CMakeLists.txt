@@ -1,0 +1,7 @@
+find_package(benchmark REQUIRED)
+
+add_executable(bare_parse bare_parse.cpp)
+target_link_libraries(bare_parse PRIVATE ridge_import ridge_self_contained benchmark::benchmark)
+
+add_executable(import_benchmark import_benchmark.cpp)
+target_link_libraries(import_benchmark PRIVATE ridge_import ridge_test_support benchmark::benchmark_main)
