@@ -231,6 +231,13 @@ TEST(NvidiaVerdict, NamesTheUnitInsideABroaderOne) {
   EXPECT_EQ(conflicts.memory.unit, "shared");
 }
 
+TEST(NvidiaVerdict, CountsLoadsAndStoresOnBothSides) {
+  const Bottleneck verdict =
+      VerdictOn({{"sm__inst_executed_pipe_lsu", 80}, {"l1tex__data_pipe_lsu_wavefronts", 48}});
+  EXPECT_EQ(verdict.compute.percent, 80);
+  EXPECT_EQ(verdict.memory.percent, 80);
+}
+
 TEST(NvidiaVerdict, BlamesLatencyOnlyOnceEveryUnitIsKnown) {
   EXPECT_EQ(VerdictOn({{"sm__inst_executed", 5}, {"gpu__dram_throughput", 8}}).limit,
             Limit::kUndecided);
