@@ -27,7 +27,7 @@ CounterFilter WantedCounters(const Catalog& catalog, Device device, const OpenOp
 
 Workload OpenWorkload(const Catalog& catalog, const std::filesystem::path& path,
                       const OpenOptions& options) {
-  ImportOptions narrow;
+  ImportOptions narrow{.totals_suffice = options.totals_suffice};
   if (!options.every_counter) {
     narrow.wanted_counters = [&](const Device& device) {
       return WantedCounters(catalog, device, options);

@@ -17,6 +17,35 @@ double BinEdge(size_t index) {
   return kSteps[index % kSteps.size()] * std::pow(10.0, static_cast<double>(decade));
 }
 
+Timing TimeFromTotals(const Workload& workload, std::span<const DispatchIndex> dispatches) {
+  Timing timing;
+  for (const DispatchIndex index : dispatches) {
+    const auto [count, median_ns] = workload.totals->kernels[workload.dispatches[index].kernel];
+    timing.count += count;
+    if (dispatches.size() == 1) timing.median_ns = median_ns;
+  }
+  const std::vector<double> totals = KnownDurations(workload, dispatches);
+  if (!totals.empty()) timing.total_ns = std::reduce(totals.begin(), totals.end());
+  return timing;
+}
+
+std::vector<RankTime> TimeByRank(const Workload& workload,
+                                 std::span<const DispatchIndex> dispatches) {
+  if (workload.totals) return workload.totals->ranks;
+  std::map<int, RankTime> by_rank;
+  for (const DispatchIndex index : dispatches) {
+    const Dispatch& dispatch = workload.dispatches[index];
+    if (std::isnan(dispatch.duration_ns)) continue;
+    RankTime& time = by_rank.try_emplace(dispatch.rank, RankTime{dispatch.rank}).first->second;
+    ++time.count;
+    time.total_ns += dispatch.duration_ns;
+  }
+  std::vector<RankTime> times;
+  times.reserve(by_rank.size());
+  for (const auto& [rank, time] : by_rank) times.push_back(time);
+  return times;
+}
+
 }  // namespace
 
 std::vector<double> KnownDurations(const Workload& workload,
@@ -30,6 +59,7 @@ std::vector<double> KnownDurations(const Workload& workload,
 }
 
 Timing TimeOf(const Workload& workload, std::span<const DispatchIndex> dispatches) {
+  if (workload.totals) return TimeFromTotals(workload, dispatches);
   std::vector<double> durations = KnownDurations(workload, dispatches);
   const double total = std::reduce(durations.begin(), durations.end());
   if (durations.empty()) return {.count = dispatches.size()};
@@ -73,20 +103,10 @@ double RankBalance::ImbalancePercent() const {
 }
 
 RankBalance BalanceOfRanks(const Workload& workload, std::span<const DispatchIndex> dispatches) {
-  std::map<int, RankTime> by_rank;
-  for (const DispatchIndex index : dispatches) {
-    const Dispatch& dispatch = workload.dispatches[index];
-    if (std::isnan(dispatch.duration_ns)) continue;
-    RankTime& time = by_rank.try_emplace(dispatch.rank, RankTime{dispatch.rank}).first->second;
-    ++time.count;
-    time.total_ns += dispatch.duration_ns;
-  }
-  RankBalance balance;
-  if (by_rank.size() < 2) return balance;
-  for (const auto& [rank, time] : by_rank) {
-    balance.ranks.push_back(time);
-    balance.mean_ns += time.total_ns / static_cast<double>(by_rank.size());
-  }
+  RankBalance balance{TimeByRank(workload, dispatches)};
+  if (balance.ranks.size() < 2) return {};
+  for (const RankTime& rank : balance.ranks) balance.mean_ns += rank.total_ns;
+  balance.mean_ns /= static_cast<double>(balance.ranks.size());
   std::ranges::stable_sort(balance.ranks, std::greater(), &RankTime::total_ns);
   return balance;
 }

@@ -38,12 +38,6 @@ std::vector<HistogramBin> DurationHistogram(const Workload& workload,
 std::vector<DispatchIndex> LongestDispatches(const Workload& workload,
                                              std::vector<DispatchIndex> dispatches, size_t count);
 
-struct RankTime {
-  int rank = 0;
-  size_t count = 0;
-  double total_ns = 0;
-};
-
 // How evenly a job's ranks share the GPU time.
 struct RankBalance {
   std::vector<RankTime> ranks;  // Slowest first; empty unless there are several.

@@ -58,7 +58,7 @@ class AnalyzeCommand : public Command {
     output_.Check(workloads_.Paths(), view);
     const MetricOptions options{BlockTokens(view), workloads_.GetNormalization(),
                                 presentation.time_unit};
-    const std::vector<ReportInput> inputs = workloads_.Open(catalog, options.block_tokens);
+    const std::vector<ReportInput> inputs = workloads_.Open(catalog, options.block_tokens, view == View::kSummary);
     CheckBlockTokens(catalog, LineagesOf(catalog, inputs), blocks_);
     output_.Write(MakeReport(catalog, inputs, options, top_count_.value_or(kDefaultTopCount)),
                   presentation, view, invocation);

@@ -143,7 +143,7 @@ void ReportOutput::Write(const Report& report, const Presentation& presentation,
 void PrintSummary(const Invocation& invocation, const fs::path& path) {
   const std::vector<std::string> tokens{std::to_string(kTopStatsBlock)};
   const ReportInput input{
-      std::make_shared<Workload>(OpenWorkload(invocation.catalog, path, {tokens}))};
+      std::make_shared<Workload>(OpenWorkload(invocation.catalog, path, {.block_tokens = tokens, .totals_suffice = true}))};
   PrintOnScreen(MakeReport(invocation.catalog, {input}, {tokens}, kDefaultTopCount), {},
                 View::kSummary, invocation.quiet);
 }

@@ -1,5 +1,7 @@
 #include "cli/selection_options.hpp"
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -35,6 +37,10 @@ void SelectionOptions::Declare(Options& options) {
     options.Occurrences(kOptions[i].names, occurrences_[i], kOptions[i].value_name,
                         kOptions[i].help);
   }
+}
+
+bool SelectionOptions::SelectsAll() const {
+  return std::ranges::all_of(occurrences_, [](const auto& given) { return given.empty(); });
 }
 
 Selection SelectionOptions::For(size_t workload, size_t workload_count) const {

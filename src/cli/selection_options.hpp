@@ -18,6 +18,8 @@ class SelectionOptions {
   // single one with all. With one workload, all occurrences add up. Throws UsageError.
   [[nodiscard]] Selection For(size_t workload, size_t workload_count) const;
 
+  [[nodiscard]] bool SelectsAll() const;
+
  private:
   std::array<std::vector<std::vector<std::string>>, 8> occurrences_;
 };

@@ -14,6 +14,8 @@ using CounterFilter = std::function<bool(std::string_view counter)>;
 struct ImportOptions {
   // Asked once per device, before any counter is read. If it is unset, every counter is kept.
   std::function<CounterFilter(const Device&)> wanted_counters;
+  // Totals per kernel will do, so a job of many ranks may come back as Workload::totals describes.
+  bool totals_suffice = false;
 };
 
 // Reads the one recording at or below `path`, in any format Ridge knows, and writes nothing.

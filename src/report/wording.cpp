@@ -21,7 +21,7 @@ std::string DeviceText(const Device& device) {
 }
 
 std::string HeadlineText(const Analysis& analysis) {
-  const size_t recorded = analysis.workload->dispatches.size();
+  const size_t recorded = analysis.workload->LaunchCount();
   const std::string launches =
       analysis.timing.count == recorded
           ? Count(recorded, "launch")

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -75,6 +76,23 @@ struct Note {
   std::string message;
 };
 
+struct RankTime {
+  int rank = 0;
+  size_t count = 0;
+  double total_ns = 0;
+};
+
+// What is left of the launches in a workload that has one dispatch for each kernel, holding the
+// time and the counters of all its launches on all ranks.
+struct JobTotals {
+  struct KernelLaunches {
+    size_t count = 0;
+    double median_ns = kUnknown;  // Within 0.5%.
+  };
+  std::vector<KernelLaunches> kernels;
+  std::vector<RankTime> ranks;
+};
+
 // A recording of one program, whichever tool made it. It holds raw data only.
 struct Workload {
   std::string name;
@@ -93,7 +111,9 @@ struct Workload {
   // The `-b` tokens that the recording was limited to; empty if it was not.
   std::vector<std::string> profiled_blocks;
   std::vector<Note> notes;
+  std::optional<JobTotals> totals;  // Only where ImportOptions::totals_suffice allowed it.
 
+  [[nodiscard]] size_t LaunchCount() const;
   // The first device stands for GPUs that the recording does not describe one by one.
   [[nodiscard]] const Device& DeviceOf(int gpu_id) const;
 };

@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/parallel.hpp"
 #include "import/native/assembled_file.hpp"
+#include "import/native/job_totals.hpp"
 #include "import/native/layout.hpp"
 #include "import/native/recorded_runs.hpp"
 #include "import/native/workload_assembly.hpp"
@@ -14,8 +15,7 @@ namespace ridge {
 namespace fs = std::filesystem;
 namespace {
 
-Workload ImportRanks(const fs::path& folder, const native::Manifest& manifest) {
-  const std::vector<fs::path> folders = native::RankFolders(folder);
+Workload ImportRecords(const std::vector<fs::path>& folders) {
   native::Assembly assembly;
   // A few ranks at a time, so that the records of a large job are never all in memory.
   const size_t batch = 4 * UsableCores();
@@ -24,7 +24,19 @@ Workload ImportRanks(const fs::path& folder, const native::Manifest& manifest) {
     ParallelFor(ranks.size(), [&](size_t i) { ranks[i] = native::ReadRuns(folders[first + i]); });
     for (const auto& runs : ranks) assembly.Add(runs);
   }
-  Workload workload = assembly.Finish();
+  return assembly.Finish();
+}
+
+Workload ImportRanks(const fs::path& folder, const native::Manifest& manifest,
+                     const ImportOptions& options) {
+  // Up to here, reading every launch is as quick, and it shows a kernel's classes too.
+  constexpr size_t kMostRanksReadWhole = 8;
+  const std::vector<fs::path> folders = native::RankFolders(folder);
+  std::optional<Workload> merged;
+  if (options.totals_suffice && options.wanted_counters && folders.size() > kMostRanksReadWhole) {
+    merged = native::MergeRankTotals(folders, options);
+  }
+  Workload workload = merged ? std::move(*merged) : ImportRecords(folders);
   if (static_cast<int>(folders.size()) < manifest.ranks) {
     workload.notes.push_back({"missing_ranks", Format("Only {} of the job's {} ranks recorded.",
                                                       folders.size(), manifest.ranks)});
@@ -56,7 +68,7 @@ Workload ImportNativeWorkload(const fs::path& folder, const ImportOptions& optio
   const native::Manifest manifest = native::ReadManifest(folder);
   const fs::path assembled = folder / native::kAssembledFile;
   Workload workload =
-      fs::exists(assembled) ? native::ReadAssembledFile(assembled) : ImportRanks(folder, manifest);
+      fs::exists(assembled) ? native::ReadAssembledFile(assembled) : ImportRanks(folder, manifest, options);
   if (workload.dispatches.empty() || workload.devices.empty()) {
     throw Error("{} holds no kernel launches{}", folder.string(),
                 workload.notes.empty() ? "; profile again" : ". " + workload.notes.front().message);

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "record/records.hpp"
+
+// What a rank adds up for the summary of a large job. See docs/workload-format.md.
+namespace ridge::record {
+
+struct KernelTotals {
+  std::string name;
+  uint64_t launches = 0;
+  double total_ns = 0;
+  // The launches' durations, as the bins of a QuantileSketch and the count in each.
+  std::vector<int32_t> bins;
+  std::vector<uint64_t> bin_counts;
+  // For each counter, its estimated total, and the time of the launches that the estimate covers.
+  // A counter that is a ratio is weighted by time.
+  std::vector<double> sums;
+  std::vector<double> covered_ns;
+};
+void Fields(Is<KernelTotals> auto& kernel, auto field) {
+  field(1, kernel.name);
+  field(2, kernel.launches);
+  field(3, kernel.total_ns);
+  field(4, kernel.bins);
+  field(5, kernel.bin_counts);
+  field(6, kernel.sums);
+  field(7, kernel.covered_ns);
+}
+
+struct RankTotals {
+  int32_t rank = 0;
+  std::vector<Device> devices;
+  std::vector<std::string> counters;
+  std::vector<std::string> omitted_counters;  // Recorded, but not added up.
+  std::vector<KernelTotals> kernels;
+  std::vector<Note> notes;
+};
+void Fields(Is<RankTotals> auto& totals, auto field) {
+  field(1, totals.rank);
+  field(2, totals.devices);
+  field(3, totals.counters);
+  field(4, totals.omitted_counters);
+  field(5, totals.kernels);
+  field(6, totals.notes);
+}
+
+}  // namespace ridge::record
