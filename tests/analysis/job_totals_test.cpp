@@ -1,0 +1,77 @@
+#include <gmock/gmock.h>
+
+#include "analysis/open_workload.hpp"
+#include "base/quantile_sketch.hpp"
+#include "support/analysis_helpers.hpp"
+#include "support/paths.hpp"
+#include "support/synthetic_job.hpp"
+
+namespace ridge {
+namespace {
+namespace fs = std::filesystem;
+
+constexpr test::SyntheticJob kJob{.ranks = 10};
+
+bool Every(std::string_view /*counter*/) { return true; }
+
+Analysis Summarize(const fs::path& folder, bool from_totals) {
+  const Catalog& catalog = test::BuiltInCatalog();
+  const OpenOptions options{.block_tokens = {"0"}, .totals_suffice = from_totals};
+  Analysis analysis =
+      AnalyzeTiming(std::make_shared<Workload>(OpenWorkload(catalog, folder, options)), {}, 10);
+  AddMetrics(catalog, {.block_tokens = {"0"}}, analysis);
+  EXPECT_EQ(analysis.workload->totals.has_value(), from_totals);
+  return analysis;
+}
+
+// Nine ranks run kernel 1 five times for 2 us, and the tenth for 4 us.
+void ExpectKnownAnswers(const Analysis& analysis) {
+  const KernelAnalysis& top = analysis.kernels.at(0);
+  EXPECT_EQ(top.short_name, "kernel_1");
+  EXPECT_EQ(top.timing.count, 50);
+  EXPECT_EQ(top.timing.total_ns, 110000);
+  EXPECT_NEAR(top.timing.median_ns, 2000, 10);
+  EXPECT_DOUBLE_EQ(top.percent, 200.0 / 3);
+  EXPECT_DOUBLE_EQ(top.bottleneck.memory.percent, 25);
+  EXPECT_EQ(analysis.timing.count, 100);
+  EXPECT_EQ(analysis.rank_balance.ranks.at(0).rank, 9);
+  EXPECT_DOUBLE_EQ(analysis.rank_balance.ImbalancePercent(), 100 * (2 / 1.1 - 1));
+}
+
+TEST(JobTotals, GiveTheSummaryWithoutTheRecords) {
+  const test::TempFolder folder;
+  kJob.Write(folder.Path(), Every);
+  ExpectKnownAnswers(Summarize(folder.Path(), false));
+  for (int rank = 0; rank < kJob.ranks; ++rank) {
+    fs::remove(folder.Path() / Format("rank-{}/run-0/process-0.rec", rank));
+  }
+  const Analysis merged = Summarize(folder.Path(), true);
+  ExpectKnownAnswers(merged);
+  // Odd ranks, the slow one among them, have 6 of the 11 parts of the time.
+  EXPECT_DOUBLE_EQ(merged.kernels[0].bottleneck.compute.percent, 50 + 6.0 / 11);
+}
+
+TEST(JobTotals, ARankWithoutSoundOnesIsReadFromItsRecords) {
+  const test::TempFolder folder;
+  kJob.Write(folder.Path(), Every);
+  fs::remove(folder.Path() / "rank-9/run-0/totals.rec");
+  fs::resize_file(folder.Path() / "rank-3/run-0/totals.rec", 50);
+  ExpectKnownAnswers(Summarize(folder.Path(), true));
+}
+
+TEST(JobTotals, ThatLackACounterAreNotUsed) {
+  const test::TempFolder folder;
+  kJob.Write(folder.Path(), [](std::string_view counter) { return counter.starts_with("sm__"); });
+  ExpectKnownAnswers(Summarize(folder.Path(), true));
+}
+
+TEST(QuantileSketch, IsWithinHalfAPercent) {
+  QuantileSketch sketch;
+  for (int value = 1; value <= 100001; ++value) sketch.Add(value);
+  EXPECT_NEAR(sketch.Quantile(0.5), 50001, 250);
+  EXPECT_NEAR(sketch.Quantile(0.01), 1001, 5);
+  EXPECT_LT(sketch.Bins().size(), 1200);
+}
+
+}  // namespace
+}  // namespace ridge
