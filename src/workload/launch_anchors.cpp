@@ -136,12 +136,12 @@ std::vector<LaunchIndices> Bands(Launches launches, LaunchIndices members,
                                  double LaunchEvidence::*number, Tolerance gap, Tolerance width) {
   const auto value = [&](uint32_t i) { return launches[i].*number; };
   std::vector<LaunchIndices> bands;
-  const auto known =
-      std::ranges::stable_partition(members, [&](uint32_t i) { return std::isnan(value(i)); });
-  if (known.begin() != members.begin()) bands.emplace_back(members.begin(), known.begin());
-  std::ranges::stable_sort(known, {}, value);
-  for (auto at = known.begin(); at != known.end(); ++at) {
-    if (at == known.begin() || !gap.Allows(value(bands.back().back()), value(*at)) ||
+  const auto known = std::stable_partition(members.begin(), members.end(),
+                                           [&](uint32_t i) { return std::isnan(value(i)); });
+  if (known != members.begin()) bands.emplace_back(members.begin(), known);
+  std::ranges::stable_sort(known, members.end(), {}, value);
+  for (auto at = known; at != members.end(); ++at) {
+    if (at == known || !gap.Allows(value(bands.back().back()), value(*at)) ||
         !width.Allows(value(bands.back().front()), value(*at))) {
       bands.emplace_back();
     }
