@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <set>
 
 #include "base/csv_writer.hpp"
 #include "base/file.hpp"
@@ -11,8 +9,8 @@
 #include "base/text.hpp"
 #include "export/measured_values.hpp"
 #include "export/roofline_table.hpp"
+#include "export/wide_table.hpp"
 #include "import/amd/counter_names.hpp"
-#include "import/amd/rotated_wide.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;
@@ -62,21 +60,6 @@ constexpr auto kSysinfoColumns = std::to_array<std::string_view>({"workload_name
                                                                   "num_xcd",
                                                                   "num_hbm_channels"});
 
-struct ShapeColumn {
-  std::string_view heading;
-  double LaunchShape::*size;
-};
-
-constexpr auto kShapeColumns = std::to_array<ShapeColumn>({
-    {"Grid_Size", &LaunchShape::grid_size},
-    {"Workgroup_Size", &LaunchShape::workgroup_size},
-    {"LDS_Per_Workgroup", &LaunchShape::lds_bytes},
-    {"Scratch_Per_Workitem", &LaunchShape::scratch_bytes},
-    {"Arch_VGPR", &LaunchShape::vgprs},
-    {"Accum_VGPR", &LaunchShape::agprs},
-    {"SGPR", &LaunchShape::sgprs},
-});
-
 void WriteSysinfo(const Workload& workload, Device device, bool with_private, bool with_roofline,
                   const fs::path& path) {
   std::erase_if(device.properties, [&](const Property& property) {
@@ -103,115 +86,23 @@ void WriteSysinfo(const Workload& workload, Device device, bool with_private, bo
 }
 
 void WriteConfig(const Workload& workload, const fs::path& path) {
-  const auto is_plain = [](const std::string& token) {
-    return std::ranges::all_of(
-        token, [](unsigned char c) { return std::isalnum(c) || c == '.' || c == '_'; });
+  // Version 3.3 knows blocks by their ids only.
+  const auto is_id = [](const std::string& token) {
+    return token.find_first_not_of("0123456789.") == std::string::npos;
   };
   const bool is_limited =
-      !workload.profiled_blocks.empty() && std::ranges::all_of(workload.profiled_blocks, is_plain);
-  WriteFile(path, Format("{}filter_blocks: [{}]\nformat_rocprof_output: "
-                         "csv\niteration_multiplexing: {}\njoin_type: grid\n",
+      !workload.profiled_blocks.empty() && std::ranges::all_of(workload.profiled_blocks, is_id);
+  WriteFile(path, Format("{}filter_blocks: [{}]\n"
+                         "format_rocprof_output: csv\n"
+                         "iteration_multiplexing: {}\n"
+                         "join_type: grid\n",
                          kSignature,
                          is_limited ? Format("'{}'", Join(workload.profiled_blocks, "', '")) : "",
                          workload.class_count > 0 ? "kernel_launch_params" : "null"));
 }
 
-// The tables of one folder have the same rows in the same order: it pairs them by position.
-class TableWriter {
- public:
-  TableWriter(const Workload& workload, const Device& device)
-      : workload_(workload), has_one_fabric_port_(device.arch == "gfx90a") {
-    for (const ShapeColumn& column : kShapeColumns) {
-      const auto is_known = [&](const LaunchShape& shape) {
-        return !std::isnan(shape.*column.size);
-      };
-      if (std::ranges::any_of(workload.shapes, is_known)) shape_columns_.push_back(column);
-    }
-    std::set<int64_t> ids;
-    for (const Dispatch& dispatch : workload.dispatches)
-      keeps_ids_ &= ids.insert(dispatch.id).second;
-  }
-
-  // `accumulated` is the one level sum that the table holds, if any. Returns whether some row has
-  // every value.
-  bool Write(const MeasuredValues& values, std::string_view accumulated,
-             const fs::path& path) const {
-    CsvWriter csv(path);
-    WriteLaunchHeadings(csv);
-    std::vector<size_t> counters;
-    for (size_t i = 0; i < values.CounterCount(); ++i) {
-      const std::string_view name = values.Name(i);
-      if (name.ends_with("_ACCUM") && name != accumulated) continue;
-      counters.push_back(i);
-      csv.Text(name == accumulated ? std::string(kAccumulator) : RecordedName(name));
-    }
-    csv.EndRow();
-    bool has_whole_row = false;
-    for (DispatchIndex row = 0; row < workload_.dispatches.size(); ++row) {
-      bool is_whole = WriteLaunch(row, csv);
-      for (const size_t counter : counters) {
-        const double value = values.At(row, counter);
-        is_whole &= !std::isnan(value);
-        csv.Number(value);
-      }
-      csv.EndRow();
-      has_whole_row |= is_whole;
-    }
-    csv.Close();
-    return has_whole_row;
-  }
-
-  [[nodiscard]] bool KeepsIds() const { return keeps_ids_; }
-
- private:
-  [[nodiscard]] std::string RecordedName(std::string_view canonical) const {
-    std::string name(canonical);
-    return has_one_fabric_port_ && name.starts_with("TCC_EA0_") ? name.erase(6, 1) : name;
-  }
-
-  void WriteLaunchHeadings(CsvWriter& csv) const {
-    for (const char* heading : {"Dispatch_ID", "Kernel_Name", "GPU_ID"}) csv.Text(heading);
-    for (const ShapeColumn& column : shape_columns_) csv.Text(column.heading);
-    for (const char* heading : {"Start_Timestamp", "End_Timestamp"}) csv.Text(heading);
-    if (workload_.class_count == 0) return;
-    csv.Text(kLaunchClassColumn);
-    csv.Text(kEstimatedDurationColumn);
-  }
-
-  // Returns whether it has timestamps. The end is set so that they differ by the duration.
-  bool WriteLaunch(DispatchIndex row, CsvWriter& csv) const {
-    const Dispatch& dispatch = workload_.dispatches[row];
-    csv.Integer(keeps_ids_ ? dispatch.id : row);
-    csv.Text(workload_.kernels[dispatch.kernel].name);
-    csv.Integer(dispatch.gpu_id);
-    for (const ShapeColumn& column : shape_columns_)
-      csv.Number(workload_.shapes[dispatch.shape].*column.size);
-    const bool is_timed = dispatch.duration_ns > 0 && !dispatch.duration_from_class;
-    csv.Text(is_timed ? std::to_string(dispatch.start_ns) : "");
-    csv.Text(is_timed ? Later(dispatch.start_ns, dispatch.duration_ns) : "");
-    if (workload_.class_count > 0) {
-      csv.Integer(dispatch.launch_class);
-      csv.Number(dispatch.duration_from_class ? dispatch.duration_ns : kUnknown);
-    }
-    return is_timed;
-  }
-
-  static std::string Later(int64_t start_ns, double duration_ns) {
-    const std::string duration = Format("{:.9f}", duration_ns);
-    const size_t point = duration.find('.');
-    const uint64_t end_ns =
-        static_cast<uint64_t>(start_ns) + ParseInteger(duration.substr(0, point)).value_or(0);
-    const std::string fraction = duration.substr(point, duration.find_last_not_of('0') + 1 - point);
-    return Format("{}{}", end_ns, fraction == "." ? "" : fraction);
-  }
-
-  const Workload& workload_;
-  bool has_one_fabric_port_;
-  bool keeps_ids_ = true;
-  std::vector<ShapeColumn> shape_columns_;
-};
-
-void WriteLevelFiles(const Workload& workload, const TableWriter& writer, const fs::path& folder) {
+void WriteLevelFiles(const Workload& workload, const WideTableWriter& writer,
+                     const fs::path& folder) {
   for (const std::string_view level : kLevelCounters) {
     const std::string sum = Format("{}_ACCUM", level);
     const MeasuredValues values(workload,
@@ -238,7 +129,7 @@ std::vector<Note> WriteComputeFolder(const Workload& workload, bool with_private
   const bool with_roofline = WriteRooflineCsv(device, folder);
   WriteSysinfo(workload, device, with_private, with_roofline, folder / "sysinfo.csv");
   WriteConfig(workload, folder / kConfigName);
-  const TableWriter writer(workload, device);
+  const WideTableWriter writer(workload, device);
   const bool has_whole_row =
       writer.Write({workload, [](const Pass&) { return true; }}, {}, folder / "pmc_perf.csv");
   WriteLevelFiles(workload, writer, folder);

@@ -1,6 +1,8 @@
 #include "import/import.hpp"
 
+#include <map>
 #include <set>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -29,6 +31,7 @@ Workload Read(const Recording& recording, const ImportOptions& options) {
 Workload ReadRanks(const std::vector<Recording>& recordings, const std::vector<int32_t>& ranks,
                    const ImportOptions& options) {
   Workload job;
+  std::map<std::pair<std::string, std::string>, std::vector<int32_t>> ranks_with;  // Each note.
   for (size_t i = 0; i < recordings.size(); ++i) {
     Workload rank;
     try {
@@ -47,8 +50,14 @@ Workload ReadRanks(const std::vector<Recording>& recordings, const std::vector<i
                   rank.devices[0].arch, job.devices[0].arch, rank.source.string());
     }
     for (Dispatch& dispatch : rank.dispatches) dispatch.rank = ranks[i];
-    for (Note& note : rank.notes) note.message = Format("Rank {}: {}", ranks[i], note.message);
+    for (Note& note : std::exchange(rank.notes, {}))
+      ranks_with[{note.code, note.message}].push_back(ranks[i]);
     AppendProcess(job, std::move(rank));
+  }
+  for (const auto& [note, affected] : ranks_with) {
+    const std::string others =
+        affected.size() > 1 ? Format(" and {} more", affected.size() - 1) : "";
+    job.notes.push_back({note.first, Format("Rank {}{}: {}", affected[0], others, note.second)});
   }
   return job;
 }

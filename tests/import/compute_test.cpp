@@ -338,6 +338,7 @@ TEST_F(Search, CombinesRanksAndLeavesOutOneThatFailed) {
   const Workload workload = ImportWorkload(Path());
   EXPECT_THAT(Ids(workload), ElementsAre(0, 1, 2, 0, 1, 2));
   EXPECT_EQ(workload.dispatches[3].rank, 2);
+  EXPECT_THAT(Notes(workload, "durations_rejoined"), HasSubstr("Rank 0 and 1 more: "));
   EXPECT_EQ(workload.kernels.size(), 2);
   EXPECT_EQ(workload.passes.size(), 2);
   EXPECT_THAT(Values(workload, "TCC_HIT_sum"), ElementsAre(30, 900, 0, 30, 900, 0));

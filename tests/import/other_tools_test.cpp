@@ -177,6 +177,9 @@ TEST(Ncu, MapsTheLabelsAndUnitsOfTheDetailsPage) {
               ElementsAre(40.25));
   EXPECT_THAT(Values(workload, "dram__bytes.sum.per_second"), ElementsAre(812.5e9));
   EXPECT_THAT(Values(workload, "lts__t_sector_hit_rate.pct"), ElementsAre(kNone));
+  EXPECT_THAT(
+      Values(workload, "smsp__average_warps_issue_stalled_lg_throttle_per_issue_active.ratio"),
+      ElementsAre(2.25));
   const LaunchShape& shape = workload.shapes[0];
   EXPECT_THAT((std::vector{shape.grid_size, shape.workgroup_size, shape.lds_bytes, shape.vgprs}),
               ElementsAre(2048, 128, 32768 + 16, 64));

@@ -22,29 +22,32 @@ namespace {
 // A workload's tables, by their part in it.
 struct Tables {
   explicit Tables(std::span<const fs::path> files) {
-    const auto names_a_pass = [](std::string_view rest) {
-      return rest.starts_with("pmc_perf") || rest.starts_with("SQ");
-    };
     std::set<std::string> seen;  // A file may be there both plain and gzipped.
     for (const fs::path& file : files) {
       const std::string stem = CsvStem(file);
       if (!seen.insert(stem).second) continue;
       if (stem == "pmc_perf") joined = file;
-      if (stem.starts_with("pmc_perf_")) unjoined.push_back(file);
-      if (std::ranges::count(kLevelCounters, stem) > 0) levels.push_back(file);
-      if (stem.starts_with("results_") && names_a_pass(stem.substr(8))) results.push_back(file);
-      if (stem.starts_with("counters_") && names_a_pass(stem.substr(9)))
-        native_tool.push_back(file);
+      if (stem.starts_with("pmc_perf_") || std::ranges::count(kLevelCounters, stem) > 0)
+        unjoined.push_back(file);
+      if (stem.starts_with("results_")) results.push_back(file);
+      if (stem.starts_with("counters_")) native_tool.push_back(file);
       has_symbols |= stem.starts_with("kernel_symbols_");
-      has_sysinfo |= stem == "sysinfo";
     }
   }
 
   fs::path joined;
-  std::vector<fs::path> unjoined, levels, results, native_tool;
+  std::vector<fs::path> unjoined, results, native_tool;
   bool has_symbols = false;
-  bool has_sysinfo = false;
 };
+
+// False if it is wide or unusable.
+bool IsLongTable(const fs::path& path) {
+  try {
+    return IsLongForm(CsvFile(path).Header());
+  } catch (const NoTableError&) {
+    return false;
+  }
+}
 
 // rocprof-compute shows long-form dispatches under their place in launch order, and GPUs under
 // their place among `gpus` or, if that is empty, among those that ran a kernel.
@@ -66,15 +69,19 @@ RunBuilder::Runs RunsInFile(const ProfilingConfig& config) {
 
 Workload ReadLongTables(const std::vector<fs::path>& files, const CounterFilter& wanted,
                         const ProfilingConfig& config) {
+  // Multiplexed files are all from one run.
+  const size_t files_per_run = config.multiplexed ? files.size() : 1;
   std::vector<Run> runs;
-  for (const fs::path& path : files) {
-    RunBuilder builder = AmdRunBuilder(path.filename(), wanted);
-    try {
-      CsvFile file(path);
-      ReadLongCsv(file, builder);
-      file.ReportFlaws(builder.Notes());
-    } catch (const NoTableError& error) {
-      builder.Notes().push_back(SetAside(error));
+  for (size_t first = 0; first < files.size(); first += files_per_run) {
+    RunBuilder builder = AmdRunBuilder(files[first].filename(), wanted);
+    for (const fs::path& path : std::span(files).subspan(first, files_per_run)) {
+      try {
+        CsvFile file(path);
+        ReadLongCsv(file, builder);
+        file.ReportFlaws(builder.Notes());
+      } catch (const NoTableError& error) {
+        builder.Notes().push_back(SetAside(error));
+      }
     }
     std::ranges::move(std::move(builder).Finish(RunsInFile(config)), std::back_inserter(runs));
   }
@@ -83,36 +90,44 @@ Workload ReadLongTables(const std::vector<fs::path>& files, const CounterFilter&
   return workload;
 }
 
-// Raw passes come first: a pmc_perf.csv beside them was made by `analyze`, with the gaps of
+Workload ReadWideTables(const fs::path& folder, const Tables& tables, const CounterFilter& wanted,
+                        MatchBy by) {
+  if (!tables.joined.empty()) {
+    CsvFile file(tables.joined);
+    return ReadJoinedWideLayout(file, wanted, by);
+  }
+  if (tables.unjoined.empty() && tables.results.empty()) {
+    throw Error(
+        "{} has no counter files (pmc_perf.csv or results_*.csv): the profile failed or was "
+        "interrupted. Look at its log.txt, then profile again",
+        folder.string());
+  }
+  return ReadUnjoinedWideLayout(tables.unjoined.empty() ? tables.results : tables.unjoined, wanted,
+                                by);
+}
+
+// Long passes come first: a pmc_perf.csv beside them was made by `analyze`, with the gaps of
 // multiplexed data filled in.
-Workload ReadTables(const fs::path& folder, Tables tables, const CounterFilter& wanted,
+Workload ReadTables(const fs::path& folder, const Tables& tables, const CounterFilter& wanted,
                     ProfilingConfig config) {
   config.ids_from_one |= tables.has_symbols;
-  if (!tables.results.empty()) return ReadLongTables(tables.results, wanted, config);
-  if (!tables.native_tool.empty()) {
+  if (std::ranges::any_of(tables.results, IsLongTable)) {
+    Workload workload = ReadLongTables(tables.results, wanted, config);
+    if (!workload.dispatches.empty() || tables.native_tool.empty()) return workload;
+  }
+  if (tables.has_symbols && !tables.native_tool.empty()) {
     Workload workload =
         JoinRuns(ReadNativeToolPasses(tables.native_tool, wanted, RunsInFile(config)),
                  Duration::kMedianOfCounterRows);
     Renumber(workload, true, ReadGpuNodes(tables.native_tool[0]));
     return workload;
   }
-  if (!tables.joined.empty()) {
-    CsvFile file(tables.joined);
-    if (IsLongForm(file.Header())) return ReadLongTables({tables.joined}, wanted, config);
-    if (!config.multiplexed) return ReadJoinedWideLayout(file, wanted, config.join_by);
-    Workload workload = ReadJoinedWideLayout(file, WithRotationColumns(wanted), config.join_by);
-    SeparateRotatedPasses(workload);
-    return workload;
-  }
-  tables.unjoined.insert(tables.unjoined.end(), tables.levels.begin(), tables.levels.end());
-  if (tables.unjoined.empty()) {
-    throw Error(
-        "{} has no counter files (pmc_perf.csv or results_*.csv): the profile failed or was "
-        "interrupted. "
-        "Look at its log.txt, then profile again",
-        folder.string());
-  }
-  return ReadUnjoinedWideLayout(tables.unjoined, wanted, config.join_by);
+  if (!tables.joined.empty() && IsLongTable(tables.joined))
+    return ReadLongTables({tables.joined}, wanted, config);
+  if (!config.multiplexed) return ReadWideTables(folder, tables, wanted, config.join_by);
+  Workload workload = ReadWideTables(folder, tables, WithRotationColumns(wanted), config.join_by);
+  SeparateRotatedPasses(workload);
+  return workload;
 }
 
 // From 3.7 there is only the path, which ends in the GPU model or the rank.
@@ -129,9 +144,11 @@ std::string RecordedName(const Device& device) {
 }  // namespace
 
 bool IsComputeWorkload(std::span<const fs::path> files) {
-  const Tables tables(files);
-  return tables.has_sysinfo || !tables.joined.empty() || !tables.unjoined.empty() ||
-         !tables.results.empty() || !tables.native_tool.empty();
+  return std::ranges::any_of(files, [](const fs::path& file) {
+    const std::string stem = CsvStem(file);
+    return stem == "sysinfo" || stem.starts_with("pmc_perf") ||
+           stem.starts_with("results_pmc_perf");
+  });
 }
 
 Workload ReadComputeWorkload(const fs::path& folder, std::span<const fs::path> files,

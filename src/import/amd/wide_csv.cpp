@@ -18,6 +18,7 @@ constexpr auto kBookkeeping = std::to_array<std::string_view>(
      "obj", "pid", "queueid", "queueindex", "sig", "streamid", "tid", "unnamed0", "wavesize",
      "xccindex"});
 
+constexpr size_t kMostRowsReserved = size_t{1} << 22;
 constexpr size_t kValuesPerTask = size_t{1} << 15;
 
 // A join with pandas repeats columns under names like "obj_3" and "SQ_WAVES.1".
@@ -119,7 +120,7 @@ std::vector<WideCounter> FindWideCounters(const CsvFile& file, const CounterFilt
 Workload ReadWideCsv(CsvFile& file, const LaunchColumns& launches,
                      const std::vector<WideCounter>& counters) {
   // Room that turns out to be spare is never touched, so it takes no memory.
-  const size_t room = file.ExpectedRows() + file.ExpectedRows() / 4;
+  const size_t room = std::min(file.ExpectedRows() + file.ExpectedRows() / 4, kMostRowsReserved);
   Workload workload{.name = file.Path().filename()};
   workload.dispatches.reserve(room);
   Pass pass{.name = workload.name};

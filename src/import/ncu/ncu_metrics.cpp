@@ -15,7 +15,7 @@ struct Label {
 };
 
 constexpr auto kLabels = std::to_array<Label>({
-    // Speed of light, with the labels that it had before 2023.
+    // Speed of light, with the labels of older versions too.
     {"Duration", "gpu__time_duration.sum"},
     {"Elapsed Cycles", "gpc__cycles_elapsed.max"},
     {"SM Frequency", "gpc__cycles_elapsed.avg.per_second"},
@@ -39,6 +39,8 @@ constexpr auto kLabels = std::to_array<Label>({
     {"Mem Pipes Busy", "sm__memory_throughput.avg.pct_of_peak_sustained_elapsed"},
     {"L1/TEX Hit Rate", "l1tex__t_sector_hit_rate.pct"},
     {"L2 Hit Rate", "lts__t_sector_hit_rate.pct"},
+    {"Average SM Active Cycles", "sm__cycles_active.avg"},
+    {"Average SMSP Active Cycles", "smsp__cycles_active.avg"},
     {"Total SM Elapsed Cycles", "sm__cycles_elapsed.sum"},
     // Schedulers, warps and instructions.
     {"One or More Eligible", "smsp__issue_active.avg.pct_of_peak_sustained_active"},
@@ -90,6 +92,11 @@ std::string NcuMetricName(std::string_view printed, std::string_view unit) {
   // Two sections use this label, for a percentage and for a rate.
   if (EqualsIgnoringCase(printed, "Memory Throughput") && unit != "%")
     return "dram__bytes.sum.per_second";
+  if (printed.starts_with("Stall ") && unit == "inst") {
+    std::string reason = ToLower(printed.substr(printed.find(' ') + 1));
+    std::ranges::replace(reason, ' ', '_');
+    return "smsp__average_warps_issue_stalled_" + reason + "_per_issue_active.ratio";
+  }
   const auto label = std::ranges::find_if(
       kLabels, [&](const Label& known) { return EqualsIgnoringCase(known.text, printed); });
   return label == kLabels.end() ? "" : std::string(label->metric);
