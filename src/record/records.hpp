@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -53,6 +54,8 @@ void Fields(Is<Pass> auto& pass, auto field) {
   field(1, pass.counters);
   field(2, pass.extra_runs);
 }
+
+inline constexpr size_t kMostPasses = 256;
 
 struct Plan {
   std::vector<Pass> passes;     // The most useful first.
@@ -146,6 +149,7 @@ struct Launch {
   uint64_t buffers_hash = 0;
   bool disturbed = false;  // It ran alone, under the counters.
   std::vector<Reading> readings;
+  bool uncountable = false;  // No run can count it: a collective, say.
 };
 void Fields(Is<Launch> auto& launch, auto field) {
   field(1, launch.sequence);
@@ -160,6 +164,7 @@ void Fields(Is<Launch> auto& launch, auto field) {
   field(10, launch.buffers_hash);
   field(11, launch.disturbed);
   field(12, launch.readings);
+  field(13, launch.uncountable);
 }
 
 // What one chunk of a process's file holds. Decoding them all into one gives the whole file.

@@ -123,7 +123,7 @@ void Assembly::AddProcess(const record::ProcessLog& log, const std::vector<size_
          .gpu_id = launch.gpu,
          .rank = log.process->rank,
          .process = process});
-    numbers_.push_back(launch.number);
+    numbers_.push_back(launch.uncountable ? 0 : launch.number);
     buffer_hashes_.push_back(launch.buffers_hash);
     disturbed_.push_back(launch.disturbed);
     instructions_.push_back(InstructionsOf(launch, workload_.passes, passes));

@@ -22,8 +22,9 @@ class Assembly {
   // Assigns classes, and gives disturbed launches the times of undisturbed ones. Call it once.
   Workload Finish();
 
-  // Of each dispatch, its number among the launches of its kernel, as `--launches` counts them.
-  [[nodiscard]] const std::vector<uint64_t>& LaunchNumbers() const { return numbers_; }
+  // Of each dispatch, its number among the launches of its kernel, as `--launches` counts them;
+  // 0 if no run can count it.
+  [[nodiscard]] const std::vector<uint64_t>& CountableNumbers() const { return numbers_; }
 
  private:
   void AddFacts(const RecordedRun& recorded);

@@ -1,0 +1,36 @@
+#include "core/argument_hasher.hpp"
+
+#include <utility>
+
+#include "record/hash.hpp"
+
+namespace ridge::collector {
+
+ArgumentHasher::ArgumentHasher(std::function<bool(uint64_t)> is_gpu_address)
+    : is_gpu_address_(std::move(is_gpu_address)) {}
+
+ArgumentHashes ArgumentHasher::Hash(std::span<const uint64_t> words) {
+  constexpr uint64_t kCacheLine = 128;
+  constexpr uint64_t kAddressMark = uint64_t{0xadd5} << 48;
+  values_.assign(words.begin(), words.end());
+  addresses_.clear();
+  for (uint64_t& word : values_) {
+    if (!IsAddress(word)) continue;
+    addresses_.push_back(word);
+    word = kAddressMark | word % kCacheLine;
+  }
+  return {record::HashValues<uint64_t>(values_), record::HashValues<uint64_t>(addresses_)};
+}
+
+// Two 32-bit sizes side by side look like an address, so the driver has the last word.
+bool ArgumentHasher::IsAddress(uint64_t word) {
+  constexpr int kPageBits = 21;
+  constexpr size_t kMostPages = 1 << 16;
+  if (word >> 32 == 0 || word >> 48 != 0) return false;
+  if (pages_.size() > kMostPages) pages_.clear();
+  const auto [page, is_new] = pages_.try_emplace(word >> kPageBits);
+  if (is_new) page->second = is_gpu_address_(word);
+  return page->second;
+}
+
+}  // namespace ridge::collector

@@ -1,0 +1,116 @@
+#include "core/ranges.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <string_view>
+
+#include <pthread.h>
+#include <unistd.h>
+
+namespace ridge::collector {
+namespace {
+
+struct Pushed {
+  const void* domain;
+  std::string name;
+};
+
+struct Ranges {
+  std::mutex mutex;
+  std::map<pid_t, std::vector<Pushed>> by_thread;  // Only threads that have some.
+  std::map<uint64_t, std::string> started;
+  uint64_t last_id = 0;
+};
+
+std::atomic<bool> any_range_used = false;
+
+// Never destroyed, as programs launch kernels and close ranges while they exit.
+Ranges& TheRanges() {
+  static Ranges* const ranges = [] {
+    any_range_used = true;
+    // A child that is forked while another thread holds the lock would wait for ever.
+    const auto unlock = [] { TheRanges().mutex.unlock(); };
+    pthread_atfork([] { TheRanges().mutex.lock(); }, unlock, unlock);
+    return new Ranges;
+  }();
+  return *ranges;
+}
+
+pid_t ThisThread() {
+  thread_local const pid_t id = gettid();
+  return id;
+}
+
+// PyTorch runs backward passes on threads of its own while the caller waits inside its ranges.
+bool WorksForMainThread() {
+  thread_local const bool is_autograd = [] {
+    std::array<char, 16> name{};
+    pthread_getname_np(pthread_self(), name.data(), name.size());
+    return std::string_view(name.data()).starts_with("pt_autograd");
+  }();
+  return is_autograd;
+}
+
+int Depth(const std::vector<Pushed>& stack, const void* domain) {
+  return static_cast<int>(std::ranges::count(stack, domain, &Pushed::domain));
+}
+
+}  // namespace
+
+int PushRange(const void* domain, std::string name) {
+  Ranges& ranges = TheRanges();
+  const std::lock_guard lock(ranges.mutex);
+  std::vector<Pushed>& stack = ranges.by_thread[ThisThread()];
+  stack.push_back({domain, std::move(name)});
+  return Depth(stack, domain) - 1;
+}
+
+int PopRange(const void* domain) {
+  Ranges& ranges = TheRanges();
+  const std::lock_guard lock(ranges.mutex);
+  const auto thread = ranges.by_thread.find(ThisThread());
+  if (thread == ranges.by_thread.end()) return -1;
+  std::vector<Pushed>& stack = thread->second;
+  const int depth = Depth(stack, domain) - 1;
+  const auto innermost = std::ranges::find(stack.rbegin(), stack.rend(), domain, &Pushed::domain);
+  if (innermost != stack.rend()) stack.erase(std::next(innermost).base());
+  if (stack.empty()) ranges.by_thread.erase(thread);
+  return depth;
+}
+
+uint64_t StartRange(std::string name) {
+  Ranges& ranges = TheRanges();
+  const std::lock_guard lock(ranges.mutex);
+  ranges.started[++ranges.last_id] = std::move(name);
+  return ranges.last_id;
+}
+
+void EndRange(uint64_t id) {
+  Ranges& ranges = TheRanges();
+  const std::lock_guard lock(ranges.mutex);
+  ranges.started.erase(id);
+}
+
+std::vector<std::string> OpenRanges() {
+  std::vector<std::string> names;
+  if (!any_range_used) return names;
+  Ranges& ranges = TheRanges();
+  const std::lock_guard lock(ranges.mutex);
+  const auto add_thread = [&](pid_t id) {
+    const auto thread = ranges.by_thread.find(id);
+    if (thread == ranges.by_thread.end()) return;
+    for (const Pushed& range : thread->second) names.push_back(range.name);
+  };
+  for (const auto& [id, name] : ranges.started) names.push_back(name);
+  if (WorksForMainThread()) {
+    static const pid_t main_thread = getpid();
+    add_thread(main_thread);
+  }
+  add_thread(ThisThread());
+  return names;
+}
+
+}  // namespace ridge::collector

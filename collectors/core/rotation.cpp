@@ -1,0 +1,178 @@
+#include "core/rotation.hpp"
+
+#include <algorithm>
+
+namespace ridge::collector {
+namespace {
+
+// Counting this many launches for nothing costs as much as a change of pass.
+constexpr uint64_t kPatience = 20;
+constexpr int64_t kCountedLaunchNs = 1'000'000;
+// Of the replay budget. The rest buys the summary of many more kernels.
+constexpr double kShareForFullReplays = 0.7;
+
+size_t SummaryPasses(const record::Plan& plan) {
+  constexpr size_t kFewestPassesSaved = 6;
+  const size_t all = plan.passes.size();
+  const bool pays = plan.summary_passes > 0 && plan.summary_passes + kFewestPassesSaved <= all;
+  return pays ? plan.summary_passes : all;
+}
+
+}  // namespace
+
+Rotation::Rotation(Session& session, CounterBank& bank, Ledger& ledger, Blocks& blocks)
+    : session_(session),
+      bank_(bank),
+      ledger_(ledger),
+      blocks_(blocks),
+      all_passes_(session.settings.plan.passes.size()),
+      summary_passes_(SummaryPasses(session.settings.plan)) {
+  for (size_t pass = 0; pass < summary_passes_; ++pass) summary_.set(pass);
+}
+
+Ledger::Sighting Rotation::Observe(const record::Launch& launch) {
+  forecast_.Add(WorkKey::Of(launch));
+  return ledger_.Observe(WorkKey::Of(launch), launch.buffers_hash);
+}
+
+bool Rotation::Prepare(const Candidate& candidate, Ledger::Sighting sighting) {
+  if (const size_t passes = ReplayDepth(candidate, sighting)) {
+    Replay(passes);
+    return true;
+  }
+  if (!blocks_.IsRunning() && Wanted(candidate).none()) return false;
+  if (candidate.demand != Demand::kCount && !session_.budget.AllowsRotation()) {
+    session_.recorder.AddNote("counting_budget",
+                              "Counting was cut short by --counting-budget; raise it to get more.");
+    blocks_.End();
+    return false;
+  }
+  const int64_t start_ns = record::SteadyNanoseconds();
+  const bool counted = Rotate(candidate, sighting);
+  session_.budget.SpendOnRotation(record::SteadyNanoseconds() - start_ns +
+                                  (counted ? kCountedLaunchNs : 0));
+  return counted;
+}
+
+void Rotation::Complete() {
+  if (!blocks_.IsReplaying()) return;
+  blocks_.End();
+  blocks_.Collect(Blocks::Wait::kYes);
+  session_.budget.SpendOnReplay(record::SteadyNanoseconds() - replay_start_ns_,
+                                RunsOf(open_passes_), replay_preparation_ns_);
+}
+
+size_t Rotation::ReplayDepth(const Candidate& candidate, Ledger::Sighting sighting) const {
+  const bool picked = candidate.demand == Demand::kCount;
+  const record::Replay mode = session_.settings.replay;
+  if (mode == record::Replay::kNever) return 0;
+  if (mode == record::Replay::kAlways) {
+    const bool lacks_passes = ledger_.Missing(WorkKey::Of(candidate.launch)).any();
+    return picked || sighting.is_new || lacks_passes ? all_passes_ : 0;
+  }
+  const Budget& budget = session_.budget;
+  if (!(picked || sighting.is_new) || candidate.kernel->code.prints || !budget.IsReplaySafe()) {
+    return 0;
+  }
+  if (picked) return all_passes_;
+  size_t passes = 0;
+  if (budget.AllowsReplay(RunsOf(summary_passes_), 1)) passes = summary_passes_;
+  if (budget.AllowsReplay(RunsOf(all_passes_), kShareForFullReplays)) passes = all_passes_;
+  return passes > 0 && bank_.HasRoomForReplay() ? passes : 0;
+}
+
+void Rotation::Replay(size_t passes) {
+  const bool was_open = IsOpen();
+  int64_t start_ns = record::SteadyNanoseconds();
+  Open(passes);
+  if (!was_open) start_ns = record::SteadyNanoseconds();  // Any counting would have cost that.
+  blocks_.StartReplay(passes);
+  replay_start_ns_ = record::SteadyNanoseconds();
+  replay_preparation_ns_ = replay_start_ns_ - start_ns;
+}
+
+PassSet Rotation::Wanted(const Candidate& candidate) const {
+  const WorkKey key = WorkKey::Of(candidate.launch);
+  const PassSet missing = ledger_.Missing(key);
+  if (missing.any()) return (missing & summary_).any() ? missing & summary_ : missing;
+  if (candidate.demand != Demand::kCount) return ledger_.Wanted(key);
+  PassSet any;
+  for (size_t pass = 0; pass < all_passes_; ++pass) {
+    any[pass] = session_.settings.plan.passes[pass].extra_runs == 0;
+  }
+  return any;
+}
+
+bool Rotation::Rotate(const Candidate& candidate, Ledger::Sighting sighting) {
+  PassSet wanted = Wanted(candidate);
+  const bool lacks_summary = (ledger_.Missing(WorkKey::Of(candidate.launch)) & summary_).any();
+  if (lacks_summary) {
+    last_launch_without_summary_ = ledger_.Launches();
+    longest_gap_without_summary_ = std::max(longest_gap_without_summary_, sighting.gap);
+  }
+  if (const std::optional<size_t> pass = blocks_.OpenPass()) {
+    if (wanted[*pass]) last_useful_launch_ = ledger_.Launches();
+    const bool is_urgent = lacks_summary && !summary_[*pass];
+    if (wanted[*pass] || (!is_urgent && WillBeWantedSoon(*pass))) return true;
+  }
+  blocks_.End();
+  if (wanted.none()) {
+    // Left alone, the program may queue all its other launches before the findings are in.
+    blocks_.Collect(Blocks::Wait::kYes);
+    wanted = Wanted(candidate);
+  }
+  if (wanted.none() || !OpenFor(wanted)) return false;
+  size_t pass = bank_.NextPass() % open_passes_;
+  while (!wanted[pass]) pass = (pass + 1) % open_passes_;
+  blocks_.StartPass(pass);
+  last_useful_launch_ = ledger_.Launches();
+  return true;
+}
+
+bool Rotation::WillBeWantedSoon(size_t pass) const {
+  // A forecast that keeps being wrong must not keep the pass running.
+  const uint64_t waited = ledger_.Launches() - last_useful_launch_;
+  if (!forecast_.Exists() || waited >= 2 * kPatience) return waited < kPatience;
+  for (uint64_t steps = 1; steps <= kPatience; ++steps) {
+    if (ledger_.Wanted(forecast_.Ahead(steps))[pass]) return true;
+  }
+  return false;
+}
+
+bool Rotation::OpenFor(const PassSet& wanted) {
+  if (!IsOpen()) {
+    Open(all_passes_);
+  } else if ((wanted & ~summary_).none()) {
+    const size_t next = bank_.NextPass();
+    if ((wanted >> next).none()) Open(summary_passes_);  // Rather than go all the way round.
+  } else if (open_passes_ < all_passes_ && (wanted & summary_).none()) {
+    // Wait until a few turns of the program's loop have brought no launch without a summary.
+    constexpr uint64_t kTurns = 2;
+    if (ledger_.Launches() - last_launch_without_summary_ <= kTurns * longest_gap_without_summary_) {
+      return false;
+    }
+    Open(all_passes_);
+  }
+  return true;
+}
+
+void Rotation::Open(size_t passes) {
+  if (passes == open_passes_) return;
+  blocks_.End();
+  open_passes_ = 0;
+  bank_.Open(passes);
+  open_passes_ = passes;
+}
+
+void Rotation::Close() {
+  open_passes_ = 0;
+  bank_.Close();
+}
+
+size_t Rotation::RunsOf(size_t passes) const {
+  size_t runs = passes;
+  for (size_t i = 0; i < passes; ++i) runs += session_.settings.plan.passes[i].extra_runs;
+  return runs;
+}
+
+}  // namespace ridge::collector

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "core/blocks.hpp"
+#include "core/counter_bank.hpp"
+#include "core/ledger.hpp"
+#include "core/rotation.hpp"
+#include "core/session.hpp"
+
+namespace ridge::collector {
+
+// Counts the launches of one GPU context, and goes on without counters when they fail. Only
+// `AddTime` may be called by several threads at once.
+class Sampler {
+ public:
+  Sampler(Session& session, CounterBank& bank);
+
+  // Returns whether the launch is counted; if so, call `EndLaunch` after it. The caller times the
+  // others.
+  bool BeginLaunch(const Candidate& candidate);
+  void EndLaunch(bool succeeded);
+  // The time of a launch that was not counted.
+  void AddTime(WorkKey key, double duration_ns);
+
+  // Whether a launch like this would be counted now.
+  [[nodiscard]] bool Wants(WorkKey key, Demand demand) const;
+
+  // Ends the running block, before something that cannot be part of one.
+  void Interrupt();
+  // Also waits until all counted launches are recorded.
+  void Drain();
+  // Also frees the counters for others. They are taken again when needed.
+  void Release();
+
+  [[nodiscard]] bool IsCounting() const { return blocks_.IsRunning(); }
+  [[nodiscard]] bool HoldsCounters() const { return rotation_.IsOpen(); }
+  [[nodiscard]] int64_t IdleNanoseconds() const {
+    return record::SteadyNanoseconds() - last_counted_ns_;
+  }
+
+ private:
+  // Runs `action`, which uses the bank, and returns false if that failed.
+  template <typename Action>
+  bool Try(Action action);
+  [[nodiscard]] bool IsAvailable() const;
+  void AbsorbResults();
+
+  Session& session_;
+  record::Watch& watch_;
+  Ledger ledger_;
+  Blocks blocks_;
+  Rotation rotation_;
+
+  int64_t last_counted_ns_ = 0;
+  int64_t retry_at_ns_ = 0;
+  int64_t retry_delay_ns_ = 500'000'000;
+
+  std::mutex times_mutex_;
+  std::vector<std::pair<WorkKey, double>> times_;
+};
+
+}  // namespace ridge::collector

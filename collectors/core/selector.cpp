@@ -1,0 +1,118 @@
+#include "core/selector.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+
+#include <cxxabi.h>
+
+#include "base/format.hpp"
+#include "base/terminal_text.hpp"
+#include "core/ranges.hpp"
+
+namespace ridge::collector {
+namespace {
+
+// Kernels that wait for their twins on other GPUs, and so must never run alone. Template arguments
+// do not count, as ordinary kernels have the likes of `Allreduce<4>` among them.
+std::vector<std::string> WithKnownCollectives(std::vector<std::string> patterns) {
+  patterns.emplace_back(
+      "(?i)^[^<]*([nr]ccl|nvshmem|rocshmem|mscclpp|deep_ep|cross_device_reduce|allreduce_fusion|"
+      "(one|two)_?shot_?all_?reduce|multimem_|symmetric_memory)");
+  return patterns;
+}
+
+std::string Demangled(const std::string& symbol) {
+  if (!symbol.starts_with("_Z")) return symbol;
+  const std::unique_ptr<char, void (*)(void*)> name(
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+  return name ? name.get() : symbol;
+}
+
+}  // namespace
+
+Selector::Selector(const record::Settings& settings, record::LiveStatus& status, Recorder& recorder)
+    : settings_(settings),
+      status_(status),
+      recorder_(recorder),
+      included_(settings.kernels),
+      excluded_(settings.excluded_kernels),
+      collectives_(WithKnownCollectives(settings.collectives)),
+      launch_spec_(settings.launches) {}
+
+Kernel& Selector::KernelOf(std::string_view symbol, const KernelCode& code) {
+  const std::lock_guard lock(mutex_);
+  if (const auto known = kernels_.find(symbol); known != kernels_.end()) return known->second;
+  auto& [stored_symbol, kernel] = *kernels_.try_emplace(std::string(symbol)).first;
+  kernel.id = recorder_.AddKernel({stored_symbol, code.hash});
+  kernel.name = Demangled(stored_symbol);
+  kernel.code = code;
+  kernel.is_excluded = excluded_.AnyMatches(kernel.name);
+  kernel.selected =
+      !kernel.is_excluded && (included_.IsEmpty() || included_.AnyMatches(kernel.name));
+  kernel.is_collective = collectives_.AnyMatches(kernel.name);
+  if (kernel.is_collective && kernel.selected) {
+    recorder_.AddNote("collective",
+                      Format("{} waits for other GPUs, so it was timed but not counted.",
+                             ElideEnd(kernel.name, 48)));
+  }
+  const auto target = std::ranges::find(settings_.targets, kernel.name, &record::Target::kernel);
+  if (target != settings_.targets.end()) kernel.target_launches = &target->numbers;
+  return kernel;
+}
+
+bool Selector::IsOpen(int gpu) const {
+  if (!settings_.gpus.empty() && std::ranges::count(settings_.gpus, gpu) == 0) return false;
+  const record::Gate gate = status_.gate;
+  if (gate == record::Gate::kClosed) return false;
+  if (program_spoke_at_change_ == status_.gate_changes) return opened_by_program_;
+  return gate == record::Gate::kOpen;
+}
+
+void Selector::SetOpenByProgram(bool open) {
+  opened_by_program_ = open;
+  program_spoke_at_change_ = status_.gate_changes;
+}
+
+std::optional<uint32_t> Selector::TakeRanges() {
+  const std::vector<std::string> open = OpenRanges();
+  if (!settings_.ranges.empty() &&
+      std::ranges::find_first_of(open, settings_.ranges) == open.end()) {
+    return std::nullopt;
+  }
+  return recorder_.InternRanges(open);
+}
+
+std::optional<Candidate> Selector::Take(Kernel& kernel) {
+  const uint64_t number = ++kernel.launches;
+  const std::optional<Demand> demand = DemandFor(kernel, number);
+  if (!demand) return std::nullopt;
+  return Candidate{&kernel,
+                   *demand,
+                   {.sequence = sequence_++,
+                    .kernel = kernel.id,
+                    .number = number,
+                    .uncountable = kernel.is_collective}};
+}
+
+std::optional<Demand> Selector::Foresee(const Kernel& kernel, uint64_t ahead) const {
+  return DemandFor(kernel, kernel.launches + 1 + ahead);
+}
+
+bool Selector::TakesUnannounced(const Kernel& kernel) const {
+  return kernel.selected && launch_spec_.TakesAll() && settings_.ranges.empty();
+}
+
+std::optional<Demand> Selector::DemandFor(const Kernel& kernel, uint64_t number) const {
+  if (!kernel.selected || !launch_spec_.Contains(number)) return std::nullopt;
+  if (kernel.is_collective || settings_.plan.passes.empty()) return Demand::kTimeOnly;
+  if (!settings_.targets.empty()) {
+    const bool is_target =
+        kernel.target_launches && std::ranges::binary_search(*kernel.target_launches, number);
+    return is_target ? Demand::kCount : Demand::kTimeOnly;
+  }
+  const bool picked = launch_spec_.IsFinite() && settings_.replay != record::Replay::kNever;
+  return picked ? Demand::kCount : Demand::kSample;
+}
+
+}  // namespace ridge::collector

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/name_patterns.hpp"
+#include "core/recorder.hpp"
+#include "filter/launch_spec.hpp"
+#include "record/session.hpp"
+
+namespace ridge::collector {
+
+// What the collector knows of a kernel's machine code.
+struct KernelCode {
+  uint64_t hash = 0;
+  bool prints = false;  // Replaying it would repeat its output.
+};
+
+// One kernel of the process, worked out when it is first seen.
+struct Kernel {
+  uint32_t id = 0;
+  std::string name;
+  KernelCode code;
+  bool selected = false;
+  bool is_excluded = false;  // By name, perhaps because it waits for another kernel.
+  bool is_collective = false;
+  const std::vector<uint64_t>* target_launches = nullptr;
+  std::atomic<uint64_t> launches = 0;
+};
+
+enum class Demand : uint8_t {
+  kTimeOnly,
+  kSample,  // Count it if its kind of work still lacks a pass.
+  kCount,   // The user picked this very launch.
+};
+
+// A launch that the filters have taken.
+struct Candidate {
+  const Kernel* kernel = nullptr;
+  Demand demand = Demand::kTimeOnly;
+  record::Launch launch;
+};
+
+// Applies the user's filters. Any thread may call it.
+class Selector {
+ public:
+  Selector(const record::Settings& settings, record::LiveStatus& status, Recorder& recorder);
+
+  // The reference stays valid.
+  Kernel& KernelOf(std::string_view symbol, const KernelCode& code);
+
+  [[nodiscard]] bool IsOpen(int gpu) const;
+  // For the vendor's profiler-start and profiler-stop calls.
+  void SetOpenByProgram(bool open);
+
+  // The number of the calling thread's range stack, or nothing if `--range` rejects it.
+  std::optional<uint32_t> TakeRanges();
+  // Counts a launch of `kernel`, and fills in its kernel, number and sequence if it is taken.
+  std::optional<Candidate> Take(Kernel& kernel);
+  // What Take would demand of the kernel's launch that is `ahead` launches after the next.
+  [[nodiscard]] std::optional<Demand> Foresee(const Kernel& kernel, uint64_t ahead) const;
+
+  // Whether a launch is taken of which only the kernel is known.
+  [[nodiscard]] bool TakesUnannounced(const Kernel& kernel) const;
+
+ private:
+  [[nodiscard]] std::optional<Demand> DemandFor(const Kernel& kernel, uint64_t number) const;
+
+  const record::Settings& settings_;
+  record::LiveStatus& status_;
+  Recorder& recorder_;
+  const NamePatterns included_;
+  const NamePatterns excluded_;
+  const NamePatterns collectives_;
+  const LaunchSpec launch_spec_;
+
+  std::atomic<uint64_t> sequence_ = 0;
+  // The program's last word holds until the launcher next moves the gate.
+  std::atomic<bool> opened_by_program_ = false;
+  std::atomic<int64_t> program_spoke_at_change_ = -1;
+
+  std::mutex mutex_;
+  std::map<std::string, Kernel, std::less<>> kernels_;
+};
+
+}  // namespace ridge::collector

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include <cuda.h>
+#include <cupti_activity.h>
+#include <cupti_callbacks.h>
+#include <cupti_profiler_host.h>
+#include <cupti_range_profiler.h>
+#include <cupti_target.h>
+#include <cupti_version.h>
+
+// NVIDIA's libraries as tables of functions, so that the collector links to neither.
+namespace ridge::collector::cuda {
+
+#define RIDGE_DRIVER_FUNCTIONS(X) \
+  X(cuCtxGetDevice)               \
+  X(cuCtxSetCurrent)              \
+  X(cuCtxSynchronize)             \
+  X(cuDeviceGetAttribute)         \
+  X(cuDeviceGetCount)             \
+  X(cuDeviceGetName)              \
+  X(cuDevicePrimaryCtxRetain)     \
+  X(cuDeviceTotalMem)             \
+  X(cuDriverGetVersion)           \
+  X(cuFuncGetAttribute)           \
+  X(cuFuncGetName)                \
+  X(cuFuncGetParamInfo)           \
+  X(cuGetErrorString)             \
+  X(cuGraphCreate)                \
+  X(cuGraphGetEdges_v2)           \
+  X(cuGraphGetNodes)              \
+  X(cuGraphInstantiateWithFlags)  \
+  X(cuGraphKernelNodeGetAttribute)\
+  X(cuGraphKernelNodeGetParams)   \
+  X(cuGraphLaunch)                \
+  X(cuGraphMemcpyNodeGetParams)   \
+  X(cuGraphMemsetNodeGetParams)   \
+  X(cuGraphNodeGetType)           \
+  X(cuInit)                       \
+  X(cuKernelGetFunction)          \
+  X(cuLaunchKernelEx)             \
+  X(cuMemGetInfo)                 \
+  X(cuMemcpy3DAsync)              \
+  X(cuMemsetD8Async)              \
+  X(cuMemsetD16Async)             \
+  X(cuMemsetD32Async)             \
+  X(cuPointerGetAttributes)       \
+  X(cuStreamIsCapturing)
+
+#define RIDGE_CUPTI_FUNCTIONS(X)                  \
+  X(cuptiActivityDisable)                         \
+  X(cuptiActivityDisableContext)                  \
+  X(cuptiActivityEnable)                          \
+  X(cuptiActivityEnableContext)                   \
+  X(cuptiActivityFlushAll)                        \
+  X(cuptiActivityGetNextRecord)                   \
+  X(cuptiActivityGetNumDroppedRecords)            \
+  X(cuptiActivityRegisterCallbacks)               \
+  X(cuptiDeviceGetChipName)                       \
+  X(cuptiEnableCallback)                          \
+  X(cuptiGetGraphNodeId)                          \
+  X(cuptiGetResultString)                         \
+  X(cuptiGetVersion)                              \
+  X(cuptiProfilerHostConfigAddMetrics)            \
+  X(cuptiProfilerHostDeinitialize)                \
+  X(cuptiProfilerHostEvaluateToGpuValues)         \
+  X(cuptiProfilerHostGetConfigImage)              \
+  X(cuptiProfilerHostGetConfigImageSize)          \
+  X(cuptiProfilerHostGetNumOfPasses)              \
+  X(cuptiProfilerHostInitialize)                  \
+  X(cuptiProfilerInitialize)                      \
+  X(cuptiRangeProfilerCounterDataImageInitialize) \
+  X(cuptiRangeProfilerDecodeData)                 \
+  X(cuptiRangeProfilerDisable)                    \
+  X(cuptiRangeProfilerEnable)                     \
+  X(cuptiRangeProfilerGetCounterDataInfo)         \
+  X(cuptiRangeProfilerGetCounterDataSize)         \
+  X(cuptiRangeProfilerSetConfig)                  \
+  X(cuptiRangeProfilerStart)                      \
+  X(cuptiRangeProfilerStop)                       \
+  X(cuptiSubscribe)                               \
+  X(cuptiUnsubscribe)
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name being declared.
+#define RIDGE_DECLARE_FUNCTION(name) decltype(&::name) name = nullptr;
+
+struct Driver {
+  RIDGE_DRIVER_FUNCTIONS(RIDGE_DECLARE_FUNCTION)
+
+  // Throws Error if there is no driver, or it is too old.
+  static Driver Load();
+  // Throws Error for a failure; `action` completes "cannot ...".
+  void Check(CUresult result, const char* action) const;
+};
+
+struct Cupti {
+  RIDGE_CUPTI_FUNCTIONS(RIDGE_DECLARE_FUNCTION)
+  std::string path;
+
+  // Takes the copy that the process has, or else the first usable one of `candidates`. Throws Error.
+  static Cupti Load(const std::vector<std::string>& candidates);
+  // Throws CountersBusy or Error for a failure; `action` completes "cannot ...".
+  void Check(CUptiResult result, const char* action) const;
+};
+
+#undef RIDGE_DECLARE_FUNCTION
+
+// The parameter block of a CUPTI call: RIDGE_CUPTI_PARAMS(RangeProfiler_Start, .field = value).
+#define RIDGE_CUPTI_PARAMS(call, ...) \
+  CUpti_##call##_Params { .structSize = CUpti_##call##_Params_STRUCT_SIZE, __VA_ARGS__ }
+
+}  // namespace ridge::collector::cuda

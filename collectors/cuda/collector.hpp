@@ -1,0 +1,62 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "core/session.hpp"
+#include "cuda/api.hpp"
+#include "cuda/context.hpp"
+#include "cuda/graph_launcher.hpp"
+#include "cuda/services.hpp"
+
+namespace ridge::collector::cuda {
+
+// Listens to the driver's calls in one process, and hands each to the part that deals with it. It
+// must never be destroyed, as callbacks can come until the process is gone.
+class Collector {
+ public:
+  // Throws Error.
+  Collector(Session& session, const Driver& driver, const Cupti& cupti, void (*on_cupti_loaded)());
+
+  // Does ahead of time what the first counted launch would wait for.
+  void WarmUp();
+  // Writes out what has been recorded so far.
+  void Tick();
+  // Writes out everything, and records no more.
+  void Finish(Context::Ending ending);
+
+ private:
+  struct Place {
+    Place(Services& services, CUcontext handle)
+        : context(services, handle), graphs(services, context, handle) {}
+    Context context;
+    GraphLauncher graphs;
+  };
+
+  const Cupti& Subscribed(const Cupti& cupti);
+  static void CUPTIAPI OnCallback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                                  const void* data);
+  void OnResource(CUpti_CallbackId id, const CUpti_ResourceData& data);
+  void OnEntry(CUpti_CallbackId id, const CUpti_CallbackData& data);
+  void OnExit(CUpti_CallbackId id, const CUpti_CallbackData& data);
+  void BeginLaunch(CUpti_CallbackId id, const CUpti_CallbackData& data);
+  [[nodiscard]] bool IsBeingCaptured(CUstream stream) const;
+
+  // `handle` must be current.
+  Place& PlaceOf(CUcontext handle);
+  std::vector<Place*> Places();
+
+  CUpti_SubscriberHandle subscriber_ = nullptr;
+  Services services_;
+  std::atomic<bool> finished_ = false;
+  std::timed_mutex finish_mutex_;
+
+  std::mutex places_mutex_;
+  std::map<CUcontext, std::unique_ptr<Place>> places_;
+  std::vector<std::unique_ptr<Place>> destroyed_;  // Late activity records still refer to them.
+};
+
+}  // namespace ridge::collector::cuda

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "cuda/api.hpp"
+#include "cuda/functions.hpp"
+
+namespace ridge::collector::cuda {
+
+// A copy of what an executable CUDA graph does. CUPTI cannot count the kernels inside a graph, so
+// while they need counting its nodes are launched one by one, in an order that its edges allow.
+class Graph {
+ public:
+  struct KernelNode {
+    uint32_t id = 0;
+    CallFacts facts;
+    CUfunction function = nullptr;
+    CUlaunchConfig config{};
+    std::vector<CUlaunchAttribute> attributes;
+    std::vector<uint64_t> arguments;
+    size_t argument_bytes = 0;
+  };
+
+  // Throws Error.
+  Graph(const Driver& driver, const Cupti& cupti, Functions& functions, CUcontext context,
+        CUgraph graph);
+
+  // In that order.
+  [[nodiscard]] const std::vector<KernelNode>& Kernels() const { return kernels_; }
+
+  // Why launching the nodes singly could change what the graph does; empty if it cannot.
+  [[nodiscard]] const std::string& Obstacle() const { return obstacle_; }
+
+  // Whether the driver would accept each node now.
+  [[nodiscard]] bool CanLaunchSingly() const;
+  // Throws Error if it does not after all.
+  void LaunchSingly(CUstream stream) const;
+
+ private:
+  // A kernel is an index into `kernels_`.
+  using Step = std::variant<size_t, CUDA_MEMCPY3D, CUDA_MEMSET_NODE_PARAMS>;
+
+  void AddKernel(const Cupti& cupti, Functions& functions, CUcontext context, CUgraphNode node);
+  void AddOther(CUgraphNode node, CUgraphNodeType type);
+  [[nodiscard]] CUresult Launch(size_t kernel, CUstream stream) const;
+  [[nodiscard]] CUresult Launch(const CUDA_MEMCPY3D& copy, CUstream stream) const;
+  [[nodiscard]] CUresult Launch(const CUDA_MEMSET_NODE_PARAMS& fill, CUstream stream) const;
+
+  const Driver& driver_;
+  std::vector<KernelNode> kernels_;
+  std::vector<Step> steps_;
+  std::string obstacle_;
+};
+
+}  // namespace ridge::collector::cuda

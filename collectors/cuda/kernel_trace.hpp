@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include "core/sampler.hpp"
+#include "core/session.hpp"
+#include "cuda/api.hpp"
+#include "cuda/cubin.hpp"
+
+namespace ridge::collector::cuda {
+
+// Times the launches that are not counted, through CUPTI's activity records. A process has at most
+// one, and it must never be destroyed. Any thread may use it.
+class KernelTrace {
+ public:
+  // Starts tracing in every context. Throws Error.
+  KernelTrace(const Cupti& cupti, const CodeIndex& code, Session& session);
+
+  // What ties an activity record to its launch: the driver call, and the node if that ran a graph.
+  struct Tag {
+    uint32_t correlation = 0;
+    std::optional<uint32_t> node;
+
+    auto operator<=>(const Tag&) const = default;
+  };
+
+  // Announces a launch. If it is given, it is recorded and `sampler` hears of its time.
+  void Expect(Tag tag, std::optional<record::Launch> launch, Sampler& sampler);
+  // The last launch of this call, or all of its graph's, did not happen.
+  void Withdraw(uint32_t correlation);
+
+  void SetEnabled(CUcontext context, bool enabled) const;
+  // Records the launches that have ended.
+  void Flush() const;
+  // Waits a moment for the others, and records all.
+  void FlushAll();
+  void Stop() const;
+
+ private:
+  struct Expected {
+    std::optional<record::Launch> launch;
+    Sampler* sampler;
+  };
+
+  static void CUPTIAPI GiveBuffer(uint8_t** buffer, size_t* size, size_t* most_records);
+  static void CUPTIAPI TakeBuffer(CUcontext context, uint32_t stream, uint8_t* buffer, size_t size,
+                                  size_t used);
+  void Add(const CUpti_ActivityKernel9& activity);
+  std::optional<record::Launch> Unannounced(const CUpti_ActivityKernel9& activity);
+  [[nodiscard]] size_t ExpectedCount();
+
+  const Cupti& cupti_;
+  const CodeIndex& code_;
+  Session& session_;
+  std::mutex mutex_;
+  std::multimap<Tag, Expected> expected_;
+  uint64_t last_sequence_ = 0;
+};
+
+}  // namespace ridge::collector::cuda

@@ -1,0 +1,112 @@
+// The collector's answers to the launcher. See record/probe.hpp.
+
+#include "record/probe.hpp"
+
+#include <optional>
+#include <string>
+
+#include "base/error.hpp"
+#include "cuda/api.hpp"
+#include "cuda/cupti_search.hpp"
+#include "cuda/device_facts.hpp"
+#include "cuda/metric_host.hpp"
+#include "cuda/range_profiler.hpp"
+#include "filter/likeness.hpp"
+#include "record/codec.hpp"
+
+namespace ridge::collector::cuda {
+namespace {
+
+struct Machine {
+  std::optional<Driver> driver;
+  std::optional<Cupti> cupti;
+  record::Probe probe;
+  std::string encoded_probe;
+};
+
+Machine& TheMachine() {
+  static Machine machine;
+  return machine;
+}
+
+// Returns the driver's version, or 0.
+int FindDevices(Machine& machine) {
+  int version = 0;
+  try {
+    const Driver& driver = machine.driver.emplace(Driver::Load());
+    driver.cuDriverGetVersion(&version);
+    driver.Check(driver.cuInit(0), "find a GPU");
+    int count = 0;
+    driver.Check(driver.cuDeviceGetCount(&count), "find a GPU");
+    if (count == 0) throw Error("the NVIDIA driver sees no GPU");
+    for (CUdevice device = 0; device < count; ++device) {
+      machine.probe.devices.push_back(DescribeDevice(driver, device));
+    }
+  } catch (const Error& error) {
+    machine.probe.device_problem = error.what();
+  }
+  return version;
+}
+
+void FindCupti(Machine& machine, const char* program, int driver_version) {
+  try {
+    const Cupti& cupti = machine.cupti.emplace(Cupti::Load(CuptiCandidates(program, driver_version)));
+    machine.probe.vendor_library = cupti.path;
+    cupti.cuptiGetVersion(&machine.probe.vendor_library_version);
+  } catch (const Error& error) {
+    machine.probe.library_problem = error.what();
+  }
+}
+
+std::string CounterProblem(const Driver& driver, const Cupti& cupti, CUdevice device) {
+  try {
+    CUcontext context = nullptr;
+    driver.Check(driver.cuDevicePrimaryCtxRetain(&context, device), "use the GPU");
+    const record::Plan plan{.passes = {{.counters = {std::string(kSentinelCounter)}}}};
+    MetricHost host(cupti, ChipOf(cupti, device), plan);
+    RangeProfiler profiler({driver, cupti, context, [&]() -> MetricHost& { return host; }, [] {}});
+    profiler.Open(1);
+    profiler.Close();
+    return "";
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+std::string ChipToPlanFor(const Machine& machine, std::string_view arch) {
+  if (!TypicalChipOf(arch).empty()) return std::string(TypicalChipOf(arch));
+  for (const record::Device& device : machine.probe.devices) {
+    if (device.arch == arch) return ChipOf(*machine.cupti, device.id);
+  }
+  throw Error("unknown architecture");
+}
+
+}  // namespace
+}  // namespace ridge::collector::cuda
+
+const char* RidgeProbe(const char* program, bool try_counters, size_t* size) {
+  using namespace ridge::collector::cuda;
+  Machine& machine = TheMachine() = {};
+  FindCupti(machine, program, FindDevices(machine));
+  if (try_counters && machine.cupti) {
+    for (const ridge::record::Device& device : machine.probe.devices) {
+      machine.probe.counter_problems.push_back(
+          CounterProblem(*machine.driver, *machine.cupti, device.id));
+    }
+  }
+  machine.encoded_probe = ridge::record::Encode(machine.probe);
+  *size = machine.encoded_probe.size();
+  return machine.encoded_probe.data();
+}
+
+int RidgeCountRuns(const char* arch, const char* const* counters, size_t count) {
+  using namespace ridge::collector::cuda;
+  const Machine& machine = TheMachine();
+  if (!machine.cupti) return -1;
+  try {
+    return static_cast<int>(
+        CountRuns(*machine.cupti, ChipToPlanFor(machine, arch), {counters, counters + count}));
+  } catch (const ridge::Error&) {
+    return -1;
+  }
+}

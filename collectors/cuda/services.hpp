@@ -1,0 +1,45 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "core/session.hpp"
+#include "cuda/api.hpp"
+#include "cuda/cubin.hpp"
+#include "cuda/kernel_trace.hpp"
+#include "cuda/metric_host.hpp"
+
+namespace ridge::collector::cuda {
+
+// What the contexts of a process share.
+class Services {
+ public:
+  // Starts tracing. Throws Error.
+  Services(Session& shared_session, const Driver& loaded_driver, const Cupti& loaded_cupti, void (*on_loaded)())
+      : session(shared_session), driver(loaded_driver), cupti(loaded_cupti), on_cupti_loaded(on_loaded) {}
+
+  // The first call takes a tenth of a second and 110 MiB. Throws Error.
+  MetricHost& HostFor(const std::string& chip) {
+    const std::lock_guard lock(hosts_mutex_);
+    return hosts_.try_emplace(chip, cupti, chip, session.settings.plan).first->second;
+  }
+
+  Session& session;
+  const Driver& driver;
+  const Cupti& cupti;
+  // To be called after a first use of one of CUPTI's parts.
+  void (*const on_cupti_loaded)();
+  CodeIndex code;
+  KernelTrace trace{cupti, code, session};
+  // Streams that are being captured into graphs. Using the counters would break a capture.
+  std::atomic<int> captures = 0;
+  std::atomic<uint64_t> unloaded_modules = 0;
+
+ private:
+  std::mutex hosts_mutex_;
+  std::map<std::string, MetricHost> hosts_;
+};
+
+}  // namespace ridge::collector::cuda

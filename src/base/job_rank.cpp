@@ -1,0 +1,64 @@
+#include "base/job_rank.hpp"
+
+#include <array>
+#include <cstdlib>
+#include <limits>
+
+#include "base/text.hpp"
+
+namespace ridge {
+namespace {
+
+struct Variables {
+  const char* rank;
+  const char* size;
+};
+
+// The innermost launcher first: mpirun inside a batch job inherits the scheduler's variables, and
+// they then describe the job script or the daemon of the node, not this process.
+constexpr std::array kLaunchers = {
+    Variables{"RANK", "WORLD_SIZE"},
+    Variables{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+    Variables{"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE"},
+    Variables{"PMI_RANK", "PMI_SIZE"},
+    Variables{"PALS_RANKID", "PALS_WORLD_SIZE"},
+    Variables{"FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
+    Variables{"MPI_RANKID", "MPI_NRANKS"},
+    Variables{"MPI_RANK", "MPI_SIZE"},
+    Variables{"MPI_LOCALRANKID", "MPI_LOCALNRANKS"},
+    Variables{"SLURM_PROCID", "SLURM_NTASKS"},
+    Variables{"PBS_NODENUM", "PBS_O_TASKNUM"},
+};
+
+std::optional<int> Number(const char* variable) {
+  const char* text = std::getenv(variable);
+  const std::optional<int64_t> value = text ? ParseInteger(text) : std::nullopt;
+  if (!value || *value < 0 || *value > std::numeric_limits<int>::max()) return std::nullopt;
+  return static_cast<int>(*value);
+}
+
+// A batch script has SLURM_PROCID=0 and the whole job's SLURM_NTASKS, but is no rank.
+bool Applies(std::string_view variable) {
+  return variable != "SLURM_PROCID" || !std::getenv("SLURM_JOB_ID") ||
+         Number("SLURM_STEP_ID").has_value();
+}
+
+}  // namespace
+
+std::optional<JobRank> RankFromEnvironment() {
+  for (const Variables& variables : kLaunchers) {
+    const std::optional<int> rank = Number(variables.rank);
+    const std::optional<int> size = Number(variables.size);
+    if (rank && size > rank && Applies(variables.rank)) return JobRank{*rank, *size};
+  }
+  for (const Variables& variables : kLaunchers) {
+    const std::string_view name = variables.rank;
+    const std::optional<int> rank = Number(variables.rank);
+    // Too plain a name, or set in every batch script, to mean anything by itself.
+    const bool needs_size = name == "RANK" || name == "PBS_NODENUM";
+    if (rank && !needs_size && Applies(name)) return JobRank{*rank};
+  }
+  return std::nullopt;
+}
+
+}  // namespace ridge

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+
+namespace ridge {
+
+struct JobRank {
+  int rank = 0;
+  int size = 0;  // 0 if the launcher does not say.
+};
+
+// This process's place in a job started by mpirun, srun, torchrun or the like.
+std::optional<JobRank> RankFromEnvironment();
+
+}  // namespace ridge

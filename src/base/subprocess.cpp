@@ -1,0 +1,168 @@
+#include "base/subprocess.hpp"
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace ridge {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::array kForwarded = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
+
+void WriteAll(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return;
+    if (written > 0) bytes.remove_prefix(written);
+  }
+}
+
+struct Forked {
+  pid_t child;
+  std::string output;  // What it wrote to its pipe before closing it.
+};
+
+// `in_child` gets the pipe, which closes on exec, and must not return.
+Forked Fork(const std::function<void(int)>& in_child) {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw Error("cannot make a pipe: {}", std::strerror(errno));
+  Forked forked{fork()};
+  if (forked.child == 0) in_child(ends[1]);
+  const int fork_error = errno;
+  close(ends[1]);
+  std::array<char, 4096> buffer;
+  for (ssize_t got; (got = read(ends[0], buffer.data(), buffer.size())) != 0;) {
+    if (got < 0 && errno != EINTR) break;
+    if (got > 0) forked.output.append(buffer.data(), got);
+  }
+  close(ends[0]);
+  if (forked.child < 0) throw Error("cannot start a process: {}", std::strerror(fork_error));
+  return forked;
+}
+
+// Keeps signals waiting, to be taken one at a time, and makes sure that children can be waited for.
+class HeldSignals {
+ public:
+  HeldSignals() : child_action_(std::signal(SIGCHLD, SIG_DFL)) {
+    sigemptyset(&held_);
+    for (const int number : kForwarded) sigaddset(&held_, number);
+    sigaddset(&held_, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &held_, &before_);
+  }
+  // One that came with the program's end was meant for the program.
+  ~HeldSignals() {
+    while (Take(std::chrono::milliseconds(0)).si_signo != 0) continue;
+    Restore();
+  }
+  HeldSignals(const HeldSignals&) = delete;
+  HeldSignals& operator=(const HeldSignals&) = delete;
+
+  void Restore() const {
+    std::signal(SIGCHLD, child_action_);
+    sigprocmask(SIG_SETMASK, &before_, nullptr);
+  }
+
+  [[nodiscard]] siginfo_t Take(std::chrono::milliseconds patience) const {
+    const timespec timeout{patience.count() / 1000, patience.count() % 1000 * 1'000'000};
+    siginfo_t signal{};
+    sigtimedwait(&held_, &signal, &timeout);
+    return signal;
+  }
+
+ private:
+  sighandler_t child_action_;
+  sigset_t held_{};
+  sigset_t before_{};
+};
+
+// The terminal sends Ctrl-C to the program as well, and a program may signal its own group.
+bool NeedsForwarding(const siginfo_t& signal, pid_t child) {
+  if (signal.si_signo == 0 || signal.si_signo == SIGCHLD) return false;
+  if (signal.si_code == SI_KERNEL) return signal.si_signo != SIGINT && signal.si_signo != SIGQUIT;
+  return signal.si_pid != child;
+}
+
+}  // namespace
+
+fs::path FindProgram(const std::string& name) {
+  const bool is_path = name.find('/') != std::string::npos;
+  const char* search_path = std::getenv("PATH");
+  std::error_code absent;
+  fs::path refused;
+  for (const std::string_view folder :
+       Split(is_path ? "" : (search_path ? search_path : "/bin:/usr/bin"), ':')) {
+    fs::path file = fs::path(folder) / name;
+    if (fs::is_regular_file(file, absent) && access(file.c_str(), X_OK) == 0) return file;
+    if (refused.empty() && fs::exists(file, absent)) refused = file;
+  }
+  if (!refused.empty() && !name.empty()) {
+    throw Error("cannot run {}: it is not an executable file{}", refused.string(),
+                refused.extension() == ".py" ? "; put python3 before it" : "");
+  }
+  if (is_path) throw Error("cannot run {}: there is no such file", name);
+  throw Error("cannot run {0}: it is not on the PATH{1}", name,
+              fs::is_regular_file(name, absent) ? Format("; write ./{}", name) : "");
+}
+
+int RunInForeground(const std::vector<std::string>& arguments,
+                    const std::map<std::string, std::string>& variables,
+                    std::chrono::milliseconds interval, const std::function<void()>& tick) {
+  std::vector<char*> argv;
+  argv.reserve(arguments.size() + 1);
+  for (const std::string& argument : arguments) argv.push_back(const_cast<char*>(argument.c_str()));
+  argv.push_back(nullptr);
+
+  const HeldSignals signals;
+  const auto [child, failure] = Fork([&](int pipe) {
+    signals.Restore();
+    for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
+    execvp(argv[0], argv.data());
+    WriteAll(pipe, errno == ENOENT ? "its interpreter or loader is missing" : std::strerror(errno));
+    _exit(EXIT_FAILURE);
+  });
+  int status = 0;
+  while (waitpid(child, &status, failure.empty() ? WNOHANG : 0) == 0) {
+    const siginfo_t signal = signals.Take(interval);
+    if (NeedsForwarding(signal, child)) kill(child, signal.si_signo);
+    tick();
+  }
+  if (!failure.empty()) throw Error("cannot run {}: {}", arguments.front(), failure);
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+std::string RunInCopy(std::string_view what, const std::function<std::string()>& work) {
+  constexpr char kDone = '+';
+  constexpr char kFailed = '!';
+  auto [child, reply] = Fork([&](int pipe) {
+    try {
+      WriteAll(pipe, work() + kDone);
+    } catch (const std::exception& error) {
+      WriteAll(pipe, std::string(error.what()) + kFailed);
+    }
+    close(pipe);
+    _exit(EXIT_SUCCESS);
+  });
+  int status = 0;
+  // A copy that has used a GPU takes a while to end, and nothing needs to wait for that.
+  waitpid(child, &status, reply.empty() ? 0 : WNOHANG);
+  if (reply.empty()) {
+    throw Error("{} crashed ({})", what,
+                WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it exited early");
+  }
+  const char outcome = reply.back();
+  reply.pop_back();
+  if (outcome != kDone) throw Error("{}", reply);
+  return reply;
+}
+
+}  // namespace ridge

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace ridge {
+
+// The file that a shell would run for `name`. Throws Error if there is none that can be run.
+std::filesystem::path FindProgram(const std::string& name);
+
+// Runs a program with this process's streams and environment, plus `variables`, and returns its
+// status as a shell gives it. Until it ends, `tick` is called at intervals, and signals sent to this
+// process are passed on to it. Throws Error if it cannot be started.
+int RunInForeground(const std::vector<std::string>& arguments,
+                    const std::map<std::string, std::string>& variables,
+                    std::chrono::milliseconds interval, const std::function<void()>& tick);
+
+// Calls `work` in a forked copy of this process, which must have only one thread, and returns its
+// result. If it throws or crashes, this throws Error; `what` names the work in the message.
+std::string RunInCopy(std::string_view what, const std::function<std::string()>& work);
+
+}  // namespace ridge
