@@ -24,9 +24,12 @@ if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
 endif()
 
 include(Dependencies)
+include(Cuda)
 include(Targets)
 
 add_subdirectory(src)
+add_subdirectory(collectors)
+add_subdirectory(examples)
 
 if(RIDGE_BUILD_TESTS)
   enable_testing()

@@ -30,8 +30,10 @@ class Command {
 
 // Each is defined in the file of its name, and listed in main.cpp.
 std::unique_ptr<Command> MakeAnalyzeCommand();
+std::unique_ptr<Command> MakeDoctorCommand();
 std::unique_ptr<Command> MakeExplainCommand();
 std::unique_ptr<Command> MakeExportCommand();
 std::unique_ptr<Command> MakeMergeCommand();
+std::unique_ptr<Command> MakeProfileCommand();
 
 }  // namespace ridge

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/terminal.hpp"
+#include "cli/machine_text.hpp"
 #include "metrics/catalog_files.hpp"
 #include "report/catalog_text.hpp"
 
@@ -28,6 +29,7 @@ void GlobalOptions::Declare(Options& options) {
   options.Text("--list-metrics", list_metrics_, "ARCH", "List the metrics of gfx942, sm_90, ...");
   options.Text("--list-blocks", list_blocks_, "ARCH", "List the blocks that -b takes");
   options.Text("--config-dir", config_dir_, "DIR", "Add your own metrics and panels (TOML files)");
+  options.Flag("-s,--specs", specs_, "Describe this machine's GPUs");
   options.Flag("-v,--version", version_, "Print the version");
   options.Flag("-q,--quiet", quiet_, "Print no progress or notes");
   options.Flag("-V,--verbose", verbose_, "Print more detail");
@@ -46,6 +48,8 @@ bool GlobalOptions::Answer(const Invocation& invocation) const {
   const Catalog& catalog = invocation.catalog;
   if (version_) {
     PrintOutput(VersionText(invocation.as_rocprof_compute));
+  } else if (specs_) {
+    PrintOutput(MachineText(true));
   } else if (list_metrics_ == kAllTargets) {
     PrintOutput(MetricReferenceMarkdown(catalog));
   } else if (!list_metrics_.empty()) {

@@ -22,6 +22,7 @@ class GlobalOptions {
   std::string config_dir_;
   std::string list_metrics_;
   std::string list_blocks_;
+  bool specs_ = false;
   bool version_ = false;
   bool quiet_ = false;
   bool verbose_ = false;

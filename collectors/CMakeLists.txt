@@ -1,0 +1,44 @@
+# Libraries that are loaded into the profiled program. `ridge` finds them in lib/ridge, below or
+# beside its own folder.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ridge)
+
+ridge_layer(core ridge_filter ridge_record Pcre2::Pcre2)
+target_include_directories(ridge_core PUBLIC .)
+
+if(NOT RIDGE_CUPTI_INCLUDE_DIR)
+  message(STATUS "No CUDA toolkit of version 12.6 or later: the CUDA collector is not built")
+  return()
+endif()
+
+add_library(ridge_preload MODULE preload/preload.cpp)
+target_include_directories(ridge_preload PRIVATE .)
+target_link_libraries(ridge_preload PRIVATE ridge_options)
+target_compile_options(ridge_preload PRIVATE -fno-exceptions -fno-sanitize=all)
+target_link_options(ridge_preload PRIVATE -fno-sanitize=all LINKER:--as-needed)
+
+file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cpp)
+add_library(ridge_cuda MODULE ${cuda_sources})
+target_link_libraries(ridge_cuda PRIVATE ridge_core ridge_cuda_headers ridge_self_contained
+  ${CMAKE_DL_LIBS})
+cmake_path(GET RIDGE_CUPTI_LIBRARY PARENT_PATH cupti_folder)
+set_property(SOURCE cuda/cupti_search.cpp PROPERTY
+  COMPILE_DEFINITIONS RIDGE_CUPTI_FOLDER="${cupti_folder}")
+target_link_options(ridge_cuda PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cuda/exports.map LINKER:-z,nodelete)
+
+add_dependencies(ridge ridge_cuda ridge_preload)
+
+# Planning the whole catalog takes seconds, so the build does it for the common GPUs. Ridge keeps any
+# other plan in the user's cache.
+set(plans ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cache)
+set(RIDGE_PLANNED_ARCHS "sm_80;sm_86;sm_89;sm_90;sm_100;sm_120" CACHE STRING "GPUs to plan ahead for")
+foreach(arch ${RIDGE_PLANNED_ARCHS})
+  add_custom_command(OUTPUT ${arch}-plan.txt DEPENDS ridge
+    COMMAND ${CMAKE_COMMAND} -E env XDG_CACHE_HOME=${plans}
+      $<TARGET_FILE:ridge> profile --dry-run --arch ${arch} > ${arch}-plan.txt 2>&1 || true)
+  list(APPEND plan_listings ${arch}-plan.txt)
+endforeach()
+add_custom_target(plans ALL DEPENDS ${plan_listings})
+
+install(DIRECTORY ${plans} DESTINATION lib/ridge OPTIONAL)
+install(TARGETS ridge_cuda ridge_preload LIBRARY DESTINATION lib/ridge)

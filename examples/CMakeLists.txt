@@ -1,0 +1,15 @@
+# The sample programs, which end up in build/examples.
+if(NOT CMAKE_CUDA_COMPILER)
+  return()
+endif()
+
+add_custom_target(samples)
+foreach(sample fma tour transpose triad)
+  add_executable(${sample} ${sample}.cu)
+  add_dependencies(samples ${sample})
+endforeach()
+if(TARGET CUDA::cublas)
+  add_executable(gemm gemm.cu)
+  target_link_libraries(gemm PRIVATE CUDA::cublas)
+  add_dependencies(samples gemm)
+endif()

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+
+namespace ridge {
+
+// What can be collected on this machine and how to get the rest, found by trying. With
+// `with_specs`, also the facts of each GPU.
+std::string MachineText(bool with_specs);
+
+}  // namespace ridge

@@ -1,0 +1,228 @@
+#include <filesystem>
+
+#include "base/error.hpp"
+#include "base/job_rank.hpp"
+#include "base/subprocess.hpp"
+#include "base/terminal.hpp"
+#include "base/terminal_text.hpp"
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "cli/profile_dialogue.hpp"
+#include "cli/profile_options.hpp"
+#include "cli/report_output.hpp"
+#include "collect/attach.hpp"
+#include "collect/counter_choice.hpp"
+#include "collect/profile_job.hpp"
+#include "report/catalog_text.hpp"
+
+namespace ridge {
+namespace fs = std::filesystem;
+namespace {
+
+using collect::CudaBackend;
+using collect::Destination;
+using collect::ProfileJob;
+
+constexpr JobRank kOnlyProcess{.rank = 0, .size = 1};
+
+void Say(std::string_view message) { PrintDiagnostic(Format("ridge: {}\n", Printable(message))); }
+
+// For what the request asks and `earlier` lacks.
+collect::Planned PlanFor(const ProfileRequest& request, const Catalog& catalog,
+                         const CudaBackend& backend, const record::Plan& earlier = {}) {
+  if (request.no_counters) return {};
+  const std::string& arch = request.settings.arch;
+  std::vector<collect::CounterGroup> groups;
+  if (request.counter_file.empty() || !request.blocks.empty()) {
+    groups = collect::GroupsForBlocks(catalog, arch, request.blocks);
+  }
+  std::vector<collect::CounterGroup> named;
+  if (!request.counter_file.empty()) named = collect::GroupsFromFile(request.counter_file);
+  groups.insert(groups.end(), named.begin(), named.end());
+  collect::DropPlanned(earlier, groups);
+  if (groups.empty()) return {};
+
+  collect::Planned planned = backend.Plan(arch, groups);
+  for (const collect::CounterGroup& group : named) {
+    const auto unknown = std::ranges::find_first_of(group.counters, planned.unknown);
+    if (unknown == group.counters.end()) continue;
+    throw Error("{} names '{}', which {} does not have; write CUPTI's full names, as in {}",
+                request.counter_file, *unknown, arch, "dram__bytes_read.sum");
+  }
+  return planned;
+}
+
+record::Run RunOf(const ProfileRequest& request, collect::Planned planned) {
+  record::Run run{.plan = std::move(planned.plan), .blocks = request.blocks};
+  if (!planned.unknown.empty()) {
+    run.notes.push_back({"unknown_counters", Format("This GPU lacks {}, such as {}.",
+                                                    Count(planned.unknown.size(), "counter"),
+                                                    planned.unknown.front())});
+  }
+  return run;
+}
+
+// One profile of one program.
+class Profiling {
+ public:
+  Profiling(const Invocation& invocation, ProfileRequest request)
+      : invocation_(invocation),
+        request_(std::move(request)),
+        backend_(fs::absolute(FindProgram(request_.run.command.front()))) {}
+
+  int Run() {
+    const record::Device& device = backend_.DeviceToProfile(request_.settings.gpus);
+    request_.settings.arch = device.arch;
+    // Before the folder is made, so that a mistake here leaves nothing behind.
+    collect::Planned planned;
+    if (!Extends()) planned = PlanFor(request_, invocation_.catalog, backend_);
+    Destination destination = Claim(device.model);
+    ProfileJob job(backend_, destination, request_.run, request_.settings, IsOneOfMany());
+    const int status = request_.resume ? job.FillGaps() : Collect(job, std::move(planned));
+    return Conclude(job, destination, status);
+  }
+
+ private:
+  [[nodiscard]] bool Extends() const { return request_.resume || request_.append; }
+  [[nodiscard]] bool IsOneOfMany() const { return rank_.value_or(kOnlyProcess).size != 1; }
+
+  Destination Claim(const std::string& gpu_model) {
+    using IfPresent = Destination::IfPresent;
+    const IfPresent if_present = Extends()            ? IfPresent::kExtend
+                                 : request_.overwrite ? IfPresent::kOverwrite
+                                                      : IfPresent::kRefuse;
+    const std::string program = fs::path(request_.run.command.front()).filename();
+    std::string name = request_.name.empty() ? program : request_.name;
+    const std::string& pattern = request_.output_directory;
+    if (!pattern.empty()) {
+      JobRank place = rank_.value_or(kOnlyProcess);
+      if (IsOneOfMany() && pattern.find("%hostname%") != std::string::npos) place.size = 0;
+      if (pattern.find("%rank%") != std::string::npos) place = kOnlyProcess;
+      return {collect::ExpandPlaceholders(pattern, gpu_model, rank_), name, if_present, place};
+    }
+    const auto folder = [&] { return fs::path("workloads") / name / gpu_model; };
+    if (request_.name.empty() && if_present == IfPresent::kRefuse && !IsOneOfMany()) {
+      for (int number = 2; fs::exists(folder()); ++number) name = Format("{}-{}", program, number);
+      made_up_name_ = name;
+    }
+    return {folder(), name, if_present, rank_.value_or(kOnlyProcess)};
+  }
+
+  int Collect(ProfileJob& job, collect::Planned planned) const {
+    if (request_.append) {
+      planned = PlanFor(request_, invocation_.catalog, backend_, collect::JointPlan(job.Runs()));
+      if (planned.plan.passes.empty() && !IsOneOfMany()) {
+        throw Error("the workload already has those counters; --resume fills in missing passes");
+      }
+    }
+    if (request_.run.shows_progress && rank_.value_or(kOnlyProcess).rank == 0) {
+      Say(Format("profiling {} for {}", request_.run.command.front(),
+                 Count(planned.plan.passes.size(), "pass")));
+    }
+    const int status = job.Run(RunOf(request_, std::move(planned)));
+    const bool reruns = request_.reruns_unasked && status == 0 && !IsOneOfMany();
+    return reruns && job.WhyEmpty().empty() && job.CurrentGaps().has_readings ? job.FillGaps()
+                                                                              : status;
+  }
+
+  int Conclude(ProfileJob& job, Destination& destination, int status) const {
+    // A job may well have ranks without GPU work, and one that failed for that would end them all.
+    const bool failed = job.LostRecords() || (!job.WhyEmpty().empty() && !IsOneOfMany());
+    const int own_status = status != 0 ? status : static_cast<int>(failed);
+    if (!job.WhyEmpty().empty()) Say(job.WhyEmpty());
+    if (!job.WhyEmpty().empty() && own_status != 0) {
+      destination.Abandon();
+      return own_status;
+    }
+    const std::optional<fs::path> workload = destination.Finish(own_status == 0);
+    if (!workload) return own_status;
+    if (*workload != destination.Workload()) {
+      Say(Format("the run is incomplete, so {} is unchanged", destination.Workload().string()));
+    }
+    Report(*workload, own_status);
+    if (own_status != 0 || invocation_.quiet) return own_status;
+
+    const collect::Gaps gaps = job.CurrentGaps();
+    if (invocation_.verbose)
+      Say(Format("{:.2f}% of GPU time has every pass", 100 * gaps.complete_share));
+    if (gaps.kernels.empty() || !gaps.has_readings) return 0;
+    PrintDiagnostic(GapsText(gaps, made_up_name_));
+    if (IsOneOfMany() || request_.resume || !AskYesOrNo("Run it now?")) return 0;
+    status = job.FillGaps();
+    Report(*workload, status);
+    return status;
+  }
+
+  void Report(const fs::path& workload, int status) const {
+    try {
+      PrintSummary(invocation_, workload);
+    } catch (const Error& error) {
+      if (status == 0) throw;
+      Say(error.what());  // The program's status matters more.
+    }
+    if (invocation_.quiet) return;
+    Say(Format("for every metric, run: ridge analyze -p {} --all", ShellWord(workload.string())));
+  }
+
+  const Invocation& invocation_;
+  ProfileRequest request_;
+  const CudaBackend backend_;
+  const std::optional<JobRank> rank_ = RankFromEnvironment();
+  std::string made_up_name_;
+};
+
+int Describe(const Invocation& invocation, ProfileRequest request) {
+  const CudaBackend backend;
+  std::string& arch = request.settings.arch;
+  arch = request.arch.empty() ? backend.DeviceToProfile(request.settings.gpus).arch : request.arch;
+  if (!arch.starts_with("sm_"))
+    throw Error("this version collects on NVIDIA GPUs only, not {}", arch);
+  PrintOutput(request.dry_run
+                  ? PlanText(arch, PlanFor(request, invocation.catalog, backend))
+                  : MetricListText(invocation.catalog, {.vendor = Vendor::kNvidia, .arch = arch},
+                                   invocation.verbose));
+  return 0;
+}
+
+int Attach(const Invocation& invocation, const ProfileRequest& request) {
+  if (!request.run.command.empty()) throw UsageError("--attach-pid takes no program");
+  if (!request.settings.kernels.empty() || !request.blocks.empty() || !request.name.empty() ||
+      !request.output_directory.empty()) {
+    Say("the workload, kernels and blocks stay those that the program was started with");
+  }
+  const fs::path workload =
+      collect::RecordRunningProgram(*request.attach_pid, [&](const auto& runs) {
+        if (!invocation.quiet && !request.attach_seconds) Say("recording; press Enter to stop");
+        WaitForUser(request.attach_seconds, runs);
+      });
+  PrintSummary(invocation, workload);
+  return 0;
+}
+
+class ProfileCommand : public Command {
+ public:
+  void Declare(Options& options) override { options_.Declare(options); }
+
+  int Run(const Invocation& invocation) override {
+    ProfileRequest request = options_.Request(invocation);
+    if (request.list_sets) {
+      PrintOutput(ProfileOptions::SetListText());
+      return 0;
+    }
+    if (request.attach_pid) return Attach(invocation, request);
+    if (request.dry_run || request.list_available_metrics) return Describe(invocation, request);
+    if (request.run.command.empty()) {
+      throw UsageError("name the program after --, as in: ridge profile -n test -- ./app");
+    }
+    return Profiling(invocation, std::move(request)).Run();
+  }
+
+ private:
+  ProfileOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeProfileCommand() { return std::make_unique<ProfileCommand>(); }
+
+}  // namespace ridge

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "collect/gaps.hpp"
+#include "collect/planner.hpp"
+
+// What `ridge profile` tells and asks the user, apart from the summary.
+namespace ridge {
+
+std::string PlanText(const std::string& arch, const collect::Planned& planned);
+
+// Names the kernels that lack passes, and gives this command line with --resume for `name`.
+std::string GapsText(const collect::Gaps& gaps, const std::string& name_to_add);
+
+// False if nobody is at a terminal, or nobody answers soon.
+bool AskYesOrNo(const std::string& question);
+
+// Returns after `seconds` or, without them, at Enter; and at Ctrl-C or once `goes_on` is false.
+void WaitForUser(std::optional<double> seconds, const std::function<bool()>& goes_on);
+
+// As a shell would read it back.
+std::string ShellWord(const std::string& word);
+
+}  // namespace ridge

@@ -1,0 +1,188 @@
+#include "cli/profile_options.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <unistd.h>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "filter/launch_spec.hpp"
+
+namespace ridge {
+namespace {
+
+struct MetricSet {
+  std::string_view name;
+  std::string_view blocks;
+  std::string_view description;
+};
+
+// rocprof-compute's names.
+constexpr auto kSets = std::to_array<MetricSet>({
+    {"compute_thruput_util", "11.2", "How busy each pipeline is"},
+    {"compute_thruput_flops", "11.1 11.4", "Operations by data type, and their rates"},
+    {"mem_thruput", "3", "Traffic and hit rates of each level of memory"},
+    {"launch_stats", "7.1", "Launch sizes, registers and shared memory"},
+});
+
+// "2", "0.5", "2s" or "500ms".
+std::optional<double> Seconds(std::string_view option, std::string_view text) {
+  if (text.empty()) return std::nullopt;
+  const bool in_milliseconds = text.ends_with("ms");
+  const std::optional<double> number =
+      ParseNumber(text.substr(0, text.size() - (in_milliseconds ? 2 : text.ends_with('s'))));
+  if (!(number >= 0)) throw UsageError("{} takes seconds, as in 2 or 0.5, not '{}'", option, text);
+  return *number / (in_milliseconds ? 1000 : 1);
+}
+
+bool LooksLikeLaunches(const std::string& text) {
+  return text.find_first_not_of("0123456789,:-/") == std::string::npos &&
+         text.find_first_of("0123456789") == 0;
+}
+
+void AllowOne(std::initializer_list<std::pair<std::string_view, bool>> options) {
+  std::vector<std::string> given;
+  for (const auto& [name, is_given] : options) {
+    if (is_given) given.emplace_back(name);
+  }
+  if (given.size() > 1) throw UsageError("{} do not go together", Join(given, " and "));
+}
+
+}  // namespace
+
+void ProfileOptions::Declare(Options& options) {
+  record::Settings& settings = plain_.settings;
+  options.Section("Output");
+  options.Text("-n,--name", plain_.name, "NAME", "Write to workloads/NAME/<GPU model>");
+  options.Text("--output-directory,-p,--path", plain_.output_directory, "DIR",
+               "Write here; takes %hostname% %gpumodel% %rank% %env{NAME}%");
+  options.Flag("--overwrite", plain_.overwrite, "Replace the workload once the new one is complete");
+  options.Flag("--resume", plain_.resume, "Run again for the passes that the workload lacks");
+  options.Flag("--append", plain_.append, "Add blocks or counters to the workload");
+
+  options.Section("Which launches");
+  options.List("-k,--kernel", settings.kernels, "PATTERN", "By part of the name or regular expression");
+  options.List("--exclude-kernel", settings.excluded_kernels, "PATTERN", "Kernels to leave alone");
+  options.List("--launches,--kernel-iteration-range", launches_, "SPEC",
+               "Launches of each kernel, from 1: 5  5,10  10-20  10-  1-/5");
+  options.List("-d,--dispatch", dispatch_or_directory_, "SPEC|DIR",
+               "With numbers, --launches; otherwise --output-directory");
+  options.List("--range", settings.ranges, "NAME", "Launches inside an NVTX range");
+  options.List("--gpu-id", gpus_, "N", "Devices, as the program numbers them");
+  options.Text("--delay", delay_, "SECONDS", "Start recording this long after the program");
+  options.Text("--duration", duration_, "SECONDS", "Record for this long; the program goes on");
+  options.Flag("--paused", plain_.run.window.paused, "Wait for cudaProfilerStart or --attach-pid");
+  options.Integer("--attach-pid", plain_.attach_pid, 1, INT32_MAX,
+                  "Record a program that was started with --paused");
+
+  options.Section("Which counters");
+  options.List("-b,--block", plain_.blocks, "ID", "Blocks, tables or metrics (default: all)");
+  options.Text("--set", set_, "NAME", "A ready-made choice of blocks");
+  options.Flag("--list-sets", plain_.list_sets, "List those");
+  options.Flag("--list-available-metrics", plain_.list_available_metrics, "List this GPU's metrics");
+  options.Text("--counters", plain_.counter_file, "FILE", "Counter names; a line suggests a pass");
+  options.Flag("--no-counters", plain_.no_counters, "Times, launch statistics and occupancy only");
+  options.Flag("--dry-run", plain_.dry_run, "Print the passes and run nothing");
+  options.Text("--arch", plain_.arch, "ARCH", "With --dry-run: plan for this GPU, such as sm_90");
+
+  options.Section("How");
+  options.Choice("--replay", replay_, {"auto", "rotate", "kernel", "application"}, "Way to get passes");
+  options.Text("--replay-budget", replay_budget_, "SECONDS", "For replaying new kernels (default 2)");
+  options.Text("--counting-budget", counting_budget_, "SECONDS", "For rotating passes (default 30)");
+  options.List("--collective", settings.collectives, "PATTERN",
+               "More kernels that wait for a peer: timed, never counted");
+  options.Text("--watchdog", watchdog_, "SECONDS", "Name a kernel stuck this long (default 10)");
+  DeclareOldOptions(options);
+  options.Footer("The program and its arguments follow --, as in: ridge profile -n test -- ./app 1024");
+}
+
+void ProfileOptions::DeclareOldOptions(Options& options) {
+  options.Section("");
+  options.Integer("--attach-duration-msec", attach_milliseconds_, 1, INT32_MAX, "");
+  options.OptionalText("--iteration-multiplexing", multiplexing_, "", "");
+  options.Choice("--subpath", subpath_, {"node_name", "gpu_model"}, "");
+  options.Flag("--no-roof,--kernel-names", without_effect_, "");
+  options.Ignore("--device,--sort,-m,--mem-level,-R,--roofline-data-type",
+                 "this version measures no roofline");
+  options.Ignore("--join-type,--format-rocprof-output,--retain-rocpd-output,--no-native-tool,"
+                 "--rocprofiler-sdk-library-path,--rocprofiler-sdk-tool-path,--target",
+                 "it concerns rocprof");
+  options.Refuse("--roof-only,--bench-only", "this version measures no roofline; use -b 2 11");
+  options.Refuse("--pc-sampling,--pc-sampling-method,--pc-sampling-interval,--membw-analysis",
+                 "this version has no such block");
+  options.Refuse("--hip-trace,--kokkos-trace,--torch-trace,--triton-trace,--ml-api-trace",
+                 "calls are not traced; NVTX ranges are recorded, and --range selects by them");
+  options.Refuse("--spatial-multiplexing", "passes are rotated within each process instead");
+}
+
+ProfileRequest ProfileOptions::Request(const Invocation& invocation) const {
+  ProfileRequest request = plain_;
+  AllowOne({{"--overwrite", request.overwrite},
+            {"--resume", request.resume},
+            {"--append", request.append}});
+  AllowOne({{"-b", !request.blocks.empty()}, {"--set", !set_.empty()}, {"--no-counters", request.no_counters}});
+  AllowOne({{"--counters", !request.counter_file.empty()}, {"--no-counters", request.no_counters}});
+  if (!request.arch.empty() && !request.dry_run) throw UsageError("--arch goes with --dry-run");
+  if (request.name.find('/') != std::string::npos || request.name.starts_with('.')) {
+    throw UsageError("-n takes a plain name; give a path with --output-directory");
+  }
+  if (!set_.empty()) {
+    const auto* set = std::ranges::find(kSets, set_, &MetricSet::name);
+    if (set == kSets.end()) throw UsageError("there is no set '{}'; see --list-sets", set_);
+    for (const std::string_view block : Split(set->blocks, ' ')) request.blocks.emplace_back(block);
+  }
+  if (replay_ == "kernel") request.settings.replay = record::Replay::kAlways;
+  if (replay_ == "rotate" || replay_ == "application") request.settings.replay = record::Replay::kNever;
+  request.reruns_unasked = replay_ == "application" || (invocation.as_rocprof_compute && !multiplexing_);
+  request.run.command = invocation.program;
+  request.run.shows_progress = !invocation.quiet && isatty(STDERR_FILENO);
+  ApplySelection(request);
+  ApplyTimes(request);
+  return request;
+}
+
+void ProfileOptions::ApplySelection(ProfileRequest& request) const {
+  std::vector<std::string> launches = launches_;
+  if (std::ranges::all_of(dispatch_or_directory_, LooksLikeLaunches)) {
+    launches.insert(launches.end(), dispatch_or_directory_.begin(), dispatch_or_directory_.end());
+  } else if (dispatch_or_directory_.size() == 1 && request.output_directory.empty()) {
+    request.output_directory = dispatch_or_directory_.front();
+  } else {
+    throw UsageError("-d takes launch numbers, or else the one output directory");
+  }
+  if (!subpath_.empty() && !request.output_directory.empty()) {
+    request.output_directory += subpath_ == "node_name" ? "/%hostname%" : "/%gpumodel%";
+  }
+  request.settings.launches = Join(launches, ",");
+  const LaunchSpec checked(request.settings.launches);
+  for (const std::string& gpu : gpus_) {
+    const std::optional<int64_t> number = ParseInteger(gpu);
+    if (!(number >= 0 && number <= INT32_MAX)) {
+      throw UsageError("--gpu-id takes numbers from 0, not '{}'", gpu);
+    }
+    request.settings.gpus.push_back(static_cast<int32_t>(*number));
+  }
+}
+
+void ProfileOptions::ApplyTimes(ProfileRequest& request) const {
+  const auto set = [](double& target, std::string_view option, const std::string& text) {
+    target = Seconds(option, text).value_or(target);
+  };
+  set(request.settings.replay_budget_s, "--replay-budget", replay_budget_);
+  set(request.settings.counting_budget_s, "--counting-budget", counting_budget_);
+  set(request.run.watchdog_s, "--watchdog", watchdog_);
+  set(request.run.window.delay_s, "--delay", delay_);
+  request.attach_seconds = request.run.window.duration_s = Seconds("--duration", duration_);
+  if (attach_milliseconds_) request.attach_seconds = *attach_milliseconds_ / 1000.0;
+}
+
+std::string ProfileOptions::SetListText() {
+  std::string text;
+  for (const MetricSet& set : kSets) {
+    text += Format("{:<24}-b {:<12}{}\n", set.name, set.blocks, set.description);
+  }
+  return text;
+}
+
+}  // namespace ridge

@@ -1,0 +1,96 @@
+#include "collect/planner.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/error.hpp"
+
+namespace ridge::collect {
+namespace {
+
+Counters Union(Counters counters, const Counters& more) {
+  for (const std::string& counter : more) {
+    if (std::ranges::count(counters, counter) == 0) counters.push_back(counter);
+  }
+  return counters;
+}
+
+class Packer {
+ public:
+  explicit Packer(const PassRules& rules) : rules_(rules), passes_{rules.companions.front()} {}
+
+  void Add(const CounterGroup& group) {
+    const Counters distinct = Union({}, group.counters);
+    if (distinct.size() < 2 || !Place(distinct, rules_.companions)) {
+      for (const std::string& counter : distinct) AddAlone(counter);
+    }
+    if (group.for_summary) summary_passes_ = passes_.size();
+  }
+
+  Planned Finish() && {
+    Planned planned{{.summary_passes = static_cast<uint32_t>(summary_passes_)}, std::move(unknown_)};
+    for (Counters& counters : passes_) planned.plan.passes.push_back({std::move(counters)});
+    planned.plan.passes.insert(planned.plan.passes.end(), long_passes_.begin(), long_passes_.end());
+    return planned;
+  }
+
+ private:
+  void AddAlone(const std::string& counter) {
+    if (!handled_.insert(counter).second) return;
+    const size_t runs = rules_.count_runs({counter});
+    if (runs == 0) {
+      unknown_.push_back(counter);
+    } else if (runs > 1) {
+      long_passes_.push_back({{counter}, static_cast<uint32_t>(runs - 1)});
+    } else if (!Place({counter}, rules_.companions) && !Place({counter}, rules_.lesser_companions)) {
+      passes_.push_back({counter});
+    }
+  }
+
+  // A new pass starts with one of `choices`.
+  bool Place(const Counters& counters, const std::vector<Counters>& choices) {
+    const auto holds_all = [&](const Counters& pass) { return Union(pass, counters) == pass; };
+    if (std::ranges::any_of(passes_, holds_all)) return true;
+    const auto has_room = [&](const Counters& pass) {
+      return rules_.count_runs(Union(pass, counters)) == 1;
+    };
+    if (counters.size() > 1 && !has_room({})) return false;
+    auto pass = std::ranges::find_if(passes_, has_room);
+    if (pass == passes_.end()) {
+      const auto companions = std::ranges::find_if(choices, has_room);
+      if (companions == choices.end()) return false;
+      pass = passes_.insert(passes_.end(), *companions);
+    }
+    *pass = Union(*pass, counters);
+    handled_.insert(counters.begin(), counters.end());
+    return true;
+  }
+
+  const PassRules& rules_;
+  std::vector<Counters> passes_;
+  std::vector<record::Pass> long_passes_;
+  std::set<std::string> handled_;
+  Counters unknown_;
+  size_t summary_passes_ = 0;
+};
+
+}  // namespace
+
+Planned PlanPasses(const std::vector<CounterGroup>& groups, const PassRules& rules) {
+  constexpr size_t kMostCounters = 2000;
+  size_t counters = 0;
+  for (const CounterGroup& group : groups) counters += group.counters.size();
+  if (counters > kMostCounters) {
+    throw Error("{} counters are more than the limit of {}", counters, kMostCounters);
+  }
+  Packer packer(rules);
+  for (const CounterGroup& group : groups) packer.Add(group);
+  Planned planned = std::move(packer).Finish();
+  if (planned.plan.passes.size() > record::kMostPasses) {
+    throw Error("these counters take {} passes, more than the limit of {}; add the rest with --append",
+                planned.plan.passes.size(), record::kMostPasses);
+  }
+  return planned;
+}
+
+}  // namespace ridge::collect

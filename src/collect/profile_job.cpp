@@ -1,0 +1,164 @@
+#include "collect/profile_job.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/secrets.hpp"
+#include "base/terminal.hpp"
+#include "base/text.hpp"
+#include "import/native/layout.hpp"
+#include "record/chunk_file.hpp"
+#include "record/codec.hpp"
+#include "workload/kernel_name.hpp"
+
+namespace ridge::collect {
+namespace fs = std::filesystem;
+namespace {
+
+std::vector<record::Property> RunProperties(const std::vector<std::string>& command) {
+  return {{"command", Join(MaskSecrets(command), " ")},
+          {"hostname", HostName()},
+          {"clock_control", "none: clocks as found"},
+          {"cache_control", "none: caches not flushed"}};
+}
+
+std::string NamesSeen(const native::RecordedRun& recorded) {
+  constexpr size_t kMostListed = 20;
+  std::set<std::string> names;
+  for (const record::ProcessLog& log : recorded.processes) {
+    for (const record::Kernel& kernel : log.kernels) {
+      names.insert(ShortKernelName(KernelNameFromSymbol(kernel.symbol)));
+    }
+  }
+  std::vector<std::string> listed(names.begin(), names.end());
+  if (listed.size() > kMostListed) {
+    listed.resize(kMostListed);
+    listed.push_back(Format("and {} more", names.size() - kMostListed));
+  }
+  return Join(listed, ", ");
+}
+
+bool EndedEarly(const native::RecordedRun& recorded) {
+  return !std::ranges::all_of(recorded.processes, &record::ProcessLog::finished);
+}
+
+}  // namespace
+
+ProfileJob::ProfileJob(const CudaBackend& backend, const Destination& destination,
+                       RunOptions options, record::Settings settings, bool is_one_of_many_ranks)
+    : backend_(backend),
+      destination_(destination),
+      options_(std::move(options)),
+      settings_(std::move(settings)),
+      is_one_of_many_ranks_(is_one_of_many_ranks),
+      runs_(native::ReadRuns(destination.RankFolder())) {
+  settings_.vendor_library = backend.Machine().vendor_library;
+}
+
+int ProfileJob::Run(record::Run run) { return RunFor(std::move(run), {}); }
+
+int ProfileJob::RunFor(record::Run run, std::vector<record::Target> targets) {
+  const bool adds = !runs_.empty();
+  const fs::path folder = destination_.NewRun(adds);
+  run.properties = RunProperties(options_.command);
+  settings_.run_folder = folder;
+  settings_.plan = run.plan;
+  settings_.targets = std::move(targets);
+  try {
+    record::ChunkWriter(folder / native::kRunFile).Append(record::Encode(run));
+    const RunOutcome outcome = RunProgram(options_, settings_, backend_.Environment());
+    native::RecordedRun recorded = native::ReadRun(folder);
+    lost_records_ = !outcome.problem.empty() && (EndedEarly(recorded) || recorded.LaunchCount() == 0);
+    why_empty_ = recorded.LaunchCount() == 0 ? ExplainEmpty(recorded, outcome) : "";
+    CheckSameCode(runs_, recorded);
+    if (why_empty_.empty()) {
+      if (adds) Destination::Accept(folder);
+      runs_.push_back(std::move(recorded));
+    } else {
+      fs::remove_all(folder);
+    }
+    return outcome.status;
+  } catch (const Error&) {
+    // A first run's records stay, whatever went wrong after it had made them.
+    if (adds || native::ProcessFiles(folder).empty()) fs::remove_all(folder);
+    if (!adds && !fs::exists(folder)) destination_.Abandon();
+    throw;
+  }
+}
+
+std::string ProfileJob::ExplainEmpty(const native::RecordedRun& recorded,
+                                     const RunOutcome& outcome) const {
+  const std::string& program = options_.command.front();
+  const std::string ending =
+      outcome.status == 0 ? "" : Format(" (it ended with status {})", outcome.status);
+  if (!outcome.problem.empty()) return outcome.problem;
+  if (outcome.processes == 0) {
+    return Format(
+        "the collector never started in {}{}. Either it did not use CUDA, or it did so in a "
+        "container, on another host or with a cleared environment: run ridge in there too",
+        program, ending);
+  }
+  for (const record::ProcessLog& log : recorded.processes) {
+    if (!log.notes.empty() && log.kernels.empty()) return log.notes.front().message;
+  }
+  if (const std::string names = NamesSeen(recorded); !names.empty()) {
+    const bool filters = !settings_.kernels.empty() || !settings_.excluded_kernels.empty() ||
+                         !settings_.launches.empty() || !settings_.ranges.empty();
+    return filters ? Format("no launch matches the filters; the kernels were {}", names)
+                   : Format("{}{} ended before any launch was recorded; its kernels were {}", program,
+                            ending, names);
+  }
+  const Window& window = options_.window;
+  const bool is_limited =
+      window.paused || window.delay_s > 0 || window.duration_s || !settings_.gpus.empty();
+  return Format("{} launched no kernel{}{}", program,
+                is_limited ? " at the times and on the GPUs chosen" : "", ending);
+}
+
+Gaps ProfileJob::CurrentGaps() const {
+  const bool by_replay = settings_.replay == record::Replay::kAlways ||
+                         (settings_.replay == record::Replay::kAuto && !is_one_of_many_ranks_);
+  return FindGaps(runs_, by_replay);
+}
+
+int ProfileJob::RunAgain(record::Plan plan, std::vector<record::Target> targets) {
+  if (options_.shows_progress) {
+    PrintDiagnostic(
+        Format("ridge: running the program again for {}.\n", Count(plan.passes.size(), "pass")));
+  }
+  if (targets.empty() && !plan.passes.empty()) plan.summary_passes = runs_[0].run.plan.summary_passes;
+  return RunFor({.plan = std::move(plan), .blocks = runs_.back().run.blocks}, std::move(targets));
+}
+
+int ProfileJob::FillGaps() {
+  if (runs_.empty() && !is_one_of_many_ranks_) throw Error("the workload holds no run to resume");
+  if (runs_.empty()) return Run({});
+  int status = 0;
+  // What a killed run never reached is not among its gaps.
+  if (std::ranges::all_of(runs_, EndedEarly)) {
+    status = RunAgain(JointPlan(runs_), {});
+    if (status != 0 || is_one_of_many_ranks_) return status;
+  }
+  Gaps gaps = CurrentGaps();
+  if (gaps.targets.empty() && !is_one_of_many_ranks_) return 0;
+  status = RunAgain(gaps.plan, gaps.targets);
+
+  // Kernels that are launched once and cannot be replayed take a run for each pass.
+  std::set<std::vector<std::string>> tried;
+  size_t missing_before = gaps.missing_readings;
+  while (status == 0 && !is_one_of_many_ranks_) {
+    gaps = CurrentGaps();
+    const auto pass = std::ranges::find_if(gaps.plan.passes, [&](const record::Pass& candidate) {
+      return candidate.extra_runs == 0 && !tried.contains(candidate.counters);
+    });
+    const bool stalled = std::exchange(missing_before, gaps.missing_readings) <= gaps.missing_readings;
+    if (pass == gaps.plan.passes.end() || (stalled && !tried.empty())) break;
+    tried.insert(pass->counters);
+    status = RunAgain({.passes = {*pass}}, gaps.targets);
+  }
+  return status;
+}
+
+}  // namespace ridge::collect
