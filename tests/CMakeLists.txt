@@ -44,3 +44,11 @@ endif()
 ridge_tests(import ridge_import)
 ridge_tests(export ridge_export)
 add_dependencies(export_test ridge)
+
+# What scripts/test-gpu runs.
+if(CMAKE_CUDA_COMPILER)
+  add_executable(patterns EXCLUDE_FROM_ALL gpu/patterns.cu)
+  target_link_libraries(patterns PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  add_custom_target(gpu_test_programs)
+  add_dependencies(gpu_test_programs patterns plans samples)
+endif()
