@@ -10,3 +10,9 @@ endfunction()
 
 ridge_fuzzer(formula_fuzzer ridge_metrics)
 ridge_fuzzer(import_fuzzer ridge_import ridge_test_support)
+
+if(RIDGE_FUZZ)
+  # RapidJSON 1.1.0 adds to a null pointer to see whether its empty stack is full.
+  set_source_files_properties(../src/import/json_records.cpp TARGET_DIRECTORY ridge_import
+    PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
+endif()

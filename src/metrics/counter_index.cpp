@@ -31,8 +31,8 @@ std::span<const CounterIndex::Place> CounterIndex::Find(std::string_view counter
   const auto found = places_.find(counter);
   if (found == places_.end()) return {};
   if (pass < 0) return found->second;
-  const auto [first, last] = std::ranges::equal_range(found->second, pass, {}, &Place::pass);
-  return {first, last};
+  return {std::ranges::lower_bound(found->second, pass, {}, &Place::pass),
+          std::ranges::upper_bound(found->second, pass, {}, &Place::pass)};
 }
 
 std::optional<int> CounterIndex::PassHoldingAll(std::span<const std::string_view> counters) const {
