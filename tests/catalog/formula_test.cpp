@@ -201,6 +201,18 @@ TEST(NvidiaMemory, HasTheMeaningsOfAmd) {
   EXPECT_DOUBLE_EQ(report["lds.bandwidth"], 12.8);
 }
 
+TEST(NvidiaBankConflicts, AreThoseOfLoadsAndStores) {
+  // A transpose: 100 stores with no conflict, and 100 loads with all lanes in one bank.
+  const Report report =
+      Measured("sm_90", {{"l1tex__data_pipe_lsu_wavefronts_mem_shared.sum", 3375},
+                         {"l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum", 3200},
+                         {"l1tex__data_pipe_lsu_wavefronts_mem_shared_op_st.sum", 100},
+                         {"l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum", 3100},
+                         {"l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_ld.sum", 3100},
+                         {"l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_st.sum", 0}});
+  EXPECT_EQ(report["lds.conflicts_per_access"], 15.5);
+}
+
 TEST(NvidiaWarpStates, AreSharesOfResidentCycles) {
   const Report report = Measured("sm_90", {{"sm__cycles_elapsed.sum", 100'000},
                                            {"sm__warps_active.sum", 2'000'000},
