@@ -2,7 +2,7 @@
 #include <set>
 
 #include <cuda_occupancy.h>
-#include <cupti_profiler_host.h>
+#include <dlfcn.h>
 #include <gmock/gmock.h>
 
 #include "base/error.hpp"
@@ -10,65 +10,37 @@
 #include "metrics/counter_needs.hpp"
 #include "metrics/formula_names.hpp"
 #include "metrics/layout.hpp"
+#include "record/probe.hpp"
+#include "support/paths.hpp"
 
 namespace ridge {
 namespace {
 
 struct Chip {
   std::string arch;
-  std::string cupti_name;
   int major, minor;
-  size_t summary_passes;  // Every pass slows a step of the user's program.
+  int summary_passes;  // Every pass slows a step of the user's program.
 };
 
-void PrintTo(const Chip& chip, std::ostream* out) { *out << chip.cupti_name; }
+void PrintTo(const Chip& chip, std::ostream* out) { *out << chip.arch; }
 
-void Check(CUptiResult result) {
-  if (result != CUPTI_SUCCESS) throw Error("CUPTI failed with status {}", int(result));
-}
-
-size_t PassesOfConfig(CUpti_Profiler_Host_Object* host) {
-  CUpti_Profiler_Host_GetConfigImageSize_Params size{
-      .structSize = CUpti_Profiler_Host_GetConfigImageSize_Params_STRUCT_SIZE, .pHostObject = host};
-  Check(cuptiProfilerHostGetConfigImageSize(&size));
-  std::vector<uint8_t> image(size.configImageSize);
-  CUpti_Profiler_Host_GetConfigImage_Params get{
-      .structSize = CUpti_Profiler_Host_GetConfigImage_Params_STRUCT_SIZE,
-      .pHostObject = host,
-      .configImageSize = image.size(),
-      .pConfigImage = image.data()};
-  Check(cuptiProfilerHostGetConfigImage(&get));
-  CUpti_Profiler_Host_GetNumOfPasses_Params passes{
-      .structSize = CUpti_Profiler_Host_GetNumOfPasses_Params_STRUCT_SIZE,
-      .configImageSize = image.size(),
-      .pConfigImage = image.data()};
-  Check(cuptiProfilerHostGetNumOfPasses(&passes));
-  return passes.numOfPasses;
+// The collector's way into CUPTI's host API, which the planner uses too.
+decltype(&RidgeCountRuns) LoadPassCounter() {
+  void* collector = dlopen(test::BuildPath("lib/ridge/libridge_cuda.so").c_str(), RTLD_NOW);
+  if (!collector) throw Error("cannot load the CUDA collector: {}", dlerror());
+  size_t size = 0;
+  reinterpret_cast<decltype(&RidgeProbe)>(dlsym(collector, "RidgeProbe"))("", false, &size);
+  return reinterpret_cast<decltype(&RidgeCountRuns)>(dlsym(collector, "RidgeCountRuns"));
 }
 
 class NvidiaCatalog : public testing::TestWithParam<Chip> {
  protected:
-  // The passes that CUPTI needs for the counters together; 0 if the chip lacks one of them.
-  static size_t Passes(const std::vector<std::string>& counters) {
-    CUpti_Profiler_Host_Initialize_Params open{
-        .structSize = CUpti_Profiler_Host_Initialize_Params_STRUCT_SIZE,
-        .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER,
-        .pChipName = GetParam().cupti_name.c_str()};
-    Check(cuptiProfilerHostInitialize(&open));
+  // The passes that the counters need together; 0 if the chip lacks one of them.
+  static int Passes(const std::vector<std::string>& counters) {
+    static const auto kCountPasses = LoadPassCounter();
     std::vector<const char*> names(counters.size());
     std::ranges::transform(counters, names.begin(), [](const auto& name) { return name.c_str(); });
-    CUpti_Profiler_Host_ConfigAddMetrics_Params add{
-        .structSize = CUpti_Profiler_Host_ConfigAddMetrics_Params_STRUCT_SIZE,
-        .pHostObject = open.pHostObject,
-        .ppMetricNames = names.data(),
-        .numMetrics = names.size()};
-    const bool all_exist = cuptiProfilerHostConfigAddMetrics(&add) == CUPTI_SUCCESS;
-    const size_t passes = all_exist ? PassesOfConfig(open.pHostObject) : 0;
-    CUpti_Profiler_Host_Deinitialize_Params close{
-        .structSize = CUpti_Profiler_Host_Deinitialize_Params_STRUCT_SIZE,
-        .pHostObject = open.pHostObject};
-    Check(cuptiProfilerHostDeinitialize(&close));
-    return passes;
+    return kCountPasses(GetParam().arch.c_str(), names.data(), names.size());
   }
 
   const Catalog& catalog_ = test::BuiltInCatalog();
@@ -156,12 +128,12 @@ TEST_P(NvidiaCatalog, FitsAsManyBlocksAsTheToolkitsCalculator) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Chips, NvidiaCatalog,
-                         testing::ValuesIn(std::vector<Chip>{{"sm_80", "GA100", 8, 0, 3},
-                                                             {"sm_86", "GA102", 8, 6, 2},
-                                                             {"sm_89", "AD102", 8, 9, 2},
-                                                             {"sm_90", "GH100", 9, 0, 2},
-                                                             {"sm_100", "GB100", 10, 0, 2},
-                                                             {"sm_120", "GB202", 12, 0, 2}}),
+                         testing::ValuesIn(std::vector<Chip>{{"sm_80", 8, 0, 3},
+                                                             {"sm_86", 8, 6, 2},
+                                                             {"sm_89", 8, 9, 2},
+                                                             {"sm_90", 9, 0, 2},
+                                                             {"sm_100", 10, 0, 2},
+                                                             {"sm_120", 12, 0, 2}}),
                          [](const auto& each) { return each.param.arch; });
 
 }  // namespace
