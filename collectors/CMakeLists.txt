@@ -1,3 +1,5 @@
+add_subdirectory(roof)
+
 # Libraries that are loaded into the profiled program. `ridge` finds them in lib/ridge, below or
 # beside its own folder.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ridge)

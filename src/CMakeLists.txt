@@ -1,5 +1,5 @@
 # One library per folder, lowest layer first.
-ridge_layer(base fmt_headers Threads::Threads)
+ridge_layer(base fmt_headers Threads::Threads ${CMAKE_DL_LIBS})
 
 ridge_layer(filter ridge_base RE2::RE2)
 
@@ -29,7 +29,7 @@ ridge_layer(report ridge_analysis nlohmann_json::nlohmann_json SQLite::SQLite3)
 
 ridge_layer(export ridge_analysis)
 
-ridge_layer(cli ridge_collect ridge_export ridge_report CLI11::CLI11)
+ridge_layer(cli ridge_collect ridge_export ridge_report ridge_roof CLI11::CLI11)
 set_source_files_properties(cli/global_options.cpp PROPERTIES
   COMPILE_DEFINITIONS RIDGE_VERSION="${PROJECT_VERSION}")
 

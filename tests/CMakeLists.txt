@@ -28,7 +28,11 @@ ridge_tests(metrics ridge_analysis)
 
 ridge_tests(analysis ridge_analysis)
 
-ridge_tests(roof ridge_export)
+ridge_tests(roof ridge_export ridge_roof nlohmann_json::nlohmann_json)
+add_library(gpu_stand_in MODULE stand_ins/gpu_runtimes.cpp)
+target_link_libraries(gpu_stand_in PRIVATE ridge_options)
+set_target_properties(gpu_stand_in PROPERTIES CXX_VISIBILITY_PRESET default)
+add_dependencies(roof_test ridge gpu_stand_in)
 
 ridge_tests(cli nlohmann_json::nlohmann_json SQLite::SQLite3)
 add_dependencies(cli_test ridge)

@@ -30,6 +30,7 @@ class Command {
 
 // Each is defined in the file of its name, and listed in main.cpp.
 std::unique_ptr<Command> MakeAnalyzeCommand();
+std::unique_ptr<Command> MakeBenchCommand();
 std::unique_ptr<Command> MakeDoctorCommand();
 std::unique_ptr<Command> MakeExplainCommand();
 std::unique_ptr<Command> MakeExportCommand();

@@ -25,6 +25,7 @@ constexpr auto kCommands = std::to_array<CommandEntry>({
     {"profile", "Run a program, and record its kernels' times and counters", MakeProfileCommand},
     {"analyze", "Report on a workload, or compare several with the first", MakeAnalyzeCommand},
     {"explain", "Show a metric's meaning, formula and inputs", MakeExplainCommand},
+    {"bench", "Measure this GPU's roofline ceilings", MakeBenchCommand},
     {"merge", "Combine partial profiles of one program", MakeMergeCommand},
     {"export", "Write a workload as a CSV file or for rocprof-compute", MakeExportCommand},
     {"doctor", "Show what can be collected on this machine, and how to get the rest",

@@ -1,11 +1,11 @@
 #include "collect/plan_cache.hpp"
 
-#include <cstdlib>
 #include <optional>
 
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "base/user_cache.hpp"
 #include "record/chunk_file.hpp"
 #include "record/codec.hpp"
 #include "record/hash.hpp"
@@ -24,14 +24,6 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr std::string_view kPlansFolder = "ridge/plans";
-
-std::optional<fs::path> UserCache() {
-  const char* cache = std::getenv("XDG_CACHE_HOME");
-  const char* home = std::getenv("HOME");
-  if (cache && *cache == '/') return cache;
-  if (home && *home == '/') return fs::path(home) / ".cache";
-  return std::nullopt;
-}
 
 std::string FileName(std::string_view planner, const std::vector<CounterGroup>& groups) {
   uint64_t hash = record::Hash(planner);
