@@ -20,7 +20,8 @@ class CounterSet {
   [[nodiscard]] size_t Size() const;
   [[nodiscard]] bool IsSubsetOf(const CounterSet& other) const;
 
-  auto operator<=>(const CounterSet&) const = default;
+  bool operator==(const CounterSet&) const = default;
+  bool operator<(const CounterSet& other) const { return bits_ < other.bits_; }
 
  private:
   std::vector<uint64_t> bits_;

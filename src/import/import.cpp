@@ -35,7 +35,7 @@ Workload ReadRanks(const std::vector<Recording>& recordings, const std::vector<i
   for (size_t i = 0; i < recordings.size(); ++i) {
     Workload rank;
     try {
-      rank = Read(recordings[i], options);
+      rank = Read(recordings[i], {options.wanted_counters});
     } catch (const Error& error) {
       if (job.dispatches.empty() && i + 1 == recordings.size()) throw;
       job.notes.push_back(

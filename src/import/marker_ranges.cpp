@@ -13,8 +13,6 @@ struct Moment {
   int64_t thread_id;
   int64_t ns;
   DispatchIndex dispatch;
-
-  auto operator<=>(const Moment&) const = default;
 };
 
 uint32_t InternStack(const std::vector<const MarkerRanges::Range*>& open,
@@ -57,7 +55,7 @@ void MarkerRanges::Assign(std::span<const LaunchOrigin> origins, Workload& workl
                               "after their range closed. "
                               "Record with --hip-runtime-trace to place them by their launch."});
   }
-  std::ranges::sort(launches);
+  std::ranges::sort(launches, {}, [](const Moment& at) { return std::pair(at.thread_id, at.ns); });
   std::ranges::sort(ranges_, [](const Range& a, const Range& b) {
     return std::tie(a.thread_id, a.start_ns, b.end_ns) <
            std::tie(b.thread_id, b.start_ns, a.end_ns);

@@ -42,8 +42,6 @@ struct Activity {
   int64_t start_ns = std::numeric_limits<int64_t>::max();
   int64_t end_ns = 0;
   fs::path file;
-
-  auto operator<=>(const Activity&) const = default;
 };
 
 Activity ActivityOf(const ProcessFiles& process, const Workload& workload) {
@@ -58,7 +56,8 @@ Activity ActivityOf(const ProcessFiles& process, const Workload& workload) {
 
 // Running rocprofv3 again adds files to the same folder. Only time tells them from a second rank's.
 void RequireOneRun(std::vector<Activity> activities) {
-  std::ranges::sort(activities);
+  std::ranges::stable_sort(activities, {},
+                           [](const Activity& one) { return std::tie(one.folder, one.start_ns); });
   for (size_t i = 1; i < activities.size(); ++i) {
     const Activity& earlier = activities[i - 1];
     if (activities[i].folder != earlier.folder) continue;
