@@ -35,6 +35,7 @@ std::optional<Flaw> Launch::SetTimes(const std::optional<Timestamp>& start,
   if (duration < 0) return Flaw::kReversedTimes;
   const double resolution = std::max(start->resolution_ns, end->resolution_ns);
   if (duration == 0 || resolution > std::max(kHarmlessResolutionNs, kHarmlessError * duration)) {
+    has_rounded_times = true;
     return Flaw::kRoundedTimes;
   }
   start_ns = start->ns;
@@ -51,6 +52,16 @@ Dispatch Launch::ToDispatch(Interner& interner) const {
           .kernel = interner.Kernel(kernel),
           .shape = interner.Shape(shape),
           .gpu_id = gpu_id};
+}
+
+void ForgetTimesIfRounded(size_t rounded, Workload& workload) {
+  if (2 * rounded <= workload.dispatches.size()) return;
+  Damage damage;
+  for (Dispatch& dispatch : workload.dispatches) {
+    if (dispatch.duration_ns > 0) damage.Add(Flaw::kRoundedTimes);
+    CopyTimes({}, dispatch);
+  }
+  damage.Report(workload.name, workload.notes);
 }
 
 void CopyTimes(const Dispatch& source, Dispatch& dispatch) {

@@ -32,6 +32,7 @@ struct Launch {
   int64_t end_ns = 0;
   double duration_ns = kUnknown;
   int32_t gpu_id = 0;
+  bool has_rounded_times = false;
 
   void SetSymbol(const KernelSymbol& symbol);
   // Leaves the times unknown, and says why, if the timestamps cannot give a duration.
@@ -39,6 +40,10 @@ struct Launch {
                                const std::optional<Timestamp>& end);
   [[nodiscard]] Dispatch ToDispatch(Interner& interner) const;
 };
+
+// Where rounding has made most launches end as they start, the rest only straddle one of its steps,
+// and their times become unknown too. `rounded` is how many did.
+void ForgetTimesIfRounded(size_t rounded, Workload& workload);
 
 // Gives `dispatch` the start, end and duration of `source`.
 void CopyTimes(const Dispatch& source, Dispatch& dispatch);

@@ -49,6 +49,7 @@ DispatchIndex RunBuilder::Add(const Launch& launch) {
     all_.dispatches.push_back(dispatch);
     origins_.push_back({launch.process_id, launch.thread_id, launch.correlation_id});
     sets_.emplace_back();
+    rounded_launches_ += launch.has_rounded_times;
   }
   return entry->second;
 }
@@ -186,6 +187,7 @@ Run RunBuilder::MakeRun(std::span<const LaunchGroup> groups, std::span<Pass> pas
 }
 
 std::vector<Run> RunBuilder::Finish(Runs count) && {
+  ForgetTimesIfRounded(rounded_launches_, all_);
   const std::vector<LaunchGroup> groups = GroupByCounterSet(sets_, all_.dispatches, all_.name);
   std::vector<Pass> passes = MakePasses(groups);
   const bool stacked = count == Runs::kPerhapsSeveral && RepeatIds(groups, all_.dispatches);

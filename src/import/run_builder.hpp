@@ -77,6 +77,7 @@ class RunBuilder {
   Interner interner_{all_};
   std::vector<LaunchOrigin> origins_;
   std::vector<CounterSet> sets_;
+  size_t rounded_launches_ = 0;
   std::map<std::tuple<int64_t, int64_t, int64_t, KernelIndex, ShapeIndex, int32_t>, DispatchIndex>
       launches_;
   std::map<std::pair<int64_t, int64_t>, DispatchIndex> counted_ids_;  // By process and id.

@@ -108,6 +108,14 @@ TEST_F(Rocprofv3Runs, NeverJoinsRunsWithDifferentNames) {
   EXPECT_THAT(Values(ImportWorkload(Path() / "after"), "SQ_INSTS"), ElementsAre(20));
 }
 
+TEST_F(Rocprofv3Runs, TimestampsPaddedWithZerosGiveNoDuration) {
+  Write("1_kernel_trace.csv",
+        "Dispatch_Id,Kernel_Name,Start_Timestamp,End_Timestamp\n"
+        "1,a,162068000000000,162068000000000\n2,a,162068000000000,162069000000000\n"
+        "3,a,162069000000000,162069000000000\n");
+  EXPECT_THAT(Durations(ImportWorkload(Path())), ElementsAre(kNone, kNone, kNone));
+}
+
 TEST_F(Rocprofv3Runs, TakesRanksFromTheirPrefixes) {
   Put("rank4", "SQ_WAVES", 1, 1000);
   Put("rank12", "SQ_WAVES", 2, 1000);

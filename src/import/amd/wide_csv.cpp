@@ -66,15 +66,6 @@ void AppendValues(std::span<const Part> parts, std::vector<CounterColumn>& count
   });
 }
 
-// Where rounding has made most launches end as they start, the rest straddle one of its steps.
-void ForgetTimesIfRounded(std::vector<Dispatch>& dispatches, Damage& damage) {
-  if (2 * damage.Number(Flaw::kRoundedTimes) <= dispatches.size()) return;
-  for (Dispatch& dispatch : dispatches) {
-    if (dispatch.duration_ns > 0) damage.Add(Flaw::kRoundedTimes);
-    CopyTimes({}, dispatch);
-  }
-}
-
 // Profilers write launches as they finish, so rows are not always in the order of their ids.
 void SortAndDropDuplicates(Workload& workload, Damage& damage) {
   const auto identity = [&](DispatchIndex index) {
@@ -148,7 +139,7 @@ Workload ReadWideCsv(CsvFile& file, const LaunchColumns& launches,
   std::iota(pass.dispatches.begin(), pass.dispatches.end(), 0);
   if (!counters.empty()) workload.passes.push_back(std::move(pass));
   SortAndDropDuplicates(workload, file.Flaws());
-  ForgetTimesIfRounded(workload.dispatches, file.Flaws());
+  ForgetTimesIfRounded(file.Flaws().Number(Flaw::kRoundedTimes), workload);
   file.ReportFlaws(workload.notes);
   return workload;
 }
