@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <condition_variable>
 #include <csignal>
@@ -9,28 +10,39 @@
 #include <utility>
 
 #include <pthread.h>
+#include <sys/prctl.h>
 
 // The collector's threads. They take no signals, since those are meant for the program's own.
 namespace ridge::collector {
 
-class SignalsBlocked {
+inline constexpr const char* kThreadName = "ridge";
+
+// A new thread takes its name and signal mask from its maker. While this lives, those that the
+// calling thread makes, or has a vendor's library make, are the collector's.
+class MakingOwnThreads {
  public:
-  SignalsBlocked() {
+  MakingOwnThreads() {
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before_);
+    prctl(PR_GET_NAME, name_.data());
+    prctl(PR_SET_NAME, kThreadName);
   }
-  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-  SignalsBlocked(const SignalsBlocked&) = delete;
-  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
+  ~MakingOwnThreads() {
+    prctl(PR_SET_NAME, name_.data());
+    pthread_sigmask(SIG_SETMASK, &before_, nullptr);
+  }
+  MakingOwnThreads(const MakingOwnThreads&) = delete;
+  MakingOwnThreads& operator=(const MakingOwnThreads&) = delete;
 
  private:
   sigset_t before_{};
+  std::array<char, 16> name_{};
 };
 
 template <typename Work>
 auto InBackground(Work work) {
-  const SignalsBlocked inherited;
+  const MakingOwnThreads making;
   return std::async(std::launch::async, std::move(work));
 }
 

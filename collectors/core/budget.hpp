@@ -11,7 +11,8 @@ namespace ridge::collector {
 class Budget {
  public:
   explicit Budget(const record::Settings& settings)
-      : replay_ns_(settings.replay_budget_s * 1e9), rotation_ns_(settings.counting_budget_s * 1e9) {}
+      : replay_ns_(settings.replay_budget_s * 1e9),
+        rotation_ns_(settings.counting_budget_s * 1e9) {}
 
   void SpendOnRotation(int64_t time_ns) { spent_rotating_ns_ += time_ns; }
 
@@ -37,10 +38,6 @@ class Budget {
     return static_cast<double>(total_ns) < share * replay_ns_;
   }
 
-  // Restoring memory would undo what another process or GPU wrote to it in the meantime.
-  void ForbidReplay() { replay_is_safe_ = false; }
-  [[nodiscard]] bool IsReplaySafe() const { return replay_is_safe_; }
-
  private:
   const double replay_ns_;
   const double rotation_ns_;
@@ -48,7 +45,6 @@ class Budget {
   std::atomic<int64_t> spent_rotating_ns_ = 0;
   std::atomic<int64_t> spent_replaying_ns_ = 0;
   std::atomic<int64_t> last_run_ns_ = 0;
-  std::atomic<bool> replay_is_safe_ = true;
 };
 
 }  // namespace ridge::collector

@@ -15,6 +15,10 @@ constexpr size_t kMostBuffers = 8;
 // Beyond this many, a new set of arguments is not by itself a reason to count.
 constexpr uint64_t kMostDeliberateVariants = 16;
 
+// Shares of the GPU's time. Catching one kind among look-alikes costs more than counting them all.
+constexpr double kShareOfTally = 5e-4;
+constexpr double kShareOfKind = 2e-3;
+
 const Tally kNothingCounted;
 
 }  // namespace
@@ -53,34 +57,46 @@ Ledger::Sighting Ledger::Observe(WorkKey key, uint64_t buffers_hash) {
 
 const Tally* Ledger::Deciding(WorkKey key) const {
   const auto found = families_.find(key.family);
-  if (found == families_.end()) return families_.size() < kMostFamilies ? &kNothingCounted : nullptr;
+  if (found == families_.end())
+    return families_.size() < kMostFamilies ? &kNothingCounted : nullptr;
   const Family& family = found->second;
   const auto variant = family.by_arguments.find(key.arguments);
   const Tally& own = variant == family.by_arguments.end() ? kNothingCounted : variant->second;
-  if (own.IsTight()) return &own;
+  constexpr uint64_t kClearlyDeliberate = 16;
+  if (own.IsTight() && own.Launches() >= kClearlyDeliberate) return &own;
   const bool arguments_are_noise = family.examined_variants > 2 * family.together.KindCount();
   const bool is_one_of_many = own.Launches() <= 1 && family.variants > kMostDeliberateVariants;
   return arguments_are_noise || is_one_of_many ? &family.together : &own;
 }
 
-// Such launches are counted when a pass happens to be running, but none is started for them.
-bool Ledger::IsNegligible(const Tally& tally) const {
-  constexpr double kSmallestShareOfTime = 1e-4;
-  constexpr uint64_t kShortProgram = 500;
-  const double time_ns = tally.MeanDuration() * static_cast<double>(tally.Launches());
-  return launches_ > kShortProgram && time_ns > 0 && time_ns < kSmallestShareOfTime * gpu_ns_ &&
-         !tally.IsTight();
+// In a large program, launches below this share of the GPU's time are counted when a pass happens
+// to be running, but none is started for them.
+double Ledger::LeastTime(double share) const { return IsLargeProgram() ? share * gpu_ns_ : 0; }
+
+const Tally* Ledger::DecidingIfItMatters(WorkKey key) const {
+  const Tally* tally = Deciding(key);
+  const auto family = families_.find(key.family);
+  if (family == families_.end()) return tally;
+  double mean_ns = tally->MeanDuration();
+  if (mean_ns == 0) mean_ns = family->second.together.MeanDuration();
+  const double time_ns = mean_ns * static_cast<double>(std::max<uint64_t>(tally->Launches(), 1));
+  return time_ns > 0 && time_ns < LeastTime(kShareOfTally) ? nullptr : tally;
+}
+
+PassSet Ledger::Unattempted(WorkKey key) const {
+  const Tally* tally = DecidingIfItMatters(key);
+  return tally ? rotated_ & ~tally->Attempted() : PassSet();
 }
 
 PassSet Ledger::Missing(WorkKey key) const {
-  const Tally* tally = Deciding(key);
-  return tally && !IsNegligible(*tally) ? tally->Missing(rotated_) : PassSet();
+  const Tally* tally = DecidingIfItMatters(key);
+  return tally ? tally->Missing(rotated_, LeastTime(kShareOfKind)) : PassSet();
 }
 
 PassSet Ledger::Wanted(WorkKey key) const {
-  const Tally* tally = Deciding(key);
-  if (!tally || IsNegligible(*tally)) return {};
-  const PassSet missing = tally->Missing(rotated_);
+  const Tally* tally = DecidingIfItMatters(key);
+  if (!tally) return {};
+  const PassSet missing = tally->Missing(rotated_, LeastTime(kShareOfKind));
   return missing.none() && tally->WantsSurvey() ? surveying_ : missing;
 }
 
@@ -98,15 +114,20 @@ void Ledger::Attempt(WorkKey key, const PassSet& passes) {
 }
 
 void Ledger::Add(WorkKey key, const Finding& finding, bool replayed) {
-  ForTallies(key, [&](Tally& tally) {
-    Family& family = families_.at(key.family);
-    const bool is_news = tally.Add(finding);
-    if (&tally != &family.together) {
-      if (is_news && tally.KindCount() == 1) ++family.examined_variants;
-    } else if (replayed) {
-      family.fruitless_replays = is_news ? 0 : family.fruitless_replays + 1;
-    }
-  });
+  const auto found = families_.find(key.family);
+  if (found == families_.end()) return;
+  Family& family = found->second;
+  const PassSet passes_of_twin = family.together.PassesOfTwin(finding);
+  const bool is_news = family.together.Add(finding);
+  if (replayed) family.fruitless_replays = is_news ? 0 : family.fruitless_replays + 1;
+
+  const auto variant = family.by_arguments.find(key.arguments);
+  if (variant == family.by_arguments.end()) return;
+  Tally& own = variant->second;
+  if (!own.Add(finding) || own.KindCount() > 1) return;
+  ++family.examined_variants;
+  // The analysis pools such twins, and in a large program counting them apart is too dear.
+  if (IsLargeProgram() && passes_of_twin.any()) own.Attempt(passes_of_twin);
 }
 
 void Ledger::AddTime(WorkKey key, double duration_ns) {

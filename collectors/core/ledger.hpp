@@ -32,7 +32,9 @@ class Ledger {
   };
   Sighting Observe(WorkKey key, uint64_t buffers_hash);
 
-  // The passes that launches like this one lack.
+  // The passes in which no launch like this one has been counted.
+  [[nodiscard]] PassSet Unattempted(WorkKey key) const;
+  // Those, and the passes that some kind of work among them lacks.
   [[nodiscard]] PassSet Missing(WorkKey key) const;
   // Those or, if there are none and a survey is due, every pass that can serve for it.
   [[nodiscard]] PassSet Wanted(WorkKey key) const;
@@ -57,7 +59,10 @@ class Ledger {
   template <typename Action>
   void ForTallies(WorkKey key, Action action);
   [[nodiscard]] const Tally* Deciding(WorkKey key) const;
-  [[nodiscard]] bool IsNegligible(const Tally& tally) const;
+  [[nodiscard]] const Tally* DecidingIfItMatters(WorkKey key) const;
+  // With many kernels and shapes, as opposed to a benchmark of a few.
+  [[nodiscard]] bool IsLargeProgram() const { return families_.size() > 16; }
+  [[nodiscard]] double LeastTime(double share) const;
 
   PassSet rotated_;
   PassSet surveying_;  // Those with both sentinel and time.

@@ -70,22 +70,32 @@ size_t Rotation::ReplayDepth(const Candidate& candidate, Ledger::Sighting sighti
     const bool lacks_passes = ledger_.Missing(WorkKey::Of(candidate.launch)).any();
     return picked || sighting.is_new || lacks_passes ? all_passes_ : 0;
   }
-  const Budget& budget = session_.budget;
-  if (!(picked || sighting.is_new) || candidate.kernel->code.prints || !budget.IsReplaySafe()) {
+  if (picked) {
+    const char* objection = ObjectionToReplay(candidate);
+    if (!objection) return all_passes_;
+    session_.recorder.AddNote(
+        "not_replayed",
+        Format("Some launches were not replayed, as {}. If that does no harm in this "
+               "program, pass --replay kernel.",
+               objection));
     return 0;
   }
-  if (picked) return all_passes_;
+  if (!sighting.is_new) return 0;
   size_t passes = 0;
-  if (budget.AllowsReplay(RunsOf(summary_passes_), 1)) passes = summary_passes_;
-  if (budget.AllowsReplay(RunsOf(all_passes_), kShareForFullReplays)) passes = all_passes_;
-  return passes > 0 && bank_.HasRoomForReplay() ? passes : 0;
+  if (session_.budget.AllowsReplay(RunsOf(summary_passes_), 1)) passes = summary_passes_;
+  if (session_.budget.AllowsReplay(RunsOf(all_passes_), kShareForFullReplays)) passes = all_passes_;
+  return passes > 0 && !ObjectionToReplay(candidate) && bank_.HasRoomForReplay() ? passes : 0;
+}
+
+const char* Rotation::ObjectionToReplay(const Candidate& candidate) const {
+  if (candidate.kernel->code.prints) return "their output would be repeated";
+  if (candidate.takes_unsaved_memory) return "they are passed host memory that cannot be restored";
+  return session_.replay_guard.Objection();
 }
 
 void Rotation::Replay(size_t passes) {
-  const bool was_open = IsOpen();
-  int64_t start_ns = record::SteadyNanoseconds();
-  Open(passes);
-  if (!was_open) start_ns = record::SteadyNanoseconds();  // Any counting would have cost that.
+  Open(passes);  // Rotation would need that too, so it is not charged to replay.
+  const int64_t start_ns = record::SteadyNanoseconds();
   blocks_.StartReplay(passes);
   replay_start_ns_ = record::SteadyNanoseconds();
   replay_preparation_ns_ = replay_start_ns_ - start_ns;
@@ -93,9 +103,9 @@ void Rotation::Replay(size_t passes) {
 
 PassSet Rotation::Wanted(const Candidate& candidate) const {
   const WorkKey key = WorkKey::Of(candidate.launch);
-  const PassSet missing = ledger_.Missing(key);
-  if (missing.any()) return (missing & summary_).any() ? missing & summary_ : missing;
-  if (candidate.demand != Demand::kCount) return ledger_.Wanted(key);
+  if (const PassSet summary = ledger_.Unattempted(key) & summary_; summary.any()) return summary;
+  const PassSet wanted = ledger_.Wanted(key);
+  if (wanted.any() || candidate.demand != Demand::kCount) return wanted;
   PassSet any;
   for (size_t pass = 0; pass < all_passes_; ++pass) {
     any[pass] = session_.settings.plan.passes[pass].extra_runs == 0;
@@ -105,7 +115,7 @@ PassSet Rotation::Wanted(const Candidate& candidate) const {
 
 bool Rotation::Rotate(const Candidate& candidate, Ledger::Sighting sighting) {
   PassSet wanted = Wanted(candidate);
-  const bool lacks_summary = (ledger_.Missing(WorkKey::Of(candidate.launch)) & summary_).any();
+  const bool lacks_summary = (ledger_.Unattempted(WorkKey::Of(candidate.launch)) & summary_).any();
   if (lacks_summary) {
     last_launch_without_summary_ = ledger_.Launches();
     longest_gap_without_summary_ = std::max(longest_gap_without_summary_, sighting.gap);
@@ -121,7 +131,7 @@ bool Rotation::Rotate(const Candidate& candidate, Ledger::Sighting sighting) {
     blocks_.Collect(Blocks::Wait::kYes);
     wanted = Wanted(candidate);
   }
-  if (wanted.none() || !OpenFor(wanted)) return false;
+  if (wanted.none() || !OpenFor(wanted, lacks_summary)) return false;
   size_t pass = bank_.NextPass() % open_passes_;
   while (!wanted[pass]) pass = (pass + 1) % open_passes_;
   blocks_.StartPass(pass);
@@ -139,16 +149,17 @@ bool Rotation::WillBeWantedSoon(size_t pass) const {
   return false;
 }
 
-bool Rotation::OpenFor(const PassSet& wanted) {
+bool Rotation::OpenFor(const PassSet& wanted, bool lacks_summary) {
   if (!IsOpen()) {
     Open(all_passes_);
-  } else if ((wanted & ~summary_).none()) {
+  } else if (lacks_summary) {
     const size_t next = bank_.NextPass();
     if ((wanted >> next).none()) Open(summary_passes_);  // Rather than go all the way round.
   } else if (open_passes_ < all_passes_ && (wanted & summary_).none()) {
     // Wait until a few turns of the program's loop have brought no launch without a summary.
     constexpr uint64_t kTurns = 2;
-    if (ledger_.Launches() - last_launch_without_summary_ <= kTurns * longest_gap_without_summary_) {
+    if (ledger_.Launches() - last_launch_without_summary_ <=
+        kTurns * longest_gap_without_summary_) {
       return false;
     }
     Open(all_passes_);

@@ -32,12 +32,13 @@ class Rotation {
  private:
   // How many passes to replay the launch for; 0 for no replay.
   [[nodiscard]] size_t ReplayDepth(const Candidate& candidate, Ledger::Sighting sighting) const;
+  [[nodiscard]] const char* ObjectionToReplay(const Candidate& candidate) const;
   void Replay(size_t passes);
   bool Rotate(const Candidate& candidate, Ledger::Sighting sighting);
   [[nodiscard]] PassSet Wanted(const Candidate& candidate) const;
   [[nodiscard]] bool WillBeWantedSoon(size_t pass) const;
   // Opens the bank as `wanted` needs it, and returns whether it holds any of them.
-  bool OpenFor(const PassSet& wanted);
+  bool OpenFor(const PassSet& wanted, bool lacks_summary);
   void Open(size_t passes);
   [[nodiscard]] size_t RunsOf(size_t passes) const;
 

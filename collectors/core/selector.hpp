@@ -46,6 +46,7 @@ struct Candidate {
   const Kernel* kernel = nullptr;
   Demand demand = Demand::kTimeOnly;
   record::Launch launch;
+  bool takes_unsaved_memory = false;  // Ordinary host memory, on a GPU that can reach it.
 };
 
 // Applies the user's filters. Any thread may call it.

@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <memory>
 
-#include "base/job_rank.hpp"
 #include "core/budget.hpp"
 #include "core/recorder.hpp"
+#include "core/replay_guard.hpp"
 #include "core/selector.hpp"
 #include "record/session.hpp"
 
@@ -15,15 +15,14 @@ namespace ridge::collector {
 struct Session {
   // Throws Error.
   Session(const std::filesystem::path& folder, std::shared_ptr<record::LiveStatus> live_status)
-      : status(std::move(live_status)), settings(record::ReadSettings(folder)) {
-    if (RankFromEnvironment().value_or(JobRank{.size = 1}).size != 1) budget.ForbidReplay();
-  }
+      : status(std::move(live_status)), settings(record::ReadSettings(folder)) {}
 
   const std::shared_ptr<record::LiveStatus> status;
   const record::Settings settings;
   Recorder recorder{settings.run_folder, *status};
   Selector selector{settings, *status, recorder};
   Budget budget{settings};
+  ReplayGuard replay_guard;
 };
 
 }  // namespace ridge::collector

@@ -33,10 +33,8 @@ void Tally::Attempt(const PassSet& passes) {
   }
 }
 
-bool Tally::Resembles(const Finding& finding, const Kind& kind) const {
-  constexpr Tolerance kClose{.share = 0.01};
-  return (IsTight() ? kClose : kSimilarInstructions)
-             .Allows(finding.instructions, kind.first.instructions) &&
+bool Tally::Resembles(const Finding& finding, const Kind& kind) {
+  return kSameInstructions.Allows(finding.instructions, kind.first.instructions) &&
          kSimilarDuration.Allows(finding.duration_ns, kind.first.duration_ns);
 }
 
@@ -56,6 +54,14 @@ bool Tally::Add(const Finding& finding) {
   }
   if (kinds_.size() < kMostKinds) kinds_.push_back({finding, 1});
   return true;
+}
+
+PassSet Tally::PassesOfTwin(const Finding& finding) const {
+  const auto twin = std::ranges::find_if(kinds_, [&](const Kind& kind) {
+    return Resembles(finding, kind) &&
+           kSameDuration.Allows(finding.duration_ns, kind.first.duration_ns);
+  });
+  return twin == kinds_.end() ? PassSet() : twin->first.passes;
 }
 
 void Tally::AddTime(double duration_ns) {
@@ -84,12 +90,14 @@ uint32_t Tally::TriesFor(const Kind& kind) const {
                   IsTight() ? kMostTries : kMostDistantTries);
 }
 
-PassSet Tally::Missing(const PassSet& all) const {
+PassSet Tally::Missing(const PassSet& all, double least_time_ns) const {
   PassSet missing = all & ~attempted_;
   if (kinds_.size() < 2) return missing;
   for (const Kind& kind : kinds_) {
     const PassSet lacking = all & attempted_ & ~kind.first.passes;
-    if (lacking.none()) continue;
+    const double time_ns =
+        kind.first.duration_ns * kind.findings / findings_ * static_cast<double>(launches_);
+    if (lacking.none() || time_ns < least_time_ns) continue;
     const uint32_t limit = TriesFor(kind);
     for (size_t pass = 0; pass < tries_.size(); ++pass) {
       if (lacking[pass] && tries_[pass] < limit) missing.set(pass);

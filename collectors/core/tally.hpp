@@ -30,8 +30,11 @@ class Tally {
   // The time of an uncounted launch. Many that no finding explains call for another survey.
   void AddTime(double duration_ns);
 
-  // Which of `all` are still to be counted.
-  [[nodiscard]] PassSet Missing(const PassSet& all) const;
+  // The passes of a kind with the same instruction count and time, if there is one.
+  [[nodiscard]] PassSet PassesOfTwin(const Finding& finding) const;
+  [[nodiscard]] const PassSet& Attempted() const { return attempted_; }
+  // Which of `all` are still to be counted. Kinds that take less GPU time than given do not count.
+  [[nodiscard]] PassSet Missing(const PassSet& all, double least_time_ns) const;
   // Whether more launches should be counted, in any pass, to see if they do the same work.
   [[nodiscard]] bool WantsSurvey() const;
 
@@ -49,7 +52,7 @@ class Tally {
     uint32_t findings = 0;
   };
 
-  [[nodiscard]] bool Resembles(const Finding& finding, const Kind& kind) const;
+  static bool Resembles(const Finding& finding, const Kind& kind);
   [[nodiscard]] uint32_t SurveySize() const;
   // How often a pass is worth trying in order to catch a launch of this kind.
   [[nodiscard]] uint32_t TriesFor(const Kind& kind) const;

@@ -32,7 +32,8 @@ bool EndedCapture(const CUpti_CallbackData& data) {
 
 }  // namespace
 
-Collector::Collector(Session& session, const Driver& driver, const Cupti& cupti, void (*on_cupti_loaded)())
+Collector::Collector(Session& session, const Driver& driver, const Cupti& cupti,
+                     void (*on_cupti_loaded)())
     : services_(session, driver, Subscribed(cupti), on_cupti_loaded) {
   const auto enable = [&](CUpti_CallbackDomain domain, CUpti_CallbackId id) {
     cupti.Check(cupti.cuptiEnableCallback(1, subscriber_, domain, id), "follow the driver's calls");
@@ -109,7 +110,10 @@ void Collector::OnEntry(CUpti_CallbackId id, const CUpti_CallbackData& data) {
       services_.session.selector.SetOpenByProgram(kind == CallKind::kProfilerStart);
       break;
     case CallKind::kMemorySharing:
-      services_.session.budget.ForbidReplay();
+      services_.session.replay_guard.NoteSharing();
+      break;
+    case CallKind::kHostAllocation:
+      services_.session.replay_guard.NoteHostMemory(AllocatedBytesOf(data.functionParams));
       break;
     default:
       break;

@@ -26,6 +26,8 @@ Context::Context(Services& services, CUcontext handle)
                  [this]() -> MetricHost& { return FindHost(); }, [this] { SetTracing(false); }}),
       sampler_(session_, profiler_) {
   services.driver.Check(services.driver.cuCtxGetDevice(&device_), "name a context's GPU");
+  services.driver.cuDeviceGetAttribute(&reaches_host_memory_,
+                                       CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, device_);
   const std::vector<int32_t>& gpus = session_.settings.gpus;
   if (gpus.empty() || std::ranges::count(gpus, device_) > 0) {
     session_.recorder.AddDevice(DescribeDevice(services.driver, device_));
@@ -53,7 +55,7 @@ void Context::RefreshFunctions() {
 }
 
 std::optional<Candidate> Context::Select(const CallFacts& facts, std::optional<uint32_t> ranges) {
-  if (facts.kernel->is_collective) session_.budget.ForbidReplay();
+  if (facts.kernel->is_collective) session_.replay_guard.NoteSharing();
   has_waiting_kernels_ |= facts.kernel->is_collective || facts.kernel->is_excluded;
   if (!ranges) return std::nullopt;
   std::optional<Candidate> candidate = session_.selector.Take(*facts.kernel);
@@ -63,6 +65,7 @@ std::optional<Candidate> Context::Select(const CallFacts& facts, std::optional<u
   candidate->launch.gpu = device_;
   candidate->launch.arguments_hash = facts.hashes.arguments;
   candidate->launch.buffers_hash = facts.hashes.buffers;
+  candidate->takes_unsaved_memory = facts.hashes.has_host_address && reaches_host_memory_;
   return candidate;
 }
 

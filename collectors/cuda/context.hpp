@@ -52,6 +52,7 @@ class Context {
   Session& session_;
   CUcontext handle_;
   CUdevice device_ = 0;
+  int reaches_host_memory_ = 0;
 
   std::timed_mutex mutex_;
   Functions functions_;

@@ -54,6 +54,10 @@ constexpr std::array kWatched = {
     RIDGE_CALL(cuMemExportToShareableHandle, kMemorySharing),
     RIDGE_CALL(cuMemImportFromShareableHandle, kMemorySharing),
     RIDGE_CALL(cuImportExternalMemory, kMemorySharing),
+    RIDGE_CALL(cuMemHostRegister_v2, kMemorySharing),
+    RIDGE_CALL(cuMemAllocHost_v2, kHostAllocation),
+    RIDGE_CALL(cuMemAllocManaged, kHostAllocation),
+    RIDGE_CALL(cuMemHostAlloc, kHostAllocation),
 };
 
 Watched Find(CUpti_CallbackId id) {
@@ -121,6 +125,10 @@ GraphPair GraphsOf(CUpti_CallbackId id, const void* parameters) {
   }
   const auto given = Read<cuGraphInstantiateWithFlags_params>(parameters);
   return {*given.phGraphExec, given.hGraph};
+}
+
+size_t AllocatedBytesOf(const void* parameters) {
+  return Read<cuMemAllocHost_v2_params>(parameters).bytesize;
 }
 
 CUgraphExec ChangedGraphOf(const void* parameters) {

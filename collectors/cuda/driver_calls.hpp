@@ -22,7 +22,8 @@ enum class CallKind : uint8_t {
   kGraphChange,  // Of one node, or its destruction.
   kProfilerStart,
   kProfilerStop,
-  kMemorySharing,  // After it, others may write to the process's GPU memory.
+  kMemorySharing,   // After it, others may write to the process's memory.
+  kHostAllocation,  // Of pinned or managed memory.
 };
 
 std::vector<CUpti_CallbackId> WatchedCalls();
@@ -44,5 +45,7 @@ struct GraphPair {
 // For a kGraphInstantiate or kGraphUpdate call that has succeeded.
 GraphPair GraphsOf(CUpti_CallbackId id, const void* parameters);
 CUgraphExec ChangedGraphOf(const void* parameters);
+
+size_t AllocatedBytesOf(const void* parameters);
 
 }  // namespace ridge::collector::cuda

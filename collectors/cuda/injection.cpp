@@ -70,7 +70,8 @@ void RenewExitHandler() { std::atexit(FinishAtExit); }
 void FinishBeforeHardExit() {
   if (!IsGuestHere()) return;
   guest->hard_exit_requested = true;
-  for (int waited = 0; !guest->finished && waited < 300; ++waited) std::this_thread::sleep_for(10ms);
+  for (int waited = 0; !guest->finished && waited < 300; ++waited)
+    std::this_thread::sleep_for(10ms);
 }
 
 // No exit handler may run while CUPTI is loading, and a thread's objects are destroyed before any.
@@ -81,6 +82,7 @@ struct WarmUpJoiner {
 };
 
 void Start(Session& session) {
+  const MakingOwnThreads cuptis_too;
   guest = new Guest(session);
   RenewExitHandler();
   if (session.status->gate == record::Gate::kOpen) {

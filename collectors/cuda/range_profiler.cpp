@@ -1,5 +1,6 @@
 #include "cuda/range_profiler.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/background.hpp"
@@ -45,6 +46,7 @@ void RangeProfiler::Disable() {
                                     .pRangeProfilerObject = std::exchange(profiler_, nullptr));
   needs_.cupti.Check(needs_.cupti.cuptiRangeProfilerDisable(&disable), "release the counters");
   image_.reset();
+  images_.clear();
 }
 
 size_t RangeProfiler::BlockCapacity() const { return kLaunchesPerBlock; }
@@ -79,19 +81,26 @@ CounterBank::Evaluation RangeProfiler::Stop(size_t launches) {
           launches] { return host->Evaluate(*image, first, last, launches); };
 }
 
+// Having the system map fresh memory for each block would take longer than changing the pass.
+std::shared_ptr<Image> RangeProfiler::UnusedImage() {
+  const auto unused = std::ranges::find(images_, 1, &std::shared_ptr<Image>::use_count);
+  return unused != images_.end() ? *unused : images_.emplace_back(std::make_shared<Image>());
+}
+
 // An image for one pass is a seventh of the size of one for ten.
-std::shared_ptr<Image> RangeProfiler::MakeImage(size_t first, size_t last, size_t launches) const {
+std::shared_ptr<Image> RangeProfiler::MakeImage(size_t first, size_t last, size_t launches) {
   const Cupti& cupti = needs_.cupti;
   CounterNames counters = host_->Counters(first, last);
-  auto size = RIDGE_CUPTI_PARAMS(RangeProfiler_GetCounterDataSize, .pRangeProfilerObject = profiler_,
-                                 .pMetricNames = counters.data(), .numMetrics = counters.size(),
-                                 .maxNumOfRanges = launches,
+  auto size = RIDGE_CUPTI_PARAMS(RangeProfiler_GetCounterDataSize,
+                                 .pRangeProfilerObject = profiler_, .pMetricNames = counters.data(),
+                                 .numMetrics = counters.size(), .maxNumOfRanges = launches,
                                  .maxNumRangeTreeNodes = static_cast<uint32_t>(launches));
   cupti.Check(cupti.cuptiRangeProfilerGetCounterDataSize(&size), "make room for the counts");
-  auto image = std::make_shared<Image>(size.counterDataSize);
-  auto initialize = RIDGE_CUPTI_PARAMS(RangeProfiler_CounterDataImage_Initialize,
-                                       .pRangeProfilerObject = profiler_,
-                                       .counterDataSize = image->size(), .pCounterData = image->data());
+  std::shared_ptr<Image> image = UnusedImage();
+  image->assign(size.counterDataSize, 0);
+  auto initialize = RIDGE_CUPTI_PARAMS(
+      RangeProfiler_CounterDataImage_Initialize, .pRangeProfilerObject = profiler_,
+      .counterDataSize = image->size(), .pCounterData = image->data());
   cupti.Check(cupti.cuptiRangeProfilerCounterDataImageInitialize(&initialize),
               "make room for the counts");
   return image;

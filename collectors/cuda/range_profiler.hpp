@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include "core/counter_bank.hpp"
 #include "cuda/api.hpp"
@@ -42,7 +43,8 @@ class RangeProfiler final : public CounterBank {
 
  private:
   void OnOtherThread(const std::function<void()>& work) const;
-  [[nodiscard]] std::shared_ptr<Image> MakeImage(size_t first, size_t last, size_t launches) const;
+  std::shared_ptr<Image> UnusedImage();
+  std::shared_ptr<Image> MakeImage(size_t first, size_t last, size_t launches);
   void Start(const std::shared_ptr<Image>& image, CUpti_ProfilerReplayMode mode);
   void Halt();
   void SkipTo(size_t pass);
@@ -52,6 +54,7 @@ class RangeProfiler final : public CounterBank {
   CUpti_RangeProfiler_Object* profiler_ = nullptr;
   size_t open_passes_ = 0;
   size_t next_pass_ = 0;
+  std::vector<std::shared_ptr<Image>> images_;
   std::shared_ptr<Image> image_;  // CUPTI keeps a pointer to the last one that it was given.
   std::shared_ptr<Image> scratch_image_;
   size_t first_pass_of_block_ = 0;

@@ -78,7 +78,8 @@ record::Plan JointPlan(std::span<const native::RecordedRun> runs) {
       }
     }
   }
-  std::ranges::stable_partition(joint.passes, [](const auto& pass) { return pass.extra_runs == 0; });
+  std::ranges::stable_partition(joint.passes,
+                                [](const auto& pass) { return pass.extra_runs == 0; });
   return joint;
 }
 
@@ -117,6 +118,7 @@ Gaps FindGaps(std::span<const native::RecordedRun> runs, bool by_replay) {
   for (const size_t pass : missing_passes) gaps.plan.passes.push_back(plan.passes[pass]);
   for (const auto& [name, numbers] : targets) {
     gaps.targets.push_back({name, {numbers.begin(), numbers.end()}});
+    gaps.target_launches += numbers.size();
   }
   return gaps;
 }

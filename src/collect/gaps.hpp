@@ -21,6 +21,7 @@ struct Gaps {
   record::Plan plan;
   std::vector<record::Target> targets;
 
+  size_t target_launches = 0;
   size_t missing_readings = 0;  // Over those classes and passes.
   double complete_share = 0;    // Of the time of all launches that can be counted.
   bool has_readings = false;

@@ -70,7 +70,8 @@ int ProfileJob::RunFor(record::Run run, std::vector<record::Target> targets) {
     record::ChunkWriter(folder / native::kRunFile).Append(record::Encode(run));
     const RunOutcome outcome = RunProgram(options_, settings_, backend_.Environment());
     native::RecordedRun recorded = native::ReadRun(folder);
-    lost_records_ = !outcome.problem.empty() && (EndedEarly(recorded) || recorded.LaunchCount() == 0);
+    lost_records_ =
+        !outcome.problem.empty() && (EndedEarly(recorded) || recorded.LaunchCount() == 0);
     why_empty_ = recorded.LaunchCount() == 0 ? ExplainEmpty(recorded, outcome) : "";
     CheckSameCode(runs_, recorded);
     if (why_empty_.empty()) {
@@ -107,8 +108,8 @@ std::string ProfileJob::ExplainEmpty(const native::RecordedRun& recorded,
     const bool filters = !settings_.kernels.empty() || !settings_.excluded_kernels.empty() ||
                          !settings_.launches.empty() || !settings_.ranges.empty();
     return filters ? Format("no launch matches the filters; the kernels were {}", names)
-                   : Format("{}{} ended before any launch was recorded; its kernels were {}", program,
-                            ending, names);
+                   : Format("{}{} ended before any launch was recorded; its kernels were {}",
+                            program, ending, names);
   }
   const Window& window = options_.window;
   const bool is_limited =
@@ -128,7 +129,8 @@ int ProfileJob::RunAgain(record::Plan plan, std::vector<record::Target> targets)
     PrintDiagnostic(
         Format("ridge: running the program again for {}.\n", Count(plan.passes.size(), "pass")));
   }
-  if (targets.empty() && !plan.passes.empty()) plan.summary_passes = runs_[0].run.plan.summary_passes;
+  if (targets.empty() && !plan.passes.empty())
+    plan.summary_passes = runs_[0].run.plan.summary_passes;
   return RunFor({.plan = std::move(plan), .blocks = runs_.back().run.blocks}, std::move(targets));
 }
 
@@ -145,6 +147,14 @@ int ProfileJob::FillGaps() {
   if (gaps.targets.empty() && !is_one_of_many_ranks_) return 0;
   status = RunAgain(gaps.plan, gaps.targets);
 
+  // If replay was withheld, classes with many launches can still get all passes in one run.
+  if (status == 0 && !is_one_of_many_ranks_) {
+    const Gaps by_rotation = FindGaps(runs_, false);
+    if (by_rotation.target_launches > CurrentGaps().target_launches) {
+      status = RunAgain(by_rotation.plan, by_rotation.targets);
+    }
+  }
+
   // Kernels that are launched once and cannot be replayed take a run for each pass.
   std::set<std::vector<std::string>> tried;
   size_t missing_before = gaps.missing_readings;
@@ -153,7 +163,8 @@ int ProfileJob::FillGaps() {
     const auto pass = std::ranges::find_if(gaps.plan.passes, [&](const record::Pass& candidate) {
       return candidate.extra_runs == 0 && !tried.contains(candidate.counters);
     });
-    const bool stalled = std::exchange(missing_before, gaps.missing_readings) <= gaps.missing_readings;
+    const bool stalled =
+        std::exchange(missing_before, gaps.missing_readings) <= gaps.missing_readings;
     if (pass == gaps.plan.passes.end() || (stalled && !tried.empty())) break;
     tried.insert(pass->counters);
     status = RunAgain({.passes = {*pass}}, gaps.targets);

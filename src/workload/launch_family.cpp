@@ -97,10 +97,10 @@ class Matcher {
   }
 
   static bool Fits(const LaunchEvidence& launch, const KindOfWork& kind) {
-    // Patching changes how often a kernel polls, so a count that is not steady proves little.
-    const bool steady = kSameInstructions.Allows(kind.instructions.low, kind.instructions.high);
+    // Patching makes a kernel that polls, and so never repeats its count exactly, poll more often.
+    const bool steady = kind.instructions.low == kind.instructions.high;
     constexpr Tolerance kSteady{.share = 0.01};
-    constexpr Tolerance kUnsteady{.share = 0.5};
+    constexpr Tolerance kUnsteady{.share = 0.25};
     return kind.instructions.Admits(launch.instructions, steady ? kSteady : kUnsteady) &&
            kind.durations.Admits(launch.duration_ns, kSimilarDuration);
   }

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <chrono>
 #include <csignal>
-#include <cstring>
+#include <functional>
 #include <map>
 #include <string>
 #include <thread>
@@ -218,28 +218,59 @@ void Printing() {
   Check(cudaDeviceSynchronize());
 }
 
-// A data loader fills pinned memory while kernels run, and the program needs all of the GPU's.
-void SharedMemory() {
+// Launches new kernels while another thread does `step` again and again.
+void BesideThread(const std::function<void()>& step) {
   Values values;
-  volatile uint64_t* counter = nullptr;
-  Check(cudaMallocHost(const_cast<uint64_t**>(&counter), 1 << 20));
-  const char* ballast = OnDevice(std::vector<char>(size_t{1} << 30));
-  *counter = 0;
   std::atomic<bool> done = false;
-  uint64_t increments = 0;
-  std::thread loader([&] {
-    for (; !done; ++increments) *counter = *counter + 1;
+  std::thread other([&] {
+    while (!done) step();
   });
-  size_t free_before = 0, free_after = 0, total = 0;
-  Check(cudaMemGetInfo(&free_before, &total));
-  values.Launch<0>(1000);
-  values.Launch<1>(1000);
+  LaunchEach(values, std::make_integer_sequence<int, 3>());
   values.Verify();
   done = true;
-  loader.join();
-  Check(cudaMemGetInfo(&free_after, &total));
-  printf("GPU memory taken: %ld MiB\n", static_cast<long>(free_before - free_after) >> 20);
-  Expect(*counter == increments && ballast, "pinned memory");
+  other.join();
+}
+
+volatile uint64_t* PinnedBuffer() {
+  uint64_t* buffer = nullptr;
+  Check(cudaMallocHost(&buffer, 1 << 20));
+  *buffer = 0;
+  return buffer;
+}
+
+// As a data loader does.
+void ThreadWritesPinnedMemory() {
+  volatile uint64_t* counter = PinnedBuffer();
+  uint64_t increments = 0;
+  BesideThread([&] {
+    *counter = *counter + 1;
+    ++increments;
+  });
+  Expect(*counter == increments, "pinned memory");
+}
+
+void ThreadCopiesToGpu() {
+  uint64_t* counter = OnDevice(std::vector<uint64_t>(1));
+  const cudaStream_t stream = NewStream();
+  uint64_t written = 0;
+  bool kept = true;
+  BesideThread([&] {
+    uint64_t read = 0;
+    Check(cudaMemcpyAsync(&read, counter, sizeof read, cudaMemcpyDeviceToHost, stream));
+    kept = kept && read == written++;
+    Check(cudaMemcpyAsync(counter, &written, sizeof written, cudaMemcpyHostToDevice, stream));
+    std::this_thread::sleep_for(1ms);
+  });
+  Expect(kept, "copies");
+}
+
+void PinnedMemoryAlone() {
+  PinnedBuffer();
+  Several<1, 1>();
+  if (getenv("T")) system(("cat /proc/" + std::to_string(getpid()) + "/task/*/comm").c_str());
+  int v;
+  cudaDeviceGetAttribute(&v, cudaDevAttrPageableMemoryAccess, 0);
+  printf("pageable %d\n", v);
 }
 
 void Handshake() {
@@ -299,15 +330,25 @@ void Workers() {
 }
 
 int main(int argc, char** argv) {
-  const std::map<std::string, void (*)()> patterns = {
-      {"arguments", Arguments}, {"seeds", Seeds},
-      {"data", Data},           {"buffers", Buffers},
-      {"phases", Phases},       {"one", Several<1, 1>},
-      {"once", Several<10, 1>}, {"short", Several<12, 3>},
-      {"threads", Threads},     {"special", SpecialLaunches},
-      {"graph", Graph},         {"printing", Printing},
-      {"memory", SharedMemory}, {"handshake", Handshake},
-      {"regions", Regions},     {"reset", Reset},
-      {"killed", Killed},       {"workers", Workers}};
+  const std::map<std::string, void (*)()> patterns = {{"arguments", Arguments},
+                                                      {"seeds", Seeds},
+                                                      {"data", Data},
+                                                      {"buffers", Buffers},
+                                                      {"phases", Phases},
+                                                      {"one", Several<1, 1>},
+                                                      {"once", Several<10, 1>},
+                                                      {"short", Several<12, 3>},
+                                                      {"threads", Threads},
+                                                      {"special", SpecialLaunches},
+                                                      {"graph", Graph},
+                                                      {"printing", Printing},
+                                                      {"loader", ThreadWritesPinnedMemory},
+                                                      {"copier", ThreadCopiesToGpu},
+                                                      {"pinned", PinnedMemoryAlone},
+                                                      {"handshake", Handshake},
+                                                      {"regions", Regions},
+                                                      {"reset", Reset},
+                                                      {"killed", Killed},
+                                                      {"workers", Workers}};
   patterns.at(argc > 1 ? argv[1] : "")();
 }

@@ -45,6 +45,7 @@ class CudaPrograms(unittest.TestCase):
 
     def test_one_launch_is_complete(self) -> None:
         self.assertEqual(Profile("one", pattern("one")).complete_percent(), 100)
+        self.assertEqual(Profile("pinned", pattern("pinned")).complete_percent(), 100)
 
     def test_a_short_program_has_a_summary(self) -> None:
         self.check_summary_of_every_kernel(Profile("short", pattern("short")), 12)
@@ -89,8 +90,9 @@ class CudaPrograms(unittest.TestCase):
     def test_device_output_is_not_repeated(self) -> None:
         self.assertEqual(Profile("printing", pattern("printing")).out.count("hello from"), 1)
 
-    def test_memory_that_the_host_writes_is_left_alone(self) -> None:
-        self.assertIn("pinned memory: right", Profile("memory", pattern("memory")).out)
+    def test_what_other_threads_write_is_not_undone(self) -> None:
+        self.assertIn("pinned memory: right", Profile("loader", pattern("loader")).out)
+        self.assertIn("copies: right", Profile("copier", pattern("copier")).out)
 
     def test_streams_that_wait_for_each_other(self) -> None:
         stuck = Profile("stuck", pattern("handshake"), "--watchdog", "1", status=124, limit_s=4)
