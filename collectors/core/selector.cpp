@@ -51,6 +51,9 @@ Kernel& Selector::KernelOf(std::string_view symbol, const KernelCode& code) {
   kernel.selected =
       !kernel.is_excluded && (included_.IsEmpty() || included_.AnyMatches(kernel.name));
   kernel.is_collective = collectives_.AnyMatches(kernel.name);
+  // XLA times candidate kernels behind one of these.
+  kernel.waits_for_host = kernel.name.starts_with("stream_executor::") &&
+                          kernel.name.find("DelayKernel") != std::string::npos;
   if (kernel.is_collective && kernel.selected) {
     recorder_.AddNote("collective",
                       Format("{} waits for other GPUs, so it was timed but not counted.",
@@ -92,7 +95,7 @@ std::optional<Candidate> Selector::Take(Kernel& kernel) {
                    {.sequence = sequence_++,
                     .kernel = kernel.id,
                     .number = number,
-                    .uncountable = kernel.is_collective}};
+                    .uncountable = kernel.is_collective || kernel.waits_for_host}};
 }
 
 std::optional<Demand> Selector::Foresee(const Kernel& kernel, uint64_t ahead) const {

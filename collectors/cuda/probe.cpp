@@ -29,12 +29,21 @@ Machine& TheMachine() {
   return machine;
 }
 
-// Returns the driver's version, or 0.
-int FindDevices(Machine& machine) {
+// Returns its version, or 0.
+int FindDriver(Machine& machine) {
   int version = 0;
   try {
-    const Driver& driver = machine.driver.emplace(Driver::Load());
-    driver.cuDriverGetVersion(&version);
+    machine.driver.emplace(Driver::Load()).cuDriverGetVersion(&version);
+  } catch (const Error& error) {
+    machine.probe.device_problem = error.what();
+  }
+  return version;
+}
+
+void FindDevices(Machine& machine) {
+  if (!machine.driver || !machine.probe.devices.empty()) return;
+  const Driver& driver = *machine.driver;
+  try {
     driver.Check(driver.cuInit(0), "find a GPU");
     int count = 0;
     driver.Check(driver.cuDeviceGetCount(&count), "find a GPU");
@@ -45,12 +54,12 @@ int FindDevices(Machine& machine) {
   } catch (const Error& error) {
     machine.probe.device_problem = error.what();
   }
-  return version;
 }
 
 void FindCupti(Machine& machine, const char* program, int driver_version) {
   try {
-    const Cupti& cupti = machine.cupti.emplace(Cupti::Load(CuptiCandidates(program, driver_version)));
+    const Cupti& cupti =
+        machine.cupti.emplace(Cupti::Load(CuptiCandidates(program, driver_version)));
     machine.probe.vendor_library = cupti.path;
     cupti.cuptiGetVersion(&machine.probe.vendor_library_version);
   } catch (const Error& error) {
@@ -73,8 +82,9 @@ std::string CounterProblem(const Driver& driver, const Cupti& cupti, CUdevice de
   }
 }
 
-std::string ChipToPlanFor(const Machine& machine, std::string_view arch) {
+std::string ChipToPlanFor(Machine& machine, std::string_view arch) {
   if (!TypicalChipOf(arch).empty()) return std::string(TypicalChipOf(arch));
+  FindDevices(machine);
   for (const record::Device& device : machine.probe.devices) {
     if (device.arch == arch) return ChipOf(*machine.cupti, device.id);
   }
@@ -84,11 +94,13 @@ std::string ChipToPlanFor(const Machine& machine, std::string_view arch) {
 }  // namespace
 }  // namespace ridge::collector::cuda
 
-const char* RidgeProbe(const char* program, bool try_counters, size_t* size) {
+const char* RidgeProbe(const char* program, ridge::record::ProbeDepth depth, size_t* size) {
   using namespace ridge::collector::cuda;
+  using ridge::record::ProbeDepth;
   Machine& machine = TheMachine() = {};
-  FindCupti(machine, program, FindDevices(machine));
-  if (try_counters && machine.cupti) {
+  FindCupti(machine, program, FindDriver(machine));
+  if (depth >= ProbeDepth::kDevices) FindDevices(machine);
+  if (depth == ProbeDepth::kCounters && machine.cupti) {
     for (const ridge::record::Device& device : machine.probe.devices) {
       machine.probe.counter_problems.push_back(
           CounterProblem(*machine.driver, *machine.cupti, device.id));
@@ -101,7 +113,7 @@ const char* RidgeProbe(const char* program, bool try_counters, size_t* size) {
 
 int RidgeCountRuns(const char* arch, const char* const* counters, size_t count) {
   using namespace ridge::collector::cuda;
-  const Machine& machine = TheMachine();
+  Machine& machine = TheMachine();
   if (!machine.cupti) return -1;
   try {
     return static_cast<int>(

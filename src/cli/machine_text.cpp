@@ -18,7 +18,8 @@ std::string Line(std::string_view subject, std::string_view finding) {
 std::string DeviceText(const record::Probe& machine, size_t index, bool with_specs) {
   const record::Device& device = machine.devices[index];
   const bool has_cupti = !machine.vendor_library.empty();
-  std::string text = Line(Format("GPU {}", device.id), Format("{} ({})", device.model, device.arch));
+  std::string text =
+      Line(Format("GPU {}", device.id), Format("{} ({})", device.model, device.arch));
   text += Line("  Times and launch statistics", has_cupti ? "yes" : "no: they need CUPTI");
   if (has_cupti) {
     const std::string& problem = machine.counter_problems.at(index);
@@ -31,12 +32,13 @@ std::string DeviceText(const record::Probe& machine, size_t index, bool with_spe
 }
 
 std::string CollectingText(bool with_specs) {
-  const collect::CudaBackend backend({}, collect::CudaBackend::Depth::kTryCounters);
+  const collect::CudaBackend backend({}, record::ProbeDepth::kCounters);
   const record::Probe& machine = backend.Machine();
-  std::string text = Line("CUPTI", machine.vendor_library.empty()
-                                       ? Format("no: {}.", machine.library_problem)
-                                       : machine.vendor_library);
-  if (machine.devices.empty()) text += Line("NVIDIA GPUs", Format("none: {}.", machine.device_problem));
+  std::string text =
+      Line("CUPTI", machine.vendor_library.empty() ? Format("no: {}.", machine.library_problem)
+                                                   : machine.vendor_library);
+  if (machine.devices.empty())
+    text += Line("NVIDIA GPUs", Format("none: {}.", machine.device_problem));
   for (size_t i = 0; i < machine.devices.size(); ++i) text += DeviceText(machine, i, with_specs);
   return text;
 }
@@ -50,8 +52,9 @@ std::string MachineText(bool with_specs) {
   } catch (const Error& error) {
     text += Line("Collecting on NVIDIA GPUs", Format("no: {}.", error.what()));
   }
-  return text + Line("Collecting on AMD GPUs",
-                     "not in this version; record with rocprof-compute or rocprofv3, and analyse here.");
+  return text +
+         Line("Collecting on AMD GPUs",
+              "not in this version; record with rocprof-compute or rocprofv3, and analyse here.");
 }
 
 }  // namespace ridge

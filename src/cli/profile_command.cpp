@@ -13,6 +13,8 @@
 #include "collect/attach.hpp"
 #include "collect/counter_choice.hpp"
 #include "collect/profile_job.hpp"
+#include "import/native/rank_totals.hpp"
+#include "metrics/counter_needs.hpp"
 #include "report/catalog_text.hpp"
 
 namespace ridge {
@@ -79,6 +81,11 @@ class Profiling {
     Destination destination = Claim(device.model);
     ProfileJob job(backend_, destination, request_.run, request_.settings, IsOneOfMany());
     const int status = request_.resume ? job.FillGaps() : Collect(job, std::move(planned));
+    if (IsOneOfMany() && !job.Runs().empty() && !job.LostRecords()) {
+      const Device kind{.vendor = Vendor::kNvidia, .arch = device.arch};
+      native::WriteRankTotals(destination.RankFolder(),
+                              UsableCounters(invocation_.catalog, kind, {"topstats"}));
+    }
     return Conclude(job, destination, status);
   }
 

@@ -18,7 +18,7 @@ namespace {
 constexpr std::string_view kCollectorFile = "libridge_cuda.so";
 constexpr std::string_view kPreloadFile = "libridge_preload.so";
 // Raise it when the same groups would be planned differently.
-constexpr int kPlannerVersion = 1;
+constexpr int kPlannerVersion = 2;
 
 // As built, and as installed.
 fs::path FindCollectorFolder() {
@@ -43,10 +43,10 @@ class CollectorLibrary {
     }
   }
 
-  std::string Probe(const fs::path& program, bool try_counters) const {
+  std::string Probe(const fs::path& program, record::ProbeDepth depth) const {
     size_t size = 0;
     const char* reply = reinterpret_cast<decltype(&RidgeProbe)>(dlsym(handle_, "RidgeProbe"))(
-        program.c_str(), try_counters, &size);
+        program.c_str(), depth, &size);
     return {reply, size};
   }
 
@@ -55,7 +55,8 @@ class CollectorLibrary {
     for (const std::string& counter : counters) names.push_back(counter.c_str());
     const int runs = reinterpret_cast<decltype(&RidgeCountRuns)>(dlsym(handle_, "RidgeCountRuns"))(
         arch.c_str(), names.data(), names.size());
-    if (runs < 0) throw Error("CUPTI has no counters for {}; --no-counters still gives times", arch);
+    if (runs < 0)
+      throw Error("CUPTI has no counters for {}; --no-counters still gives times", arch);
     return runs;
   }
 
@@ -70,11 +71,10 @@ std::string Prepended(const std::string& value, const char* variable) {
 
 }  // namespace
 
-CudaBackend::CudaBackend(fs::path program, Depth depth)
+CudaBackend::CudaBackend(fs::path program, record::ProbeDepth depth)
     : folder_(FindCollectorFolder()), program_(std::move(program)) {
-  machine_ = record::Decode<record::Probe>(RunInCopy("looking for NVIDIA GPUs", [&] {
-    return CollectorLibrary(folder_).Probe(program_, depth == Depth::kTryCounters);
-  }));
+  machine_ = record::Decode<record::Probe>(RunInCopy(
+      "looking for NVIDIA GPUs", [&] { return CollectorLibrary(folder_).Probe(program_, depth); }));
 }
 
 const record::Device& CudaBackend::DeviceToProfile(const std::vector<int32_t>& gpus) const {
@@ -98,7 +98,7 @@ Planned CudaBackend::Plan(const std::string& arch, const std::vector<CounterGrou
   if (machine_.vendor_library.empty()) throw Error("{}", machine_.library_problem);
   const auto plan = [&] {
     const CollectorLibrary library(folder_);
-    library.Probe(program_, false);
+    library.Probe(program_, record::ProbeDepth::kLibrary);
     const std::string duration(kDurationCounter);
     return EncodePlanned(PlanPasses(
         groups, {.count_runs = [&](const auto& names) { return library.CountRuns(arch, names); },
@@ -119,8 +119,8 @@ std::map<std::string, std::string> CudaBackend::Environment() const {
   // The loader's list has no way to quote these characters.
   if (fs::exists(preload) && preload.native().find_first_of(" :") == std::string::npos) {
     const char* preloaded = std::getenv("LD_PRELOAD");
-    variables["LD_PRELOAD"] = Format("{}{}{}", preloaded ? preloaded : "", preloaded ? ":" : "",
-                                     preload.string());
+    variables["LD_PRELOAD"] =
+        Format("{}{}{}", preloaded ? preloaded : "", preloaded ? ":" : "", preload.string());
     // Or a program built with AddressSanitizer would refuse to start.
     variables["ASAN_OPTIONS"] = Prepended("verify_asan_link_order=0", "ASAN_OPTIONS");
   }

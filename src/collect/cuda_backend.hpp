@@ -15,8 +15,8 @@ class CudaBackend {
  public:
   // Finds the collector relative to the executable, and asks it about this machine. CUPTI may be
   // the one installed with `program`. Throws Error if the collector is missing or does not load.
-  enum class Depth : uint8_t { kListDevices, kTryCounters };
-  explicit CudaBackend(std::filesystem::path program = {}, Depth depth = Depth::kListDevices);
+  explicit CudaBackend(std::filesystem::path program = {},
+                       record::ProbeDepth depth = record::ProbeDepth::kDevices);
 
   [[nodiscard]] const record::Probe& Machine() const { return machine_; }
 
@@ -24,7 +24,8 @@ class CudaBackend {
   [[nodiscard]] const record::Device& DeviceToProfile(const std::vector<int32_t>& gpus) const;
 
   // Throws Error.
-  [[nodiscard]] Planned Plan(const std::string& arch, const std::vector<CounterGroup>& groups) const;
+  [[nodiscard]] Planned Plan(const std::string& arch,
+                             const std::vector<CounterGroup>& groups) const;
 
   // The variables that make a program load the collector.
   [[nodiscard]] std::map<std::string, std::string> Environment() const;

@@ -1,6 +1,7 @@
 #include "collect/planner.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "base/error.hpp"
@@ -15,6 +16,15 @@ Counters Union(Counters counters, const Counters& more) {
   return counters;
 }
 
+// "smsp__warps" of "smsp__warps_issue_stalled_wait.sum". Such counters compete for the same slots.
+std::string Stem(const std::string& counter) {
+  return counter.substr(0, counter.find_first_of("_.", counter.find("__") + 2));
+}
+
+// Each question to the vendor's library takes milliseconds, so a pass that has refused this many
+// counters of one stem is offered no more of them.
+constexpr int kMostRefusals = 2;
+
 class Packer {
  public:
   explicit Packer(const PassRules& rules) : rules_(rules), passes_{rules.companions.front()} {}
@@ -28,7 +38,8 @@ class Packer {
   }
 
   Planned Finish() && {
-    Planned planned{{.summary_passes = static_cast<uint32_t>(summary_passes_)}, std::move(unknown_)};
+    Planned planned{{.summary_passes = static_cast<uint32_t>(summary_passes_)},
+                    std::move(unknown_)};
     for (Counters& counters : passes_) planned.plan.passes.push_back({std::move(counters)});
     planned.plan.passes.insert(planned.plan.passes.end(), long_passes_.begin(), long_passes_.end());
     return planned;
@@ -37,12 +48,13 @@ class Packer {
  private:
   void AddAlone(const std::string& counter) {
     if (!handled_.insert(counter).second) return;
+    if (Place({counter}, rules_.companions) || Place({counter}, rules_.lesser_companions)) return;
     const size_t runs = rules_.count_runs({counter});
     if (runs == 0) {
       unknown_.push_back(counter);
     } else if (runs > 1) {
       long_passes_.push_back({{counter}, static_cast<uint32_t>(runs - 1)});
-    } else if (!Place({counter}, rules_.companions) && !Place({counter}, rules_.lesser_companions)) {
+    } else {
       passes_.push_back({counter});
     }
   }
@@ -54,14 +66,19 @@ class Packer {
     const auto has_room = [&](const Counters& pass) {
       return rules_.count_runs(Union(pass, counters)) == 1;
     };
-    if (counters.size() > 1 && !has_room({})) return false;
-    auto pass = std::ranges::find_if(passes_, has_room);
-    if (pass == passes_.end()) {
-      const auto companions = std::ranges::find_if(choices, has_room);
-      if (companions == choices.end()) return false;
-      pass = passes_.insert(passes_.end(), *companions);
+    const auto companions = std::ranges::find_if(choices, has_room);
+    if (companions == choices.end()) return false;
+
+    size_t pass = 0;
+    for (; pass < passes_.size(); ++pass) {
+      if (passes_[pass].front() != companions->front()) continue;
+      int& refusals = refusals_[{pass, Stem(counters.back())}];
+      if (refusals == kMostRefusals) continue;
+      if (has_room(passes_[pass])) break;
+      if (counters.size() == 1) ++refusals;
     }
-    *pass = Union(*pass, counters);
+    if (pass == passes_.size()) passes_.push_back(*companions);
+    passes_[pass] = Union(passes_[pass], counters);
     handled_.insert(counters.begin(), counters.end());
     return true;
   }
@@ -70,6 +87,7 @@ class Packer {
   std::vector<Counters> passes_;
   std::vector<record::Pass> long_passes_;
   std::set<std::string> handled_;
+  std::map<std::pair<size_t, std::string>, int> refusals_;
   Counters unknown_;
   size_t summary_passes_ = 0;
 };
@@ -87,8 +105,9 @@ Planned PlanPasses(const std::vector<CounterGroup>& groups, const PassRules& rul
   for (const CounterGroup& group : groups) packer.Add(group);
   Planned planned = std::move(packer).Finish();
   if (planned.plan.passes.size() > record::kMostPasses) {
-    throw Error("these counters take {} passes, more than the limit of {}; add the rest with --append",
-                planned.plan.passes.size(), record::kMostPasses);
+    throw Error(
+        "these counters take {} passes, more than the limit of {}; add the rest with --append",
+        planned.plan.passes.size(), record::kMostPasses);
   }
   return planned;
 }

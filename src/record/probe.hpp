@@ -11,6 +11,8 @@
 // process, so that no vendor library is ever loaded into `ridge` itself.
 namespace ridge::record {
 
+enum class ProbeDepth : uint8_t { kLibrary, kDevices, kCounters };
+
 struct Probe {
   std::vector<Device> devices;
   std::string device_problem;  // Why there are none.
@@ -34,9 +36,12 @@ void Fields(Is<Probe> auto& probe, auto field) {
 extern "C" {
 
 // Returns an encoded Probe, valid until the next call. Libraries installed with `program` count.
-[[gnu::visibility("default")]] const char* RidgeProbe(const char* program, bool try_counters, size_t* size);
+[[gnu::visibility("default")]] const char* RidgeProbe(const char* program,
+                                                      ridge::record::ProbeDepth depth,
+                                                      size_t* size);
 
 // How many runs of a kernel reading these counters together takes on `arch`: 0 if one of them does
 // not exist there, and -1 if the vendor's library does not know `arch`. Call RidgeProbe first.
-[[gnu::visibility("default")]] int RidgeCountRuns(const char* arch, const char* const* counters, size_t count);
+[[gnu::visibility("default")]] int RidgeCountRuns(const char* arch, const char* const* counters,
+                                                  size_t count);
 }

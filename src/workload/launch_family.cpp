@@ -61,12 +61,20 @@ class Matcher {
     const bool arguments_matter = 3 * kinds_.size() > anchor_count;
     for (Label label = 0; label < kinds_.size() && !arguments_matter; ++label) {
       if (kinds_[label].argument_variants >= 3) for_any_arguments_.push_back(label);
+      if (kinds_[label].argument_variants >= 2) for_equal_instructions_.push_back(label);
     }
     loop_ = FindLoop(anchor_labels_);
     AllowForDisturbance();
   }
 
-  [[nodiscard]] Label Match(uint32_t index) const {
+  Label Match(uint32_t index) {
+    const Label label = BestKind(index);
+    if (label != kNoLabel) kinds_[label].passes |= launches_[index].passes;
+    return label;
+  }
+
+ private:
+  [[nodiscard]] Label BestKind(uint32_t index) const {
     if (anchor_labels_[index] != kNoLabel) return anchor_labels_[index];
     const LaunchEvidence& launch = launches_[index];
     Labels fitting = CandidatesFor(launch);
@@ -84,16 +92,29 @@ class Matcher {
     if (!loop_.empty()) {
       Prefer(fitting, [&](Label label) { return label == loop_[index % loop_.size()]; });
     }
-    if (fitting.size() > 1 && std::isnan(launch.duration_ns)) return kNoLabel;
+    if (fitting.size() > 1 && std::isnan(launch.duration_ns)) return KindOfPatched(launch, fitting);
     return *std::ranges::min_element(fitting, {}, [&](Label label) {
       return std::abs(kinds_[label].typical_duration_ns - launch.duration_ns);
     });
   }
 
- private:
+  // A launch with patched code has no time, but what it counts are instructions. Kinds that execute
+  // the same ones are equally right for it, so it goes to one that still lacks its pass.
+  [[nodiscard]] Label KindOfPatched(const LaunchEvidence& launch, Labels fitting) const {
+    const auto executes_the_same = [&](Label label) {
+      return kinds_[label].instructions.Admits(launch.instructions, kSameInstructions);
+    };
+    if (std::isnan(launch.instructions) || !std::ranges::all_of(fitting, executes_the_same))
+      return kNoLabel;
+    Prefer(fitting, [&](Label label) { return (launch.passes & ~kinds_[label].passes) != 0; });
+    return *std::ranges::max_element(fitting, {},
+                                     [&](Label label) { return kinds_[label].anchors.size(); });
+  }
+
   [[nodiscard]] const Labels& CandidatesFor(const LaunchEvidence& launch) const {
     const auto found = by_arguments_.find(launch.arguments);
-    return found == by_arguments_.end() ? for_any_arguments_ : found->second;
+    if (found != by_arguments_.end()) return found->second;
+    return std::isnan(launch.instructions) ? for_any_arguments_ : for_equal_instructions_;
   }
 
   static bool Fits(const LaunchEvidence& launch, const KindOfWork& kind) {
@@ -140,7 +161,9 @@ class Matcher {
   Labels anchor_labels_;
   std::unordered_map<uint64_t, Labels> by_arguments_;
   std::unordered_map<uint64_t, Labels> by_buffers_;
-  Labels for_any_arguments_;  // Kinds that anchors with many different arguments share.
+  // Kinds that anchors with different arguments share. A launch's own count lowers the bar.
+  Labels for_any_arguments_;
+  Labels for_equal_instructions_;
   Labels loop_;
 };
 
@@ -172,7 +195,7 @@ void LabelTheRest(Launches launches, Label next, Labels& labels) {
 std::vector<uint32_t> SplitFamily(Launches launches) {
   std::vector<KindOfWork> kinds = FindKindsOfWork(launches);
   const auto kind_count = static_cast<Label>(kinds.size());
-  const Matcher matcher(launches, std::move(kinds));
+  Matcher matcher(launches, std::move(kinds));
   Labels labels(launches.size());
   for (uint32_t i = 0; i < launches.size(); ++i) labels[i] = matcher.Match(i);
   LabelTheRest(launches, kind_count, labels);

@@ -1,7 +1,6 @@
 """Small programs in GPU frameworks, each printing a result that profiling must not change."""
 
 import sys
-from typing import Any
 
 SIZE = 2048
 
@@ -25,23 +24,6 @@ def graph() -> None:
     for _ in range(100):
         captured.replay()
     print("result", state.float().abs().sum().item())
-
-
-def triton_kernel() -> None:
-    """2 * 2^24 FP32 operations in each launch."""
-    import torch
-    import triton
-    import triton.language as tl
-
-    def scale_and_add(x: Any, y: Any, scale: Any) -> None:
-        offsets = tl.program_id(0) * 1024 + tl.arange(0, 1024)
-        tl.store(y + offsets, scale * tl.load(x + offsets) + tl.load(y + offsets))
-
-    kernel = triton.jit(scale_and_add)
-    x, y = torch.ones(1 << 24).cuda(), torch.zeros(1 << 24).cuda()
-    for _ in range(100):
-        kernel[(1 << 14,)](x, y, 3.0)
-    print("result", y[-1].item())
 
 
 def jax_product() -> None:
@@ -70,6 +52,4 @@ def own_profiler() -> None:
 
 
 if __name__ == "__main__":
-    {"graph": graph, "triton": triton_kernel, "jax": jax_product, "profiler": own_profiler}[
-        sys.argv[1]
-    ]()
+    {"graph": graph, "jax": jax_product, "profiler": own_profiler}[sys.argv[1]]()

@@ -267,10 +267,6 @@ void ThreadCopiesToGpu() {
 void PinnedMemoryAlone() {
   PinnedBuffer();
   Several<1, 1>();
-  if (getenv("T")) system(("cat /proc/" + std::to_string(getpid()) + "/task/*/comm").c_str());
-  int v;
-  cudaDeviceGetAttribute(&v, cudaDevAttrPageableMemoryAccess, 0);
-  printf("pageable %d\n", v);
 }
 
 void Handshake() {

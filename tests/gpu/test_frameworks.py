@@ -42,11 +42,13 @@ class Frameworks(unittest.TestCase):
         self.assertEqual(run.metric("ops.matrix.fp16", "-k", "nvjet|gemm"), PRODUCT)
 
     def test_a_triton_kernel(self) -> None:
-        run = self.profile_unchanged("triton", "triton", framework("triton"))
+        program = [sys.executable, str(SOURCE / "tests" / "gpu" / "triton_program.py")]
+        run = self.profile_unchanged("triton", "triton", program)
         self.assertEqual(run.metric("ops.vector.fp32", "-k", "scale_and_add"), 2 * 2**24)
 
     def test_jax(self) -> None:
         run = self.profile_unchanged("jax", "jax", framework("jax"))
+        self.assertNotIn("Delay kernel timed out", run.err)
         last = run.report()["dispatch_count"] - 1
         operations = [run.metric("ops.matrix.fp16", "-d", str(last - i)) for i in range(2)]
         self.assertIn(PRODUCT, operations)
