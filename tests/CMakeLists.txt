@@ -48,8 +48,15 @@ ridge_tests(import ridge_import)
 ridge_tests(export ridge_export)
 add_dependencies(export_test ridge)
 
-# What scripts/test-gpu runs.
+ridge_tests(record ridge_import nlohmann_json::nlohmann_json)
+add_dependencies(record_test ridge)
+
 if(CMAKE_CUDA_COMPILER)
+  add_subdirectory(scripted_gpu)
+  ridge_tests(collect ridge_collect)
+  add_dependencies(collect_test plans scripted_program)
+
+  # What scripts/test-gpu runs.
   add_executable(patterns EXCLUDE_FROM_ALL gpu/patterns.cu)
   target_link_libraries(patterns PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
   add_custom_target(gpu_test_programs)

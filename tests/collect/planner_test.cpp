@@ -1,0 +1,113 @@
+#include "collect/planner.hpp"
+
+#include <map>
+#include <set>
+#include <span>
+
+#include <gmock/gmock.h>
+#include <rapidcheck.h>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "support/paths.hpp"
+#include "support/run_ridge.hpp"
+
+namespace ridge::collect {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+// Each unit, named by a counter's first letter, has three slots.
+size_t CountRuns(const Counters& counters) {
+  std::map<char, size_t> used;
+  size_t runs = 1;
+  for (const std::string& counter : counters) {
+    if (counter == "bogus") return 0;
+    used[counter[0]] += counter == "long" ? 4 : 1;
+    runs = std::max(runs, (used[counter[0]] + 2) / 3);
+  }
+  return runs;
+}
+
+const PassRules kRules{CountRuns, {{"sentinel"}}, {}};
+
+TEST(Planner, KeepsGroupsTogetherWhereTheyFit) {
+  const Planned planned = PlanPasses(
+      {{{"a1", "a2"}, true}, {{"long", "bogus"}}, {{"a3", "a4"}}, {{"b1"}}, {{"a5"}}}, kRules);
+  ASSERT_EQ(planned.plan.passes.size(), 3U);
+  EXPECT_THAT(planned.plan.passes[0].counters, ElementsAre("sentinel", "a1", "a2", "b1", "a5"));
+  EXPECT_THAT(planned.plan.passes[1].counters, ElementsAre("sentinel", "a3", "a4"));
+  EXPECT_THAT(planned.plan.passes[2].counters, ElementsAre("long"));
+  EXPECT_EQ(planned.plan.passes[2].extra_runs, 1U);
+  EXPECT_EQ(planned.plan.summary_passes, 1U);
+  EXPECT_THAT(planned.unknown, ElementsAre("bogus"));
+}
+
+TEST(Planner, PlacesEveryCounterInAPassThatFits) {
+  EXPECT_TRUE(rc::check([](const std::vector<std::vector<uint8_t>>& numbers) {
+    std::vector<CounterGroup> groups;
+    std::set<std::string> unplaced;
+    for (const std::vector<uint8_t>& some : numbers) {
+      if (groups.size() == 20) break;
+      Counters& counters = groups.emplace_back().counters;
+      for (const uint8_t n : std::span(some).first(some.size() % 6)) {
+        counters.push_back(Format("{}__{}", "abs"[n % 3], n % 30));
+      }
+      unplaced.insert(counters.begin(), counters.end());
+    }
+    for (const record::Pass& pass : PlanPasses(groups, kRules).plan.passes) {
+      RC_ASSERT(CountRuns(pass.counters) == 1U);
+      RC_ASSERT(pass.counters.front() == "sentinel");
+      for (const std::string& counter : pass.counters) unplaced.erase(counter);
+    }
+    RC_ASSERT(unplaced.empty());
+  }));
+}
+
+// With the real CUPTI, whose host side needs no GPU.
+std::vector<std::string> PlanOnChip(const std::string& arch, std::vector<std::string> options) {
+  const test::TempFolder cache;
+  options.insert(options.begin(),
+                 {"env", "XDG_CACHE_HOME=" + cache.Path().string(), test::BuildPath("ridge"),
+                  "profile", "--dry-run", "--arch", arch});
+  const test::Outcome outcome = test::RunProgram(options);
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  const std::vector<std::string_view> lines = Split(Trim(outcome.out), '\n');
+  return {lines.begin() + 1, lines.end()};
+}
+
+TEST(PlannerWithCupti, FitsTheCatalogOfEachChipIntoSinglePasses) {
+  for (const char* arch : {"sm_80", "sm_86", "sm_89", "sm_90", "sm_100", "sm_120"}) {
+    const std::vector<std::string> passes = PlanOnChip(arch, {});
+    EXPECT_LE(passes.size(), 40U) << arch;
+    EXPECT_THAT(passes.at(0), HasSubstr("smsp__inst_executed.sum"));
+    EXPECT_THAT(passes.at(0), HasSubstr("for the summary"));
+    EXPECT_THAT(passes.at(5), testing::Not(HasSubstr("for the summary"))) << arch;
+    for (const std::string& pass : passes) {
+      EXPECT_THAT(pass, testing::Not(testing::ContainsRegex("by replay only|Not on this chip")))
+          << arch;
+      // A time must never come from patched code.
+      EXPECT_NE(pass.find("_sass_") == pass.npos, pass.find("gpu__time_duration") == pass.npos)
+          << pass;
+    }
+  }
+}
+
+TEST(PlannerWithCupti, TakesAnyListOfCounters) {
+  const test::TempFolder folder;
+  const std::string file = folder.Write("counters",
+                                        "sm__ops_path_tensor_src_fp16.sum dram__bytes_read.sum\n"
+                                        "smsp__sass_thread_inst_executed_op_ffma_pred_on.sum\n"
+                                        "sm__ops_path_tensor_src_bf16_dst_fp32.sum\n");
+  EXPECT_THAT(
+      PlanOnChip("sm_90", {"--counters", file}),
+      ElementsAre(
+          "gpu__time_duration.sum smsp__inst_executed.sum dram__bytes_read.sum",
+          "smsp__sass_inst_executed.sum smsp__sass_thread_inst_executed_op_ffma_pred_on.sum",
+          "gpu__time_duration.sum sm__ops_path_tensor_src_bf16_dst_fp32.sum",
+          "sm__ops_path_tensor_src_fp16.sum  # 2 runs, by replay only"));
+}
+
+}  // namespace
+}  // namespace ridge::collect

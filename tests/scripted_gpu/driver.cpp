@@ -1,0 +1,235 @@
+#include <atomic>
+#include <cstdlib>
+#include <cstring>
+#include <map>
+#include <utility>
+
+#include <cudaProfiler.h>
+#include <dlfcn.h>
+
+#include "gpu.hpp"
+
+namespace scripted {
+namespace {
+
+uint64_t buffer = 0;
+std::atomic<uint64_t> work_done = 0;
+Graph* capture = nullptr;
+
+template <typename Parameters, typename Body>
+CUresult Call(CUpti_CallbackId id, Parameters parameters, Body body) {
+  static std::atomic<uint32_t> last_correlation = 0;
+  thread_local int depth = 0;
+  thread_local uint32_t correlation = 0;  // Calls made from a callback share the outer call's.
+  if (depth++ == 0) correlation = ++last_correlation;
+  CUresult result = CUDA_SUCCESS;
+  CUpti_CallbackData data{.callbackSite = CUPTI_API_ENTER,
+                          .functionParams = &parameters,
+                          .functionReturnValue = &result,
+                          .context = reinterpret_cast<CUcontext>(&buffer),
+                          .correlationId = correlation};
+  CallBack(CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
+  result = body(parameters, correlation);
+  data.callbackSite = CUPTI_API_EXIT;
+  CallBack(CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
+  --depth;
+  return result;
+}
+
+CUresult Announce(CUpti_CallbackId id) {
+  return Call(id, 0, [](int, uint32_t) { return CUDA_SUCCESS; });
+}
+
+void Run(const Node& node, uint32_t correlation, bool in_graph) {
+  const uint64_t work = node.arguments.size + *node.arguments.buffer;
+  work_done += work;
+  Observe(node, work, correlation, in_graph);
+}
+
+CUresult Launch(const cuLaunchKernelEx_params& call, uint32_t correlation) {
+  Node node{.kernel = reinterpret_cast<Kernel*>(call.f)};
+  if (node.kernel->name == "refused") return CUDA_ERROR_INVALID_VALUE;
+  auto* bytes = reinterpret_cast<char*>(&node.arguments);
+  for (size_t i = 0; call.kernelParams && i < 3; ++i)
+    std::memcpy(bytes + 8 * i, call.kernelParams[i], 8);
+  if (call.extra) std::memcpy(bytes, call.extra[1], sizeof(Arguments));
+  if (!capture) {
+    Run(node, correlation, false);
+  } else {
+    node.id = capture->size();
+    capture->push_back(node);
+  }
+  return CUDA_SUCCESS;
+}
+
+template <typename T, typename Value>
+CUresult Answer(T* where, Value value) {
+  *where = value;
+  return CUDA_SUCCESS;
+}
+
+Graph& GraphOf(void* handle) { return *static_cast<Graph*>(handle); }
+
+}  // namespace
+
+uint64_t* Buffer() { return &buffer; }
+uint64_t WorkDone() { return work_done; }
+bool IsCapturing() { return capture != nullptr; }
+
+bool IsSetTo(const char* mode) {
+  const char* setting = std::getenv("SCRIPTED_GPU");
+  return setting && std::strcmp(setting, mode) == 0;
+}
+
+void LoadModule(const std::string& cubin) {
+  CUpti_ModuleResourceData module{.cubinSize = cubin.size(), .pCubin = cubin.data()};
+  const CUpti_ResourceData data{.resourceDescriptor = &module};
+  CallBack(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED, &data);
+}
+
+}  // namespace scripted
+
+using namespace scripted;
+
+CUresult cuInit(unsigned) {
+  if (IsSetTo("none")) return CUDA_ERROR_NO_DEVICE;
+  const char* path = std::getenv("CUDA_INJECTION64_PATH");
+  if (void* library = path ? dlopen(path, RTLD_NOW) : nullptr) {
+    reinterpret_cast<int (*)()>(dlsym(library, "InitializeInjection"))();
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice) {
+  const std::map<CUdevice_attribute, int> facts = {
+      {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 9},
+      {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 132},
+      {CU_DEVICE_ATTRIBUTE_WARP_SIZE, 32},
+      {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, 2'619'000},
+      {CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, 5120}};
+  return Answer(value, facts.contains(which) ? facts.at(which) : 0);
+}
+
+CUresult cuDeviceGetName(char* name, int length, CUdevice) {
+  std::strncpy(name, "NVIDIA H100 80GB HBM3", length);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetDevice(CUdevice* device) { return Answer(device, 0); }
+CUresult cuCtxSetCurrent(CUcontext) { return CUDA_SUCCESS; }
+CUresult cuCtxSynchronize() { return CUDA_SUCCESS; }
+CUresult cuDeviceGetCount(int* count) { return Answer(count, 1); }
+CUresult cuDevicePrimaryCtxRetain(CUcontext*, CUdevice) { return CUDA_SUCCESS; }
+CUresult cuDeviceTotalMem(size_t* bytes, CUdevice) { return Answer(bytes, size_t{80} << 30); }
+CUresult cuDriverGetVersion(int* version) { return Answer(version, 13000); }
+CUresult cuGetErrorString(CUresult, const char** text) { return Answer(text, "no device"); }
+CUresult cuMemGetInfo(size_t* free, size_t* total) { return Answer(free, *total = 1 << 30); }
+CUresult cuProfilerStart() { return Announce(CUPTI_DRIVER_TRACE_CBID_cuProfilerStart); }
+CUresult cuProfilerStop() { return Announce(CUPTI_DRIVER_TRACE_CBID_cuProfilerStop); }
+
+CUresult cuMemAllocHost(void** memory, size_t bytes) {
+  return Call(CUPTI_DRIVER_TRACE_CBID_cuMemAllocHost_v2, cuMemAllocHost_v2_params{memory, bytes},
+              [&](auto&, uint32_t) { return Answer(memory, &buffer); });
+}
+
+CUresult cuPointerGetAttributes(unsigned, CUpointer_attribute*, void** data, CUdeviceptr address) {
+  return Answer(static_cast<unsigned*>(data[0]), address == reinterpret_cast<CUdeviceptr>(&buffer));
+}
+
+CUresult cuFuncGetAttribute(int* value, CUfunction_attribute which, CUfunction) {
+  return Answer(value, which == CU_FUNC_ATTRIBUTE_NUM_REGS ? 40 : 0);
+}
+
+CUresult cuFuncGetName(const char** name, CUfunction function) {
+  return Answer(name, reinterpret_cast<Kernel*>(function)->name.c_str());
+}
+
+CUresult cuFuncGetParamInfo(CUfunction, size_t index, size_t* offset, size_t* size) {
+  return index < 3 ? Answer(offset, index * (*size = 8)) : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** arguments,
+                          void** extra) {
+  return Call(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx,
+              cuLaunchKernelEx_params{config, function, arguments, extra}, Launch);
+}
+
+CUresult cuStreamIsCapturing(CUstream, CUstreamCaptureStatus* status) {
+  return Answer(status, capture ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE);
+}
+
+CUresult cuStreamBeginCapture(CUstream, CUstreamCaptureMode) {
+  return Call(CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2, 0,
+              [](int, uint32_t) { return Answer(&capture, new Graph); });
+}
+
+CUresult cuStreamEndCapture(CUstream, CUgraph* graph) {
+  *graph = reinterpret_cast<CUgraph>(std::exchange(capture, nullptr));
+  return Announce(CUPTI_DRIVER_TRACE_CBID_cuStreamEndCapture);
+}
+
+CUresult cuGraphCreate(CUgraph* graph, unsigned) {
+  return Answer(graph, reinterpret_cast<CUgraph>(new Graph));
+}
+
+CUresult cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph, unsigned long long) {
+  *executable = reinterpret_cast<CUgraphExec>(graph);
+  return Call(CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithFlags,
+              cuGraphInstantiateWithFlags_params{executable, graph},
+              [](auto&, uint32_t) { return CUDA_SUCCESS; });
+}
+
+// SCRIPTED_GPU=stubborn is a driver that does not read the arguments again after the callback.
+CUresult cuGraphLaunch(CUgraphExec given, CUstream stream) {
+  return Call(CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, cuGraphLaunch_params{given, stream},
+              [&](const cuGraphLaunch_params& call, uint32_t correlation) {
+                CUgraphExec graph = IsSetTo("stubborn") ? given : call.hGraph;
+                if (!graph) return CUDA_ERROR_INVALID_VALUE;
+                for (const Node& node : GraphOf(graph)) Run(node, correlation, true);
+                return CUDA_SUCCESS;
+              });
+}
+
+// Listed last to first, so that only the edges give the order.
+CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode* nodes, size_t* count) {
+  Graph& chain = GraphOf(graph);
+  for (size_t i = 0; nodes && i < chain.size(); ++i) {
+    nodes[i] = reinterpret_cast<CUgraphNode>(&chain[chain.size() - 1 - i]);
+  }
+  return Answer(count, chain.size());
+}
+
+CUresult cuGraphGetEdges_v2(CUgraph graph, CUgraphNode* from, CUgraphNode* to, CUgraphEdgeData*,
+                            size_t* count) {
+  Graph& chain = GraphOf(graph);
+  for (size_t i = 1; from && i < chain.size(); ++i) {
+    from[i - 1] = reinterpret_cast<CUgraphNode>(&chain[i - 1]);
+    to[i - 1] = reinterpret_cast<CUgraphNode>(&chain[i]);
+  }
+  return Answer(count, chain.empty() ? 0 : chain.size() - 1);
+}
+
+CUresult cuGraphNodeGetType(CUgraphNode handle, CUgraphNodeType* type) {
+  const bool is_host = reinterpret_cast<Node*>(handle)->kernel->name == "host_node";
+  return Answer(type, is_host ? CU_GRAPH_NODE_TYPE_HOST : CU_GRAPH_NODE_TYPE_KERNEL);
+}
+
+CUresult cuGraphKernelNodeGetParams(CUgraphNode handle, CUDA_KERNEL_NODE_PARAMS* call) {
+  Node& node = *reinterpret_cast<Node*>(handle);
+  node.pointers = {&node.arguments.buffer, &node.arguments.size, &node.arguments.seed};
+  *call = {reinterpret_cast<CUfunction>(node.kernel), 8, 1, 1, 128, 1, 1, 0, node.pointers.data()};
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGraphKernelNodeGetAttribute(CUgraphNode, CUkernelNodeAttrID, CUkernelNodeAttrValue*) {
+  return CUDA_SUCCESS;
+}
+
+// No script leads to these; the on-GPU tests cover them.
+CUresult cuKernelGetFunction(CUfunction*, CUkernel) { std::abort(); }
+CUresult cuGraphMemcpyNodeGetParams(CUgraphNode, CUDA_MEMCPY3D*) { std::abort(); }
+CUresult cuGraphMemsetNodeGetParams(CUgraphNode, CUDA_MEMSET_NODE_PARAMS*) { std::abort(); }
+CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D*, CUstream) { std::abort(); }
+CUresult cuMemsetD8Async(CUdeviceptr, unsigned char, size_t, CUstream) { std::abort(); }
+CUresult cuMemsetD16Async(CUdeviceptr, unsigned short, size_t, CUstream) { std::abort(); }
+CUresult cuMemsetD32Async(CUdeviceptr, unsigned, size_t, CUstream) { std::abort(); }

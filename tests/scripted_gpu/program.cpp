@@ -1,0 +1,125 @@
+// A program for the scripted GPU. Its arguments are its script, and it prints the work done.
+//
+//   NAME=SIZE        launch a kernel           data:N, seed        change its buffer, or its seed
+//   repeat:N ... )   a loop                    graph:N ... )       capture, and launch N times
+//   child ... )      in a forked child that ends with _exit; the parent waits for it
+//   threads:N ... )  in N threads at once      push:NAME, pop      NVTX ranges
+//   start, stop      cuProfilerStart and Stop  module:FILE         load a cubin
+//   loader           pin memory, start a thread profiler           subscribe to CUPTI
+//   init, sleep:MS, exit:STATUS, kill
+
+#include <csignal>
+#include <cstdio>
+#include <fstream>
+#include <iterator>
+#include <map>
+#include <mutex>
+#include <span>
+#include <thread>
+
+#include <cudaProfiler.h>
+#include <nvtx3/nvToolsExt.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "gpu.hpp"
+
+namespace {
+
+using Script = std::span<const std::string>;
+
+uint64_t seed = 0;
+
+void Initialize() {
+  static std::once_flag once;
+  std::call_once(once, cuInit, 0);
+}
+
+void Launch(const std::string& name, uint64_t size) {
+  static auto& kernels = *new std::map<std::string, scripted::Kernel>;
+  static std::mutex mutex;
+  std::unique_lock lock(mutex);
+  scripted::Kernel& kernel = kernels.try_emplace(name, scripted::Kernel{name}).first->second;
+  lock.unlock();
+  scripted::Arguments arguments{scripted::Buffer(), size, seed};
+  std::vector<void*> pointers = {&arguments.buffer, &arguments.size, &arguments.seed};
+  const CUlaunchConfig config{8, 1, 1, 128, 1, 1};
+  cuLaunchKernelEx(&config, reinterpret_cast<CUfunction>(&kernel), pointers.data(), nullptr);
+}
+
+void Do(const std::string& verb, const std::string& value) {
+  if (verb == "push") nvtxRangePushA(value.c_str());
+  if (verb == "pop") nvtxRangePop();
+  if (verb == "data") *scripted::Buffer() = std::stoi(value);
+  if (verb == "seed") ++seed;
+  if (verb == "start") cuProfilerStart();
+  if (verb == "stop") cuProfilerStop();
+  if (verb == "sleep") usleep(1000 * std::stoi(value));
+  if (verb == "exit") std::exit(std::stoi(value));
+  if (verb == "kill") std::raise(SIGKILL);
+  if (verb == "profiler")
+    std::printf("subscribed: %d\n", cuptiSubscribe(nullptr, nullptr, nullptr) == CUPTI_SUCCESS);
+  if (verb == "module") {
+    std::ifstream file(value);
+    scripted::LoadModule({std::istreambuf_iterator<char>(file), {}});
+  }
+  if (verb == "loader") {
+    void* pinned = nullptr;
+    cuMemAllocHost(&pinned, 1 << 20);
+    std::thread(pause).detach();
+  }
+}
+
+void Run(Script script);
+
+void RunBlock(const std::string& verb, int count, Script body) {
+  if (verb == "child") {
+    if (fork() == 0) {
+      Run(body);
+      _exit(0);
+    }
+    wait(nullptr);
+  } else if (verb == "graph") {
+    Initialize();
+    CUgraph graph = nullptr;
+    CUgraphExec executable = nullptr;
+    cuStreamBeginCapture(nullptr, CU_STREAM_CAPTURE_MODE_GLOBAL);
+    Run(body);
+    cuStreamEndCapture(nullptr, &graph);
+    cuGraphInstantiateWithFlags(&executable, graph, 0);
+    for (int i = 0; i < count; ++i) cuGraphLaunch(executable, nullptr);
+  } else {
+    std::vector<std::jthread> threads;
+    for (int i = 0; i < count; ++i)
+      verb == "repeat" ? Run(body) : void(threads.emplace_back(Run, body));
+  }
+}
+
+bool OpensBlock(const std::string& word) {
+  return word.starts_with("repeat:") || word.starts_with("graph:") ||
+         word.starts_with("threads:") || word == "child";
+}
+
+void Run(Script script) {
+  for (size_t i = 0; i < script.size(); ++i) {
+    const std::string& word = script[i];
+    const size_t mark = word.find_first_of("=:");
+    const std::string verb = word.substr(0, mark);
+    const std::string value = mark == std::string::npos ? "0" : word.substr(mark + 1);
+    if (OpensBlock(word)) {
+      const size_t first = i + 1;
+      for (int depth = 1; depth > 0;) ++i, depth += OpensBlock(script[i]) - (script[i] == ")");
+      RunBlock(verb, std::stoi(value), script.subspan(first, i - first));
+      continue;
+    }
+    if (verb != "push") Initialize();
+    word.find('=') != std::string::npos ? Launch(verb, std::stoi(value)) : Do(verb, value);
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  Run(std::vector<std::string>(argv + 1, argv + argc));
+  std::printf("work done: %lu\n", scripted::WorkDone());
+}
