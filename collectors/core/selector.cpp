@@ -114,7 +114,10 @@ std::optional<Demand> Selector::DemandFor(const Kernel& kernel, uint64_t number)
         kernel.target_launches && std::ranges::binary_search(*kernel.target_launches, number);
     return is_target ? Demand::kCount : Demand::kTimeOnly;
   }
-  const bool picked = launch_spec_.IsFinite() && settings_.replay != record::Replay::kNever;
+  // A longer list is a stretch of the program to sample, not launches picked one by one.
+  constexpr uint64_t kMostPicked = 16;
+  const bool picked =
+      launch_spec_.TakesAtMost(kMostPicked) && settings_.replay != record::Replay::kNever;
   return picked ? Demand::kCount : Demand::kSample;
 }
 

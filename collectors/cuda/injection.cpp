@@ -55,6 +55,7 @@ void Finish(Context::Ending ending) {
   if (!IsGuestHere()) return;
   Guarded([&] {
     guest->ticker.Stop();
+    if (guest->warm_up.valid()) guest->warm_up.wait();
     guest->collector.Finish(ending);
   });
   guest->finished = true;

@@ -123,7 +123,7 @@ class Profiling {
       }
     }
     if (request_.run.shows_progress && rank_.value_or(kOnlyProcess).rank == 0) {
-      Say(Format("profiling {} for {}", request_.run.command.front(),
+      Say(Format("profiling {} with {} of counters", request_.run.command.front(),
                  Count(planned.plan.passes.size(), "pass")));
     }
     const int status = job.Run(RunOf(request_, std::move(planned)));

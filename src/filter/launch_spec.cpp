@@ -48,9 +48,13 @@ bool LaunchSpec::Contains(uint64_t launch) const {
          });
 }
 
-bool LaunchSpec::IsFinite() const {
-  return !TakesAll() &&
-         std::ranges::none_of(spans_, [](const Span& span) { return span.last == kOpenEnd; });
+bool LaunchSpec::TakesAtMost(uint64_t launches) const {
+  for (const Span& span : spans_) {
+    const uint64_t taken = (span.last - span.first) / span.step + 1;
+    if (taken > launches) return false;
+    launches -= taken;
+  }
+  return !TakesAll();
 }
 
 }  // namespace ridge

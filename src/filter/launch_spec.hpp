@@ -14,8 +14,7 @@ class LaunchSpec {
 
   [[nodiscard]] bool Contains(uint64_t launch) const;
   [[nodiscard]] bool TakesAll() const { return spans_.empty(); }
-  // Whether the launches can be counted: no span is open-ended.
-  [[nodiscard]] bool IsFinite() const;
+  [[nodiscard]] bool TakesAtMost(uint64_t launches) const;
 
  private:
   struct Span {
