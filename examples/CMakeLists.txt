@@ -13,3 +13,6 @@ if(TARGET CUDA::cublas)
   target_link_libraries(gemm PRIVATE CUDA::cublas)
   add_dependencies(samples gemm)
 endif()
+
+file(GLOB findings_sources CONFIGURE_DEPENDS findings/*.cu)
+add_executable(findings ${findings_sources})

@@ -48,8 +48,9 @@ std::vector<std::string> EffectiveTokens(const MetricOptions& options, const Wor
   if (!options.block_tokens.empty() || workload.profiled_blocks.empty())
     return options.block_tokens;
   std::vector<std::string> tokens = workload.profiled_blocks;
-  tokens.push_back(std::to_string(kTopStatsBlock));
-  tokens.push_back(std::to_string(kSystemInfoBlock));
+  for (const int block : {kTopStatsBlock, kSystemInfoBlock, kFindingsBlock}) {
+ tokens.push_back(std::to_string(block));
+}
   return tokens;
 }
 
@@ -180,6 +181,13 @@ void AddMetrics(const Catalog& catalog, const MetricOptions& options, Analysis& 
     }
   }
   AddPlausibilityNotes(analysis);
+  if (analysis.layout.HasBlock(kRooflineBlock)) {
+    analysis.roofline = MakeRoofline(catalog, analysis, options.roofline);
+  }
+  // Totals have no launch shapes, without which most rules would be silent or wrong.
+  if (analysis.layout.HasBlock(kFindingsBlock) && !workload.totals) {
+    analysis.findings = FindCauses(catalog, analysis);
+  }
 }
 
 }  // namespace ridge

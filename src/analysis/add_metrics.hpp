@@ -16,10 +16,11 @@ struct MetricOptions {
   std::vector<std::string> block_tokens;  // None: the blocks that were profiled.
   Normalization normalization = Normalization::kPerKernel;
   TimeUnit time_unit;
+  RooflineOptions roofline;
 };
 
 // Sets the layout, and the metrics and bottleneck of the selection and of each detailed kernel
-// and its classes. Adds notes on values that deserve doubt.
+// and its classes. Adds the roofline, findings, and notes on values that deserve doubt.
 void AddMetrics(const Catalog& catalog, const MetricOptions& options, Analysis& analysis);
 
 }  // namespace ridge

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "analysis/bottleneck.hpp"
+#include "analysis/findings.hpp"
+#include "analysis/roofline.hpp"
 #include "analysis/timing.hpp"
 #include "metrics/layout.hpp"
 #include "metrics/metric_value.hpp"
@@ -45,6 +47,8 @@ struct Analysis : Subject {
   std::vector<DispatchIndex> top_dispatches;
   RankBalance rank_balance;
   Layout layout;
+  std::optional<Roofline> roofline;              // Where the layout has its block.
+  std::optional<std::vector<Finding>> findings;  // Likewise.
   std::vector<Note> notes;
 };
 

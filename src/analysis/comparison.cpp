@@ -5,24 +5,9 @@
 #include <numeric>
 #include <set>
 
-#include "base/statistics.hpp"
 
 namespace ridge {
 namespace {
-
-// Two runs of one program differ by about this much, however steady the launches within each.
-constexpr double kRunToRunNoise = 1.03;
-constexpr size_t kFewestLaunchesToJudge = 3;
-
-struct MedianInterval {
-  double median, low, high;
-};
-
-// The order statistics that enclose the true median with 95% confidence, whatever the distribution.
-MedianInterval IntervalOf(std::vector<double>& values) {
-  const double reach = std::min(0.5, 0.98 / std::sqrt(static_cast<double>(values.size())));
-  return {Median(values), Quantile(values, 0.5 - reach), Quantile(values, 0.5 + reach)};
-}
 
 // Pairs, and takes off the unpaired lists, the kernels whose `key` is unique on both sides.
 void PairByKey(const Analysis& baseline, const Analysis& current, std::string KernelAnalysis::*key,
@@ -78,11 +63,6 @@ std::string_view Name(PairedBy rule) {
   return kNames[size_t(rule)];
 }
 
-std::string_view Name(Verdict verdict) {
-  constexpr std::array<std::string_view, 4> kNames{"faster", "slower", "same", "unknown"};
-  return kNames[size_t(verdict)];
-}
-
 double Change::Absolute() const {
   return (*current)[Statistic::kAvg] - (*baseline)[Statistic::kAvg];
 }
@@ -93,45 +73,41 @@ double Change::RelativePercent() const {
   return 100 * Absolute() / std::abs(before);
 }
 
-Speedup SpeedupOf(std::vector<double> baseline_ns, std::vector<double> current_ns) {
-  if (baseline_ns.empty() || current_ns.empty()) return {};
-  const MedianInterval before = IntervalOf(baseline_ns);
-  const MedianInterval after = IntervalOf(current_ns);
-  Speedup speedup{.value = before.median / after.median};
-  if (std::min(baseline_ns.size(), current_ns.size()) < kFewestLaunchesToJudge) return speedup;
-  speedup.low = before.low / after.high;
-  speedup.high = before.high / after.low;
-  speedup.verdict = speedup.low > kRunToRunNoise        ? Verdict::kFaster
-                    : speedup.high < 1 / kRunToRunNoise ? Verdict::kSlower
-                                                        : Verdict::kSame;
-  // An interval that reaches from no change to a large one shows too few launches, not sameness.
-  constexpr double kClearChange = 1.15;
-  if (speedup.verdict == Verdict::kSame &&
-      std::max(speedup.value, 1 / speedup.value) > kClearChange) {
-    speedup.verdict = Verdict::kUndecided;
-  }
-  return speedup;
-}
-
-Comparison Compare(const Analysis& baseline, const Analysis& current) {
-  Comparison comparison{.only_in_baseline = AllOf(baseline), .only_in_current = AllOf(current)};
+Comparison Compare(const Analysis& baseline, const Analysis& current, double threshold_percent) {
+  Comparison comparison{.only_in_baseline = AllOf(baseline), .only_in_current = AllOf(current), .threshold_percent = threshold_percent};
   PairByKey(baseline, current, &KernelAnalysis::name, PairedBy::kName, comparison);
   PairByKey(baseline, current, &KernelAnalysis::short_name, PairedBy::kShortName, comparison);
   PairLongestLeft(comparison);
   std::ranges::sort(comparison.pairs, {}, &KernelPair::baseline);
   for (KernelPair& pair : comparison.pairs) {
-    pair.speedup =
-        SpeedupOf(KnownDurations(*baseline.workload, baseline.kernels[pair.baseline].dispatches),
-                  KnownDurations(*current.workload, current.kernels[pair.current].dispatches));
+    pair.speedup = SpeedupOf(Stratify(*baseline.workload, baseline.kernels[pair.baseline].dispatches,
+                                      *current.workload, current.kernels[pair.current].dispatches));
+    pair.speedup.verdict = Judge(pair.speedup, threshold_percent);
   }
   return comparison;
+}
+
+bool Matters(const Analysis& baseline, const Analysis& current, const KernelPair& pair) {
+  return baseline.kernels[pair.baseline].percent >= 1 || current.kernels[pair.current].percent >= 1;
+}
+
+Verdict OverallVerdict(const Analysis& baseline, const Analysis& current, const Comparison& comparison) {
+  for (const Verdict verdict : {Verdict::kSlower, Verdict::kFaster, Verdict::kSame}) {
+    const auto has_it = [&](const KernelPair& pair) {
+      return pair.speedup.verdict == verdict && Matters(baseline, current, pair);
+    };
+    if (std::ranges::any_of(comparison.pairs, has_it)) return verdict;
+  }
+  return Verdict::kUndecided;
 }
 
 void DetailPartners(const Comparison& comparison, Analysis& baseline, Analysis& current) {
   for (const KernelPair& pair : comparison.pairs) {
     bool& before = baseline.kernels[pair.baseline].is_detailed;
     bool& after = current.kernels[pair.current].is_detailed;
-    before = after = before || after;
+    const Verdict verdict = pair.speedup.verdict;
+    const bool changed = verdict == Verdict::kSlower || verdict == Verdict::kFaster;
+    before = after = before || after || (changed && Matters(baseline, current, pair));
   }
 }
 

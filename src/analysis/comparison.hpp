@@ -5,21 +5,22 @@
 #include <vector>
 
 #include "analysis/analysis.hpp"
+#include "analysis/speedup.hpp"
 
 namespace ridge {
 
 enum class PairedBy : uint8_t { kName, kShortName, kDominant, kSelection };
-enum class Verdict : uint8_t { kFaster, kSlower, kSame, kUndecided };
+
 
 std::string_view Name(PairedBy rule);
-std::string_view Name(Verdict verdict);
 
-// The ratio of median durations, baseline over current, with a 95% interval.
-struct Speedup {
-  double value = kUnknown;
-  double low = kUnknown;
-  double high = kUnknown;
-  Verdict verdict = Verdict::kUndecided;
+// An indicator that differs between the sides, or whose absence from both is worth saying.
+struct Move {
+  std::string metric;
+  std::string noun;
+  double baseline = 0;
+  double current = 0;
+  bool is_count = false;  // Of events in a launch, as against a setting such as registers.
 };
 
 // A metric that both sides' chips have. The pointers lead into the two analyses.
@@ -39,21 +40,33 @@ struct KernelPair {
   size_t current = 0;
   PairedBy rule = PairedBy::kName;
   Speedup speedup;
+  std::vector<Move> moves;  // Those that best explain the change first.
 };
 
 struct Comparison {
   std::vector<KernelPair> pairs;  // In the order of the baseline's kernels.
   std::vector<size_t> only_in_baseline;
   std::vector<size_t> only_in_current;
+  double threshold_percent = kDefaultThresholdPercent;
+  double clock_ratio = 1;  // Current over baseline, where the kernels show that it changed.
+  std::vector<Note> notes;
 };
 
 // Pairs the kernels and compares their times.
-Comparison Compare(const Analysis& baseline, const Analysis& current);
+Comparison Compare(const Analysis& baseline, const Analysis& current,
+                   double threshold_percent = kDefaultThresholdPercent);
 
-// Marks the partner of each detailed kernel as detailed, so that AddMetrics covers both.
+// Whether the pair has at least 1% of the time on either side. Only those decide the verdict.
+bool Matters(const Analysis& baseline, const Analysis& current, const KernelPair& pair);
+
+// Slower if a pair that matters is; else faster if one is; undecided if none could be judged.
+Verdict OverallVerdict(const Analysis& baseline, const Analysis& current, const Comparison& comparison);
+
+// Marks as detailed the partner of each detailed kernel, and the pairs that matter and changed, so
+// that AddMetrics covers both sides.
 void DetailPartners(const Comparison& comparison, Analysis& baseline, Analysis& current);
 
-Speedup SpeedupOf(std::vector<double> baseline_ns, std::vector<double> current_ns);
+
 
 // Each row of the baseline's tables that the current side has too, under any id, largest relative
 // change first and rows without one last.

@@ -2,9 +2,8 @@
 
 #include <set>
 
-#include "analysis/channels.hpp"
+#include "analysis/metric_query.hpp"
 #include "base/text.hpp"
-#include "metrics/evaluator.hpp"
 #include "metrics/formula_names.hpp"
 
 namespace ridge {
@@ -94,29 +93,22 @@ InputTrace TraceFact(const Device& device, const std::string& name) {
 
 MetricTrace TraceMetric(const Catalog& catalog, const Analysis& analysis, const Entry& entry,
                         Normalization normalization) {
-  const Workload& workload = *analysis.workload;
-  const CounterIndex counters(workload);
-  Compiler compiler(catalog, analysis.device, counters,
-                    ChannelsOf(analysis.device, counters).count);
-  std::vector<MetricRequest> requests{{compiler.Metric(entry.name, entry.channel, normalization),
-                                       compiler.Peak(entry.name, entry.channel, normalization)}};
+  MetricQuery query(catalog, analysis);
+  Compiler& compiler = query.GetCompiler();
+  const MetricRequest request{compiler.Metric(entry.name, entry.channel, normalization),
+                              compiler.Peak(entry.name, entry.channel, normalization)};
   const std::vector<FormulaNames> names =
       NamesBehind(catalog, catalog.LineageOf(analysis.device), entry.name, normalization);
-  const std::vector<Input> inputs =
-      InputsBehind(requests.front(), compiler.GetProgram(), names, entry.channel);
-  for (const Input& input : inputs) requests.push_back({compiler.Raw(input)});
+  const std::vector<Input> inputs = InputsBehind(request, compiler.GetProgram(), names, entry.channel);
+  for (const Input& input : inputs) query.Add({compiler.Raw(input)});
+  const size_t metric = query.Add(request);
+  query.Run({{analysis.dispatches}});
 
-  Grouping grouping{analysis.dispatches, {{0, analysis.dispatches.size()}}};
-  std::ranges::stable_sort(grouping.dispatches, {},
-                           [&](DispatchIndex i) { return workload.dispatches[i].launch_class; });
-  const auto values =
-      EvaluateMetrics(workload, counters, compiler.GetProgram(), grouping, requests);
-
-  MetricTrace trace{values.front().front()};
+  MetricTrace trace{query.Result(metric, 0)};
   for (size_t i = 0; i < inputs.size(); ++i) {
-    trace.inputs.push_back(inputs[i].IsCounter() ? TraceCounter(analysis, counters, inputs[i])
+    trace.inputs.push_back(inputs[i].IsCounter() ? TraceCounter(analysis, query.Counters(), inputs[i])
                                                  : TraceField(analysis, inputs[i]));
-    trace.inputs.back().value = values[i + 1].front();
+    trace.inputs.back().value = query.Result(i, 0);
   }
   std::set<std::string> facts;
   for (const FormulaNames& each : names) facts.insert(each.facts.begin(), each.facts.end());

@@ -27,7 +27,12 @@ CounterFilter WantedCounters(const Catalog& catalog, Device device, const OpenOp
 
 Workload OpenWorkload(const Catalog& catalog, const std::filesystem::path& path,
                       const OpenOptions& options) {
-  ImportOptions narrow{.totals_suffice = options.totals_suffice};
+  ImportOptions narrow;
+  if (options.totals_suffice) {
+    narrow.wanted_totals = [&](const Device& device) {
+      return UsableCounters(catalog, device, {std::to_string(kTopStatsBlock)});
+    };
+  }
   if (!options.every_counter) {
     narrow.wanted_counters = [&](const Device& device) {
       return WantedCounters(catalog, device, options);

@@ -6,6 +6,7 @@
 #include "cli/command.hpp"
 #include "cli/explain_metric.hpp"
 #include "cli/report_output.hpp"
+#include "cli/roofline_options.hpp"
 #include "cli/workload_options.hpp"
 #include "report/catalog_text.hpp"
 
@@ -16,13 +17,11 @@ constexpr int kWholeName = 5;
 
 // Blocks that rocprof-compute has and Ridge has not.
 void RefuseAbsentBlocks(const Catalog& catalog, const std::vector<std::string>& tokens) {
-  const std::map<std::string_view, int> absent{
-      {"4", 4}, {"roof", 4}, {"21", 21}, {"pc_sampling", 21}, {"30", 30}};
+  const std::map<std::string_view, int> absent{{"21", 21}, {"pc_sampling", 21}, {"30", 30}};
   for (const std::string& token : tokens) {
     const auto found = absent.find(Split(token, '.').front());
     if (found == absent.end() || catalog.blocks.contains(found->second)) continue;
-    throw UsageError("-b {}: this version has no roofline, PC sampling or bandwidth analysis block",
-                     token);
+    throw UsageError("-b {}: this version has no PC sampling or bandwidth analysis block", token);
   }
 }
 
@@ -33,7 +32,8 @@ class AnalyzeCommand : public Command {
     options.List("-b,--block,--metric", blocks_, "ID",
                  "Blocks, tables or metrics: 12  17.2  lds  l2.hit_rate");
     DeclareViews(options);
-    output_.Declare(options);
+    roofline_.Declare(options);
+    output_.Declare(options, {"stdout", "txt", "csv", "json", "db", "svg"});
     DeclareOldOptions(options);
     options.Footer(
         "With several -p, the n-th occurrence of a filter goes with the n-th workload, and a "
@@ -56,9 +56,10 @@ class AnalyzeCommand : public Command {
     const View view = ChooseView(invocation);
     const Presentation presentation = MakePresentation(invocation);
     output_.Check(workloads_.Paths(), view);
-    const MetricOptions options{BlockTokens(view), workloads_.GetNormalization(),
-                                presentation.time_unit};
-    const std::vector<ReportInput> inputs = workloads_.Open(catalog, options.block_tokens, view == View::kSummary);
+    const MetricOptions options{BlockTokens(view, invocation), workloads_.GetNormalization(),
+                                presentation.time_unit, roofline_.Get()};
+    const std::vector<ReportInput> inputs =
+        workloads_.Open(catalog, options.block_tokens, view == View::kSummary);
     CheckBlockTokens(catalog, LineagesOf(catalog, inputs), blocks_);
     output_.Write(MakeReport(catalog, inputs, options, top_count_.value_or(kDefaultTopCount)),
                   presentation, view, invocation);
@@ -69,6 +70,7 @@ class AnalyzeCommand : public Command {
   void DeclareViews(Options& options) {
     options.Section("Showing");
     options.Flag("--all", all_, "Every block's tables, in place of the summary");
+    options.Flag("--findings", findings_, "Every finding, with its evidence and assumption");
     options.Flag("--list-stats,--list-kernels", list_stats_, "Every kernel and dispatch");
     options.Flag("--list-available-metrics", list_available_, "The metrics of the workload's GPU");
     options.Integer("--max-stat-num,--max-kernel-num", top_count_, 1, 1'000'000,
@@ -89,8 +91,6 @@ class AnalyzeCommand : public Command {
     options.Flag("--verify-deps,--debug-verify-deps,--dependency", verify_dependencies_, "");
     options.Flag("--debug", debug_, "");
     options.Ignore("--report-diff", "changes are listed largest first");
-    options.Ignore("-R,--roofline-data-type,--sort,-m,--mem-level",
-                   "this version draws no roofline");
     options.Ignore("--pc-sampling-sorting-type,--pc-sampling-rows,--membw-analysis",
                    "this version has no such block");
     options.Refuse("--gui,--random-port,--tui",
@@ -104,15 +104,24 @@ class AnalyzeCommand : public Command {
 
   [[nodiscard]] View ChooseView(const Invocation& invocation) const {
     if (list_stats_) return View::kListing;
-    const bool wants_tables = all_ || !blocks_.empty() || invocation.as_rocprof_compute;
+    const bool wants_tables = all_ || findings_ || roofline_.IsGiven() || !blocks_.empty() ||
+                              invocation.as_rocprof_compute;
     return wants_tables || !output_.IsScreenOnly() ? View::kTables : View::kSummary;
   }
 
   // The blocks that the view needs, so that no other counters are read.
-  [[nodiscard]] std::vector<std::string> BlockTokens(View view) const {
-    if (view == View::kTables) return blocks_;
-    const bool compares = view == View::kSummary && workloads_.Paths().size() > 1;
-    return {std::to_string(compares ? kSpeedOfLightBlock : kTopStatsBlock)};
+  [[nodiscard]] std::vector<std::string> BlockTokens(View view,
+                                                     const Invocation& invocation) const {
+    if (view == View::kListing) return {std::to_string(kTopStatsBlock)};
+    const bool is_whole = all_ || invocation.as_rocprof_compute || !output_.IsScreenOnly();
+    if (is_whole && blocks_.empty()) return {};
+    std::vector<std::string> tokens = blocks_;
+    if (findings_ || view == View::kSummary) tokens.push_back(std::to_string(kFindingsBlock));
+    if (roofline_.IsGiven()) tokens.push_back(std::to_string(kRooflineBlock));
+    if (view == View::kSummary && workloads_.Paths().size() > 1) {
+      tokens.push_back(std::to_string(kSpeedOfLightBlock));
+    }
+    return tokens;
   }
 
   [[nodiscard]] Presentation MakePresentation(const Invocation& invocation) const {
@@ -150,7 +159,8 @@ class AnalyzeCommand : public Command {
   }
 
   [[nodiscard]] int ListAvailableMetrics(const Invocation& invocation) const {
-    const auto inputs = workloads_.Open(invocation.catalog, BlockTokens(View::kListing));
+    const auto inputs =
+        workloads_.Open(invocation.catalog, BlockTokens(View::kListing, invocation));
     PrintOutput(MetricListText(invocation.catalog, inputs.front().workload->devices.front(),
                                invocation.verbose));
     return 0;
@@ -164,6 +174,7 @@ class AnalyzeCommand : public Command {
   }
 
   WorkloadOptions workloads_;
+  RooflineChoice roofline_;
   ReportOutput output_;
   std::vector<std::string> blocks_;
   std::vector<std::string> columns_;
@@ -174,6 +185,7 @@ class AnalyzeCommand : public Command {
   std::optional<int> decimals_;
   std::optional<int> name_detail_;
   bool all_ = false;
+  bool findings_ = false;
   bool list_stats_ = false;
   bool list_available_ = false;
   bool trace_metrics_ = false;

@@ -24,6 +24,7 @@ struct CommandEntry {
 constexpr auto kCommands = std::to_array<CommandEntry>({
     {"profile", "Run a program, and record its kernels' times and counters", MakeProfileCommand},
     {"analyze", "Report on a workload, or compare several with the first", MakeAnalyzeCommand},
+    {"check", "Say whether a change made kernels faster or slower, and why", MakeCheckCommand},
     {"explain", "Show a metric's meaning, formula and inputs", MakeExplainCommand},
     {"bench", "Measure this GPU's roofline ceilings", MakeBenchCommand},
     {"merge", "Combine partial profiles of one program", MakeMergeCommand},

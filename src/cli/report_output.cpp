@@ -10,9 +10,11 @@
 #include "base/terminal.hpp"
 #include "report/csv_report.hpp"
 #include "report/json_report.hpp"
+#include "report/roofline_svg.hpp"
 #include "report/sections.hpp"
 #include "report/sqlite_report.hpp"
 #include "report/summary_text.hpp"
+#include "report/verdict_text.hpp"
 #include "report/wording.hpp"
 
 namespace ridge {
@@ -25,18 +27,19 @@ std::string DefaultName() {
   return kName;
 }
 
-std::string TablesText(const Report& report, const Presentation& presentation, View view) {
-  return SectionsText(view == View::kListing ? ListingSections(report, presentation)
-                                             : ReportSections(report, presentation),
-                      presentation);
+Screen TextOf(const Report& report, const Presentation& presentation, View view) {
+  if (view == View::kSummary) return SummaryScreen(report, presentation);
+  if (view == View::kVerdict) return VerdictScreen(report, presentation);
+  const std::vector<Section> sections = view == View::kListing
+                                            ? ListingSections(report, presentation)
+                                            : ReportSections(report, presentation);
+  return {SectionsText(sections, presentation), NotesText(report, kScreenColumns)};
 }
 
 void PrintOnScreen(const Report& report, Presentation presentation, View view, bool quiet) {
   presentation.with_colour = OutputTakesColour();
   presentation.width = OutputWidth();
-  const Screen screen = view == View::kSummary ? SummaryScreen(report, presentation)
-                                               : Screen{TablesText(report, presentation, view),
-                                                        NotesText(report, kScreenColumns)};
+  const Screen screen = TextOf(report, presentation, view);
   PrintOutput(screen.results);
   if (!quiet) PrintDiagnostic(screen.notes);
 }
@@ -44,8 +47,14 @@ void PrintOnScreen(const Report& report, Presentation presentation, View view, b
 std::string Document(const std::string& format, const Report& report,
                      const Presentation& presentation, View view) {
   if (format == "json") return JsonReport(report);
-  const std::string notes = NotesText(report, kScreenColumns);
-  return TablesText(report, presentation, view) + (notes.empty() ? "" : "\n") + notes;
+  if (format == "md") return VerdictMarkdown(report);
+  if (format == "svg") {
+    const std::optional<RooflinePlot> plot = PlotRoofline(report, report.workloads.size() - 1);
+    if (!plot) throw Error("there is no roofline to draw; -b roof says what each kernel lacks");
+    return RooflineSvg(*plot);
+  }
+  const Screen text = TextOf(report, presentation, view);
+  return text.results + (text.notes.empty() ? "" : "\n") + text.notes;
 }
 
 // Replacing a folder deletes what it holds, which is only right for an earlier report.
@@ -58,11 +67,11 @@ void CheckReplaceable(const fs::path& path) {
 
 }  // namespace
 
-void ReportOutput::Declare(Options& options) {
+void ReportOutput::Declare(Options& options, const std::vector<std::string>& formats) {
   options.Section("Writing files");
-  options.Choice("--output-format", format_, {"stdout", "txt", "csv", "json", "db"}, "Format");
+  options.Choice("--output-format", format_, formats, "Format");
   options.Text("--output-name", name_, "NAME",
-               "Write NAME.txt, NAME/, NAME.json or NAME.db; - is standard output");
+               "Write NAME.FORMAT, or for csv a folder; - is standard output");
   options.Text("--output-directory", directory_, "DIR", "Where to put it");
   options.Flag("--overwrite", overwrite_, "Replace an earlier report of that name");
   options.Section("");
@@ -93,15 +102,15 @@ std::vector<ReportOutput::Destination> ReportOutput::Destinations() const {
 
 void ReportOutput::Check(const std::vector<std::string>& inputs, View view) const {
   if (format_ == "stdout" && (!directory_.empty() || (!name_.empty() && name_ != "-"))) {
-    throw UsageError("say what to write there with --output-format txt, csv, json or db");
+    throw UsageError("say what to write there with --output-format");
   }
   for (const auto& [format, path] : Destinations()) {
     const bool is_text = format == "stdout" || format == "txt";
     if (view == View::kListing && !is_text) {
       throw UsageError("--list-stats is text only; for a CSV use ridge export --format dispatches");
     }
-    if (path.empty() && !is_text && format != "json") {
-      throw UsageError("only txt and json can go to standard output; give --output-name a name");
+    if (path.empty() && (format == "csv" || format == "db")) {
+      throw UsageError("{} cannot go to standard output; give --output-name a name", format);
     }
     if (path.empty()) continue;
     for (const std::string& input : inputs) {
@@ -141,11 +150,22 @@ void ReportOutput::Write(const Report& report, const Presentation& presentation,
 }
 
 void PrintSummary(const Invocation& invocation, const fs::path& path) {
-  const std::vector<std::string> tokens{std::to_string(kTopStatsBlock)};
-  const ReportInput input{
-      std::make_shared<Workload>(OpenWorkload(invocation.catalog, path, {.block_tokens = tokens, .totals_suffice = true}))};
+  const std::vector<std::string> tokens{std::to_string(kFindingsBlock)};
+  const ReportInput input{std::make_shared<Workload>(
+      OpenWorkload(invocation.catalog, path, {.block_tokens = tokens, .totals_suffice = true}))};
   PrintOnScreen(MakeReport(invocation.catalog, {input}, {tokens}, kDefaultTopCount), {},
                 View::kSummary, invocation.quiet);
+}
+
+void WriteRooflineSvg(const Invocation& invocation, const fs::path& path,
+                      const RooflineOptions& options, const fs::path& picture) {
+  const std::vector<std::string> tokens{std::to_string(kRooflineBlock)};
+  const ReportInput input{
+      std::make_shared<Workload>(OpenWorkload(invocation.catalog, path, {tokens}))};
+  const Report report = MakeReport(invocation.catalog, {input},
+                                   {.block_tokens = tokens, .roofline = options}, kDefaultTopCount);
+  const std::optional<RooflinePlot> plot = PlotRoofline(report, 0);
+  if (plot && !plot->marks.empty()) WriteFile(picture, RooflineSvg(*plot));
 }
 
 }  // namespace ridge

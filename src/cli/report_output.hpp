@@ -9,12 +9,13 @@
 
 namespace ridge {
 
-enum class View { kSummary, kTables, kListing };
+enum class View { kSummary, kTables, kListing, kVerdict };
 
 // The options that say where a report goes and in which format, and the writing of it.
 class ReportOutput {
  public:
-  void Declare(Options& options);
+  // The first of `formats` is "stdout".
+  void Declare(Options& options, const std::vector<std::string>& formats);
 
   // Whether the report goes to the screen alone, where a summary is the default.
   [[nodiscard]] bool IsScreenOnly() const;
@@ -42,5 +43,9 @@ class ReportOutput {
 
 // The one-screen summary of the workload at `path`, as `ridge analyze -p` prints it.
 void PrintSummary(const Invocation& invocation, const std::filesystem::path& path);
+
+// Draws the roofline of the workload at `path` into `picture`, if it has anything to draw.
+void WriteRooflineSvg(const Invocation& invocation, const std::filesystem::path& path,
+                      const RooflineOptions& options, const std::filesystem::path& picture);
 
 }  // namespace ridge

@@ -20,6 +20,9 @@ using ByName = std::map<std::string, T, std::less<>>;
 
 inline constexpr std::string_view kAllTargets = "all";
 
+// The metric that tells a change of clock from a change of code.
+inline constexpr std::string_view kCyclesMetric = "kernel.cycles";
+
 // The targets that a chip answers to, most specific first and ending in "all".
 using Lineage = std::vector<std::string>;
 
@@ -87,6 +90,34 @@ struct LimitDefinition {
   bool broad = false;
 };
 
+// One ceiling of the roofline, and what a kernel does under it.
+struct RoofDefinition {
+  std::string name;       // "hbm", "matrix_fp16": the measured ceiling is the fact "roof_" + name.
+  std::string data_type;  // Empty for a memory level.
+  std::string amount;     // The metric that counts bytes or operations.
+  std::string rate;       // The metric that is the same per nanosecond, with the ceiling as peak.
+};
+
+// A node of the tree of findings: a limiter if it is under no other, and else a cause.
+struct RuleDefinition {
+  std::string name;
+  std::vector<std::string> under;
+  std::vector<std::string> unless;
+  std::vector<Formula> conditions;  // Each is positive where it holds.
+  double min_launches = 1;
+  std::optional<Formula> remaining;  // The share of the time that is left after the cure.
+  bool is_last_resort = false;
+  std::vector<std::string> evidence;
+  PerTarget<std::string> problem, advice, assumption;
+};
+
+// A metric whose change helps to explain a change in time.
+struct IndicatorDefinition {
+  std::string metric;
+  PerTarget<std::string> noun;
+  std::string if_zero_beside;  // Being 0 on both sides is worth saying where this metric is not.
+};
+
 struct ArchDefinition {
   Vendor vendor = Vendor::kAmd;
   std::vector<std::string> lineage;
@@ -108,6 +139,9 @@ struct Catalog {
   std::map<int, BlockDefinition> blocks;
   std::vector<TableDefinition> tables;
   std::vector<LimitDefinition> limits;
+  std::vector<RoofDefinition> roofs;
+  std::vector<RuleDefinition> rules;  // Each after those that it names.
+  std::vector<IndicatorDefinition> indicators;
   ByName<std::string> facts;  // The meaning of each.
   ByName<ArchDefinition> archs;
   std::vector<ModelDefinition> models;

@@ -19,8 +19,8 @@ std::vector<Lineage> AllLineages(const Catalog& catalog) {
   return lineages;
 }
 
-// Findings in the order found, each once however many chips have it.
-class Findings {
+// Complaints in the order found, each once however many chips have it.
+class Complaints {
  public:
   void Add(std::string text) {
     if (seen_.insert(text).second) list_.push_back(std::move(text));
@@ -32,12 +32,12 @@ class Findings {
   std::vector<std::string> list_;
 };
 
-void CheckTargets(const Catalog& catalog, Findings& findings) {
+void CheckTargets(const Catalog& catalog, Complaints& complaints) {
   std::set<std::string> known;
   for (const Lineage& lineage : AllLineages(catalog)) known.insert(lineage.begin(), lineage.end());
   for (const auto& [name, arch] : catalog.archs) known.insert(name);
   const auto check = [&](const std::string& target, std::string_view owner) {
-    if (!known.contains(target)) findings.Add(Format("{}: unknown target '{}'", owner, target));
+    if (!known.contains(target)) complaints.Add(Format("{}: unknown target '{}'", owner, target));
   };
   for (const auto& [name, metric] : catalog.metrics) {
     for (const auto& [target, formula] : metric.formula.values) check(target, name);
@@ -56,98 +56,134 @@ void CheckTargets(const Catalog& catalog, Findings& findings) {
   }
 }
 
-void CheckReferences(const Catalog& catalog, Findings& findings) {
+// Every mention of a metric outside formulas, with who makes it.
+std::vector<std::pair<std::string, std::string>> MetricMentions(const Catalog& catalog) {
+  std::vector<std::pair<std::string, std::string>> mentions;
   for (const TableDefinition& table : catalog.tables) {
-    const std::string owner = Format("table {}.{}", table.block, table.number);
-    if (!catalog.blocks.contains(table.block)) {
-      findings.Add(Format("{}: there is no [[block]] with id {}", owner, table.block));
-    }
     for (const RowDefinition& row : table.rows) {
-      if (!catalog.metrics.contains(row.metric)) {
-        findings.Add(Format("{}: there is no metric '{}'", owner, row.metric));
-      }
+      mentions.emplace_back(Format("table {}.{}", table.block, table.number), row.metric);
     }
   }
   for (const LimitDefinition& limit : catalog.limits) {
-    if (!catalog.metrics.contains(limit.metric)) {
-      findings.Add(Format("limit {}: there is no metric '{}'", limit.name, limit.metric));
-    }
+    mentions.emplace_back("limit " + limit.name, limit.metric);
   }
+  for (const RoofDefinition& roof : catalog.roofs) {
+    mentions.insert(mentions.end(), {{"roof " + roof.name, roof.amount}, {"roof " + roof.name, roof.rate}});
+  }
+  for (const RuleDefinition& rule : catalog.rules) {
+    for (const std::string& metric : rule.evidence) mentions.emplace_back(rule.name, metric);
+  }
+  for (const IndicatorDefinition& indicator : catalog.indicators) {
+    mentions.emplace_back("indicator", indicator.metric);
+    if (!indicator.if_zero_beside.empty()) mentions.emplace_back("indicator", indicator.if_zero_beside);
+  }
+  return mentions;
+}
+
+// This chip's formulas, each with the name of what it belongs to.
+std::vector<std::pair<std::string, const Formula*>> FormulasOn(const Catalog& catalog,
+                                                               const Lineage& lineage) {
+  std::vector<std::pair<std::string, const Formula*>> formulas;
   for (const auto& [name, metric] : catalog.metrics) {
-    if (metric.formula.values.empty()) findings.Add(Format("{}: no formula", name));
+    formulas.emplace_back(name, metric.formula.For(lineage));
+    formulas.emplace_back(name, metric.peak.For(lineage));
+  }
+  for (const auto& [name, term] : catalog.terms) formulas.emplace_back(name, term.For(lineage));
+  for (const RuleDefinition& rule : catalog.rules) {
+    for (const Formula& condition : rule.conditions) formulas.emplace_back(rule.name, &condition);
+    if (rule.remaining) formulas.emplace_back(rule.name, &*rule.remaining);
+  }
+  std::erase_if(formulas, [](const auto& entry) { return entry.second == nullptr; });
+  return formulas;
+}
+
+void CheckRuleOrder(const Catalog& catalog, Complaints& complaints) {
+  std::set<std::string> earlier;
+  for (const RuleDefinition& rule : catalog.rules) {
+    for (const auto* names : {&rule.under, &rule.unless}) {
+      for (const std::string& name : *names) {
+        if (!earlier.contains(name)) complaints.Add(Format("{}: no earlier rule is '{}'", rule.name, name));
+      }
+    }
+    if (!rule.under.empty() && !rule.remaining) complaints.Add(rule.name + ": a cause needs 'remaining'");
+    earlier.insert(rule.name);
   }
 }
 
-void CheckFormulas(const Catalog& catalog, const Lineage& lineage, Findings& findings) {
-  const auto check = [&](const std::string& name, const Formula* formula) {
-    try {
-      if (formula) NamesUsedBy(*formula, catalog, lineage, Alternatives::kAll);
-    } catch (const Error& error) {
-      findings.Add(Format("{}: {}", name, error.what()));
-    }
-  };
-  for (const auto& [name, metric] : catalog.metrics) {
-    check(name, metric.formula.For(lineage));
-    check(name, metric.peak.For(lineage));
+void CheckReferences(const Catalog& catalog, Complaints& complaints) {
+  for (const TableDefinition& table : catalog.tables) {
+    if (catalog.blocks.contains(table.block)) continue;
+    complaints.Add(Format("table {0}.{1}: there is no [[block]] with id {0}", table.block, table.number));
   }
-  for (const auto& [name, term] : catalog.terms) check(name, term.For(lineage));
+  for (const auto& [owner, metric] : MetricMentions(catalog)) {
+    if (!catalog.metrics.contains(metric)) complaints.Add(Format("{}: there is no metric '{}'", owner, metric));
+  }
+  for (const auto& [name, metric] : catalog.metrics) {
+    if (metric.formula.values.empty()) complaints.Add(Format("{}: no formula", name));
+  }
+}
+
+void CheckFormulas(const Catalog& catalog, const Lineage& lineage, Complaints& complaints) {
+  for (const auto& [name, formula] : FormulasOn(catalog, lineage)) {
+    try {
+      NamesUsedBy(*formula, catalog, lineage, Alternatives::kAll);
+    } catch (const Error& error) {
+      complaints.Add(Format("{}: {}", name, error.what()));
+    }
+  }
 }
 
 void CheckDescription(const std::string& name, const MetricDefinition& metric,
-                      const Lineage& lineage, const FormulaNames& used, Findings& findings) {
+                      const Lineage& lineage, const FormulaNames& used, Complaints& complaints) {
   const std::string unit = metric.unit.Or(lineage, "");
   const std::string doc = metric.doc.Or(lineage, "");
-  if (metric.label.Or(lineage, "").empty()) findings.Add(Format("{}: no label", name));
-  if (unit.empty()) findings.Add(Format("{}: no unit", name));
+  if (metric.label.Or(lineage, "").empty()) complaints.Add(Format("{}: no label", name));
+  if (unit.empty()) complaints.Add(Format("{}: no unit", name));
   if (!doc.ends_with('.') || doc.find('\n') != std::string::npos) {
-    findings.Add(Format("{}: its doc is not a one-line sentence", name));
+    complaints.Add(Format("{}: its doc is not a one-line sentence", name));
   }
   const bool is_rate = unit.ends_with("/s");
   if (is_rate && !used.counters.empty() && !used.fields.contains("duration_ns")) {
-    findings.Add(Format("{}: the unit {} is a rate, but the formula has no duration", name, unit));
+    complaints.Add(Format("{}: the unit {} is a rate, but the formula has no duration", name, unit));
   }
   if (metric.normalize.Or(lineage, false) && (is_rate || unit == "percent")) {
-    findings.Add(Format("{}: only counts can be normalised, not {}", name, unit));
+    complaints.Add(Format("{}: only counts can be normalised, not {}", name, unit));
   }
 }
 
 }  // namespace
 
 std::vector<std::string> FindCatalogFaults(const Catalog& catalog) {
-  Findings findings;
-  CheckTargets(catalog, findings);
-  CheckReferences(catalog, findings);
-  for (const Lineage& lineage : AllLineages(catalog)) CheckFormulas(catalog, lineage, findings);
-  return findings.Take();
+  Complaints complaints;
+  CheckTargets(catalog, complaints);
+  CheckReferences(catalog, complaints);
+  CheckRuleOrder(catalog, complaints);
+  for (const Lineage& lineage : AllLineages(catalog)) CheckFormulas(catalog, lineage, complaints);
+  return complaints.Take();
 }
 
 std::vector<std::string> FindCatalogBlemishes(const Catalog& catalog) {
-  Findings findings;
+  Complaints complaints;
   std::set<std::string> used(kNormalizationNames.begin(), kNormalizationNames.end());
-  for (const TableDefinition& table : catalog.tables) {
-    for (const RowDefinition& row : table.rows) used.insert(row.metric);
-  }
-  for (const LimitDefinition& limit : catalog.limits) used.insert(limit.metric);
+  for (const auto& [owner, metric] : MetricMentions(catalog)) used.insert(metric);
 
   for (const Lineage& lineage : AllLineages(catalog)) {
-    for (const auto& [name, metric] : catalog.metrics) {
-      for (const Formula* formula : {metric.formula.For(lineage), metric.peak.For(lineage)}) {
-        if (!formula) continue;
-        const FormulaNames names = NamesUsedBy(*formula, catalog, lineage, Alternatives::kAll);
-        used.insert(names.definitions.begin(), names.definitions.end());
-        if (formula == metric.formula.For(lineage)) {
-          CheckDescription(name, metric, lineage, names, findings);
-        }
+    for (const auto& [name, formula] : FormulasOn(catalog, lineage)) {
+      const FormulaNames names = NamesUsedBy(*formula, catalog, lineage, Alternatives::kAll);
+      used.insert(names.definitions.begin(), names.definitions.end());
+      const auto metric = catalog.metrics.find(name);
+      if (metric != catalog.metrics.end() && formula == metric->second.formula.For(lineage)) {
+        CheckDescription(name, metric->second, lineage, names, complaints);
       }
     }
   }
   for (const auto& [name, metric] : catalog.metrics) {
-    if (!used.contains(name)) findings.Add(Format("{}: no table or formula uses it", name));
+    if (!used.contains(name)) complaints.Add(Format("{}: no table or formula uses it", name));
   }
   for (const auto& [name, term] : catalog.terms) {
-    if (!used.contains(name)) findings.Add(Format("{}: no formula uses it", name));
+    if (!used.contains(name)) complaints.Add(Format("{}: no formula uses it", name));
   }
-  return findings.Take();
+  return complaints.Take();
 }
 
 }  // namespace ridge

@@ -48,6 +48,16 @@ size_t AsChoice(const Node& node, std::span<const std::string_view> choices) {
   return static_cast<size_t>(found - choices.begin());
 }
 
+Formula ParseAt(const Node& node, Formula (*parse)(std::string_view)) {
+  const std::string text = node.is_number() ? Format("{}", node.value_or(0.0))
+                                            : AsValue<std::string>(node, "a formula in quotes");
+  try {
+    return parse(text);
+  } catch (const Error& error) {
+    Fail(node.source(), error.what());
+  }
+}
+
 class Reader {
  public:
   Reader(Catalog& catalog, OnRedefinition on_redefinition)
@@ -55,10 +65,15 @@ class Reader {
 
   void ReadFile(const toml::table& file) {
     AsRecord(file,
-             {"metric", "term", "block", "table", "limit", "facts", "arch", "model", "witness"});
+             {"metric", "term", "block", "table", "limit", "facts", "arch", "model", "witness", "roof", "rule", "indicator"});
     Optional(file, "metric", catalog_.metrics);
     Optional(file, "term", catalog_.terms);
     Optional(file, "limit", catalog_.limits);
+    Optional(file, "roof", catalog_.roofs);
+    Optional(file, "indicator", catalog_.indicators);
+    if (const Node* rules = file.get("rule")) {
+      for (const Node& rule : AsList(*rules)) AddRule(rule);
+    }
     Optional(file, "facts", catalog_.facts);
     Optional(file, "model", catalog_.models);
     Optional(file, "witness", catalog_.witnesses);
@@ -114,13 +129,7 @@ class Reader {
   }
 
   static void Read(const Node& node, Formula& formula) {
-    const std::string text = node.is_number() ? Format("{}", node.value_or(0.0))
-                                              : AsValue<std::string>(node, "a formula in quotes");
-    try {
-      formula = ParseFormula(text);
-    } catch (const Error& error) {
-      Fail(node.source(), error.what());
-    }
+    formula = ParseAt(node, ParseFormula);
   }
 
   template <typename T>
@@ -192,6 +201,48 @@ class Reader {
     Optional(record, "names", model.names);
     Optional(record, "cu_counts", model.cu_counts);
     Optional(record, "facts", model.facts);
+  }
+
+  void Read(const Node& node, RoofDefinition& roof) {
+    const toml::table& record = AsRecord(node, {"name", "data_type", "amount", "rate"});
+    Required(record, "name", roof.name);
+    Optional(record, "data_type", roof.data_type);
+    Required(record, "amount", roof.amount);
+    Required(record, "rate", roof.rate);
+  }
+
+  void Read(const Node& node, IndicatorDefinition& indicator) {
+    const toml::table& record = AsRecord(node, {"metric", "noun", "if_zero_beside"});
+    Required(record, "metric", indicator.metric);
+    Required(record, "noun", indicator.noun);
+    Optional(record, "if_zero_beside", indicator.if_zero_beside);
+  }
+
+  // A rule with the name of an earlier one changes the keys that it gives.
+  void AddRule(const Node& node) {
+    const toml::table& record =
+        AsRecord(node, {"name", "under", "unless", "when", "min_launches", "remaining",
+                        "last_resort", "evidence", "problem", "advice", "assumption"});
+    std::string name;
+    Required(record, "name", name);
+    const auto known = std::ranges::find(catalog_.rules, name, &RuleDefinition::name);
+    RuleDefinition& rule =
+        known == catalog_.rules.end() ? catalog_.rules.emplace_back(RuleDefinition{name}) : *known;
+    OptionalList(record, "under", rule.under);
+    OptionalList(record, "unless", rule.unless);
+    if (const Node* conditions = record.get("when")) {
+      rule.conditions.clear();
+      for (const Node& each : AsList(*conditions)) {
+        rule.conditions.push_back(ParseAt(each, ParseCondition));
+      }
+    }
+    Optional(record, "min_launches", rule.min_launches);
+    if (const Node* remaining = record.get("remaining")) Read(*remaining, rule.remaining.emplace());
+    Optional(record, "last_resort", rule.is_last_resort);
+    OptionalList(record, "evidence", rule.evidence);
+    Optional(record, "problem", rule.problem);
+    Optional(record, "advice", rule.advice);
+    Optional(record, "assumption", rule.assumption);
   }
 
   void AddArch(std::string_view name, const Node& node) {

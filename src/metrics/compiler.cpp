@@ -35,6 +35,12 @@ std::optional<Compiled> Compiler::Peak(std::string_view name, int channel,
   return Compiled{.value = program_.Constant(100), .weight = program_.Constant(1)};
 }
 
+Compiled Compiler::OverTime(const Formula& formula) {
+  Compiled result = Compile(formula, {});
+  result.weight = program_.Read({.field = Input::kDuration});
+  return result;
+}
+
 Compiled Compiler::Raw(const Input& input) {
   return {.value = program_.Read(input), .weight = program_.Constant(1)};
 }

@@ -31,6 +31,8 @@ class Compiler {
   // Empty if the metric has no peak.
   std::optional<Compiled> Peak(std::string_view name, int channel = Formula::kAllInstances,
                                Normalization normalization = Normalization::kPerKernel);
+  // Any formula, averaged over dispatches by their time.
+  Compiled OverTime(const Formula& formula);
   // A counter or dispatch field by itself.
   Compiled Raw(const Input& input);
 

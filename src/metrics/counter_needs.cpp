@@ -17,11 +17,14 @@ class NeedList {
     for (const LimitDefinition& limit : catalog_.limits) {
       if (Specificity(limit.targets, lineage_)) Add(limit.metric, true);
     }
+    Add(std::string(kCyclesMetric), false);
     // A token may name any one channel, while all of them have the same counters.
     const bool names_a_row = std::ranges::any_of(
         tokens, [](const std::string& token) { return std::ranges::count(token, '.') == 2; });
     const LayoutOptions options{.tokens = tokens, .channels = names_a_row ? kMostChannels : 1};
-    for (const TableLayout& table : MakeLayout(catalog_, lineage_, options).tables) {
+    const Layout layout = MakeLayout(catalog_, lineage_, options);
+    if (layout.HasBlock(kFindingsBlock)) AddForFindings();
+    for (const TableLayout& table : layout.tables) {
       for (const Entry& entry : table.entries) Add(entry.name, false);
     }
     if (has_counts_) {
@@ -31,6 +34,18 @@ class NeedList {
   }
 
  private:
+  void AddForFindings() {
+    for (const RuleDefinition& rule : catalog_.rules) {
+      CounterNeed need{.metric = rule.name};
+      const auto add = [&](const Formula& formula) { return AddCounters(&formula, need); };
+      if (!std::ranges::all_of(rule.conditions, add)) continue;
+      if (rule.remaining) add(*rule.remaining);
+      if (!need.counters.empty()) needs_.push_back(std::move(need));
+      for (const std::string& metric : rule.evidence) Add(metric, false);
+    }
+    for (const IndicatorDefinition& indicator : catalog_.indicators) Add(indicator.metric, false);
+  }
+
   void Add(const std::string& name, bool for_summary) {
     if (!seen_.insert(name).second) return;
     CounterNeed need{.metric = name, .for_summary = for_summary};

@@ -169,6 +169,14 @@ Formula ParseFormula(std::string_view text) {
   return Parser(text).ParseAll();
 }
 
+Formula ParseCondition(std::string_view text) {
+  const size_t sign = text.find_first_of("<>");
+  if (sign == std::string_view::npos) throw Error("a condition needs < or >");
+  Formula difference{.kind = Kind::kSum, .operators = text[sign] == '>' ? "+-" : "-+"};
+  difference.operands = {ParseFormula(text.substr(0, sign)), ParseFormula(text.substr(sign + 1))};
+  return difference;
+}
+
 std::string ToString(const Formula& formula) {
   switch (formula.kind) {
     case Kind::kNumber:

@@ -35,6 +35,9 @@ struct Formula {
 // Throws Error, naming the column, for bad syntax, an unknown function or a wrong argument count.
 Formula ParseFormula(std::string_view text);
 
+// Parses "a > b" or "b < a" into a - b. Throws Error.
+Formula ParseCondition(std::string_view text);
+
 // Text that parses to the same formula.
 std::string ToString(const Formula& formula);
 

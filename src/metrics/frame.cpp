@@ -114,9 +114,12 @@ ClassFrame::ClassFrame(const Workload& workload, const CounterIndex& counters,
                        const Program& program, const Grouping& grouping) {
   std::vector<uint32_t> classes;
   std::vector<size_t> starts;
+  std::vector<bool> starts_a_group(grouping.dispatches.size() + 1);
+  starts_a_group[0] = true;
+  for (const Span& group : grouping.groups) starts_a_group[group.begin] = starts_a_group[group.end] = true;
   for (size_t position = 0; position < grouping.dispatches.size(); ++position) {
     const uint32_t launch_class = workload.dispatches[grouping.dispatches[position]].launch_class;
-    if (classes.empty() || classes.back() != launch_class) {
+    if (starts_a_group[position] || classes.back() != launch_class) {
       classes.push_back(launch_class);
       starts.push_back(position);
       launches_.push_back(0);

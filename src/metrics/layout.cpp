@@ -143,7 +143,7 @@ Layout MakeLayout(const Catalog& catalog, const Lineage& lineage, const LayoutOp
 
   for (const auto& [id, block] : catalog.blocks) {
     const bool is_made_by_code =
-        id == kTopStatsBlock || id == kSystemInfoBlock || id == kOtherCountersBlock;
+        id == kTopStatsBlock || id == kSystemInfoBlock || id == kOtherCountersBlock || id == kFindingsBlock;
     const bool has_table =
         std::ranges::find(layout.tables, id, &TableLayout::block) != layout.tables.end();
     if (has_table || (is_made_by_code && choice.Touches(id))) {

@@ -12,7 +12,9 @@ namespace ridge {
 inline constexpr int kTopStatsBlock = 0;
 inline constexpr int kSystemInfoBlock = 1;
 inline constexpr int kSpeedOfLightBlock = 2;
+inline constexpr int kRooflineBlock = 4;
 inline constexpr int kOtherCountersBlock = 90;
+inline constexpr int kFindingsBlock = 91;
 
 // More L2 channels than any chip has.
 inline constexpr int kMostChannels = 256;

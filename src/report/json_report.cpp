@@ -1,6 +1,7 @@
 #include "report/json_report.hpp"
 
 #include "base/text.hpp"
+#include "report/findings_text.hpp"
 #include "report/json_writer.hpp"
 
 namespace ridge {
@@ -130,6 +131,61 @@ void WriteRanks(const RankBalance& balance, JsonWriter& json) {
   });
 }
 
+void WriteRoofline(const Analysis& analysis, JsonWriter& json) {
+  const Roofline& roofline = *analysis.roofline;
+  json.Key("ceilings").Objects(roofline.ceilings, [&](const Ceiling& ceiling) {
+    json.Member("name", ceiling.name);
+    if (!ceiling.data_type.empty()) json.Member("data_type", ceiling.data_type);
+    json.Member("value", ceiling.value);
+    json.Member("unit", ceiling.unit);
+    json.Member("source", ceiling.Source());
+  });
+  json.Key("points").Objects(roofline.points, [&](const RooflinePoint& point) {
+    json.Member("kernel", analysis.kernels[point.kernel].name);
+    if (point.dispatch) json.Member("dispatch", *point.dispatch);
+    json.Member("data_type", point.data_type);
+    json.Member("operations", point.operations);
+    json.Member("matrix_operations", point.matrix_operations);
+    json.Key("bytes").Object([&] {
+      for (size_t i = 0; i < point.bytes.size(); ++i)
+        json.Member(roofline.levels[i], point.bytes[i]);
+    });
+    json.Member("duration_ns", point.duration_ns);
+    if (!point.bound_by.empty()) json.Member("bound_by", point.bound_by);
+    json.Member("percent_of_roof", point.percent_of_roof);
+  });
+  json.Key("unplaced").Objects(roofline.unplaced, [&](const UnplacedKernel& unplaced) {
+    json.Member("kernel", analysis.kernels[unplaced.kernel].name);
+    json.Member("reason", unplaced.reason);
+  });
+}
+
+void WriteFinding(const Analysis& analysis, const Finding& finding, JsonWriter& json) {
+  json.Member("rule", finding.rule);
+  json.Member("kernel", analysis.kernels[finding.kernel].name);
+  json.Member("limiter", finding.limiter);
+  json.Member("message", FindingMessage(finding));
+  json.Key("evidence").Objects(finding.evidence, [&](const Evidence& evidence) {
+    json.Member("name", evidence.metric);
+    json.Member("value", evidence.value);
+    json.Member("unit", evidence.unit);
+  });
+  json.Member("advice", finding.advice);
+  json.Key("speedup").Object([&] {
+    json.Member("low", finding.speedup_low);
+    json.Member("high", finding.speedup_high);
+  });
+  json.Member("assumption", finding.assumption);
+  json.Member("program_percent", finding.program_percent);
+}
+
+void WriteNotes(const std::vector<Note>& notes, JsonWriter& json) {
+  json.Key("notes").Objects(notes, [&](const Note& note) {
+    json.Member("code", note.code);
+    json.Member("message", note.message);
+  });
+}
+
 void WriteWorkload(const Analysis& analysis, JsonWriter& json) {
   const Workload& workload = *analysis.workload;
   json.Member("name", analysis.name);
@@ -150,10 +206,13 @@ void WriteWorkload(const Analysis& analysis, JsonWriter& json) {
     json.Key("ranks").Object([&] { WriteRanks(analysis.rank_balance, json); });
   }
   WriteMetrics(analysis.layout, analysis, json);
-  json.Key("notes").Objects(analysis.notes, [&](const Note& note) {
-    json.Member("code", note.code);
-    json.Member("message", note.message);
-  });
+  if (analysis.roofline) json.Key("roofline").Object([&] { WriteRoofline(analysis, json); });
+  if (analysis.findings) {
+    json.Key("findings").Objects(*analysis.findings, [&](const Finding& finding) {
+      WriteFinding(analysis, finding, json);
+    });
+  }
+  WriteNotes(analysis.notes, json);
 }
 
 void WriteChanges(const std::vector<Change>& changes, JsonWriter& json) {
@@ -169,6 +228,9 @@ void WriteChanges(const std::vector<Change>& changes, JsonWriter& json) {
 
 void WriteComparison(const Analysis& baseline, const Analysis& current,
                      const Comparison& comparison, JsonWriter& json) {
+  json.Member("verdict", Name(OverallVerdict(baseline, current, comparison)));
+  json.Member("threshold_percent", comparison.threshold_percent);
+  json.Member("clock_ratio", comparison.clock_ratio);
   json.Key("kernels").Objects(comparison.pairs, [&](const KernelPair& pair) {
     const KernelAnalysis& before = baseline.kernels[pair.baseline];
     const KernelAnalysis& after = current.kernels[pair.current];
@@ -181,6 +243,11 @@ void WriteComparison(const Analysis& baseline, const Analysis& current,
       json.Member("low", pair.speedup.low);
       json.Member("high", pair.speedup.high);
     });
+    json.Key("causes").Objects(pair.moves, [&](const Move& move) {
+      json.Member("name", move.metric);
+      json.Member("baseline", move.baseline);
+      json.Member("current", move.current);
+    });
     WriteChanges(ChangesBetween(baseline.layout, before, current.layout, after), json);
   });
   json.Key("only_in_baseline").Array(comparison.only_in_baseline, [&](size_t i) {
@@ -190,6 +257,7 @@ void WriteComparison(const Analysis& baseline, const Analysis& current,
     json.Value(current.kernels[i].name);
   });
   WriteChanges(ChangesBetween(baseline.layout, baseline, current.layout, current), json);
+  WriteNotes(comparison.notes, json);
 }
 
 }  // namespace

@@ -32,6 +32,12 @@ std::string DurationText(double nanoseconds) {
   return std::isnan(nanoseconds) ? "unknown" : Scaled(nanoseconds, {" ns", " us", " ms", " s"});
 }
 
+std::string PowerOfTenText(double power) {
+  if (power < 3 || power >= 18) return Format("{:g}", std::pow(10.0, power));
+  return Format("{:g}{}", std::pow(10.0, std::fmod(power, 3)),
+                "kMGTP"[static_cast<int>(power) / 3 - 1]);
+}
+
 std::string MissingText(Missing reason) {
   std::string text(Name(reason));
   std::ranges::replace(text, '_', ' ');

@@ -16,6 +16,9 @@ std::string CompactText(double value);
 // Three significant digits and a unit: "17.4 us", "208 ms".
 std::string DurationText(double nanoseconds);
 
+// Ten to a whole power: "0.01", "100", "10k".
+std::string PowerOfTenText(double power);
+
 // "not collected", "no activity".
 std::string MissingText(Missing reason);
 

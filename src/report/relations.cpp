@@ -1,6 +1,7 @@
 #include "report/relations.hpp"
 
 #include "base/text.hpp"
+#include "report/findings_text.hpp"
 
 namespace ridge {
 namespace {
@@ -30,6 +31,8 @@ class RelationBuilder {
       notes_.rows.push_back({id, TextCell(note.code), TextCell(note.message)});
     }
     AddMetrics(id, Cell(), analysis.layout, analysis);
+    if (analysis.roofline) AddRoofline(id, analysis);
+    if (analysis.findings) AddFindings(id, analysis);
     for (const KernelAnalysis& kernel : analysis.kernels) AddKernel(id, analysis, kernel);
   }
 
@@ -59,7 +62,7 @@ class RelationBuilder {
          .headings = {"schema_version", "normalization"},
          .rows = {{IntegerCell(kSchemaVersion), TextCell(Name(normalization))}}}};
     for (Table* table : {&workloads_, &system_info_, &kernels_, &dispatches_, &metrics_, &notes_,
-                         &pairs_, &changes_}) {
+                         &pairs_, &changes_, &ceilings_, &points_, &findings_}) {
       tables.push_back(std::move(*table));
     }
     return tables;
@@ -85,6 +88,32 @@ class RelationBuilder {
            is_timed ? IntegerCell(dispatch.end_ns) : Cell(), NumberCell(dispatch.duration_ns)});
     }
     AddMetrics(workload, id, analysis.layout, kernel);
+  }
+
+  void AddRoofline(const Cell& workload, const Analysis& analysis) {
+    const Roofline& roofline = *analysis.roofline;
+    for (const Ceiling& ceiling : roofline.ceilings) {
+      ceilings_.rows.push_back({workload, TextCell(ceiling.name), NumberCell(ceiling.value),
+                                TextCell(ceiling.unit), TextCell(ceiling.Source())});
+    }
+    for (const RooflinePoint& point : roofline.points) {
+      for (size_t level = 0; level < point.bytes.size(); ++level) {
+        points_.rows.push_back({workload, IntegerCell(analysis.kernels[point.kernel].row),
+                                point.dispatch ? IntegerCell(*point.dispatch) : Cell(),
+                                TextCell(point.data_type), NumberCell(point.operations),
+                                TextCell(roofline.levels[level]), NumberCell(point.bytes[level]),
+                                NumberCell(point.duration_ns)});
+      }
+    }
+  }
+
+  void AddFindings(const Cell& workload, const Analysis& analysis) {
+    for (const Finding& finding : *analysis.findings) {
+      findings_.rows.push_back({workload, IntegerCell(analysis.kernels[finding.kernel].row),
+                                TextCell(finding.rule), TextCell(FindingMessage(finding)),
+                                NumberCell(finding.speedup_low), NumberCell(finding.speedup_high),
+                                NumberCell(finding.program_percent)});
+    }
   }
 
   void AddMetrics(const Cell& workload, const Cell& kernel, const Layout& layout,
@@ -120,6 +149,14 @@ class RelationBuilder {
   Table metrics_{.id = "metrics",
                  .headings = {"workload_id", "kernel_id", "id", "name", "label", "channel",
                               "quantity", "unit"}};
+  Table ceilings_{.id = "roofline_ceilings",
+                  .headings = {"workload_id", "name", "value", "unit", "source"}};
+  Table points_{.id = "roofline_points",
+                .headings = {"workload_id", "kernel_id", "dispatch_id", "data_type", "operations",
+                             "level", "bytes", "duration_ns"}};
+  Table findings_{.id = "findings",
+                  .headings = {"workload_id", "kernel_id", "rule", "message", "speedup_low",
+                               "speedup_high", "program_percent"}};
   Table notes_{.id = "notes", .headings = {"workload_id", "code", "message"}};
   Table pairs_{.id = "comparisons",
                .headings = {"workload_id", "baseline_kernel_id", "kernel_id", "paired_by",

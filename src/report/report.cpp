@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "analysis/change_causes.hpp"
 #include "base/format.hpp"
 
 namespace ridge {
@@ -37,7 +38,7 @@ void MakeNamesDistinct(std::vector<Analysis>& analyses) {
 }  // namespace
 
 Report MakeReport(const Catalog& catalog, const std::vector<ReportInput>& inputs,
-                  const MetricOptions& options, size_t top_count) {
+                  const MetricOptions& options, size_t top_count, double threshold_percent) {
   Report report{.normalization = options.normalization};
   for (const ReportInput& input : inputs) {
     report.workloads.push_back(AnalyzeTiming(input.workload, input.selection, top_count));
@@ -45,10 +46,13 @@ Report MakeReport(const Catalog& catalog, const std::vector<ReportInput>& inputs
   MakeNamesDistinct(report.workloads);
   Analysis& baseline = report.workloads.front();
   for (size_t i = 1; i < report.workloads.size(); ++i) {
-    report.comparisons.push_back(Compare(baseline, report.workloads[i]));
+    report.comparisons.push_back(Compare(baseline, report.workloads[i], threshold_percent));
     DetailPartners(report.comparisons.back(), baseline, report.workloads[i]);
   }
   for (Analysis& analysis : report.workloads) AddMetrics(catalog, options, analysis);
+  for (size_t i = 1; i < report.workloads.size(); ++i) {
+    ExplainChanges(catalog, baseline, report.workloads[i], report.comparisons[i - 1]);
+  }
   return report;
 }
 

@@ -4,11 +4,15 @@
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
 #include "report/comparison_tables.hpp"
+#include "report/findings_text.hpp"
 #include "report/memory_chart.hpp"
 #include "report/metric_tables.hpp"
 #include "report/number_text.hpp"
+#include "report/roofline_text.hpp"
+#include "report/summary_text.hpp"
 #include "report/table_text.hpp"
 #include "report/timing_tables.hpp"
+#include "report/verdict_text.hpp"
 #include "report/wording.hpp"
 
 namespace ridge {
@@ -40,7 +44,8 @@ std::optional<Missing> CommonGap(std::span<const SubjectValues> subjects) {
 
 class Composer {
  public:
-  explicit Composer(const Presentation& presentation) : presentation_(presentation) {}
+  Composer(const Report& report, const Presentation& presentation)
+      : report_(report), presentation_(presentation) {}
 
   void AddOverview(const Analysis& analysis) {
     Remark(HeadlineText(analysis));
@@ -59,6 +64,26 @@ class Composer {
     }
   }
 
+  void AddFindings(const Analysis& analysis) {
+    if (!analysis.findings) return;
+    sections_.emplace_back(Heading{Format("{}. Findings", kFindingsBlock)});
+    if (analysis.findings->empty()) {
+      return Remark(
+          "No rule applies to the top kernels, or the counters that the rules need are missing.");
+    }
+    sections_.emplace_back(Preformatted{FindingsText(analysis, SIZE_MAX, kScreenColumns, false)});
+  }
+
+  void AddRoofline(size_t index) {
+    const Analysis& analysis = report_.workloads[index];
+    if (!analysis.roofline) return;
+    sections_.emplace_back(CeilingTable(*analysis.roofline));
+    sections_.emplace_back(RooflinePointTable(analysis));
+    const std::optional<RooflinePlot> plot = PlotRoofline(report_, index);
+    if (plot && presentation_.with_charts)
+      sections_.emplace_back(Preformatted{RooflineText(*plot)});
+  }
+
   void AddMetrics(const Analysis& analysis) {
     if (analysis.layout.tables.empty()) return;
     const std::vector<Shown> shown = ChooseSubjects(analysis);
@@ -68,15 +93,32 @@ class Composer {
     for (size_t i = 0; i < analysis.layout.tables.size(); ++i) {
       AddBlockHeading(analysis.layout, i);
       AddMetricTable(analysis, i, shown);
+      const std::span<const TableLayout> rest = std::span(analysis.layout.tables).subspan(i);
+      const bool ends_a_block = rest.size() == 1 || rest[1].block != rest[0].block;
+      if (ends_a_block && rest[0].block == kRooflineBlock) AddRoofline(0);
     }
   }
 
-  void AddComparison(const Analysis& baseline, const Analysis& current,
-                     const Comparison& comparison) {
+  void AddVerdict(size_t index) {
+    const Analysis& baseline = report_.workloads.front();
+    const Analysis& current = report_.workloads[index];
+    const Comparison& comparison = report_.comparisons[index - 1];
+    Remark(OverallText(baseline, current, comparison));
+    for (const KernelPair* pair : NotablePairs(baseline, current, comparison)) {
+      Remark(Format("{} {}", baseline.kernels[pair->baseline].label,
+                    PairText(baseline, current, *pair)));
+    }
+  }
+
+  void AddComparison(size_t index) {
+    const Analysis& baseline = report_.workloads.front();
+    const Analysis& current = report_.workloads[index];
+    const Comparison& comparison = report_.comparisons[index - 1];
     sections_.emplace_back(Heading{Format("{} against {}", current.name, baseline.name)});
     sections_.emplace_back(PairTable(baseline, current, comparison, 2 * kKernelLabelWidth));
     Remark(UnpairedText(baseline, comparison.only_in_baseline));
     Remark(UnpairedText(current, comparison.only_in_current));
+    AddRoofline(index);
     if (presentation_.whole_selection) {
       return AddChanges(baseline, baseline, current, current, TogetherText(baseline));
     }
@@ -161,6 +203,7 @@ class Composer {
     }
   }
 
+  const Report& report_;
   const Presentation& presentation_;
   std::vector<Section> sections_;
 };
@@ -168,13 +211,14 @@ class Composer {
 }  // namespace
 
 std::vector<Section> ReportSections(const Report& report, const Presentation& presentation) {
-  Composer composer(presentation);
-  for (const Analysis& analysis : report.workloads) composer.AddOverview(analysis);
-  if (report.comparisons.empty()) composer.AddMetrics(report.workloads.front());
-  for (size_t i = 0; i < report.comparisons.size(); ++i) {
-    composer.AddComparison(report.workloads.front(), report.workloads[i + 1],
-                           report.comparisons[i]);
+  Composer composer(report, presentation);
+  for (size_t i = 1; i < report.workloads.size(); ++i) composer.AddVerdict(i);
+  for (const Analysis& analysis : report.workloads) {
+    composer.AddOverview(analysis);
+    composer.AddFindings(analysis);
   }
+  if (report.comparisons.empty()) composer.AddMetrics(report.workloads.front());
+  for (size_t i = 1; i < report.workloads.size(); ++i) composer.AddComparison(i);
   return composer.Take();
 }
 

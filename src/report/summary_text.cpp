@@ -1,13 +1,15 @@
 #include "report/summary_text.hpp"
 
+#include "analysis/kernel_labels.hpp"
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
 #include "report/comparison_tables.hpp"
+#include "report/findings_text.hpp"
 #include "report/number_text.hpp"
 #include "report/table_text.hpp"
+#include "report/verdict_text.hpp"
 #include "report/wording.hpp"
-#include "analysis/kernel_labels.hpp"
 
 namespace ridge {
 namespace {
@@ -15,6 +17,7 @@ namespace {
 constexpr size_t kMostNoteLines = 14;
 constexpr size_t kClassRowsPerKernel = 6;
 constexpr size_t kChangesPerKernel = 6;
+constexpr size_t kTopFindings = 3;
 
 size_t LinesOf(std::string_view text) { return std::ranges::count(text, '\n'); }
 
@@ -123,14 +126,37 @@ std::string Legend(const Analysis& analysis) {
   if (has_lower_bound) legend += " >: some units were not measured.";
   if (has_partial) legend += Format(" *: below {}%, so latency matters too.", kSaturatedPercent);
   if (has_latency) legend += " Latency: too little work in flight to load any unit.";
-  return Paragraph(legend) + "Next: -k ROW -b sol for one kernel, or --all for every table.\n";
+  return Paragraph(legend);
+}
+
+// The top findings that are worth a reader's time, as many as fit.
+std::string TopFindings(const Analysis& analysis, size_t lines) {
+  if (!analysis.findings) return "";
+  const auto is_worthwhile = [](const Finding& finding) { return finding.program_percent >= 0.5; };
+  size_t count =
+      std::min<size_t>(kTopFindings, std::ranges::count_if(*analysis.findings, is_worthwhile));
+  for (; count > 0; --count) {
+    std::string text = "\n" + FindingsText(analysis, count, kScreenColumns, true);
+    if (LinesOf(text) <= lines) return text;
+  }
+  return "";
+}
+
+std::string_view NextStep(const Analysis& analysis) {
+  if (analysis.workload->totals) return "\nNext: --rank N for one rank's findings and tables.\n";
+  return "\nNext: --findings for all findings, -k ROW -b sol for one kernel, --all for every "
+         "table.\n";
 }
 
 std::string WorkloadSummary(const Analysis& analysis, const TextStyle& style, size_t lines) {
   const std::string head =
       Bold(Paragraph(HeadlineText(analysis)), style) + Paragraph(RankText(analysis)) + "\n";
-  const std::string foot = "\n" + Legend(analysis);
-  const size_t used = LinesOf(head + foot + TableText(KernelTable(analysis, 20, 0), style));
+  const std::string legend = "\n" + Legend(analysis);
+  size_t used = LinesOf(head + legend + TableText(KernelTable(analysis, 20, 0), style)) +
+                LinesOf(NextStep(analysis));
+  const std::string findings = TopFindings(analysis, lines - std::min(lines, used));
+  used += LinesOf(findings);
+  const std::string foot = (legend + findings).append(NextStep(analysis));
   const size_t spare_lines = lines - std::min(lines, used);
   return head +
          FittedTable(style,
@@ -150,19 +176,33 @@ std::string LargestChanges(const Analysis& baseline, const Analysis& current,
          TableText(BriefChangeTable(baseline, current, changes), style);
 }
 
+std::string VerdictSummary(const Analysis& baseline, const Analysis& current,
+                           const Comparison& comparison, const TextStyle& style, size_t lines) {
+  const std::string head =
+      Bold(Paragraph(OverallText(baseline, current, comparison)), style) + "\n";
+  const std::string details =
+      "\n" + Paragraph(HeadlineText(baseline)) + Paragraph(HeadlineText(current)) + "\n" +
+      FittedTable(style,
+                  [&](size_t width) { return PairTable(baseline, current, comparison, width); }) +
+      Paragraph(UnpairedText(baseline, comparison.only_in_baseline)) +
+      Paragraph(UnpairedText(current, comparison.only_in_current));
+  std::string sentences;
+  for (const KernelPair* pair : NotablePairs(baseline, current, comparison)) {
+    const std::string sentence = Paragraph(Printable(Format(
+        "{} {}", baseline.kernels[pair->baseline].label, PairText(baseline, current, *pair))));
+    if (!sentences.empty() && LinesOf(head + sentences + sentence + details) > lines) break;
+    sentences += sentence;
+  }
+  return head + sentences + details;
+}
+
 std::string ComparisonSummary(const Analysis& baseline, const Analysis& current,
                               const Comparison& comparison, const TextStyle& style, size_t lines) {
-  std::string text =
-      Bold(Paragraph(HeadlineText(baseline)) + Paragraph(HeadlineText(current)), style);
-  text += "\n" + FittedTable(style, [&](size_t width) {
-            return PairTable(baseline, current, comparison, width);
-          });
-  text += Paragraph(UnpairedText(baseline, comparison.only_in_baseline));
-  text += Paragraph(UnpairedText(current, comparison.only_in_current));
   const std::string foot =
       "\nTimes are medians. Next: -k ROW --all for every change in one kernel.\n";
-  for (const KernelPair& pair : comparison.pairs) {
-    const std::string changes = LargestChanges(baseline, current, pair, style);
+  std::string text = VerdictSummary(baseline, current, comparison, style, lines - LinesOf(foot));
+  for (const KernelPair* pair : NotablePairs(baseline, current, comparison)) {
+    const std::string changes = LargestChanges(baseline, current, *pair, style);
     if (LinesOf(text + changes + foot) > lines) break;
     text += changes;
   }
@@ -182,8 +222,16 @@ Screen SummaryScreen(const Report& report, const Presentation& presentation) {
     if (i > 0) screen.results += "\n";
     screen.results +=
         ComparisonSummary(report.workloads.front(), report.workloads[i + 1], report.comparisons[i],
-                          style, lines / report.comparisons.size());
+                          style, std::max(lines / report.comparisons.size(), kScreenLines / 2));
   }
+  return screen;
+}
+
+Screen VerdictScreen(const Report& report, const Presentation& presentation) {
+  Screen screen{.notes = FittedNotes(report)};
+  screen.results = VerdictSummary(
+      report.workloads[0], report.workloads[1], report.comparisons.front(),
+      {presentation.decimals, presentation.with_colour}, kScreenLines - LinesOf(screen.notes));
   return screen;
 }
 

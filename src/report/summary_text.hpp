@@ -18,4 +18,7 @@ struct Screen {
 // what changed. With up to ten kernels and two workloads, results and notes fit one screen.
 Screen SummaryScreen(const Report& report, const Presentation& presentation);
 
+// The verdict on a second workload against the first, as `ridge check` prints it.
+Screen VerdictScreen(const Report& report, const Presentation& presentation);
+
 }  // namespace ridge

@@ -50,19 +50,23 @@ std::string RankText(const Analysis& analysis) {
 
 std::string NotesText(const Report& report, size_t width) {
   constexpr std::string_view kLead = "note: ";
-  std::string text;
-  std::vector<std::string> said;
+  std::vector<std::string> messages;
+  for (const Comparison& comparison : report.comparisons) {
+    for (const Note& note : comparison.notes) messages.push_back(note.message);
+  }
   for (const Analysis& analysis : report.workloads) {
     for (const Note& note : analysis.notes) {
       const bool is_common = std::ranges::all_of(report.workloads, [&](const Analysis& other) {
         return std::ranges::count(other.notes, note.message, &Note::message) > 0;
       });
       const std::string message = is_common ? note.message : analysis.name + ": " + note.message;
-      if (std::ranges::count(said, message) > 0) continue;
-      said.push_back(message);
-      const std::vector<std::string> lines = Wrap(Printable(message), width - kLead.size());
-      text.append(kLead).append(Join(lines, "\n" + PadLeft("", kLead.size()))).append("\n");
+      if (std::ranges::count(messages, message) == 0) messages.push_back(message);
     }
+  }
+  std::string text;
+  for (const std::string& message : messages) {
+    const std::vector<std::string> lines = Wrap(Printable(message), width - kLead.size());
+    text.append(kLead).append(Join(lines, "\n" + PadLeft("", kLead.size()))).append("\n");
   }
   return text;
 }

@@ -111,7 +111,7 @@ struct Workload {
   // The `-b` tokens that the recording was limited to; empty if it was not.
   std::vector<std::string> profiled_blocks;
   std::vector<Note> notes;
-  std::optional<JobTotals> totals;  // Only where ImportOptions::totals_suffice allowed it.
+  std::optional<JobTotals> totals;  // Only where ImportOptions::wanted_totals allowed it.
 
   [[nodiscard]] size_t LaunchCount() const;
   // The first device stands for GPUs that the recording does not describe one by one.

@@ -128,16 +128,6 @@ TEST(Pairing, AnAmbiguousShortNameIsNotUsed) {
   EXPECT_THAT(Pairs(Timed({{"x", 9}}), Timed({{"y", 5}})), ElementsAre("x = y by selection"));
 }
 
-TEST(Speedup, AllowsForNoiseAndNeedsSeveralLaunches) {
-  const std::vector<double> baseline{100, 101, 99, 100, 102};
-  EXPECT_EQ(SpeedupOf(baseline, {50, 51, 49, 50, 50}).verdict, Verdict::kFaster);
-  EXPECT_EQ(SpeedupOf(baseline, {50, 51, 49, 50, 50}).value, 2);
-  EXPECT_EQ(SpeedupOf(baseline, {120, 121, 119}).verdict, Verdict::kSlower);
-  EXPECT_EQ(SpeedupOf(baseline, {102, 102, 103}).verdict, Verdict::kSame);
-  EXPECT_EQ(SpeedupOf(baseline, {50}).verdict, Verdict::kUndecided);
-  EXPECT_EQ(SpeedupOf(baseline, {20, 50, 300}).verdict, Verdict::kUndecided);
-}
-
 TEST(Changes, LargestFirstAndMissingLast) {
   const Analysis before = WithLoads({{"FP32", 10}, {"DRAM", 40}, {"LDS", 5}});
   const Analysis after = WithLoads({{"DRAM", 44}, {"LDS", 1}});

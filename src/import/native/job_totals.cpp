@@ -113,7 +113,7 @@ std::optional<CounterFilter> FilterFor(std::span<const std::filesystem::path> ra
                                        const ImportOptions& options) {
   for (const std::filesystem::path& folder : rank_folders) {
     const auto totals = ReadRankTotals(folder, [](std::string_view) { return false; });
-    if (totals) return options.wanted_counters(FromRecord(totals->devices.front()));
+    if (totals) return options.wanted_totals(FromRecord(totals->devices.front()));
   }
   return std::nullopt;
 }

@@ -33,7 +33,7 @@ Workload ImportRanks(const fs::path& folder, const native::Manifest& manifest,
   constexpr size_t kMostRanksReadWhole = 8;
   const std::vector<fs::path> folders = native::RankFolders(folder);
   std::optional<Workload> merged;
-  if (options.totals_suffice && options.wanted_counters && folders.size() > kMostRanksReadWhole) {
+  if (options.wanted_totals && folders.size() > kMostRanksReadWhole) {
     merged = native::MergeRankTotals(folders, options);
   }
   Workload workload = merged ? std::move(*merged) : ImportRecords(folders);

@@ -1,0 +1,184 @@
+#include "analysis/roofline.hpp"
+
+#include "analysis/metric_query.hpp"
+#include "base/text.hpp"
+
+namespace ridge {
+namespace {
+
+// Whether `wanted` is empty or names `name`, or a part of it as FP4 is of "FP6/FP4".
+bool IsWanted(const std::vector<std::string>& wanted, std::string_view name) {
+  const std::vector<std::string_view> parts = Split(name, '/');
+  return wanted.empty() || std::ranges::find_first_of(wanted, parts) != wanted.end();
+}
+
+class RooflineMaker {
+ public:
+  RooflineMaker(const Catalog& catalog, const Analysis& analysis, const RooflineOptions& options)
+      : analysis_(analysis), options_(options), query_(catalog, analysis) {
+    roofline_.data_types = options.data_types;
+    const Lineage lineage = catalog.LineageOf(analysis.device);
+    for (const RoofDefinition& roof : catalog.roofs) {
+      const bool is_level = roof.data_type.empty();
+      if (is_level ? !IsWanted(options.levels, roof.name)
+                   : !IsWanted(options.data_types, roof.data_type)) {
+        continue;
+      }
+      if (is_level) roofline_.levels.push_back(roof.name);
+      roofs_.push_back({&roof, query_.AddMetric(roof.amount), query_.AddMetric(roof.rate)});
+      AddCeiling(roof, catalog.metrics.at(roof.rate), lineage);
+    }
+  }
+
+  Roofline Make() && {
+    std::vector<RooflinePoint> subjects;
+    std::vector<std::span<const DispatchIndex>> sets;
+    const std::vector<DispatchIndex> longest = LongestDispatches(
+        *analysis_.workload, analysis_.dispatches, options_.per_dispatch ? kMostDispatchPoints : 0);
+    for (const DispatchIndex& index : longest) {
+      const Dispatch& dispatch = analysis_.workload->dispatches[index];
+      const auto kernel = std::ranges::find(analysis_.kernels, dispatch.kernel, &KernelAnalysis::kernel);
+      subjects.push_back({.kernel = static_cast<size_t>(kernel - analysis_.kernels.begin()),
+                          .dispatch = dispatch.id,
+                          .duration_ns = dispatch.duration_ns});
+      sets.emplace_back(&index, 1);
+    }
+    for (size_t i = 0; i < analysis_.kernels.size() && !options_.per_dispatch; ++i) {
+      subjects.push_back({.kernel = i, .duration_ns = analysis_.kernels[i].timing.total_ns});
+      sets.emplace_back(analysis_.kernels[i].dispatches);
+    }
+    query_.Run(sets);
+    for (size_t set = 0; set < sets.size(); ++set) Place(subjects[set], set, sets[set].size());
+    return std::move(roofline_);
+  }
+
+ private:
+  struct Roof {
+    const RoofDefinition* definition;
+    size_t amount;
+    size_t rate;
+  };
+
+  void AddCeiling(const RoofDefinition& roof, const MetricDefinition& rate, const Lineage& lineage) {
+    Compiler& compiler = query_.GetCompiler();
+    const std::optional<Compiled> peak = compiler.Peak(roof.rate);
+    const bool has_the_unit = compiler.Metric(roof.amount).missing != Missing::kNotOnThisChip;
+    if (!peak || peak->missing || !has_the_unit) return;
+    const Node& node = compiler.GetProgram().Nodes()[peak->value];
+    if (node.op != Op::kConstant) return;
+    roofline_.ceilings.push_back({roof.name, roof.data_type, rate.label.Or(lineage, roof.name),
+                                  rate.unit.Or(lineage, ""), node.constant,
+                                  analysis_.device.Fact("roof_" + roof.name).has_value()});
+  }
+
+  // Where some launches were not counted, they are taken to run at the rate of the others.
+  [[nodiscard]] double Total(const Roof& roof, size_t set, size_t launches, double time_ns) const {
+    const MetricValue& amount = query_.Result(roof.amount, set);
+
+    if (amount.estimate && amount.estimate->coverage < 1) {
+      return std::round(query_.Result(roof.rate, set)[Statistic::kAvg] * time_ns);
+    }
+    return std::round(amount[Statistic::kAvg] * static_cast<double>(launches));
+  }
+
+  // A point for each data type, with kUnknown operations where some were not counted.
+  [[nodiscard]] std::vector<RooflinePoint> PointsOf(RooflinePoint subject, size_t set,
+                                                    size_t launches) const {
+    for (const Roof& roof : roofs_) {
+      if (roof.definition->data_type.empty()) {
+        subject.bytes.push_back(Total(roof, set, launches, subject.duration_ns));
+      }
+    }
+    std::vector<RooflinePoint> points;
+    for (const Roof& roof : roofs_) {
+      const auto& [name, data_type, amount, rate] = *roof.definition;
+      if (data_type.empty()) continue;
+      if (query_.Result(roof.amount, set).missing == Missing::kNotOnThisChip) continue;
+      auto point = std::ranges::find(points, data_type, &RooflinePoint::data_type);
+      if (point == points.end()) {
+        point = points.insert(point, subject);
+        point->data_type = data_type;
+      }
+      const double operations = Total(roof, set, launches, subject.duration_ns);
+      // The type runs under the ceiling of the unit that does most of it.
+      if (operations > point->operations) point->compute_ceiling = roofline_.Find(name) ? name : "";
+      point->operations += operations;
+      if (name.starts_with("matrix")) point->matrix_operations = operations;
+    }
+    return points;
+  }
+
+  void Place(const RooflinePoint& subject, size_t set, size_t launches) {
+    std::vector<RooflinePoint> points = PointsOf(subject, set, launches);
+    const auto is_unknown = [](double value) { return std::isnan(value); };
+    const bool lacks_some = std::ranges::any_of(points, is_unknown, &RooflinePoint::operations);
+    if (points.empty()) return Refuse(subject, "this chip has no counters of operations");
+    if (std::isnan(subject.duration_ns)) return Refuse(subject, "it has no duration");
+    if (std::ranges::all_of(points.front().bytes, is_unknown)) {
+      return Refuse(subject, "its memory traffic was not counted");
+    }
+    RooflinePoint idle = points.front();
+    std::erase_if(points, [](const RooflinePoint& point) { return !(point.operations > 0); });
+    if (points.empty() && lacks_some) return Refuse(subject, "its operations were not counted");
+    if (points.empty()) {
+      idle.data_type = options_.data_types.empty() ? "FP32" : idle.data_type;
+      points.push_back(std::move(idle));
+    }
+    for (RooflinePoint& point : points) FindBound(point);
+    MarkMainTypes(points);
+    roofline_.points.insert(roofline_.points.end(), points.begin(), points.end());
+  }
+
+  void Refuse(const RooflinePoint& subject, const char* reason) {
+    if (std::ranges::count(roofline_.unplaced, subject.kernel, &UnplacedKernel::kernel) > 0) return;
+    roofline_.unplaced.push_back({subject.kernel, reason});
+  }
+
+  void FindBound(RooflinePoint& point) const {
+    const auto consider = [&](const std::string& name, double amount) {
+      const Ceiling* ceiling = roofline_.Find(name);
+      const double percent = ceiling ? 100 * amount / point.duration_ns / ceiling->value : kUnknown;
+      if (std::isnan(percent) || percent <= point.percent_of_roof) return;
+      point.percent_of_roof = percent;
+      point.bound_by = name;
+    };
+    consider(point.compute_ceiling, point.operations);
+    for (size_t i = 0; i < point.bytes.size(); ++i) consider(roofline_.levels[i], point.bytes[i]);
+  }
+
+  // Every kernel computes addresses, so integer work counts for less than floating point.
+  void MarkMainTypes(std::vector<RooflinePoint>& points) const {
+    constexpr double kAddressDiscount = 16;
+    constexpr double kMainShare = 0.25;
+    const auto weight = [&](const RooflinePoint& point) {
+      const Ceiling* ceiling = roofline_.Find(point.compute_ceiling);
+      const bool is_address_like = point.data_type == "I32" || point.data_type == "I64";
+      return point.operations / (ceiling ? ceiling->value : HUGE_VAL) /
+             (is_address_like ? kAddressDiscount : 1);
+    };
+    std::ranges::stable_sort(points, std::greater(), weight);
+    for (RooflinePoint& point : points) {
+      point.is_drawn = !options_.data_types.empty() || weight(point) >= kMainShare * weight(points[0]);
+    }
+  }
+
+  const Analysis& analysis_;
+  const RooflineOptions& options_;
+  MetricQuery query_;
+  std::vector<Roof> roofs_;
+  Roofline roofline_;
+};
+
+}  // namespace
+
+const Ceiling* Roofline::Find(std::string_view name) const {
+  const auto found = std::ranges::find(ceilings, name, &Ceiling::name);
+  return found == ceilings.end() ? nullptr : &*found;
+}
+
+Roofline MakeRoofline(const Catalog& catalog, const Analysis& analysis,
+                      const RooflineOptions& options) {
+  return RooflineMaker(catalog, analysis, options).Make();
+}
+
+}  // namespace ridge

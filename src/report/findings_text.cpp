@@ -1,0 +1,64 @@
+#include "report/findings_text.hpp"
+
+#include "base/format.hpp"
+#include "base/terminal_text.hpp"
+#include "base/text.hpp"
+#include "report/number_text.hpp"
+
+namespace ridge {
+namespace {
+
+std::string QuantityText(const Evidence& evidence) {
+  if (evidence.unit == "percent") return Format("{:.0f}%", evidence.value);
+  if (evidence.unit == "ns") return DurationText(evidence.value);
+  if (evidence.unit == "ratio") return CompactText(evidence.value) + "x";
+  const bool needs_unit = evidence.unit.ends_with("/s") || evidence.unit.starts_with("bytes");
+  return CompactText(evidence.value) + (needs_unit ? " " + evidence.unit : "");
+}
+
+std::string ProblemText(const Finding& finding) {
+  std::vector<std::string> items;
+  items.reserve(finding.evidence.size());
+  for (const Evidence& evidence : finding.evidence) {
+    items.push_back(Format("{} {}", evidence.label, QuantityText(evidence)));
+  }
+  return finding.problem + (items.empty() ? "." : Format(" ({}).", Join(items, ", ")));
+}
+
+std::string FactorText(double factor) { return Format("{:.{}f}", factor, factor < 10 ? 1 : 0); }
+
+std::string GainText(const Finding& finding) {
+  if (finding.speedup_low == 1) return Format("at most {}x to gain", FactorText(finding.speedup_high));
+  return Format("{}x to {}x faster, about {:.0f}% of all time", FactorText(finding.speedup_low),
+                FactorText(finding.speedup_high), finding.program_percent);
+}
+
+}  // namespace
+
+std::string FindingMessage(const Finding& finding) {
+  return ProblemText(finding) + " " + finding.advice;
+}
+
+std::string FindingsText(const Analysis& analysis, size_t count, size_t width, bool is_brief) {
+  constexpr std::string_view kIndent = "   ";
+  std::string text;
+  const auto add = [&](std::string_view lead, const std::string& passage) {
+    text.append(lead) += Join(Wrap(Printable(passage), width - lead.size()), Format("\n{}", kIndent)) + "\n";
+  };
+  for (size_t i = 0; i < std::min(count, analysis.findings->size()); ++i) {
+    const Finding& finding = (*analysis.findings)[i];
+    const KernelAnalysis& kernel = analysis.kernels[finding.kernel];
+    if (i > 0 && !is_brief) text += '\n';
+    add(Format("{}. ", i + 1), Format("#{} {}: {}", kernel.row, kernel.label, GainText(finding)));
+    if (is_brief) {
+      add(kIndent, FindingMessage(finding));
+      continue;
+    }
+    add(kIndent, Format("Limited by {}: {}", finding.limiter, ProblemText(finding)));
+    add(kIndent, "Try: " + finding.advice);
+    add(kIndent, Format("Assumes: {} [{}]", finding.assumption, finding.rule));
+  }
+  return text;
+}
+
+}  // namespace ridge
