@@ -122,15 +122,15 @@ std::vector<Pair> ExecutionPairs(const Workspace& space) {
   const int sms = space.sms;
   const dim3 tiles(kOrder / kTile, kOrder / kTile);
   return {
-      {"divergence", "compute.divergence", [=] { divergence_slow<<<sms * 32, 256>>>(in, out); },
+      {"divergence", [=] { divergence_slow<<<sms * 32, 256>>>(in, out); },
        [=] { divergence_fixed<<<sms * 32, 256>>>(in, out); }},
-      {"barrier", "compute.barrier_stalls", [=] { barrier_slow<<<sms * 4, 1024>>>(out); },
+      {"barrier", [=] { barrier_slow<<<sms * 4, 1024>>>(out); },
        [=] { barrier_fixed<<<sms * 4, 1024>>>(out); }},
-      {"code_size", "compute.instruction_misses", [=] { code_size_slow<<<sms, 512>>>(out); },
+      {"code_size", [=] { code_size_slow<<<sms, 512>>>(out); },
        [=] { code_size_fixed<<<sms, 512>>>(out); }},
-      {"literals", "compute.unintended_fp64", [=] { literals_slow<<<sms * 32, 256>>>(in, out); },
+      {"literals", [=] { literals_slow<<<sms * 32, 256>>>(in, out); },
        [=] { literals_fixed<<<sms * 32, 256>>>(in, out); }},
-      {"tensor", "compute.idle_matrix_units", [=] { tensor_slow<<<tiles, 256>>>(in, out); },
+      {"tensor", [=] { tensor_slow<<<tiles, 256>>>(in, out); },
        [=] { tensor_fixed<<<tiles, 256>>>(in, out); }},
   };
 }

@@ -1,5 +1,5 @@
 // Kernels with one known flaw each, and their fixed twins: the test of Ridge's findings.
-// Usage: findings [--list | PAIR...]
+// Usage: findings [PAIR...]
 
 #include <algorithm>
 
@@ -8,22 +8,16 @@
 int main(int argc, char** argv) {
   constexpr int kRounds = 40;
   const std::vector<std::string> names(argv + 1, argv + argc);
-  const bool lists = names == std::vector<std::string>{"--list"};
+  const std::vector<float> ones(kElements, 1);
+  Workspace space{OnDevice(ones), OnDevice(ones)};
+  Check(cudaDeviceGetAttribute(&space.sms, cudaDevAttrMultiProcessorCount, 0));
 
-  Workspace space{};
-  if (!lists) {
-    const std::vector<float> ones(kElements, 1);
-    space = {OnDevice(ones), OnDevice(ones)};
-    Check(cudaDeviceGetAttribute(&space.sms, cudaDevAttrMultiProcessorCount, 0));
-  }
   std::vector<Pair> pairs;
-  for (const auto make : {LaunchPairs, MemoryPairs, ExecutionPairs}) {
+  for (const auto make : {LaunchPairs, MemoryPairs, ExecutionPairs, HeldOutPairs}) {
     for (const Pair& pair : make(space)) {
-      if (lists) std::printf("%s %s\n", pair.name.c_str(), pair.rule.c_str());
       if (names.empty() || std::count(names.begin(), names.end(), pair.name)) pairs.push_back(pair);
     }
   }
-  if (lists) return 0;
   Expect(!pairs.empty(), "names of pairs");
 
   for (int round = 0; round < kRounds; ++round) {

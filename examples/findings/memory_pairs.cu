@@ -86,18 +86,18 @@ std::vector<Pair> MemoryPairs(const Workspace& space) {
   const int blocks = space.sms * 16;
   const dim3 matrix(kSide / 256, kSide / 4);
   return {
-      {"spills", "memory.spills", [=] { spills_slow<<<blocks, 256>>>(in, out); },
+      {"spills", [=] { spills_slow<<<blocks, 256>>>(in, out); },
        [=] { spills_fixed<<<blocks, 256>>>(in, out); }},
-      {"strided", "memory.uncoalesced", [=] { strided_slow<<<matrix, 256>>>(in, out); },
+      {"strided", [=] { strided_slow<<<matrix, 256>>>(in, out); },
        [=] { strided_fixed<<<matrix, 256>>>(in, out); }},
-      {"banks", "lds.bank_conflicts", [=] { banks_slow<<<blocks, 256>>>(in, out); },
+      {"banks", [=] { banks_slow<<<blocks, 256>>>(in, out); },
        [=] { banks_fixed<<<blocks, 256>>>(in, out); }},
-      {"reuse", "memory.poor_reuse",
+      {"reuse",
        [=] { reuse_slow<<<dim3(kOrder / 32, kOrder / 8), dim3(32, 8)>>>(in, out); },
        [=] { reuse_fixed<<<dim3(kOrder / 128, kOrder / 32), dim3(32, 8)>>>(in, out); }},
-      {"hot_line", "l2.channel_imbalance", [=] { hot_line_slow<<<blocks, 256>>>(in, out); },
+      {"hot_line", [=] { hot_line_slow<<<blocks, 256>>>(in, out); },
        [=] { hot_line_fixed<<<blocks, 256>>>(in, out); }},
-      {"atomics", "memory.atomics", [=] { atomics_slow<<<1024, 1024>>>(in, out); },
+      {"atomics", [=] { atomics_slow<<<1024, 1024>>>(in, out); },
        [=] { atomics_fixed<<<1024, 1024>>>(in, out); }},
   };
 }

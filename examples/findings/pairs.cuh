@@ -7,10 +7,9 @@
 #include "../sample.cuh"
 
 // A kernel with one known flaw, and its twin, which does the same job without it. Their names start
-// with `name`, followed by "_slow" and "_fixed".
+// with `name`, followed by "_slow" and "_fixed". pairs.tsv has the rule that each should trigger.
 struct Pair {
   std::string name;
-  std::string rule;
   std::function<void()> slow;
   std::function<void()> fixed;
 };
@@ -27,6 +26,7 @@ struct Workspace {
 std::vector<Pair> LaunchPairs(const Workspace& space);
 std::vector<Pair> MemoryPairs(const Workspace& space);
 std::vector<Pair> ExecutionPairs(const Workspace& space);
+std::vector<Pair> HeldOutPairs(const Workspace& space);
 
 __device__ inline int ThreadNumber() { return blockIdx.x * blockDim.x + threadIdx.x; }
 __device__ inline int ThreadCount() { return gridDim.x * blockDim.x; }
