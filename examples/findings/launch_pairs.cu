@@ -52,15 +52,13 @@ std::vector<Pair> LaunchPairs(const Workspace& space) {
   constexpr int kPieces = 16;
   constexpr int kPiece = 1 << 16;
   return {
-      {"few_blocks",
-       [=] { few_blocks_slow<<<sms / 4, 256>>>(in, out); },
+      {"few_blocks", [=] { few_blocks_slow<<<sms / 4, 256>>>(in, out); },
        [=] { few_blocks_fixed<<<kBlocks, 256>>>(in, out); }},
       {"tail", [=] { tail_slow<<<sms + 8, 1024>>>(out); },
        [=] { tail_fixed<<<(sms + 8) * 8, 128>>>(out); }},
       {"registers", [=] { registers_slow<<<kBlocks, 256>>>(in, out, 0); },
        [=] { registers_fixed<<<kBlocks, 256>>>(in, out); }},
-      {"shared_size",
-       [=] { shared_size_slow<<<kBlocks, 64, 48 << 10>>>(in, out); },
+      {"shared_size", [=] { shared_size_slow<<<kBlocks, 64, 48 << 10>>>(in, out); },
        [=] { shared_size_fixed<<<kBlocks, 64>>>(in, out); }},
       {"block_size", [=] { block_size_slow<<<kBlocks, 32>>>(in, out); },
        [=] { block_size_fixed<<<kBlocks, 256>>>(in, out); }},
