@@ -51,12 +51,17 @@ std::string_view Name(Limit limit) {
 Bottleneck FindBottleneck(std::span<const LimitCandidate> candidates) {
   Bottleneck result{LoadOf(Side::kCompute, candidates), LoadOf(Side::kMemory, candidates)};
   const double highest = std::fmax(result.compute.percent, result.memory.percent);
-  const Limit busier = highest == result.compute.percent ? Limit::kCompute : Limit::kMemory;
+  const Limit busier = highest == result.memory.percent ? Limit::kMemory : Limit::kCompute;
   result.is_saturated = highest >= kSaturatedPercent;
   // Low figures prove nothing while a unit that could be saturated was not measured.
   if (result.is_saturated || (!result.compute.missing && !result.memory.missing)) {
     result.limit = highest >= kBusyPercent ? busier : Limit::kLatency;
   }
+  // Nor can a kernel be called idle on a chip that cannot count one of its main units.
+  const bool is_blind = std::ranges::any_of(candidates, [](const LimitCandidate& candidate) {
+    return candidate.definition->essential && candidate.value->missing == Missing::kNotOnThisChip;
+  });
+  if (is_blind && result.limit == Limit::kLatency) result.limit = Limit::kUndecided;
   return result;
 }
 

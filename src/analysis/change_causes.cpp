@@ -7,7 +7,9 @@
 namespace ridge {
 namespace {
 
+// Where the time changed, smaller moves are worth naming than where it did not.
 constexpr double kSmallestMove = 0.05;
+constexpr double kSmallestCause = 0.025;
 // Fewer events than this in a launch explain nothing, however much they change.
 constexpr double kSmallestCount = 1000;
 constexpr size_t kMovesPerKernel = 4;
@@ -43,13 +45,14 @@ double LogRatio(const Move& move) {
   return std::log(std::max(move.current, 1e-9) / std::max(move.baseline, 1e-9));
 }
 
-// Those that went the way of the time come first, and among them the larger.
+// Those that went the way of the time come first, and among them the larger. Past a factor of four,
+// the catalog's order decides.
 void KeepBestExplanations(const Speedup& speedup, std::vector<Move>& moves) {
   const double direction = speedup.verdict == Verdict::kSlower   ? 1
                            : speedup.verdict == Verdict::kFaster ? -1
                                                                  : 0;
   std::ranges::stable_sort(moves, std::greater(), [&](const Move& move) {
-    return std::pair(direction * LogRatio(move) > 0, std::abs(LogRatio(move)));
+    return std::pair(direction * LogRatio(move) > 0, std::min(std::abs(LogRatio(move)), std::log(4)));
   });
   moves.resize(std::min(moves.size(), kMovesPerKernel));
 }
@@ -58,6 +61,7 @@ std::vector<Move> MovesOf(const Catalog& catalog, const Lineage& lineage, const 
                           const Readings& after, size_t set, const Speedup& speedup) {
   std::vector<Move> moves;
   std::vector<Move> absences;
+  const double smallest = speedup.verdict == Verdict::kSame ? kSmallestMove : kSmallestCause;
   for (const IndicatorDefinition& indicator : catalog.indicators) {
     const bool is_count = catalog.metrics.at(indicator.metric).normalize.Or(lineage, false);
     const Move move{indicator.metric, indicator.noun.Or(lineage, indicator.metric),
@@ -67,7 +71,7 @@ std::vector<Move> MovesOf(const Catalog& catalog, const Lineage& lineage, const 
     if (larger == 0 && !indicator.if_zero_beside.empty() &&
         after.Of(indicator.if_zero_beside, set) > 0) {
       absences.push_back(move);
-    } else if (std::abs(move.current - move.baseline) > kSmallestMove * larger &&
+    } else if (std::abs(move.current - move.baseline) > smallest * larger &&
                (larger >= kSmallestCount || !is_count)) {
       moves.push_back(move);
     }

@@ -12,7 +12,7 @@ namespace {
 
 std::string MoveText(const Move& move) {
   if (move.baseline == 0 && move.current == 0) return Format("no {} in either", move.noun);
-  if (move.current == 0) return Format("no more {}", move.noun);
+  if (move.current == 0) return Format("no {} left", move.noun);
   if (!move.is_count || move.baseline == 0) {
     return Format("{} {} in place of {}", CompactText(move.current), move.noun, CompactText(move.baseline));
   }
