@@ -37,7 +37,8 @@ class RooflineMaker {
         *analysis_.workload, analysis_.dispatches, options_.per_dispatch ? kMostDispatchPoints : 0);
     for (const DispatchIndex& index : longest) {
       const Dispatch& dispatch = analysis_.workload->dispatches[index];
-      const auto kernel = std::ranges::find(analysis_.kernels, dispatch.kernel, &KernelAnalysis::kernel);
+      const auto kernel =
+          std::ranges::find(analysis_.kernels, dispatch.kernel, &KernelAnalysis::kernel);
       subjects.push_back({.kernel = static_cast<size_t>(kernel - analysis_.kernels.begin()),
                           .dispatch = dispatch.id,
                           .duration_ns = dispatch.duration_ns});
@@ -59,7 +60,8 @@ class RooflineMaker {
     size_t rate;
   };
 
-  void AddCeiling(const RoofDefinition& roof, const MetricDefinition& rate, const Lineage& lineage) {
+  void AddCeiling(const RoofDefinition& roof, const MetricDefinition& rate,
+                  const Lineage& lineage) {
     Compiler& compiler = query_.GetCompiler();
     const std::optional<Compiled> peak = compiler.Peak(roof.rate);
     const bool has_the_unit = compiler.Metric(roof.amount).missing != Missing::kNotOnThisChip;
@@ -82,13 +84,8 @@ class RooflineMaker {
   }
 
   // A point for each data type, with kUnknown operations where some were not counted.
-  [[nodiscard]] std::vector<RooflinePoint> PointsOf(RooflinePoint subject, size_t set,
+  [[nodiscard]] std::vector<RooflinePoint> PointsOf(const RooflinePoint& subject, size_t set,
                                                     size_t launches) const {
-    for (const Roof& roof : roofs_) {
-      if (roof.definition->data_type.empty()) {
-        subject.bytes.push_back(Total(roof, set, launches, subject.duration_ns));
-      }
-    }
     std::vector<RooflinePoint> points;
     for (const Roof& roof : roofs_) {
       const auto& [name, data_type, amount, rate] = *roof.definition;
@@ -108,21 +105,30 @@ class RooflineMaker {
     return points;
   }
 
-  void Place(const RooflinePoint& subject, size_t set, size_t launches) {
-    std::vector<RooflinePoint> points = PointsOf(subject, set, launches);
-    const auto is_unknown = [](double value) { return std::isnan(value); };
-    const bool lacks_some = std::ranges::any_of(points, is_unknown, &RooflinePoint::operations);
-    if (points.empty()) return Refuse(subject, "this chip has no counters of operations");
+  void Place(RooflinePoint subject, size_t set, size_t launches) {
     if (std::isnan(subject.duration_ns)) return Refuse(subject, "it has no duration");
-    if (std::ranges::all_of(points.front().bytes, is_unknown)) {
+    const auto is_unknown = [](double value) { return std::isnan(value); };
+    for (const Roof& roof : roofs_) {
+      if (!roof.definition->data_type.empty()) continue;
+      subject.bytes.push_back(Total(roof, set, launches, subject.duration_ns));
+    }
+    if (std::ranges::all_of(subject.bytes, is_unknown)) {
       return Refuse(subject, "its memory traffic was not counted");
     }
-    RooflinePoint idle = points.front();
+
+    std::vector<RooflinePoint> points = PointsOf(subject, set, launches);
+    const bool lacks_some =
+        points.empty() || std::ranges::any_of(points, is_unknown, &RooflinePoint::operations);
     std::erase_if(points, [](const RooflinePoint& point) { return !(point.operations > 0); });
-    if (points.empty() && lacks_some) return Refuse(subject, "its operations were not counted");
     if (points.empty()) {
-      idle.data_type = options_.data_types.empty() ? "FP32" : idle.data_type;
-      points.push_back(std::move(idle));
+      subject.data_type = options_.data_types.empty() ? "FP32" : options_.data_types.front();
+      if (lacks_some) subject.operations = subject.matrix_operations = kUnknown;
+      points.push_back(subject);
+    }
+    if (std::isnan(subject.operations)) {
+      // Its traffic is still worth having.
+      roofline_.points.push_back(subject);
+      return Refuse(subject, "its operations were not counted");
     }
     for (RooflinePoint& point : points) FindBound(point);
     MarkMainTypes(points);
@@ -146,19 +152,24 @@ class RooflineMaker {
     for (size_t i = 0; i < point.bytes.size(); ++i) consider(roofline_.levels[i], point.bytes[i]);
   }
 
-  // Every kernel computes addresses, so integer work counts for less than floating point.
+  // Every kernel computes addresses, so integer work counts for less than floating point. So does a
+  // little FP16, as NVIDIA's compiler also sets constants with FP16 multiply-adds.
   void MarkMainTypes(std::vector<RooflinePoint>& points) const {
     constexpr double kAddressDiscount = 16;
     constexpr double kMainShare = 0.25;
+    const auto integers = std::ranges::find(points, "I32", &RooflinePoint::data_type);
+    const double address_operations = integers == points.end() ? 0 : integers->operations;
     const auto weight = [&](const RooflinePoint& point) {
       const Ceiling* ceiling = roofline_.Find(point.compute_ceiling);
-      const bool is_address_like = point.data_type == "I32" || point.data_type == "I64";
+      const bool is_address_like = point.data_type == "I32" || point.data_type == "I64" ||
+ (point.data_type == "FP16" && point.operations < address_operations);
       return point.operations / (ceiling ? ceiling->value : HUGE_VAL) /
              (is_address_like ? kAddressDiscount : 1);
     };
     std::ranges::stable_sort(points, std::greater(), weight);
     for (RooflinePoint& point : points) {
-      point.is_drawn = !options_.data_types.empty() || weight(point) >= kMainShare * weight(points[0]);
+      point.is_drawn =
+          !options_.data_types.empty() || weight(point) >= kMainShare * weight(points[0]);
     }
   }
 

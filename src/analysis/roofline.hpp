@@ -27,7 +27,8 @@ struct RooflinePoint {
   size_t kernel = 0;                // Into Analysis::kernels.
   std::optional<int64_t> dispatch;  // Its id, where points are per dispatch.
   std::string data_type;
-  double operations = 0;
+  double operations =
+      0;  // kUnknown in the one point of a kernel whose operations were not counted.
   double matrix_operations = 0;  // The part of them that ran on matrix units.
   std::vector<double> bytes;     // For each of Roofline::levels; kUnknown where not collected.
   double duration_ns = 0;

@@ -12,7 +12,8 @@ std::string QuantityText(const Evidence& evidence) {
   if (evidence.unit == "percent") return Format("{:.0f}%", evidence.value);
   if (evidence.unit == "ns") return DurationText(evidence.value);
   if (evidence.unit == "ratio") return CompactText(evidence.value) + "x";
-  const bool needs_unit = evidence.unit.ends_with("/s") || evidence.unit.starts_with("bytes");
+  if (evidence.unit.starts_with('G') && evidence.unit.ends_with("/s")) return RateText(evidence.value, evidence.unit);
+  const bool needs_unit = evidence.unit.starts_with("bytes");
   return CompactText(evidence.value) + (needs_unit ? " " + evidence.unit : "");
 }
 

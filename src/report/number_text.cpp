@@ -32,6 +32,10 @@ std::string DurationText(double nanoseconds) {
   return std::isnan(nanoseconds) ? "unknown" : Scaled(nanoseconds, {" ns", " us", " ms", " s"});
 }
 
+std::string RateText(double value, std::string_view giga_unit) {
+  return Scaled(value, {" G", " T", " P"}).append(giga_unit.substr(1));
+}
+
 std::string PowerOfTenText(double power) {
   if (power < 3 || power >= 18) return Format("{:g}", std::pow(10.0, power));
   return Format("{:g}{}", std::pow(10.0, std::fmod(power, 3)),

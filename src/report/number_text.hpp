@@ -16,6 +16,9 @@ std::string CompactText(double value);
 // Three significant digits and a unit: "17.4 us", "208 ms".
 std::string DurationText(double nanoseconds);
 
+// A rate in a unit that starts with G, rescaled: "4.32 TB/s".
+std::string RateText(double value, std::string_view giga_unit);
+
 // Ten to a whole power: "0.01", "100", "10k".
 std::string PowerOfTenText(double power);
 

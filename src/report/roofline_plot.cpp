@@ -45,7 +45,9 @@ std::set<std::string> AddMarks(const Report& report, size_t index, RooflinePlot&
     const RooflinePoint* before = PointBefore(report, index, point);
     for (size_t level = 0; level < point.bytes.size(); ++level) {
       const std::optional<PlotPoint> at = PlaceOf(point, level);
-      if (!at) continue;
+      // A cache that the kernel bypasses would only stretch the axis.
+      const bool is_bypassed = level > 0 && point.bytes[level] < point.bytes[0] / 10;
+      if (!at || is_bypassed) continue;
       plot.marks.push_back({*at, before ? PlaceOf(*before, level) : std::nullopt, level, plot.legend.size()});
     }
     std::string key = point.dispatch ? Format("d{}", *point.dispatch) : std::to_string(kernel.row);
@@ -58,10 +60,7 @@ std::set<std::string> AddMarks(const Report& report, size_t index, RooflinePlot&
 }
 
 std::string RoofLabel(const Ceiling& ceiling) {
-  // CompactText takes the value in units a second.
-  const std::string rate = CompactText(ceiling.value * 1e9);
-  return Format("{} {} {}{}{}", ceiling.label, rate.substr(0, rate.size() - 1), rate.back(),
-                ceiling.unit.substr(1), ceiling.is_measured ? "" : "*");
+  return Format("{} {}{}", ceiling.label, RateText(ceiling.value, ceiling.unit), ceiling.is_measured ? "" : "*");
 }
 
 void FitAxes(const std::vector<PlotPoint>& places, RooflinePlot& plot) {

@@ -1,6 +1,7 @@
 #include "report/roofline_svg.hpp"
 
 #include <array>
+#include <map>
 
 #include "base/format.hpp"
 #include "report/number_text.hpp"
@@ -46,8 +47,10 @@ class Picture {
     Text({kLeft, 30}, plot_.title, R"(font-size="16" font-weight="bold")");
     DrawAxes();
     for (const PlotRoof& roof : plot_.roofs) DrawRoof(roof);
-    for (const PlotMark& mark : plot_.marks) DrawMark(mark);
-    for (const PlotMark& mark : plot_.marks) DrawKey(mark);
+    const std::map<size_t, std::pair<PlotPoint, PlotPoint>> spans = Spans();
+    for (const auto& [entry, span] : spans) Line(span.first, span.second, R"(stroke="#999")");
+    std::for_each(plot_.marks.rbegin(), plot_.marks.rend(), [&](const auto& mark) { DrawMark(mark); });
+    for (const auto& [entry, span] : spans) DrawKey(plot_.legend[entry].key, span.second);
     DrawLegend();
     return std::move(svg_) + "</svg>\n";
   }
@@ -112,6 +115,18 @@ class Picture {
     Text(at, roof.label, R"(text-anchor="end")");
   }
 
+  // A kernel's marks lie on one horizontal line: for each entry, the pixels at its two ends.
+  [[nodiscard]] std::map<size_t, std::pair<PlotPoint, PlotPoint>> Spans() const {
+    std::map<size_t, std::pair<PlotPoint, PlotPoint>> spans;
+    for (const PlotMark& mark : plot_.marks) {
+      const PlotPoint at = Pixel(mark.at);
+      auto& [left, right] = spans.try_emplace(mark.entry, at, at).first->second;
+      left.x = std::min(left.x, at.x);
+      right.x = std::max(right.x, at.x);
+    }
+    return spans;
+  }
+
   void DrawMark(const PlotMark& mark) {
     const PlotPoint at = Pixel(mark.at);
     if (mark.before) {
@@ -125,10 +140,8 @@ class Picture {
     labels_.push_back({at.x - 5, at.x + 5, at.y + 4});
   }
 
-  void DrawKey(const PlotMark& mark) {
-    const std::string& key = plot_.legend[mark.entry].key;
-    const PlotPoint at = Pixel(mark.at);
-    for (const PlotPoint offset : {PlotPoint{7, 4}, {-3, 18}, {-3, -9}, {7, 17}}) {
+  void DrawKey(const std::string& key, PlotPoint at) {
+    for (const PlotPoint offset : {PlotPoint{7, 4}, {-3, 18}, {-3, -9}, {7, 17}, {7, -9}, {22, 4}, {37, 4}}) {
       const PlotPoint start{at.x + offset.x, at.y + offset.y};
       if (Claim(start, key.size())) return Text(start, key);
     }
