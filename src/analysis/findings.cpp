@@ -84,7 +84,12 @@ class Diagnosis {
                     .assumption = rule.assumption.Or(lineage_, ""),
                     .program_percent = kernel_.percent * (1 - 1 / expected)};
     SetRange(expected, finding);
-    if (rule.is_last_resort) std::tie(finding.speedup_low, finding.speedup_high) = std::pair(1, expected);
+    if (rule.is_last_resort) {
+      // This is the way to a peak that no kernel reaches, so little of it can be expected.
+      finding.speedup_low = 1;
+      finding.speedup_high = expected;
+      finding.program_percent /= 4;
+    }
     for (size_t i = 0; i < rule.evidence.size(); ++i) {
       const MetricDefinition& metric = catalog_.metrics.at(rule.evidence[i]);
       const MetricValue& value = query_.Result(numbers.evidence[i], set_);

@@ -26,12 +26,16 @@ std::string ProblemText(const Finding& finding) {
   return finding.problem + (items.empty() ? "." : Format(" ({}).", Join(items, ", ")));
 }
 
-std::string FactorText(double factor) { return Format("{:.{}f}", factor, factor < 10 ? 1 : 0); }
+std::string FactorText(double factor) {
+ return Format("{:.{}f}", factor, factor < 1.1 ? 2 : factor < 10 ? 1 : 0);
+}
 
 std::string GainText(const Finding& finding) {
   if (finding.speedup_low == 1) return Format("at most {}x to gain", FactorText(finding.speedup_high));
-  return Format("{}x to {}x faster, about {:.0f}% of all time", FactorText(finding.speedup_low),
-                FactorText(finding.speedup_high), finding.program_percent);
+  const std::string share =
+      finding.program_percent < 1 ? "under 1" : Format("about {:.0f}", finding.program_percent);
+  return Format("{}x to {}x faster, {}% of all time", FactorText(finding.speedup_low),
+                FactorText(finding.speedup_high), share);
 }
 
 }  // namespace
@@ -40,14 +44,14 @@ std::string FindingMessage(const Finding& finding) {
   return ProblemText(finding) + " " + finding.advice;
 }
 
-std::string FindingsText(const Analysis& analysis, size_t count, size_t width, bool is_brief) {
+std::string FindingsText(const Analysis& analysis, std::span<const Finding> findings, size_t width, bool is_brief) {
   constexpr std::string_view kIndent = "   ";
   std::string text;
   const auto add = [&](std::string_view lead, const std::string& passage) {
     text.append(lead) += Join(Wrap(Printable(passage), width - lead.size()), Format("\n{}", kIndent)) + "\n";
   };
-  for (size_t i = 0; i < std::min(count, analysis.findings->size()); ++i) {
-    const Finding& finding = (*analysis.findings)[i];
+  for (size_t i = 0; i < findings.size(); ++i) {
+    const Finding& finding = findings[i];
     const KernelAnalysis& kernel = analysis.kernels[finding.kernel];
     if (i > 0 && !is_brief) text += '\n';
     add(Format("{}. ", i + 1), Format("#{} {}: {}", kernel.row, kernel.label, GainText(finding)));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "report/report.hpp"
@@ -9,8 +10,8 @@ namespace ridge {
 // Problem, evidence and advice as one passage.
 std::string FindingMessage(const Finding& finding);
 
-// The first `count` findings, numbered and wrapped at `width`. Each says what it assumes unless
-// `is_brief`.
-std::string FindingsText(const Analysis& analysis, size_t count, size_t width, bool is_brief);
+// The findings, numbered and wrapped at `width`. Each says what it assumes unless `is_brief`.
+std::string FindingsText(const Analysis& analysis, std::span<const Finding> findings, size_t width,
+                         bool is_brief);
 
 }  // namespace ridge

@@ -26,7 +26,10 @@ std::string FixedText(double value, int decimals) {
   return would_vanish ? Format("{:.1e}", value) : Format("{:.{}f}", value, decimals);
 }
 
-std::string CompactText(double value) { return Scaled(value, {"", "k", "M", "G", "T", "P"}); }
+std::string CompactText(double value) {
+  const bool is_short = std::abs(value) < 10000 && value == std::floor(value);
+  return is_short ? FixedText(value, 0) : Scaled(value, {"", "k", "M", "G", "T", "P"});
+}
 
 std::string DurationText(double nanoseconds) {
   return std::isnan(nanoseconds) ? "unknown" : Scaled(nanoseconds, {" ns", " us", " ms", " s"});

@@ -10,7 +10,7 @@ namespace ridge {
 // With `decimals` digits, or in scientific form where those would make it look like 0.
 std::string FixedText(double value, int decimals);
 
-// Three significant digits and a suffix: "999", "1.05k", "16.8M".
+// Three significant digits and a suffix: "1.05k", "16.8M". Short whole numbers stay: "1024".
 std::string CompactText(double value);
 
 // Three significant digits and a unit: "17.4 us", "208 ms".

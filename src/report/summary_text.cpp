@@ -132,11 +132,12 @@ std::string Legend(const Analysis& analysis) {
 // The top findings that are worth a reader's time, as many as fit.
 std::string TopFindings(const Analysis& analysis, size_t lines) {
   if (!analysis.findings) return "";
-  const auto is_worthwhile = [](const Finding& finding) { return finding.program_percent >= 0.5; };
-  size_t count =
-      std::min<size_t>(kTopFindings, std::ranges::count_if(*analysis.findings, is_worthwhile));
-  for (; count > 0; --count) {
-    std::string text = "\n" + FindingsText(analysis, count, kScreenColumns, true);
+  std::vector<Finding> top = *analysis.findings;
+  std::erase_if(top, [&](const Finding& finding) {
+    return finding.program_percent < 0.5 && analysis.kernels[finding.kernel].percent < 10;
+  });
+  for (top.resize(std::min(top.size(), kTopFindings)); !top.empty(); top.pop_back()) {
+    std::string text = "\n" + FindingsText(analysis, top, kScreenColumns, true);
     if (LinesOf(text) <= lines) return text;
   }
   return "";
