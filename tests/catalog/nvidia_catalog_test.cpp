@@ -29,7 +29,8 @@ decltype(&RidgeCountRuns) LoadPassCounter() {
   void* collector = dlopen(test::BuildPath("lib/ridge/libridge_cuda.so").c_str(), RTLD_NOW);
   if (!collector) throw Error("cannot load the CUDA collector: {}", dlerror());
   size_t size = 0;
-  reinterpret_cast<decltype(&RidgeProbe)>(dlsym(collector, "RidgeProbe"))("", false, &size);
+  reinterpret_cast<decltype(&RidgeProbe)>(dlsym(collector, "RidgeProbe"))(
+      "", record::ProbeDepth::kLibrary, &size);
   return reinterpret_cast<decltype(&RidgeCountRuns)>(dlsym(collector, "RidgeCountRuns"));
 }
 
