@@ -124,11 +124,10 @@ class KernelList {
                    kTarget, kScales);
   }
 
+  // Keep this list short: an H200 lowers its clock after some 50 ms of these in a row.
   void AddWarpgroupProducts() {
     const double rate = rates_.matrix_fp16;
     Add("matrix_fp8", 2 * rate, WarpgroupKernel(32, "f32.e4m3.e4m3", "1, 1, 1"));
-    Add("matrix_fp8", 2 * rate, WarpgroupKernel(32, "f16.e4m3.e4m3", "1, 1, 1"));
-    Add("matrix_fp16", rate, WarpgroupKernel(16, "f16.f16.f16", "1, 1, 1, 0"));
     Add("matrix_fp16", rate, WarpgroupKernel(16, "f32.f16.f16", "1, 1, 1, 0"));
     Add("matrix_bf16", rate, WarpgroupKernel(16, "f32.bf16.bf16", "1, 1, 1, 0"));
     Add("matrix_tf32", rate / 2, WarpgroupKernel(8, "f32.tf32.tf32", "1, 1, 1"));

@@ -177,8 +177,7 @@ Kernel ArithmeticKernel(const Arithmetic& arithmetic) {
 
 Kernel WarpgroupKernel(int depth, std::string_view types, std::string_view last_operands) {
   constexpr unsigned kThreads = 128;
-  constexpr int kElements = 64 * 256 / kThreads;
-  const int registers = types.starts_with("f16") ? kElements / 2 : kElements;
+  constexpr int kAccumulators = 64 * 256 / kThreads;
   constexpr int kProducts = 8;
   // The right-hand matrix: 256 rows of 128 bytes, swizzled, in groups of 8 that lie 1024 apart.
   constexpr int kTileBytes = 256 * 128;
@@ -201,18 +200,18 @@ bar.sync 0;
                                   kTileBytes, kLayout, kVectorBytes, clear);
   const std::string products = Repeat(kProducts, [&](int) {
     return Format("wgmma.mma_async.sync.aligned.m64n256k{}.{} {}, {}, %matrix, {};\n", depth, types,
-                  Registers("d", 0, registers), Registers("a", 0, 4), last_operands);
+                  Registers("d", 0, kAccumulators), Registers("a", 0, 4), last_operands);
   });
   const std::string body =
-      tile + LoadRegisters("a", 32, 4, 0) + LoadRegisters("d", 32, registers, 4) +
+      tile + LoadRegisters("a", 32, 4, 0) + LoadRegisters("d", 32, kAccumulators, 4) +
       Loop(Format("wgmma.fence.sync.aligned;\n{}wgmma.commit_group.sync.aligned;\n"
                   "wgmma.wait_group.sync.aligned 0;\n",
                   products)) +
-      Fold("d", registers);
+      Fold("d", kAccumulators);
   return {.method = Format("wgmma.m64n256k{}.{}", depth, types),
           .source = Module({"8.0", "sm_90a"}, kThreads, body),
           .group_size = kThreads,
-          .work = 2.0 * kElements * depth * kProducts};
+          .work = 2.0 * kAccumulators * depth * kProducts};
 }
 
 }  // namespace ridge::roof::nvidia

@@ -39,8 +39,7 @@ struct Arithmetic {
 };
 Kernel ArithmeticKernel(const Arithmetic& arithmetic);
 
-// Hopper's asynchronous product of a 64 x `depth` and a `depth` x 256 matrix. `types` starts with
-// that of the accumulators.
+// Hopper's asynchronous product of a 64 x `depth` and a `depth` x 256 matrix.
 Kernel WarpgroupKernel(int depth, std::string_view types, std::string_view last_operands);
 
 }  // namespace ridge::roof::nvidia
