@@ -21,7 +21,7 @@ add_custom_command(OUTPUT built_in_catalog.cpp
   DEPENDS ${catalog_files} ${PROJECT_SOURCE_DIR}/cmake/EmbedCatalog.cmake)
 target_sources(ridge_metrics PRIVATE built_in_catalog.cpp)
 
-ridge_layer(collect ridge_import ridge_metrics ${CMAKE_DL_LIBS})
+ridge_layer(collect ridge_import ridge_metrics ridge_roof ${CMAKE_DL_LIBS})
 
 ridge_layer(analysis ridge_import ridge_metrics)
 
@@ -29,7 +29,7 @@ ridge_layer(report ridge_analysis nlohmann_json::nlohmann_json SQLite::SQLite3)
 
 ridge_layer(export ridge_analysis)
 
-ridge_layer(cli ridge_collect ridge_export ridge_report ridge_roof CLI11::CLI11)
+ridge_layer(cli ridge_collect ridge_export ridge_report CLI11::CLI11)
 set_source_files_properties(cli/global_options.cpp PROPERTIES
   COMPILE_DEFINITIONS RIDGE_VERSION="${PROJECT_VERSION}")
 

@@ -72,9 +72,11 @@ Ceilings FindCeilings(const Request& request) {
   const std::unique_ptr<Gpu> gpu = OpenGpu(request.device);
   const std::vector<Kernel> kernels = gpu->Kernels();
   const CacheEntry entry(gpu->Facts(), kernels);
-  if (request.use_cache) {
+  if (request.source != Source::kMeasurement) {
     if (std::optional<Ceilings> cached = entry.Read()) return *std::move(cached);
   }
+  if (request.source == Source::kCacheOnly) return {gpu->Facts()};
+  request.before_measuring();
   RequireIdle(*gpu, request);
   Ceilings measured{gpu->Facts(), BestOfEach(TimeKernels(*gpu, kernels))};
   if (std::ranges::max(measured.ceilings, {}, &Ceiling::value).value == 0) {

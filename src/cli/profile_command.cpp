@@ -9,6 +9,7 @@
 #include "cli/command.hpp"
 #include "cli/profile_dialogue.hpp"
 #include "cli/profile_options.hpp"
+#include "cli/profile_roofline.hpp"
 #include "cli/report_output.hpp"
 #include "collect/attach.hpp"
 #include "collect/counter_choice.hpp"
@@ -67,8 +68,9 @@ record::Run RunOf(const ProfileRequest& request, collect::Planned planned) {
 // One profile of one program.
 class Profiling {
  public:
-  Profiling(const Invocation& invocation, ProfileRequest request)
+  Profiling(const Invocation& invocation, ProfileRequest request, const ProfileRoofline& roofline)
       : invocation_(invocation),
+        roofline_(roofline),
         request_(std::move(request)),
         backend_(fs::absolute(FindProgram(request_.run.command.front()))) {}
 
@@ -146,6 +148,7 @@ class Profiling {
     if (*workload != destination.Workload()) {
       Say(Format("the run is incomplete, so {} is unchanged", destination.Workload().string()));
     }
+    roofline_.AddCeilings(invocation_, job.Runs(), destination.RankFolder(), own_status);
     Report(*workload, own_status);
     if (own_status != 0 || invocation_.quiet) return own_status;
 
@@ -161,6 +164,7 @@ class Profiling {
   }
 
   void Report(const fs::path& workload, int status) const {
+    roofline_.Draw(invocation_, workload);
     try {
       PrintSummary(invocation_, workload);
     } catch (const Error& error) {
@@ -172,6 +176,7 @@ class Profiling {
   }
 
   const Invocation& invocation_;
+  const ProfileRoofline& roofline_;
   ProfileRequest request_;
   const CudaBackend backend_;
   const std::optional<JobRank> rank_ = RankFromEnvironment();
@@ -208,7 +213,10 @@ int Attach(const Invocation& invocation, const ProfileRequest& request) {
 
 class ProfileCommand : public Command {
  public:
-  void Declare(Options& options) override { options_.Declare(options); }
+  void Declare(Options& options) override {
+    options_.Declare(options);
+    roofline_.Declare(options);
+  }
 
   int Run(const Invocation& invocation) override {
     ProfileRequest request = options_.Request(invocation);
@@ -216,16 +224,19 @@ class ProfileCommand : public Command {
       PrintOutput(ProfileOptions::SetListText());
       return 0;
     }
+    roofline_.Apply(request);
+    if (roofline_.IsBenchOnly()) return roofline_.RunBenchOnly(invocation, request);
     if (request.attach_pid) return Attach(invocation, request);
     if (request.dry_run || request.list_available_metrics) return Describe(invocation, request);
     if (request.run.command.empty()) {
       throw UsageError("name the program after --, as in: ridge profile -n test -- ./app");
     }
-    return Profiling(invocation, std::move(request)).Run();
+    return Profiling(invocation, std::move(request), roofline_).Run();
   }
 
  private:
   ProfileOptions options_;
+  ProfileRoofline roofline_;
 };
 
 }  // namespace

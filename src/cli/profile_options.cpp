@@ -102,13 +102,10 @@ void ProfileOptions::DeclareOldOptions(Options& options) {
   options.Integer("--attach-duration-msec", attach_milliseconds_, 1, INT32_MAX, "");
   options.OptionalText("--iteration-multiplexing", multiplexing_, "", "");
   options.Choice("--subpath", subpath_, {"node_name", "gpu_model"}, "");
-  options.Flag("--no-roof,--kernel-names", without_effect_, "");
-  options.Ignore("--device,--sort,-m,--mem-level,-R,--roofline-data-type",
-                 "this version measures no roofline");
+  options.Flag("--kernel-names", without_effect_, "");
   options.Ignore("--join-type,--format-rocprof-output,--retain-rocpd-output,--no-native-tool,"
                  "--rocprofiler-sdk-library-path,--rocprofiler-sdk-tool-path,--target",
                  "it concerns rocprof");
-  options.Refuse("--roof-only,--bench-only", "this version measures no roofline; use -b 2 11");
   options.Refuse("--pc-sampling,--pc-sampling-method,--pc-sampling-interval,--membw-analysis",
                  "this version has no such block");
   options.Refuse("--hip-trace,--kokkos-trace,--torch-trace,--triton-trace,--ml-api-trace",

@@ -11,6 +11,7 @@
 #include "export/roofline_table.hpp"
 #include "export/wide_table.hpp"
 #include "import/amd/counter_names.hpp"
+#include "import/amd/roofline_csv.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;
@@ -126,7 +127,7 @@ std::vector<Note> WriteComputeFolder(const Workload& workload, bool with_private
                                      const fs::path& folder) {
   const Device& device = workload.DeviceOf(workload.dispatches.front().gpu_id);
   fs::create_directories(folder);
-  const bool with_roofline = WriteRooflineCsv(device, folder);
+  const bool with_roofline = WriteRooflineCsv(device, folder / kRooflineCsv);
   WriteSysinfo(workload, device, with_private, with_roofline, folder / "sysinfo.csv");
   WriteConfig(workload, folder / kConfigName);
   const WideTableWriter writer(workload, device);

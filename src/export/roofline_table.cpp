@@ -8,7 +8,7 @@
 
 namespace ridge {
 
-bool WriteRooflineCsv(const Device& device, const std::filesystem::path& folder) {
+bool WriteRooflineCsv(const Device& device, const std::filesystem::path& file) {
   const auto is_measured = [&](const RooflineColumn& column) {
     return device.Fact(column.property).has_value();
   };
@@ -16,7 +16,7 @@ bool WriteRooflineCsv(const Device& device, const std::filesystem::path& folder)
 
   // The format gives each ceiling bounds, which a workload does not keep, and 0 for "none".
   constexpr std::array kSuffixes = {"", "Low", "High"};
-  CsvWriter csv(folder / kRooflineCsv);
+  CsvWriter csv(file);
   csv.Text("device");
   for (const RooflineColumn& column : kRooflineColumns) {
     for (const char* suffix : kSuffixes) csv.Text(Format("{}{}", column.heading, suffix));

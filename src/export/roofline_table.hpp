@@ -6,8 +6,8 @@
 
 namespace ridge {
 
-// Writes the device's measured ceilings as rocprof-compute's roofline.csv, into `folder`. Returns
+// Writes the device's measured ceilings as rocprof-compute's roofline.csv. Returns
 // false, and writes nothing, if it has none.
-bool WriteRooflineCsv(const Device& device, const std::filesystem::path& folder);
+bool WriteRooflineCsv(const Device& device, const std::filesystem::path& file);
 
 }  // namespace ridge

@@ -65,6 +65,18 @@ TEST_F(Launcher, ShowsProgressOnlyOnATerminal) {
   EXPECT_THAT(Shell(command).err, Not(HasSubstr("counting")));
 }
 
+// The scripted driver lacks the calls that the benchmark makes.
+TEST_F(Launcher, AFailingBenchmarkIsOnlyANote) {
+  EXPECT_THAT(Profile("--roof-only", "a=1").profiled_blocks, ElementsAre("4"));
+  EXPECT_THAT(last_.err, HasSubstr("the roofline has the data sheet's ceilings: "));
+  EXPECT_TRUE(fs::exists(Path("w/roofline.svg")));
+  for (const std::string option : {"--no-roof", "--no-counters", "-b 2"}) {
+    Profile("--overwrite " + option, "a=1");
+    EXPECT_THAT(last_.err, Not(HasSubstr("ceilings"))) << option;
+    EXPECT_FALSE(fs::exists(Path("w/roofline.svg"))) << option;
+  }
+}
+
 struct Refusal {
   const char* name;
   const char* command;

@@ -3,6 +3,12 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
+#include "import/amd/roofline_csv.hpp"
+#include "import/import.hpp"
+#include "import/native/layout.hpp"
+#include "record/chunk_file.hpp"
+#include "record/codec.hpp"
+#include "record/records.hpp"
 #include "roof/amd/card.hpp"
 #include "support/paths.hpp"
 #include "support/run_ridge.hpp"
@@ -24,7 +30,8 @@ class Bench : public testing::Test {
     Words command = {"/usr/bin/env", "LD_LIBRARY_PATH=" + root + "/cuda", "ROCM_PATH=" + root,
                      "XDG_CACHE_HOME=" + root + "/cache", "CUDA_VISIBLE_DEVICES="};
     command.insert(command.end(), script.begin(), script.end());
-    command.insert(command.end(), {test::BuildPath("ridge"), "bench"});
+    command.push_back(test::BuildPath("ridge"));
+    command.insert(command.end(), subcommand_.begin(), subcommand_.end());
     command.insert(command.end(), options.begin(), options.end());
     return test::RunProgram(command);
   }
@@ -51,6 +58,7 @@ class Bench : public testing::Test {
   }
 
   test::TempFolder folder_;
+  Words subcommand_ = {"bench"};
 };
 
 class NvidiaBench : public Bench {
@@ -148,6 +156,64 @@ TEST_F(NvidiaBench, NamesTheCauseOfAFailure) {
   EXPECT_THAT(Failure({"STAND_IN_FREE_MIB=900"}), HasSubstr("2048 MiB of free GPU memory"));
   EXPECT_THAT(Failure({"STAND_IN_FAULT=wgmma"}), HasSubstr("unspecified launch failure"));
   EXPECT_THAT(Failure({"STAND_IN_REJECT=.version"}), HasSubstr("no benchmark kernel works"));
+}
+
+class BenchOnly : public NvidiaBench {
+ protected:
+  BenchOnly() { subcommand_ = {"profile", "--bench-only", "--output-directory", place_}; }
+
+  // A synthetic workload of one launch.
+  void Record(const std::string& product) const {
+    const fs::path run = native::RunFolder(native::RankFolder(place_, 0), 0);
+    fs::create_directories(run);
+    native::WriteManifest(place_, {"one"});
+    record::ChunkWriter(run / native::kRunFile)
+        .Append(record::Encode(record::Run{.properties = {{"command", "./one"}}}));
+    record::ChunkWriter(run / "process-0.rec")
+        .Append(record::Encode(record::ProcessLog{
+            .process = record::Process{},
+            .devices =
+                {{0, "nvidia", "sm_90", "H", {{"product_name", product}, {"cu_per_gpu", "100"}}}},
+            .kernels = {{"one"}},
+            .shapes = {{1, 1, 1, 32, 1, 1}},
+            .launches = {{.duration_ns = 1000}},
+            .finished = true}));
+  }
+
+  const fs::path place_ = folder_.Path() / "out";
+};
+
+TEST_F(BenchOnly, WritesRooflineCsvAndNeverOverOneUnasked) {
+  EXPECT_EQ(Run().status, 0);
+  Workload workload{.devices = {{}}};
+  ReadRooflineCsv(place_, workload);
+  EXPECT_EQ(workload.devices[0].Fact("roof_vector_fp32"), 8192);
+  EXPECT_THAT(Failure({}), HasSubstr("already exists"));
+  EXPECT_EQ(Run({}, {"--overwrite"}).status, 0);
+}
+
+TEST_F(BenchOnly, AddsCeilingsToAWorkload) {
+  Record("Stand-in H");
+  EXPECT_EQ(Run({"STAND_IN_REJECT=e4m3"}).status, 0);
+  const Workload workload = ImportWorkload(place_);
+  EXPECT_EQ(workload.devices[0].Fact("roof_hbm"), 512);
+  EXPECT_EQ(workload.devices[0].Find("roof_matrix_fp8"), nullptr);
+  EXPECT_THAT(workload.devices[0].Find("command"), testing::Pointee(std::string("./one")));
+  EXPECT_THAT(workload.notes, testing::IsEmpty());
+  EXPECT_THAT(Failure({}), HasSubstr("already has ceilings"));
+}
+
+TEST_F(BenchOnly, GivesNoGpuTheCeilingsOfAnotherKind) {
+  Record("Stand-in A");
+  EXPECT_THAT(Failure({}), HasSubstr("do not hold for GPU 0 of the program (Stand-in A)"));
+  EXPECT_EQ(ImportWorkload(place_).devices[0].Find("roof_hbm"), nullptr);
+}
+
+TEST_F(BenchOnly, RefusesOptionsThatContradictIt) {
+  for (const Words& options : {Words{"--no-roof"}, {"-b", "2"}, {"--", "true"}, {"-R", "FP3"}}) {
+    EXPECT_EQ(Run({}, options).status, 2) << options[0];
+  }
+  EXPECT_FALSE(fs::exists(place_));
 }
 
 TEST_F(AmdBench, MeasuresThroughHiprtc) {

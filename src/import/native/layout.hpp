@@ -12,6 +12,7 @@ inline constexpr std::string_view kManifestFile = "ridge-workload.json";
 inline constexpr std::string_view kAssembledFile = "workload.rec";
 inline constexpr std::string_view kRunFile = "run.rec";
 inline constexpr std::string_view kTotalsFile = "totals.rec";
+inline constexpr std::string_view kRooflinePicture = "roofline.svg";
 
 struct Manifest {
   std::string name;

@@ -1,0 +1,85 @@
+#include "collect/workload_ceilings.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/file.hpp"
+#include "base/subprocess.hpp"
+#include "import/native/layout.hpp"
+#include "import/native/record_conversion.hpp"
+#include "record/chunk_file.hpp"
+#include "record/codec.hpp"
+
+namespace ridge::collect {
+namespace fs = std::filesystem;
+namespace {
+
+bool IsCeiling(std::string_view property) { return property.starts_with("roof_"); }
+
+void CheckSameKind(const roof::GpuFacts& measured, const Device& used) {
+  const std::string* product = used.Find("product_name");
+  const bool is_same =
+      product && *product == measured.product && used.Fact("cu_per_gpu") == measured.compute_units;
+  if (is_same) return;
+  throw Error("the ceilings of one {} do not hold for GPU {} of the program ({})", measured.product,
+              used.id, product ? *product : used.model);
+}
+
+// The file is replaced whole, so that a failure cannot damage what it had.
+void AddToRunFile(const fs::path& file, const record::Run& addition) {
+  Publish(file, IfExists::kReplace, [&](const fs::path& fresh) {
+    record::ChunkWriter writer(fresh);
+    const record::FileEnd end =
+        record::ReadChunks(file, [&](std::string_view chunk) { writer.Append(chunk); });
+    if (end != record::FileEnd::kWhole) throw Error("{} is corrupt", file.string());
+    writer.Append(record::Encode(addition));
+  });
+}
+
+}  // namespace
+
+roof::Ceilings FindCeilingsApart(const roof::Request& request) {
+  return record::Decode<roof::Ceilings>(
+      RunInCopy("the benchmark", [&] { return record::Encode(roof::FindCeilings(request)); }));
+}
+
+bool HasCeilings(const native::RecordedRun& first_run) {
+  return std::ranges::any_of(first_run.run.properties, IsCeiling, &record::Property::name);
+}
+
+int GpuOf(const native::RecordedRun& first_run) {
+  for (const record::ProcessLog& log : first_run.processes) {
+    if (!log.devices.empty()) return log.devices.front().id;
+  }
+  return 0;
+}
+
+void StoreCeilings(const roof::Ceilings& measured, const native::RecordedRun& first_run,
+                   const fs::path& rank_folder) {
+  for (const record::ProcessLog& log : first_run.processes) {
+    for (const record::Device& used : log.devices) {
+      CheckSameKind(measured.gpu, native::FromRecord(used));
+    }
+  }
+  record::Run addition;
+  for (const auto& [name, value] : DeviceWithCeilings(measured, 0).properties) {
+    if (IsCeiling(name)) addition.properties.push_back({name, value});
+  }
+  const std::vector<fs::path> runs = native::RunFolders(rank_folder);
+  AddToRunFile(runs.front() / native::kRunFile, addition);
+  // The totals have a copy of the properties. Readers do without them.
+  fs::remove(runs.back() / native::kTotalsFile);
+}
+
+Device DeviceWithCeilings(const roof::Ceilings& measured, int id) {
+  Device device{id, measured.gpu.vendor == "amd" ? Vendor::kAmd : Vendor::kNvidia,
+                measured.gpu.arch};
+  device.Set("product_name", measured.gpu.product);
+  device.SetFact("cu_per_gpu", measured.gpu.compute_units);
+  for (const roof::Ceiling& ceiling : measured.ceilings) {
+    if (ceiling.problem.empty()) device.Set(ceiling.property, Format("{:.1f}", ceiling.value));
+  }
+  return device;
+}
+
+}  // namespace ridge::collect
