@@ -36,7 +36,8 @@ bool HoldsOnlyOurFiles(const fs::path& folder) {
          std::ranges::all_of(fs::directory_iterator(folder), [](const fs::directory_entry& entry) {
            const std::string name = entry.path().filename();
            return name == native::kManifestFile || name == native::kAssembledFile ||
-                  name == native::kRooflinePicture || name.starts_with("rank-") || name.starts_with(".manifest-");
+                  name == native::kRooflinePicture || name.starts_with("rank-") ||
+                  name.starts_with(".manifest-");
          });
 }
 
