@@ -26,13 +26,13 @@ bool IsNamed(const ModelDefinition& model, const Device& device) {
 
 // How well the device matches; 0 is not at all. Each kind of evidence outweighs all weaker ones.
 int Resemblance(const ModelDefinition& model, const Device& device) {
-  if (model.arch != device.arch) return 0;
+  if (model.arch != device.arch && !device.arch.empty()) return 0;
   const auto lists = [&](const std::vector<double>& values, std::string_view fact) {
     return std::ranges::count(values, device.Fact(fact).value_or(-1)) > 0;
   };
   const int evidence = (lists(model.chip_ids, "gpu_chip_id") ? 16 : 0) +
                        (IsNamed(model, device) ? 8 : 0) +
-                       (lists(model.cu_counts, "cu_per_gpu") ? 4 : 0);
+                       (!device.arch.empty() && lists(model.cu_counts, "cu_per_gpu") ? 4 : 0);
   if (evidence == 0) return 0;
   return evidence + (FactOf(model, "max_mclk") == device.Fact("max_mclk") ? 2 : 0) +
          (FactOf(model, "max_sclk") == device.Fact("max_sclk") ? 1 : 0);
@@ -137,8 +137,9 @@ void CompleteDevice(const Catalog& catalog, const std::vector<Property>& overrid
     if (property.name == "gpu_arch") device.arch = property.value;
     if (property.name == "gpu_model") device.model = property.value;
   }
-  const auto arch = catalog.archs.find(device.arch);
   const ModelDefinition* model = Identify(catalog, device);
+  if (model) device.arch = model->arch;
+  const auto arch = catalog.archs.find(device.arch);
   const bool is_amd = device.vendor == Vendor::kAmd;
 
   Completion completion(overrides, device);

@@ -51,6 +51,13 @@ class Choice {
            });
   }
 
+  // Whether any row could be taken, which is far cheaper to tell than to make the rows.
+  [[nodiscard]] bool MayTake(const TableDefinition& table) const {
+    return Touches(table.block) || std::ranges::any_of(table.rows, [&](const RowDefinition& row) {
+             return Takes(row.metric);
+           });
+  }
+
   // For blocks that have no rows in the catalog, any id inside them chooses the whole.
   [[nodiscard]] bool Touches(int block) const {
     return all_ || std::ranges::any_of(prefixes_, [&](const std::string& prefix) {
@@ -127,6 +134,7 @@ Layout MakeLayout(const Catalog& catalog, const Lineage& lineage, const LayoutOp
   const Choice choice(catalog, options.tokens);
   Layout layout;
   for (const TableDefinition* definition : TablesFor(catalog, lineage)) {
+    if (!choice.MayTake(*definition)) continue;
     TableLayout table{.id = Format("{}.{}", definition->block, definition->number),
                       .block = definition->block,
                       .title = definition->title.Or(lineage, ""),
@@ -142,8 +150,8 @@ Layout MakeLayout(const Catalog& catalog, const Lineage& lineage, const LayoutOp
   }
 
   for (const auto& [id, block] : catalog.blocks) {
-    const bool is_made_by_code =
-        id == kTopStatsBlock || id == kSystemInfoBlock || id == kOtherCountersBlock || id == kFindingsBlock;
+    const bool is_made_by_code = id == kTopStatsBlock || id == kSystemInfoBlock ||
+                                 id == kOtherCountersBlock || id == kFindingsBlock;
     const bool has_table =
         std::ranges::find(layout.tables, id, &TableLayout::block) != layout.tables.end();
     if (has_table || (is_made_by_code && choice.Touches(id))) {

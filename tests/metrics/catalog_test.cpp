@@ -164,6 +164,11 @@ TEST(ChipFacts, TheUsersCorrectionStands) {
   EXPECT_EQ(device.Fact("hbm_bw"), 4096);
 }
 
+TEST(ChipFacts, TheChipIdNamesAMissingArchitecture) {
+  EXPECT_EQ(Complete("", kWrongMi325x).device.arch, "gfx942");
+  EXPECT_EQ(Complete("", {{"cu_per_gpu", "104"}}).device.arch, "");
+}
+
 TEST(ChipFacts, AnUnknownChipGetsANote) {
   EXPECT_THAT(Complete("gfx9999", {}).notes, ElementsAre(Field(&Note::code, "unknown_chip")));
 }

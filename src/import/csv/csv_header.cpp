@@ -6,6 +6,7 @@ namespace ridge {
 namespace {
 
 constexpr std::string_view kSeparators = ",;\t|";
+constexpr size_t kNone = std::string_view::npos;
 constexpr size_t kSampleBytes = size_t{64} << 10;
 
 // Grouped digits settle it. Failing those, a decimal comma outranks a point, which may be in a
@@ -22,6 +23,9 @@ DecimalMark FindDecimalMark(std::span<const std::string_view> lines, char separa
     for (size_t i = 0; i < row.Size(); ++i) {
       if (ParseDigits(row.Raw(i)) >= 0) continue;
       const std::string_view cell = row.Bare(i);
+      // With one point and no comma, a cell can only confirm the default of a comma-separated file.
+      if (separator == ',' && cell.find(',') == kNone && cell.find('.') == cell.rfind('.'))
+        continue;
       const DecimalMark shown = DecimalMarkOf(cell);
       if (shown == DecimalMark::kUnclear) continue;
       if (cell.find_first_of(".,") != cell.find_last_of(".,")) return shown;
@@ -35,6 +39,7 @@ DecimalMark FindDecimalMark(std::span<const std::string_view> lines, char separa
 
 std::string ColumnKey(std::string_view name) {
   std::string key;
+  key.reserve(name.size());
   for (const char c : name) {
     if (c >= 'A' && c <= 'Z') key += static_cast<char>(c - 'A' + 'a');
     if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9')) key += c;
