@@ -28,6 +28,7 @@ class Blocks {
   void RemoveLast() { launches_.pop_back(); }
 
   [[nodiscard]] bool IsRunning() const { return passes_.any(); }
+  [[nodiscard]] size_t Size() const { return launches_.size(); }
   [[nodiscard]] bool IsReplaying() const { return IsRunning() && !pass_; }
   // The pass of a running block that has room for another launch.
   [[nodiscard]] std::optional<size_t> OpenPass() const;

@@ -15,10 +15,6 @@ constexpr size_t kMostBuffers = 8;
 // Beyond this many, a new set of arguments is not by itself a reason to count.
 constexpr uint64_t kMostDeliberateVariants = 16;
 
-// Shares of the GPU's time. Catching one kind among look-alikes costs more than counting them all.
-constexpr double kShareOfTally = 5e-4;
-constexpr double kShareOfKind = 2e-3;
-
 const Tally kNothingCounted;
 
 }  // namespace
@@ -69,9 +65,16 @@ const Tally* Ledger::Deciding(WorkKey key) const {
   return arguments_are_noise || is_one_of_many ? &family.together : &own;
 }
 
-// In a large program, launches below this share of the GPU's time are counted when a pass happens
+// In a large program, launches that take less time than this in all are counted when a pass happens
 // to be running, but none is started for them.
-double Ledger::LeastTime(double share) const { return IsLargeProgram() ? share * gpu_ns_ : 0; }
+double Ledger::LeastTime() const {
+  if (!IsLargeProgram()) return 0;
+  // The longer it has run, the more it takes to slow the program down again.
+  constexpr double kShareOfTime = 5e-4;
+  constexpr double kLaunchesPerRise = 10'000;
+  constexpr double kHighestFactor = 8;
+  return kShareOfTime * gpu_ns_ * std::min(1 + static_cast<double>(launches_) / kLaunchesPerRise, kHighestFactor);
+}
 
 const Tally* Ledger::DecidingIfItMatters(WorkKey key) const {
   const Tally* tally = Deciding(key);
@@ -80,7 +83,7 @@ const Tally* Ledger::DecidingIfItMatters(WorkKey key) const {
   double mean_ns = tally->MeanDuration();
   if (mean_ns == 0) mean_ns = family->second.together.MeanDuration();
   const double time_ns = mean_ns * static_cast<double>(std::max<uint64_t>(tally->Launches(), 1));
-  return time_ns > 0 && time_ns < LeastTime(kShareOfTally) ? nullptr : tally;
+  return time_ns > 0 && time_ns < LeastTime() ? nullptr : tally;
 }
 
 PassSet Ledger::Unattempted(WorkKey key) const {
@@ -90,13 +93,13 @@ PassSet Ledger::Unattempted(WorkKey key) const {
 
 PassSet Ledger::Missing(WorkKey key) const {
   const Tally* tally = DecidingIfItMatters(key);
-  return tally ? tally->Missing(rotated_, LeastTime(kShareOfKind)) : PassSet();
+  return tally ? tally->Missing(rotated_, LeastTime()) : PassSet();
 }
 
 PassSet Ledger::Wanted(WorkKey key) const {
   const Tally* tally = DecidingIfItMatters(key);
   if (!tally) return {};
-  const PassSet missing = tally->Missing(rotated_, LeastTime(kShareOfKind));
+  const PassSet missing = tally->Missing(rotated_, LeastTime());
   return missing.none() && tally->WantsSurvey() ? surveying_ : missing;
 }
 

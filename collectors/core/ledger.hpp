@@ -43,6 +43,8 @@ class Ledger {
   void Add(WorkKey key, const Finding& finding, bool replayed);
   void AddTime(WorkKey key, double duration_ns);
 
+  // With many kernels and shapes, as opposed to a benchmark of a few.
+  [[nodiscard]] bool IsLargeProgram() const { return families_.size() > 16; }
   [[nodiscard]] uint64_t Launches() const { return launches_; }
 
  private:
@@ -60,9 +62,7 @@ class Ledger {
   void ForTallies(WorkKey key, Action action);
   [[nodiscard]] const Tally* Deciding(WorkKey key) const;
   [[nodiscard]] const Tally* DecidingIfItMatters(WorkKey key) const;
-  // With many kernels and shapes, as opposed to a benchmark of a few.
-  [[nodiscard]] bool IsLargeProgram() const { return families_.size() > 16; }
-  [[nodiscard]] double LeastTime(double share) const;
+  [[nodiscard]] double LeastTime() const;
 
   PassSet rotated_;
   PassSet surveying_;  // Those with both sentinel and time.

@@ -1,7 +1,9 @@
 #include "core/replay_guard.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include <unistd.h>
 
@@ -13,29 +15,42 @@
 namespace ridge::collector {
 namespace {
 
-enum class OtherThreads { kNone, kAsleep, kRunning };
+struct Thread {
+  std::string name;
+  bool is_running = false;
+};
 
-// Of the program's own, as opposed to the driver's and the collector's.
-OtherThreads FindOtherThreads() {
+// Oldest first. The caller goes under the collector's name.
+std::vector<Thread> ListThreads() {
+  std::vector<Thread> threads;
   std::error_code unreadable;
-  const std::filesystem::directory_iterator tasks("/proc/self/task", unreadable);
-  OtherThreads found = unreadable ? OtherThreads::kRunning : OtherThreads::kNone;
-  for (const std::filesystem::directory_entry& task : tasks) {
-    if (task.path().filename() == std::to_string(gettid())) continue;
-    std::string facts;  // "4711 (name) S ..."
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", unreadable)) {
     try {
-      facts = ReadSmallFile(task.path() / "stat");
+      const std::string facts = ReadSmallFile(task.path() / "stat");  // "4711 (name) S ..."
+      const size_t open = facts.find('(');
+      const size_t close = facts.rfind(')');
+      const bool is_caller = task.path().filename() == std::to_string(gettid());
+      threads.push_back({is_caller ? kThreadName : facts.substr(open + 1, close - open - 1),
+                         facts.compare(close, 3, ") R") == 0});
     } catch (const Error&) {
-      continue;  // It has just ended.
+      // It has just ended.
     }
-    const size_t open = facts.find('(');
-    const size_t close = facts.rfind(')');
-    const std::string name = facts.substr(open + 1, close - open - 1);
-    if (name == kThreadName || name == "cuda-EvtHandlr" || name.starts_with("cuda0")) continue;
-    if (facts.compare(close, 3, ") R") == 0) return OtherThreads::kRunning;
-    found = OtherThreads::kAsleep;
   }
-  return found;
+  if (unreadable) threads.push_back({"unknown", true});
+  return threads;
+}
+
+std::vector<Thread> OtherThreadsOfProgram() {
+  constexpr std::string_view kEventHandler = "cuda-EvtHandlr";
+  std::vector<Thread> threads = ListThreads();
+  // With the first context comes a helper that keeps the program's name, just before this one.
+  const auto handler = std::ranges::find(threads, kEventHandler, &Thread::name);
+  if (handler != threads.end() && handler - threads.begin() > 1) threads.erase(handler - 1);
+  std::erase_if(threads, [&](const Thread& thread) {
+    return thread.name == kThreadName || thread.name == kEventHandler ||
+           thread.name.starts_with("cuda0");
+  });
+  return threads;
 }
 
 }  // namespace
@@ -53,9 +68,9 @@ void ReplayGuard::NoteHostMemory(size_t bytes) {
 const char* ReplayGuard::Objection() const {
   if (is_shared_) return "other processes or devices may write to the program's memory";
   if (!has_host_scalars_ && !has_host_buffers_) return nullptr;
-  const OtherThreads others = FindOtherThreads();
-  const bool may_write =
-      others == OtherThreads::kRunning || (others == OtherThreads::kAsleep && has_host_buffers_);
+  const bool may_write = std::ranges::any_of(OtherThreadsOfProgram(), [&](const Thread& thread) {
+    return thread.is_running || has_host_buffers_;
+  });
   return may_write ? "other threads may write to pinned or managed memory" : nullptr;
 }
 

@@ -6,7 +6,7 @@ namespace ridge::collector {
 namespace {
 
 // Counting this many launches for nothing costs as much as a change of pass.
-constexpr uint64_t kPatience = 20;
+constexpr uint64_t kPatience = 24;
 constexpr int64_t kCountedLaunchNs = 1'000'000;
 // Of the replay budget. The rest buys the summary of many more kernels.
 constexpr double kShareForFullReplays = 0.7;
@@ -123,15 +123,16 @@ bool Rotation::Rotate(const Candidate& candidate, Ledger::Sighting sighting) {
   if (const std::optional<size_t> pass = blocks_.OpenPass()) {
     if (wanted[*pass]) last_useful_launch_ = ledger_.Launches();
     const bool is_urgent = lacks_summary && !summary_[*pass];
-    if (wanted[*pass] || (!is_urgent && WillBeWantedSoon(*pass))) return true;
+    if (wanted[*pass] || (!is_urgent && IsWorthKeeping(*pass, wanted))) return true;
   }
   blocks_.End();
-  if (wanted.none()) {
-    // Left alone, the program may queue all its other launches before the findings are in.
+  if (wanted.none() && !ledger_.IsLargeProgram()) {
+    // Left alone, a small program may queue all its other launches before the findings are in.
     blocks_.Collect(Blocks::Wait::kYes);
     wanted = Wanted(candidate);
   }
   if (wanted.none() || !OpenFor(wanted, lacks_summary)) return false;
+  if (ledger_.IsLargeProgram() && !lacks_summary) wanted |= WantedSoon();
   size_t pass = bank_.NextPass() % open_passes_;
   while (!wanted[pass]) pass = (pass + 1) % open_passes_;
   blocks_.StartPass(pass);
@@ -139,14 +140,21 @@ bool Rotation::Rotate(const Candidate& candidate, Ledger::Sighting sighting) {
   return true;
 }
 
-bool Rotation::WillBeWantedSoon(size_t pass) const {
+bool Rotation::IsWorthKeeping(size_t pass, const PassSet& wanted) const {
+  // Changing at every launch would suit a benchmark, but here mostly serves set-up kernels.
+  if (ledger_.IsLargeProgram() && wanted.any() && blocks_.Size() < kPatience) return true;
   // A forecast that keeps being wrong must not keep the pass running.
   const uint64_t waited = ledger_.Launches() - last_useful_launch_;
   if (!forecast_.Exists() || waited >= 2 * kPatience) return waited < kPatience;
-  for (uint64_t steps = 1; steps <= kPatience; ++steps) {
-    if (ledger_.Wanted(forecast_.Ahead(steps))[pass]) return true;
+  return WantedSoon()[pass];
+}
+
+PassSet Rotation::WantedSoon() const {
+  PassSet wanted;
+  for (uint64_t steps = 1; steps <= kPatience && forecast_.Exists(); ++steps) {
+    wanted |= ledger_.Wanted(forecast_.Ahead(steps));
   }
-  return false;
+  return wanted;
 }
 
 bool Rotation::OpenFor(const PassSet& wanted, bool lacks_summary) {

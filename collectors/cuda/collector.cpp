@@ -4,7 +4,6 @@
 #include <optional>
 #include <utility>
 
-#include "core/background.hpp"
 #include "cuda/device_facts.hpp"
 #include "cuda/driver_calls.hpp"
 
@@ -18,9 +17,6 @@ struct Begun {
   Context::Treatment treatment;
 };
 thread_local std::optional<Begun> begun_launch;
-
-// CUPTI starts it along with the first context, and it must not pass for one of the program's.
-thread_local std::optional<MakingOwnThreads> cuptis_worker_thread;
 
 CUresult ResultOf(const CUpti_CallbackData& data) {
   return *static_cast<const CUresult*>(data.functionReturnValue);
@@ -109,9 +105,6 @@ void Collector::OnEntry(CUpti_CallbackId id, const CUpti_CallbackData& data) {
     case CallKind::kGraphChange:
       for (Place* place : Places()) place->graphs.Forget(ChangedGraphOf(data.functionParams));
       break;
-    case CallKind::kContextCreation:
-      cuptis_worker_thread.emplace();
-      break;
     case CallKind::kProfilerStart:
     case CallKind::kProfilerStop:
       services_.session.selector.SetOpenByProgram(kind == CallKind::kProfilerStart);
@@ -151,7 +144,6 @@ void Collector::OnExit(CUpti_CallbackId id, const CUpti_CallbackData& data) {
     return;
   }
   const CallKind kind = KindOf(id);
-  if (kind == CallKind::kContextCreation) cuptis_worker_thread.reset();
   if (kind == CallKind::kCaptureBegin && !Succeeded(data)) --services_.captures;
   if (kind == CallKind::kCaptureEnd && EndedCapture(data)) --services_.captures;
   if ((kind == CallKind::kGraphInstantiate || kind == CallKind::kGraphUpdate) && Succeeded(data) &&

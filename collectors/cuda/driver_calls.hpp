@@ -20,7 +20,6 @@ enum class CallKind : uint8_t {
   kGraphInstantiate,
   kGraphUpdate,
   kGraphChange,  // Of one node, or its destruction.
-  kContextCreation,
   kProfilerStart,
   kProfilerStop,
   kMemorySharing,   // After it, others may write to the process's memory.
