@@ -27,19 +27,25 @@ std::optional<fs::path> OwnSession(int64_t process) {
   return std::nullopt;
 }
 
+// The launcher's own environment does not name its session, but its program's does.
+std::optional<fs::path> SessionOfChild(pid_t process) {
+  const std::string list = Format("task/{}/children", process);
+  if (!fs::exists(Format("/proc/{}/{}", process, list))) return std::nullopt;
+  const std::string children = ProcessFile(process, list);
+  for (const std::string_view word : Split(Trim(children), ' ')) {
+    try {
+      if (auto session = OwnSession(ParseInteger(word).value_or(0))) return session;
+    } catch (const Error&) {
+      // That child has ended.
+    }
+  }
+  return std::nullopt;
+}
+
 fs::path FindSession(pid_t process) {
   if (!fs::exists(Format("/proc/{}", process))) throw Error("there is no process {}", process);
   std::optional<fs::path> session = OwnSession(process);
-  const std::string children = Format("task/{}/children", process);
-  if (!session && fs::exists(Format("/proc/{}/{}", process, children))) {
-    const std::string listed = ProcessFile(process, children);
-    for (const std::string_view word : Split(listed, ' ')) {
-      const std::optional<int64_t> child = ParseInteger(word);
-      if (child && !session && fs::exists(Format("/proc/{}/environ", *child))) {
-        session = OwnSession(*child);
-      }
-    }
-  }
+  if (!session) session = SessionOfChild(process);
   if (!session || !fs::exists(*session)) {
     throw Error(
         "process {} was not started by Ridge, which cannot enter a running program; start it with "
