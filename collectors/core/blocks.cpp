@@ -13,7 +13,7 @@ namespace ridge::collector {
 namespace {
 
 // Each holds a counter image of several megabytes.
-constexpr size_t kMostEvaluations = 2;
+constexpr size_t kMostEvaluations = 1;
 
 Finding FindingOf(const record::Launch& launch, const record::Plan& plan) {
   constexpr double kNotRead = std::numeric_limits<double>::quiet_NaN();
@@ -107,7 +107,8 @@ std::vector<Blocks::Result> Blocks::Record(std::vector<record::Launch> launches,
   for (size_t i = 0; i < launches.size(); ++i) {
     record::Launch& launch = launches[i];
     launch.readings = std::move(readings[i]);
-    if (std::erase_if(launch.readings, [&](const auto& reading) { return IsBogus(reading, plan); })) {
+    if (std::erase_if(launch.readings,
+                      [&](const auto& reading) { return IsBogus(reading, plan); })) {
       session_.recorder.AddNote("counters_discarded",
                                 "Some passes read nothing for a launch, and were discarded.");
     }
@@ -122,7 +123,8 @@ std::vector<Blocks::Result> Blocks::Record(std::vector<record::Launch> launches,
 void Blocks::CollectOldest() {
   std::future<std::vector<Result>> oldest = std::move(evaluations_.front());
   evaluations_.pop_front();
-  for (const Result& result : oldest.get()) ledger_.Add(result.key, result.finding, result.replayed);
+  for (const Result& result : oldest.get())
+    ledger_.Add(result.key, result.finding, result.replayed);
 }
 
 void Blocks::Collect(Wait wait) {

@@ -34,7 +34,7 @@ Ledger::Sighting Ledger::Observe(WorkKey key, uint64_t buffers_hash) {
   Sighting sighting{.gap = family.together.Launches() ? launches_ - family.together.LastSeen() : 0};
 
   if (!family.by_arguments.contains(key.arguments)) {
-    sighting.is_new = family.fruitless_replays < 2;
+    sighting.is_new = family.fruitless_replays < 2 && family.variants < kMostDeliberateVariants;
     if (++family.variants % kMostVariants == 0) {
       std::erase_if(family.by_arguments,
                     [](const auto& variant) { return variant.second.Launches() == 1; });
@@ -73,7 +73,8 @@ double Ledger::LeastTime() const {
   constexpr double kShareOfTime = 5e-4;
   constexpr double kLaunchesPerRise = 10'000;
   constexpr double kHighestFactor = 8;
-  return kShareOfTime * gpu_ns_ * std::min(1 + static_cast<double>(launches_) / kLaunchesPerRise, kHighestFactor);
+  return kShareOfTime * gpu_ns_ *
+         std::min(1 + static_cast<double>(launches_) / kLaunchesPerRise, kHighestFactor);
 }
 
 const Tally* Ledger::DecidingIfItMatters(WorkKey key) const {

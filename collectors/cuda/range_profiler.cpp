@@ -9,7 +9,7 @@ namespace ridge::collector::cuda {
 namespace {
 
 // CUPTI takes 1.4 MiB of host memory for each.
-constexpr size_t kLaunchesPerBlock = 64;
+constexpr size_t kLaunchesPerBlock = 48;
 
 }  // namespace
 

@@ -78,7 +78,6 @@ void Absorb(KindOfWork& kind, const KindOfWork& other) {
   }
   for (const double end : {other.durations.low, other.durations.high}) kind.durations.Add(end);
   kind.passes |= other.passes;
-  ++kind.argument_variants;
 }
 
 // Arguments that differ without changing the work leave kinds that each lack passes. Those are
@@ -99,19 +98,19 @@ std::vector<KindOfWork> PoolIncomplete(std::vector<KindOfWork> kinds, bool restl
   std::vector<bool> has_complete_part;
   for (KindOfWork& kind : kinds) {
     const bool complete = kind.passes == every_pass;
-    const auto accepts = [&](size_t i) {
-      return !(complete && has_complete_part[i]) &&
-             pooled[i].instructions.Admits(kind.instructions.low, gap) &&
-             kPooledInstructionBand.Allows(pooled[i].instructions.low, kind.instructions.low) &&
-             time.Allows(pooled[i].typical_duration_ns, kind.typical_duration_ns);
+    const auto is_twin = [&](const KindOfWork& other) {
+      return other.instructions.Admits(kind.instructions.low, gap) &&
+             kPooledInstructionBand.Allows(other.instructions.low, kind.instructions.low) &&
+             time.Allows(other.typical_duration_ns, kind.typical_duration_ns);
     };
     // Sorted as they are, only the last few can match.
-    const size_t first = pooled.size() - std::min<size_t>(pooled.size(), 64);
-    size_t match = first;
-    while (match < pooled.size() && !accepts(match)) ++match;
-    if (match < pooled.size()) {
-      Absorb(pooled[match], kind);
-      has_complete_part[match] = has_complete_part[match] || complete;
+    const auto recent = pooled.end() - std::min<ptrdiff_t>(std::ssize(pooled), 64);
+    const size_t twin = std::find_if(recent, pooled.end(), is_twin) - pooled.begin();
+    kind.has_twin = twin < pooled.size();
+    if (kind.has_twin) ++pooled[twin].argument_variants;
+    if (kind.has_twin && !(complete && has_complete_part[twin])) {
+      Absorb(pooled[twin], kind);
+      has_complete_part[twin] = has_complete_part[twin] || complete;
     } else {
       pooled.push_back(std::move(kind));
       has_complete_part.push_back(complete);

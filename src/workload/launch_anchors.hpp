@@ -29,7 +29,8 @@ struct KindOfWork {
   Interval durations;
   double typical_duration_ns = kUnknown;
   uint64_t passes = 0;
-  size_t argument_variants = 1;
+  size_t argument_variants = 1;  // Its own and its twins'.
+  bool has_twin = false;         // An earlier kind differs from it only in its arguments.
 };
 
 // Sorts `members` by one of their numbers and cuts them wherever neighbours lie further apart than

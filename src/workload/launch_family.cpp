@@ -48,17 +48,18 @@ class Matcher {
  public:
   Matcher(Launches launches, std::vector<KindOfWork> kinds)
       : launches_(launches), kinds_(std::move(kinds)), anchor_labels_(launches.size(), kNoLabel) {
-    size_t anchor_count = 0;
+    ptrdiff_t anchor_count = 0;
     for (Label label = 0; label < kinds_.size(); ++label) {
       for (const uint32_t i : kinds_[label].anchors) {
         anchor_labels_[i] = label;
         AddOnce(by_arguments_[launches[i].arguments], label);
         AddOnce(by_buffers_[launches[i].buffers], label);
       }
-      anchor_count += kinds_[label].anchors.size();
+      anchor_count += std::ssize(kinds_[label].anchors);
     }
     // If nearly every anchor is a kind of its own, new arguments do mean new work.
-    const bool arguments_matter = 3 * kinds_.size() > anchor_count;
+    const bool arguments_matter =
+        3 * std::ranges::count(kinds_, false, &KindOfWork::has_twin) > anchor_count;
     for (Label label = 0; label < kinds_.size() && !arguments_matter; ++label) {
       if (kinds_[label].argument_variants >= 3) for_any_arguments_.push_back(label);
       if (kinds_[label].argument_variants >= 2) for_equal_instructions_.push_back(label);

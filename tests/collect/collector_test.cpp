@@ -97,6 +97,12 @@ TEST_F(Collector, CompletesALargeLoopWhoseLengthAliasesWithThePasses) {
   EXPECT_LT(*CountedLaunches(workload).rbegin(), 128U * 30);
 }
 
+TEST_F(Collector, CoversSeededKernelsOfALargeLoop) {
+  std::string turn = "seed";
+  for (int i = 0; i < 20; ++i) turn += Format(" k{}=5", i);
+  EXPECT_THAT(CountedWork(Profile("--replay-budget 60", Format("repeat:50 {} )", turn))), Each(5));
+}
+
 TEST_F(Collector, ReplaysKernelsThatAreLaunchedOnce) {
   EXPECT_THAT(CountedWork(Profile("", "a=1 b=2 b=3")), ElementsAre(1, 2, 3));
   EXPECT_THAT(last_.err, Not(HasSubstr("--resume")));

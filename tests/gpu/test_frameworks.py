@@ -6,7 +6,7 @@ import subprocess
 import sys
 import unittest
 
-from profiling import SOURCE, Profile, metric
+from profiling import SOURCE, WORKLOADS, Profile, metric
 
 TRAINING = [sys.executable, str(SOURCE / "examples" / "train.py")]
 PRODUCT = 2 * 2048**3
@@ -22,6 +22,7 @@ class Frameworks(unittest.TestCase):
             self.skipTest(f"{module} is not installed")
         native = subprocess.run(program, check=True, capture_output=True, text=True).stdout
         run = Profile(name, program, limit_s=120)
+        (WORKLOADS / f"{name}.native.log").write_text(native)
         result = re.compile(r"^(?:loss|result) .*$", re.MULTILINE)
         self.assertEqual(result.findall(run.out), result.findall(native))
         self.assertEqual(len(result.findall(native)), 1)
