@@ -22,9 +22,8 @@ Finding FindingOf(const record::Launch& launch, const record::Plan& plan) {
     finding.passes.set(reading.pass);
     const std::vector<std::string>& counters = plan.passes[reading.pass].counters;
     for (size_t i = 0; i < counters.size(); ++i) {
-      const bool is_sentinel =
-          counters[i] == kSentinelCounter || counters[i] == kPatchedSentinelCounter;
-      if (is_sentinel && std::isnan(finding.instructions)) finding.instructions = reading.values[i];
+      if (IsSentinel(counters[i]) && std::isnan(finding.instructions))
+        finding.instructions = reading.values[i];
       if (counters[i] == kDurationCounter) finding.duration_ns = reading.values[i];
     }
   }
@@ -35,9 +34,7 @@ Finding FindingOf(const record::Launch& launch, const record::Plan& plan) {
 bool IsBogus(const record::Reading& reading, const record::Plan& plan) {
   const std::vector<std::string>& counters = plan.passes[reading.pass].counters;
   for (size_t i = 0; i < counters.size(); ++i) {
-    const bool is_sentinel =
-        counters[i] == kSentinelCounter || counters[i] == kPatchedSentinelCounter;
-    if (is_sentinel && reading.values[i] == 0) return true;
+    if (IsSentinel(counters[i]) && reading.values[i] == 0) return true;
   }
   return std::ranges::all_of(reading.values, [](double value) { return std::isnan(value); });
 }

@@ -18,7 +18,7 @@
 namespace ridge::collector::cuda {
 namespace {
 
-using std::chrono_literals::operator""ms;
+using namespace std::chrono_literals;
 
 void RenewExitHandler();
 

@@ -38,12 +38,16 @@ std::string Text(const nvtxEventAttributes_t* event) {
 }
 
 // Handles of domains and registered strings are their text, kept for good.
-template <typename Character>
-const void* Keep(const Character* text) noexcept {
+const void* KeepText(std::string text) {
   static auto& mutex = *new std::mutex;
   static auto& kept = *new std::set<std::string>;
   const std::lock_guard lock(mutex);
-  return kept.insert(Text(text)).first->c_str();
+  return kept.insert(std::move(text)).first->c_str();
+}
+
+template <typename Character>
+const void* Keep(const Character* text) noexcept {
+  return KeepText(Text(text));
 }
 
 template <typename Character>

@@ -14,6 +14,10 @@ inline constexpr std::string_view kSentinelCounter = "smsp__inst_executed.sum";
 inline constexpr std::string_view kPatchedSentinelCounter = "smsp__sass_inst_executed.sum";
 inline constexpr std::string_view kDurationCounter = "gpu__time_duration.sum";
 
+inline bool IsSentinel(std::string_view counter) {
+  return counter == kSentinelCounter || counter == kPatchedSentinelCounter;
+}
+
 // How far two positive numbers may lie apart: a share of the smaller one, plus a constant.
 struct Tolerance {
   double share = 0;

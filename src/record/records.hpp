@@ -107,7 +107,7 @@ struct Shape {
   uint32_t local_bytes = 0;   // Per thread.
   uint32_t registers = 0;
 
-  auto operator<=>(const Shape&) const = default;
+  auto operator<=>(const Shape&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 void Fields(Is<Shape> auto& shape, auto field) {
   field(1, shape.grid_x);

@@ -21,7 +21,7 @@ double InstructionsOf(const record::Launch& launch, const std::vector<Pass>& pas
   for (const record::Reading& reading : launch.readings) {
     const std::vector<CounterColumn>& columns = passes[places[reading.pass]].counters;
     for (size_t i = 0; i < columns.size(); ++i) {
-      if (columns[i].name == kSentinelCounter || columns[i].name == kPatchedSentinelCounter) {
+      if (IsSentinel(columns[i].name)) {
         return reading.values[i];
       }
     }
