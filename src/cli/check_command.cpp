@@ -16,12 +16,14 @@ class CheckCommand : public Command {
                  "The slowdown that counts as a regression (default 3)");
     workloads_.Declare(options);
     output_.Declare(options, {"stdout", "txt", "json", "md"});
-    options.Footer("Exits 3 if a kernel with at least 1% of the time is slower, and 1 if none could "
-                   "be judged.");
+    options.Footer(
+        "Exits 3 if a kernel with at least 1% of the time is slower, and 1 if none could "
+        "be judged.");
   }
 
   int Run(const Invocation& invocation) override {
-    if (workloads_.Paths().size() != 2) throw UsageError("check takes two workloads: -p BASE -p NEW");
+    if (workloads_.Paths().size() != 2)
+      throw UsageError("check takes two workloads: -p BASE -p NEW");
     const double threshold = Threshold();
     output_.Check(workloads_.Paths(), View::kVerdict);
     const MetricOptions options{{std::to_string(kFindingsBlock)}, workloads_.GetNormalization()};
@@ -33,7 +35,7 @@ class CheckCommand : public Command {
     const Verdict verdict =
         OverallVerdict(report.workloads[0], report.workloads[1], report.comparisons.front());
     if (verdict == Verdict::kUndecided) {
-      throw Error("no kernel could be judged; record at least 3 timed launches of each, on both sides");
+      throw Error("no kernel could be judged; record more timed launches of each, at least 3");
     }
     return verdict == Verdict::kSlower ? kRegression : 0;
   }
@@ -43,7 +45,8 @@ class CheckCommand : public Command {
     if (threshold_.empty()) return kDefaultThresholdPercent;
     const std::optional<double> percent =
         ParseNumber(std::string_view(threshold_).substr(0, threshold_.find('%')));
-    if (!(percent >= 0)) throw UsageError("--max-slowdown takes a percentage, not '{}'", threshold_);
+    if (!(percent >= 0))
+      throw UsageError("--max-slowdown takes a percentage, not '{}'", threshold_);
     return *percent;
   }
 

@@ -92,6 +92,9 @@ Compiled Compiler::CompileName(std::string_view name, Scope scope) {
     return known_[key] = Compile(*definition, scope);
   }
   if (name == kNone || IsDefinition(catalog_, name)) return {Missing::kNotOnThisChip};
+  // Saying so here lets either() fall back on an alternative that needs no time.
+  if (name == kDispatchFields[Input::kDuration] && !counters_.HasDurations())
+    return {Missing::kNoDuration};
   if (const auto* field = std::ranges::find(kDispatchFields, name);
       field != kDispatchFields.end()) {
     return {.value = program_.Read({.field = static_cast<int>(field - kDispatchFields.begin())})};

@@ -17,6 +17,8 @@ std::optional<int64_t> ChannelOf(std::string_view counter) {
 }  // namespace
 
 CounterIndex::CounterIndex(const Workload& workload) {
+  has_durations_ = std::ranges::any_of(
+      workload.dispatches, [](const Dispatch& dispatch) { return dispatch.duration_ns > 0; });
   for (size_t pass = 0; pass < workload.passes.size(); ++pass) {
     for (const CounterColumn& column : workload.passes[pass].counters) {
       places_[column.name].push_back({static_cast<int>(pass), &column});

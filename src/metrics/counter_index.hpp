@@ -30,7 +30,10 @@ class CounterIndex {
   // One more than the highest channel that has a column; 0 if none has.
   [[nodiscard]] int ChannelColumns() const { return channel_columns_; }
 
+  [[nodiscard]] bool HasDurations() const { return has_durations_; }
+
  private:
+  bool has_durations_ = false;
   std::unordered_map<std::string_view, std::vector<Place>> places_;
   int channel_columns_ = 0;
 };

@@ -79,9 +79,9 @@ std::string DefinitionText(const Catalog& catalog, const std::string& name,
   for (const auto& [arch, definition] : catalog.archs) {
     const Lineage own = catalog.LineageOf(catalog.DeviceOfArch(arch));
     if (!metric.formula.For(own) || arch != definition.lineage.front()) continue;
-    std::string text = Indented(MeaningText(metric, own)) + FormulasText(catalog, name, own);
+    const std::string text = Indented(MeaningText(metric, own)) + FormulasText(catalog, name, own);
     auto variant = std::ranges::find(variants, text, [](const auto& each) { return each.first; });
-    if (variant == variants.end()) variant = variants.insert(variant, {std::move(text), {}});
+    if (variant == variants.end()) variant = variants.insert(variant, {text, {}});
     variant->second.push_back(arch);
   }
   std::string text = name + "\n";

@@ -14,12 +14,14 @@ std::string MoveText(const Move& move) {
   if (move.baseline == 0 && move.current == 0) return Format("no {} in either", move.noun);
   if (move.current == 0) return Format("no {} left", move.noun);
   if (!move.is_count || move.baseline == 0) {
-    return Format("{} {} in place of {}", CompactText(move.current), move.noun, CompactText(move.baseline));
+    return Format("{} {} in place of {}", CompactText(move.current), move.noun,
+                  CompactText(move.baseline));
   }
   const double ratio = move.current / move.baseline;
   if (ratio >= 2) return Format("{}x the {}", CompactText(ratio), move.noun);
   if (ratio < 0.005) return Format("almost no {}", move.noun);
-  return Format("{:.0f}% {} {}", 100 * std::abs(ratio - 1), ratio > 1 ? "more" : "fewer", move.noun);
+  return Format("{:.0f}% {} {}", 100 * std::abs(ratio - 1), ratio > 1 ? "more" : "fewer",
+                move.noun);
 }
 
 std::string Enumeration(std::vector<std::string> items) {
@@ -32,11 +34,13 @@ std::string Enumeration(std::vector<std::string> items) {
 std::string JudgementText(const Speedup& speedup) {
   if (speedup.verdict == Verdict::kSame) return "is the same";
   if (speedup.verdict == Verdict::kUndecided) {
-    return std::isnan(speedup.value) ? "has no times to compare" : "has too few launches to judge";
+    return std::isnan(speedup.value) ? "has no times to compare"
+                                     : "needs more launches to be judged";
   }
   const bool is_faster = speedup.verdict == Verdict::kFaster;
   return Format("is {}, between {:.2f}x and {:.2f}x", VerdictText(speedup),
-                is_faster ? speedup.low : 1 / speedup.high, is_faster ? speedup.high : 1 / speedup.low);
+                is_faster ? speedup.low : 1 / speedup.high,
+                is_faster ? speedup.high : 1 / speedup.low);
 }
 
 // Backslashes keep any punctuation in users' text from being markup, a link or a mention.
@@ -79,17 +83,19 @@ std::string OverallText(const Analysis& baseline, const Analysis& current,
   const double threshold = comparison.threshold_percent;
   switch (OverallVerdict(baseline, current, comparison)) {
     case Verdict::kSlower:
-      return Format("Slower: {} lost more than {}%.", Count(count(Verdict::kSlower), "kernel"), threshold);
+      return Format("Slower: {} lost more than {}%.", Count(count(Verdict::kSlower), "kernel"),
+                    threshold);
     case Verdict::kFaster:
       return Format("Faster: {} gained more than {}%, and none lost as much.",
                     Count(count(Verdict::kFaster), "kernel"), threshold);
     case Verdict::kSame:
-      return Format("No measurable change: no kernel with 1% of the time or more moved by over {}%.",
-                    threshold);
+      return Format(
+          "No measurable change: no kernel with 1% of the time or more moved by over {}%.",
+          threshold);
     case Verdict::kUndecided:
       break;
   }
-  return "No verdict: a kernel needs at least 3 timed launches on each side.";
+  return "No verdict: the kernels have too few timed launches, or too uneven ones.";
 }
 
 std::string PairText(const Analysis& baseline, const Analysis& current, const KernelPair& pair) {
@@ -100,9 +106,9 @@ std::string PairText(const Analysis& baseline, const Analysis& current, const Ke
                                    : Format("{} and {} launches", before.count, after.count);
   std::vector<std::string> moves;
   std::ranges::transform(pair.moves, std::back_inserter(moves), MoveText);
-  return Format("{} ({} to {}, {}){}{}.", JudgementText(pair.speedup), DurationText(before.median_ns),
-                DurationText(after.median_ns), launches, moves.empty() ? "" : ", with ",
-                Enumeration(moves));
+  return Format("{} ({} to {}, {}){}{}.", JudgementText(pair.speedup),
+                DurationText(before.median_ns), DurationText(after.median_ns), launches,
+                moves.empty() ? "" : ", with ", Enumeration(moves));
 }
 
 std::vector<const KernelPair*> NotablePairs(const Analysis& baseline, const Analysis& current,
@@ -113,7 +119,8 @@ std::vector<const KernelPair*> NotablePairs(const Analysis& baseline, const Anal
     if (is_detailed && Matters(baseline, current, pair)) pairs.push_back(&pair);
   }
   std::ranges::stable_sort(pairs, {}, [](const KernelPair* pair) {
-    return std::pair(pair->speedup.verdict != Verdict::kSlower, pair->speedup.verdict != Verdict::kFaster);
+    return std::pair(pair->speedup.verdict != Verdict::kSlower,
+                     pair->speedup.verdict != Verdict::kFaster);
   });
   return pairs;
 }

@@ -92,6 +92,7 @@ TEST(Missing, EachReasonIsToldApart) {
   EXPECT_EQ(Evaluate("B + none", workload).missing, Missing::kNotOnThisChip);
   EXPECT_FALSE(Evaluate("A / ZERO", workload).Has(kAvg));
   EXPECT_EQ(Evaluate("either(B, none, 2 * A)", workload)[kAvg], 10);
+  EXPECT_EQ(Evaluate("either(A / duration_ns, A)", workload)[kAvg], 5);
 }
 
 TEST(Missing, ASilentBlockIsSuspectButAnIdleUnitIsNot) {
