@@ -49,8 +49,8 @@ std::vector<std::string> EffectiveTokens(const MetricOptions& options, const Wor
     return options.block_tokens;
   std::vector<std::string> tokens = workload.profiled_blocks;
   for (const int block : {kTopStatsBlock, kSystemInfoBlock, kFindingsBlock}) {
- tokens.push_back(std::to_string(block));
-}
+    tokens.push_back(std::to_string(block));
+  }
   return tokens;
 }
 

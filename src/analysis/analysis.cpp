@@ -2,9 +2,9 @@
 
 #include <map>
 
+#include "analysis/kernel_labels.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
-#include "analysis/kernel_labels.hpp"
 #include "workload/kernel_name.hpp"
 
 namespace ridge {

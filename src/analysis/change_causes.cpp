@@ -52,7 +52,8 @@ void KeepBestExplanations(const Speedup& speedup, std::vector<Move>& moves) {
                            : speedup.verdict == Verdict::kFaster ? -1
                                                                  : 0;
   std::ranges::stable_sort(moves, std::greater(), [&](const Move& move) {
-    return std::pair(direction * LogRatio(move) > 0, std::min(std::abs(LogRatio(move)), std::log(4)));
+    return std::pair(direction * LogRatio(move) > 0,
+                     std::min(std::abs(LogRatio(move)), std::log(4)));
   });
   moves.resize(std::min(moves.size(), kMovesPerKernel));
 }
@@ -93,9 +94,9 @@ void AllowForClock(ClockEvidence evidence, Comparison& comparison) {
   const double clock = Median(evidence.speedups);
   const bool is_shared = evidence.changed_in_time >= 2 && (least > 1 || most < 1);
   if (!is_shared) {
-    comparison.notes.push_back(
-        {"clock_suspected",
-         "A kernel's time changed while its cycles did not, so the GPU's clock may have differed."});
+    comparison.notes.push_back({"clock_suspected",
+                                "A kernel's time changed while its cycles did not, so the GPU's "
+                                "clock may have differed."});
     return;
   }
   comparison.clock_ratio = clock;
@@ -109,9 +110,11 @@ void AllowForClock(ClockEvidence evidence, Comparison& comparison) {
     // only what lies beyond both counts.
     const Verdict as_timed = pair.speedup.verdict;
     Speedup at_same_clock = pair.speedup;
-    for (double* value : {&at_same_clock.value, &at_same_clock.low, &at_same_clock.high}) *value /= clock;
+    for (double* value : {&at_same_clock.value, &at_same_clock.low, &at_same_clock.high})
+      *value /= clock;
     const Verdict allowed = Judge(at_same_clock, comparison.threshold_percent);
-    if (as_timed != Verdict::kUndecided && allowed != as_timed) pair.speedup.verdict = Verdict::kSame;
+    if (as_timed != Verdict::kUndecided && allowed != as_timed)
+      pair.speedup.verdict = Verdict::kSame;
   }
 }
 
@@ -134,7 +137,8 @@ void ExplainChanges(const Catalog& catalog, const Analysis& baseline, const Anal
   ClockEvidence evidence;
   for (size_t set = 0; set < pairs.size(); ++set) {
     KernelPair& pair = *pairs[set];
-    pair.moves = MovesOf(catalog, catalog.LineageOf(current.device), before, after, set, pair.speedup);
+    pair.moves =
+        MovesOf(catalog, catalog.LineageOf(current.device), before, after, set, pair.speedup);
     const double cycles = after.Of(kCyclesMetric, set) / before.Of(kCyclesMetric, set);
     const bool kept_its_cycles = std::abs(cycles - 1) < kDefaultThresholdPercent / 200;
     if (kept_its_cycles && pair.speedup.verdict != Verdict::kUndecided &&

@@ -11,7 +11,6 @@ namespace ridge {
 
 enum class PairedBy : uint8_t { kName, kShortName, kDominant, kSelection };
 
-
 std::string_view Name(PairedBy rule);
 
 // An indicator that differs between the sides, or whose absence from both is worth saying.
@@ -60,13 +59,12 @@ Comparison Compare(const Analysis& baseline, const Analysis& current,
 bool Matters(const Analysis& baseline, const Analysis& current, const KernelPair& pair);
 
 // Slower if a pair that matters is; else faster if one is; undecided if none could be judged.
-Verdict OverallVerdict(const Analysis& baseline, const Analysis& current, const Comparison& comparison);
+Verdict OverallVerdict(const Analysis& baseline, const Analysis& current,
+                       const Comparison& comparison);
 
 // Marks as detailed the partner of each detailed kernel, and the pairs that matter and changed, so
 // that AddMetrics covers both sides.
 void DetailPartners(const Comparison& comparison, Analysis& baseline, Analysis& current);
-
-
 
 // Each row of the baseline's tables that the current side has too, under any id, largest relative
 // change first and rows without one last.

@@ -99,15 +99,17 @@ MetricTrace TraceMetric(const Catalog& catalog, const Analysis& analysis, const 
                               compiler.Peak(entry.name, entry.channel, normalization)};
   const std::vector<FormulaNames> names =
       NamesBehind(catalog, catalog.LineageOf(analysis.device), entry.name, normalization);
-  const std::vector<Input> inputs = InputsBehind(request, compiler.GetProgram(), names, entry.channel);
+  const std::vector<Input> inputs =
+      InputsBehind(request, compiler.GetProgram(), names, entry.channel);
   for (const Input& input : inputs) query.Add({compiler.Raw(input)});
   const size_t metric = query.Add(request);
   query.Run({{analysis.dispatches}});
 
   MetricTrace trace{query.Result(metric, 0)};
   for (size_t i = 0; i < inputs.size(); ++i) {
-    trace.inputs.push_back(inputs[i].IsCounter() ? TraceCounter(analysis, query.Counters(), inputs[i])
-                                                 : TraceField(analysis, inputs[i]));
+    trace.inputs.push_back(inputs[i].IsCounter()
+                               ? TraceCounter(analysis, query.Counters(), inputs[i])
+                               : TraceField(analysis, inputs[i]));
     trace.inputs.back().value = query.Result(i, 0);
   }
   std::set<std::string> facts;

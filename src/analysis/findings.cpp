@@ -22,9 +22,11 @@ struct RuleQuery {
 
 RuleQuery Ask(const RuleDefinition& rule, MetricQuery& query) {
   RuleQuery numbers;
-  for (const Formula& condition : rule.conditions) numbers.conditions.push_back(query.AddFormula(condition));
+  for (const Formula& condition : rule.conditions)
+    numbers.conditions.push_back(query.AddFormula(condition));
   if (rule.remaining) numbers.remaining = query.AddFormula(*rule.remaining);
-  for (const std::string& metric : rule.evidence) numbers.evidence.push_back(query.AddMetric(metric));
+  for (const std::string& metric : rule.evidence)
+    numbers.evidence.push_back(query.AddMetric(metric));
   return numbers;
 }
 
@@ -129,7 +131,8 @@ std::vector<Finding> FindCauses(const Catalog& catalog, const Analysis& analysis
   std::vector<Finding> findings;
   for (size_t set = 0; set < sets.size(); ++set) {
     Diagnosis diagnosis(catalog, analysis, query, set, kernels[set]);
-    for (size_t i = 0; i < numbers.size(); ++i) diagnosis.Apply(catalog.rules[i], numbers[i], findings);
+    for (size_t i = 0; i < numbers.size(); ++i)
+      diagnosis.Apply(catalog.rules[i], numbers[i], findings);
   }
   std::ranges::stable_sort(findings, std::greater(), &Finding::program_percent);
   return findings;

@@ -26,11 +26,12 @@ struct Finding {
   std::string assumption;  // Behind the speed-up.
   double speedup_low = 1;  // Of the kernel. The range is never wider than a factor of two.
   double speedup_high = 1;
-  double program_percent = 0;  // The share of the selection's time that the cure is expected to save.
+  double program_percent =
+      0;  // The share of the selection's time that the cure is expected to save.
 };
 
-// Walks the catalog's rules for each detailed kernel. The greatest gain for the program comes first.
-// A rule with an input that is missing or suspect does not apply.
+// Walks the catalog's rules for each detailed kernel. The greatest gain for the program comes
+// first. A rule with an input that is missing or suspect does not apply.
 std::vector<Finding> FindCauses(const Catalog& catalog, const Analysis& analysis);
 
 }  // namespace ridge

@@ -46,8 +46,8 @@ std::string_view OperationOf(std::string_view name, std::string_view short_name,
   const auto operation = std::ranges::find_if(words, [&](std::string_view word) {
     if (is_entry_point) return !IsNumber(word);
     const std::string lower = ToLower(word);
-    const bool is_adapter = lower.starts_with("gpu_") || lower.ends_with("unaryfunctor") ||
-                            lower == "binaryfunctor";
+    const bool is_adapter =
+        lower.starts_with("gpu_") || lower.ends_with("unaryfunctor") || lower == "binaryfunctor";
     return !is_adapter && (lower.find("functor") != std::string::npos ||
                            lower.find("kernel") != std::string::npos || word.ends_with("Ops"));
   });
@@ -122,7 +122,8 @@ std::vector<std::string> KernelLabels(const std::vector<std::string_view>& names
     std::string label = Label(short_name, Join(details, ","), width);
     if (!taken.insert(label).second) {
       const std::string number = Format(" [{}]", i);
-      label = Label(short_name, Join(details, ","), width - std::min(width, number.size())) + number;
+      label =
+          Label(short_name, Join(details, ","), width - std::min(width, number.size())) + number;
     }
     labels.push_back(std::move(label));
   }

@@ -14,7 +14,7 @@ struct OpenOptions {
   std::vector<std::string> block_tokens;
   // Also read the counters that no metric uses.
   bool every_counter = false;
-  bool totals_suffice = false;  // For a large job: see Workload::totals.
+  bool totals_suffice = false;        // For a large job: see Workload::totals.
   std::vector<Property> corrections;  // From --specs-correction.
 };
 

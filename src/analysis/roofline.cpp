@@ -161,8 +161,9 @@ class RooflineMaker {
     const double address_operations = integers == points.end() ? 0 : integers->operations;
     const auto weight = [&](const RooflinePoint& point) {
       const Ceiling* ceiling = roofline_.Find(point.compute_ceiling);
-      const bool is_address_like = point.data_type == "I32" || point.data_type == "I64" ||
- (point.data_type == "FP16" && point.operations < address_operations);
+      const bool is_address_like =
+          point.data_type == "I32" || point.data_type == "I64" ||
+          (point.data_type == "FP16" && point.operations < address_operations);
       return point.operations / (ceiling ? ceiling->value : HUGE_VAL) /
              (is_address_like ? kAddressDiscount : 1);
     };

@@ -35,7 +35,8 @@ struct Forked {
 // `in_child` gets the pipe, which closes on exec, and must not return.
 Forked Fork(const std::function<void(int)>& in_child) {
   std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw Error("cannot make a pipe: {}", std::strerror(errno));
+  if (pipe2(ends.data(), O_CLOEXEC) != 0)
+    throw Error("cannot make a pipe: {}", std::strerror(errno));
   Forked forked{fork()};
   if (forked.child == 0) in_child(ends[1]);
   const int fork_error = errno;

@@ -13,8 +13,8 @@ namespace ridge {
 std::filesystem::path FindProgram(const std::string& name);
 
 // Runs a program with this process's streams and environment, plus `variables`, and returns its
-// status as a shell gives it. Until it ends, `tick` is called at intervals, and signals sent to this
-// process are passed on to it. Throws Error if it cannot be started.
+// status as a shell gives it. Until it ends, `tick` is called at intervals, and signals sent to
+// this process are passed on to it. Throws Error if it cannot be started.
 int RunInForeground(const std::vector<std::string>& arguments,
                     const std::map<std::string, std::string>& variables,
                     std::chrono::milliseconds interval, const std::function<void()>& tick);

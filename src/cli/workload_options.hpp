@@ -19,7 +19,8 @@ class WorkloadOptions {
 
   // Opens each workload once, however often it is named, with the counters for `block_tokens`.
   [[nodiscard]] std::vector<ReportInput> Open(const Catalog& catalog,
-                                              const std::vector<std::string>& block_tokens, bool for_summary = false) const;
+                                              const std::vector<std::string>& block_tokens,
+                                              bool for_summary = false) const;
 
  private:
   std::vector<std::string> paths_;

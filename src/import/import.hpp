@@ -14,8 +14,8 @@ using CounterFilter = std::function<bool(std::string_view counter)>;
 struct ImportOptions {
   // Asked once per device, before any counter is read. If it is unset, every counter is kept.
   std::function<CounterFilter(const Device&)> wanted_counters;
-  // If it is set, totals of these counters per kernel will do, and a job of many ranks may come back
-  // as Workload::totals describes.
+  // If it is set, totals of these counters per kernel will do, and a job of many ranks may come
+  // back as Workload::totals describes.
   std::function<CounterFilter(const Device&)> wanted_totals;
 };
 

@@ -68,14 +68,16 @@ std::vector<std::pair<std::string, std::string>> MetricMentions(const Catalog& c
     mentions.emplace_back("limit " + limit.name, limit.metric);
   }
   for (const RoofDefinition& roof : catalog.roofs) {
-    mentions.insert(mentions.end(), {{"roof " + roof.name, roof.amount}, {"roof " + roof.name, roof.rate}});
+    mentions.insert(mentions.end(),
+                    {{"roof " + roof.name, roof.amount}, {"roof " + roof.name, roof.rate}});
   }
   for (const RuleDefinition& rule : catalog.rules) {
     for (const std::string& metric : rule.evidence) mentions.emplace_back(rule.name, metric);
   }
   for (const IndicatorDefinition& indicator : catalog.indicators) {
     mentions.emplace_back("indicator", indicator.metric);
-    if (!indicator.if_zero_beside.empty()) mentions.emplace_back("indicator", indicator.if_zero_beside);
+    if (!indicator.if_zero_beside.empty())
+      mentions.emplace_back("indicator", indicator.if_zero_beside);
   }
   return mentions;
 }
@@ -102,10 +104,12 @@ void CheckRuleOrder(const Catalog& catalog, Complaints& complaints) {
   for (const RuleDefinition& rule : catalog.rules) {
     for (const auto* names : {&rule.under, &rule.unless}) {
       for (const std::string& name : *names) {
-        if (!earlier.contains(name)) complaints.Add(Format("{}: no earlier rule is '{}'", rule.name, name));
+        if (!earlier.contains(name))
+          complaints.Add(Format("{}: no earlier rule is '{}'", rule.name, name));
       }
     }
-    if (!rule.under.empty() && !rule.remaining) complaints.Add(rule.name + ": a cause needs 'remaining'");
+    if (!rule.under.empty() && !rule.remaining)
+      complaints.Add(rule.name + ": a cause needs 'remaining'");
     earlier.insert(rule.name);
   }
 }
@@ -113,10 +117,12 @@ void CheckRuleOrder(const Catalog& catalog, Complaints& complaints) {
 void CheckReferences(const Catalog& catalog, Complaints& complaints) {
   for (const TableDefinition& table : catalog.tables) {
     if (catalog.blocks.contains(table.block)) continue;
-    complaints.Add(Format("table {0}.{1}: there is no [[block]] with id {0}", table.block, table.number));
+    complaints.Add(
+        Format("table {0}.{1}: there is no [[block]] with id {0}", table.block, table.number));
   }
   for (const auto& [owner, metric] : MetricMentions(catalog)) {
-    if (!catalog.metrics.contains(metric)) complaints.Add(Format("{}: there is no metric '{}'", owner, metric));
+    if (!catalog.metrics.contains(metric))
+      complaints.Add(Format("{}: there is no metric '{}'", owner, metric));
   }
   for (const auto& [name, metric] : catalog.metrics) {
     if (metric.formula.values.empty()) complaints.Add(Format("{}: no formula", name));
@@ -144,7 +150,8 @@ void CheckDescription(const std::string& name, const MetricDefinition& metric,
   }
   const bool is_rate = unit.ends_with("/s");
   if (is_rate && !used.counters.empty() && !used.fields.contains("duration_ns")) {
-    complaints.Add(Format("{}: the unit {} is a rate, but the formula has no duration", name, unit));
+    complaints.Add(
+        Format("{}: the unit {} is a rate, but the formula has no duration", name, unit));
   }
   if (metric.normalize.Or(lineage, false) && (is_rate || unit == "percent")) {
     complaints.Add(Format("{}: only counts can be normalised, not {}", name, unit));

@@ -64,8 +64,8 @@ class Reader {
       : catalog_(catalog), replaces_(on_redefinition == OnRedefinition::kReplace) {}
 
   void ReadFile(const toml::table& file) {
-    AsRecord(file,
-             {"metric", "term", "block", "table", "limit", "facts", "arch", "model", "witness", "roof", "rule", "indicator"});
+    AsRecord(file, {"metric", "term", "block", "table", "limit", "facts", "arch", "model",
+                    "witness", "roof", "rule", "indicator"});
     Optional(file, "metric", catalog_.metrics);
     Optional(file, "term", catalog_.terms);
     Optional(file, "limit", catalog_.limits);
@@ -128,9 +128,7 @@ class Reader {
     vendor = static_cast<Vendor>(AsChoice(node, {{"amd", "nvidia"}}));
   }
 
-  static void Read(const Node& node, Formula& formula) {
-    formula = ParseAt(node, ParseFormula);
-  }
+  static void Read(const Node& node, Formula& formula) { formula = ParseAt(node, ParseFormula); }
 
   template <typename T>
   void Read(const Node& node, std::vector<T>& list) {

@@ -116,7 +116,8 @@ ClassFrame::ClassFrame(const Workload& workload, const CounterIndex& counters,
   std::vector<size_t> starts;
   std::vector<bool> starts_a_group(grouping.dispatches.size() + 1);
   starts_a_group[0] = true;
-  for (const Span& group : grouping.groups) starts_a_group[group.begin] = starts_a_group[group.end] = true;
+  for (const Span& group : grouping.groups)
+    starts_a_group[group.begin] = starts_a_group[group.end] = true;
   for (size_t position = 0; position < grouping.dispatches.size(); ++position) {
     const uint32_t launch_class = workload.dispatches[grouping.dispatches[position]].launch_class;
     if (starts_a_group[position] || classes.back() != launch_class) {

@@ -66,7 +66,6 @@ struct Input {
 
   [[nodiscard]] bool IsCounter() const { return field < 0; }
   [[nodiscard]] bool IsDuration() const { return field == kDuration; }
-  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 flags the comparison that it generates.
   friend auto operator<=>(const Input&, const Input&) = default;
 };
 

@@ -1,11 +1,11 @@
 #include "report/comparison_tables.hpp"
 
+#include "analysis/kernel_labels.hpp"
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
 #include "report/number_text.hpp"
 #include "report/wording.hpp"
-#include "analysis/kernel_labels.hpp"
 
 namespace ridge {
 namespace {

@@ -12,7 +12,8 @@ std::string QuantityText(const Evidence& evidence) {
   if (evidence.unit == "percent") return Format("{:.0f}%", evidence.value);
   if (evidence.unit == "ns") return DurationText(evidence.value);
   if (evidence.unit == "ratio") return CompactText(evidence.value) + "x";
-  if (evidence.unit.starts_with('G') && evidence.unit.ends_with("/s")) return RateText(evidence.value, evidence.unit);
+  if (evidence.unit.starts_with('G') && evidence.unit.ends_with("/s"))
+    return RateText(evidence.value, evidence.unit);
   const bool needs_unit = evidence.unit.starts_with("bytes");
   return CompactText(evidence.value) + (needs_unit ? " " + evidence.unit : "");
 }
@@ -27,11 +28,12 @@ std::string ProblemText(const Finding& finding) {
 }
 
 std::string FactorText(double factor) {
- return Format("{:.{}f}", factor, factor < 1.1 ? 2 : factor < 10 ? 1 : 0);
+  return Format("{:.{}f}", factor, factor < 1.1 ? 2 : factor < 10 ? 1 : 0);
 }
 
 std::string GainText(const Finding& finding) {
-  if (finding.speedup_low == 1) return Format("at most {}x to gain", FactorText(finding.speedup_high));
+  if (finding.speedup_low == 1)
+    return Format("at most {}x to gain", FactorText(finding.speedup_high));
   const std::string share =
       finding.program_percent < 1 ? "under 1" : Format("about {:.0f}", finding.program_percent);
   return Format("{}x to {}x faster, {}% of all time", FactorText(finding.speedup_low),
@@ -44,11 +46,13 @@ std::string FindingMessage(const Finding& finding) {
   return ProblemText(finding) + " " + finding.advice;
 }
 
-std::string FindingsText(const Analysis& analysis, std::span<const Finding> findings, size_t width, bool is_brief) {
+std::string FindingsText(const Analysis& analysis, std::span<const Finding> findings, size_t width,
+                         bool is_brief) {
   constexpr std::string_view kIndent = "   ";
   std::string text;
   const auto add = [&](std::string_view lead, const std::string& passage) {
-    text.append(lead) += Join(Wrap(Printable(passage), width - lead.size()), Format("\n{}", kIndent)) + "\n";
+    text.append(lead) +=
+        Join(Wrap(Printable(passage), width - lead.size()), Format("\n{}", kIndent)) + "\n";
   };
   for (size_t i = 0; i < findings.size(); ++i) {
     const Finding& finding = findings[i];

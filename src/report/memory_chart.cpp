@@ -37,7 +37,9 @@ std::string FigureText(const Entry& entry, const MetricValue& value) {
   if (value.missing) return *value.missing == Missing::kNoActivity ? "idle" : "n/a";
   const double avg = value[Statistic::kAvg];
   if (entry.unit == "percent") return Format("{:.0f}%", avg);
-  const std::string_view unit = entry.unit == "cycles" ? " cy" : entry.unit == "GB/s" ? " GB/s" : "";
+  const std::string_view unit = entry.unit == "cycles" ? " cy"
+                                : entry.unit == "GB/s" ? " GB/s"
+                                                       : "";
   return CompactText(avg).append(unit);
 }
 

@@ -40,6 +40,7 @@ struct ReportInput {
 
 // Analyses each input, and compares the later ones with the first.
 Report MakeReport(const Catalog& catalog, const std::vector<ReportInput>& inputs,
-                  const MetricOptions& options, size_t top_count, double threshold_percent = kDefaultThresholdPercent);
+                  const MetricOptions& options, size_t top_count,
+                  double threshold_percent = kDefaultThresholdPercent);
 
 }  // namespace ridge

@@ -48,7 +48,8 @@ std::set<std::string> AddMarks(const Report& report, size_t index, RooflinePlot&
       // A cache that the kernel bypasses would only stretch the axis.
       const bool is_bypassed = level > 0 && point.bytes[level] < point.bytes[0] / 10;
       if (!at || is_bypassed) continue;
-      plot.marks.push_back({*at, before ? PlaceOf(*before, level) : std::nullopt, level, plot.legend.size()});
+      plot.marks.push_back(
+          {*at, before ? PlaceOf(*before, level) : std::nullopt, level, plot.legend.size()});
     }
     std::string key = point.dispatch ? Format("d{}", *point.dispatch) : std::to_string(kernel.row);
     while (!keys.insert(key).second) key += '\'';
@@ -60,7 +61,8 @@ std::set<std::string> AddMarks(const Report& report, size_t index, RooflinePlot&
 }
 
 std::string RoofLabel(const Ceiling& ceiling) {
-  return Format("{} {}{}", ceiling.label, RateText(ceiling.value, ceiling.unit), ceiling.is_measured ? "" : "*");
+  return Format("{} {}{}", ceiling.label, RateText(ceiling.value, ceiling.unit),
+                ceiling.is_measured ? "" : "*");
 }
 
 void FitAxes(const std::vector<PlotPoint>& places, RooflinePlot& plot) {
@@ -84,19 +86,24 @@ void AddRoofs(const std::vector<const Ceiling*>& memory, const std::vector<const
       places.insert(places.end(), {{ridge.x - 0.8, ridge.y - 0.8}, {ridge.x + 0.8, ridge.y}});
     }
   }
-  for (const PlotMark& mark : plot.marks) places.insert(places.end(), {mark.at, mark.before.value_or(mark.at)});
+  for (const PlotMark& mark : plot.marks)
+    places.insert(places.end(), {mark.at, mark.before.value_or(mark.at)});
   FitAxes(places, plot);
 
   for (const Ceiling* ceiling : memory) {
     const double slope = std::log10(ceiling->value);
     const double start = std::max(plot.lowest.x, plot.lowest.y - slope);
-    const size_t level = std::ranges::find(roofline.levels, ceiling->name) - roofline.levels.begin();
-    plot.roofs.push_back({{start, start + slope}, {highest(compute) - slope, highest(compute)},
-                          RoofLabel(*ceiling), level});
+    const size_t level =
+        std::ranges::find(roofline.levels, ceiling->name) - roofline.levels.begin();
+    plot.roofs.push_back({{start, start + slope},
+                          {highest(compute) - slope, highest(compute)},
+                          RoofLabel(*ceiling),
+                          level});
   }
   for (const Ceiling* ceiling : compute) {
     const double rate = std::log10(ceiling->value);
-    plot.roofs.push_back({{rate - highest(memory), rate}, {plot.highest.x, rate}, RoofLabel(*ceiling)});
+    plot.roofs.push_back(
+        {{rate - highest(memory), rate}, {plot.highest.x, rate}, RoofLabel(*ceiling)});
   }
 }
 
@@ -106,7 +113,8 @@ std::optional<RooflinePlot> PlotRoofline(const Report& report, size_t index) {
   const Analysis& analysis = report.workloads[index];
   if (!analysis.roofline) return std::nullopt;
   const Roofline& roofline = *analysis.roofline;
-  RooflinePlot plot{.title = Format("{} on {}", Printable(analysis.name), DeviceText(analysis.device))};
+  RooflinePlot plot{.title =
+                        Format("{} on {}", Printable(analysis.name), DeviceText(analysis.device))};
   if (index > 0) plot.title += ", with arrows from " + Printable(report.workloads.front().name);
   for (const std::string& level : roofline.levels) {
     const Ceiling* ceiling = roofline.Find(level);
@@ -131,7 +139,8 @@ std::optional<RooflinePlot> PlotRoofline(const Report& report, size_t index) {
   }
   if (plot.marks.empty()) return std::nullopt;
   std::vector<PlotPoint> places;
-  for (const PlotMark& mark : plot.marks) places.insert(places.end(), {mark.at, mark.before.value_or(mark.at)});
+  for (const PlotMark& mark : plot.marks)
+    places.insert(places.end(), {mark.at, mark.before.value_or(mark.at)});
   FitAxes(places, plot);
   return plot;
 }

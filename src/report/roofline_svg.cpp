@@ -18,8 +18,9 @@ constexpr double kLineHeight = 19;
 
 // Told apart with any kind of colour vision, and by shape as well.
 constexpr std::array<std::string_view, 4> kColours{"#0072b2", "#d55e00", "#009e73", "#cc79a7"};
-constexpr std::array<std::string_view, 4> kShapes{
-    "m-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0", "m-4.5-4.5h9v9h-9z", "m0-6l6 10h-12z", "m0-6l6 6l-6 6l-6-6z"};
+constexpr std::array<std::string_view, 4> kShapes{"m-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0",
+                                                  "m-4.5-4.5h9v9h-9z", "m0-6l6 10h-12z",
+                                                  "m0-6l6 6l-6 6l-6-6z"};
 
 // Character references for all but plain ASCII, which no byte in a kernel's name can break out of.
 std::string Escaped(std::string_view text) {
@@ -36,20 +37,22 @@ class Picture {
   explicit Picture(const RooflinePlot& plot) : plot_(plot) {}
 
   std::string Draw() && {
-    svg_ = R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1120 580" width="1120" )"
-           R"(font-family="sans-serif" font-size="12" fill="#222">)"
-           "\n"
-           R"(<defs><marker id="head" viewBox="0 0 10 10" refX="16" refY="5" markerWidth="7" )"
-           R"(markerHeight="7" orient="auto"><path d="M0 0L10 5L0 10z" fill="#555"/></marker></defs>)"
-           "\n"
-           R"(<rect width="1120" height="580" fill="white"/>)"
-           "\n";
+    svg_ =
+        R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1120 580" width="1120" )"
+        R"(font-family="sans-serif" font-size="12" fill="#222">)"
+        "\n"
+        R"(<defs><marker id="head" viewBox="0 0 10 10" refX="16" refY="5" markerWidth="7" )"
+        R"(markerHeight="7" orient="auto"><path d="M0 0L10 5L0 10z" fill="#555"/></marker></defs>)"
+        "\n"
+        R"(<rect width="1120" height="580" fill="white"/>)"
+        "\n";
     Text({kLeft, 30}, plot_.title, R"(font-size="16" font-weight="bold")");
     DrawAxes();
     for (const PlotRoof& roof : plot_.roofs) DrawRoof(roof);
     const std::map<size_t, std::pair<PlotPoint, PlotPoint>> spans = Spans();
     for (const auto& [entry, span] : spans) Line(span.first, span.second, R"(stroke="#999")");
-    std::for_each(plot_.marks.rbegin(), plot_.marks.rend(), [&](const auto& mark) { DrawMark(mark); });
+    std::for_each(plot_.marks.rbegin(), plot_.marks.rend(),
+                  [&](const auto& mark) { DrawMark(mark); });
     for (const auto& [entry, span] : spans) DrawKey(plot_.legend[entry].key, span.second);
     DrawLegend();
     return std::move(svg_) + "</svg>\n";
@@ -63,11 +66,13 @@ class Picture {
   }
 
   void Text(PlotPoint at, std::string_view text, std::string_view style = "") {
-    svg_ += Format("<text x=\"{:.1f}\" y=\"{:.1f}\" {}>{}</text>\n", at.x, at.y, style, Escaped(text));
+    svg_ +=
+        Format("<text x=\"{:.1f}\" y=\"{:.1f}\" {}>{}</text>\n", at.x, at.y, style, Escaped(text));
   }
 
   void Line(PlotPoint from, PlotPoint to, std::string_view style) {
-    svg_ += Format("<path d=\"M{:.1f} {:.1f}L{:.1f} {:.1f}\" {}/>\n", from.x, from.y, to.x, to.y, style);
+    svg_ += Format("<path d=\"M{:.1f} {:.1f}L{:.1f} {:.1f}\" {}/>\n", from.x, from.y, to.x, to.y,
+                   style);
   }
 
   void Shape(PlotPoint at, size_t level, bool is_hollow) {
@@ -141,7 +146,8 @@ class Picture {
   }
 
   void DrawKey(const std::string& key, PlotPoint at) {
-    for (const PlotPoint offset : {PlotPoint{7, 4}, {-3, 18}, {-3, -9}, {7, 17}, {7, -9}, {22, 4}, {37, 4}}) {
+    for (const PlotPoint offset :
+         {PlotPoint{7, 4}, {-3, 18}, {-3, -9}, {7, 17}, {7, -9}, {22, 4}, {37, 4}}) {
       const PlotPoint start{at.x + offset.x, at.y + offset.y};
       if (Claim(start, key.size())) return Text(start, key);
     }
@@ -159,7 +165,8 @@ class Picture {
       Text({kLegendLeft + 18, y}, entry.key, R"(text-anchor="end" font-weight="bold")");
       Text({kLegendLeft + 26, y}, entry.text);
     }
-    if (std::ranges::any_of(plot_.roofs, [](const auto& roof) { return roof.label.ends_with('*'); })) {
+    if (std::ranges::any_of(plot_.roofs,
+                            [](const auto& roof) { return roof.label.ends_with('*'); })) {
       Text({kLegendLeft, kBottom}, "* from the data sheet, not measured", R"(fill="#666")");
     }
   }

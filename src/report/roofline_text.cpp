@@ -24,13 +24,15 @@ class Canvas {
   [[nodiscard]] int ColumnOf(double x) const {
     return Scale(x, plot_.lowest.x, plot_.highest.x, kColumns);
   }
-  [[nodiscard]] int RowOf(double y) const { return Scale(y, plot_.highest.y, plot_.lowest.y, kRows); }
+  [[nodiscard]] int RowOf(double y) const {
+    return Scale(y, plot_.highest.y, plot_.lowest.y, kRows);
+  }
 
   void Put(PlotPoint at, std::string_view symbol) { cells_[RowOf(at.y)][ColumnOf(at.x)] = symbol; }
 
   void Line(PlotPoint from, PlotPoint to, std::string_view symbol) {
-    const int steps = std::max({std::abs(ColumnOf(to.x) - ColumnOf(from.x)),
-                                std::abs(RowOf(to.y) - RowOf(from.y)), 1});
+    const int steps = std::max(
+        {std::abs(ColumnOf(to.x) - ColumnOf(from.x)), std::abs(RowOf(to.y) - RowOf(from.y)), 1});
     for (int step = 0; step <= steps; ++step) {
       const double part = static_cast<double>(step) / steps;
       Put({std::lerp(from.x, to.x, part), std::lerp(from.y, to.y, part)}, symbol);
@@ -56,7 +58,8 @@ class Canvas {
     }
     std::string text = "GOP/s\n";
     for (int row = 0; row < kRows; ++row) {
-      text += PadLeft(ticks[row], kAxisWidth - 1) + (ticks[row].empty() ? " │" : " ┤") + Join(cells_[row], "");
+      text += PadLeft(ticks[row], kAxisWidth - 1) + (ticks[row].empty() ? " │" : " ┤") +
+              Join(cells_[row], "");
       text.erase(text.find_last_not_of(' ') + 1) += '\n';
     }
     std::vector<std::string> axis(kColumns, "─");
@@ -94,7 +97,8 @@ std::string Legend(const RooflinePlot& plot) {
   const bool has_data_sheet = std::ranges::any_of(
       plot.roofs, [](const PlotRoof& roof) { return roof.label.ends_with('*'); });
   if (has_data_sheet) rates.emplace_back("* from the data sheet, not measured");
-  if (std::ranges::any_of(plot.marks, [](const PlotMark& mark) { return mark.before.has_value(); })) {
+  if (std::ranges::any_of(plot.marks,
+                          [](const PlotMark& mark) { return mark.before.has_value(); })) {
     rates.emplace_back("hollow: before");
   }
   std::string text = Format("{}\n{}\n", Join(levels, "   "), Join(rates, "   "));
@@ -118,12 +122,14 @@ std::string RooflineText(const RooflinePlot& plot) {
     canvas.Put(mark->at, kMarks[mark->level % kMarks.size()]);
   }
   for (const PlotMark& mark : plot.marks) {
-    canvas.Write(canvas.RowOf(mark.at.y), canvas.ColumnOf(mark.at.x) + 1, plot.legend[mark.entry].key);
+    canvas.Write(canvas.RowOf(mark.at.y), canvas.ColumnOf(mark.at.x) + 1,
+                 plot.legend[mark.entry].key);
   }
   for (const PlotRoof& roof : plot.roofs) {
     const std::string name = roof.level ? plot.levels[*roof.level] : roof.label;
     const PlotPoint end = roof.level ? roof.from : roof.to;
-    const int column = roof.level ? canvas.ColumnOf(end.x) : kColumns - static_cast<int>(name.size());
+    const int column =
+        roof.level ? canvas.ColumnOf(end.x) : kColumns - static_cast<int>(name.size());
     if (!canvas.Write(canvas.RowOf(end.y) - (roof.level ? 0 : 1), column, name)) {
       canvas.Write(canvas.RowOf(end.y) + (roof.level ? 0 : 1), column + (roof.level ? 4 : 0), name);
     }
@@ -134,7 +140,8 @@ std::string RooflineText(const RooflinePlot& plot) {
 Table CeilingTable(const Roofline& roofline) {
   Table table{"4.3", "Ceilings", {"Ceiling", "Value", "Unit", "Source"}};
   for (const Ceiling& ceiling : roofline.ceilings) {
-    table.rows.push_back({TextCell(ceiling.label), NumberCell(ceiling.value), TextCell(ceiling.unit),
+    table.rows.push_back({TextCell(ceiling.label), NumberCell(ceiling.value),
+                          TextCell(ceiling.unit),
                           TextCell(ceiling.is_measured ? "measured" : "data sheet")});
   }
   return table;
@@ -143,7 +150,8 @@ Table CeilingTable(const Roofline& roofline) {
 Table RooflinePointTable(const Analysis& analysis) {
   const Roofline& roofline = *analysis.roofline;
   Table table{"4.4", "Roofline Points", {"#", "Kernel", "Type", "GOP/s"}};
-  for (const std::string& level : roofline.levels) table.headings.push_back(ToUpper(level) + " OP/B");
+  for (const std::string& level : roofline.levels)
+    table.headings.push_back(ToUpper(level) + " OP/B");
   table.headings.insert(table.headings.end(), {"Pct of roof", "Roof"});
   for (const RooflinePoint& point : roofline.points) {
     const KernelAnalysis& kernel = analysis.kernels[point.kernel];

@@ -71,7 +71,8 @@ class Composer {
       return Remark(
           "No rule applies to the top kernels, or the counters that the rules need are missing.");
     }
-    sections_.emplace_back(Preformatted{FindingsText(analysis, *analysis.findings, kScreenColumns, false)});
+    sections_.emplace_back(
+        Preformatted{FindingsText(analysis, *analysis.findings, kScreenColumns, false)});
   }
 
   void AddRoofline(size_t index) {

@@ -34,7 +34,8 @@ void Launch(WorkloadBuilder& workload, const std::string& kernel, int count, dou
             const WorkloadBuilder::Counters& counters = {}, double workgroups = 4) {
   workload.Get().shapes.push_back({.grid_size = 256 * workgroups, .workgroup_size = 256});
   for (int i = 0; i < count; ++i) {
-    workload.Launch(kernel, 1000 * microseconds, counters).Latest().shape = workload.Get().shapes.size() - 1;
+    workload.Launch(kernel, 1000 * microseconds, counters).Latest().shape =
+        workload.Get().shapes.size() - 1;
   }
 }
 
@@ -104,7 +105,8 @@ TEST(Check, TheSameCyclesInMoreTimeEverywhereIsTheClock) {
 TEST(Check, OneKernelAloneCannotBlameTheClock) {
   WorkloadBuilder before;
   WorkloadBuilder after;
-  for (WorkloadBuilder* side : {&before, &after}) Launch(*side, "a", 5, 100, {{"GRBM_GUI_ACTIVE", 1e5}});
+  for (WorkloadBuilder* side : {&before, &after})
+    Launch(*side, "a", 5, 100, {{"GRBM_GUI_ACTIVE", 1e5}});
   Launch(before, "b", 5, 100, {{"GRBM_GUI_ACTIVE", 1e5}});
   Launch(after, "b", 5, 110, {{"GRBM_GUI_ACTIVE", 1e5}});
   EXPECT_EQ(Compared(before, after).Overall(), Verdict::kSlower);
@@ -113,8 +115,10 @@ TEST(Check, OneKernelAloneCannotBlameTheClock) {
 TEST(Check, CausesThatWentTheWayOfTheTimeComeFirst) {
   WorkloadBuilder before;
   WorkloadBuilder after;
-  Launch(before, "k", 5, 100, {{"TCC_MISS_sum", 1e6}, {"SQ_INSTS_SALU", 9e6}, {"TCC_ATOMIC_sum", 1}});
-  Launch(after, "k", 5, 130, {{"TCC_MISS_sum", 1.4e6}, {"SQ_INSTS_SALU", 3e6}, {"TCC_ATOMIC_sum", 90}});
+  Launch(before, "k", 5, 100,
+         {{"TCC_MISS_sum", 1e6}, {"SQ_INSTS_SALU", 9e6}, {"TCC_ATOMIC_sum", 1}});
+  Launch(after, "k", 5, 130,
+         {{"TCC_MISS_sum", 1.4e6}, {"SQ_INSTS_SALU", 3e6}, {"TCC_ATOMIC_sum", 90}});
   EXPECT_THAT(Compared(before, after).comparison.pairs.at(0).moves,
               ElementsAre(Field(&Move::metric, "l2.misses"), Field(&Move::metric, "inst.scalar")));
 }

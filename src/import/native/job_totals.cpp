@@ -49,11 +49,13 @@ class Sum {
           {.duration_ns = kernel.total_ns > 0 ? kernel.total_ns : kUnknown, .kernel = index});
       totals.kernels.push_back({kernel.launches, kernel.durations.Quantile(0.5)});
       pass.dispatches.push_back(index);
-      for (CounterColumn& column : pass.counters) column.values.push_back(ValueOf(kernel, column.name));
+      for (CounterColumn& column : pass.counters)
+        column.values.push_back(ValueOf(kernel, column.name));
     }
     for (const auto& [code, note] : notes_) {
       const std::string others = note.ranks > 1 ? Format(" and {} more", note.ranks - 1) : "";
-      workload.notes.push_back({code, Format("Rank {}{}: {}", note.first_rank, others, note.message)});
+      workload.notes.push_back(
+          {code, Format("Rank {}{}: {}", note.first_rank, others, note.message)});
     }
     return workload;
   }
@@ -95,7 +97,8 @@ class Sum {
   // A count is scaled from the time that it covers to all of the kernel's, which keeps rates right.
   [[nodiscard]] double ValueOf(const KernelSum& kernel, const std::string& counter) const {
     const size_t column = counters_.at(counter);
-    if (column >= kernel.counters.size() || kernel.counters[column].covered_ns == 0) return kUnknown;
+    if (column >= kernel.counters.size() || kernel.counters[column].covered_ns == 0)
+      return kUnknown;
     const auto [sum, covered_ns] = kernel.counters[column];
     return sum / covered_ns * (IsRatioCounter(counter) ? 1 : kernel.total_ns);
   }
@@ -129,7 +132,8 @@ std::optional<Workload> MergeRankTotals(std::span<const std::filesystem::path> r
   std::vector<std::optional<record::RankTotals>> batch;
   for (; !rank_folders.empty(); rank_folders = rank_folders.subspan(batch.size())) {
     batch.resize(std::min(rank_folders.size(), 64 * UsableCores()));
-    ParallelFor(batch.size(), [&](size_t i) { batch[i] = ReadRankTotals(rank_folders[i], *wanted); });
+    ParallelFor(batch.size(),
+                [&](size_t i) { batch[i] = ReadRankTotals(rank_folders[i], *wanted); });
     for (const std::optional<record::RankTotals>& rank : batch) {
       if (rank) sum.Add(*rank);
     }

@@ -67,8 +67,8 @@ bool IsNativeWorkload(const fs::path& folder) {
 Workload ImportNativeWorkload(const fs::path& folder, const ImportOptions& options) {
   const native::Manifest manifest = native::ReadManifest(folder);
   const fs::path assembled = folder / native::kAssembledFile;
-  Workload workload =
-      fs::exists(assembled) ? native::ReadAssembledFile(assembled) : ImportRanks(folder, manifest, options);
+  Workload workload = fs::exists(assembled) ? native::ReadAssembledFile(assembled)
+                                            : ImportRanks(folder, manifest, options);
   if (workload.dispatches.empty() || workload.devices.empty()) {
     throw Error("{} holds no kernel launches{}", folder.string(),
                 workload.notes.empty() ? "; profile again" : ". " + workload.notes.front().message);

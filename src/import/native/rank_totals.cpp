@@ -131,8 +131,9 @@ std::optional<record::RankTotals> ReadRankTotals(const fs::path& rank_folder,
   const std::vector<fs::path> runs = RunFolders(rank_folder);
   if (!runs.empty() && fs::exists(runs.back() / kTotalsFile)) {
     record::RankTotals totals;
-    const record::FileEnd end = record::ReadChunks(
-        runs.back() / kTotalsFile, [&](std::string_view chunk) { record::DecodeInto(chunk, totals); });
+    const record::FileEnd end =
+        record::ReadChunks(runs.back() / kTotalsFile,
+                           [&](std::string_view chunk) { record::DecodeInto(chunk, totals); });
     if (end == record::FileEnd::kWhole && IsSound(totals) &&
         std::ranges::none_of(totals.omitted_counters, wanted)) {
       return totals;
