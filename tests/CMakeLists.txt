@@ -18,7 +18,7 @@ function(ridge_tests name)
   add_executable(${name}_test ${sources})
   target_link_libraries(${name}_test PRIVATE ridge_test_support GTest::gtest_main ${ARGN})
   # The seed makes RapidCheck's properties repeatable.
-  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST
+  gtest_discover_tests(${name}_test NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
     PROPERTIES TIMEOUT 120 ENVIRONMENT RC_PARAMS=seed=20261231)
 endfunction()
 
