@@ -83,7 +83,7 @@ class Profiling {
     Destination destination = Claim(device.model);
     ProfileJob job(backend_, destination, request_.run, request_.settings, IsOneOfMany());
     const int status = request_.resume ? job.FillGaps() : Collect(job, std::move(planned));
-    if (IsOneOfMany() && !job.Runs().empty() && !job.LostRecords()) {
+    if (IsOneOfMany() && job.WhyEmpty().empty() && !job.LostRecords()) {
       const Device kind{.vendor = Vendor::kNvidia, .arch = device.arch};
       native::WriteRankTotals(destination.RankFolder(),
                               UsableCounters(invocation_.catalog, kind, {"topstats"}));
