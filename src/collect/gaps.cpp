@@ -78,8 +78,8 @@ record::Plan JointPlan(std::span<const native::RecordedRun> runs) {
       }
     }
   }
-  std::ranges::stable_partition(joint.passes,
-                                [](const auto& pass) { return pass.extra_runs == 0; });
+  std::stable_partition(joint.passes.begin(), joint.passes.end(),
+                        [](const auto& pass) { return pass.extra_runs == 0; });
   return joint;
 }
 

@@ -76,12 +76,14 @@ class Monitor {
   }
 
   void NameStuckKernels(int64_t now_ns) {
-    for (size_t i = 0; i < status_.watches.size(); ++i) {
-      const int64_t since_ns = status_.watches[i].since_ns;
-      if (since_ns == 0 || static_cast<double>(now_ns - since_ns) < options_.watchdog_s * 1e9) continue;
-      const std::string name = ShortKernelName(status_.watches[i].kernel.Get());
+    for (const record::Watch& watch : status_.watches) {
+      const int64_t since_ns = watch.since_ns;
+      if (since_ns == 0 || static_cast<double>(now_ns - since_ns) < options_.watchdog_s * 1e9)
+        continue;
+      const std::string name = ShortKernelName(watch.kernel.Get());
       if (!named_kernels_.insert(name).second) continue;
-      Say(Format("{0} has been running alone under the counters for {1:g} s. If it waits for "
+      Say(
+          Format("{0} has been running alone under the counters for {1:g} s. If it waits for "
                  "another kernel, the host or another GPU, it will never end: stop the program and "
                  "add --exclude-kernel '{0}', or --collective '{0}' to keep its times",
                  name, options_.watchdog_s));
