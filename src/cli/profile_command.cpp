@@ -22,7 +22,7 @@ namespace ridge {
 namespace fs = std::filesystem;
 namespace {
 
-using collect::CudaBackend;
+using collect::Backend;
 using collect::Destination;
 using collect::ProfileJob;
 
@@ -32,25 +32,29 @@ void Say(std::string_view message) { PrintDiagnostic(Format("ridge: {}\n", Print
 
 // For what the request asks and `earlier` lacks.
 collect::Planned PlanFor(const ProfileRequest& request, const Catalog& catalog,
-                         const CudaBackend& backend, const record::Plan& earlier = {}) {
+                         const Backend& backend, const record::Device& device,
+                         const record::Plan& earlier = {}) {
   if (request.no_counters) return {};
-  const std::string& arch = request.settings.arch;
+  const Device kind{.vendor = backend.GpuVendor(), .arch = device.arch};
   std::vector<collect::CounterGroup> groups;
   if (request.counter_file.empty() || !request.blocks.empty()) {
-    groups = collect::GroupsForBlocks(catalog, arch, request.blocks);
+    groups = collect::GroupsForBlocks(catalog, kind, request.blocks);
   }
   std::vector<collect::CounterGroup> named;
-  if (!request.counter_file.empty()) named = collect::GroupsFromFile(request.counter_file);
+  if (!request.counter_file.empty())
+    named = collect::GroupsFromFile(request.counter_file, kind.vendor);
   groups.insert(groups.end(), named.begin(), named.end());
   collect::DropPlanned(earlier, groups);
   if (groups.empty()) return {};
 
-  collect::Planned planned = backend.Plan(arch, groups);
+  collect::Planned planned = backend.Plan(device, groups);
   for (const collect::CounterGroup& group : named) {
     const auto unknown = std::ranges::find_first_of(group.counters, planned.unknown);
     if (unknown == group.counters.end()) continue;
-    throw Error("{} names '{}', which {} does not have; write CUPTI's full names, as in {}",
-                request.counter_file, *unknown, arch, "dram__bytes_read.sum");
+    throw Error("{} names '{}', which {} does not have; write {}", request.counter_file, *unknown,
+                kind.arch,
+                kind.vendor == Vendor::kAmd ? "hardware counters, as in SQ_WAVES or TCC_HIT_sum"
+                                            : "CUPTI's full names, as in dram__bytes_read.sum");
   }
   return planned;
 }
@@ -72,19 +76,20 @@ class Profiling {
       : invocation_(invocation),
         roofline_(roofline),
         request_(std::move(request)),
-        backend_(fs::absolute(FindProgram(request_.run.command.front()))) {}
+        backend_(collect::ChooseBackend(request_.backend, invocation.catalog,
+                                        fs::absolute(FindProgram(request_.run.command.front())))),
+        device_(backend_->DeviceToProfile(request_.settings.gpus)) {}
 
   int Run() {
-    const record::Device& device = backend_.DeviceToProfile(request_.settings.gpus);
-    request_.settings.arch = device.arch;
+    request_.settings.arch = device_.arch;
     // Before the folder is made, so that a mistake here leaves nothing behind.
     collect::Planned planned;
-    if (!Extends()) planned = PlanFor(request_, invocation_.catalog, backend_);
-    Destination destination = Claim(device.model);
-    ProfileJob job(backend_, destination, request_.run, request_.settings, IsOneOfMany());
+    if (!Extends()) planned = PlanFor(request_, invocation_.catalog, *backend_, device_);
+    Destination destination = Claim(device_.model);
+    ProfileJob job(*backend_, destination, request_.run, request_.settings, IsOneOfMany());
     const int status = request_.resume ? job.FillGaps() : Collect(job, std::move(planned));
     if (IsOneOfMany() && !job.Runs().empty() && !job.LostRecords()) {
-      const Device kind{.vendor = Vendor::kNvidia, .arch = device.arch};
+      const Device kind{.vendor = backend_->GpuVendor(), .arch = device_.arch};
       native::WriteRankTotals(destination.RankFolder(),
                               UsableCounters(invocation_.catalog, kind, {"topstats"}));
     }
@@ -119,7 +124,8 @@ class Profiling {
 
   int Collect(ProfileJob& job, collect::Planned planned) const {
     if (request_.append) {
-      planned = PlanFor(request_, invocation_.catalog, backend_, collect::JointPlan(job.Runs()));
+      planned = PlanFor(request_, invocation_.catalog, *backend_, device_,
+                        collect::JointPlan(job.Runs()));
       if (planned.plan.passes.empty() && !IsOneOfMany()) {
         throw Error("the workload already has those counters; --resume fills in missing passes");
       }
@@ -178,21 +184,23 @@ class Profiling {
   const Invocation& invocation_;
   const ProfileRoofline& roofline_;
   ProfileRequest request_;
-  const CudaBackend backend_;
+  const std::unique_ptr<Backend> backend_;
+  const record::Device& device_;
   const std::optional<JobRank> rank_ = RankFromEnvironment();
   std::string made_up_name_;
 };
 
-int Describe(const Invocation& invocation, ProfileRequest request) {
-  const CudaBackend backend;
-  std::string& arch = request.settings.arch;
-  arch = request.arch.empty() ? backend.DeviceToProfile(request.settings.gpus).arch : request.arch;
-  if (!arch.starts_with("sm_"))
-    throw Error("this version collects on NVIDIA GPUs only, not {}", arch);
+int Describe(const Invocation& invocation, const ProfileRequest& request) {
+  const std::unique_ptr<Backend> backend =
+      request.arch.empty() ? collect::ChooseBackend(request.backend, invocation.catalog, {})
+                           : collect::BackendForArch(request.arch);
+  const record::Device device{.arch = request.arch.empty()
+                                          ? backend->DeviceToProfile(request.settings.gpus).arch
+                                          : request.arch};
+  const Device kind{.vendor = backend->GpuVendor(), .arch = device.arch};
   PrintOutput(request.dry_run
-                  ? PlanText(arch, PlanFor(request, invocation.catalog, backend))
-                  : MetricListText(invocation.catalog, {.vendor = Vendor::kNvidia, .arch = arch},
-                                   invocation.verbose));
+                  ? PlanText(device.arch, PlanFor(request, invocation.catalog, *backend, device))
+                  : MetricListText(invocation.catalog, kind, invocation.verbose));
   return 0;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
+#include "collect/backend_choice.hpp"
 #include "collect/program_run.hpp"
 #include "record/session.hpp"
 
@@ -23,6 +24,7 @@ struct ProfileRequest {
   bool no_counters = false;
   bool reruns_unasked = false;
 
+  collect::BackendChoice backend;
   record::Settings settings;
   collect::RunOptions run;
 

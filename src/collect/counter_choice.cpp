@@ -6,16 +6,17 @@
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "collect/amd_planner.hpp"
 #include "metrics/counter_needs.hpp"
+#include "record/amd_counter.hpp"
 
 namespace ridge::collect {
 
-std::vector<CounterGroup> GroupsForBlocks(const Catalog& catalog, const std::string& arch,
+std::vector<CounterGroup> GroupsForBlocks(const Catalog& catalog, const Device& kind,
                                           const std::vector<std::string>& blocks) {
   std::vector<CounterGroup> groups;
   std::set<std::string> seen;
-  for (const CounterNeed& need :
-       CounterNeeds(catalog, {.vendor = Vendor::kNvidia, .arch = arch}, blocks)) {
+  for (const CounterNeed& need : CounterNeeds(catalog, kind, blocks)) {
     if (need.same_pass) groups.push_back({need.counters, need.for_summary});
     for (const std::string& counter : need.counters) {
       if (seen.insert(counter).second && !need.same_pass) {
@@ -26,7 +27,7 @@ std::vector<CounterGroup> GroupsForBlocks(const Catalog& catalog, const std::str
   return groups;
 }
 
-std::vector<CounterGroup> GroupsFromFile(const std::filesystem::path& path) {
+std::vector<CounterGroup> GroupsFromFile(const std::filesystem::path& path, Vendor vendor) {
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   std::string text = ReadSmallFile(path, size_t{1} << 20);
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
@@ -38,7 +39,8 @@ std::vector<CounterGroup> GroupsFromFile(const std::filesystem::path& path) {
     CounterGroup group;
     for (const std::string_view word : Split(line.substr(0, line.find('#')), ' ')) {
       // rocprof's input files start each pass with "pmc:".
-      if (!word.empty() && word != "pmc:") group.counters.push_back(ToLower(word));
+      if (word.empty() || word == "pmc:") continue;
+      group.counters.push_back(vendor == Vendor::kAmd ? AmdSpelling(word) : ToLower(word));
     }
     if (!group.counters.empty()) groups.push_back(std::move(group));
   }
@@ -49,7 +51,9 @@ std::vector<CounterGroup> GroupsFromFile(const std::filesystem::path& path) {
 void DropPlanned(const record::Plan& plan, std::vector<CounterGroup>& groups) {
   std::set<std::string> planned;
   for (const record::Pass& pass : plan.passes) {
-    planned.insert(pass.counters.begin(), pass.counters.end());
+    for (const std::string& counter : pass.counters) {
+      planned.insert({counter, record::WithoutInstance(counter)});
+    }
   }
   std::erase_if(groups, [&](const CounterGroup& group) {
     return std::ranges::all_of(group.counters,

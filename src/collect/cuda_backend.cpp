@@ -1,8 +1,5 @@
 #include "collect/cuda_backend.hpp"
 
-#include <algorithm>
-#include <cstdlib>
-
 #include <dlfcn.h>
 
 #include "base/error.hpp"
@@ -20,16 +17,13 @@ constexpr std::string_view kPreloadFile = "libridge_preload.so";
 // Raise it when the same groups would be planned differently.
 constexpr int kPlannerVersion = 2;
 
-// As built, and as installed.
 fs::path FindCollectorFolder() {
-  const fs::path own_folder = fs::read_symlink("/proc/self/exe").parent_path();
-  for (const fs::path& prefix : {own_folder, own_folder.parent_path()}) {
-    if (fs::exists(prefix / "lib/ridge" / kCollectorFile)) return prefix / "lib/ridge";
-  }
+  fs::path folder = CollectorFolder(kCollectorFile);
+  if (!folder.empty()) return folder;
   throw Error(
       "the CUDA collector is missing from {}; build Ridge where a CUDA toolkit (12.6 or later) is "
       "installed",
-      (own_folder / "lib/ridge").string());
+      (fs::read_symlink("/proc/self/exe").parent_path() / "lib/ridge").string());
 }
 
 // Only for a forked copy: the library stays loaded.
@@ -64,11 +58,6 @@ class CollectorLibrary {
   void* handle_;
 };
 
-std::string Prepended(const std::string& value, const char* variable) {
-  const char* before = std::getenv(variable);
-  return before && *before ? Format("{}:{}", value, before) : value;
-}
-
 }  // namespace
 
 CudaBackend::CudaBackend(fs::path program, record::ProbeDepth depth)
@@ -77,24 +66,9 @@ CudaBackend::CudaBackend(fs::path program, record::ProbeDepth depth)
       "looking for NVIDIA GPUs", [&] { return CollectorLibrary(folder_).Probe(program_, depth); }));
 }
 
-const record::Device& CudaBackend::DeviceToProfile(const std::vector<int32_t>& gpus) const {
-  const std::vector<record::Device>& devices = machine_.devices;
-  if (devices.empty()) {
-    const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
-    throw Error("there is no GPU to profile: {}{}. The program was not started; see ridge doctor",
-                machine_.device_problem,
-                visible ? Format(", with CUDA_VISIBLE_DEVICES='{}'", visible) : "");
-  }
-  if (machine_.vendor_library.empty()) throw Error("{}", machine_.library_problem);
-  for (const int32_t gpu : gpus) {
-    if (gpu >= std::ssize(devices)) {
-      throw Error("there is no GPU {}; they are numbered 0 to {}", gpu, devices.size() - 1);
-    }
-  }
-  return devices[gpus.empty() ? 0 : gpus.front()];
-}
-
-Planned CudaBackend::Plan(const std::string& arch, const std::vector<CounterGroup>& groups) const {
+Planned CudaBackend::Plan(const record::Device& device,
+                          const std::vector<CounterGroup>& groups) const {
+  const std::string& arch = device.arch;
   if (machine_.vendor_library.empty()) throw Error("{}", machine_.library_problem);
   const auto plan = [&] {
     const CollectorLibrary library(folder_);
@@ -111,20 +85,12 @@ Planned CudaBackend::Plan(const std::string& arch, const std::vector<CounterGrou
                     groups, [&] { return RunInCopy("planning the passes", plan); });
 }
 
-std::map<std::string, std::string> CudaBackend::Environment() const {
+RunOutcome CudaBackend::Run(const RunOptions& options, const record::Settings& settings) const {
   std::map<std::string, std::string> variables = {
       {"CUDA_INJECTION64_PATH", folder_ / kCollectorFile},
       {"NVTX_INJECTION64_PATH", folder_ / kCollectorFile}};
-  const fs::path preload = folder_ / kPreloadFile;
-  // The loader's list has no way to quote these characters.
-  if (fs::exists(preload) && preload.native().find_first_of(" :") == std::string::npos) {
-    const char* preloaded = std::getenv("LD_PRELOAD");
-    variables["LD_PRELOAD"] =
-        Format("{}{}{}", preloaded ? preloaded : "", preloaded ? ":" : "", preload.string());
-    // Or a program built with AddressSanitizer would refuse to start.
-    variables["ASAN_OPTIONS"] = Prepended("verify_asan_link_order=0", "ASAN_OPTIONS");
-  }
-  return variables;
+  if (fs::exists(folder_ / kPreloadFile)) Preload(folder_ / kPreloadFile, variables);
+  return RunProgram(options, settings, std::move(variables));
 }
 
 }  // namespace ridge::collect

@@ -94,21 +94,29 @@ class Packer {
 
 }  // namespace
 
-Planned PlanPasses(const std::vector<CounterGroup>& groups, const PassRules& rules) {
+void CheckCounterCount(const std::vector<CounterGroup>& groups) {
   constexpr size_t kMostCounters = 2000;
   size_t counters = 0;
   for (const CounterGroup& group : groups) counters += group.counters.size();
   if (counters > kMostCounters) {
     throw Error("{} counters are more than the limit of {}", counters, kMostCounters);
   }
+}
+
+void CheckPassCount(const record::Plan& plan) {
+  if (plan.passes.size() > record::kMostPasses) {
+    throw Error(
+        "these counters take {} passes, more than the limit of {}; add the rest with --append",
+        plan.passes.size(), record::kMostPasses);
+  }
+}
+
+Planned PlanPasses(const std::vector<CounterGroup>& groups, const PassRules& rules) {
+  CheckCounterCount(groups);
   Packer packer(rules);
   for (const CounterGroup& group : groups) packer.Add(group);
   Planned planned = std::move(packer).Finish();
-  if (planned.plan.passes.size() > record::kMostPasses) {
-    throw Error(
-        "these counters take {} passes, more than the limit of {}; add the rest with --append",
-        planned.plan.passes.size(), record::kMostPasses);
-  }
+  CheckPassCount(planned.plan);
   return planned;
 }
 

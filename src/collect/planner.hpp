@@ -35,4 +35,8 @@ struct Planned {
 // the first companions. Counters that take several runs come last, in passes of their own.
 Planned PlanPasses(const std::vector<CounterGroup>& groups, const PassRules& rules);
 
+// Both throw Error beyond the limit.
+void CheckCounterCount(const std::vector<CounterGroup>& groups);
+void CheckPassCount(const record::Plan& plan);
+
 }  // namespace ridge::collect

@@ -46,8 +46,8 @@ bool EndedEarly(const native::RecordedRun& recorded) {
 
 }  // namespace
 
-ProfileJob::ProfileJob(const CudaBackend& backend, const Destination& destination,
-                       RunOptions options, record::Settings settings, bool is_one_of_many_ranks)
+ProfileJob::ProfileJob(const Backend& backend, const Destination& destination, RunOptions options,
+                       record::Settings settings, bool is_one_of_many_ranks)
     : backend_(backend),
       destination_(destination),
       options_(std::move(options)),
@@ -55,6 +55,7 @@ ProfileJob::ProfileJob(const CudaBackend& backend, const Destination& destinatio
       is_one_of_many_ranks_(is_one_of_many_ranks),
       runs_(native::ReadRuns(destination.RankFolder())) {
   settings_.vendor_library = backend.Machine().vendor_library;
+  settings_.devices = backend.Machine().devices;
 }
 
 int ProfileJob::Run(record::Run run) { return RunFor(std::move(run), {}); }
@@ -68,7 +69,7 @@ int ProfileJob::RunFor(record::Run run, std::vector<record::Target> targets) {
   settings_.targets = std::move(targets);
   try {
     record::ChunkWriter(folder / native::kRunFile).Append(record::Encode(run));
-    const RunOutcome outcome = RunProgram(options_, settings_, backend_.Environment());
+    const RunOutcome outcome = backend_.Run(options_, settings_);
     native::RecordedRun recorded = native::ReadRun(folder);
     lost_records_ =
         !outcome.problem.empty() && (EndedEarly(recorded) || recorded.LaunchCount() == 0);
@@ -97,9 +98,9 @@ std::string ProfileJob::ExplainEmpty(const native::RecordedRun& recorded,
   if (!outcome.problem.empty()) return outcome.problem;
   if (outcome.processes == 0) {
     return Format(
-        "the collector never started in {}{}. Either it did not use CUDA, or it did so in a "
+        "the collector never started in {}{}. Either it did not use {}, or it did so in a "
         "container, on another host or with a cleared environment: run ridge in there too",
-        program, ending);
+        program, ending, backend_.GpuVendor() == Vendor::kAmd ? "ROCm" : "CUDA");
   }
   for (const record::ProcessLog& log : recorded.processes) {
     if (!log.notes.empty() && log.kernels.empty()) return log.notes.front().message;
@@ -121,7 +122,7 @@ std::string ProfileJob::ExplainEmpty(const native::RecordedRun& recorded,
 Gaps ProfileJob::CurrentGaps() const {
   const bool by_replay = settings_.replay == record::Replay::kAlways ||
                          (settings_.replay == record::Replay::kAuto && !is_one_of_many_ranks_);
-  return FindGaps(runs_, by_replay);
+  return FindGaps(runs_, by_replay && backend_.ReachOfRun() == Reach::kReplay);
 }
 
 int ProfileJob::RunAgain(record::Plan plan, std::vector<record::Target> targets) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "collect/cuda_backend.hpp"
+#include "collect/backend.hpp"
 #include "collect/destination.hpp"
 #include "collect/gaps.hpp"
 #include "collect/program_run.hpp"
@@ -17,7 +17,7 @@ namespace ridge::collect {
 class ProfileJob {
  public:
   // `settings` has the user's choices; the plan and the folder are filled in for each run.
-  ProfileJob(const CudaBackend& backend, const Destination& destination, RunOptions options,
+  ProfileJob(const Backend& backend, const Destination& destination, RunOptions options,
              record::Settings settings, bool is_one_of_many_ranks);
 
   // An ordinary run. If the destination has earlier ones, it is kept only if it ran the same code.
@@ -40,7 +40,7 @@ class ProfileJob {
   [[nodiscard]] std::string ExplainEmpty(const native::RecordedRun& recorded,
                                          const RunOutcome& outcome) const;
 
-  const CudaBackend& backend_;
+  const Backend& backend_;
   const Destination& destination_;
   RunOptions options_;
   record::Settings settings_;

@@ -106,6 +106,10 @@ struct Shape {
   uint32_t shared_bytes = 0;  // Per block.
   uint32_t local_bytes = 0;   // Per thread.
   uint32_t registers = 0;
+  // On AMD GPUs only, where a kernel always has scalar registers.
+  uint32_t scalar_registers = 0;
+  uint32_t accumulation_registers = 0;
+  uint64_t work_items = 0;  // In all, as the last workgroups may be partial.
 
   auto operator<=>(const Shape&) const = default;
 };
@@ -119,6 +123,9 @@ void Fields(Is<Shape> auto& shape, auto field) {
   field(7, shape.shared_bytes);
   field(8, shape.local_bytes);
   field(9, shape.registers);
+  field(10, shape.scalar_registers);
+  field(11, shape.accumulation_registers);
+  field(12, shape.work_items);
 }
 
 struct RangeStack {

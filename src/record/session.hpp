@@ -32,8 +32,9 @@ void Fields(Is<Target> auto& target, auto field) {
 
 struct Settings {
   std::string run_folder;
-  std::string vendor_library;  // To load if the program brings none.
-  std::string arch;            // That the plan is for.
+  std::string vendor_library;   // To load if the program brings none.
+  std::string arch;             // That the plan is for.
+  std::vector<Device> devices;  // As the launcher found them.
   Plan plan;
   std::vector<std::string> kernels;
   std::vector<std::string> excluded_kernels;
@@ -61,6 +62,7 @@ void Fields(Is<Settings> auto& settings, auto field) {
   field(12, settings.replay_budget_s);
   field(13, settings.counting_budget_s);
   field(14, settings.targets);
+  field(15, settings.devices);
 }
 
 enum class Gate : uint32_t {

@@ -22,11 +22,17 @@ Device FromRecord(const record::Device& stored) {
 
 LaunchShape FromRecord(const record::Shape& stored) {
   const double threads = 1.0 * stored.block_x * stored.block_y * stored.block_z;
-  return {.grid_size = threads * stored.grid_x * stored.grid_y * stored.grid_z,
-          .workgroup_size = threads,
-          .lds_bytes = static_cast<double>(stored.shared_bytes),
-          .scratch_bytes = static_cast<double>(stored.local_bytes),
-          .vgprs = static_cast<double>(stored.registers)};
+  LaunchShape shape{.grid_size = threads * stored.grid_x * stored.grid_y * stored.grid_z,
+                    .workgroup_size = threads,
+                    .lds_bytes = static_cast<double>(stored.shared_bytes),
+                    .scratch_bytes = static_cast<double>(stored.local_bytes),
+                    .vgprs = static_cast<double>(stored.registers)};
+  if (stored.work_items > 0) shape.grid_size = static_cast<double>(stored.work_items);
+  if (stored.scalar_registers > 0) {
+    shape.sgprs = stored.scalar_registers;
+    shape.agprs = stored.accumulation_registers;
+  }
+  return shape;
 }
 
 }  // namespace ridge::native
