@@ -49,8 +49,8 @@ std::vector<std::string> EffectiveTokens(const MetricOptions& options, const Wor
     return options.block_tokens;
   std::vector<std::string> tokens = workload.profiled_blocks;
   for (const int block : {kTopStatsBlock, kSystemInfoBlock, kFindingsBlock}) {
- tokens.push_back(std::to_string(block));
-}
+    tokens.push_back(std::to_string(block));
+  }
   return tokens;
 }
 
@@ -87,7 +87,7 @@ TableLayout OtherCounters(const Catalog& catalog, const Analysis& analysis) {
 void LabelFoldedChannels(const Channels& channels, Analysis& analysis) {
   bool has_any = false;
   for (TableLayout& table : analysis.layout.tables) {
-    if (!table.per_channel) continue;
+    if (table.per != Dimension::kChannel) continue;
     has_any = true;
     const std::string suffix = Format(" summed over {} XCDs", channels.dies_per_column);
     table.title += ", each channel" + suffix;
@@ -103,10 +103,11 @@ void LabelFoldedChannels(const Channels& channels, Analysis& analysis) {
 }
 
 void MakeAnalysisLayout(const Catalog& catalog, const MetricOptions& options,
-                        const Channels& channels, Analysis& analysis) {
-  analysis.layout = MakeLayout(
-      catalog, catalog.LineageOf(analysis.device),
-      {EffectiveTokens(options, *analysis.workload), options.normalization, channels.count});
+                        const CounterIndex& counters, Analysis& analysis) {
+  analysis.layout = MakeLayout(catalog, catalog.LineageOf(analysis.device),
+                               {EffectiveTokens(options, *analysis.workload), options.normalization,
+                                InstancesOf(analysis.device, counters)});
+  const Channels channels = ChannelsOf(analysis.device, counters);
   if (channels.dies_per_column > 1) LabelFoldedChannels(channels, analysis);
   if (!analysis.layout.HasBlock(kOtherCountersBlock)) return;
   if (TableLayout table = OtherCounters(catalog, analysis); !table.entries.empty()) {
@@ -120,9 +121,9 @@ MetricRequest RequestFor(const TableLayout& table, const Entry& entry, Normaliza
   const auto shows = [&](std::initializer_list<Statistic> statistics) {
     return std::ranges::find_first_of(table.statistics, statistics) != table.statistics.end();
   };
-  return {.metric = compiler.Metric(entry.name, entry.channel, normalization),
+  return {.metric = compiler.Metric(entry.name, entry.instance, normalization),
           .peak = shows({Statistic::kPeak, Statistic::kPercentOfPeak})
-                      ? compiler.Peak(entry.name, entry.channel, normalization)
+                      ? compiler.Peak(entry.name, entry.instance, normalization)
                       : std::nullopt,
           .with_distribution =
               shows({Statistic::kQ1, Statistic::kMedian, Statistic::kQ3, Statistic::kStddev})};
@@ -143,10 +144,10 @@ void ConvertTimes(const TimeUnit& unit, Entry& entry, std::vector<MetricValue>& 
 void AddMetrics(const Catalog& catalog, const MetricOptions& options, Analysis& analysis) {
   const Workload& workload = *analysis.workload;
   const CounterIndex counters(workload);
-  const Channels channels = ChannelsOf(analysis.device, counters);
-  MakeAnalysisLayout(catalog, options, channels, analysis);
+  MakeAnalysisLayout(catalog, options, counters, analysis);
 
-  Compiler compiler(catalog, analysis.device, counters, channels.count);
+  Compiler compiler(catalog, analysis.device, counters,
+                    ChannelsOf(analysis.device, counters).count);
   std::vector<MetricRequest> requests;
   std::vector<const LimitDefinition*> limits;
   for (const LimitDefinition& limit : catalog.limits) {
@@ -183,6 +184,10 @@ void AddMetrics(const Catalog& catalog, const MetricOptions& options, Analysis& 
   AddPlausibilityNotes(analysis);
   if (analysis.layout.HasBlock(kRooflineBlock)) {
     analysis.roofline = MakeRoofline(catalog, analysis, options.roofline);
+  }
+  if (analysis.layout.HasBlock(kPcSamplingBlock) &&
+      (!workload.pc_samples.empty() || !options.block_tokens.empty())) {
+    analysis.pc_profiles = PcProfiles(analysis);
   }
   // Totals have no launch shapes, without which most rules would be silent or wrong.
   if (analysis.layout.HasBlock(kFindingsBlock) && !workload.totals) {

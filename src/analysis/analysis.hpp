@@ -6,6 +6,7 @@
 
 #include "analysis/bottleneck.hpp"
 #include "analysis/findings.hpp"
+#include "analysis/pc_profile.hpp"
 #include "analysis/roofline.hpp"
 #include "analysis/timing.hpp"
 #include "metrics/layout.hpp"
@@ -49,6 +50,8 @@ struct Analysis : Subject {
   Layout layout;
   std::optional<Roofline> roofline;              // Where the layout has its block.
   std::optional<std::vector<Finding>> findings;  // Likewise.
+  // Where the workload has PC samples and the layout their block, or that was asked for by name.
+  std::optional<std::vector<KernelPcProfile>> pc_profiles;
   std::vector<Note> notes;
 };
 

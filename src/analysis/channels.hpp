@@ -1,6 +1,7 @@
 #pragma once
 
 #include "metrics/counter_index.hpp"
+#include "metrics/layout.hpp"
 
 namespace ridge {
 
@@ -12,5 +13,7 @@ struct Channels {
 };
 
 Channels ChannelsOf(const Device& device, const CounterIndex& counters);
+
+InstanceCounts InstancesOf(const Device& device, const CounterIndex& counters);
 
 }  // namespace ridge

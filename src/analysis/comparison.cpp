@@ -5,7 +5,6 @@
 #include <numeric>
 #include <set>
 
-
 namespace ridge {
 namespace {
 
@@ -74,14 +73,17 @@ double Change::RelativePercent() const {
 }
 
 Comparison Compare(const Analysis& baseline, const Analysis& current, double threshold_percent) {
-  Comparison comparison{.only_in_baseline = AllOf(baseline), .only_in_current = AllOf(current), .threshold_percent = threshold_percent};
+  Comparison comparison{.only_in_baseline = AllOf(baseline),
+                        .only_in_current = AllOf(current),
+                        .threshold_percent = threshold_percent};
   PairByKey(baseline, current, &KernelAnalysis::name, PairedBy::kName, comparison);
   PairByKey(baseline, current, &KernelAnalysis::short_name, PairedBy::kShortName, comparison);
   PairLongestLeft(comparison);
   std::ranges::sort(comparison.pairs, {}, &KernelPair::baseline);
   for (KernelPair& pair : comparison.pairs) {
-    pair.speedup = SpeedupOf(Stratify(*baseline.workload, baseline.kernels[pair.baseline].dispatches,
-                                      *current.workload, current.kernels[pair.current].dispatches));
+    pair.speedup =
+        SpeedupOf(Stratify(*baseline.workload, baseline.kernels[pair.baseline].dispatches,
+                           *current.workload, current.kernels[pair.current].dispatches));
     pair.speedup.verdict = Judge(pair.speedup, threshold_percent);
   }
   return comparison;
@@ -91,7 +93,8 @@ bool Matters(const Analysis& baseline, const Analysis& current, const KernelPair
   return baseline.kernels[pair.baseline].percent >= 1 || current.kernels[pair.current].percent >= 1;
 }
 
-Verdict OverallVerdict(const Analysis& baseline, const Analysis& current, const Comparison& comparison) {
+Verdict OverallVerdict(const Analysis& baseline, const Analysis& current,
+                       const Comparison& comparison) {
   for (const Verdict verdict : {Verdict::kSlower, Verdict::kFaster, Verdict::kSame}) {
     const auto has_it = [&](const KernelPair& pair) {
       return pair.speedup.verdict == verdict && Matters(baseline, current, pair);
@@ -116,7 +119,7 @@ std::vector<Change> ChangesBetween(const Layout& baseline_layout, const Subject&
   if (!baseline.is_detailed || !current.is_detailed) return {};
   const auto key = [](const Entry& entry) {
     // A per-channel label says whether the channel is one of the chip's or a sum over dies.
-    const std::string_view channel = entry.channel < 0 ? std::string_view() : entry.label;
+    const std::string_view channel = entry.instance < 0 ? std::string_view() : entry.label;
     return std::tuple<std::string_view, std::string_view, std::string_view>(entry.name, entry.unit,
                                                                             channel);
   };
@@ -147,7 +150,7 @@ std::vector<Change> ChangesBetween(const Layout& baseline_layout, const Subject&
 std::vector<Change> DistinctChanges(std::vector<Change> changes) {
   std::set<std::string_view> seen;
   std::erase_if(changes, [&](const Change& change) {
-    return std::isnan(change.Absolute()) || change.table->per_channel ||
+    return std::isnan(change.Absolute()) || change.table->per ||
            !seen.insert(change.entry->name).second;
   });
   return changes;

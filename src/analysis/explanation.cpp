@@ -27,7 +27,7 @@ std::vector<FormulaNames> NamesBehind(const Catalog& catalog, const Lineage& lin
 
 // The inputs that were used or, for a metric without a value, that would have been.
 std::vector<Input> InputsBehind(const MetricRequest& request, const Program& program,
-                                const std::vector<FormulaNames>& names, int channel) {
+                                const std::vector<FormulaNames>& names, int instance) {
   std::vector<Input> inputs;
   const auto add = [&](const Input& input) {
     if (std::ranges::count(inputs, input) == 0) inputs.push_back(input);
@@ -35,8 +35,8 @@ std::vector<Input> InputsBehind(const MetricRequest& request, const Program& pro
   if (request.metric.missing) {
     for (const FormulaNames& each : names) {
       for (std::string counter : each.counters) {
-        if (counter.ends_with("[]")) {
-          counter.insert(counter.size() - 1, std::to_string(std::max(channel, 0)));
+        if (counter.ends_with(']')) {
+          counter.insert(counter.size() - 1, std::to_string(std::max(instance, 0)));
         }
         add({.counter = counter});
       }
@@ -95,19 +95,21 @@ MetricTrace TraceMetric(const Catalog& catalog, const Analysis& analysis, const 
                         Normalization normalization) {
   MetricQuery query(catalog, analysis);
   Compiler& compiler = query.GetCompiler();
-  const MetricRequest request{compiler.Metric(entry.name, entry.channel, normalization),
-                              compiler.Peak(entry.name, entry.channel, normalization)};
+  const MetricRequest request{compiler.Metric(entry.name, entry.instance, normalization),
+                              compiler.Peak(entry.name, entry.instance, normalization)};
   const std::vector<FormulaNames> names =
       NamesBehind(catalog, catalog.LineageOf(analysis.device), entry.name, normalization);
-  const std::vector<Input> inputs = InputsBehind(request, compiler.GetProgram(), names, entry.channel);
+  const std::vector<Input> inputs =
+      InputsBehind(request, compiler.GetProgram(), names, entry.instance);
   for (const Input& input : inputs) query.Add({compiler.Raw(input)});
   const size_t metric = query.Add(request);
   query.Run({{analysis.dispatches}});
 
   MetricTrace trace{query.Result(metric, 0)};
   for (size_t i = 0; i < inputs.size(); ++i) {
-    trace.inputs.push_back(inputs[i].IsCounter() ? TraceCounter(analysis, query.Counters(), inputs[i])
-                                                 : TraceField(analysis, inputs[i]));
+    trace.inputs.push_back(inputs[i].IsCounter()
+                               ? TraceCounter(analysis, query.Counters(), inputs[i])
+                               : TraceField(analysis, inputs[i]));
     trace.inputs.back().value = query.Result(i, 0);
   }
   std::set<std::string> facts;

@@ -15,13 +15,14 @@ namespace {
 
 constexpr int kWholeName = 5;
 
-// Blocks that rocprof-compute has and Ridge has not.
-void RefuseAbsentBlocks(const Catalog& catalog, const std::vector<std::string>& tokens) {
-  const std::map<std::string_view, int> absent{{"21", 21}, {"pc_sampling", 21}, {"30", 30}};
+// rocprof-compute has it and Ridge has not, unless the user's catalog does.
+void RefuseBandwidthBlock(const Catalog& catalog, const std::vector<std::string>& tokens) {
+  constexpr int kBandwidthBlock = 30;
   for (const std::string& token : tokens) {
-    const auto found = absent.find(Split(token, '.').front());
-    if (found == absent.end() || catalog.blocks.contains(found->second)) continue;
-    throw UsageError("-b {}: this version has no PC sampling or bandwidth analysis block", token);
+    if (ParseInteger(Split(token, '.').front()) == kBandwidthBlock &&
+        !catalog.blocks.contains(kBandwidthBlock)) {
+      throw UsageError("-b {}: this version has no bandwidth analysis block; see -b 3 17", token);
+    }
   }
 }
 
@@ -49,7 +50,7 @@ class AnalyzeCommand : public Command {
     if (workloads_.Paths().empty()) throw UsageError("name a workload with -p DIR");
     if (!invocation.program.empty()) throw UsageError("analyze runs no program; see ridge profile");
     const Catalog& catalog = invocation.catalog;
-    RefuseAbsentBlocks(catalog, blocks_);
+    RefuseBandwidthBlock(catalog, blocks_);
     if (list_available_) return ListAvailableMetrics(invocation);
     if (trace_metrics_) return TraceMetrics(invocation);
 
@@ -82,6 +83,9 @@ class AnalyzeCommand : public Command {
     options.List("--cols", columns_, "N", "Columns of metric tables to keep, from 0");
     options.List("--include-cols", extra_columns_, "NAME", "Further columns: Description");
     options.Choice("--view", view_style_, {"chart", "table"}, "With or without diagrams");
+    options.Integer("--pc-sampling-rows", sample_rows_, 0, INT32_MAX,
+                    "Lines and instructions of each kernel (default 10; 0 for all)");
+    options.Choice("--pc-sampling-sorting-type", sample_order_, {"count", "offset"}, "Their order");
   }
 
   void DeclareOldOptions(Options& options) {
@@ -91,8 +95,7 @@ class AnalyzeCommand : public Command {
     options.Flag("--verify-deps,--debug-verify-deps,--dependency", verify_dependencies_, "");
     options.Flag("--debug", debug_, "");
     options.Ignore("--report-diff", "changes are listed largest first");
-    options.Ignore("--pc-sampling-sorting-type,--pc-sampling-rows,--membw-analysis",
-                   "this version has no such block");
+    options.Ignore("--membw-analysis", "this version has no such block");
     options.Refuse("--gui,--random-port,--tui",
                    "this version has no web page or terminal UI; use --all or --output-format");
     options.Refuse("--nodes,--list-nodes,--spatial-multiplexing",
@@ -131,6 +134,8 @@ class AnalyzeCommand : public Command {
                               .decimals = decimals_.value_or(Presentation().decimals),
                               .whole_selection = invocation.as_rocprof_compute,
                               .with_charts = view_style_ == "chart" && !tables_only_};
+    if (sample_rows_) presentation.sample_rows = *sample_rows_;
+    presentation.samples_by_offset = sample_order_ == "offset";
     if (name_detail_) {
       presentation.kernel_name_depth = *name_detail_ == kWholeName ? INT32_MAX : *name_detail_ - 1;
     }
@@ -181,6 +186,8 @@ class AnalyzeCommand : public Command {
   std::vector<std::string> extra_columns_;
   std::string time_unit_ = "ns";
   std::string view_style_ = "chart";
+  std::string sample_order_ = "count";
+  std::optional<int> sample_rows_;
   std::optional<int> top_count_;
   std::optional<int> decimals_;
   std::optional<int> name_detail_;

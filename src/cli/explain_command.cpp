@@ -77,7 +77,7 @@ class ExplainCommand : public Command {
   void ExplainForChip(const Catalog& catalog, const Lineage& lineage) const {
     std::vector<std::string> texts;
     for (const Entry& entry :
-         EntriesNamed(catalog, lineage, metric_, {.channels = kMostChannels})) {
+         EntriesNamed(catalog, lineage, metric_, {.instances = kMostInstances})) {
       texts.push_back(DefinitionText(catalog, entry.name, &lineage));
     }
     if (texts.empty()) FailUnknown(catalog, metric_);
@@ -91,7 +91,7 @@ class ExplainCommand : public Command {
       if (arch != definition.lineage.front()) continue;
       const Lineage lineage = catalog.LineageOf(catalog.DeviceOfArch(arch));
       for (const Entry& entry :
-           EntriesNamed(catalog, lineage, metric_, {.channels = kMostChannels})) {
+           EntriesNamed(catalog, lineage, metric_, {.instances = kMostInstances})) {
         archs_of[entry.name].push_back(arch);
       }
     }
@@ -121,7 +121,7 @@ void ExplainInWorkloads(const Invocation& invocation, const WorkloadOptions& wor
     const Lineage lineage = catalog.LineageOf(analysis.device);
     const LayoutOptions options{
         .normalization = normalization,
-        .channels = ChannelsOf(analysis.device, CounterIndex(*input.workload)).count};
+        .instances = InstancesOf(analysis.device, CounterIndex(*input.workload))};
     for (const std::string& token : tokens) {
       const std::vector<Entry> entries = EntriesNamed(catalog, lineage, token, options);
       if (entries.empty()) FailUnknown(catalog, token);

@@ -25,10 +25,9 @@ MetricColumns EvaluatePerDispatch(const Catalog& catalog, const Workload& worklo
                                   const DispatchTableOptions& options) {
   const Device& device = workload.DeviceOf(workload.dispatches.front().gpu_id);
   const CounterIndex counters(workload);
-  LayoutOptions wanted{options.block_tokens, options.normalization,
-                       ChannelsOf(device, counters).count};
+  LayoutOptions wanted{options.block_tokens, options.normalization, InstancesOf(device, counters)};
   if (wanted.tokens.empty()) wanted.tokens = {std::to_string(kSpeedOfLightBlock)};
-  Compiler compiler(catalog, device, counters, wanted.channels);
+  Compiler compiler(catalog, device, counters, wanted.instances.channels);
   Grouping all{std::vector<DispatchIndex>(workload.dispatches.size())};
   std::iota(all.dispatches.begin(), all.dispatches.end(), 0);
   const DispatchFrame frame(workload, counters, std::move(all));
@@ -39,9 +38,9 @@ MetricColumns EvaluatePerDispatch(const Catalog& catalog, const Workload& worklo
   for (const TableLayout& table : MakeLayout(catalog, catalog.LineageOf(device), wanted).tables) {
     for (const Entry& entry : table.entries) {
       const std::string heading =
-          Format("{}{}{}", entry.name, table.per_channel ? Format("[{}]", entry.channel) : "",
+          Format("{}{}{}", entry.name, table.per ? Format("[{}]", entry.instance) : "",
                  entry.unit.empty() ? "" : Format(" ({})", entry.unit));
-      const Compiled metric = compiler.Metric(entry.name, entry.channel, options.normalization);
+      const Compiled metric = compiler.Metric(entry.name, entry.instance, options.normalization);
       if (metric.missing || !seen.insert(heading).second) continue;
       metrics.headings.push_back(heading);
       roots.push_back(metric.value);

@@ -76,6 +76,8 @@ class RecordCollector : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, R
   // Numbers come here too, unparsed.
   bool String(const char* text, size_t length, bool) {
     if (!visit_) {
+      const auto found = visitors_.texts.find(path_);
+      if (found != visitors_.texts.end()) found->second({text, length});
       source_.Release();
       return true;
     }

@@ -33,6 +33,8 @@ std::optional<int64_t> ParseHandle(std::string_view text);
 struct JsonVisitors {
   // Called with each object at that path.
   std::map<std::string, std::function<void(const JsonRecord&)>> records;
+  // Called with each string at that path, outside those objects.
+  std::map<std::string, std::function<void(std::string_view)>> texts;
   // Called after each object directly below the top one.
   std::function<void()> end_of_section;
 };

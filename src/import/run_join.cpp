@@ -7,6 +7,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "workload/launch_classes.hpp"
+#include "workload/pc_samples.hpp"
 
 namespace ridge {
 namespace {
@@ -85,6 +86,7 @@ std::vector<DispatchIndex> RunJoiner::Attach(Workload& run) {
     if (!pass.dispatches.empty()) base_.passes.push_back(std::move(pass));
   }
   run.passes.clear();
+  AdoptPcSamples(base_, run, match);
   base_.notes.insert(base_.notes.end(), run.notes.begin(), run.notes.end());
   return match;
 }

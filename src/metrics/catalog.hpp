@@ -75,7 +75,7 @@ struct TableDefinition {
   Targets targets{std::string(kAllTargets)};
   std::vector<Statistic> statistics{Statistic::kAvg, Statistic::kMin, Statistic::kMax};
   std::vector<RowDefinition> rows;
-  bool per_channel = false;
+  std::optional<Dimension> per;  // It has a row for each instance.
   bool is_memory_chart = false;
 };
 

@@ -64,8 +64,8 @@ class Reader {
       : catalog_(catalog), replaces_(on_redefinition == OnRedefinition::kReplace) {}
 
   void ReadFile(const toml::table& file) {
-    AsRecord(file,
-             {"metric", "term", "block", "table", "limit", "facts", "arch", "model", "witness", "roof", "rule", "indicator"});
+    AsRecord(file, {"metric", "term", "block", "table", "limit", "facts", "arch", "model",
+                    "witness", "roof", "rule", "indicator"});
     Optional(file, "metric", catalog_.metrics);
     Optional(file, "term", catalog_.terms);
     Optional(file, "limit", catalog_.limits);
@@ -128,9 +128,7 @@ class Reader {
     vendor = static_cast<Vendor>(AsChoice(node, {{"amd", "nvidia"}}));
   }
 
-  static void Read(const Node& node, Formula& formula) {
-    formula = ParseAt(node, ParseFormula);
-  }
+  static void Read(const Node& node, Formula& formula) { formula = ParseAt(node, ParseFormula); }
 
   template <typename T>
   void Read(const Node& node, std::vector<T>& list) {
@@ -270,7 +268,7 @@ class Reader {
 
   void AddTable(const Node& node) {
     const toml::table& record =
-        AsRecord(node, {"id", "title", "for", "statistics", "rows", "per_channel", "style"});
+        AsRecord(node, {"id", "title", "for", "statistics", "rows", "per", "style"});
     TableDefinition table;
     std::string id;
     Required(record, "id", id);
@@ -284,7 +282,10 @@ class Reader {
     OptionalList(record, "for", table.targets);
     OptionalList(record, "statistics", table.statistics);
     Required(record, "rows", table.rows);
-    Optional(record, "per_channel", table.per_channel);
+    if (const Node* per = record.get("per")) {
+      table.per = Dimension(AsChoice(
+          *per, {{kDimensions[0].keyword, kDimensions[1].keyword, kDimensions[2].keyword}}));
+    }
     if (const Node* style = record.get("style")) {
       table.is_memory_chart = AsChoice(*style, {{"table", "memory_chart"}}) == 1;
     }

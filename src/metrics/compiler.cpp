@@ -13,23 +13,23 @@ Compiler::Compiler(const Catalog& catalog, const Device& device, const CounterIn
       lineage_(catalog.LineageOf(device)),
       channels_(channels) {}
 
-Compiled Compiler::Metric(std::string_view name, int channel, Normalization normalization) {
+Compiled Compiler::Metric(std::string_view name, int instance, Normalization normalization) {
   const MetricDefinition& metric = catalog_.metrics.find(name)->second;
   const Formula* formula = metric.formula.For(lineage_);
   if (!formula) return {Missing::kNotOnThisChip};
-  Compiled result = Compile(*formula, {channel});
+  Compiled result = Compile(*formula, {instance});
   if (!result.missing && metric.same_pass.Or(lineage_, false)) {
     const std::optional<int> pass = counters_.PassHoldingAll(CountersOf(result.value));
-    if (pass) result = Compile(*formula, {channel, *pass});
+    if (pass) result = Compile(*formula, {instance, *pass});
   }
   return Finish(result, metric, normalization);
 }
 
-std::optional<Compiled> Compiler::Peak(std::string_view name, int channel,
+std::optional<Compiled> Compiler::Peak(std::string_view name, int instance,
                                        Normalization normalization) {
   const MetricDefinition& metric = catalog_.metrics.find(name)->second;
   if (const Formula* peak = metric.peak.For(lineage_)) {
-    return Finish(Compile(*peak, {channel}), metric, normalization);
+    return Finish(Compile(*peak, {instance}), metric, normalization);
   }
   if (metric.unit.Or(lineage_, "") != "percent") return std::nullopt;
   return Compiled{.value = program_.Constant(100), .weight = program_.Constant(1)};
@@ -87,7 +87,7 @@ Compiled Compiler::Compile(const Formula& formula, Scope scope) {
 
 Compiled Compiler::CompileName(std::string_view name, Scope scope) {
   if (const Formula* definition = FindDefinition(catalog_, lineage_, name)) {
-    const std::tuple key(definition, scope.channel, scope.pass);
+    const std::tuple key(definition, scope.instance, scope.pass);
     if (const auto known = known_.find(key); known != known_.end()) return known->second;
     return known_[key] = Compile(*definition, scope);
   }
@@ -101,10 +101,11 @@ Compiled Compiler::CompileName(std::string_view name, Scope scope) {
 }
 
 Compiled Compiler::CompileCounter(const Formula& counter, Scope scope) {
-  const int channel = counter.channel == Formula::kCurrentChannel ? scope.channel : counter.channel;
-  std::string name = counter.channel == Formula::kAllInstances
+  const int instance =
+      counter.instance == Formula::kCurrentInstance ? scope.instance : counter.instance;
+  std::string name = counter.instance == Formula::kAllInstances
                          ? counter.name
-                         : Format("{}[{}]", counter.name, channel);
+                         : InstanceName({counter.name, counter.dimension, instance});
   if (counters_.Find(name, scope.pass).empty()) return {Missing::kNotCollected};
   return {.value = program_.Read({.counter = std::move(name), .pass = scope.pass})};
 }
@@ -131,13 +132,15 @@ Compiled Compiler::CompileCall(const Formula& call, Scope scope) {
     }
     return {reason};
   }
-  if (call.name == "channel_sum") {
-    // The sum does not depend on the channel around it, so nesting costs nothing extra.
-    const std::tuple key(&call, Formula::kCurrentChannel, scope.pass);
+  if (call.name == "channel_sum" || call.name == "engine_sum") {
+    // The sum does not depend on the instance around it, so nesting costs nothing extra.
+    const std::tuple key(&call, Formula::kCurrentInstance, scope.pass);
     if (const auto known = known_.find(key); known != known_.end()) return known->second;
     Compiled sum = Compile(call.operands.front(), {0, scope.pass});
-    for (int channel = 1; channel < channels_; ++channel) {
-      sum = Combine(Op::kAdd, sum, Compile(call.operands.front(), {channel, scope.pass}));
+    const int count =
+        call.name == "channel_sum" ? channels_ : counters_.Columns(Dimension::kEngine);
+    for (int instance = 1; instance < count; ++instance) {
+      sum = Combine(Op::kAdd, sum, Compile(call.operands.front(), {instance, scope.pass}));
     }
     return known_[key] = sum;
   }

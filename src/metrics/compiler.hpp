@@ -26,10 +26,10 @@ class Compiler {
   Compiler(const Catalog& catalog, const Device& device, const CounterIndex& counters,
            int channels);
 
-  Compiled Metric(std::string_view name, int channel = Formula::kAllInstances,
+  Compiled Metric(std::string_view name, int instance = Formula::kAllInstances,
                   Normalization normalization = Normalization::kPerKernel);
   // Empty if the metric has no peak.
-  std::optional<Compiled> Peak(std::string_view name, int channel = Formula::kAllInstances,
+  std::optional<Compiled> Peak(std::string_view name, int instance = Formula::kAllInstances,
                                Normalization normalization = Normalization::kPerKernel);
   // Any formula, averaged over dispatches by their time.
   Compiled OverTime(const Formula& formula);
@@ -40,7 +40,7 @@ class Compiler {
 
  private:
   struct Scope {
-    int channel = Formula::kAllInstances;
+    int instance = Formula::kAllInstances;
     int pass = Input::kAnyPass;
   };
 

@@ -2,27 +2,21 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
 #include "metrics/layout.hpp"
 
 namespace ridge {
-namespace {
-
-std::optional<int64_t> ChannelOf(std::string_view counter) {
-  const size_t bracket = counter.find('[');
-  if (bracket == std::string_view::npos || !counter.starts_with("TCC_")) return std::nullopt;
-  return ParseInteger(counter.substr(bracket + 1, counter.size() - bracket - 2));
-}
-
-}  // namespace
 
 CounterIndex::CounterIndex(const Workload& workload) {
   for (size_t pass = 0; pass < workload.passes.size(); ++pass) {
     for (const CounterColumn& column : workload.passes[pass].counters) {
       places_[column.name].push_back({static_cast<int>(pass), &column});
-      if (const auto channel = ChannelOf(column.name); channel && *channel < kMostChannels) {
-        channel_columns_ = std::max(channel_columns_, static_cast<int>(*channel) + 1);
-      }
+      const std::optional<CounterInstance> instance = ParseInstance(column.name);
+      if (!instance || !instance->index) continue;
+      // rocprof numbers the instances of other blocks as it does channels.
+      if (instance->dimension == Dimension::kChannel && !column.name.starts_with("TCC_")) continue;
+      if (*instance->index >= kMostInstances.Of(instance->dimension)) continue;
+      int& columns = columns_[size_t(instance->dimension)];
+      columns = std::max(columns, static_cast<int>(*instance->index) + 1);
     }
   }
 }

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
+#include "filter/counter_instance.hpp"
 #include "workload/workload.hpp"
 
 namespace ridge {
@@ -27,12 +29,12 @@ class CounterIndex {
   // The first pass that holds all of `counters`, unless they are never apart anyway.
   [[nodiscard]] std::optional<int> PassHoldingAll(std::span<const std::string_view> counters) const;
 
-  // One more than the highest channel that has a column; 0 if none has.
-  [[nodiscard]] int ChannelColumns() const { return channel_columns_; }
+  // One more than the highest instance that has a column; 0 if none has.
+  [[nodiscard]] int Columns(Dimension dimension) const { return columns_[size_t(dimension)]; }
 
  private:
   std::unordered_map<std::string_view, std::vector<Place>> places_;
-  int channel_columns_ = 0;
+  std::array<int, kDimensions.size()> columns_{};
 };
 
 }  // namespace ridge

@@ -18,10 +18,11 @@ class NeedList {
       if (Specificity(limit.targets, lineage_)) Add(limit.metric, true);
     }
     Add(std::string(kCyclesMetric), false);
-    // A token may name any one channel, while all of them have the same counters.
+    // A token may name any one instance, while all of them have the same counters.
     const bool names_a_row = std::ranges::any_of(
         tokens, [](const std::string& token) { return std::ranges::count(token, '.') == 2; });
-    const LayoutOptions options{.tokens = tokens, .channels = names_a_row ? kMostChannels : 1};
+    const LayoutOptions options{.tokens = tokens,
+                                .instances = names_a_row ? kMostInstances : InstanceCounts()};
     const Layout layout = MakeLayout(catalog_, lineage_, options);
     if (layout.HasBlock(kFindingsBlock)) AddForFindings();
     for (const TableLayout& table : layout.tables) {
@@ -92,9 +93,9 @@ std::function<bool(std::string_view)> UsableCounters(const Catalog& catalog, con
     usable.insert(need.counters.begin(), need.counters.end());
   }
   return [usable = std::move(usable)](std::string_view counter) {
-    const size_t bracket = counter.find('[');
-    if (bracket == std::string_view::npos) return usable.contains(counter);
-    return usable.contains(std::string(counter.substr(0, bracket)) + "[]");
+    const std::optional<CounterInstance> instance = ParseInstance(counter);
+    if (!instance) return usable.contains(counter);
+    return usable.contains(InstanceName({instance->counter, instance->dimension}));
   };
 }
 

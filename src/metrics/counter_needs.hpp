@@ -10,7 +10,7 @@
 // Which counters a choice of metrics depends on.
 namespace ridge {
 
-// The counters of one metric and its peak. "X[]" stands for all channels of X.
+// The counters of one metric and its peak. "X[]", "X[SE]" and "X[CU]" stand for all instances.
 struct CounterNeed {
   std::string metric;
   std::vector<std::string> counters;

@@ -17,13 +17,14 @@ struct Function {
   std::string_view name;
   bool takes_several;
 };
-constexpr std::array<Function, 7> kFunctions{{{"min", true},
+constexpr std::array<Function, 8> kFunctions{{{"min", true},
                                               {"max", true},
                                               {"either", true},
                                               {"floor", false},
                                               {"ceil", false},
                                               {"round", false},
-                                              {"channel_sum", false}}};
+                                              {"channel_sum", false},
+                                              {"engine_sum", false}}};
 
 bool IsDigit(char c) { return std::isdigit(static_cast<unsigned char>(c)); }
 bool IsLetter(char c) { return std::isalpha(static_cast<unsigned char>(c)); }
@@ -98,7 +99,9 @@ class Parser {
     std::string name = ParseName();
     if (Take('(')) return ParseCall(std::move(name));
     if (!IsCounterName(name)) return {.kind = Kind::kName, .name = std::move(name)};
-    return {.kind = Kind::kCounter, .channel = ParseChannel(), .name = std::move(name)};
+    Formula counter{.kind = Kind::kCounter, .name = std::move(name)};
+    if (Take('[')) ParseIndex(counter);
+    return counter;
   }
 
   template <typename Number>
@@ -117,16 +120,16 @@ class Parser {
     return std::string(text_.substr(start, at_ - start));
   }
 
-  int ParseChannel() {
-    if (!Take('[')) return Formula::kAllInstances;
-    int channel = Formula::kCurrentChannel;
+  void ParseIndex(Formula& counter) {
     if (IsDigit(Peek())) {
-      channel = ParseLiteral<int>();
-    } else if (ParseName() != "channel") {
-      Fail("a channel number or 'channel'");
+      counter.instance = ParseLiteral<int>();
+    } else {
+      const auto* names = std::ranges::find(kDimensions, ParseName(), &DimensionNames::keyword);
+      if (names == kDimensions.end()) Fail("a channel number or 'channel', 'engine' or 'cu'");
+      counter.instance = Formula::kCurrentInstance;
+      counter.dimension = Dimension(names - kDimensions.begin());
     }
     Expect(']');
-    return channel;
   }
 
   Formula ParseCall(std::string name) {
@@ -184,9 +187,11 @@ std::string ToString(const Formula& formula) {
     case Kind::kName:
       return formula.name;
     case Kind::kCounter:
-      if (formula.channel == Formula::kAllInstances) return formula.name;
-      if (formula.channel == Formula::kCurrentChannel) return formula.name + "[channel]";
-      return Format("{}[{}]", formula.name, formula.channel);
+      if (formula.instance == Formula::kAllInstances) return formula.name;
+      if (formula.instance == Formula::kCurrentInstance) {
+        return Format("{}[{}]", formula.name, NamesOf(formula.dimension).keyword);
+      }
+      return Format("{}[{}]", formula.name, formula.instance);
     case Kind::kCall: {
       std::vector<std::string> arguments;
       std::ranges::transform(formula.operands, std::back_inserter(arguments), ToString);

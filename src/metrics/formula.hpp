@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "filter/counter_instance.hpp"
+
 namespace ridge {
 
 inline constexpr size_t kMaxFormulaLength = 8192;
@@ -16,17 +18,18 @@ struct Formula {
   enum class Kind : uint8_t {
     kNumber,
     kName,     // A term, metric, fact or dispatch field.
-    kCounter,  // With `channel` if it has an index.
+    kCounter,  // With `instance` and `dimension` if it has an index.
     kCall,
     kSum,      // `operators` holds a '+' or '-' for each operand.
     kProduct,  // `operators` holds a '*' or '/' for each operand; the first is '*'.
   };
   static constexpr int kAllInstances = -1;
-  static constexpr int kCurrentChannel = -2;
+  static constexpr int kCurrentInstance = -2;
 
   Kind kind = Kind::kNumber;
   double number = 0;
-  int channel = kAllInstances;
+  int instance = kAllInstances;
+  Dimension dimension = Dimension::kChannel;
   std::string name;
   std::string operators;
   std::vector<Formula> operands;

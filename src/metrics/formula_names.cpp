@@ -20,7 +20,9 @@ class NameCollector {
   void Visit(const Formula& formula, FormulaNames& names) {
     if (formula.kind == Formula::Kind::kName) return VisitName(formula.name, names);
     if (formula.kind == Formula::Kind::kCounter) {
-      std::string counter = formula.name + (formula.channel == Formula::kAllInstances ? "" : "[]");
+      std::string counter = formula.instance == Formula::kAllInstances
+                                ? formula.name
+                                : InstanceName({formula.name, formula.dimension});
       if (!Contains(names.counters, counter)) names.counters.push_back(std::move(counter));
     } else if (formula.name == "either" && alternatives_ == Alternatives::kFirstOnThisChip) {
       VisitFirstOnThisChip(formula.operands, names);

@@ -28,7 +28,7 @@ const Formula* FindDefinition(const Catalog& catalog, const Lineage& lineage,
 
 // Everything a formula depends on, through any terms and metrics.
 struct FormulaNames {
-  std::vector<std::string> counters;     // In order of first use; "X[]" for the channels of X.
+  std::vector<std::string> counters;     // In order of first use; "X[]" or "X[SE]" for instances.
   std::vector<std::string> definitions;  // Terms and metrics, in order of first use.
   std::set<std::string> facts;
   std::set<std::string> fields;

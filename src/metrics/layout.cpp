@@ -101,15 +101,16 @@ std::vector<Entry> RowsFor(const TableDefinition& table, const Catalog& catalog,
   return rows;
 }
 
-std::vector<Entry> RowPerChannel(const TableLayout& table, const std::vector<Entry>& columns,
-                                 int channels) {
+std::vector<Entry> RowPerInstance(const TableLayout& table, const std::vector<Entry>& columns,
+                                  int count) {
   std::vector<Entry> entries;
-  for (int channel = 0; channel < channels; ++channel) {
+  for (int instance = 0; instance < count; ++instance) {
     for (const Entry& column : columns) {
       Entry& entry = entries.emplace_back(column);
-      entry.id = Format("{}.{}", table.id, channel);
-      entry.label = Format("{}, channel {}", table.title, channel);
-      entry.channel = channel;
+      entry.id = Format("{}.{}", table.id, instance);
+      entry.label = Format("{}, {} {}", table.title, NamesOf(*table.per).noun, instance);
+      entry.instance = instance;
+      entry.dimension = *table.per;
       if (columns.size() > 1) entry.column = column.label;
     }
   }
@@ -139,9 +140,10 @@ Layout MakeLayout(const Catalog& catalog, const Lineage& lineage, const LayoutOp
                       .block = definition->block,
                       .title = definition->title.Or(lineage, ""),
                       .statistics = definition->statistics,
-                      .per_channel = definition->per_channel};
+                      .per = definition->per};
     table.entries = RowsFor(*definition, catalog, lineage, options.normalization);
-    if (table.per_channel) table.entries = RowPerChannel(table, table.entries, options.channels);
+    if (table.per)
+      table.entries = RowPerInstance(table, table.entries, options.instances.Of(*table.per));
     const size_t dropped = std::erase_if(table.entries, [&](const Entry& entry) {
       return !choice.Takes(entry.id) && !choice.Takes(entry.name);
     });
@@ -151,10 +153,11 @@ Layout MakeLayout(const Catalog& catalog, const Lineage& lineage, const LayoutOp
 
   for (const auto& [id, block] : catalog.blocks) {
     const bool is_made_by_code = id == kTopStatsBlock || id == kSystemInfoBlock ||
-                                 id == kOtherCountersBlock || id == kFindingsBlock;
+                                 id == kPcSamplingBlock || id == kOtherCountersBlock ||
+                                 id == kFindingsBlock;
     const bool has_table =
         std::ranges::find(layout.tables, id, &TableLayout::block) != layout.tables.end();
-    if (has_table || (is_made_by_code && choice.Touches(id))) {
+    if (has_table || (is_made_by_code && block.title.For(lineage) && choice.Touches(id))) {
       layout.blocks.push_back({id, block.alias, block.title.Or(lineage, "")});
     }
   }
@@ -164,10 +167,11 @@ Layout MakeLayout(const Catalog& catalog, const Lineage& lineage, const LayoutOp
 void CheckBlockTokens(const Catalog& catalog, const std::vector<Lineage>& lineages,
                       const std::vector<std::string>& tokens) {
   for (const std::string& token : tokens) {
-    // Only an id with a row number can depend on how many channels there are.
-    const int channels = Split(token, '.').size() == 3 ? kMostChannels : 1;
+    // Only an id with a row number can depend on how many instances there are.
+    const InstanceCounts instances =
+        Split(token, '.').size() == 3 ? kMostInstances : InstanceCounts();
     const bool selects = std::ranges::any_of(lineages, [&](const Lineage& lineage) {
-      return !MakeLayout(catalog, lineage, {.tokens = {token}, .channels = channels})
+      return !MakeLayout(catalog, lineage, {.tokens = {token}, .instances = instances})
                   .blocks.empty();
     });
     if (!selects) {

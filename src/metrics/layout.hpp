@@ -13,13 +13,25 @@ inline constexpr int kTopStatsBlock = 0;
 inline constexpr int kSystemInfoBlock = 1;
 inline constexpr int kSpeedOfLightBlock = 2;
 inline constexpr int kRooflineBlock = 4;
+inline constexpr int kPcSamplingBlock = 21;
 inline constexpr int kOtherCountersBlock = 90;
 inline constexpr int kFindingsBlock = 91;
 
-// More L2 channels than any chip has.
-inline constexpr int kMostChannels = 256;
+// The rows of tables that have one for each instance.
+struct InstanceCounts {
+  int channels = 1;
+  int engines = 1;
+  int compute_units = 1;
 
-// One metric in one table; per-channel tables have one for each channel and column.
+  [[nodiscard]] int Of(Dimension dimension) const {
+    return std::array{channels, engines, compute_units}[size_t(dimension)];
+  }
+};
+
+// More than any chip has.
+inline constexpr InstanceCounts kMostInstances{256, 64, 512};
+
+// One metric in one table; per-instance tables have one for each instance and column.
 struct Entry {
   std::string id;  // "17.2.0".
   std::string name;
@@ -27,8 +39,9 @@ struct Entry {
   std::string unit;
   std::string doc;
   std::string chart;   // Its place and text in the memory chart: "l1>l2: read".
-  std::string column;  // The heading, in a per-channel table with several.
-  int channel = Formula::kAllInstances;
+  std::string column;  // The heading, in a per-instance table with several.
+  int instance = Formula::kAllInstances;
+  Dimension dimension = Dimension::kChannel;
 };
 
 struct TableLayout {
@@ -36,7 +49,7 @@ struct TableLayout {
   int block = 0;
   std::string title;
   std::vector<Statistic> statistics;
-  bool per_channel = false;
+  std::optional<Dimension> per;
   bool is_memory_chart = false;
   std::vector<Entry> entries;
 };
@@ -58,7 +71,7 @@ struct LayoutOptions {
   // What `-b` takes: ids, block aliases, metric names or their prefixes. Empty means everything.
   std::vector<std::string> tokens;
   Normalization normalization = Normalization::kPerKernel;
-  int channels = 1;  // Rows of a per-channel table.
+  InstanceCounts instances;
 };
 
 Layout MakeLayout(const Catalog& catalog, const Lineage& lineage, const LayoutOptions& options);

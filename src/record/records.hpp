@@ -143,6 +143,29 @@ void Fields(Is<Reading> auto& reading, auto field) {
   field(2, reading.values);
 }
 
+// An instruction at which PC sampling found wavefronts, and what they were doing there.
+struct SampleSite {
+  uint64_t offset = 0;
+  std::string instruction;
+  std::string source;
+  std::string state;
+};
+void Fields(Is<SampleSite> auto& site, auto field) {
+  field(1, site.offset);
+  field(2, site.instruction);
+  field(3, site.source);
+  field(4, site.state);
+}
+
+struct Samples {
+  uint32_t site = 0;  // Numbered from 0 as they occur in a file.
+  uint64_t count = 0;
+};
+void Fields(Is<Samples> auto& samples, auto field) {
+  field(1, samples.site);
+  field(2, samples.count);
+}
+
 struct Launch {
   uint64_t sequence = 0;  // Launch order in the process. Records come in any order.
   uint32_t kernel = 0;    // Kernels, shapes and stacks are numbered from 0 as they occur in a file.
@@ -157,6 +180,7 @@ struct Launch {
   bool disturbed = false;  // It ran alone, under the counters.
   std::vector<Reading> readings;
   bool uncountable = false;  // No run can count it: a collective, say.
+  std::vector<Samples> samples;
 };
 void Fields(Is<Launch> auto& launch, auto field) {
   field(1, launch.sequence);
@@ -172,6 +196,7 @@ void Fields(Is<Launch> auto& launch, auto field) {
   field(11, launch.disturbed);
   field(12, launch.readings);
   field(13, launch.uncountable);
+  field(14, launch.samples);
 }
 
 // What one chunk of a process's file holds. Decoding them all into one gives the whole file.
@@ -184,6 +209,7 @@ struct ProcessLog {
   std::vector<Launch> launches;
   std::vector<Note> notes;
   bool finished = false;  // Everything that the process recorded is in the file.
+  std::vector<SampleSite> sample_sites;
 };
 void Fields(Is<ProcessLog> auto& log, auto field) {
   field(1, log.process);
@@ -194,6 +220,7 @@ void Fields(Is<ProcessLog> auto& log, auto field) {
   field(6, log.launches);
   field(7, log.notes);
   field(8, log.finished);
+  field(9, log.sample_sites);
 }
 
 }  // namespace ridge::record

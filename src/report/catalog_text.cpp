@@ -11,11 +11,12 @@ namespace ridge {
 namespace {
 
 Row MetricRow(const TableLayout& table, const Entry& entry) {
-  if (!table.per_channel) {
+  if (!table.per) {
     return {TextCell(entry.id), TextCell(entry.label), TextCell(entry.name), TextCell(entry.unit)};
   }
   return {TextCell(table.id + ".N"),
-          TextCell((entry.column.empty() ? table.title : entry.column) + ", channel N"),
+          TextCell(Format("{}, {} N", entry.column.empty() ? table.title : entry.column,
+                          NamesOf(*table.per).noun)),
           TextCell(entry.name), TextCell(entry.unit)};
 }
 

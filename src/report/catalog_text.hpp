@@ -7,7 +7,7 @@
 // The catalog itself, for people.
 namespace ridge {
 
-// Ids, labels, names and units; a per-channel table is listed once, not for every channel.
+// Ids, labels, names and units; a per-instance table is listed once, not for each.
 std::string MetricListText(const Catalog& catalog, const Device& device, bool with_descriptions);
 
 std::string BlockListText(const Catalog& catalog, const Device& device);

@@ -1,11 +1,11 @@
 #include "report/comparison_tables.hpp"
 
+#include "analysis/kernel_labels.hpp"
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
 #include "report/number_text.hpp"
 #include "report/wording.hpp"
-#include "analysis/kernel_labels.hpp"
 
 namespace ridge {
 namespace {
@@ -81,7 +81,8 @@ Table ChangeTable(const Analysis& baseline, const Analysis& current,
     table.rows.push_back(
         {TextCell(entry.id),
          TextCell(entry.column.empty() ? entry.label
-                                       : Format("{}, channel {}", entry.column, entry.channel)),
+                                       : Format("{}, {} {}", entry.column,
+                                                NamesOf(entry.dimension).noun, entry.instance)),
          StatisticCell(*change.baseline, Statistic::kAvg),
          StatisticCell(*change.current, Statistic::kAvg), ChangeCell(change.Absolute()),
          ChangeCell(change.RelativePercent()), TextCell(entry.unit)});

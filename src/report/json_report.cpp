@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "report/findings_text.hpp"
 #include "report/json_writer.hpp"
+#include "report/pc_sampling_report.hpp"
 
 namespace ridge {
 namespace {
@@ -24,7 +25,7 @@ void WriteMetric(const Entry& entry, const MetricValue& value, JsonWriter& json)
   json.Member("id", entry.id);
   json.Member("name", entry.name);
   json.Member("label", entry.label);
-  if (entry.channel >= 0) json.Member("channel", entry.channel);
+  if (entry.instance >= 0) json.Member(NamesOf(entry.dimension).keyword, entry.instance);
   if (!entry.column.empty()) json.Member("column", ToLower(entry.column));
   json.Member("unit", entry.unit);
   json.Key("values").Object([&] {
@@ -210,6 +211,11 @@ void WriteWorkload(const Analysis& analysis, JsonWriter& json) {
   if (analysis.findings) {
     json.Key("findings").Objects(*analysis.findings, [&](const Finding& finding) {
       WriteFinding(analysis, finding, json);
+    });
+  }
+  if (analysis.pc_profiles) {
+    json.Key("pc_sampling").Objects(*analysis.pc_profiles, [&](const KernelPcProfile& profile) {
+      WritePcProfile(analysis, profile, json);
     });
   }
   WriteNotes(analysis.notes, json);

@@ -45,8 +45,9 @@ std::vector<ValueColumn> ValueColumns(const TableLayout& layout,
 }
 
 std::string RowLabel(const Entry& entry) {
-  if (entry.channel < 0) return entry.label;
-  return Format("Channel {}{}{}", entry.channel, entry.column.empty() ? "" : ": ", entry.column);
+  if (entry.instance < 0) return entry.label;
+  return Format("{} {}{}{}", NamesOf(entry.dimension).heading, entry.instance,
+                entry.column.empty() ? "" : ": ", entry.column);
 }
 
 Table RowPerEntry(const TableLayout& layout, std::span<const ValueColumn> columns,
@@ -68,14 +69,15 @@ Table RowPerEntry(const TableLayout& layout, std::span<const ValueColumn> column
   return table;
 }
 
-// A row per channel, with a column for each quantity.
-Table RowPerChannel(const TableLayout& layout, std::span<const MetricValue> values) {
-  Table table{
-      layout.id, Format("{} ({})", layout.title, layout.entries.front().unit), {"Id", "Channel"}};
+// A row per instance, with a column for each quantity.
+Table RowPerInstance(const TableLayout& layout, std::span<const MetricValue> values) {
+  Table table{layout.id,
+              Format("{} ({})", layout.title, layout.entries.front().unit),
+              {"Id", std::string(NamesOf(*layout.per).heading)}};
   for (size_t i = 0; i < layout.entries.size(); ++i) {
     const Entry& entry = layout.entries[i];
-    if (i == 0 || entry.channel != layout.entries[i - 1].channel) {
-      table.rows.push_back({TextCell(entry.id), IntegerCell(entry.channel)});
+    if (i == 0 || entry.instance != layout.entries[i - 1].instance) {
+      table.rows.push_back({TextCell(entry.id), IntegerCell(entry.instance)});
     }
     if (table.rows.size() == 1) table.headings.push_back(entry.column);
     table.rows.back().push_back(StatisticCell(values[i], Statistic::kAvg));
@@ -102,7 +104,7 @@ Table MetricTable(const TableLayout& layout, std::span<const SubjectValues> subj
   const bool has_quantities = !layout.entries.front().column.empty();
   Table table =
       has_quantities && subjects.size() == 1
-          ? RowPerChannel(layout, subjects.front().values)
+          ? RowPerInstance(layout, subjects.front().values)
           : RowPerEntry(layout, ValueColumns(layout, subjects), presentation.with_descriptions);
   if (!presentation.columns.empty()) KeepColumns(presentation.columns, table);
   return table;

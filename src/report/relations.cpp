@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "report/findings_text.hpp"
+#include "report/pc_sampling_report.hpp"
 
 namespace ridge {
 namespace {
@@ -124,7 +125,7 @@ class RelationBuilder {
         const MetricValue& value = subject.metrics[table][i];
         Row& row = metrics_.rows.emplace_back(
             Row{workload, kernel, TextCell(entry.id), TextCell(entry.name), TextCell(entry.label),
-                entry.channel < 0 ? Cell() : IntegerCell(entry.channel),
+                entry.instance < 0 ? Cell() : IntegerCell(entry.instance),
                 OptionalText(ToLower(entry.column)), TextCell(entry.unit)});
         for (size_t k = 0; k < kStatisticNames.size(); ++k)
           row.push_back(NumberCell(value[Statistic(k)]));
@@ -176,7 +177,9 @@ std::vector<Table> Relations(const Report& report) {
     builder.AddComparison(report.workloads.front(), report.workloads[i], i,
                           report.comparisons[i - 1]);
   }
-  return builder.Take(report.normalization);
+  std::vector<Table> tables = builder.Take(report.normalization);
+  tables.push_back(PcSampleRelation(report));
+  return tables;
 }
 
 }  // namespace ridge

@@ -28,6 +28,8 @@ struct Presentation {
   bool with_descriptions = false;
   // Tables cover the selection as a whole, as rocprof-compute's do, and not kernel by kernel.
   bool whole_selection = false;
+  size_t sample_rows = 10;  // Of each PC sampling table; 0 for all.
+  bool samples_by_offset = false;
   bool with_charts = true;
   bool with_colour = false;
   std::optional<size_t> width;  // Of the terminal, which limits the kernels shown side by side.
@@ -40,6 +42,7 @@ struct ReportInput {
 
 // Analyses each input, and compares the later ones with the first.
 Report MakeReport(const Catalog& catalog, const std::vector<ReportInput>& inputs,
-                  const MetricOptions& options, size_t top_count, double threshold_percent = kDefaultThresholdPercent);
+                  const MetricOptions& options, size_t top_count,
+                  double threshold_percent = kDefaultThresholdPercent);
 
 }  // namespace ridge

@@ -8,6 +8,7 @@
 #include "report/memory_chart.hpp"
 #include "report/metric_tables.hpp"
 #include "report/number_text.hpp"
+#include "report/pc_sampling_report.hpp"
 #include "report/roofline_text.hpp"
 #include "report/summary_text.hpp"
 #include "report/table_text.hpp"
@@ -71,7 +72,8 @@ class Composer {
       return Remark(
           "No rule applies to the top kernels, or the counters that the rules need are missing.");
     }
-    sections_.emplace_back(Preformatted{FindingsText(analysis, *analysis.findings, kScreenColumns, false)});
+    sections_.emplace_back(
+        Preformatted{FindingsText(analysis, *analysis.findings, kScreenColumns, false)});
   }
 
   void AddRoofline(size_t index) {
@@ -97,6 +99,20 @@ class Composer {
       const bool ends_a_block = rest.size() == 1 || rest[1].block != rest[0].block;
       if (ends_a_block && rest[0].block == kRooflineBlock) AddRoofline(0);
     }
+  }
+
+  void AddPcSamples(const Analysis& analysis) {
+    if (!analysis.pc_profiles) return;
+    const std::string owner = report_.workloads.size() > 1 ? " of " + analysis.name : "";
+    sections_.emplace_back(Heading{Format("{}. PC Sampling{}", kPcSamplingBlock, owner)});
+    if (analysis.pc_profiles->empty()) {
+      return Remark(
+          analysis.workload->pc_samples.empty()
+              ? "The workload has no PC samples; ridge profile --pc-sampling takes them."
+              : "No sample fell in the selected launches; try a shorter --pc-sampling-interval.");
+    }
+    for (Table& table : PcSamplingTables(analysis, presentation_))
+      sections_.emplace_back(std::move(table));
   }
 
   void AddVerdict(size_t index) {
@@ -219,6 +235,7 @@ std::vector<Section> ReportSections(const Report& report, const Presentation& pr
   }
   if (report.comparisons.empty()) composer.AddMetrics(report.workloads.front());
   for (size_t i = 1; i < report.workloads.size(); ++i) composer.AddComparison(i);
+  for (const Analysis& analysis : report.workloads) composer.AddPcSamples(analysis);
   return composer.Take();
 }
 

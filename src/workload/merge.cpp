@@ -11,6 +11,7 @@
 #include "workload/interner.hpp"
 #include "workload/kernel_name.hpp"
 #include "workload/launch_classes.hpp"
+#include "workload/pc_samples.hpp"
 
 namespace ridge {
 namespace {
@@ -160,6 +161,7 @@ void Absorb(Workload& merged, Workload profile, const std::string& origin) {
   const size_t extra = AddExtraLaunches(merged, profile, match);
   const size_t lacking = merged.dispatches.size() - match.size();
   Complete(merged, profile, match);
+  AdoptPcSamples(merged, profile, match);
   for (Pass& pass : profile.passes) {
     RenumberPass(pass, match);
     merged.passes.push_back(std::move(pass));

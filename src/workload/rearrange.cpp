@@ -1,10 +1,12 @@
 #include "workload/rearrange.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <optional>
 
 #include "workload/interner.hpp"
 #include "workload/launch_classes.hpp"
+#include "workload/pc_samples.hpp"
 
 namespace ridge {
 namespace {
@@ -63,6 +65,9 @@ void KeepDispatches(Workload& workload, std::span<const DispatchIndex> kept) {
   }
   workload.dispatches = std::move(dispatches);
   for (Pass& pass : workload.passes) RenumberPass(pass, new_index);
+  for (PcSamples& samples : workload.pc_samples) samples.dispatch = new_index[samples.dispatch];
+  std::erase_if(workload.pc_samples,
+                [](const PcSamples& samples) { return samples.dispatch == kNoDispatch; });
 }
 
 void DropUnusedKernels(Workload& workload) {
@@ -98,6 +103,9 @@ void AppendProcess(Workload& workload, Workload process) {
     for (DispatchIndex& index : pass.dispatches) index += first_dispatch;
     AppendPass(workload.passes, std::move(pass));
   }
+  std::vector<DispatchIndex> appended(process.dispatches.size());
+  std::iota(appended.begin(), appended.end(), first_dispatch);
+  AdoptPcSamples(workload, process, appended);
   for (Device& device : process.devices) {
     if (std::ranges::count(workload.devices, device.id, &Device::id) == 0)
       workload.devices.push_back(std::move(device));

@@ -70,6 +70,22 @@ struct Pass {
   [[nodiscard]] const CounterColumn* Find(std::string_view counter) const;
 };
 
+// An instruction at which PC sampling found wavefronts, and what they were doing there.
+struct SampleSite {
+  uint64_t offset = 0;      // In the code object, in bytes.
+  std::string instruction;  // Empty if it could not be disassembled.
+  std::string source;       // "file:line"; empty without debug information.
+  std::string state;        // kIssuedState, a reason for a stall, or empty if the method has none.
+};
+
+inline constexpr std::string_view kIssuedState = "issued";
+
+struct PcSamples {
+  DispatchIndex dispatch = 0;
+  uint32_t site = 0;  // Into Workload::sample_sites.
+  uint64_t count = 0;
+};
+
 // Something the reader of a report must know: data set aside, a fact corrected.
 struct Note {
   std::string code;  // Stable, in snake case.
@@ -108,6 +124,8 @@ struct Workload {
   // Not 0 if passes were rotated, so that each dispatch has only some counters. A counter's total
   // is then estimated per class of launches that do the same work.
   uint32_t class_count = 0;
+  std::vector<SampleSite> sample_sites;
+  std::vector<PcSamples> pc_samples;
   // The `-b` tokens that the recording was limited to; empty if it was not.
   std::vector<std::string> profiled_blocks;
   std::vector<Note> notes;

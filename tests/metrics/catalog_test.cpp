@@ -77,7 +77,7 @@ constexpr std::string_view kSmallCatalog = R"toml(
   block = [{id = 17, alias = "cache", title = "L2"}]
   limit = [{side = "compute", name = "all", metric = "busy"}]
   table = [{id = "17.1", title = "T", rows = [{metric = "l2.reads", only = "new"}, "l2.rate"]},
-           {id = "17.2", title = "C", per_channel = true, rows = ["l2.channel"]}])toml";
+           {id = "17.2", title = "C", per = "channel", rows = ["l2.channel"]}])toml";
 
 std::vector<std::string> Rows(const std::string& arch, const LayoutOptions& options) {
   const Catalog catalog = CatalogFrom(kSmallCatalog);
@@ -95,7 +95,7 @@ TEST(Layout, IdsArePositionsAmongAChipsRows) {
 }
 
 TEST(Layout, TokensAreIdsAliasesOrNames) {
-  EXPECT_THAT(Rows("new", {.tokens = {"l2.rate", "17.2.1"}, .channels = 12}),
+  EXPECT_THAT(Rows("new", {.tokens = {"l2.rate", "17.2.1"}, .instances = {.channels = 12}}),
               ElementsAre("17.1.1 l2.rate", "17.2.1 l2.channel"));
   EXPECT_EQ(Rows("new", {.tokens = {"CACHE"}}).size(), 3);
   EXPECT_EQ(Rows("new", {.tokens = {"TCC"}}).size(), 3);

@@ -23,7 +23,7 @@ TEST(Formula, TellsCountersFromOtherNames) {
   EXPECT_EQ(ParseFormula("SQ_WAVES").kind, Formula::Kind::kCounter);
   EXPECT_EQ(ParseFormula("dram__bytes_read.sum").kind, Formula::Kind::kCounter);
   EXPECT_EQ(ParseFormula("l2.hit_rate").kind, Formula::Kind::kName);
-  EXPECT_EQ(ParseFormula("TCC_HIT[channel]").channel, Formula::kCurrentChannel);
+  EXPECT_EQ(ParseFormula("TCC_HIT[channel]").instance, Formula::kCurrentInstance);
 }
 
 TEST(Formula, ErrorsSayWhatAndWhere) {
@@ -53,7 +53,7 @@ std::string RandomFormula(int depth) {
 }
 
 bool Same(const Formula& a, const Formula& b) {
-  return a.kind == b.kind && a.number == b.number && a.channel == b.channel && a.name == b.name &&
+  return a.kind == b.kind && a.number == b.number && a.instance == b.instance && a.name == b.name &&
          a.operators == b.operators && std::ranges::equal(a.operands, b.operands, Same);
 }
 

@@ -7,6 +7,7 @@
 #include "import/amd/counter_names.hpp"
 #include "import/amd/long_csv.hpp"
 #include "import/amd/native_tool_csv.hpp"
+#include "import/amd/pc_sampling_run.hpp"
 #include "import/amd/profiling_config.hpp"
 #include "import/amd/roofline_csv.hpp"
 #include "import/amd/rotated_wide.hpp"
@@ -33,6 +34,10 @@ struct Tables {
       if (stem.starts_with("counters_")) native_tool.push_back(file);
       has_symbols |= stem.starts_with("kernel_symbols_");
     }
+  }
+
+  [[nodiscard]] bool Empty() const {
+    return joined.empty() && unjoined.empty() && results.empty() && native_tool.empty();
   }
 
   fs::path joined;
@@ -156,7 +161,12 @@ Workload ReadComputeWorkload(const fs::path& folder, std::span<const fs::path> f
   std::vector<Note> notes;
   const std::vector<Device> devices = {ReadSysinfo(folder / "sysinfo.csv", notes)};
   const ProfilingConfig config = ReadProfilingConfig(folder / "profiling_config.yaml", notes);
-  Workload workload = ReadTables(folder, Tables(files), WantedCounters(options, devices), config);
+  const Tables tables(files);
+  Workload workload;
+  if (!tables.Empty() || std::ranges::none_of(files, IsPcSamplingFile)) {
+    workload = ReadTables(folder, tables, WantedCounters(options, devices), config);
+  }
+  AddPcSamplingRun(files, workload);
   workload.name = RecordedName(devices[0]);
   workload.devices = devices;
   workload.profiled_blocks = config.blocks;

@@ -39,6 +39,12 @@ void Fields(Is<Dispatch> auto& dispatch, auto field) {
   field(13, dispatch.duration_from_class);
 }
 
+void Fields(Is<PcSamples> auto& samples, auto field) {
+  field(1, samples.dispatch);
+  field(2, samples.site);
+  field(3, samples.count);
+}
+
 // Some rows of a pass or, with a counter's name, of one of its columns. The first slice starts it.
 struct PassSlice {
   uint32_t pass = 0;
@@ -70,6 +76,8 @@ struct AssembledChunk {
   std::vector<std::string> blocks;
   std::vector<Note> notes;
   bool finished = false;
+  std::vector<SampleSite> sample_sites;
+  std::vector<PcSamples> pc_samples;
 };
 void Fields(Is<AssembledChunk> auto& chunk, auto field) {
   field(1, chunk.devices);
@@ -82,6 +90,8 @@ void Fields(Is<AssembledChunk> auto& chunk, auto field) {
   field(8, chunk.blocks);
   field(9, chunk.notes);
   field(10, chunk.finished);
+  field(11, chunk.sample_sites);
+  field(12, chunk.pc_samples);
 }
 
 }  // namespace ridge::record
@@ -162,7 +172,12 @@ bool IsConsistent(const Workload& workload) {
              return column.values.size() == rows;
            });
   };
+  const auto sound_samples = [&](const PcSamples& samples) {
+    return samples.dispatch < workload.dispatches.size() &&
+           samples.site < workload.sample_sites.size();
+  };
   return std::ranges::all_of(workload.dispatches, sound_dispatch) &&
+         std::ranges::all_of(workload.pc_samples, sound_samples) &&
          std::ranges::all_of(workload.passes, sound_pass);
 }
 
@@ -176,11 +191,15 @@ void WriteAssembledFile(const Workload& workload, const std::filesystem::path& p
   for (const Device& device : workload.devices) head.devices.push_back(ToRecord(device));
   for (const auto& names : workload.range_stacks) head.range_stacks.push_back({names});
   for (const Note& note : workload.notes) head.notes.push_back({note.code, note.message});
+  for (const SampleSite& site : workload.sample_sites) head.sample_sites.push_back(ToRecord(site));
 
   record::ChunkWriter file(path);
   file.Append(record::Encode(head));
   WriteDispatches(workload, file);
   for (uint32_t i = 0; i < workload.passes.size(); ++i) WritePass(workload.passes[i], i, file);
+  for (size_t first = 0; first < workload.pc_samples.size(); first += kRowsPerChunk) {
+    file.Append(record::Encode(AssembledChunk{.pc_samples = Rows(workload.pc_samples, first)}));
+  }
   file.Append(record::Encode(AssembledChunk{.finished = true}));
 }
 
@@ -199,6 +218,8 @@ Workload ReadAssembledFile(const std::filesystem::path& path) {
   workload.range_stacks.clear();
   for (auto& stack : all.range_stacks) workload.range_stacks.push_back(std::move(stack.names));
   workload.dispatches = std::move(all.dispatches);
+  for (const auto& site : all.sample_sites) workload.sample_sites.push_back(FromRecord(site));
+  workload.pc_samples = std::move(all.pc_samples);
   workload.class_count = all.class_count;
   workload.profiled_blocks = std::move(all.blocks);
   for (const record::Note& note : all.notes) workload.notes.push_back({note.code, note.message});

@@ -10,6 +10,14 @@ record::Device ToRecord(const Device& device) {
   return stored;
 }
 
+record::SampleSite ToRecord(const SampleSite& site) {
+  return {site.offset, site.instruction, site.source, site.state};
+}
+
+SampleSite FromRecord(const record::SampleSite& stored) {
+  return {stored.offset, stored.instruction, stored.source, stored.state};
+}
+
 Device FromRecord(const record::Device& stored) {
   for (const Vendor vendor : {Vendor::kAmd, Vendor::kNvidia}) {
     if (stored.vendor != Name(vendor)) continue;

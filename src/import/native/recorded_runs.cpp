@@ -39,6 +39,9 @@ bool DropUnsoundLaunches(const record::Plan& plan, record::ProcessLog& log) {
                return reading.pass >= plan.passes.size() ||
                       reading.values.size() != plan.passes[reading.pass].counters.size();
              });
+    sound &= 0 == std::erase_if(launch.samples, [&](const record::Samples& samples) {
+               return samples.site >= log.sample_sites.size();
+             });
   }
   return sound;
 }

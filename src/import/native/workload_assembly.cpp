@@ -103,6 +103,7 @@ void Assembly::AddProcess(const record::ProcessLog& log, const std::vector<size_
   std::vector<std::optional<KernelIndex>> kernels(log.kernels.size());
   std::vector<std::optional<ShapeIndex>> shapes(log.shapes.size());
   const int32_t process = processes_per_rank_[log.process->rank]++;
+  const uint32_t first_site = AddSampleSites(log);
 
   for (const record::Launch& launch : log.launches) {
     auto& kernel = kernels[launch.kernel];
@@ -130,6 +131,7 @@ void Assembly::AddProcess(const record::ProcessLog& log, const std::vector<size_
     for (const record::Reading& reading : launch.readings) {
       AddReading(passes[reading.pass], index, reading);
     }
+    AddSamples(launch, index, first_site);
   }
 }
 
@@ -145,8 +147,9 @@ void Assembly::AddRerun(const RecordedRun& rerun, std::span<const DispatchIndex>
       }
       process_starts = process_starts.subspan(1);
     }
+    const uint32_t first_site = AddSampleSites(log);
     for (const record::Launch& launch : log.launches) {
-      if (launch.readings.empty()) continue;
+      if (launch.readings.empty() && launch.samples.empty()) continue;
       const std::string name = KernelNameFromSymbol(log.kernels[launch.kernel].symbol);
       const auto twin = twins.find({name, launch.number});
       const double instructions = InstructionsOf(launch, workload_.passes, passes);
@@ -166,6 +169,7 @@ void Assembly::AddRerun(const RecordedRun& rerun, std::span<const DispatchIndex>
       for (const record::Reading& reading : launch.readings) {
         AddReading(passes[reading.pass], twin->second, reading);
       }
+      AddSamples(launch, twin->second, first_site);
     }
   }
   if (unmatched > 0) {
@@ -195,6 +199,19 @@ void Assembly::AddReading(size_t pass, DispatchIndex dispatch, const record::Rea
   for (size_t i = 0; i < reading.values.size(); ++i) {
     target.counters[i].values.push_back(reading.values[i]);
   }
+}
+
+uint32_t Assembly::AddSampleSites(const record::ProcessLog& log) {
+  const auto first = static_cast<uint32_t>(workload_.sample_sites.size());
+  for (const record::SampleSite& site : log.sample_sites)
+    workload_.sample_sites.push_back(FromRecord(site));
+  return first;
+}
+
+void Assembly::AddSamples(const record::Launch& launch, DispatchIndex dispatch,
+                          uint32_t first_site) {
+  for (const auto& [site, count] : launch.samples)
+    workload_.pc_samples.push_back({dispatch, first_site + site, count});
 }
 
 // A class with no undisturbed launch keeps the times that the counters gave, and lends them to its

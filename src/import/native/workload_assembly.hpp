@@ -34,6 +34,9 @@ class Assembly {
   // Where in the workload each pass of a plan goes.
   std::vector<size_t> PlacePasses(const record::Plan& plan);
   void AddReading(size_t pass, DispatchIndex dispatch, const record::Reading& reading);
+  // Returns the workload's number for the first of them.
+  uint32_t AddSampleSites(const record::ProcessLog& log);
+  void AddSamples(const record::Launch& launch, DispatchIndex dispatch, uint32_t first_site);
   void ReplaceDisturbedTimes();
 
   Workload workload_;

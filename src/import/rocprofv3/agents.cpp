@@ -27,6 +27,7 @@ constexpr auto kProperties = std::to_array<Rename>({
     {"maxwavespercu", "max_waves_per_cu"},
     {"maxengineclkfcompute", "max_sclk"},
     {"numxcc", "num_xcd"},
+    {"nodeid", "kfd_node"},
 });
 
 std::string_view Field(const Agents::Fields& fields, std::string_view key) {

@@ -7,6 +7,7 @@
 #include "import/amd/long_csv.hpp"
 #include "import/json_records.hpp"
 #include "import/recording.hpp"
+#include "import/rocprofv3/pc_sample_records.hpp"
 #include "import/rocprofv3/process_readers.hpp"
 
 namespace ridge {
@@ -66,6 +67,7 @@ class ProcessRecords {
         std::string(formatted.empty() ? record.Text("kernel_name") : formatted),
         record.Number("arch_vgpr_count"), record.Number("accum_vgpr_count"),
         record.Number("sgpr_count")};
+    samples_.AddSymbol(record);
   }
 
   void AddTraced(const JsonRecord& record) {
@@ -96,11 +98,20 @@ class ProcessRecords {
   void AddMarker(const JsonRecord& record) { markers_.push_back(ReadHostSpan(record)); }
   void AddHostCall(const JsonRecord& record) { ranges_.AddHostCall(ReadHostSpan(record)); }
 
+  void AddCodeObject(const JsonRecord& record) { samples_.AddCodeObject(record); }
+  void AddSample(const JsonRecord& record) { samples_.AddSample(record); }
+  PcSampleRecords& Samples() { return samples_; }
+
   Run Finish(const fs::path& path, const std::string& name, const ImportOptions& options) && {
     RunBuilder builder = AmdRunBuilder(name, WantedCounters(options, agents_.Devices()));
     for (const auto& [dispatch, sums] : counted_) {
       if (const std::optional<Launch> launch = Resolve(dispatch))
         AddValues(builder.Add(*launch), sums, builder);
+    }
+    if (traced_.empty()) {
+      for (const auto& [id, sampled] : samples_.DispatchesByAddress()) {
+        traced_.push_back({{.id = id}, sampled.kernel_id, sampled.agent});
+      }
     }
     for (const Pending& dispatch : traced_) {
       const std::optional<Launch> launch = Resolve(dispatch);
@@ -111,7 +122,9 @@ class ProcessRecords {
       if (!marker.name.empty()) ranges_.Add(std::move(marker));
     }
     damage_.Report(path.filename().string(), builder.Notes());
-    return FinishProcess(std::move(builder), ranges_, agents_);
+    Run run = FinishProcess(std::move(builder), ranges_, agents_);
+    samples_.AddTo(run.workload);
+    return run;
   }
 
  private:
@@ -177,6 +190,7 @@ class ProcessRecords {
   std::vector<std::pair<Pending, std::map<int64_t, double>>> counted_;
   std::vector<MarkerRanges::Range> markers_;
   MarkerRanges ranges_;
+  PcSampleRecords samples_;
   Damage damage_;
 };
 
@@ -203,6 +217,13 @@ Run ReadRocprofv3Json(const fs::path& path, const std::string& name, const Impor
   on("buffer_records.kernel_dispatch", &ProcessRecords::AddTraced);
   on("buffer_records.marker_api", &ProcessRecords::AddMarker);
   on("buffer_records.hip_api", &ProcessRecords::AddHostCall);
+  on("code_objects", &ProcessRecords::AddCodeObject);
+  on("buffer_records.pc_sample_host_trap", &ProcessRecords::AddSample);
+  on("buffer_records.pc_sample_stochastic", &ProcessRecords::AddSample);
+  visitors.texts = {{Format("{}.strings.pc_sample_instructions", kRoot),
+                     [&](std::string_view text) { records.Samples().AddInstruction(text); }},
+                    {Format("{}.strings.pc_sample_comments", kRoot),
+                     [&](std::string_view text) { records.Samples().AddComment(text); }}};
   visitors.end_of_section = [&] {
     AppendSibling(all, std::exchange(records, {}).Finish(path, name, options));
   };

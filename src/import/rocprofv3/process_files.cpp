@@ -49,6 +49,9 @@ class FileSorter {
           {"marker_api_trace", &ProcessCsvFiles::markers}}) {
       if (stem.ends_with(kind)) return Place(Owner(file, stem, kind).csv.*slot, file);
     }
+    for (const std::string_view kind : {"pc_sampling_host_trap", "pc_sampling_stochastic"}) {
+      if (stem.ends_with(kind)) return Owner(file, stem, kind).has_pc_samples = true;
+    }
     for (const std::string_view kind : {"hip_api_trace", "hsa_api_trace"}) {
       if (stem.ends_with(kind))
         return Place(Owner(file, stem, kind).csv.api_traces.emplace_back(), file);
@@ -72,6 +75,7 @@ class FileSorter {
 }  // namespace
 
 const fs::path& ProcessFiles::MainFile() const {
+  if (has_pc_samples && !json.empty()) return json;
   for (const fs::path* file : {&csv.counters, &database, &csv.kernel_trace}) {
     if (!file->empty()) return *file;
   }

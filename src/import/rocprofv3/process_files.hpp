@@ -15,6 +15,7 @@ struct ProcessFiles {
   ProcessCsvFiles csv;
   std::filesystem::path database;
   std::filesystem::path json;
+  bool has_pc_samples = false;  // Of which only the JSON tells the addresses.
 
   // The file that the dispatches are read from, of the forms that hold the same; empty if none.
   [[nodiscard]] const std::filesystem::path& MainFile() const;

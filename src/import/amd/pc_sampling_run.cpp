@@ -1,0 +1,44 @@
+#include "import/amd/pc_sampling_run.hpp"
+
+#include <cmath>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "import/rocprofv3/process_readers.hpp"
+#include "workload/dispatch_match.hpp"
+#include "workload/pc_samples.hpp"
+
+namespace ridge {
+namespace fs = std::filesystem;
+
+bool IsPcSamplingFile(const fs::path& file) {
+  const std::string name = file.extension() == ".gz" ? file.stem() : file.filename();
+  return name.ends_with("ps_file_results.json");
+}
+
+void AddPcSamplingRun(std::span<const fs::path> files, Workload& workload) {
+  Run run;
+  for (const fs::path& file : files) {
+    if (IsPcSamplingFile(file)) AppendSibling(run, ReadRocprofv3Json(file, file.filename(), {}));
+  }
+  Workload& sampled = run.workload;
+  workload.notes.insert(workload.notes.end(), sampled.notes.begin(), sampled.notes.end());
+  if (sampled.dispatches.empty()) return;
+  if (workload.dispatches.empty()) {
+    sampled.notes = std::move(workload.notes);
+    workload = std::move(sampled);
+    return;
+  }
+  // Counter files do not tell processes apart.
+  for (Dispatch& dispatch : sampled.dispatches) dispatch.process = 0;
+  const bool was_traced = !std::isnan(sampled.shapes.front().grid_size);
+  const std::vector<DispatchIndex> match =
+      MatchDispatches(workload, sampled, was_traced ? MatchBy::kKernelAndShape : MatchBy::kKernel);
+  if (const uint64_t left_out = AdoptPcSamples(workload, sampled, match); left_out > 0) {
+    workload.notes.push_back(
+        {"stray_pc_samples", Format("Left out {} of launches that the counter runs do not have.",
+                                    Count(left_out, "PC sample"))});
+  }
+}
+
+}  // namespace ridge
