@@ -9,18 +9,10 @@
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "core/ranges.hpp"
+#include "filter/collectives.hpp"
 
 namespace ridge::collector {
 namespace {
-
-// Kernels that wait for their twins on other GPUs, and so must never run alone. Template arguments
-// do not count, as ordinary kernels have the likes of `Allreduce<4>` among them.
-std::vector<std::string> WithKnownCollectives(std::vector<std::string> patterns) {
-  patterns.emplace_back(
-      "(?i)^[^<]*([nr]ccl|nvshmem|rocshmem|mscclpp|deep_ep|cross_device_reduce|allreduce_fusion|"
-      "(one|two)_?shot_?all_?reduce|multimem_|symmetric_memory)");
-  return patterns;
-}
 
 std::string Demangled(const std::string& symbol) {
   if (!symbol.starts_with("_Z")) return symbol;

@@ -82,12 +82,17 @@ class Profiling {
 
   int Run() {
     request_.settings.arch = device_.arch;
+    const std::unique_ptr<Backend> sampler = ChooseSampler();
     // Before the folder is made, so that a mistake here leaves nothing behind.
     collect::Planned planned;
     if (!Extends()) planned = PlanFor(request_, invocation_.catalog, *backend_, device_);
     Destination destination = Claim(device_.model);
     ProfileJob job(*backend_, destination, request_.run, request_.settings, IsOneOfMany());
-    const int status = request_.resume ? job.FillGaps() : Collect(job, std::move(planned));
+    int status = 0;
+    if (!sampler || !request_.no_counters)
+      status = request_.resume ? job.FillGaps() : Collect(job, std::move(planned));
+    if (sampler && status == 0 && job.WhyEmpty().empty())
+      status = job.Sample(*sampler, request_.blocks);
     if (IsOneOfMany() && !job.Runs().empty() && !job.LostRecords()) {
       const Device kind{.vendor = backend_->GpuVendor(), .arch = device_.arch};
       native::WriteRankTotals(destination.RankFolder(),
@@ -99,6 +104,20 @@ class Profiling {
  private:
   [[nodiscard]] bool Extends() const { return request_.resume || request_.append; }
   [[nodiscard]] bool IsOneOfMany() const { return rank_.value_or(kOnlyProcess).size != 1; }
+  [[nodiscard]] bool CanRunAgain() const { return !IsOneOfMany() && !request_.attach_pid; }
+
+  // Before any run, so that a GPU or a ROCm that cannot sample costs none.
+  [[nodiscard]] std::unique_ptr<Backend> ChooseSampler() const {
+    if (!request_.pc_sampling) return nullptr;
+    collect::BackendChoice choice = request_.backend;
+    choice.tool.sampling = request_.pc_sampling->For(device_.arch);
+    if ((IsOneOfMany() || choice.tool.attachment) && !request_.no_counters) {
+      throw UsageError("PC sampling takes a run of its own here; ask for it alone, with -b 21");
+    }
+    std::unique_ptr<Backend> sampler = collect::ChooseBackend(choice, invocation_.catalog, {});
+    static_cast<void>(sampler->DeviceToProfile(request_.settings.gpus));
+    return sampler;
+  }
 
   Destination Claim(const std::string& gpu_model) {
     using IfPresent = Destination::IfPresent;
@@ -127,6 +146,7 @@ class Profiling {
       planned = PlanFor(request_, invocation_.catalog, *backend_, device_,
                         collect::JointPlan(job.Runs()));
       if (planned.plan.passes.empty() && !IsOneOfMany()) {
+        if (request_.pc_sampling) return 0;
         throw Error("the workload already has those counters; --resume fills in missing passes");
       }
     }
@@ -135,7 +155,9 @@ class Profiling {
                  Count(planned.plan.passes.size(), "pass")));
     }
     const int status = job.Run(RunOf(request_, std::move(planned)));
-    const bool reruns = request_.reruns_unasked && status == 0 && !IsOneOfMany();
+    const bool must_rerun =
+        request_.reruns_unasked || backend_->ReachOfRun() == collect::Reach::kOnePass;
+    const bool reruns = must_rerun && status == 0 && CanRunAgain();
     return reruns && job.WhyEmpty().empty() && job.CurrentGaps().has_readings ? job.FillGaps()
                                                                               : status;
   }
@@ -145,7 +167,7 @@ class Profiling {
     const bool failed = job.LostRecords() || (!job.WhyEmpty().empty() && !IsOneOfMany());
     const int own_status = status != 0 ? status : static_cast<int>(failed);
     if (!job.WhyEmpty().empty()) Say(job.WhyEmpty());
-    if (!job.WhyEmpty().empty() && own_status != 0) {
+    if (!job.WhyEmpty().empty() && own_status != 0 && (job.Runs().empty() || Extends())) {
       destination.Abandon();
       return own_status;
     }
@@ -154,9 +176,13 @@ class Profiling {
     if (*workload != destination.Workload()) {
       Say(Format("the run is incomplete, so {} is unchanged", destination.Workload().string()));
     }
-    roofline_.AddCeilings(invocation_, job.Runs(), destination.RankFolder(), own_status);
+    // The benchmark would take the GPU from a program that goes on running.
+    if (!request_.attach_pid)
+      roofline_.AddCeilings(invocation_, job.Runs(), destination.RankFolder(), own_status);
     Report(*workload, own_status);
-    if (own_status != 0 || invocation_.quiet) return own_status;
+    if (!job.WhyEmpty().empty() && own_status != 0)
+      Say("the earlier runs are kept; --resume goes on from them");
+    if (own_status != 0 || invocation_.quiet || request_.attach_pid) return own_status;
 
     const collect::Gaps gaps = job.CurrentGaps();
     if (invocation_.verbose)
@@ -204,8 +230,28 @@ int Describe(const Invocation& invocation, const ProfileRequest& request) {
   return 0;
 }
 
-int Attach(const Invocation& invocation, const ProfileRequest& request) {
+// ROCm can enter a program that Ridge did not start. Each visit sees other launches, so one has to
+// take all passes.
+ProfileRequest AsAttachment(ProfileRequest request) {
+  if (request.resume || request.append)
+    throw UsageError("--attach-pid makes a new workload each time");
+  // The link outlives a file that was rebuilt meanwhile.
+  const fs::path link = Format("/proc/{}/exe", *request.attach_pid);
+  std::error_code gone;
+  const fs::path program = fs::canonical(link, gone);
+  request.run.command = {gone ? link : program};
+  request.backend.tool.rotates = true;
+  request.backend.tool.attachment = {*request.attach_pid, request.attach_seconds};
+  return request;
+}
+
+int Attach(const Invocation& invocation, const ProfileRequest& request,
+           const ProfileRoofline& roofline) {
   if (!request.run.command.empty()) throw UsageError("--attach-pid takes no program");
+  if (collect::CollectsOnAmd(invocation.catalog) &&
+      !collect::WasStartedByRidge(*request.attach_pid)) {
+    return Profiling(invocation, AsAttachment(request), roofline).Run();
+  }
   if (!request.settings.kernels.empty() || !request.blocks.empty() || !request.name.empty() ||
       !request.output_directory.empty()) {
     Say("the workload, kernels and blocks stay those that the program was started with");
@@ -234,11 +280,12 @@ class ProfileCommand : public Command {
     }
     roofline_.Apply(request);
     if (roofline_.IsBenchOnly()) return roofline_.RunBenchOnly(invocation, request);
-    if (request.attach_pid) return Attach(invocation, request);
+    if (request.attach_pid) return Attach(invocation, request, roofline_);
     if (request.dry_run || request.list_available_metrics) return Describe(invocation, request);
     if (request.run.command.empty()) {
       throw UsageError("name the program after --, as in: ridge profile -n test -- ./app");
     }
+    if (RankFromEnvironment().value_or(kOnlyProcess).size != 1) request.backend.tool.rotates = true;
     return Profiling(invocation, std::move(request), roofline_).Run();
   }
 

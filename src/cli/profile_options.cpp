@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "filter/launch_spec.hpp"
+#include "metrics/layout.hpp"
 
 namespace ridge {
 namespace {
@@ -39,6 +40,11 @@ std::optional<double> Seconds(std::string_view option, std::string_view text) {
 bool LooksLikeLaunches(const std::string& text) {
   return text.find_first_not_of("0123456789,:-/") == std::string::npos &&
          text.find_first_of("0123456789") == 0;
+}
+
+bool IsPcSamplingBlock(const std::string& token) {
+  return ParseInteger(Split(token, '.').front()) == kPcSamplingBlock ||
+         EqualsIgnoringCase(token, "pc_sampling");
 }
 
 void AllowOne(std::initializer_list<std::pair<std::string_view, bool>> options) {
@@ -76,7 +82,7 @@ void ProfileOptions::Declare(Options& options) {
   options.Text("--duration", duration_, "SECONDS", "Record for this long; the program goes on");
   options.Flag("--paused", plain_.run.window.paused, "Wait for cudaProfilerStart or --attach-pid");
   options.Integer("--attach-pid", plain_.attach_pid, 1, INT32_MAX,
-                  "Record a program that was started with --paused");
+                  "Record a running program; on NVIDIA, one started with --paused");
 
   options.Section("Which counters");
   options.List("-b,--block", plain_.blocks, "ID", "Blocks, tables or metrics (default: all)");
@@ -89,6 +95,14 @@ void ProfileOptions::Declare(Options& options) {
   options.Flag("--dry-run", plain_.dry_run, "Print the passes and run nothing");
   options.Text("--arch", plain_.arch, "ARCH",
                "With --dry-run: plan for this GPU, as in sm_90 or gfx942");
+
+  options.Section("PC sampling (AMD)");
+  options.Flag("--pc-sampling", pc_sampling_,
+               "One more run, for block 21; -b 21 makes it the only one");
+  options.Choice("--pc-sampling-method", sampling_method_, {"stochastic", "host_trap"},
+                 "The first, from MI300 on, also tells stall reasons");
+  options.Integer("--pc-sampling-interval", sampling_interval_, 1, INT32_MAX,
+                  "Cycles (default 1048576), or microseconds for host_trap (512)");
 
   options.Section("How");
   options.Choice("--replay", replay_, {"auto", "rotate", "kernel", "application"},
@@ -117,8 +131,7 @@ void ProfileOptions::DeclareOldOptions(Options& options) {
   options.Text("--rocprofiler-sdk-tool-path", plain_.backend.sdk_tool, "", "");
   options.Ignore("--join-type,--format-rocprof-output,--retain-rocpd-output,--target",
                  "it concerns rocprof");
-  options.Refuse("--pc-sampling,--pc-sampling-method,--pc-sampling-interval,--membw-analysis",
-                 "this version has no such block");
+  options.Refuse("--membw-analysis", "this version has no such block");
   options.Refuse(
       "--hip-trace,--kokkos-trace,--torch-trace,--triton-trace,--ml-api-trace",
       "calls are not traced; NVTX and ROCTX ranges are recorded, and --range selects them");
@@ -152,6 +165,8 @@ ProfileRequest ProfileOptions::Request(const Invocation& invocation) const {
   request.run.shows_progress = !invocation.quiet && isatty(STDERR_FILENO);
   ApplySelection(request);
   ApplyTimes(request);
+  ApplySampling(request);
+  request.backend.tool.rotates = multiplexing_ || replay_ == "rotate";
   return request;
 }
 
@@ -176,6 +191,16 @@ void ProfileOptions::ApplySelection(ProfileRequest& request) const {
     }
     request.settings.gpus.push_back(static_cast<int32_t>(*number));
   }
+}
+
+void ProfileOptions::ApplySampling(ProfileRequest& request) const {
+  const auto named = std::ranges::count_if(request.blocks, IsPcSamplingBlock);
+  if (!pc_sampling_ && named == 0 && sampling_method_.empty() && !sampling_interval_) return;
+  request.pc_sampling = {sampling_method_, static_cast<uint64_t>(sampling_interval_.value_or(0))};
+  if (request.blocks.empty()) return;
+  if (named == std::ssize(request.blocks) && request.counter_file.empty())
+    request.no_counters = true;
+  if (named == 0) request.blocks.push_back(std::to_string(kPcSamplingBlock));
 }
 
 void ProfileOptions::ApplyTimes(ProfileRequest& request) const {

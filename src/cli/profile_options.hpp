@@ -28,6 +28,8 @@ struct ProfileRequest {
   record::Settings settings;
   collect::RunOptions run;
 
+  std::optional<collect::PcSampling> pc_sampling;
+
   std::optional<int> attach_pid;
   std::optional<double> attach_seconds;
 
@@ -48,6 +50,7 @@ class ProfileOptions {
  private:
   void DeclareOldOptions(Options& options);
   void ApplySelection(ProfileRequest& request) const;
+  void ApplySampling(ProfileRequest& request) const;
   void ApplyTimes(ProfileRequest& request) const;
 
   ProfileRequest plain_;  // The fields that options set as they are.
@@ -62,6 +65,9 @@ class ProfileOptions {
   std::string delay_;
   std::string duration_;
   std::string watchdog_;
+  bool pc_sampling_ = false;
+  std::string sampling_method_;
+  std::optional<int> sampling_interval_;
   std::optional<int> attach_milliseconds_;
   std::optional<std::string> multiplexing_;
   bool without_effect_ = false;

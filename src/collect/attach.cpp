@@ -42,11 +42,16 @@ std::optional<fs::path> SessionOfChild(pid_t process) {
   return std::nullopt;
 }
 
-fs::path FindSession(pid_t process) {
+std::optional<fs::path> SessionOf(pid_t process) {
   if (!fs::exists(Format("/proc/{}", process))) throw Error("there is no process {}", process);
   std::optional<fs::path> session = OwnSession(process);
   if (!session) session = SessionOfChild(process);
-  if (!session || !fs::exists(*session)) {
+  return session && fs::exists(*session) ? session : std::nullopt;
+}
+
+fs::path FindSession(pid_t process) {
+  const std::optional<fs::path> session = SessionOf(process);
+  if (!session) {
     throw Error(
         "process {} was not started by Ridge, which cannot enter a running program; start it with "
         "ridge profile --paused -- PROGRAM",
@@ -65,6 +70,8 @@ void AwaitLastRecords(const record::LiveStatus& status) {
 }
 
 }  // namespace
+
+bool WasStartedByRidge(pid_t process) { return SessionOf(process).has_value(); }
 
 fs::path RecordRunningProgram(pid_t process,
                               const std::function<void(const std::function<bool()>&)>& wait) {

@@ -1,14 +1,60 @@
 #include "collect/backend_choice.hpp"
 
+#include <cstdlib>
+
 #include "base/error.hpp"
+#include "base/subprocess.hpp"
 #include "collect/amd_backend.hpp"
 #include "collect/cuda_backend.hpp"
+#include "collect/kfd_topology.hpp"
 
 namespace ridge::collect {
+namespace fs = std::filesystem;
+namespace {
 
-std::unique_ptr<Backend> ChooseBackend(const BackendChoice& /*choice*/, const Catalog& /*catalog*/,
-                                       const std::filesystem::path& program) {
-  return std::make_unique<CudaBackend>(program);
+// What ROCPROF names, unless that is the SDK itself.
+std::optional<fs::path> NamedRocprofv3() {
+  const char* value = std::getenv("ROCPROF");
+  const std::string name = value ? value : "";
+  if (name.empty() || name == "rocprofiler-sdk") return std::nullopt;
+  if (name == "rocprof" || name == "rocprofv2") {
+    throw Error("ROCPROF={} is not supported; unset it, or name rocprofv3", name);
+  }
+  const fs::path in_rocm = RocmFolder() / "bin" / name;
+  return name.find('/') == std::string::npos && fs::exists(in_rocm) ? in_rocm : FindProgram(name);
+}
+
+// Many processors have a Radeon built in, and drive an NVIDIA card all the same.
+bool PrefersNvidia() {
+  return fs::exists("/dev/nvidiactl") && !fs::exists(RocmFolder()) && !std::getenv("ROCPROF");
+}
+
+}  // namespace
+
+std::unique_ptr<Backend> ChooseBackend(const BackendChoice& choice, const Catalog& catalog,
+                                       const fs::path& program) {
+  std::vector<record::Device> gpus = FindAmdGpus(catalog);
+  if (gpus.empty() || PrefersNvidia()) return std::make_unique<CudaBackend>(program);
+  using Form = ToolBackend::Form;
+  if (const std::optional<fs::path> named = NamedRocprofv3(); named || choice.tool.attachment) {
+    return std::make_unique<ToolBackend>(std::move(gpus), Form::kProgram,
+                                         named.value_or(RocmFolder() / "bin/rocprofv3"),
+                                         choice.tool);
+  }
+  if (!choice.no_native_tool && !choice.tool.sampling)
+    return std::make_unique<RocmBackend>(std::move(gpus), choice.sdk_library);
+  const fs::path libraries = choice.sdk_library.empty()
+                                 ? RocmFolder() / "lib"
+                                 : fs::path(choice.sdk_library).parent_path();
+  const fs::path tool = choice.sdk_tool.empty()
+                            ? libraries / "rocprofiler-sdk/librocprofiler-sdk-tool.so"
+                            : fs::path(choice.sdk_tool);
+  return std::make_unique<ToolBackend>(std::move(gpus), Form::kLibrary, tool, choice.tool,
+                                       choice.sdk_library);
+}
+
+bool CollectsOnAmd(const Catalog& catalog) {
+  return !FindAmdGpus(catalog).empty() && !PrefersNvidia();
 }
 
 std::unique_ptr<Backend> BackendForArch(const std::string& arch) {

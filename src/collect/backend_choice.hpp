@@ -5,6 +5,7 @@
 #include <string>
 
 #include "collect/backend.hpp"
+#include "collect/tool_backend.hpp"
 #include "metrics/catalog.hpp"
 
 namespace ridge::collect {
@@ -14,11 +15,15 @@ struct BackendChoice {
   bool no_native_tool = false;
   std::string sdk_library;  // Empty for the one in the ROCm folder.
   std::string sdk_tool;     // Likewise.
+  ToolUse tool;
 };
 
 // The back end for this machine's GPUs. Libraries installed with `program` count. Throws Error.
 std::unique_ptr<Backend> ChooseBackend(const BackendChoice& choice, const Catalog& catalog,
                                        const std::filesystem::path& program);
+
+// Whether that is one for AMD GPUs.
+bool CollectsOnAmd(const Catalog& catalog);
 
 // One that can plan for `arch` on any machine. Throws Error.
 std::unique_ptr<Backend> BackendForArch(const std::string& arch);

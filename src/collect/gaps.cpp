@@ -61,7 +61,11 @@ std::map<std::string, uint64_t> CodeHashes(std::span<const native::RecordedRun> 
   std::map<std::string, uint64_t> hashes;
   for (const native::RecordedRun& run : runs) {
     for (const record::ProcessLog& log : run.processes) {
-      for (const record::Kernel& kernel : log.kernels) hashes[kernel.symbol] = kernel.code_hash;
+      for (const record::Kernel& kernel : log.kernels) {
+        // ROCm's tool gives demangled names and no hash.
+        uint64_t& hash = hashes[KernelNameFromSymbol(kernel.symbol)];
+        if (kernel.code_hash != 0) hash = kernel.code_hash;
+      }
     }
   }
   return hashes;
@@ -127,15 +131,15 @@ void CheckSameCode(std::span<const native::RecordedRun> earlier, const native::R
   const std::map<std::string, uint64_t> before = CodeHashes(earlier);
   const std::map<std::string, uint64_t> now = CodeHashes({&later, 1});
   bool shares_a_kernel = before.empty() || now.empty();
-  for (const auto& [symbol, hash] : now) {
-    const auto old = before.find(symbol);
+  for (const auto& [name, hash] : now) {
+    const auto old = before.find(name);
     if (old == before.end()) continue;
     shares_a_kernel = true;
     if (hash != 0 && old->second != 0 && hash != old->second) {
       throw Error(
           "the code of {} has changed since the workload was recorded, so nothing was added; "
           "profile under a new name, or with --overwrite",
-          ShortKernelName(KernelNameFromSymbol(symbol)));
+          ShortKernelName(name));
     }
   }
   if (!shares_a_kernel) {

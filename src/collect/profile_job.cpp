@@ -58,9 +58,15 @@ ProfileJob::ProfileJob(const Backend& backend, const Destination& destination, R
   settings_.devices = backend.Machine().devices;
 }
 
-int ProfileJob::Run(record::Run run) { return RunFor(std::move(run), {}); }
+int ProfileJob::Run(record::Run run) { return RunFor(backend_, std::move(run), {}); }
 
-int ProfileJob::RunFor(record::Run run, std::vector<record::Target> targets) {
+int ProfileJob::Sample(const Backend& sampler, std::vector<std::string> blocks) {
+  if (options_.shows_progress) PrintDiagnostic("ridge: running the program for PC samples.\n");
+  return RunFor(sampler, {.blocks = std::move(blocks)}, {});
+}
+
+int ProfileJob::RunFor(const Backend& backend, record::Run run,
+                       std::vector<record::Target> targets) {
   const bool adds = !runs_.empty();
   const fs::path folder = destination_.NewRun(adds);
   run.properties = RunProperties(options_.command);
@@ -69,7 +75,7 @@ int ProfileJob::RunFor(record::Run run, std::vector<record::Target> targets) {
   settings_.targets = std::move(targets);
   try {
     record::ChunkWriter(folder / native::kRunFile).Append(record::Encode(run));
-    const RunOutcome outcome = backend_.Run(options_, settings_);
+    const RunOutcome outcome = backend.Run(options_, settings_);
     native::RecordedRun recorded = native::ReadRun(folder);
     lost_records_ =
         !outcome.problem.empty() && (EndedEarly(recorded) || recorded.LaunchCount() == 0);
@@ -132,12 +138,23 @@ int ProfileJob::RunAgain(record::Plan plan, std::vector<record::Target> targets)
   }
   if (targets.empty() && !plan.passes.empty())
     plan.summary_passes = runs_[0].run.plan.summary_passes;
-  return RunFor({.plan = std::move(plan), .blocks = runs_.back().run.blocks}, std::move(targets));
+  return RunFor(backend_, {.plan = std::move(plan), .blocks = runs_.back().run.blocks},
+                std::move(targets));
+}
+
+int ProfileJob::RunEachMissingPass() {
+  const Gaps gaps = CurrentGaps();
+  for (const record::Pass& pass : gaps.plan.passes) {
+    const int status = RunAgain({.passes = {pass}}, gaps.targets);
+    if (status != 0 || !why_empty_.empty()) return status;
+  }
+  return 0;
 }
 
 int ProfileJob::FillGaps() {
   if (runs_.empty() && !is_one_of_many_ranks_) throw Error("the workload holds no run to resume");
   if (runs_.empty()) return Run({});
+  if (backend_.ReachOfRun() == Reach::kOnePass) return RunEachMissingPass();
   int status = 0;
   // What a killed run never reached is not among its gaps.
   if (std::ranges::all_of(runs_, EndedEarly)) {

@@ -27,6 +27,9 @@ class ProfileJob {
   // rank runs exactly once, as the job's other ranks do.
   int FillGaps();
 
+  // One more run, by a back end that takes PC samples. `blocks` are the `-b` tokens.
+  int Sample(const Backend& sampler, std::vector<std::string> blocks);
+
   [[nodiscard]] const std::vector<native::RecordedRun>& Runs() const { return runs_; }
   [[nodiscard]] Gaps CurrentGaps() const;
   // Why the last run recorded no launch; empty if it did.
@@ -35,7 +38,8 @@ class ProfileJob {
   [[nodiscard]] bool LostRecords() const { return lost_records_; }
 
  private:
-  int RunFor(record::Run run, std::vector<record::Target> targets);
+  int RunFor(const Backend& backend, record::Run run, std::vector<record::Target> targets);
+  int RunEachMissingPass();
   int RunAgain(record::Plan plan, std::vector<record::Target> targets);
   [[nodiscard]] std::string ExplainEmpty(const native::RecordedRun& recorded,
                                          const RunOutcome& outcome) const;

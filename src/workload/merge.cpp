@@ -161,7 +161,7 @@ void Absorb(Workload& merged, Workload profile, const std::string& origin) {
   const size_t extra = AddExtraLaunches(merged, profile, match);
   const size_t lacking = merged.dispatches.size() - match.size();
   Complete(merged, profile, match);
-  AdoptPcSamples(merged, profile, match);
+  if (merged.pc_samples.empty()) AdoptPcSamples(merged, profile, match);
   for (Pass& pass : profile.passes) {
     RenumberPass(pass, match);
     merged.passes.push_back(std::move(pass));
