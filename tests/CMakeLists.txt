@@ -48,6 +48,12 @@ ridge_tests(import ridge_import)
 ridge_tests(export ridge_export)
 add_dependencies(export_test ridge)
 
+ridge_tests(rocm_tools nlohmann_json::nlohmann_json)
+# The stand-ins for ROCm's tools are scripts, but the loader still wants libraries to preload.
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(empty_library MODULE ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+add_dependencies(rocm_tools_test ridge empty_library)
+
 ridge_tests(record ridge_import nlohmann_json::nlohmann_json)
 add_dependencies(record_test ridge)
 
