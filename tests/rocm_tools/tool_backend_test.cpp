@@ -151,7 +151,7 @@ TEST_P(ToolBackend, ReadsEachEngineCuAndChannelOfAPartition) {
   EXPECT_THAT(tools.Runs(), Each(StartsWith(tools.Path("lib/users.so"))));
 
   const Json workload = tools.Analyze();
-  EXPECT_EQ(workload["device"]["model"], "MI300X_A1");
+  EXPECT_EQ(workload["device"]["model"], "MI300X");
   EXPECT_EQ(workload["system_info"]["compute_partition"], "QPX");
   EXPECT_EQ(workload["system_info"]["sqc_per_gpu"], 40);
   EXPECT_EQ(workload["system_info"]["total_l2_chan"], 32);

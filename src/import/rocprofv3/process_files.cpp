@@ -90,7 +90,13 @@ bool ProcessFiles::HasCsv(const fs::path& file) const {
 Run ProcessFiles::Read(const std::string& name, const ImportOptions& options) const {
   if (&MainFile() == &database) return ReadRocpd(database, name, options);
   if (&MainFile() == &json) return ReadRocprofv3Json(json, name, options);
-  return ReadRocprofv3Csv(csv, name, options);
+  Run run = ReadRocprofv3Csv(csv, name, options);
+  if (has_pc_samples) {
+    run.workload.notes.push_back(
+        {"pc_samples_in_csv",
+         "PC samples are read from JSON only; record with --output-format json."});
+  }
+  return run;
 }
 
 std::vector<ProcessFiles> TakeProcessFiles(std::vector<fs::path>& files) {
