@@ -7,16 +7,35 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ridge)
 ridge_layer(core ridge_filter ridge_record Pcre2::Pcre2)
 target_include_directories(ridge_core PUBLIC .)
 
-if(NOT RIDGE_CUPTI_INCLUDE_DIR)
-  message(STATUS "No CUDA toolkit of version 12.6 or later: the CUDA collector is not built")
-  return()
-endif()
-
 add_library(ridge_preload MODULE preload/preload.cpp)
 target_include_directories(ridge_preload PRIVATE .)
 target_link_libraries(ridge_preload PRIVATE ridge_options)
 target_compile_options(ridge_preload PRIVATE -fno-exceptions -fno-sanitize=all)
 target_link_options(ridge_preload PRIVATE -fno-sanitize=all LINKER:--as-needed)
+
+file(GLOB rocm_sources CONFIGURE_DEPENDS rocm/*.cpp)
+list(FILTER rocm_sources EXCLUDE REGEX "/abi_check\\.cpp$")
+add_library(ridge_rocm MODULE ${rocm_sources})
+target_link_libraries(ridge_rocm PRIVATE ridge_core ridge_self_contained ${CMAKE_DL_LIBS})
+target_link_options(ridge_rocm PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/rocm/exports.map LINKER:-z,nodelete)
+
+if(rocprofiler-sdk_DIR)
+  find_package(rocprofiler-sdk REQUIRED CONFIG)
+  add_library(ridge_rocm_abi_check OBJECT rocm/abi_check.cpp)
+  target_include_directories(ridge_rocm_abi_check PRIVATE .)
+  target_link_libraries(ridge_rocm_abi_check PRIVATE rocprofiler-sdk::rocprofiler-sdk)
+  target_compile_options(ridge_rocm_abi_check PRIVATE -Wno-deprecated-declarations)
+  add_dependencies(ridge_rocm ridge_rocm_abi_check)
+endif()
+
+add_dependencies(ridge ridge_rocm ridge_preload)
+install(TARGETS ridge_rocm ridge_preload LIBRARY DESTINATION lib/ridge)
+
+if(NOT RIDGE_CUPTI_INCLUDE_DIR)
+  message(STATUS "No CUDA toolkit of version 12.6 or later: the CUDA collector is not built")
+  return()
+endif()
 
 file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cpp)
 add_library(ridge_cuda MODULE ${cuda_sources})
@@ -28,7 +47,7 @@ set_property(SOURCE cuda/cupti_search.cpp PROPERTY
 target_link_options(ridge_cuda PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cuda/exports.map LINKER:-z,nodelete)
 
-add_dependencies(ridge ridge_cuda ridge_preload)
+add_dependencies(ridge ridge_cuda)
 
 # Planning the whole catalog takes seconds, so the build does it for the common GPUs. Ridge keeps any
 # other plan in the user's cache.
@@ -43,4 +62,4 @@ endforeach()
 add_custom_target(plans ALL DEPENDS ${plan_listings})
 
 install(DIRECTORY ${plans} DESTINATION lib/ridge OPTIONAL)
-install(TARGETS ridge_cuda ridge_preload LIBRARY DESTINATION lib/ridge)
+install(TARGETS ridge_cuda LIBRARY DESTINATION lib/ridge)

@@ -57,6 +57,10 @@ add_dependencies(rocm_tools_test ridge empty_library)
 ridge_tests(record ridge_import nlohmann_json::nlohmann_json)
 add_dependencies(record_test ridge)
 
+add_subdirectory(scripted_rocm)
+ridge_tests(rocm ridge_collect ridge_analysis nlohmann_json::nlohmann_json)
+add_dependencies(rocm_test ridge scripted_hip_program)
+
 if(CMAKE_CUDA_COMPILER)
   add_subdirectory(scripted_gpu)
   ridge_tests(collect ridge_collect)

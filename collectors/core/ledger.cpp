@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "filter/likeness.hpp"
+#include "record/amd_counter.hpp"
 
 namespace ridge::collector {
 namespace {
@@ -23,7 +24,9 @@ Ledger::Ledger(const record::Plan& plan) {
   for (size_t i = 0; i < plan.passes.size(); ++i) {
     const record::Pass& pass = plan.passes[i];
     rotated_[i] = pass.extra_runs == 0;
-    surveying_[i] = rotated_[i] && std::ranges::count(pass.counters, kSentinelCounter) > 0;
+    surveying_[i] =
+        rotated_[i] && (std::ranges::count(pass.counters, kSentinelCounter) > 0 ||
+                        std::ranges::count(pass.counters, record::kAmdCycleCounter) > 0);
   }
 }
 
@@ -73,7 +76,8 @@ double Ledger::LeastTime() const {
   constexpr double kShareOfTime = 5e-4;
   constexpr double kLaunchesPerRise = 10'000;
   constexpr double kHighestFactor = 8;
-  return kShareOfTime * gpu_ns_ * std::min(1 + static_cast<double>(launches_) / kLaunchesPerRise, kHighestFactor);
+  return kShareOfTime * gpu_ns_ *
+         std::min(1 + static_cast<double>(launches_) / kLaunchesPerRise, kHighestFactor);
 }
 
 const Tally* Ledger::DecidingIfItMatters(WorkKey key) const {

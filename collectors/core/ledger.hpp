@@ -65,7 +65,7 @@ class Ledger {
   [[nodiscard]] double LeastTime() const;
 
   PassSet rotated_;
-  PassSet surveying_;  // Those with both sentinel and time.
+  PassSet surveying_;  // Those with both sentinel and time; on AMD GPUs, time is enough.
   std::unordered_map<uint64_t, Family> families_;
   uint64_t launches_ = 0;
   double gpu_ns_ = 0;  // An estimate.

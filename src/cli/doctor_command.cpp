@@ -10,7 +10,7 @@ class DoctorCommand : public Command {
   void Declare(Options& /*options*/) override {}
 
   int Run(const Invocation& invocation) override {
-    PrintOutput(MachineText(invocation.verbose));
+    PrintOutput(MachineText(invocation.catalog, invocation.verbose));
     return 0;
   }
 };

@@ -49,7 +49,7 @@ bool GlobalOptions::Answer(const Invocation& invocation) const {
   if (version_) {
     PrintOutput(VersionText(invocation.as_rocprof_compute));
   } else if (specs_) {
-    PrintOutput(MachineText(true));
+    PrintOutput(MachineText(catalog, true));
   } else if (list_metrics_ == kAllTargets) {
     PrintOutput(MetricReferenceMarkdown(catalog));
   } else if (!list_metrics_.empty()) {

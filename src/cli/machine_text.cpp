@@ -1,9 +1,16 @@
 #include "cli/machine_text.hpp"
 
+#include <cerrno>
+#include <cstring>
+
+#include <unistd.h>
+
 #include "base/error.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
+#include "collect/amd_backend.hpp"
 #include "collect/cuda_backend.hpp"
+#include "collect/kfd_topology.hpp"
 
 namespace ridge {
 namespace {
@@ -13,6 +20,14 @@ std::string Line(std::string_view subject, std::string_view finding) {
   constexpr size_t kWidth = 100;
   return Format("{}{}\n", PadRight(subject, kIndent),
                 Join(Wrap(Printable(finding), kWidth - kIndent), "\n" + std::string(kIndent, ' ')));
+}
+
+std::string SpecsText(const record::Device& device) {
+  std::string text;
+  for (const record::Property& property : device.properties) {
+    text += Line("  " + property.name, property.value);
+  }
+  return text;
 }
 
 std::string DeviceText(const record::Probe& machine, size_t index, bool with_specs) {
@@ -25,13 +40,10 @@ std::string DeviceText(const record::Probe& machine, size_t index, bool with_spe
     const std::string& problem = machine.counter_problems.at(index);
     text += Line("  Counters", problem.empty() ? "yes" : Format("no: {}.", problem));
   }
-  for (const record::Property& property : device.properties) {
-    if (with_specs) text += Line("  " + property.name, property.value);
-  }
-  return text;
+  return with_specs ? text + SpecsText(device) : text;
 }
 
-std::string CollectingText(bool with_specs) {
+std::string NvidiaText(bool with_specs) {
   const collect::CudaBackend backend({}, record::ProbeDepth::kCounters);
   const record::Probe& machine = backend.Machine();
   std::string text =
@@ -43,18 +55,48 @@ std::string CollectingText(bool with_specs) {
   return text;
 }
 
+std::string AmdCountersText(const collect::Backend& backend, const record::Device& device) {
+  try {
+    static_cast<void>(backend.Plan(device, {}));
+    return "yes, going by the architecture; scripts/check-amd tries them";
+  } catch (const Error& error) {
+    return Format("no: {}.", error.what());
+  }
+}
+
+std::string AmdText(const Catalog& catalog, bool with_specs) {
+  const collect::RocmBackend backend(collect::FindAmdGpus(catalog), "");
+  const record::Probe& machine = backend.Machine();
+  if (machine.devices.empty()) return Line("AMD GPUs", Format("none: {}.", machine.device_problem));
+  const bool has_sdk = !machine.vendor_library.empty();
+  std::string text = Line("rocprofiler-sdk", has_sdk ? machine.vendor_library
+                                                     : Format("no: {}.", machine.library_problem));
+  if (access("/dev/kfd", R_OK | W_OK) != 0) {
+    text += Line(
+        "Access to /dev/kfd",
+        Format("no: {}. Join the group that owns it, or pass it and /dev/dri into the container.",
+               std::strerror(errno)));
+  }
+  for (const record::Device& device : machine.devices) {
+    text += Line(Format("GPU {}", device.id), Format("{} ({})", device.model, device.arch));
+    text +=
+        Line("  Times and launch statistics", has_sdk ? "yes" : "no: they need rocprofiler-sdk");
+    if (has_sdk) text += Line("  Counters", AmdCountersText(backend, device));
+    if (with_specs) text += SpecsText(device);
+  }
+  return text;
+}
+
 }  // namespace
 
-std::string MachineText(bool with_specs) {
+std::string MachineText(const Catalog& catalog, bool with_specs) {
   std::string text = Line("Analysing recordings", "yes; it needs no GPU");
   try {
-    text += CollectingText(with_specs);
+    text += NvidiaText(with_specs);
   } catch (const Error& error) {
     text += Line("Collecting on NVIDIA GPUs", Format("no: {}.", error.what()));
   }
-  return text +
-         Line("Collecting on AMD GPUs",
-              "not in this version; record with rocprof-compute or rocprofv3, and analyse here.");
+  return text + AmdText(catalog, with_specs);
 }
 
 }  // namespace ridge

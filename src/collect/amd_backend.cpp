@@ -43,7 +43,17 @@ RunOutcome RocmBackend::Run(const RunOptions& options, const record::Settings& s
   const fs::path folder = CollectorFolder(kCollectorFile);
   if (folder.empty()) throw Error("{} is missing; install Ridge again", kCollectorFile);
   std::map<std::string, std::string> variables;
-  Preload(folder / kCollectorFile, variables);
+  if (!Preload(folder / kCollectorFile, variables)) {
+    variables["ROCP_TOOL_LIBRARIES"] = folder / kCollectorFile;
+  }
+  Preload(folder / kPreloadFile, variables);
+  // Without it, the runtimes look for the SDK only beside themselves, and a Python wheel's may be
+  // anywhere. A copy that the program has already loaded still comes first.
+  const fs::path sdk = Machine().vendor_library;
+  variables["ROCPROFILER_REGISTER_LIBRARY"] = sdk;
+  // It takes the place of the older libroctx64, whose ranges the SDK does not see.
+  const fs::path roctx = sdk.parent_path() / "librocprofiler-sdk-roctx.so";
+  if (fs::exists(roctx)) Preload(roctx, variables);
   return RunProgram(options, settings, std::move(variables));
 }
 

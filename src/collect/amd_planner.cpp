@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "filter/counter_instance.hpp"
 #include "import/amd/counter_names.hpp"
 #include "import/native/record_conversion.hpp"
 #include "record/amd_counter.hpp"
@@ -35,27 +36,17 @@ Slots SlotsOf(std::string_view arch) {
   throw Error("the counter slots of {} are not known; --no-counters still gives times", arch);
 }
 
-// What the hardware counts. It serves every counter that differs only in the instances it adds up.
-struct Event {
-  explicit Event(std::string_view counter) {
-    const AmdCounter parsed = AmdCounter::Parse(counter);
-    name = parsed.event;
-    accumulates = parsed.accumulates;
-  }
+using Events = std::set<AmdCounter>;
 
-  [[nodiscard]] std::string Block() const {
-    return name.starts_with("SQC_") ? "SQ" : name.substr(0, name.find('_'));
-  }
-  auto operator<=>(const Event&) const = default;
-
-  std::string name;
-  bool accumulates = false;
-};
-using Events = std::set<Event>;
+Events EventsOf(const Counters& counters) {
+  Events events;
+  for (const std::string& counter : counters) events.insert(AmdCounter::Parse(counter));
+  return events;
+}
 
 Slots SlotsFor(const Events& events) {
   Slots taken;
-  for (const Event& event : events) {
+  for (const AmdCounter& event : events) {
     taken[event.Block()] += event.accumulates ? 2 : 1;
     if (event.accumulates) ++taken[kAccumulators];
   }
@@ -73,7 +64,7 @@ class Packer {
 
   // Into the pass that lacks the fewest of them, if that leaves room for all other events.
   bool PlaceTogether(const Counters& counters) {
-    const Events events(counters.begin(), counters.end());
+    const Events events = EventsOf(counters);
     Pass* best = nullptr;
     size_t fewest = events.size() + 1;
     for (Pass& pass : passes_) {
@@ -101,7 +92,11 @@ class Packer {
   std::vector<record::Pass> Finish() && {
     std::vector<record::Pass> passes;
     for (Pass& pass : passes_) {
-      if (!pass.counters.empty()) passes.push_back({std::move(pass.counters)});
+      if (pass.counters.empty()) continue;
+      const std::string cycles(record::kAmdCycleCounter);
+      pass.events.insert({cycles});
+      if (Fits(pass.events)) Put(cycles, pass);
+      passes.push_back({std::move(pass.counters)});
     }
     return passes;
   }
@@ -113,14 +108,19 @@ class Packer {
   };
 
   [[nodiscard]] bool Fits(const Events& events) const {
-    return std::ranges::all_of(SlotsFor(events),
+    // The SDK files a level's records and those of its accumulated twin under one id.
+    const auto has_twin = [&](const AmdCounter& event) {
+      return event.accumulates && events.contains({event.event, false});
+    };
+    return std::ranges::none_of(events, has_twin) &&
+           std::ranges::all_of(SlotsFor(events),
                                [&](const auto& use) { return use.second <= slots_.at(use.first); });
   }
 
   // An event that is read in a second pass takes a slot that another may need.
   [[nodiscard]] bool LeavesRoom(const Pass& target, const Events& events) const {
     Events repeated;
-    for (const Event& event : events) {
+    for (const AmdCounter& event : events) {
       if (!unplaced_.contains(event) && !target.events.contains(event)) repeated.insert(event);
     }
     return std::ranges::all_of(SlotsFor(repeated), [&](const auto& use) {
@@ -132,8 +132,8 @@ class Packer {
 
   void Put(const std::string& counter, Pass& pass) {
     if (std::ranges::count(pass.counters, counter) == 0) pass.counters.push_back(counter);
-    pass.events.emplace(counter);
-    unplaced_.erase(Event(counter));
+    pass.events.insert(AmdCounter::Parse(counter));
+    unplaced_.erase(AmdCounter::Parse(counter));
     placed_.insert(counter);
   }
 
@@ -151,15 +151,17 @@ void PlaceAll(const std::vector<CounterGroup>& groups, bool for_summary, Packer&
     if (group.counters.size() > 1 && packer.PlaceTogether(group.counters)) continue;
     counters.insert(counters.end(), group.counters.begin(), group.counters.end());
   }
-  std::ranges::stable_partition(counters, [](const auto& name) { return Event(name).accumulates; });
+  std::ranges::stable_partition(
+      counters, [](const auto& name) { return AmdCounter::Parse(name).accumulates; });
   for (const std::string& counter : counters) packer.Place(counter);
 }
 
-size_t InstanceCount(const Device& device, AmdCounter::Unit unit) {
-  const char* fact = unit == AmdCounter::Unit::kChannel        ? "total_l2_chan"
-                     : unit == AmdCounter::Unit::kShaderEngine ? "se_per_gpu"
-                                                               : "cu_per_gpu";
-  return static_cast<size_t>(device.Fact(fact).value_or(0));
+int64_t InstanceCount(const Device& device, Dimension dimension) {
+  const auto fact = [&](const char* name) {
+    return static_cast<int64_t>(device.Fact(name).value_or(0));
+  };
+  if (dimension == Dimension::kChannel) return fact("total_l2_chan");
+  return fact("se_per_gpu") * (dimension == Dimension::kEngine ? 1 : fact("cu_slots_per_se"));
 }
 
 }  // namespace
@@ -172,11 +174,11 @@ Planned PlanAmdPasses(std::string_view arch, const std::vector<CounterGroup>& gr
   Events events;
   for (CounterGroup& group : known) {
     std::erase_if(group.counters, [&](const std::string& counter) {
-      if (slots.contains(Event(counter).Block())) return false;
+      if (slots.contains(AmdCounter::Parse(counter).Block())) return false;
       if (std::ranges::count(planned.unknown, counter) == 0) planned.unknown.push_back(counter);
       return true;
     });
-    for (const std::string& counter : group.counters) events.emplace(counter);
+    events.merge(EventsOf(group.counters));
   }
   Packer packer(slots, events);
   PlaceAll(known, true, packer);
@@ -193,11 +195,11 @@ void ListInstances(const record::Device& device, record::Plan& plan) {
   for (record::Pass& pass : plan.passes) {
     Counters listed;
     for (const std::string& name : pass.counters) {
-      const size_t count =
-          name.ends_with("[]") ? InstanceCount(facts, AmdCounter::Parse(name).unit) : 0;
+      const std::optional<CounterInstance> all = ParseInstance(name);
+      const int64_t count = all && !all->index ? InstanceCount(facts, all->dimension) : 0;
       if (count == 0) listed.push_back(name);
-      for (size_t i = 0; i < count; ++i) {
-        listed.push_back(Format("{}{}]", name.substr(0, name.size() - 1), i));
+      for (int64_t i = 0; i < count; ++i) {
+        listed.push_back(InstanceName({all->counter, all->dimension, i}));
       }
     }
     pass.counters = std::move(listed);
@@ -205,11 +207,7 @@ void ListInstances(const record::Device& device, record::Plan& plan) {
 }
 
 std::string AmdSpelling(std::string_view name) {
-  std::string spelling = CanonicalCounterName(name);
-  for (const auto& [upper, lower] : {std::pair{"_SE[", "_se["}, {"_CU[", "_cu["}}) {
-    const size_t place = spelling.find(upper);
-    if (place != std::string::npos) spelling.replace(place, 4, lower);
-  }
+  const std::string spelling = CanonicalCounterName(name);
   return spelling.empty() ? std::string(name) : spelling;
 }
 

@@ -14,7 +14,8 @@ namespace ridge::collect {
 // of no block of `arch` are left out. Throws Error if the slots of `arch` are not known.
 Planned PlanAmdPasses(std::string_view arch, const std::vector<CounterGroup>& groups);
 
-// Puts "X[0]", "X[1]", ... in the place of "X[]", where the device's facts give their number.
+// Puts "X[0]", "X[1]", ... in the place of "X[]", and likewise for engines and CUs, where the
+// device's facts give their number.
 void ListInstances(const record::Device& device, record::Plan& plan);
 
 // The catalog's spelling of a counter that a user named.

@@ -43,6 +43,8 @@ class Backend {
                                        const record::Settings& settings) const = 0;
 };
 
+inline constexpr std::string_view kPreloadFile = "libridge_preload.so";
+
 // The folder of the libraries that are loaded into programs, as built or as installed. Empty if
 // `library` is not among them.
 std::filesystem::path CollectorFolder(std::string_view library);

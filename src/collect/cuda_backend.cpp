@@ -13,7 +13,6 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr std::string_view kCollectorFile = "libridge_cuda.so";
-constexpr std::string_view kPreloadFile = "libridge_preload.so";
 // Raise it when the same groups would be planned differently.
 constexpr int kPlannerVersion = 2;
 

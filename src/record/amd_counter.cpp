@@ -1,7 +1,5 @@
 #include "record/amd_counter.hpp"
 
-#include "base/text.hpp"
-
 namespace ridge::record {
 
 AmdCounter AmdCounter::Parse(std::string_view name) {
@@ -10,24 +8,19 @@ AmdCounter AmdCounter::Parse(std::string_view name) {
     name.remove_suffix(ending.size());
     return true;
   };
-  AmdCounter counter;
-  if (const size_t bracket = name.find('['); bracket != std::string_view::npos && strip("]")) {
-    const std::optional<int64_t> number = ParseInteger(name.substr(bracket + 1));
-    if (number >= 0 && number <= UINT32_MAX) counter.instance = static_cast<uint32_t>(*number);
-    name = name.substr(0, bracket);
-    counter.unit = Unit::kChannel;
-    if (strip("_se")) counter.unit = Unit::kShaderEngine;
-    if (strip("_cu")) counter.unit = Unit::kComputeUnit;
-  }
+  name = name.substr(0, name.find('['));
   strip("_sum");
-  counter.accumulates = strip("_ACCUM");
-  counter.event = name;
-  return counter;
+  const bool accumulates = strip("_ACCUM");
+  return {std::string(name), accumulates};
+}
+
+std::string AmdCounter::Block() const {
+  return event.starts_with("SQC_") ? "SQ" : event.substr(0, event.find('_'));
 }
 
 std::string WithoutInstance(std::string_view name) {
-  const size_t bracket = name.find('[');
-  return std::string(name.substr(0, bracket)) + (bracket == std::string_view::npos ? "" : "[]");
+  if (!name.ends_with(']')) return std::string(name);
+  return std::string(name.substr(0, name.find_last_not_of("0123456789]") + 1)) + "]";
 }
 
 }  // namespace ridge::record

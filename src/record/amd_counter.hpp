@@ -1,31 +1,28 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 
-// What the name of an AMD counter in a plan asks of the hardware.
 namespace ridge::record {
 
+// What the name of an AMD counter in a plan asks of the hardware. Counters that differ only in the
+// instances that they add up, as TCC_HIT_sum and TCC_HIT[3] do, ask the same and share a slot.
 struct AmdCounter {
-  // What an instance number counts. Each goes through one compute die after another.
-  enum class Unit : uint8_t {
-    kGpu,           // SQ_WAVES, TCC_HIT_sum
-    kChannel,       // TCC_HIT[3]
-    kShaderEngine,  // SQ_WAVES_se[3]
-    kComputeUnit,   // TCP_GATE_EN1_cu[3]
-  };
-
-  std::string event;         // "TCC_HIT". All instances of it take one slot of its block.
+  std::string event;         // "TCC_HIT".
   bool accumulates = false;  // It adds up a level over all cycles: SQ_LEVEL_WAVES_ACCUM.
-  Unit unit = Unit::kGpu;
-  std::optional<uint32_t> instance;  // None in "TCC_HIT[]", which stands for all.
 
   static AmdCounter Parse(std::string_view name);
+
+  // The hardware block whose slots it takes.
+  [[nodiscard]] std::string Block() const;
+
+  auto operator<=>(const AmdCounter&) const = default;
 };
 
-// "TCC_HIT[]" for "TCC_HIT[3]"; any other name as it is.
+// Read in every pass that has room, as it shows whether the counters ran at all.
+inline constexpr std::string_view kAmdCycleCounter = "GRBM_GUI_ACTIVE";
+
+// "TCC_HIT[]" for "TCC_HIT[3]", "SQ_WAVES[SE]" for "SQ_WAVES[SE5]"; any other name as it is.
 std::string WithoutInstance(std::string_view name);
 
 }  // namespace ridge::record

@@ -1,0 +1,191 @@
+#include "rocm/launches.hpp"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+namespace ridge::collector::rocm {
+namespace {
+
+// Counting is switched before a launch's kernel is known, so the launch that turns it on again is
+// itself missed. It therefore stays on until this many have had no need of it.
+constexpr uint64_t kPatience = 256;
+
+std::vector<const abi::Agent*> AgentsOf(const Sdk& sdk) {
+  std::vector<const abi::Agent*> agents;
+  const auto keep = [](int, const void** found, size_t count, void* list) {
+    for (const void* agent : std::span(found, count)) {
+      static_cast<decltype(agents)*>(list)->push_back(static_cast<const abi::Agent*>(agent));
+    }
+    return abi::kSuccess;
+  };
+  sdk.Check(sdk.query_available_agents(abi::kAgentVersion0, keep, sizeof(abi::Agent), &agents),
+            "list the GPUs");
+  return agents;
+}
+
+bool IsNode(const record::Device& device, uint32_t node) {
+  return std::ranges::any_of(device.properties, [&](const record::Property& property) {
+    return property.name == "kfd_node" && property.value == std::to_string(node);
+  });
+}
+
+record::Shape ShapeOf(const abi::DispatchInfo& dispatch, record::Shape shape) {
+  const auto groups = [](uint64_t work_items, uint32_t size) {
+    return static_cast<uint32_t>(size == 0 ? 0 : (work_items + size - 1) / size);
+  };
+  const abi::Dim3& grid = dispatch.grid_size;
+  shape.block_x = dispatch.workgroup_size.x;
+  shape.block_y = dispatch.workgroup_size.y;
+  shape.block_z = dispatch.workgroup_size.z;
+  shape.grid_x = groups(grid.x, shape.block_x);
+  shape.grid_y = groups(grid.y, shape.block_y);
+  shape.grid_z = groups(grid.z, shape.block_z);
+  shape.work_items = uint64_t{grid.x} * grid.y * grid.z;
+  shape.shared_bytes = dispatch.group_segment_size;
+  shape.local_bytes = dispatch.private_segment_size;
+  return shape;
+}
+
+}  // namespace
+
+Launches::Launches(Session& session, const Sdk& sdk, KernelSymbols& symbols)
+    : session_(session),
+      symbols_(symbols),
+      watch_(session.status->watches[session.status->watchers++ % session.status->watches.size()]) {
+  uint64_t now_ns = 0;
+  sdk.Check(sdk.get_timestamp(&now_ns), "read its clock");
+  clock_offset_ns_ = session.recorder.Now() - static_cast<int64_t>(now_ns);
+  for (const record::Target& target : session.settings.targets) {
+    targets_to_come_ += target.numbers.size();
+  }
+  AddGpus(sdk);
+}
+
+void Launches::AddGpus(const Sdk& sdk) {
+  const std::vector<record::Device>& known = session_.settings.devices;
+  auto next_number = static_cast<int32_t>(known.size());
+  for (const abi::Agent* agent : AgentsOf(sdk)) {
+    const std::string_view arch = agent->name ? agent->name : "";
+    if (!arch.starts_with("gfx")) continue;
+    auto found =
+        std::ranges::find_if(known, [&](auto& gpu) { return IsNode(gpu, agent->node_id); });
+    // The program may make GPUs visible that the launcher did not see. A twin describes them.
+    const bool is_known = found != known.end();
+    if (!is_known) found = std::ranges::find(known, arch, &record::Device::arch);
+    record::Device device =
+        found != known.end() ? *found : record::Device{.vendor = "amd", .arch = std::string(arch)};
+    if (!is_known) device.id = next_number++;
+    gpus_.try_emplace(agent->id, session_, sdk, agent->id, std::move(device));
+  }
+}
+
+bool Launches::WantsCounting() {
+  const std::lock_guard lock(mutex_);
+  const record::Settings& settings = session_.settings;
+  const bool is_needed =
+      settings.targets.empty() ? unwanted_in_a_row_ < kPatience : targets_to_come_ > 0;
+  return is_needed && std::ranges::any_of(gpus_, [&](const auto& gpu) {
+           return session_.selector.IsOpen(gpu.second.Number());
+         });
+}
+
+std::optional<Candidate> Launches::Select(const abi::DispatchInfo& dispatch, const Gpu& gpu) {
+  if (!session_.selector.IsOpen(gpu.Number())) return std::nullopt;
+  const std::optional<KernelSymbols::Facts> facts = symbols_.Find(dispatch.kernel_id);
+  if (!facts) {
+    session_.recorder.AddNote("unknown_kernels",
+                              "Launches of kernels without a name are left out.");
+    return std::nullopt;
+  }
+  const std::optional<uint32_t> ranges = session_.selector.TakeRanges();
+  if (!ranges) return std::nullopt;
+  std::optional<Candidate> candidate = session_.selector.Take(*facts->kernel);
+  if (!candidate) return std::nullopt;
+  candidate->launch.shape = session_.recorder.InternShape(ShapeOf(dispatch, facts->shape));
+  candidate->launch.ranges = *ranges;
+  candidate->launch.gpu = gpu.Number();
+  return candidate;
+}
+
+void Launches::Enqueue(const abi::DispatchInfo& dispatch, bool can_count, bool is_collective) {
+  const std::lock_guard lock(mutex_);
+  Gpu& gpu = gpus_.at(dispatch.agent_id);
+  std::optional<Candidate> candidate = Select(dispatch, gpu);
+  if (!candidate) return;
+  if (candidate->demand == Demand::kCount && targets_to_come_ > 0) --targets_to_come_;
+  if (is_collective) {
+    candidate->demand = Demand::kTimeOnly;
+    candidate->launch.uncountable = true;
+  }
+  const PassSet wanted = gpu.Observe(*candidate);
+  unwanted_in_a_row_ = wanted.any() ? 0 : unwanted_in_a_row_ + 1;
+  std::optional<Gpu::Choice> choice;
+  if (can_count && wanted.any()) choice = gpu.Choose(candidate->launch, wanted);
+  candidate->launch.disturbed = choice.has_value();
+  pending_[dispatch.dispatch_id] = {std::move(candidate->launch), candidate->kernel, &gpu, choice};
+}
+
+abi::Id Launches::ConfigFor(uint64_t dispatch_id) {
+  const std::lock_guard lock(mutex_);
+  const auto found = pending_.find(dispatch_id);
+  return found != pending_.end() && found->second.choice ? found->second.choice->config : 0;
+}
+
+void Launches::SetTimes(record::Launch& launch, uint64_t start_ns, uint64_t end_ns) {
+  const bool is_timed = start_ns != 0 && end_ns > start_ns;
+  launch.start_ns =
+      is_timed ? static_cast<int64_t>(start_ns) + clock_offset_ns_ : session_.recorder.Now();
+  launch.duration_ns = is_timed ? end_ns - start_ns : 0;
+}
+
+void Launches::Complete(const abi::TracedDispatch& dispatch) {
+  const std::lock_guard lock(mutex_);
+  const auto found = pending_.find(dispatch.dispatch_info.dispatch_id);
+  if (found == pending_.end()) return;
+  Pending& pending = found->second;
+  SetTimes(pending.launch, dispatch.start_timestamp, dispatch.end_timestamp);
+  if (pending.choice) return;
+  if (pending.launch.duration_ns > 0) pending.gpu->AddTime(pending.launch);
+  session_.recorder.AddLaunch(std::move(pending.launch));
+  pending_.erase(found);
+}
+
+void Launches::AddCounters(const abi::CountedDispatch& dispatch,
+                           std::span<const abi::CounterRecord> records) {
+  const std::lock_guard lock(mutex_);
+  const auto found = pending_.find(dispatch.dispatch_info.dispatch_id);
+  if (found == pending_.end() || !found->second.choice) return;
+  Pending& pending = found->second;
+  SetTimes(pending.launch, dispatch.start_timestamp, dispatch.end_timestamp);
+  pending.gpu->AddReading(pending.launch, pending.choice->pass, records);
+  session_.recorder.AddLaunch(std::move(pending.launch));
+  pending_.erase(found);
+}
+
+void Launches::Watch(bool is_serialised) {
+  const std::lock_guard lock(mutex_);
+  const auto oldest = std::ranges::find_if(
+      pending_, [](const auto& entry) { return entry.second.launch.duration_ns == 0; });
+  const uint64_t dispatch_id = is_serialised && oldest != pending_.end() ? oldest->first : 0;
+  if (std::exchange(watched_dispatch_, dispatch_id) == dispatch_id) return;
+  if (dispatch_id != 0) watch_.kernel.Set(oldest->second.kernel->name);
+  watch_.since_ns = dispatch_id != 0 ? record::SteadyNanoseconds() : 0;
+}
+
+void Launches::Finish() {
+  const std::lock_guard lock(mutex_);
+  for (auto& [dispatch_id, pending] : pending_) {
+    if (pending.launch.duration_ns == 0) {
+      session_.recorder.AddNote("unfinished_launches",
+                                "Launches that failed or outlasted the program are left out.");
+    } else {
+      session_.recorder.AddNote("counters_discarded", "The counters of some launches never came.");
+      session_.recorder.AddLaunch(std::move(pending.launch));
+    }
+  }
+  pending_.clear();
+  watch_.since_ns = 0;
+}
+
+}  // namespace ridge::collector::rocm

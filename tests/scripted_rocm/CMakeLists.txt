@@ -1,0 +1,9 @@
+# Tests name this folder as ROCM_PATH.
+add_library(scripted_rocm SHARED sdk.cpp)
+target_include_directories(scripted_rocm PUBLIC ${PROJECT_SOURCE_DIR}/collectors)
+target_link_libraries(scripted_rocm PUBLIC ridge_options Threads::Threads ${CMAKE_DL_LIBS})
+set_target_properties(scripted_rocm PROPERTIES OUTPUT_NAME rocprofiler-sdk
+  LIBRARY_OUTPUT_DIRECTORY lib CXX_VISIBILITY_PRESET default)
+
+add_executable(scripted_hip_program program.cpp)
+target_link_libraries(scripted_hip_program PRIVATE scripted_rocm)
