@@ -78,6 +78,7 @@ const PassReader* Gpu::ReaderOf(size_t pass) {
   try {
     // Listed afresh, since another GPU may have defined counters.
     AgentCounters available(sdk_, agent_);
+    if (readers_.empty()) NoteLacking(NotAmong(available));
     const record::Pass& planned = session_.settings.plan.passes[pass];
     const PassReader& reader =
         readers_.try_emplace(pass, sdk_, agent_, available, device_, planned).first->second;
@@ -91,10 +92,30 @@ const PassReader* Gpu::ReaderOf(size_t pass) {
   return nullptr;
 }
 
-void Gpu::NoteLacking(const std::vector<std::string>& counters) const {
-  if (counters.empty()) return;
+std::vector<std::string> Gpu::NotAmong(const AgentCounters& available) const {
+  std::vector<std::string> lacking;
+  for (const record::Pass& pass : session_.settings.plan.passes) {
+    for (const std::string& name : pass.counters) {
+      if (!available.FindEvent(record::AmdCounter::Parse(name).event)) lacking.push_back(name);
+    }
+  }
+  return lacking;
+}
+
+void Gpu::NoteLacking(const std::vector<std::string>& counters) {
+  constexpr size_t kMostListed = 10;
+  std::vector<std::string> news;
+  for (const std::string& counter : counters) {
+    const auto [name, is_new] = noted_counters_.insert(record::WithoutInstance(counter));
+    if (is_new) news.push_back(*name);
+  }
+  if (news.empty()) return;
+  if (const size_t count = news.size(); count > kMostListed) {
+    news.resize(kMostListed);
+    news.push_back(Format("and {} more", count - kMostListed));
+  }
   session_.recorder.AddNote("unknown_counters",
-                            Format("This rocprofiler-sdk lacks {}.", Join(counters, ", ")));
+                            Format("This rocprofiler-sdk lacks {}.", Join(news, ", ")));
 }
 
 void Gpu::AddReading(record::Launch& launch, size_t pass,

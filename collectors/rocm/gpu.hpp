@@ -3,8 +3,10 @@
 #include <cstddef>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "core/ledger.hpp"
 #include "core/session.hpp"
@@ -37,7 +39,8 @@ class Gpu {
  private:
   // Sets the pass up on first use. Null if that failed.
   const PassReader* ReaderOf(size_t pass);
-  void NoteLacking(const std::vector<std::string>& counters) const;
+  void NoteLacking(const std::vector<std::string>& counters);
+  [[nodiscard]] std::vector<std::string> NotAmong(const AgentCounters& available) const;
 
   Session& session_;
   const Sdk& sdk_;
@@ -48,6 +51,7 @@ class Gpu {
   PassSet usable_;
   size_t next_repeat_ = 0;
   std::map<size_t, PassReader> readers_;
+  std::set<std::string> noted_counters_;
 };
 
 }  // namespace ridge::collector::rocm

@@ -47,14 +47,18 @@ AgentCounters::AgentCounters(const Sdk& sdk, abi::Id agent) : sdk_(sdk), agent_(
   }
 }
 
-std::optional<abi::Id> AgentCounters::Find(const record::AmdCounter& wanted) {
-  auto plain = ids_.find(wanted.event);
+std::optional<abi::Id> AgentCounters::FindEvent(const std::string& event) const {
+  auto found = ids_.find(event);
   // Before MI300 the L2's one interface to the fabric has no number.
-  if (plain == ids_.end() && wanted.event.starts_with("TCC_EA0_")) {
-    plain = ids_.find(std::string(wanted.event).erase(6, 1));
+  if (found == ids_.end() && event.starts_with("TCC_EA0_")) {
+    found = ids_.find(std::string(event).erase(6, 1));
   }
-  if (plain == ids_.end()) return std::nullopt;
-  if (!wanted.accumulates) return plain->second;
+  return found == ids_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<abi::Id> AgentCounters::Find(const record::AmdCounter& wanted) {
+  const std::optional<abi::Id> plain = FindEvent(wanted.event);
+  if (!plain || !wanted.accumulates) return plain;
 
   // The SDK aborts on accumulating outside the SQ block.
   if (wanted.Block() != "SQ") return std::nullopt;
@@ -77,8 +81,7 @@ PassReader::PassReader(const Sdk& sdk, abi::Id agent, AgentCounters& available,
     const std::string& name = pass.counters[column];
     const std::optional<abi::Id> counter = available.Find(record::AmdCounter::Parse(name));
     if (counter && AddColumn(*counter, name, column, device)) continue;
-    const std::string all = record::WithoutInstance(name);
-    if (std::ranges::count(lacking_, all) == 0) lacking_.push_back(all);
+    lacking_.push_back(name);
   }
   if (columns_.empty()) return;
   std::vector<abi::Id> counters;

@@ -21,6 +21,7 @@ class AgentCounters {
   // Throws Error.
   AgentCounters(const Sdk& sdk, abi::Id agent);
 
+  [[nodiscard]] std::optional<abi::Id> FindEvent(const std::string& event) const;
   // Defines an accumulating counter on first use.
   std::optional<abi::Id> Find(const record::AmdCounter& wanted);
 
@@ -40,7 +41,7 @@ class PassReader {
 
   // 0 if the SDK has none of the counters.
   [[nodiscard]] abi::Id Config() const { return config_; }
-  // The counters, each once, that will be unknown.
+  // The counters that will be unknown.
   [[nodiscard]] const std::vector<std::string>& Lacking() const { return lacking_; }
 
   // In the order of the pass's counters, with NaN for those that have no record.

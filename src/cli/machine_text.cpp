@@ -9,6 +9,7 @@
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
 #include "collect/amd_backend.hpp"
+#include "collect/backend_choice.hpp"
 #include "collect/cuda_backend.hpp"
 #include "collect/kfd_topology.hpp"
 
@@ -92,7 +93,7 @@ std::string AmdText(const Catalog& catalog, bool with_specs) {
 std::string MachineText(const Catalog& catalog, bool with_specs) {
   std::string text = Line("Analysing recordings", "yes; it needs no GPU");
   try {
-    text += NvidiaText(with_specs);
+    if (!collect::CollectsOnAmd(catalog)) text += NvidiaText(with_specs);
   } catch (const Error& error) {
     text += Line("Collecting on NVIDIA GPUs", Format("no: {}.", error.what()));
   }

@@ -82,6 +82,10 @@ class Profiling {
 
   int Run() {
     request_.settings.arch = device_.arch;
+    if (request_.settings.replay == record::Replay::kAlways &&
+        backend_->ReachOfRun() != collect::Reach::kReplay) {
+      throw UsageError("ROCm cannot replay a kernel; --replay application reruns the program");
+    }
     const std::unique_ptr<Backend> sampler = ChooseSampler();
     // Before the folder is made, so that a mistake here leaves nothing behind.
     collect::Planned planned;

@@ -235,11 +235,12 @@ TEST_F(RocmCollector, TheCheckForUsersTellsRightCountsFromWrong) {
     folder_.Write(
         "steps",
         Format(
-            "knows=SQ_WAVES,TCC_EA0_RDREQ,TCC_EA0_RDREQ_32B,TCC_BUBBLE,TCC_EA0_WRREQ,"
+            "knows=SPI_CSN_WAVE,TCC_EA0_RDREQ,TCC_EA0_RDREQ_32B,TCC_BUBBLE,TCC_EA0_WRREQ,"
             "TCC_EA0_WRREQ_64B,SQ_INSTS_VALU_ADD_F32,SQ_INSTS_VALU_MUL_F32,SQ_INSTS_VALU_FMA_F32,"
             "SQ_INSTS_VALU_TRANS_F32,GRBM_GUI_ACTIVE\nwork=0\nshape=67108864,256,0,0,8,0,"
             "16\ncounter=GRBM_GUI_ACTIVE,9\n"
-            "counter=SQ_WAVES,1048576\ncounter=TCC_EA0_RDREQ,{}\ncounter=TCC_EA0_WRREQ,4194304\n"
+            "counter=SPI_CSN_WAVE,1048576\ncounter=TCC_EA0_RDREQ,{}\ncounter=TCC_EA0_WRREQ,"
+            "4194304\n"
             "counter=TCC_EA0_WRREQ_64B,4194304\ncounter=SQ_INSTS_VALU_FMA_F32,67108864\n"
             "launch=copy,20\nlaunch=chain,20",
             reads));

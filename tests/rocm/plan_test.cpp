@@ -1,3 +1,4 @@
+#include <cctype>
 #include <cmath>
 #include <map>
 #include <set>
@@ -113,21 +114,27 @@ class RoundTrip : public ScriptedRocmMachine {
     std::map<std::string, Json> played;
     const Json report = AnalyzeAsJson({"-p", Path("w"), "--all"});
     for (const Json& metric : report.at("workloads").at(0).at("metrics"))
-      played[metric.at("id")] = metric;
+      played[Key(metric)] = metric;
     size_t compared = 0;
     for (const Json& metric : direct.at("metrics")) {
       const Json expected = metric.at("values").value("avg", Json());
-      if (!expected.is_number()) continue;
-      const Json actual = played[metric.at("id")]["values"]["avg"];
+      // Recorded counters that no metric uses are listed too, under their own names.
+      if (!expected.is_number() || std::isupper(metric.at("name").get<std::string>().front()) != 0)
+        continue;
+      const Json actual = played[Key(metric)]["values"]["avg"];
       EXPECT_NEAR(actual.is_number() ? actual.get<double>() : NAN, expected,
                   1e-9 * std::abs(expected.get<double>()))
-          << metric.at("id") << " " << metric.at("name");
+          << Key(metric);
       ++compared;
     }
     EXPECT_GT(compared, 300);
   }
 
  private:
+  static std::string Key(const Json& metric) {
+    return metric.at("id").dump() + metric.at("name").dump();
+  }
+
   static std::string MachineSteps(const Device& gpu) {
     const double dies = gpu.Fact("num_xcd").value();
     return Format("gpus={}\nchip={},{},{},1\n", gpu.arch, dies,
