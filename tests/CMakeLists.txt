@@ -59,7 +59,7 @@ add_dependencies(record_test ridge)
 
 add_subdirectory(scripted_rocm)
 ridge_tests(rocm ridge_collect ridge_analysis nlohmann_json::nlohmann_json)
-add_dependencies(rocm_test ridge scripted_hip_program)
+add_dependencies(rocm_test ridge gpu_stand_in scripted_hip_program)
 
 if(CMAKE_CUDA_COMPILER)
   add_subdirectory(scripted_gpu)

@@ -18,9 +18,10 @@ bool IsCeiling(std::string_view property) { return property.starts_with("roof_")
 
 void CheckSameKind(const roof::GpuFacts& measured, const Device& used) {
   const std::string* product = used.Find("product_name");
-  const bool is_same =
-      product && *product == measured.product && used.Fact("cu_per_gpu") == measured.compute_units;
-  if (is_same) return;
+  // HIP and the kernel driver have different names for an AMD product.
+  const bool is_same = used.vendor == Vendor::kAmd ? used.arch == measured.arch
+                                                   : product && *product == measured.product;
+  if (is_same && used.Fact("cu_per_gpu") == measured.compute_units) return;
   throw Error("the ceilings of one {} do not hold for GPU {} of the program ({})", measured.product,
               used.id, product ? *product : used.model);
 }

@@ -256,6 +256,21 @@ TEST_F(RocmCollector, TheCheckForUsersTellsRightCountsFromWrong) {
   EXPECT_THAT(halved.out, HasSubstr("WRONG copy  l2.fabric.read_bytes"));
 }
 
+TEST_F(RocmCollector, StoresMeasuredCeilings) {
+  Install({.arch = "gfx942",
+           .properties = {{"num_xcd", "2"}, {"se_per_gpu", "4"}, {"cu_per_gpu", "100"}}});
+  const Outcome outcome =
+      Shell(Format("mkdir lib; ln -s $ROCM_PATH/lib/*.so lib; ln -s {0} lib/libamdhip64.so.6; ln "
+                   "-s {0} lib/libhiprtc.so.6; "
+                   "export ROCM_PATH=$PWD CUDA_VISIBLE_DEVICES=; ridge bench --assume-idle && "
+                   "ridge profile -d w -- scripted_hip_program launch=a",
+                   BuildPath("tests/libgpu_stand_in.so").string()));
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(ImportWorkload(Path("w")).devices.front().properties,
+              Contains(Field(&Property::name, StartsWith("roof_"))))
+      << outcome.err;
+}
+
 TEST_F(RocmCollector, ExplainsWhatTheMachineLacks) {
   const Outcome outcome =
       Shell("ROCM_PATH=$PWD ridge profile -d w -- scripted_hip_program launch=a");
