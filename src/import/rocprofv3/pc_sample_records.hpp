@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "import/json_records.hpp"
@@ -36,7 +37,10 @@ class PcSampleRecords {
     int64_t code_object, offset, text;
     std::string state;
 
-    auto operator<=>(const Place&) const = default;
+    bool operator<(const Place& other) const {
+      return std::tie(code_object, offset, text, state) <
+             std::tie(other.code_object, other.offset, other.text, other.state);
+    }
   };
   struct CodeObject {
     int64_t agent = 0;
