@@ -110,6 +110,7 @@ void Collector::OnDispatch(const abi::TracingRecord& record) {
   const auto& dispatch = *static_cast<const abi::TracedDispatch*>(record.payload);
   if (record.operation == abi::kDispatchComplete) {
     launches_.Complete(dispatch);
+    if (counting_) counting_->OnCompletion();
   } else if (record.operation == abi::kDispatchEnqueue && record.phase == abi::Phase::kExit) {
     if (counting_) counting_->EndLaunch();
   } else if (record.operation == abi::kDispatchEnqueue && !finished_) {

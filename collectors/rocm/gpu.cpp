@@ -11,13 +11,6 @@ namespace {
 // An estimate, for the budget.
 constexpr int64_t kCountedLaunchNs = 1'000'000;
 
-// The GPU is never idle throughout a launch, so the other zeros of such a reading are false too.
-bool IsBogus(const record::Pass& pass, const std::vector<double>& values) {
-  const auto cycles = std::ranges::find(pass.counters, record::kAmdCycleCounter);
-  return cycles != pass.counters.end() && values[cycles - pass.counters.begin()] == 0 &&
-         std::ranges::none_of(values, [](double value) { return value > 0; });
-}
-
 }  // namespace
 
 Gpu::Gpu(Session& session, const Sdk& sdk, abi::Id agent, record::Device device)
@@ -121,11 +114,8 @@ void Gpu::NoteLacking(const std::vector<std::string>& counters) {
 void Gpu::AddReading(record::Launch& launch, size_t pass,
                      std::span<const abi::CounterRecord> records) {
   std::vector<double> values = readers_.at(pass).Values(records);
-  if (IsBogus(session_.settings.plan.passes[pass], values)) {
-    session_.recorder.AddNote(
-        "counters_discarded",
-        "Some passes read only zeros for a launch, and were discarded. Another profiler may hold "
-        "the counters; a Radeon needs its performance level set to profile_standard.");
+  if (record::IsFalseZero(session_.settings.plan.passes[pass], values)) {
+    session_.recorder.AddNote("counters_discarded", record::kFalseZeroMessage);
     return;
   }
   launch.readings.push_back({static_cast<uint32_t>(pass), std::move(values)});

@@ -15,6 +15,7 @@
 #include "filter/launch_spec.hpp"
 #include "import/native/record_conversion.hpp"
 #include "import/rocprofv3/process_readers.hpp"
+#include "record/amd_counter.hpp"
 #include "record/chunk_file.hpp"
 #include "record/codec.hpp"
 
@@ -165,9 +166,14 @@ class Conversion {
     for (size_t row = 0; row < pass.dispatches.size(); ++row) {
       record::Launch& launch = log_.launches[pass.dispatches[row]];
       launch.disturbed = true;
-      record::Reading& reading = launch.readings.emplace_back(record::Reading{.pass = number});
+      record::Reading reading{.pass = number};
       for (const CounterColumn* column : columns)
         reading.values.push_back(column ? column->values[row] : kUnknown);
+      if (!record::IsFalseZero(settings_.plan.passes[number], reading.values)) {
+        launch.readings.push_back(std::move(reading));
+      } else if (!std::exchange(has_false_zeros_, true)) {
+        log_.notes.push_back({"counters_discarded", record::kFalseZeroMessage});
+      }
     }
   }
 
@@ -181,6 +187,7 @@ class Conversion {
   const Workload& workload_;
   const record::Settings& settings_;
   record::ProcessLog log_;
+  bool has_false_zeros_ = false;
 };
 
 }  // namespace

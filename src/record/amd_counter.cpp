@@ -1,5 +1,7 @@
 #include "record/amd_counter.hpp"
 
+#include <algorithm>
+
 namespace ridge::record {
 
 AmdCounter AmdCounter::Parse(std::string_view name) {
@@ -21,6 +23,12 @@ std::string AmdCounter::Block() const {
 std::string WithoutInstance(std::string_view name) {
   if (!name.ends_with(']')) return std::string(name);
   return std::string(name.substr(0, name.find_last_not_of("0123456789]") + 1)) + "]";
+}
+
+bool IsFalseZero(const Pass& pass, const std::vector<double>& values) {
+  const auto cycles = std::ranges::find(pass.counters, kAmdCycleCounter);
+  return cycles != pass.counters.end() && values[cycles - pass.counters.begin()] == 0 &&
+         std::ranges::none_of(values, [](double value) { return value > 0; });
 }
 
 }  // namespace ridge::record

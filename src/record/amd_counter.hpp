@@ -2,6 +2,9 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "record/records.hpp"
 
 namespace ridge::record {
 
@@ -24,5 +27,12 @@ inline constexpr std::string_view kAmdCycleCounter = "GRBM_GUI_ACTIVE";
 
 // "TCC_HIT[]" for "TCC_HIT[3]", "SQ_WAVES[SE]" for "SQ_WAVES[SE5]"; any other name as it is.
 std::string WithoutInstance(std::string_view name);
+
+// The GPU is never idle throughout a launch, so a reading with no cycles and nothing else is false.
+bool IsFalseZero(const Pass& pass, const std::vector<double>& values);
+
+inline constexpr const char* kFalseZeroMessage =
+    "Some passes read only zeros for a launch, and were discarded. Another profiler may hold "
+    "the counters; a Radeon needs its performance level set to profile_standard.";
 
 }  // namespace ridge::record

@@ -245,7 +245,8 @@ TEST_P(ToolBackend, SetsAllZeroCountersAside) {
   AddLaunches(tools, {0});
   for (Json& value : tools.script["launches"][0]["counters"]) value = 0;
   ASSERT_EQ(Profile(tools, {"-b", "8.1"}).status, 0);
-  EXPECT_THAT(tools.Analyze()["notes"].dump(), HasSubstr("suspect_counters"));
+  EXPECT_THAT(tools.Analyze()["notes"].dump(), HasSubstr("counters_discarded"));
+  EXPECT_EQ(tools.Runs().size(), 1);
 }
 
 void AddSamples(ScriptedTools& tools) {

@@ -56,6 +56,7 @@ struct State {
   Machine machine;
   bool is_initialising = false;
   bool is_finalised = false;
+  bool has_counted = false;
   abi::ConfigureResult* tool = nullptr;
   std::atomic<int> enqueuing = 0;
   std::atomic<uint64_t> clock_ns = 5'000'000'000;
@@ -215,6 +216,8 @@ Status SetActive(Id id, bool active) {
   if (context.dispatch.first) {
     if (!state.machine.has_counting) return kContextConflict;
     Require(state.enqueuing == 0, "a launch waits for a barrier that waits for the launch");
+    Require(std::exchange(state.has_counted, true) || state.dispatches == 0,
+            "a barrier waits for launches whose ends are never reported to it");
   }
   context.is_active = active;
   return abi::kSuccess;
