@@ -17,8 +17,6 @@
 namespace ridge::collector::rocm {
 namespace {
 
-using std::chrono_literals::operator""ms;
-
 struct Guest {
   Guest(Session& started_session, const char* sdk_file) : session(started_session), sdk(sdk_file) {}
 
@@ -57,7 +55,7 @@ void FinishBeforeHardExit() {
   if (!IsGuestHere()) return;
   guest->hard_exit_requested = true;
   for (int waited = 0; !guest->finished && waited < 300; ++waited) {
-    std::this_thread::sleep_for(10ms);
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
 }
 
@@ -70,7 +68,7 @@ void Start(const char* folder, const char* sdk_file) {
                                  getpid(), error.what()));
     return;
   }
-  guest->ticker.Start(100ms, [] {
+  guest->ticker.Start(std::chrono::milliseconds(100), [] {
     if (guest->hard_exit_requested) Finalize(nullptr);
     Guarded(&Collector::Tick);
   });
