@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "filter/likeness.hpp"
+#include "record/amd_counter.hpp"
 
 namespace ridge::collector {
 namespace {
@@ -23,7 +24,9 @@ Ledger::Ledger(const record::Plan& plan) {
   for (size_t i = 0; i < plan.passes.size(); ++i) {
     const record::Pass& pass = plan.passes[i];
     rotated_[i] = pass.extra_runs == 0;
-    surveying_[i] = rotated_[i] && std::ranges::count(pass.counters, kSentinelCounter) > 0;
+    surveying_[i] =
+        rotated_[i] && (std::ranges::count(pass.counters, kSentinelCounter) > 0 ||
+                        std::ranges::count(pass.counters, record::kAmdCycleCounter) > 0);
   }
 }
 

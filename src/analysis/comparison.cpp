@@ -119,7 +119,7 @@ std::vector<Change> ChangesBetween(const Layout& baseline_layout, const Subject&
   if (!baseline.is_detailed || !current.is_detailed) return {};
   const auto key = [](const Entry& entry) {
     // A per-channel label says whether the channel is one of the chip's or a sum over dies.
-    const std::string_view channel = entry.channel < 0 ? std::string_view() : entry.label;
+    const std::string_view channel = entry.instance < 0 ? std::string_view() : entry.label;
     return std::tuple<std::string_view, std::string_view, std::string_view>(entry.name, entry.unit,
                                                                             channel);
   };
@@ -150,7 +150,7 @@ std::vector<Change> ChangesBetween(const Layout& baseline_layout, const Subject&
 std::vector<Change> DistinctChanges(std::vector<Change> changes) {
   std::set<std::string_view> seen;
   std::erase_if(changes, [&](const Change& change) {
-    return std::isnan(change.Absolute()) || change.table->per_channel ||
+    return std::isnan(change.Absolute()) || change.table->per ||
            !seen.insert(change.entry->name).second;
   });
   return changes;

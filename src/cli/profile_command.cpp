@@ -22,7 +22,7 @@ namespace ridge {
 namespace fs = std::filesystem;
 namespace {
 
-using collect::CudaBackend;
+using collect::Backend;
 using collect::Destination;
 using collect::ProfileJob;
 
@@ -32,25 +32,29 @@ void Say(std::string_view message) { PrintDiagnostic(Format("ridge: {}\n", Print
 
 // For what the request asks and `earlier` lacks.
 collect::Planned PlanFor(const ProfileRequest& request, const Catalog& catalog,
-                         const CudaBackend& backend, const record::Plan& earlier = {}) {
+                         const Backend& backend, const record::Device& device,
+                         const record::Plan& earlier = {}) {
   if (request.no_counters) return {};
-  const std::string& arch = request.settings.arch;
+  const Device kind{.vendor = backend.GpuVendor(), .arch = device.arch};
   std::vector<collect::CounterGroup> groups;
   if (request.counter_file.empty() || !request.blocks.empty()) {
-    groups = collect::GroupsForBlocks(catalog, arch, request.blocks);
+    groups = collect::GroupsForBlocks(catalog, kind, request.blocks);
   }
   std::vector<collect::CounterGroup> named;
-  if (!request.counter_file.empty()) named = collect::GroupsFromFile(request.counter_file);
+  if (!request.counter_file.empty())
+    named = collect::GroupsFromFile(request.counter_file, kind.vendor);
   groups.insert(groups.end(), named.begin(), named.end());
   collect::DropPlanned(earlier, groups);
   if (groups.empty()) return {};
 
-  collect::Planned planned = backend.Plan(arch, groups);
+  collect::Planned planned = backend.Plan(device, groups);
   for (const collect::CounterGroup& group : named) {
     const auto unknown = std::ranges::find_first_of(group.counters, planned.unknown);
     if (unknown == group.counters.end()) continue;
-    throw Error("{} names '{}', which {} does not have; write CUPTI's full names, as in {}",
-                request.counter_file, *unknown, arch, "dram__bytes_read.sum");
+    throw Error("{} names '{}', which {} does not have; write {}", request.counter_file, *unknown,
+                kind.arch,
+                kind.vendor == Vendor::kAmd ? "hardware counters, as in SQ_WAVES or TCC_HIT_sum"
+                                            : "CUPTI's full names, as in dram__bytes_read.sum");
   }
   return planned;
 }
@@ -72,19 +76,29 @@ class Profiling {
       : invocation_(invocation),
         roofline_(roofline),
         request_(std::move(request)),
-        backend_(fs::absolute(FindProgram(request_.run.command.front()))) {}
+        backend_(collect::ChooseBackend(request_.backend, invocation.catalog,
+                                        fs::absolute(FindProgram(request_.run.command.front())))),
+        device_(backend_->DeviceToProfile(request_.settings.gpus)) {}
 
   int Run() {
-    const record::Device& device = backend_.DeviceToProfile(request_.settings.gpus);
-    request_.settings.arch = device.arch;
+    request_.settings.arch = device_.arch;
+    if (request_.settings.replay == record::Replay::kAlways &&
+        backend_->ReachOfRun() != collect::Reach::kReplay) {
+      throw UsageError("ROCm cannot replay a kernel; --replay application reruns the program");
+    }
+    const std::unique_ptr<Backend> sampler = ChooseSampler();
     // Before the folder is made, so that a mistake here leaves nothing behind.
     collect::Planned planned;
-    if (!Extends()) planned = PlanFor(request_, invocation_.catalog, backend_);
-    Destination destination = Claim(device.model);
-    ProfileJob job(backend_, destination, request_.run, request_.settings, IsOneOfMany());
-    const int status = request_.resume ? job.FillGaps() : Collect(job, std::move(planned));
+    if (!Extends()) planned = PlanFor(request_, invocation_.catalog, *backend_, device_);
+    Destination destination = Claim(device_.model);
+    ProfileJob job(*backend_, destination, request_.run, request_.settings, IsOneOfMany());
+    int status = 0;
+    if (!sampler || !request_.no_counters)
+      status = request_.resume ? job.FillGaps() : Collect(job, std::move(planned));
+    if (sampler && status == 0 && job.WhyEmpty().empty())
+      status = job.Sample(*sampler, request_.blocks);
     if (IsOneOfMany() && job.WhyEmpty().empty() && !job.LostRecords()) {
-      const Device kind{.vendor = Vendor::kNvidia, .arch = device.arch};
+      const Device kind{.vendor = backend_->GpuVendor(), .arch = device_.arch};
       native::WriteRankTotals(destination.RankFolder(),
                               UsableCounters(invocation_.catalog, kind, {"topstats"}));
     }
@@ -94,6 +108,20 @@ class Profiling {
  private:
   [[nodiscard]] bool Extends() const { return request_.resume || request_.append; }
   [[nodiscard]] bool IsOneOfMany() const { return rank_.value_or(kOnlyProcess).size != 1; }
+  [[nodiscard]] bool CanRunAgain() const { return !IsOneOfMany() && !request_.attach_pid; }
+
+  // Before any run, so that a GPU or a ROCm that cannot sample costs none.
+  [[nodiscard]] std::unique_ptr<Backend> ChooseSampler() const {
+    if (!request_.pc_sampling) return nullptr;
+    collect::BackendChoice choice = request_.backend;
+    choice.tool.sampling = request_.pc_sampling->For(device_.arch);
+    if ((IsOneOfMany() || choice.tool.attachment) && !request_.no_counters) {
+      throw UsageError("PC sampling takes a run of its own here; ask for it alone, with -b 21");
+    }
+    std::unique_ptr<Backend> sampler = collect::ChooseBackend(choice, invocation_.catalog, {});
+    static_cast<void>(sampler->DeviceToProfile(request_.settings.gpus));
+    return sampler;
+  }
 
   Destination Claim(const std::string& gpu_model) {
     using IfPresent = Destination::IfPresent;
@@ -119,8 +147,10 @@ class Profiling {
 
   int Collect(ProfileJob& job, collect::Planned planned) const {
     if (request_.append) {
-      planned = PlanFor(request_, invocation_.catalog, backend_, collect::JointPlan(job.Runs()));
+      planned = PlanFor(request_, invocation_.catalog, *backend_, device_,
+                        collect::JointPlan(job.Runs()));
       if (planned.plan.passes.empty() && !IsOneOfMany()) {
+        if (request_.pc_sampling) return 0;
         throw Error("the workload already has those counters; --resume fills in missing passes");
       }
     }
@@ -129,7 +159,9 @@ class Profiling {
                  Count(planned.plan.passes.size(), "pass")));
     }
     const int status = job.Run(RunOf(request_, std::move(planned)));
-    const bool reruns = request_.reruns_unasked && status == 0 && !IsOneOfMany();
+    const bool must_rerun =
+        request_.reruns_unasked || backend_->ReachOfRun() == collect::Reach::kOnePass;
+    const bool reruns = must_rerun && status == 0 && CanRunAgain();
     return reruns && job.WhyEmpty().empty() && job.CurrentGaps().has_readings ? job.FillGaps()
                                                                               : status;
   }
@@ -139,7 +171,7 @@ class Profiling {
     const bool failed = job.LostRecords() || (!job.WhyEmpty().empty() && !IsOneOfMany());
     const int own_status = status != 0 ? status : static_cast<int>(failed);
     if (!job.WhyEmpty().empty()) Say(job.WhyEmpty());
-    if (!job.WhyEmpty().empty() && own_status != 0) {
+    if (!job.WhyEmpty().empty() && own_status != 0 && (job.Runs().empty() || Extends())) {
       destination.Abandon();
       return own_status;
     }
@@ -148,9 +180,13 @@ class Profiling {
     if (*workload != destination.Workload()) {
       Say(Format("the run is incomplete, so {} is unchanged", destination.Workload().string()));
     }
-    roofline_.AddCeilings(invocation_, job.Runs(), destination.RankFolder(), own_status);
+    // The benchmark would take the GPU from a program that goes on running.
+    if (!request_.attach_pid)
+      roofline_.AddCeilings(invocation_, job.Runs(), destination.RankFolder(), own_status);
     Report(*workload, own_status);
-    if (own_status != 0 || invocation_.quiet) return own_status;
+    if (!job.WhyEmpty().empty() && own_status != 0)
+      Say("the earlier runs are kept; --resume goes on from them");
+    if (own_status != 0 || invocation_.quiet || request_.attach_pid) return own_status;
 
     const collect::Gaps gaps = job.CurrentGaps();
     if (invocation_.verbose)
@@ -178,26 +214,48 @@ class Profiling {
   const Invocation& invocation_;
   const ProfileRoofline& roofline_;
   ProfileRequest request_;
-  const CudaBackend backend_;
+  const std::unique_ptr<Backend> backend_;
+  const record::Device& device_;
   const std::optional<JobRank> rank_ = RankFromEnvironment();
   std::string made_up_name_;
 };
 
-int Describe(const Invocation& invocation, ProfileRequest request) {
-  const CudaBackend backend;
-  std::string& arch = request.settings.arch;
-  arch = request.arch.empty() ? backend.DeviceToProfile(request.settings.gpus).arch : request.arch;
-  if (!arch.starts_with("sm_"))
-    throw Error("this version collects on NVIDIA GPUs only, not {}", arch);
+int Describe(const Invocation& invocation, const ProfileRequest& request) {
+  const std::unique_ptr<Backend> backend =
+      request.arch.empty() ? collect::ChooseBackend(request.backend, invocation.catalog, {})
+                           : collect::BackendForArch(request.arch);
+  const record::Device device{.arch = request.arch.empty()
+                                          ? backend->DeviceToProfile(request.settings.gpus).arch
+                                          : request.arch};
+  const Device kind{.vendor = backend->GpuVendor(), .arch = device.arch};
   PrintOutput(request.dry_run
-                  ? PlanText(arch, PlanFor(request, invocation.catalog, backend))
-                  : MetricListText(invocation.catalog, {.vendor = Vendor::kNvidia, .arch = arch},
-                                   invocation.verbose));
+                  ? PlanText(device.arch, PlanFor(request, invocation.catalog, *backend, device))
+                  : MetricListText(invocation.catalog, kind, invocation.verbose));
   return 0;
 }
 
-int Attach(const Invocation& invocation, const ProfileRequest& request) {
+// ROCm can enter a program that Ridge did not start. Each visit sees other launches, so one has to
+// take all passes.
+ProfileRequest AsAttachment(ProfileRequest request) {
+  if (request.resume || request.append)
+    throw UsageError("--attach-pid makes a new workload each time");
+  // The link outlives a file that was rebuilt meanwhile.
+  const fs::path link = Format("/proc/{}/exe", *request.attach_pid);
+  std::error_code gone;
+  const fs::path program = fs::canonical(link, gone);
+  request.run.command = {gone ? link : program};
+  request.backend.tool.rotates = true;
+  request.backend.tool.attachment = {*request.attach_pid, request.attach_seconds};
+  return request;
+}
+
+int Attach(const Invocation& invocation, const ProfileRequest& request,
+           const ProfileRoofline& roofline) {
   if (!request.run.command.empty()) throw UsageError("--attach-pid takes no program");
+  if (collect::CollectsOnAmd(invocation.catalog) &&
+      !collect::WasStartedByRidge(*request.attach_pid)) {
+    return Profiling(invocation, AsAttachment(request), roofline).Run();
+  }
   if (!request.settings.kernels.empty() || !request.blocks.empty() || !request.name.empty() ||
       !request.output_directory.empty()) {
     Say("the workload, kernels and blocks stay those that the program was started with");
@@ -226,11 +284,12 @@ class ProfileCommand : public Command {
     }
     roofline_.Apply(request);
     if (roofline_.IsBenchOnly()) return roofline_.RunBenchOnly(invocation, request);
-    if (request.attach_pid) return Attach(invocation, request);
+    if (request.attach_pid) return Attach(invocation, request, roofline_);
     if (request.dry_run || request.list_available_metrics) return Describe(invocation, request);
     if (request.run.command.empty()) {
       throw UsageError("name the program after --, as in: ridge profile -n test -- ./app");
     }
+    if (RankFromEnvironment().value_or(kOnlyProcess).size != 1) request.backend.tool.rotates = true;
     return Profiling(invocation, std::move(request), roofline_).Run();
   }
 

@@ -46,8 +46,8 @@ bool EndedEarly(const native::RecordedRun& recorded) {
 
 }  // namespace
 
-ProfileJob::ProfileJob(const CudaBackend& backend, const Destination& destination,
-                       RunOptions options, record::Settings settings, bool is_one_of_many_ranks)
+ProfileJob::ProfileJob(const Backend& backend, const Destination& destination, RunOptions options,
+                       record::Settings settings, bool is_one_of_many_ranks)
     : backend_(backend),
       destination_(destination),
       options_(std::move(options)),
@@ -55,11 +55,18 @@ ProfileJob::ProfileJob(const CudaBackend& backend, const Destination& destinatio
       is_one_of_many_ranks_(is_one_of_many_ranks),
       runs_(native::ReadRuns(destination.RankFolder())) {
   settings_.vendor_library = backend.Machine().vendor_library;
+  settings_.devices = backend.Machine().devices;
 }
 
-int ProfileJob::Run(record::Run run) { return RunFor(std::move(run), {}); }
+int ProfileJob::Run(record::Run run) { return RunFor(backend_, std::move(run), {}); }
 
-int ProfileJob::RunFor(record::Run run, std::vector<record::Target> targets) {
+int ProfileJob::Sample(const Backend& sampler, std::vector<std::string> blocks) {
+  if (options_.shows_progress) PrintDiagnostic("ridge: running the program for PC samples.\n");
+  return RunFor(sampler, {.blocks = std::move(blocks)}, {});
+}
+
+int ProfileJob::RunFor(const Backend& backend, record::Run run,
+                       std::vector<record::Target> targets) {
   const bool adds = !runs_.empty();
   const fs::path folder = destination_.NewRun(adds);
   run.properties = RunProperties(options_.command);
@@ -68,7 +75,7 @@ int ProfileJob::RunFor(record::Run run, std::vector<record::Target> targets) {
   settings_.targets = std::move(targets);
   try {
     record::ChunkWriter(folder / native::kRunFile).Append(record::Encode(run));
-    const RunOutcome outcome = RunProgram(options_, settings_, backend_.Environment());
+    const RunOutcome outcome = backend.Run(options_, settings_);
     native::RecordedRun recorded = native::ReadRun(folder);
     lost_records_ =
         !outcome.problem.empty() && (EndedEarly(recorded) || recorded.LaunchCount() == 0);
@@ -97,9 +104,9 @@ std::string ProfileJob::ExplainEmpty(const native::RecordedRun& recorded,
   if (!outcome.problem.empty()) return outcome.problem;
   if (outcome.processes == 0) {
     return Format(
-        "the collector never started in {}{}. Either it did not use CUDA, or it did so in a "
+        "the collector never started in {}{}. Either it did not use {}, or it did so in a "
         "container, on another host or with a cleared environment: run ridge in there too",
-        program, ending);
+        program, ending, backend_.GpuVendor() == Vendor::kAmd ? "ROCm" : "CUDA");
   }
   for (const record::ProcessLog& log : recorded.processes) {
     if (!log.notes.empty() && log.kernels.empty()) return log.notes.front().message;
@@ -121,7 +128,7 @@ std::string ProfileJob::ExplainEmpty(const native::RecordedRun& recorded,
 Gaps ProfileJob::CurrentGaps() const {
   const bool by_replay = settings_.replay == record::Replay::kAlways ||
                          (settings_.replay == record::Replay::kAuto && !is_one_of_many_ranks_);
-  return FindGaps(runs_, by_replay);
+  return FindGaps(runs_, by_replay && backend_.ReachOfRun() == Reach::kReplay);
 }
 
 int ProfileJob::RunAgain(record::Plan plan, std::vector<record::Target> targets) {
@@ -131,12 +138,23 @@ int ProfileJob::RunAgain(record::Plan plan, std::vector<record::Target> targets)
   }
   if (targets.empty() && !plan.passes.empty())
     plan.summary_passes = runs_[0].run.plan.summary_passes;
-  return RunFor({.plan = std::move(plan), .blocks = runs_.back().run.blocks}, std::move(targets));
+  return RunFor(backend_, {.plan = std::move(plan), .blocks = runs_.back().run.blocks},
+                std::move(targets));
+}
+
+int ProfileJob::RunEachMissingPass() {
+  const Gaps gaps = CurrentGaps();
+  for (const record::Pass& pass : gaps.plan.passes) {
+    const int status = RunAgain({.passes = {pass}}, gaps.targets);
+    if (status != 0 || !why_empty_.empty()) return status;
+  }
+  return 0;
 }
 
 int ProfileJob::FillGaps() {
   if (runs_.empty() && !is_one_of_many_ranks_) throw Error("the workload holds no run to resume");
   if (runs_.empty()) return Run({});
+  if (backend_.ReachOfRun() == Reach::kOnePass) return RunEachMissingPass();
   int status = 0;
   // What a killed run never reached is not among its gaps.
   if (std::ranges::all_of(runs_, EndedEarly)) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "collect/cuda_backend.hpp"
+#include "collect/backend.hpp"
 #include "collect/destination.hpp"
 #include "collect/gaps.hpp"
 #include "collect/program_run.hpp"
@@ -17,7 +17,7 @@ namespace ridge::collect {
 class ProfileJob {
  public:
   // `settings` has the user's choices; the plan and the folder are filled in for each run.
-  ProfileJob(const CudaBackend& backend, const Destination& destination, RunOptions options,
+  ProfileJob(const Backend& backend, const Destination& destination, RunOptions options,
              record::Settings settings, bool is_one_of_many_ranks);
 
   // An ordinary run. If the destination has earlier ones, it is kept only if it ran the same code.
@@ -27,6 +27,9 @@ class ProfileJob {
   // rank runs exactly once, as the job's other ranks do.
   int FillGaps();
 
+  // One more run, by a back end that takes PC samples. `blocks` are the `-b` tokens.
+  int Sample(const Backend& sampler, std::vector<std::string> blocks);
+
   [[nodiscard]] const std::vector<native::RecordedRun>& Runs() const { return runs_; }
   [[nodiscard]] Gaps CurrentGaps() const;
   // Why the last run recorded no launch; empty if it did.
@@ -35,12 +38,13 @@ class ProfileJob {
   [[nodiscard]] bool LostRecords() const { return lost_records_; }
 
  private:
-  int RunFor(record::Run run, std::vector<record::Target> targets);
+  int RunFor(const Backend& backend, record::Run run, std::vector<record::Target> targets);
+  int RunEachMissingPass();
   int RunAgain(record::Plan plan, std::vector<record::Target> targets);
   [[nodiscard]] std::string ExplainEmpty(const native::RecordedRun& recorded,
                                          const RunOutcome& outcome) const;
 
-  const CudaBackend& backend_;
+  const Backend& backend_;
   const Destination& destination_;
   RunOptions options_;
   record::Settings settings_;

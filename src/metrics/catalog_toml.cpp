@@ -268,7 +268,7 @@ class Reader {
 
   void AddTable(const Node& node) {
     const toml::table& record =
-        AsRecord(node, {"id", "title", "for", "statistics", "rows", "per_channel", "style"});
+        AsRecord(node, {"id", "title", "for", "statistics", "rows", "per", "style"});
     TableDefinition table;
     std::string id;
     Required(record, "id", id);
@@ -282,7 +282,10 @@ class Reader {
     OptionalList(record, "for", table.targets);
     OptionalList(record, "statistics", table.statistics);
     Required(record, "rows", table.rows);
-    Optional(record, "per_channel", table.per_channel);
+    if (const Node* per = record.get("per")) {
+      table.per = Dimension(AsChoice(
+          *per, {{kDimensions[0].keyword, kDimensions[1].keyword, kDimensions[2].keyword}}));
+    }
     if (const Node* style = record.get("style")) {
       table.is_memory_chart = AsChoice(*style, {{"table", "memory_chart"}}) == 1;
     }

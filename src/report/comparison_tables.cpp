@@ -81,7 +81,8 @@ Table ChangeTable(const Analysis& baseline, const Analysis& current,
     table.rows.push_back(
         {TextCell(entry.id),
          TextCell(entry.column.empty() ? entry.label
-                                       : Format("{}, channel {}", entry.column, entry.channel)),
+                                       : Format("{}, {} {}", entry.column,
+                                                NamesOf(entry.dimension).noun, entry.instance)),
          StatisticCell(*change.baseline, Statistic::kAvg),
          StatisticCell(*change.current, Statistic::kAvg), ChangeCell(change.Absolute()),
          ChangeCell(change.RelativePercent()), TextCell(entry.unit)});

@@ -49,6 +49,9 @@ class FileSorter {
           {"marker_api_trace", &ProcessCsvFiles::markers}}) {
       if (stem.ends_with(kind)) return Place(Owner(file, stem, kind).csv.*slot, file);
     }
+    for (const std::string_view kind : {"pc_sampling_host_trap", "pc_sampling_stochastic"}) {
+      if (stem.ends_with(kind)) return Owner(file, stem, kind).has_pc_samples = true;
+    }
     for (const std::string_view kind : {"hip_api_trace", "hsa_api_trace"}) {
       if (stem.ends_with(kind))
         return Place(Owner(file, stem, kind).csv.api_traces.emplace_back(), file);
@@ -72,6 +75,7 @@ class FileSorter {
 }  // namespace
 
 const fs::path& ProcessFiles::MainFile() const {
+  if (has_pc_samples && !json.empty()) return json;
   for (const fs::path* file : {&csv.counters, &database, &csv.kernel_trace}) {
     if (!file->empty()) return *file;
   }
@@ -86,7 +90,13 @@ bool ProcessFiles::HasCsv(const fs::path& file) const {
 Run ProcessFiles::Read(const std::string& name, const ImportOptions& options) const {
   if (&MainFile() == &database) return ReadRocpd(database, name, options);
   if (&MainFile() == &json) return ReadRocprofv3Json(json, name, options);
-  return ReadRocprofv3Csv(csv, name, options);
+  Run run = ReadRocprofv3Csv(csv, name, options);
+  if (has_pc_samples) {
+    run.workload.notes.push_back(
+        {"pc_samples_in_csv",
+         "PC samples are read from JSON only; record with --output-format json."});
+  }
+  return run;
 }
 
 std::vector<ProcessFiles> TakeProcessFiles(std::vector<fs::path>& files) {
