@@ -12,8 +12,8 @@
 
 namespace ridge::collector {
 
-// Runs blocks of counted launches on a bank. Each is evaluated in the background, where its launches
-// are recorded; what they showed comes back to the ledger.
+// Runs blocks of counted launches on a bank. Each is evaluated in the background, where its
+// launches are recorded; what they showed comes back to the ledger.
 class Blocks {
  public:
   Blocks(Session& session, CounterBank& bank, Ledger& ledger);

@@ -8,7 +8,8 @@
 // which may come long before the program first uses a GPU.
 namespace ridge::collector {
 
-// A thread's ranges nest within each `domain`. Both return the range's depth, or -1 if none is open.
+// A thread's ranges nest within each `domain`. Both return the range's depth, or -1 if none is
+// open.
 int PushRange(const void* domain, std::string name);
 int PopRange(const void* domain);
 

@@ -99,7 +99,8 @@ void Recorder::Flush() {
   try {
     if (file_) file_->Append(record::Encode(log), SpanOf(log.launches, start_ns_));
   } catch (const Error& error) {
-    status_.ReportProblem(Format("{}. The program goes on, but is no longer recorded", error.what()));
+    status_.ReportProblem(
+        Format("{}. The program goes on, but is no longer recorded", error.what()));
     file_.reset();
   }
 }

@@ -15,39 +15,39 @@
 // NVIDIA's libraries as tables of functions, so that the collector links to neither.
 namespace ridge::collector::cuda {
 
-#define RIDGE_DRIVER_FUNCTIONS(X) \
-  X(cuCtxGetDevice)               \
-  X(cuCtxSetCurrent)              \
-  X(cuCtxSynchronize)             \
-  X(cuDeviceGetAttribute)         \
-  X(cuDeviceGetCount)             \
-  X(cuDeviceGetName)              \
-  X(cuDevicePrimaryCtxRetain)     \
-  X(cuDeviceTotalMem)             \
-  X(cuDriverGetVersion)           \
-  X(cuFuncGetAttribute)           \
-  X(cuFuncGetName)                \
-  X(cuFuncGetParamInfo)           \
-  X(cuGetErrorString)             \
-  X(cuGraphCreate)                \
-  X(cuGraphGetEdges_v2)           \
-  X(cuGraphGetNodes)              \
-  X(cuGraphInstantiateWithFlags)  \
-  X(cuGraphKernelNodeGetAttribute)\
-  X(cuGraphKernelNodeGetParams)   \
-  X(cuGraphLaunch)                \
-  X(cuGraphMemcpyNodeGetParams)   \
-  X(cuGraphMemsetNodeGetParams)   \
-  X(cuGraphNodeGetType)           \
-  X(cuInit)                       \
-  X(cuKernelGetFunction)          \
-  X(cuLaunchKernelEx)             \
-  X(cuMemGetInfo)                 \
-  X(cuMemcpy3DAsync)              \
-  X(cuMemsetD8Async)              \
-  X(cuMemsetD16Async)             \
-  X(cuMemsetD32Async)             \
-  X(cuPointerGetAttributes)       \
+#define RIDGE_DRIVER_FUNCTIONS(X)  \
+  X(cuCtxGetDevice)                \
+  X(cuCtxSetCurrent)               \
+  X(cuCtxSynchronize)              \
+  X(cuDeviceGetAttribute)          \
+  X(cuDeviceGetCount)              \
+  X(cuDeviceGetName)               \
+  X(cuDevicePrimaryCtxRetain)      \
+  X(cuDeviceTotalMem)              \
+  X(cuDriverGetVersion)            \
+  X(cuFuncGetAttribute)            \
+  X(cuFuncGetName)                 \
+  X(cuFuncGetParamInfo)            \
+  X(cuGetErrorString)              \
+  X(cuGraphCreate)                 \
+  X(cuGraphGetEdges_v2)            \
+  X(cuGraphGetNodes)               \
+  X(cuGraphInstantiateWithFlags)   \
+  X(cuGraphKernelNodeGetAttribute) \
+  X(cuGraphKernelNodeGetParams)    \
+  X(cuGraphLaunch)                 \
+  X(cuGraphMemcpyNodeGetParams)    \
+  X(cuGraphMemsetNodeGetParams)    \
+  X(cuGraphNodeGetType)            \
+  X(cuInit)                        \
+  X(cuKernelGetFunction)           \
+  X(cuLaunchKernelEx)              \
+  X(cuMemGetInfo)                  \
+  X(cuMemcpy3DAsync)               \
+  X(cuMemsetD8Async)               \
+  X(cuMemsetD16Async)              \
+  X(cuMemsetD32Async)              \
+  X(cuPointerGetAttributes)        \
   X(cuStreamIsCapturing)
 
 #define RIDGE_CUPTI_FUNCTIONS(X)                  \
@@ -100,7 +100,8 @@ struct Cupti {
   RIDGE_CUPTI_FUNCTIONS(RIDGE_DECLARE_FUNCTION)
   std::string path;
 
-  // Takes the copy that the process has, or else the first usable one of `candidates`. Throws Error.
+  // Takes the copy that the process has, or else the first usable one of `candidates`. Throws
+  // Error.
   static Cupti Load(const std::vector<std::string>& candidates);
   // Throws CountersBusy or Error for a failure; `action` completes "cannot ...".
   void Check(CUptiResult result, const char* action) const;

@@ -28,8 +28,8 @@ class ElfFile {
   explicit ElfFile(std::string_view bytes) : bytes_(bytes) {
     const auto header = ArrayOf<Elf64_Ehdr>(bytes.substr(0, sizeof(Elf64_Ehdr)));
     if (header.empty() || !bytes.starts_with(ELFMAG) || bytes[EI_CLASS] != ELFCLASS64) return;
-    sections_ = ArrayOf<Elf64_Shdr>(
-        Part(bytes, header[0].e_shoff, header[0].e_shnum * sizeof(Elf64_Shdr)));
+    sections_ =
+        ArrayOf<Elf64_Shdr>(Part(bytes, header[0].e_shoff, header[0].e_shnum * sizeof(Elf64_Shdr)));
     section_names_ = header[0].e_shstrndx;
   }
 

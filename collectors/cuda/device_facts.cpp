@@ -17,10 +17,11 @@ int Attribute(const Driver& driver, CUdevice device, CUdevice_attribute attribut
   return value;
 }
 
-// "H100" of "NVIDIA H100 80GB HBM3", "A100" of "NVIDIA A100-SXM4-40GB", "RTX4090" of "NVIDIA GeForce
-// RTX 4090". It names a folder.
+// "H100" of "NVIDIA H100 80GB HBM3", "A100" of "NVIDIA A100-SXM4-40GB", "RTX4090" of "NVIDIA
+// GeForce RTX 4090". It names a folder.
 std::string ModelOf(std::string product) {
-  std::ranges::replace_if(product, [](unsigned char c) { return std::isalnum(c) == 0; }, ' ');
+  std::ranges::replace_if(
+      product, [](unsigned char c) { return std::isalnum(c) == 0; }, ' ');
   std::string model;
   for (const std::string_view word : Split(product, ' ')) {
     if (word == "NVIDIA" || word == "GeForce" || word == "Tesla" || word == "Quadro") continue;
@@ -91,9 +92,9 @@ std::string ChipOf(const Cupti& cupti, CUdevice device) {
 
 std::string_view TypicalChipOf(std::string_view arch) {
   using Entry = std::pair<std::string_view, std::string_view>;
-  static constexpr std::array kChips = {Entry{"sm_75", "TU102"},  Entry{"sm_80", "GA100"},
-                                        Entry{"sm_86", "GA102"},  Entry{"sm_89", "AD102"},
-                                        Entry{"sm_90", "GH100"},  Entry{"sm_100", "GB100"},
+  static constexpr std::array kChips = {Entry{"sm_75", "TU102"}, Entry{"sm_80", "GA100"},
+                                        Entry{"sm_86", "GA102"}, Entry{"sm_89", "AD102"},
+                                        Entry{"sm_90", "GH100"}, Entry{"sm_100", "GB100"},
                                         Entry{"sm_120", "GB202"}};
   const auto* found = std::ranges::find(kChips, arch, &Entry::first);
   return found == kChips.end() ? "" : found->second;

@@ -11,7 +11,8 @@ bool IsGpuAddress(const Driver& driver, uint64_t address) {
   CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
   unsigned int type = 0;
   void* answer = &type;
-  return driver.cuPointerGetAttributes(1, &attribute, &answer, address) == CUDA_SUCCESS && type != 0;
+  return driver.cuPointerGetAttributes(1, &attribute, &answer, address) == CUDA_SUCCESS &&
+         type != 0;
 }
 
 // cuBLAS passes its arguments as one buffer, in a list of keys and values.
@@ -38,7 +39,8 @@ Functions::Functions(const Driver& driver, const CodeIndex& code, Selector& sele
 
 CallFacts Functions::Describe(const KernelCall& call) {
   auto known = functions_.find(call.function);
-  if (known == functions_.end()) known = functions_.emplace(call.function, Inspect(call.function)).first;
+  if (known == functions_.end())
+    known = functions_.emplace(call.function, Inspect(call.function)).first;
   const Function& function = known->second;
 
   record::Shape shape = function.resources;

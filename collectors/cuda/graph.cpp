@@ -99,10 +99,12 @@ void Graph::AddKernel(const Cupti& cupti, Functions& functions, CUcontext contex
     driver_.cuGraphKernelNodeGetAttribute(node, which, &attribute.value);
     return attribute;
   };
-  if (const auto cooperative = read(CU_LAUNCH_ATTRIBUTE_COOPERATIVE); cooperative.value.cooperative) {
+  if (const auto cooperative = read(CU_LAUNCH_ATTRIBUTE_COOPERATIVE);
+      cooperative.value.cooperative) {
     kernel.attributes.push_back(cooperative);
   }
-  if (const auto cluster = read(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION); cluster.value.clusterDim.x) {
+  if (const auto cluster = read(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION);
+      cluster.value.clusterDim.x) {
     kernel.attributes.push_back(cluster);
   }
   if (read(CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE)
@@ -132,7 +134,8 @@ void Graph::AddOther(CUgraphNode node, CUgraphNodeType type) {
 bool Graph::CanLaunchSingly() const {
   return obstacle_.empty() && std::ranges::all_of(kernels_, [&](const KernelNode& node) {
            int limit = 0;
-           return driver_.cuFuncGetAttribute(&limit, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+           return driver_.cuFuncGetAttribute(&limit,
+                                             CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                              node.function) == CUDA_SUCCESS &&
                   node.config.sharedMemBytes <= static_cast<unsigned>(limit);
          });
@@ -164,7 +167,8 @@ CUresult Graph::Launch(const CUDA_MEMCPY3D& copy, CUstream stream) const {
 }
 
 CUresult Graph::Launch(const CUDA_MEMSET_NODE_PARAMS& fill, CUstream stream) const {
-  if (fill.elementSize == 1) return driver_.cuMemsetD8Async(fill.dst, fill.value, fill.width, stream);
+  if (fill.elementSize == 1)
+    return driver_.cuMemsetD8Async(fill.dst, fill.value, fill.width, stream);
   if (fill.elementSize == 2) {
     return driver_.cuMemsetD16Async(fill.dst, fill.value, fill.width, stream);
   }

@@ -80,7 +80,8 @@ void KernelTrace::TakeBuffer(CUcontext context, uint32_t stream, uint8_t* buffer
     CUpti_Activity* activity = nullptr;
     while (trace.cupti_.cuptiActivityGetNextRecord(buffer, used, &activity) == CUPTI_SUCCESS) {
       // Later versions of the record only add fields.
-      if (activity->kind == kKernels) trace.Add(*reinterpret_cast<CUpti_ActivityKernel9*>(activity));
+      if (activity->kind == kKernels)
+        trace.Add(*reinterpret_cast<CUpti_ActivityKernel9*>(activity));
     }
     size_t dropped = 0;
     trace.cupti_.cuptiActivityGetNumDroppedRecords(context, stream, &dropped);
@@ -100,7 +101,8 @@ void KernelTrace::Add(const CUpti_ActivityKernel9& activity) {
 
   const std::lock_guard lock(mutex_);
   Expected found{.sampler = nullptr};
-  if (const auto first = expected_.lower_bound(tag); first != expected_.end() && first->first == tag) {
+  if (const auto first = expected_.lower_bound(tag);
+      first != expected_.end() && first->first == tag) {
     found = std::move(expected_.extract(first).mapped());
   } else {
     found.launch = Unannounced(activity);

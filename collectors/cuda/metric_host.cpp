@@ -12,9 +12,9 @@ namespace {
 using Host = std::shared_ptr<CUpti_Profiler_Host_Object>;
 
 Host MakeHost(const Cupti& cupti, const std::string& chip) {
-  auto create =
-      RIDGE_CUPTI_PARAMS(Profiler_Host_Initialize,
-                         .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip.c_str());
+  auto create = RIDGE_CUPTI_PARAMS(Profiler_Host_Initialize,
+                                   .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER,
+                                   .pChipName = chip.c_str());
   cupti.Check(cupti.cuptiProfilerHostInitialize(&create), "load the chip's counter list");
   return {create.pHostObject, [&cupti](CUpti_Profiler_Host_Object* host) {
             auto destroy = RIDGE_CUPTI_PARAMS(Profiler_Host_Deinitialize, .pHostObject = host);
@@ -73,9 +73,10 @@ const Image& MetricHost::Config(size_t passes) {
   }
   Image config = ConfigOf(cupti_, host);
   if (RunsOf(cupti_, config) != runs) {
-    throw Error("{} schedules counters differently from the CUPTI that planned them; point "
-                "CUDA_HOME at the program's own CUDA",
-                cupti_.path);
+    throw Error(
+        "{} schedules counters differently from the CUPTI that planned them; point "
+        "CUDA_HOME at the program's own CUDA",
+        cupti_.path);
   }
   return configs_[passes] = std::move(config);
 }

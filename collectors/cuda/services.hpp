@@ -17,8 +17,12 @@ namespace ridge::collector::cuda {
 class Services {
  public:
   // Starts tracing. Throws Error.
-  Services(Session& shared_session, const Driver& loaded_driver, const Cupti& loaded_cupti, void (*on_loaded)())
-      : session(shared_session), driver(loaded_driver), cupti(loaded_cupti), on_cupti_loaded(on_loaded) {}
+  Services(Session& shared_session, const Driver& loaded_driver, const Cupti& loaded_cupti,
+           void (*on_loaded)())
+      : session(shared_session),
+        driver(loaded_driver),
+        cupti(loaded_cupti),
+        on_cupti_loaded(on_loaded) {}
 
   // The first call takes a tenth of a second and 110 MiB. Throws Error.
   MetricHost& HostFor(const std::string& chip) {

@@ -24,12 +24,13 @@ const auto next_exit = reinterpret_cast<void (*)(int)>(dlsym(RTLD_NEXT, "_exit")
 // privately, so it may be visible only among the caller's own dependencies.
 void* Original(const char* name, void* caller) {
   Dl_info library{};
-  void* handle = dladdr(caller, &library) ? dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD)
-                                          : nullptr;
+  void* handle =
+      dladdr(caller, &library) ? dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
   void* function = dlsym(RTLD_NEXT, name);
   if (!function && handle) function = dlsym(handle, name);
   for (const char* cupti : {"libcupti.so.13", "libcupti.so.12"}) {
-    if (!function && (handle = dlopen(cupti, RTLD_LAZY | RTLD_NOLOAD))) function = dlsym(handle, name);
+    if (!function && (handle = dlopen(cupti, RTLD_LAZY | RTLD_NOLOAD)))
+      function = dlsym(handle, name);
   }
   return function;
 }
@@ -59,7 +60,8 @@ int cuptiSubscribe(void* subscriber, void* callback, void* data) {
 }
 
 int cuptiSubscribe_v2(void* subscriber, void* callback, void* data, void* parameters) {
-  return YieldAndCall(__func__, __builtin_return_address(0), subscriber, callback, data, parameters);
+  return YieldAndCall(__func__, __builtin_return_address(0), subscriber, callback, data,
+                      parameters);
 }
 
 int cuptiActivityRegisterCallbacks(void* request, void* complete) {

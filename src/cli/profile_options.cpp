@@ -57,12 +57,14 @@ void ProfileOptions::Declare(Options& options) {
   options.Text("-n,--name", plain_.name, "NAME", "Write to workloads/NAME/<GPU model>");
   options.Text("--output-directory,-p,--path", plain_.output_directory, "DIR",
                "Write here; takes %hostname% %gpumodel% %rank% %env{NAME}%");
-  options.Flag("--overwrite", plain_.overwrite, "Replace the workload once the new one is complete");
+  options.Flag("--overwrite", plain_.overwrite,
+               "Replace the workload once the new one is complete");
   options.Flag("--resume", plain_.resume, "Run again for the passes that the workload lacks");
   options.Flag("--append", plain_.append, "Add blocks or counters to the workload");
 
   options.Section("Which launches");
-  options.List("-k,--kernel", settings.kernels, "PATTERN", "By part of the name or regular expression");
+  options.List("-k,--kernel", settings.kernels, "PATTERN",
+               "By part of the name or regular expression");
   options.List("--exclude-kernel", settings.excluded_kernels, "PATTERN", "Kernels to leave alone");
   options.List("--launches,--kernel-iteration-range", launches_, "SPEC",
                "Launches of each kernel, from 1: 5  5,10  10-20  10-  1-/5");
@@ -80,21 +82,26 @@ void ProfileOptions::Declare(Options& options) {
   options.List("-b,--block", plain_.blocks, "ID", "Blocks, tables or metrics (default: all)");
   options.Text("--set", set_, "NAME", "A ready-made choice of blocks");
   options.Flag("--list-sets", plain_.list_sets, "List those");
-  options.Flag("--list-available-metrics", plain_.list_available_metrics, "List this GPU's metrics");
+  options.Flag("--list-available-metrics", plain_.list_available_metrics,
+               "List this GPU's metrics");
   options.Text("--counters", plain_.counter_file, "FILE", "Counter names; a line suggests a pass");
   options.Flag("--no-counters", plain_.no_counters, "Times, launch statistics and occupancy only");
   options.Flag("--dry-run", plain_.dry_run, "Print the passes and run nothing");
   options.Text("--arch", plain_.arch, "ARCH", "With --dry-run: plan for this GPU, such as sm_90");
 
   options.Section("How");
-  options.Choice("--replay", replay_, {"auto", "rotate", "kernel", "application"}, "Way to get passes");
-  options.Text("--replay-budget", replay_budget_, "SECONDS", "For replaying new kernels (default 2)");
-  options.Text("--counting-budget", counting_budget_, "SECONDS", "For rotating passes (default 30)");
+  options.Choice("--replay", replay_, {"auto", "rotate", "kernel", "application"},
+                 "Way to get passes");
+  options.Text("--replay-budget", replay_budget_, "SECONDS",
+               "For replaying new kernels (default 2)");
+  options.Text("--counting-budget", counting_budget_, "SECONDS",
+               "For rotating passes (default 30)");
   options.List("--collective", settings.collectives, "PATTERN",
                "More kernels that wait for a peer: timed, never counted");
   options.Text("--watchdog", watchdog_, "SECONDS", "Name a kernel stuck this long (default 10)");
   DeclareOldOptions(options);
-  options.Footer("The program and its arguments follow --, as in: ridge profile -n test -- ./app 1024");
+  options.Footer(
+      "The program and its arguments follow --, as in: ridge profile -n test -- ./app 1024");
 }
 
 void ProfileOptions::DeclareOldOptions(Options& options) {
@@ -103,9 +110,10 @@ void ProfileOptions::DeclareOldOptions(Options& options) {
   options.OptionalText("--iteration-multiplexing", multiplexing_, "", "");
   options.Choice("--subpath", subpath_, {"node_name", "gpu_model"}, "");
   options.Flag("--kernel-names", without_effect_, "");
-  options.Ignore("--join-type,--format-rocprof-output,--retain-rocpd-output,--no-native-tool,"
-                 "--rocprofiler-sdk-library-path,--rocprofiler-sdk-tool-path,--target",
-                 "it concerns rocprof");
+  options.Ignore(
+      "--join-type,--format-rocprof-output,--retain-rocpd-output,--no-native-tool,"
+      "--rocprofiler-sdk-library-path,--rocprofiler-sdk-tool-path,--target",
+      "it concerns rocprof");
   options.Refuse("--pc-sampling,--pc-sampling-method,--pc-sampling-interval,--membw-analysis",
                  "this version has no such block");
   options.Refuse("--hip-trace,--kokkos-trace,--torch-trace,--triton-trace,--ml-api-trace",
@@ -118,7 +126,9 @@ ProfileRequest ProfileOptions::Request(const Invocation& invocation) const {
   AllowOne({{"--overwrite", request.overwrite},
             {"--resume", request.resume},
             {"--append", request.append}});
-  AllowOne({{"-b", !request.blocks.empty()}, {"--set", !set_.empty()}, {"--no-counters", request.no_counters}});
+  AllowOne({{"-b", !request.blocks.empty()},
+            {"--set", !set_.empty()},
+            {"--no-counters", request.no_counters}});
   AllowOne({{"--counters", !request.counter_file.empty()}, {"--no-counters", request.no_counters}});
   if (!request.arch.empty() && !request.dry_run) throw UsageError("--arch goes with --dry-run");
   if (request.name.find('/') != std::string::npos || request.name.starts_with('.')) {
@@ -130,8 +140,10 @@ ProfileRequest ProfileOptions::Request(const Invocation& invocation) const {
     for (const std::string_view block : Split(set->blocks, ' ')) request.blocks.emplace_back(block);
   }
   if (replay_ == "kernel") request.settings.replay = record::Replay::kAlways;
-  if (replay_ == "rotate" || replay_ == "application") request.settings.replay = record::Replay::kNever;
-  request.reruns_unasked = replay_ == "application" || (invocation.as_rocprof_compute && !multiplexing_);
+  if (replay_ == "rotate" || replay_ == "application")
+    request.settings.replay = record::Replay::kNever;
+  request.reruns_unasked =
+      replay_ == "application" || (invocation.as_rocprof_compute && !multiplexing_);
   request.run.command = invocation.program;
   request.run.shows_progress = !invocation.quiet && isatty(STDERR_FILENO);
   ApplySelection(request);

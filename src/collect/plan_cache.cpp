@@ -36,7 +36,8 @@ std::string FileName(std::string_view planner, const std::vector<CounterGroup>& 
 std::optional<Planned> Read(const fs::path& file) {
   std::optional<Planned> planned;
   try {
-    record::ReadChunks(file, [&](std::string_view bytes) { planned = record::Decode<Planned>(bytes); });
+    record::ReadChunks(file,
+                       [&](std::string_view bytes) { planned = record::Decode<Planned>(bytes); });
   } catch (const Error&) {
     // It is not there yet, or will be replaced.
   }

@@ -14,7 +14,8 @@ namespace ridge::collect {
 // folder. `installed` is a second folder, of plans that the build made. `planner` names all that a
 // plan depends on besides its groups. `make` returns an EncodePlanned text.
 Planned CachedPlan(const std::filesystem::path& installed, std::string_view planner,
-                   const std::vector<CounterGroup>& groups, const std::function<std::string()>& make);
+                   const std::vector<CounterGroup>& groups,
+                   const std::function<std::string()>& make);
 
 std::string EncodePlanned(const Planned& planned);
 
