@@ -25,7 +25,8 @@ if(rocprofiler-sdk_DIR)
   add_library(ridge_rocm_abi_check OBJECT rocm/abi_check.cpp)
   target_include_directories(ridge_rocm_abi_check PRIVATE .)
   target_link_libraries(ridge_rocm_abi_check PRIVATE rocprofiler-sdk::rocprofiler-sdk)
-  target_compile_options(ridge_rocm_abi_check PRIVATE -Wno-deprecated-declarations)
+  target_compile_options(ridge_rocm_abi_check PRIVATE
+    -Wno-deprecated-declarations -Wno-ignored-attributes)
   add_dependencies(ridge_rocm ridge_rocm_abi_check)
 endif()
 

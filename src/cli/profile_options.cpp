@@ -131,7 +131,12 @@ void ProfileOptions::DeclareOldOptions(Options& options) {
   options.Text("--rocprofiler-sdk-tool-path", plain_.backend.sdk_tool, "", "");
   options.Ignore("--join-type,--format-rocprof-output,--retain-rocpd-output,--target",
                  "it concerns rocprof");
-  options.Refuse("--membw-analysis", "this version has no such block");
+  options.Refuse("--membw-analysis",
+                 "there is no block 30; -b l2 l2_per_channel collects the memory system's stalls");
+  options.Refuse("-l,--i-feel-lucky,-r,--use-rocscope,--kernel-summaries",
+                 "rocscope is not needed: --no-counters ranks the kernels, and -k picks some");
+  options.Ignore("--kernelVerbose", "whole names are recorded, and reports shorten them");
+  options.List("--ipblocks", plain_.blocks, "", "");
   options.Refuse(
       "--hip-trace,--kokkos-trace,--torch-trace,--triton-trace,--ml-api-trace",
       "calls are not traced; NVTX and ROCTX ranges are recorded, and --range selects them");
@@ -148,6 +153,11 @@ ProfileRequest ProfileOptions::Request(const Invocation& invocation) const {
             {"--no-counters", request.no_counters}});
   AllowOne({{"--counters", !request.counter_file.empty()}, {"--no-counters", request.no_counters}});
   if (!request.arch.empty() && !request.dry_run) throw UsageError("--arch goes with --dry-run");
+  if (const std::string policy = multiplexing_.value_or("");
+      !policy.empty() && policy != "kernel" && policy != "kernel_launch_params") {
+    throw UsageError("--iteration-multiplexing takes kernel or kernel_launch_params, not '{}'",
+                     policy);
+  }
   if (request.name.find('/') != std::string::npos || request.name.starts_with('.')) {
     throw UsageError("-n takes a plain name; give a path with --output-directory");
   }

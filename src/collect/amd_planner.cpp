@@ -151,8 +151,8 @@ void PlaceAll(const std::vector<CounterGroup>& groups, bool for_summary, Packer&
     if (group.counters.size() > 1 && packer.PlaceTogether(group.counters)) continue;
     counters.insert(counters.end(), group.counters.begin(), group.counters.end());
   }
-  std::ranges::stable_partition(
-      counters, [](const auto& name) { return AmdCounter::Parse(name).accumulates; });
+  std::stable_partition(counters.begin(), counters.end(),
+                        [](const auto& name) { return AmdCounter::Parse(name).accumulates; });
   for (const std::string& counter : counters) packer.Place(counter);
 }
 

@@ -271,6 +271,18 @@ TEST_F(RocmCollector, StoresMeasuredCeilings) {
       << outcome.err;
 }
 
+TEST_F(RocmCollector, TakesOrExplainsOlderFlags) {
+  EXPECT_THAT(Shell("ridge profile --dry-run --ipblocks TCC").out,
+              testing::AllOf(HasSubstr("TCC_HIT[]"), Not(HasSubstr("CPF_"))));
+  for (const auto& [flag, advice] : {std::pair{"--use-rocscope", "--no-counters"},
+                                     {"--membw-analysis", "-b l2"},
+                                     {"--iteration-multiplexing all", "kernel_launch_params"}}) {
+    const Outcome outcome = Try(flag, "launch=a");
+    EXPECT_EQ(outcome.status, 2) << flag;
+    EXPECT_THAT(outcome.err, HasSubstr(advice));
+  }
+}
+
 TEST_F(RocmCollector, ExplainsWhatTheMachineLacks) {
   const Outcome outcome =
       Shell("ROCM_PATH=$PWD ridge profile -d w -- scripted_hip_program launch=a");
