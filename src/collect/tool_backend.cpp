@@ -56,12 +56,12 @@ RunOutcome ToolBackend::Run(const RunOptions& options, const record::Settings& s
   // An attached process writes its output after the tool has left, unless it is told not to.
   std::map<std::string, std::string> variables = {{"ROCPROF_TMPDIR", scratch.Path()},
                                                   {"ROCPROF_ATTACH_OUTPUT_GENERATION_SYNC", "1"}};
-  record::Plan plan = settings.plan;
+  const record::Plan& plan = settings.plan;
   ToolCounters counters;
   if (!plan.passes.empty()) {
-    if (!use_.rotates) plan.passes.resize(1);
-    counters = DefineToolCounters(plan, DeviceToProfile(settings.gpus), DefinitionsFolder(),
-                                  scratch.Path());
+    counters =
+        DefineToolCounters(plan, use_.rotates ? plan.passes.size() : 1,
+                           DeviceToProfile(settings.gpus), DefinitionsFolder(), scratch.Path());
     variables["ROCPROFILER_METRICS_PATH"] = scratch.Path();
   }
   const ToolJob job(settings, counters, use_.sampling, scratch.Path());

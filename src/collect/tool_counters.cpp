@@ -81,11 +81,12 @@ YAML::Node Definition(const std::string& name, const std::string& column, const 
   return counter;
 }
 
-ToolCounters AddDefinitions(const record::Plan& plan, const Device& device, YAML::Node counters) {
+ToolCounters AddDefinitions(const record::Plan& plan, size_t pass_count, const Device& device,
+                            YAML::Node counters) {
   const std::set<std::string> known = CountersOf(counters, device.arch);
   ToolCounters result;
   for (size_t pass = 0; pass < plan.passes.size(); ++pass) {
-    std::vector<std::string>& names = result.passes.emplace_back();
+    std::vector<std::string> names;
     const std::vector<std::string>& columns = plan.passes[pass].counters;
     for (size_t position = 0; position < columns.size(); ++position) {
       auto counter = record::AmdCounter::Parse(columns[position]);
@@ -94,6 +95,7 @@ ToolCounters AddDefinitions(const record::Plan& plan, const Device& device, YAML
         counter.event.erase(6, 1);
       // The SDK ends the program if a definition names a counter that it lacks.
       if (known.contains(counter.event)) {
+        if (pass >= pass_count) continue;
         names.push_back(ToolCounterName(pass, position));
         counters.push_back(Definition(names.back(), columns[position], device.arch,
                                       Expression(columns[position], counter, device)));
@@ -101,6 +103,7 @@ ToolCounters AddDefinitions(const record::Plan& plan, const Device& device, YAML
         result.unknown.push_back(counter.event);
       }
     }
+    if (pass < pass_count) result.passes.push_back(std::move(names));
   }
   return result;
 }
@@ -111,12 +114,13 @@ std::string ToolCounterName(size_t pass, size_t position) {
   return Format("P{}_{}", pass, position);
 }
 
-ToolCounters DefineToolCounters(const record::Plan& plan, const record::Device& device,
-                                const fs::path& installed, const fs::path& folder) {
+ToolCounters DefineToolCounters(const record::Plan& plan, size_t pass_count,
+                                const record::Device& device, const fs::path& installed,
+                                const fs::path& folder) {
   try {
     YAML::Node file = LoadDefinitions(installed);
-    ToolCounters result =
-        AddDefinitions(plan, native::FromRecord(device), file["rocprofiler-sdk"]["counters"]);
+    ToolCounters result = AddDefinitions(plan, pass_count, native::FromRecord(device),
+                                         file["rocprofiler-sdk"]["counters"]);
     const std::string text = YAML::Dump(file) + "\n";
     for (const std::string_view name : kDefinitionFiles) WriteFile(folder / name, text);
     return result;

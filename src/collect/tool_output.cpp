@@ -79,7 +79,8 @@ class Conversion {
       for (record::Launch& launch : log_.launches)
         launch.readings.push_back({number, std::vector(size, kUnknown)});
     }
-    if (asked.unknown.empty()) return;
+    // A run that fills gaps would name again what the first run has.
+    if (asked.unknown.empty() || !settings_.targets.empty()) return;
     log_.notes.push_back({"unknown_counters", Format("The installed ROCm lacks {}: {}.",
                                                      Count(asked.unknown.size(), "counter"),
                                                      Join(asked.unknown, ", "))});
