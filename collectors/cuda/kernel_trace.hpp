@@ -24,7 +24,7 @@ class KernelTrace {
     uint32_t correlation = 0;
     std::optional<uint32_t> node;
 
-    auto operator<=>(const Tag&) const = default;  // NOLINT(modernize-use-nullptr)
+    auto operator<=>(const Tag&) const = default;
   };
 
   // Announces a launch. If it is given, it is recorded and `sampler` hears of its time.

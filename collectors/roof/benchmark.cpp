@@ -26,7 +26,7 @@ std::unique_ptr<Gpu> OpenGpu(int device) {
     } catch (const NoGpuError& amd) {
       throw Error(
           "there is no GPU to measure; run this on a machine that has one, with ROCM_PATH set if "
-          "ROCm is not in /opt/rocm.\n  NVIDIA: {}\n  AMD: {}",
+          "ROCm is not in /opt/rocm (NVIDIA: {}; AMD: {})",
           nvidia.what(), amd.what());
     }
   }

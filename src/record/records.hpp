@@ -111,7 +111,7 @@ struct Shape {
   uint32_t accumulation_registers = 0;
   uint64_t work_items = 0;  // In all, as the last workgroups may be partial.
 
-  auto operator<=>(const Shape&) const = default;  // NOLINT(modernize-use-nullptr)
+  auto operator<=>(const Shape&) const = default;
 };
 void Fields(Is<Shape> auto& shape, auto field) {
   field(1, shape.grid_x);
