@@ -107,6 +107,12 @@ PassSet Ledger::Wanted(WorkKey key) const {
   return missing.none() && tally->WantsSurvey() ? surveying_ : missing;
 }
 
+bool Ledger::IsInTightLoop(WorkKey key) const {
+  constexpr uint64_t kFewestTurns = 24;
+  const Tally* tally = Deciding(key);
+  return tally && tally->IsTight() && tally->Launches() >= kFewestTurns;
+}
+
 template <typename Action>
 void Ledger::ForTallies(WorkKey key, Action action) {
   const auto family = families_.find(key.family);

@@ -39,6 +39,9 @@ class Ledger {
   // Those or, if there are none and a survey is due, every pass that can serve for it.
   [[nodiscard]] PassSet Wanted(WorkKey key) const;
 
+  // Whether launches like this one keep coming, close together.
+  [[nodiscard]] bool IsInTightLoop(WorkKey key) const;
+
   void Attempt(WorkKey key, const PassSet& passes);
   void Add(WorkKey key, const Finding& finding, bool replayed);
   void AddTime(WorkKey key, double duration_ns);

@@ -123,7 +123,7 @@ bool Rotation::Rotate(const Candidate& candidate, Ledger::Sighting sighting) {
   if (const std::optional<size_t> pass = blocks_.OpenPass()) {
     if (wanted[*pass]) last_useful_launch_ = ledger_.Launches();
     const bool is_urgent = lacks_summary && !summary_[*pass];
-    if (wanted[*pass] || (!is_urgent && IsWorthKeeping(*pass, wanted))) return true;
+    if (wanted[*pass] || (!is_urgent && IsWorthKeeping(*pass, candidate))) return true;
   }
   blocks_.End();
   if (wanted.none() && !ledger_.IsLargeProgram()) {
@@ -140,9 +140,13 @@ bool Rotation::Rotate(const Candidate& candidate, Ledger::Sighting sighting) {
   return true;
 }
 
-bool Rotation::IsWorthKeeping(size_t pass, const PassSet& wanted) const {
-  // Changing at every launch would suit a benchmark, but here mostly serves set-up kernels.
-  if (ledger_.IsLargeProgram() && wanted.any() && blocks_.Size() < kPatience) return true;
+bool Rotation::IsWorthKeeping(size_t pass, const Candidate& candidate) const {
+  // In a large program, changing at every launch would mostly serve set-up kernels.
+  const WorkKey key = WorkKey::Of(candidate.launch);
+  if (ledger_.IsLargeProgram() && blocks_.Size() < kPatience && ledger_.Wanted(key).any() &&
+      !ledger_.IsInTightLoop(key)) {
+    return true;
+  }
   // A forecast that keeps being wrong must not keep the pass running.
   const uint64_t waited = ledger_.Launches() - last_useful_launch_;
   if (!forecast_.Exists() || waited >= 2 * kPatience) return waited < kPatience;

@@ -36,8 +36,8 @@ class Rotation {
   void Replay(size_t passes);
   bool Rotate(const Candidate& candidate, Ledger::Sighting sighting);
   [[nodiscard]] PassSet Wanted(const Candidate& candidate) const;
-  // Whether the running pass should go on, though this launch wants only `wanted`.
-  [[nodiscard]] bool IsWorthKeeping(size_t pass, const PassSet& wanted) const;
+  // Whether the running pass should go on, though this launch does not need it.
+  [[nodiscard]] bool IsWorthKeeping(size_t pass, const Candidate& candidate) const;
   [[nodiscard]] PassSet WantedSoon() const;
   // Opens the bank as `wanted` needs it, and returns whether it holds any of them.
   bool OpenFor(const PassSet& wanted, bool lacks_summary);

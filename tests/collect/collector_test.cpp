@@ -103,6 +103,12 @@ TEST_F(Collector, CoversSeededKernelsOfALargeLoop) {
   EXPECT_THAT(CountedWork(Profile("--replay-budget 60", Format("repeat:50 {} )", turn))), Each(5));
 }
 
+TEST_F(Collector, CompletesAShortLoopAfterManySetUpKernels) {
+  std::string set_up;
+  for (int i = 0; i < 20; ++i) set_up += Format("k{}=1 ", i);
+  EXPECT_EQ(CountedWork(Profile("--replay rotate", set_up + "repeat:100 a=7 )")).back(), 7);
+}
+
 TEST_F(Collector, ReplaysKernelsThatAreLaunchedOnce) {
   EXPECT_THAT(CountedWork(Profile("", "a=1 b=2 b=3")), ElementsAre(1, 2, 3));
   EXPECT_THAT(last_.err, Not(HasSubstr("--resume")));
