@@ -86,6 +86,7 @@ Workload ImportWorkload(const fs::path& path, const ImportOptions& options) {
     workload.source = path;
   } else {
     std::vector<fs::path> choices;
+    choices.reserve(recordings.size());
     for (const Recording& recording : recordings) choices.push_back(recording.path);
     RefuseSeveralRuns(path, choices);
   }
