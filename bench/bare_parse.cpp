@@ -19,7 +19,7 @@ size_t CountNumbers(CsvRows& rows) {
   while (const CsvRow* row = rows.Next()) {
     for (size_t i = 0; i < row->Size(); ++i) {
       const std::string_view cell = row->Raw(i);
-      const int64_t value = ParseDigits(cell);
+      int64_t value = ParseDigits(cell);
       benchmark::DoNotOptimize(value);
       numbers += value >= 0 || ParseNumber(cell);
     }
