@@ -33,7 +33,7 @@ std::optional<std::string> DemangleWithHalfTypes(std::string symbol) {
   ReplaceAll(symbol, "DF16b", "De");
   std::optional<std::string> name = Demangle(symbol);
   if (name) ReplaceAll(*name, "decimal64", "_Float16");
-  if (name) ReplaceAll(*name, "decimal128", "__bf16");
+  if (name) ReplaceAll(*name, "decimal128", "std::bfloat16_t");
   return name;
 }
 

@@ -70,7 +70,8 @@ TEST(Selection, AnEmptyResultSaysWhatThereIs) {
 TEST(KernelName, SymbolsAreDemangledAndLoseTheirSuffix) {
   EXPECT_EQ(KernelNameFromSymbol("_Z4copyPdi.kd"), "copy(double*, int)");
   EXPECT_EQ(KernelNameFromSymbol("copy(int) [clone .kd]"), "copy(int)");
-  EXPECT_EQ(KernelNameFromSymbol("_Z4gemmIDF16_DF16bEvPf"), "void gemm<_Float16, __bf16>(float*)");
+  EXPECT_EQ(KernelNameFromSymbol("_Z4gemmIDF16_DF16bEvPf"),
+            "void gemm<_Float16, std::bfloat16_t>(float*)");
   EXPECT_EQ(KernelNameFromSymbol("_Znot_mangled"), "_Znot_mangled");
 }
 
