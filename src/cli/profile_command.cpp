@@ -4,7 +4,6 @@
 #include "base/job_rank.hpp"
 #include "base/subprocess.hpp"
 #include "base/terminal.hpp"
-#include "base/terminal_text.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/profile_dialogue.hpp"
@@ -27,8 +26,6 @@ using collect::Destination;
 using collect::ProfileJob;
 
 constexpr JobRank kOnlyProcess{.rank = 0, .size = 1};
-
-void Say(std::string_view message) { PrintDiagnostic(Format("ridge: {}\n", Printable(message))); }
 
 // For what the request asks and `earlier` lacks.
 collect::Planned PlanFor(const ProfileRequest& request, const Catalog& catalog,

@@ -67,6 +67,8 @@ std::string ShellWord(const std::string& word) {
   return quoted + "'";
 }
 
+void Say(std::string_view message) { PrintDiagnostic(Format("ridge: {}\n", Printable(message))); }
+
 std::string PlanText(const std::string& arch, const collect::Planned& planned) {
   const record::Plan& plan = planned.plan;
   std::string text = Format("# {}: {}\n", arch, Count(plan.passes.size(), "pass"));

@@ -3,12 +3,16 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "collect/gaps.hpp"
 #include "collect/planner.hpp"
 
 // What `ridge profile` tells and asks the user, apart from the summary.
 namespace ridge {
+
+// One line on standard error, under Ridge's name, as the program writes there too.
+void Say(std::string_view message);
 
 std::string PlanText(const std::string& arch, const collect::Planned& planned);
 

@@ -9,6 +9,7 @@
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
 #include "cli/ceilings_output.hpp"
+#include "cli/profile_dialogue.hpp"
 #include "cli/report_output.hpp"
 #include "collect/cuda_backend.hpp"
 #include "collect/destination.hpp"
@@ -24,7 +25,7 @@ namespace fs = std::filesystem;
 namespace {
 
 void Tell(const Invocation& invocation, std::string_view message) {
-  if (!invocation.quiet) PrintDiagnostic(Format("ridge: {}\n", Printable(message)));
+  if (!invocation.quiet) Say(message);
 }
 
 bool CollectsRoofline(const ProfileRequest& request) {
