@@ -143,18 +143,32 @@ void Fields(Is<Reading> auto& reading, auto field) {
   field(2, reading.values);
 }
 
+// Names a file of kept code (code_store.hpp), and kernels in it. An id may come again with others.
+struct CodeObject {
+  uint64_t id = 0;
+  std::vector<std::string> symbols;
+};
+void Fields(Is<CodeObject> auto& object, auto field) {
+  field(1, object.id);
+  field(2, object.symbols);
+}
+
 // An instruction at which PC sampling found wavefronts, and what they were doing there.
 struct SampleSite {
   uint64_t offset = 0;
   std::string instruction;
   std::string source;
   std::string state;
+  uint64_t code_object = 0;
+  std::string function;
 };
 void Fields(Is<SampleSite> auto& site, auto field) {
   field(1, site.offset);
   field(2, site.instruction);
   field(3, site.source);
   field(4, site.state);
+  field(5, site.code_object);
+  field(6, site.function);
 }
 
 struct Samples {
@@ -210,6 +224,7 @@ struct ProcessLog {
   std::vector<Note> notes;
   bool finished = false;  // Everything that the process recorded is in the file.
   std::vector<SampleSite> sample_sites;
+  std::vector<CodeObject> code_objects;
 };
 void Fields(Is<ProcessLog> auto& log, auto field) {
   field(1, log.process);
@@ -221,6 +236,7 @@ void Fields(Is<ProcessLog> auto& log, auto field) {
   field(7, log.notes);
   field(8, log.finished);
   field(9, log.sample_sites);
+  field(10, log.code_objects);
 }
 
 }  // namespace ridge::record

@@ -32,6 +32,7 @@ void Fields(Is<Target> auto& target, auto field) {
 
 struct Settings {
   std::string run_folder;
+  std::string code_folder;      // Where to keep the kernels' code; empty for nowhere.
   std::string vendor_library;   // To load if the program brings none.
   std::string arch;             // That the plan is for.
   std::vector<Device> devices;  // As the launcher found them.
@@ -45,7 +46,8 @@ struct Settings {
   Replay replay = Replay::kAuto;
   double replay_budget_s = 2;
   double counting_budget_s = 30;
-  std::vector<Target> targets;  // If there are any, they are counted and nothing else is.
+  std::vector<Target> targets;   // If there are any, they are counted and nothing else is.
+  uint64_t sampling_cycles = 0;  // Between PC samples; 0 in a run that takes none.
 };
 void Fields(Is<Settings> auto& settings, auto field) {
   field(1, settings.run_folder);
@@ -63,6 +65,8 @@ void Fields(Is<Settings> auto& settings, auto field) {
   field(13, settings.counting_budget_s);
   field(14, settings.targets);
   field(15, settings.devices);
+  field(30, settings.code_folder);
+  field(31, settings.sampling_cycles);
 }
 
 enum class Gate : uint32_t {

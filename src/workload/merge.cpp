@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "workload/code_objects.hpp"
 #include "workload/dispatch_match.hpp"
 #include "workload/interner.hpp"
 #include "workload/kernel_name.hpp"
@@ -161,6 +162,7 @@ void Absorb(Workload& merged, Workload profile, const std::string& origin) {
   const size_t extra = AddExtraLaunches(merged, profile, match);
   const size_t lacking = merged.dispatches.size() - match.size();
   Complete(merged, profile, match);
+  for (CodeObject& object : profile.code_objects) AddCodeObject(merged, std::move(object));
   if (merged.pc_samples.empty()) AdoptPcSamples(merged, profile, match);
   for (Pass& pass : profile.passes) {
     RenumberPass(pass, match);

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <optional>
 
+#include "workload/code_objects.hpp"
 #include "workload/interner.hpp"
 #include "workload/launch_classes.hpp"
 #include "workload/pc_samples.hpp"
@@ -106,6 +107,7 @@ void AppendProcess(Workload& workload, Workload process) {
   std::vector<DispatchIndex> appended(process.dispatches.size());
   std::iota(appended.begin(), appended.end(), first_dispatch);
   AdoptPcSamples(workload, process, appended);
+  for (CodeObject& object : process.code_objects) AddCodeObject(workload, std::move(object));
   for (Device& device : process.devices) {
     if (std::ranges::count(workload.devices, device.id, &Device::id) == 0)
       workload.devices.push_back(std::move(device));

@@ -70,12 +70,21 @@ struct Pass {
   [[nodiscard]] const CounterColumn* Find(std::string_view counter) const;
 };
 
+// A cubin or an AMD code object, as the program loaded it. See import/native/kept_code.hpp.
+struct CodeObject {
+  uint64_t id = 0;                   // A hash of its bytes.
+  std::vector<std::string> symbols;  // Of its kernels that were profiled; mangled and sorted.
+  std::filesystem::path file;
+};
+
 // An instruction at which PC sampling found wavefronts, and what they were doing there.
 struct SampleSite {
-  uint64_t offset = 0;      // In the code object, in bytes.
-  std::string instruction;  // Empty if it could not be disassembled.
-  std::string source;       // "file:line"; empty without debug information.
-  std::string state;        // kIssuedState, a reason for a stall, or empty if the method has none.
+  uint64_t offset = 0;       // In bytes: within `function`, or else the code object.
+  std::string instruction;   // Empty if it could not be disassembled.
+  std::string source;        // "file:line"; empty without debug information.
+  std::string state;         // kIssuedState, a reason for a stall, or empty if the method has none.
+  uint64_t code_object = 0;  // Its CodeObject::id; 0 if unknown.
+  std::string function;      // On NVIDIA, the symbol of the kernel or of a function that it calls.
 };
 
 inline constexpr std::string_view kIssuedState = "issued";
@@ -124,6 +133,7 @@ struct Workload {
   // Not 0 if passes were rotated, so that each dispatch has only some counters. A counter's total
   // is then estimated per class of launches that do the same work.
   uint32_t class_count = 0;
+  std::vector<CodeObject> code_objects;  // Sorted by id.
   std::vector<SampleSite> sample_sites;
   std::vector<PcSamples> pc_samples;
   // The `-b` tokens that the recording was limited to; empty if it was not.

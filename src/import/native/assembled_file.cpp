@@ -8,6 +8,7 @@
 #include "record/chunk_file.hpp"
 #include "record/codec.hpp"
 #include "record/records.hpp"
+#include "workload/code_objects.hpp"
 
 namespace ridge::record {
 
@@ -78,6 +79,7 @@ struct AssembledChunk {
   bool finished = false;
   std::vector<SampleSite> sample_sites;
   std::vector<PcSamples> pc_samples;
+  std::vector<CodeObject> code_objects;
 };
 void Fields(Is<AssembledChunk> auto& chunk, auto field) {
   field(1, chunk.devices);
@@ -92,6 +94,7 @@ void Fields(Is<AssembledChunk> auto& chunk, auto field) {
   field(10, chunk.finished);
   field(11, chunk.sample_sites);
   field(12, chunk.pc_samples);
+  field(13, chunk.code_objects);
 }
 
 }  // namespace ridge::record
@@ -192,6 +195,8 @@ void WriteAssembledFile(const Workload& workload, const std::filesystem::path& p
   for (const auto& names : workload.range_stacks) head.range_stacks.push_back({names});
   for (const Note& note : workload.notes) head.notes.push_back({note.code, note.message});
   for (const SampleSite& site : workload.sample_sites) head.sample_sites.push_back(ToRecord(site));
+  for (const CodeObject& object : workload.code_objects)
+    head.code_objects.push_back({object.id, object.symbols});
 
   record::ChunkWriter file(path);
   file.Append(record::Encode(head));
@@ -220,6 +225,7 @@ Workload ReadAssembledFile(const std::filesystem::path& path) {
   workload.dispatches = std::move(all.dispatches);
   for (const auto& site : all.sample_sites) workload.sample_sites.push_back(FromRecord(site));
   workload.pc_samples = std::move(all.pc_samples);
+  for (const auto& [id, symbols] : all.code_objects) AddCodeObject(workload, {id, symbols});
   workload.class_count = all.class_count;
   workload.profiled_blocks = std::move(all.blocks);
   for (const record::Note& note : all.notes) workload.notes.push_back({note.code, note.message});

@@ -10,6 +10,7 @@ namespace ridge::native {
 
 inline constexpr std::string_view kManifestFile = "ridge-workload.json";
 inline constexpr std::string_view kAssembledFile = "workload.rec";
+inline constexpr std::string_view kCodeFolder = "code";
 inline constexpr std::string_view kRunFile = "run.rec";
 inline constexpr std::string_view kTotalsFile = "totals.rec";
 inline constexpr std::string_view kRooflinePicture = "roofline.svg";

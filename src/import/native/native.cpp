@@ -7,6 +7,7 @@
 #include "base/parallel.hpp"
 #include "import/native/assembled_file.hpp"
 #include "import/native/job_totals.hpp"
+#include "import/native/kept_code.hpp"
 #include "import/native/layout.hpp"
 #include "import/native/recorded_runs.hpp"
 #include "import/native/workload_assembly.hpp"
@@ -75,6 +76,7 @@ Workload ImportNativeWorkload(const fs::path& folder, const ImportOptions& optio
   }
   workload.name = manifest.name;
   workload.source = folder;
+  native::LocateCode(workload, folder);
   DropUnwantedCounters(options, workload);
   return workload;
 }
@@ -84,6 +86,7 @@ void WriteNativeWorkload(const Workload& workload, const fs::path& folder) {
   std::error_code ignored;  // Writing the first file reports it.
   fs::create_directories(folder, ignored);
   native::WriteAssembledFile(workload, folder / native::kAssembledFile);
+  native::CopyCode(workload, folder);
   native::WriteManifest(folder, {.name = workload.name});
 }
 

@@ -11,11 +11,12 @@ record::Device ToRecord(const Device& device) {
 }
 
 record::SampleSite ToRecord(const SampleSite& site) {
-  return {site.offset, site.instruction, site.source, site.state};
+  return {site.offset, site.instruction, site.source, site.state, site.code_object, site.function};
 }
 
 SampleSite FromRecord(const record::SampleSite& stored) {
-  return {stored.offset, stored.instruction, stored.source, stored.state};
+  return {stored.offset, stored.instruction, stored.source,
+          stored.state,  stored.code_object, stored.function};
 }
 
 Device FromRecord(const record::Device& stored) {

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "filter/likeness.hpp"
 #include "import/native/record_conversion.hpp"
+#include "workload/code_objects.hpp"
 #include "workload/kernel_name.hpp"
 #include "workload/launch_classes.hpp"
 
@@ -68,6 +69,7 @@ void Assembly::Add(std::span<const RecordedRun> runs) {
 void Assembly::AddFacts(const RecordedRun& recorded) {
   for (const record::ProcessLog& log : recorded.processes) {
     for (const record::Note& note : log.notes) AddNote(note);
+    for (const auto& [id, symbols] : log.code_objects) AddCodeObject(workload_, {id, symbols});
     for (const record::Device& stored : log.devices) {
       if (std::ranges::count(workload_.devices, stored.id, &Device::id) > 0) continue;
       Device& device = workload_.devices.emplace_back(FromRecord(stored));
