@@ -225,6 +225,8 @@ struct ProcessLog {
   bool finished = false;  // Everything that the process recorded is in the file.
   std::vector<SampleSite> sample_sites;
   std::vector<CodeObject> code_objects;
+  // Passes that the collector chose itself. Readings number them on from those of the plan.
+  std::vector<Pass> passes;
 };
 void Fields(Is<ProcessLog> auto& log, auto field) {
   field(1, log.process);
@@ -237,6 +239,7 @@ void Fields(Is<ProcessLog> auto& log, auto field) {
   field(8, log.finished);
   field(9, log.sample_sites);
   field(10, log.code_objects);
+  field(11, log.passes);
 }
 
 }  // namespace ridge::record

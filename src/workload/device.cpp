@@ -1,13 +1,17 @@
 #include "workload/device.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/format.hpp"
 #include "base/text.hpp"
 
 namespace ridge {
 
-std::string_view Name(Vendor vendor) { return vendor == Vendor::kAmd ? "amd" : "nvidia"; }
+std::string_view Name(Vendor vendor) {
+  constexpr std::array<std::string_view, 3> kNames{"amd", "nvidia", "vulkan"};
+  return kNames[static_cast<size_t>(vendor)];
+}
 
 const std::string* Device::Find(std::string_view name) const {
   const auto found = std::ranges::find(properties, name, &Property::name);

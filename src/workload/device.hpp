@@ -7,7 +7,8 @@
 
 namespace ridge {
 
-enum class Vendor { kAmd, kNvidia };
+// Whose counters describe a device. Any maker's GPU is kVulkan when it is seen through that API.
+enum class Vendor { kAmd, kNvidia, kVulkan };
 
 std::string_view Name(Vendor vendor);
 

@@ -20,7 +20,7 @@ SampleSite FromRecord(const record::SampleSite& stored) {
 }
 
 Device FromRecord(const record::Device& stored) {
-  for (const Vendor vendor : {Vendor::kAmd, Vendor::kNvidia}) {
+  for (const Vendor vendor : {Vendor::kAmd, Vendor::kNvidia, Vendor::kVulkan}) {
     if (stored.vendor != Name(vendor)) continue;
     Device device{stored.id, vendor, stored.arch, stored.model};
     for (const auto& [name, value] : stored.properties) device.properties.push_back({name, value});
