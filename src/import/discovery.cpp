@@ -60,8 +60,8 @@ class FolderSearch {
                       std::back_inserter(found_));
     for (const fs::path& file : loose_files_) Glance(file);
     if (found_.empty()) {
-      throw Error("{} holds no recording{}. {}", root_.string(),
-                  first_refusal_.empty() ? "" : ": " + first_refusal_, kKnownFormats);
+      throw NoRecordingError("{} holds no recording{}. {}", root_.string(),
+                             first_refusal_.empty() ? "" : ": " + first_refusal_, kKnownFormats);
     }
     std::ranges::sort(found_, NaturalLess, &Recording::path);
     return std::move(found_);

@@ -3,9 +3,16 @@
 #include <filesystem>
 #include <vector>
 
+#include "base/error.hpp"
 #include "import/recording.hpp"
 
 namespace ridge {
+
+// A folder was searched, and holds no recording.
+class NoRecordingError : public Error {
+ public:
+  using Error::Error;
+};
 
 // The recordings at or below `path`, in natural order. Throws Error if there is none.
 std::vector<Recording> FindRecordings(const std::filesystem::path& path);

@@ -94,6 +94,14 @@ class Narrowing {
         Listing(names));
   }
 
+  void ByKernelIndex(const std::vector<KernelIndex>& indices) {
+    if (indices.empty()) return;
+    const std::set<KernelIndex> wanted(indices.begin(), indices.end());
+    if (Keep([&](const Dispatch& dispatch) { return wanted.contains(dispatch.kernel); })) return;
+    throw Error("the filters leave no launch of the chosen {}",
+                wanted.size() == 1 ? "kernel" : "kernels");
+  }
+
   // Launches are numbered in each process before any filter, as the collector numbers them.
   void ByLaunch(const std::vector<std::string>& tokens) {
     if (tokens.empty()) return;
@@ -151,6 +159,7 @@ Selected Select(const Workload& workload, const Selection& selection) {
   narrowing.ById(DispatchIds(selection.dispatches, selection.dispatch_regexes));
   std::vector<KernelIndex> rows = RankKernels(workload, narrowing.Kept());
   narrowing.ByKernel(selection, rows);
+  narrowing.ByKernelIndex(selection.kernel_indices);
   narrowing.ByLaunch(selection.launches);
   return {narrowing.Kept(), std::move(rows)};
 }

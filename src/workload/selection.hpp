@@ -17,6 +17,7 @@ struct Selection {
   std::vector<std::string> ranges;
   std::vector<std::string> gpu_ids;
   std::vector<std::string> ranks;
+  std::vector<KernelIndex> kernel_indices;  // Unlike rows, these do not move with other filters.
 };
 
 struct Selected {

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "server/cache.hpp"
+#include "server/report_query.hpp"
+#include "server/workload_source.hpp"
+
+namespace ridge {
+
+// A source's workloads and the reports on them, each made once and kept while there is room and
+// its files stay the same. It may be called on several threads at once.
+class Library {
+ public:
+  Library(const Catalog& catalog, WorkloadSource& source, std::vector<Property> corrections = {});
+
+  [[nodiscard]] const Catalog& GetCatalog() const { return catalog_; }
+  [[nodiscard]] WorkloadSource& Source() const { return source_; }
+
+  // With the counters of every block.
+  std::shared_ptr<const Workload> Open(const std::string& id);
+
+  // The time grows with the blocks that the query names, so name only those that are needed.
+  std::shared_ptr<const Report> ReportFor(const ReportQuery& query);
+
+ private:
+  std::shared_ptr<const Workload> Open(const std::string& id, const WorkloadFiles& files);
+
+  const Catalog& catalog_;
+  WorkloadSource& source_;
+  const std::vector<Property> corrections_;
+  Cache<const Workload> workloads_;
+  Cache<const Report> reports_;
+};
+
+}  // namespace ridge

@@ -1,0 +1,11 @@
+#include "server/routes.hpp"
+
+namespace ridge {
+
+Router AllRoutes(Library& library) {
+  Router router;
+  AddReportRoutes(router, library);
+  return router;
+}
+
+}  // namespace ridge

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "server/library.hpp"
+#include "server/router.hpp"
+
+// docs/api.md describes every route.
+namespace ridge {
+
+// Each is defined in the file of its name, and called by AllRoutes.
+void AddReportRoutes(Router& router, Library& library);
+
+Router AllRoutes(Library& library);
+
+}  // namespace ridge
