@@ -7,7 +7,9 @@ ridge_layer(record ridge_base Protozero::Protozero XxHash::XxHash Zstd::Zstd)
 
 ridge_layer(workload ridge_filter)
 
-ridge_layer(import ridge_record ridge_workload nlohmann_json::nlohmann_json SQLite::SQLite3
+ridge_layer(timeline ridge_record ridge_workload)
+
+ridge_layer(import ridge_timeline nlohmann_json::nlohmann_json SQLite::SQLite3
   RapidJSON::RapidJSON YamlCpp::YamlCpp ZLIB::ZLIB)
 
 ridge_layer(metrics ridge_workload tomlplusplus_headers)

@@ -10,18 +10,43 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "core/tracer.hpp"
+
 namespace ridge::collector {
 namespace {
+
+// Shows a range in the trace, if there is one.
+class Traced {
+ public:
+  Traced(uint32_t (Tracer::*track)(), std::string_view name)
+      : tracer_(Tracer::Get()),
+        handle_(tracer_ ? tracer_->OpenRange((tracer_->*track)(), name) : 0) {}
+
+  // A forked child may close a range that is its parent's.
+  void Close() const {
+    if (tracer_ && tracer_ == Tracer::Get()) tracer_->CloseRange(handle_);
+  }
+
+ private:
+  Tracer* tracer_;
+  uint64_t handle_;
+};
 
 struct Pushed {
   const void* domain;
   std::string name;
+  Traced traced;
+};
+
+struct Started {
+  std::string name;
+  Traced traced;
 };
 
 struct Ranges {
   std::mutex mutex;
   std::map<pid_t, std::vector<Pushed>> by_thread;  // Only threads that have some.
-  std::map<uint64_t, std::string> started;
+  std::map<uint64_t, Started> started;
   uint64_t last_id = 0;
 };
 
@@ -61,10 +86,11 @@ int Depth(const std::vector<Pushed>& stack, const void* domain) {
 }  // namespace
 
 int PushRange(const void* domain, std::string name) {
+  const Traced traced(&Tracer::ThisThread, name);
   Ranges& ranges = TheRanges();
   const std::lock_guard lock(ranges.mutex);
   std::vector<Pushed>& stack = ranges.by_thread[ThisThread()];
-  stack.push_back({domain, std::move(name)});
+  stack.push_back({domain, std::move(name), traced});
   return Depth(stack, domain) - 1;
 }
 
@@ -76,22 +102,35 @@ int PopRange(const void* domain) {
   std::vector<Pushed>& stack = thread->second;
   const int depth = Depth(stack, domain) - 1;
   const auto innermost = std::ranges::find(stack.rbegin(), stack.rend(), domain, &Pushed::domain);
-  if (innermost != stack.rend()) stack.erase(std::next(innermost).base());
+  if (innermost != stack.rend()) {
+    innermost->traced.Close();
+    stack.erase(std::next(innermost).base());
+  }
   if (stack.empty()) ranges.by_thread.erase(thread);
   return depth;
 }
 
 uint64_t StartRange(std::string name) {
+  const Traced traced(&Tracer::Process, name);
   Ranges& ranges = TheRanges();
   const std::lock_guard lock(ranges.mutex);
-  ranges.started[++ranges.last_id] = std::move(name);
+  ranges.started.emplace(++ranges.last_id, Started{std::move(name), traced});
   return ranges.last_id;
 }
 
 void EndRange(uint64_t id) {
   Ranges& ranges = TheRanges();
   const std::lock_guard lock(ranges.mutex);
-  ranges.started.erase(id);
+  if (const auto range = ranges.started.extract(id)) range.mapped().traced.Close();
+}
+
+void Mark(std::string_view name) {
+  Tracer* tracer = Tracer::Get();
+  if (!tracer) return;
+  tracer->Add({.begin_ns = Tracer::Now(),
+               .track = tracer->ThisThread(),
+               .name = tracer->Name(name),
+               .kind = record::EventKind::kMark});
 }
 
 std::vector<std::string> OpenRanges() {
@@ -104,7 +143,7 @@ std::vector<std::string> OpenRanges() {
     if (thread == ranges.by_thread.end()) return;
     for (const Pushed& range : thread->second) names.push_back(range.name);
   };
-  for (const auto& [id, name] : ranges.started) names.push_back(name);
+  for (const auto& [id, range] : ranges.started) names.push_back(range.name);
   if (WorksForMainThread()) {
     static const pid_t main_thread = getpid();
     add_thread(main_thread);

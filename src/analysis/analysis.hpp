@@ -15,6 +15,9 @@
 
 // Everything that is known about the selected part of one workload. Every view draws this.
 namespace ridge {
+namespace timeline {
+struct Summary;
+}
 
 inline constexpr size_t kKernelLabelWidth = 36;
 
@@ -52,6 +55,7 @@ struct Analysis : Subject {
   std::optional<std::vector<Finding>> findings;  // Likewise.
   // Where the workload has PC samples and the layout their block, or that was asked for by name.
   std::optional<std::vector<KernelPcProfile>> pc_profiles;
+  std::shared_ptr<const timeline::Summary> wall_time;  // Where the workload is a trace.
   std::vector<Note> notes;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,7 +19,8 @@ struct Evidence {
 
 struct Finding {
   std::string rule;
-  size_t kernel = 0;    // Into Analysis::kernels.
+  // Into Analysis::kernels. A finding from a timeline has none, and is about the whole program.
+  std::optional<size_t> kernel;
   std::string limiter;  // What it was found under: "DRAM", "latency".
   std::string problem;
   std::vector<Evidence> evidence;

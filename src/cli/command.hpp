@@ -38,5 +38,6 @@ std::unique_ptr<Command> MakeExportCommand();
 std::unique_ptr<Command> MakeMergeCommand();
 std::unique_ptr<Command> MakeProfileCommand();
 std::unique_ptr<Command> MakeServeCommand();
+std::unique_ptr<Command> MakeTraceCommand();
 
 }  // namespace ridge

@@ -40,6 +40,12 @@ std::string GainText(const Finding& finding) {
                 FactorText(finding.speedup_high), share);
 }
 
+std::string SubjectText(const Analysis& analysis, const Finding& finding) {
+  if (!finding.kernel) return "Whole program";
+  const KernelAnalysis& kernel = analysis.kernels[*finding.kernel];
+  return Format("#{} {}", kernel.row, kernel.label);
+}
+
 }  // namespace
 
 std::string FindingMessage(const Finding& finding) {
@@ -56,9 +62,8 @@ std::string FindingsText(const Analysis& analysis, std::span<const Finding> find
   };
   for (size_t i = 0; i < findings.size(); ++i) {
     const Finding& finding = findings[i];
-    const KernelAnalysis& kernel = analysis.kernels[finding.kernel];
     if (i > 0 && !is_brief) text += '\n';
-    add(Format("{}. ", i + 1), Format("#{} {}: {}", kernel.row, kernel.label, GainText(finding)));
+    add(Format("{}. ", i + 1), Format("{}: {}", SubjectText(analysis, finding), GainText(finding)));
     if (is_brief) {
       add(kIndent, FindingMessage(finding));
       continue;

@@ -163,7 +163,7 @@ void WriteRoofline(const Analysis& analysis, JsonWriter& json) {
 
 void WriteFinding(const Analysis& analysis, const Finding& finding, JsonWriter& json) {
   json.Member("rule", finding.rule);
-  json.Member("kernel", analysis.kernels[finding.kernel].name);
+  if (finding.kernel) json.Member("kernel", analysis.kernels[*finding.kernel].name);
   json.Member("limiter", finding.limiter);
   json.Member("message", FindingMessage(finding));
   json.Key("evidence").Objects(finding.evidence, [&](const Evidence& evidence) {

@@ -110,9 +110,11 @@ class RelationBuilder {
 
   void AddFindings(const Cell& workload, const Analysis& analysis) {
     for (const Finding& finding : *analysis.findings) {
-      findings_.rows.push_back({workload, IntegerCell(analysis.kernels[finding.kernel].row),
-                                TextCell(finding.rule), TextCell(FindingMessage(finding)),
-                                NumberCell(finding.speedup_low), NumberCell(finding.speedup_high),
+      const Cell kernel =
+          finding.kernel ? IntegerCell(analysis.kernels[*finding.kernel].row) : Cell();
+      findings_.rows.push_back({workload, kernel, TextCell(finding.rule),
+                                TextCell(FindingMessage(finding)), NumberCell(finding.speedup_low),
+                                NumberCell(finding.speedup_high),
                                 NumberCell(finding.program_percent)});
     }
   }

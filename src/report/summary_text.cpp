@@ -134,7 +134,8 @@ std::string TopFindings(const Analysis& analysis, size_t lines) {
   if (!analysis.findings) return "";
   std::vector<Finding> top = *analysis.findings;
   std::erase_if(top, [&](const Finding& finding) {
-    return finding.program_percent < 0.5 && analysis.kernels[finding.kernel].percent < 10;
+    return finding.program_percent < 0.5 && finding.kernel &&
+           analysis.kernels[*finding.kernel].percent < 10;
   });
   for (top.resize(std::min(top.size(), kTopFindings)); !top.empty(); top.pop_back()) {
     std::string text = "\n" + FindingsText(analysis, top, kScreenColumns, true);

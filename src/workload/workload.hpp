@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,6 +12,9 @@
 #include "workload/device.hpp"
 
 namespace ridge {
+namespace timeline {
+class Timeline;
+}
 
 // Stands for any number that a recording does not have. Test it with std::isnan.
 inline constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
@@ -140,6 +144,8 @@ struct Workload {
   std::vector<std::string> profiled_blocks;
   std::vector<Note> notes;
   std::optional<JobTotals> totals;  // Only where ImportOptions::wanted_totals allowed it.
+  // Only a trace has one, and then it may have no dispatches. See timeline::TimelineOf.
+  std::shared_ptr<const timeline::Timeline> timeline;
 
   [[nodiscard]] size_t LaunchCount() const;
   // The first device stands for GPUs that the recording does not describe one by one.

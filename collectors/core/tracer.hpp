@@ -1,0 +1,97 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "record/session.hpp"
+#include "record/spool.hpp"
+#include "record/trace.hpp"
+#include "record/trace_session.hpp"
+
+namespace ridge::collector {
+
+// A guest library's side of `ridge trace`. It copies events into memory that the launcher shares,
+// which then selects, compresses and stores them: nothing here needs flushing. Any thread may call
+// it, and events may come late and in any order. Each library in a process has its own.
+class Tracer {
+ public:
+  // Null unless the program runs under `ridge trace`. It is never destroyed. A forked child gets a
+  // new one, to which the parent's numbers mean nothing.
+  static Tracer* Get() noexcept;
+
+  // Throws Error.
+  explicit Tracer(const std::filesystem::path& session_folder);
+
+  // The clock of every event: CLOCK_MONOTONIC.
+  static int64_t Now() { return record::SteadyNanoseconds(); }
+
+  [[nodiscard]] const record::TraceSettings& Settings() const { return settings_; }
+
+  // Whether work that is launched now is wanted. It turns true 0.25 s before a window opens, so a
+  // collector may poll it; the launcher cuts at the exact times.
+  [[nodiscard]] bool IsRecording() const;
+  // For the vendor's profiler-start and profiler-stop calls. The collector itself must leave out
+  // the GPU work that is launched while recording is stopped.
+  void SetOpenByProgram(bool open);
+
+  // Each gives the number for a field of an event, at the cost of a look-up.
+  uint32_t Name(std::string_view text);  // A kernel's may be mangled.
+  uint32_t Shape(const record::Shape& shape);
+  uint32_t Stack(const std::vector<std::string>& names);  // Outermost first.
+  uint32_t ThisThread();
+  uint32_t Thread(int32_t thread_id);  // As gettid gives it.
+  uint32_t Process();
+  uint32_t Queue(int32_t gpu, uint64_t id, std::string_view name = "");
+  uint32_t GpuCounter(int32_t gpu, std::string_view name, std::string_view unit);
+
+  void Add(const record::Event& event) { Send(record::Message::kEvent, event); }
+
+  // The launcher keeps the track of memory in use from these, so they are wanted at all times.
+  // `memory` is a GpuCounter in "bytes", and `address` anything that is unique in it.
+  void Allocate(uint32_t memory, int64_t time_ns, uint64_t address, uint64_t bytes);
+  void Free(uint32_t memory, int64_t time_ns, uint64_t address);
+
+  // A range that is shown even if it never ends. core/ranges.hpp calls these.
+  uint64_t OpenRange(uint32_t track, std::string_view name);
+  void CloseRange(uint64_t handle);
+
+  void AddDevice(record::Device device);
+  // Repeats are dropped.
+  void AddNote(std::string code, std::string message);
+  void CountDropped(uint64_t events);
+
+ private:
+  // Not a pthread mutex, since `--locks` traces those.
+  class Lock;
+
+  struct TextHash : std::hash<std::string_view> {
+    using is_transparent = void;
+  };
+
+  void Send(record::Message type, const record::Event& event);
+  uint32_t TrackNumber(record::Track track);
+  bool Define(const record::TraceDefinitions& definitions);
+
+  const record::TraceSettings settings_;
+  std::atomic<bool> open_by_program_;
+  std::atomic<uint64_t> last_range_ = 0;
+
+  std::atomic<int> lock_state_ = 0;
+  record::SpoolWriter spool_;
+  std::unordered_map<std::string, uint32_t, TextHash, std::equal_to<>> recent_names_;
+  std::unordered_map<uint64_t, uint32_t> recent_stacks_;
+  uint32_t name_count_ = 0;
+  uint32_t stack_count_ = 0;
+  std::map<record::Shape, uint32_t> shapes_;
+  std::map<std::tuple<record::TrackKind, int32_t, uint64_t, std::string>, uint32_t> tracks_;
+};
+
+}  // namespace ridge::collector

@@ -1,0 +1,7 @@
+#include "collect/trace_backend.hpp"
+
+namespace ridge::collect {
+
+void SetUpBackends(TraceSetup& /*setup*/) {}
+
+}  // namespace ridge::collect

@@ -1,0 +1,160 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "record/records.hpp"
+
+// What a trace is made of, from the guest to the viewer. See docs/workload-format.md.
+namespace ridge::record {
+
+// The numbers are stored.
+enum class EventKind : uint8_t {
+  // Slices of a queue. `stack` has the ranges that the launch lay in.
+  kKernel,  // `detail` is its shape.
+  kCopy,    // `value` is in bytes.
+  kFill,    // Likewise.
+  // Slices of a thread.
+  kCall,           // Of a GPU's API.
+  kWait,           // Such a call that waits for the GPU.
+  kLockWait,       // For a mutex that another thread held. `stack` has the callers.
+  kConditionWait,  // Likewise, for a condition variable.
+  // Slices of other tracks.
+  kRange,   // Named by the program, on any track; also whatever another tool calls a slice.
+  kOffCpu,  // On a scheduling track.
+  kPause,   // On a process's track: nothing of it was recorded meanwhile.
+  // Instants.
+  kMark,
+  kAllocate,  // On the counter track of its memory. `value` is in bytes.
+  kFree,      // Likewise.
+  kSample,    // Of a thread: `stack` has its calls, and `value` the nanoseconds that it stands for.
+  kCounter,   // The track has `value` from now on.
+};
+inline constexpr EventKind kLastEventKind = EventKind::kCounter;
+
+constexpr bool IsGpuWork(EventKind kind) { return kind <= EventKind::kFill; }
+constexpr bool IsApiCall(EventKind kind) {
+  return kind == EventKind::kCall || kind == EventKind::kWait;
+}
+constexpr bool IsSlice(EventKind kind) { return kind < EventKind::kMark; }
+
+// Bits of Event::flags.
+inline constexpr uint8_t kPageable = 1;    // A copy from or to host memory that is not pinned.
+inline constexpr uint8_t kGraphNode = 2;   // Work that a graph launched.
+inline constexpr uint8_t kUnfinished = 4;  // A range that was still open when recording ended.
+inline constexpr uint8_t kPreempted = 8;   // The thread was off its CPU but could have run.
+
+// Names, stacks and shapes are numbered from 1, and 0 is none. Tracks are numbered from 0.
+struct Event {
+  int64_t begin_ns = 0;
+  int64_t duration_ns = 0;
+  // Ties an API call to the GPU work that it launched. Unique in a process; 0 for none.
+  uint64_t flow = 0;
+  double value = 0;
+  uint32_t track = 0;
+  uint32_t name = 0;
+  uint32_t detail = 0;  // A kernel's shape; otherwise the number of a further text.
+  uint32_t stack = 0;
+  EventKind kind = EventKind::kKernel;
+  uint8_t flags = 0;
+
+  [[nodiscard]] int64_t End() const { return begin_ns + duration_ns; }
+  bool operator==(const Event&) const = default;
+};
+static_assert(sizeof(Event) == 56 && std::is_trivially_copyable_v<Event>);
+
+// Time order, in which a slice comes before those that it encloses.
+constexpr bool ComesBefore(const Event& a, const Event& b) {
+  return a.begin_ns != b.begin_ns ? a.begin_ns < b.begin_ns : a.duration_ns > b.duration_ns;
+}
+
+struct TracedProcess {
+  int32_t pid = 0;
+  int32_t rank = 0;
+  std::string name;
+};
+void Fields(Is<TracedProcess> auto& process, auto field) {
+  field(1, process.pid);
+  field(2, process.rank);
+  field(3, process.name);
+}
+
+enum class TrackKind : uint8_t {
+  kProcess,     // For ranges that belong to no thread, and pauses.
+  kThread,      // `id` is the thread's.
+  kScheduling,  // When that thread was off its CPU.
+  kQueue,       // `id` is the number of the stream or queue on `gpu`.
+  kGpuCounter,
+  kHostCounter,
+};
+
+// Slices of a track mostly nest, but may overlap.
+struct Track {
+  TrackKind kind = TrackKind::kProcess;
+  uint32_t process = 0;  // Numbered from 0.
+  int32_t gpu = 0;
+  uint64_t id = 0;
+  std::string name;  // It tells counters apart. Other tracks need none.
+  std::string unit;  // Of a counter: "bytes", "MHz", "W".
+};
+void Fields(Is<Track> auto& track, auto field) {
+  field(1, track.kind);
+  field(2, track.process);
+  field(3, track.gpu);
+  field(4, track.id);
+  field(5, track.name);
+  field(6, track.unit);
+}
+
+// A stack of ranges or calls: its innermost name, and the stack around that.
+struct StackFrame {
+  uint32_t parent = 0;
+  uint32_t name = 0;
+};
+void Fields(Is<StackFrame> auto& frame, auto field) {
+  field(1, frame.parent);
+  field(2, frame.name);
+}
+
+// The function at an address. It replaces the name that the address had while the program ran.
+struct Symbol {
+  uint32_t name = 0;
+  std::string function;
+};
+void Fields(Is<Symbol> auto& symbol, auto field) {
+  field(1, symbol.name);
+  field(2, symbol.function);
+}
+
+// What events refer to. It comes in pieces, and each list's numbers run on from the piece before.
+// A process, track or device that comes again replaces the earlier one's name or facts.
+struct TraceDefinitions {
+  std::vector<std::string> names;
+  std::vector<TracedProcess> processes;
+  std::vector<Track> tracks;
+  std::vector<StackFrame> stacks;
+  std::vector<Shape> shapes;
+  std::vector<Device> devices;
+  std::vector<Note> notes;
+  std::vector<Symbol> symbols;
+  uint64_t dropped = 0;      // Events lost so far.
+  int64_t kept_from_ns = 0;  // A ring buffer has given up what ended before this.
+  bool finished = false;
+};
+void Fields(Is<TraceDefinitions> auto& definitions, auto field) {
+  field(1, definitions.names);
+  field(2, definitions.processes);
+  field(3, definitions.tracks);
+  field(4, definitions.stacks);
+  field(5, definitions.shapes);
+  field(6, definitions.devices);
+  field(7, definitions.notes);
+  field(8, definitions.symbols);
+  field(9, definitions.dropped);
+  field(10, definitions.kept_from_ns);
+  field(11, definitions.finished);
+}
+
+}  // namespace ridge::record

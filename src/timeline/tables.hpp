@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "record/trace.hpp"
+
+namespace ridge::timeline {
+
+using record::ComesBefore;
+using record::Event;
+using record::EventKind;
+using record::IsApiCall;
+using record::IsGpuWork;
+using record::IsSlice;
+using record::kGraphNode;
+using record::kPageable;
+using record::kPreempted;
+using record::kUnfinished;
+using record::Shape;
+using record::StackFrame;
+using record::Track;
+using record::TrackKind;
+using Process = record::TracedProcess;
+
+// What a timeline's events refer to by number. Adding something again gives the same number.
+class Tables {
+ public:
+  Tables();
+  Tables(const Tables&) = delete;
+  Tables& operator=(const Tables&) = delete;
+
+  uint32_t AddName(std::string_view text);
+  uint32_t AddStack(StackFrame frame);
+  uint32_t AddShape(const Shape& shape);
+  // Processes differ by rank and pid, and tracks other than counters by all but their name. A name
+  // that is not empty replaces the earlier one.
+  uint32_t AddProcess(const Process& process);
+  uint32_t AddTrack(const Track& track);
+  // Of several with one id, the first is kept.
+  void AddDevice(const record::Device& device);
+  // Repeats are dropped, and so are the many of one kind that thousands of ranks may bring.
+  void AddNote(const record::Note& note);
+
+  // Entry 0 of the first three is empty.
+  [[nodiscard]] const std::deque<std::string>& Names() const { return names_; }
+  [[nodiscard]] const std::vector<StackFrame>& Stacks() const { return stacks_; }
+  [[nodiscard]] const std::vector<Shape>& Shapes() const { return shapes_; }
+  [[nodiscard]] const std::vector<Process>& Processes() const { return processes_; }
+  [[nodiscard]] const std::vector<Track>& Tracks() const { return tracks_; }
+  [[nodiscard]] const std::vector<record::Device>& Devices() const { return devices_; }
+  [[nodiscard]] const std::vector<record::Note>& Notes() const { return notes_; }
+
+  // Outermost first.
+  [[nodiscard]] std::vector<std::string> NamesOfStack(uint32_t stack) const;
+  // For people: "GPU 0 queue 7", "worker 4711", "GPU 0 memory in use".
+  [[nodiscard]] std::string TrackLabel(uint32_t track) const;
+
+ private:
+  std::deque<std::string> names_;  // A deque, as the keys below point into it.
+  std::vector<StackFrame> stacks_;
+  std::vector<Shape> shapes_;
+  std::vector<Process> processes_;
+  std::vector<Track> tracks_;
+  std::vector<record::Device> devices_;
+  std::vector<record::Note> notes_;
+
+  std::unordered_map<std::string_view, uint32_t> name_numbers_;
+  std::unordered_map<uint64_t, uint32_t> stack_numbers_;
+  std::map<Shape, uint32_t> shape_numbers_;
+  std::map<std::pair<int32_t, int32_t>, uint32_t> process_numbers_;
+  std::map<std::tuple<uint32_t, TrackKind, int32_t, uint64_t, std::string>, uint32_t>
+      track_numbers_;
+};
+
+}  // namespace ridge::timeline
