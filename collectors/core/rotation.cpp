@@ -6,7 +6,7 @@ namespace ridge::collector {
 namespace {
 
 // Counting this many launches for nothing costs as much as a change of pass.
-constexpr uint64_t kPatience = 24;
+constexpr uint64_t kPatience = 16;
 constexpr int64_t kCountedLaunchNs = 1'000'000;
 // Of the replay budget. The rest buys the summary of many more kernels.
 constexpr double kShareForFullReplays = 0.7;
@@ -133,17 +133,31 @@ bool Rotation::Rotate(const Candidate& candidate, Ledger::Sighting sighting) {
   }
   if (wanted.none() || !OpenFor(wanted, lacks_summary)) return false;
   if (ledger_.IsLargeProgram() && !lacks_summary) wanted |= WantedSoon();
-  size_t pass = bank_.NextPass() % open_passes_;
-  while (!wanted[pass]) pass = (pass + 1) % open_passes_;
-  blocks_.StartPass(pass);
+  size_t skipped = 0;
+  while (!wanted[(bank_.NextPass() + skipped) % open_passes_]) ++skipped;
+  if (IsBetterLeftForLater(candidate, lacks_summary, skipped)) return false;
+  blocks_.StartPass((bank_.NextPass() + skipped) % open_passes_);
   last_useful_launch_ = ledger_.Launches();
   return true;
 }
 
+// Skipping a pass costs as much as starting it, while a large loop soon brings a launch that wants
+// a nearer one. Each launch that goes by uncounted makes a longer skip worth its price.
+bool Rotation::IsBetterLeftForLater(const Candidate& candidate, bool lacks_summary,
+                                    size_t skipped_passes) const {
+  constexpr uint64_t kLaunchesPerSkippedPass = 40;
+  const bool is_urgent =
+      candidate.demand == Demand::kCount || (lacks_summary && summary_passes_ < all_passes_);
+  return !is_urgent && ledger_.IsLargeProgram() && forecast_.Exists() &&
+         !ledger_.IsInTightLoop(WorkKey::Of(candidate.launch)) &&
+         ledger_.Launches() - last_useful_launch_ < skipped_passes * kLaunchesPerSkippedPass;
+}
+
 bool Rotation::IsWorthKeeping(size_t pass, const Candidate& candidate) const {
   // In a large program, changing at every launch would mostly serve set-up kernels.
+  constexpr size_t kShortestBlock = 24;
   const WorkKey key = WorkKey::Of(candidate.launch);
-  if (ledger_.IsLargeProgram() && blocks_.Size() < kPatience && ledger_.Wanted(key).any() &&
+  if (ledger_.IsLargeProgram() && blocks_.Size() < kShortestBlock && ledger_.Wanted(key).any() &&
       !ledger_.IsInTightLoop(key)) {
     return true;
   }

@@ -38,6 +38,8 @@ class Rotation {
   [[nodiscard]] PassSet Wanted(const Candidate& candidate) const;
   // Whether the running pass should go on, though this launch does not need it.
   [[nodiscard]] bool IsWorthKeeping(size_t pass, const Candidate& candidate) const;
+  [[nodiscard]] bool IsBetterLeftForLater(const Candidate& candidate, bool lacks_summary,
+                                          size_t skipped_passes) const;
   [[nodiscard]] PassSet WantedSoon() const;
   // Opens the bank as `wanted` needs it, and returns whether it holds any of them.
   bool OpenFor(const PassSet& wanted, bool lacks_summary);

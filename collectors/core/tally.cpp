@@ -11,7 +11,7 @@ namespace {
 constexpr size_t kMostKinds = 24;
 constexpr uint32_t kMostTries = 48;
 // Between launches that are far apart the whole program is slowed, so few tries are made.
-constexpr uint32_t kMostDistantTries = 3;
+constexpr uint32_t kMostDistantTries = 6;
 // A kind with less than this share of both launches and time is not waited for.
 constexpr double kSmallestShare = 0.04;
 
