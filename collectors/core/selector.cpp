@@ -1,27 +1,14 @@
 #include "core/selector.hpp"
 
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
-
-#include <cxxabi.h>
 
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "core/ranges.hpp"
 #include "filter/collectives.hpp"
+#include "filter/kernel_symbol.hpp"
 
 namespace ridge::collector {
-namespace {
-
-std::string Demangled(const std::string& symbol) {
-  if (!symbol.starts_with("_Z")) return symbol;
-  const std::unique_ptr<char, void (*)(void*)> name(
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-  return name ? name.get() : symbol;
-}
-
-}  // namespace
 
 Selector::Selector(const record::Settings& settings, record::LiveStatus& status, Recorder& recorder)
     : settings_(settings),
@@ -37,7 +24,7 @@ Kernel& Selector::KernelOf(std::string_view symbol, const KernelCode& code) {
   if (const auto known = kernels_.find(symbol); known != kernels_.end()) return known->second;
   auto& [stored_symbol, kernel] = *kernels_.try_emplace(std::string(symbol)).first;
   kernel.id = recorder_.AddKernel({stored_symbol, code.hash});
-  kernel.name = Demangled(stored_symbol);
+  kernel.name = KernelNameFromSymbol(stored_symbol);
   kernel.code = code;
   kernel.is_excluded = excluded_.AnyMatches(kernel.name);
   kernel.selected =

@@ -53,7 +53,7 @@ const Cupti& Collector::Subscribed(const Cupti& cupti) {
     throw Error("another profiler is already at work in the program; run it without that one");
   }
   cupti.Check(result, "follow the driver's calls");
-  return cupti;
+  return cupti;  // NOLINT(bugprone-return-const-ref-from-parameter): it outlives the collector.
 }
 
 void Collector::OnCallback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id,

@@ -62,7 +62,8 @@ void FinishBeforeHardExit() {
 void Start(const char* folder, const char* sdk_file) {
   const std::shared_ptr<record::LiveStatus> status = record::MapLiveStatus(folder);
   try {
-    guest = new Guest(*new Session(folder, status), sdk_file);
+    auto* session = new Session(folder, status);
+    guest = new Guest(*session, sdk_file);
   } catch (const std::exception& error) {
     status->ReportProblem(Format("cannot record process {}: {}. Ridge needs ROCm 7.0 or later",
                                  getpid(), error.what()));

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "filter/kernel_symbol.hpp"
 #include "import/native/workload_assembly.hpp"
 #include "workload/kernel_name.hpp"
 

@@ -8,6 +8,7 @@
 #include "base/secrets.hpp"
 #include "base/terminal.hpp"
 #include "base/text.hpp"
+#include "filter/kernel_symbol.hpp"
 #include "import/native/layout.hpp"
 #include "record/chunk_file.hpp"
 #include "record/codec.hpp"

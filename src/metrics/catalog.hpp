@@ -38,7 +38,7 @@ struct PerTarget {
     return nullptr;
   }
 
-  [[nodiscard]] T Or(const Lineage& lineage, T fallback) const {
+  [[nodiscard]] T Or(const Lineage& lineage, const T& fallback) const {
     const T* value = For(lineage);
     return value ? *value : fallback;
   }

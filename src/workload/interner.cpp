@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "workload/kernel_name.hpp"
+#include "filter/kernel_symbol.hpp"
 
 namespace ridge {
 

@@ -5,9 +5,6 @@
 
 namespace ridge {
 
-// The demangled name, without the ".kd" suffixes that AMD's tools add.
-std::string KernelNameFromSymbol(std::string_view symbol);
-
 // The bare function name: no return type, namespaces, template or function arguments.
 std::string ShortKernelName(std::string_view name);
 

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "analysis/kernel_labels.hpp"
+#include "filter/kernel_symbol.hpp"
 #include "support/errors.hpp"
 #include "support/workload_builder.hpp"
 #include "workload/kernel_name.hpp"

@@ -99,6 +99,7 @@ double WorkOf(const std::string& name) {
   int m = 0;
   int n = 0;
   int k = 0;
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the names are ours.
   if (std::sscanf(name.c_str(), "v_mfma_%*3s_%dx%dx%d", &m, &n, &k) == 3) {
     return 2.0 * m * n * k / 64;
   }

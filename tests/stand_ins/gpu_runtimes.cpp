@@ -33,7 +33,7 @@ char memory = 0;
 
 int Setting(const char* name, int fallback) {
   const char* text = std::getenv(name);
-  return text ? std::atoi(text) : fallback;
+  return text ? std::stoi(text) : fallback;
 }
 
 const std::string& TextOf(void* handle) { return *static_cast<std::string*>(handle); }

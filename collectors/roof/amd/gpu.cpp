@@ -80,7 +80,8 @@ class Hiprtc {
   };
 
   static std::string FirstError(const std::string& log) {
-    for (const std::string_view line : Split(log.c_str(), '\n')) {
+    const std::string_view text = std::string_view(log).substr(0, log.find('\0'));
+    for (const std::string_view line : Split(text, '\n')) {
       const size_t start = line.find("error");
       if (start != std::string_view::npos) return std::string(line.substr(start));
     }

@@ -7,10 +7,10 @@
 #include "base/format.hpp"
 #include "base/statistics.hpp"
 #include "base/text.hpp"
+#include "filter/kernel_symbol.hpp"
 #include "filter/likeness.hpp"
 #include "import/native/record_conversion.hpp"
 #include "workload/code_objects.hpp"
-#include "workload/kernel_name.hpp"
 #include "workload/launch_classes.hpp"
 
 namespace ridge::native {
