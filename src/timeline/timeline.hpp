@@ -29,6 +29,7 @@ struct Facts {
   uint64_t dropped = 0;  // Events that were lost while recording.
   // More may be appended: this is the trace as it was when it was opened.
   bool is_unfinished = false;
+  bool has_counters = false;  // Of the hardware. They are in the recording's Workload.
 };
 
 // Only the tables are held in memory, and they are complete once the timeline is open. Events are
