@@ -29,7 +29,7 @@ ridge_layer(analysis ridge_import ridge_metrics)
 
 ridge_layer(report ridge_analysis nlohmann_json::nlohmann_json SQLite::SQLite3)
 
-ridge_layer(export ridge_analysis)
+ridge_layer(export ridge_report Protozero::Protozero)
 
 ridge_layer(server ridge_export ridge_report Libevent::Libevent)
 
