@@ -31,7 +31,9 @@ ridge_layer(report ridge_analysis nlohmann_json::nlohmann_json SQLite::SQLite3)
 
 ridge_layer(export ridge_report Protozero::Protozero)
 
-ridge_layer(server ridge_export ridge_report Libevent::Libevent)
+ridge_layer(team ridge_export)
+
+ridge_layer(server ridge_team ridge_export ridge_report Libevent::Libevent)
 
 ridge_layer(cli ridge_server ridge_collect ridge_export ridge_report CLI11::CLI11)
 set_source_files_properties(cli/global_options.cpp PROPERTIES

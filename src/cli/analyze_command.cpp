@@ -51,6 +51,7 @@ class AnalyzeCommand : public Command {
     if (!invocation.program.empty()) throw UsageError("analyze runs no program; see ridge profile");
     const Catalog& catalog = invocation.catalog;
     RefuseBandwidthBlock(catalog, blocks_);
+    workloads_.Locate(*invocation.database);
     if (list_available_) return ListAvailableMetrics(invocation);
     if (trace_metrics_) return TraceMetrics(invocation);
 

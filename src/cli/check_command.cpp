@@ -25,6 +25,7 @@ class CheckCommand : public Command {
     if (workloads_.Paths().size() != 2)
       throw UsageError("check takes two workloads: -p BASE -p NEW");
     const double threshold = Threshold();
+    workloads_.Locate(*invocation.database);
     output_.Check(workloads_.Paths(), View::kVerdict);
     const MetricOptions options{{std::to_string(kFindingsBlock)}, workloads_.GetNormalization()};
     const Report report =

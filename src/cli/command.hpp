@@ -9,6 +9,8 @@
 
 namespace ridge {
 
+class DatabaseAccess;
+
 // What every command is given besides its own options.
 struct Invocation {
   Catalog catalog;
@@ -17,6 +19,7 @@ struct Invocation {
   bool quiet = false;
   bool verbose = false;
   std::vector<std::string> program;  // The arguments after "--", untouched.
+  std::shared_ptr<DatabaseAccess> database;
 };
 
 class Command {
@@ -31,6 +34,7 @@ class Command {
 // Each is defined in the file of its name, and listed in main.cpp.
 std::unique_ptr<Command> MakeAnalyzeCommand();
 std::unique_ptr<Command> MakeBenchCommand();
+std::unique_ptr<Command> MakeDatabaseCommand();
 std::unique_ptr<Command> MakeDoctorCommand();
 std::unique_ptr<Command> MakeCheckCommand();
 std::unique_ptr<Command> MakeExplainCommand();

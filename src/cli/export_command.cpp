@@ -4,6 +4,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "cli/database_access.hpp"
 #include "cli/output_place.hpp"
 #include "cli/selection_options.hpp"
 #include "export/compute_folder.hpp"
@@ -40,6 +41,7 @@ class ExportCommand : public Command {
     output_.CheckFree([&](const fs::path& folder) { return !is_table && IsComputeExport(folder); });
 
     const Catalog& catalog = invocation.catalog;
+    path_ = invocation.database->Locate(path_);
     Workload workload = OpenWorkload(catalog, path_, {blocks_, blocks_.empty()});
     output_.CheckApartFrom(path_, workload);
     CheckBlockTokens(catalog, {catalog.LineageOf(workload.devices[0])}, blocks_);

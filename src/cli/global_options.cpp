@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/terminal.hpp"
+#include "cli/database_access.hpp"
 #include "cli/machine_text.hpp"
 #include "metrics/catalog_files.hpp"
 #include "report/catalog_text.hpp"
@@ -21,7 +22,8 @@ std::string VersionText(bool as_rocprof_compute) {
 }  // namespace
 
 bool GlobalOptions::TakesValue(std::string_view option) {
-  return option == "--config-dir" || option == "--list-metrics" || option == "--list-blocks";
+  return option == "--config-dir" || option == "--uri" || option == "--list-metrics" ||
+         option == "--list-blocks";
 }
 
 void GlobalOptions::Declare(Options& options) {
@@ -29,6 +31,8 @@ void GlobalOptions::Declare(Options& options) {
   options.Text("--list-metrics", list_metrics_, "ARCH", "List the metrics of gfx942, sm_90, ...");
   options.Text("--list-blocks", list_blocks_, "ARCH", "List the blocks that -b takes");
   options.Text("--config-dir", config_dir_, "DIR", "Add your own metrics and panels (TOML files)");
+  options.Text("--uri", database_uri_, "URI",
+               "The team's database, for db:NAME (default $RIDGE_DATABASE_URI)");
   options.Flag("-s,--specs", specs_, "Describe this machine's GPUs");
   options.Flag("-v,--version", version_, "Print the version");
   options.Flag("-q,--quiet", quiet_, "Print no progress or notes");
@@ -40,6 +44,7 @@ void GlobalOptions::Declare(Options& options) {
 
 void GlobalOptions::Apply(Invocation& invocation) const {
   if (!version_) invocation.catalog = LoadCatalog(config_dir_);
+  invocation.database = std::make_shared<DatabaseAccess>(database_uri_, quiet_);
   invocation.quiet = quiet_;
   invocation.verbose = verbose_;
 }

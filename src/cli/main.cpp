@@ -7,6 +7,7 @@
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "cli/database_access.hpp"
 #include "cli/global_options.hpp"
 
 namespace ridge {
@@ -30,6 +31,7 @@ constexpr auto kCommands = std::to_array<CommandEntry>({
     {"bench", "Measure this GPU's roofline ceilings", MakeBenchCommand},
     {"merge", "Combine partial profiles of one program", MakeMergeCommand},
     {"export", "Write a workload as a CSV file or for rocprof-compute", MakeExportCommand},
+    {"database", "Keep workloads in the team's MongoDB", MakeDatabaseCommand},
     {"doctor", "Show what can be collected on this machine, and how to get the rest",
      MakeDoctorCommand},
 });
@@ -94,13 +96,15 @@ int Fail(int status, std::string_view message) {
 }  // namespace ridge
 
 int main(int argc, char** argv) {
+  const std::vector<std::string> arguments(argv + 1, argv + argc);
+  ridge::HideDatabaseSecrets(argc, argv);
   try {
-    return ridge::Run(std::filesystem::path(argv[0]).filename(), {argv + 1, argv + argc});
+    return ridge::Run(std::filesystem::path(argv[0]).filename(), arguments);
   } catch (const ridge::UsageError& error) {
-    return ridge::Fail(ridge::kBadUsage, error.what());
+    return ridge::Fail(ridge::kBadUsage, ridge::WithoutDatabaseUris(error.what(), arguments));
   } catch (const std::bad_alloc&) {
     return ridge::Fail(ridge::kFailed, "out of memory; with analyze, -b reads fewer counters");
   } catch (const std::exception& error) {
-    return ridge::Fail(ridge::kFailed, error.what());
+    return ridge::Fail(ridge::kFailed, ridge::WithoutDatabaseUris(error.what(), arguments));
   }
 }

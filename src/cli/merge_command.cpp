@@ -1,6 +1,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "cli/database_access.hpp"
 #include "cli/output_place.hpp"
 #include "import/import.hpp"
 #include "import/native/native.hpp"
@@ -23,8 +24,10 @@ class MergeCommand : public Command {
       throw UsageError("name at least two workloads, as in ridge merge A B -o DIR");
     output_.CheckFree(IsNativeWorkload);
     std::vector<Workload> profiles;
-    for (const std::string& path : paths_)
+    for (const std::string& given : paths_) {
+      const std::string path = invocation.database->Locate(given);
       output_.CheckApartFrom(path, profiles.emplace_back(ImportWorkload(path)));
+    }
     Workload merged = MergeWorkloads(std::move(profiles));
     if (!name_.empty()) merged.name = name_;
     output_.Write(

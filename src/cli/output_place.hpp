@@ -16,6 +16,9 @@ class OutputPlace {
 
   void Declare(Options& options, const std::string& value_name, const std::string& help);
 
+  [[nodiscard]] bool IsGiven() const { return !path_.empty(); }
+  [[nodiscard]] bool Overwrites() const { return overwrite_; }
+
   // Fails before any work is done if nothing may be written there. A folder is replaced, with all
   // that it holds, only if it `is_earlier_output`.
   void CheckFree(const FolderTest& is_earlier_output) const;

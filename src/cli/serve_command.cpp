@@ -1,7 +1,9 @@
 #include "cli/command.hpp"
+#include "cli/database_access.hpp"
 #include "cli/server_options.hpp"
 #include "server/folder_source.hpp"
 #include "server/library.hpp"
+#include "server/team_source.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;
@@ -11,7 +13,8 @@ class ServeCommand : public Command {
  public:
   void Declare(Options& options) override {
     options.Text("DIR", folder_, "DIR",
-                 "A folder of workloads (default: ./workloads if there is one, or else .)");
+                 "A folder of workloads, or db: for the team's (default: ./workloads if there is "
+                 "one, or else .)");
     options.Integer("--port", server_.port, 0, UINT16_MAX,
                     "0 for any (default 8050, or any if that is taken)");
     server_.Declare(options);
@@ -19,7 +22,7 @@ class ServeCommand : public Command {
 
   int Run(const Invocation& invocation) override {
     if (!invocation.program.empty()) throw UsageError("serve runs no program; see ridge profile");
-    const std::unique_ptr<WorkloadSource> source = MakeSource();
+    const std::unique_ptr<WorkloadSource> source = MakeSource(*invocation.database);
     source->List();  // A source that cannot be read fails here, and not in the browser.
     Library library(invocation.catalog, *source);
     server_.Serve(library, "", invocation);
@@ -27,7 +30,11 @@ class ServeCommand : public Command {
   }
 
  private:
-  [[nodiscard]] std::unique_ptr<WorkloadSource> MakeSource() const {
+  [[nodiscard]] std::unique_ptr<WorkloadSource> MakeSource(const DatabaseAccess& database) const {
+    if (folder_.starts_with(kStoredPrefix) || (folder_.empty() && database.HasUriOption())) {
+      const std::string selection = folder_.empty() ? "" : folder_.substr(kStoredPrefix.size());
+      return std::make_unique<TeamSource>(database.GetAddress(), selection);
+    }
     const fs::path usual = fs::is_directory("workloads") ? "workloads" : ".";
     return std::make_unique<FolderSource>(std::vector{folder_.empty() ? usual : fs::path(folder_)});
   }

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "cli/database_access.hpp"
 
 namespace ridge {
 namespace {
@@ -46,11 +47,15 @@ std::vector<Property> ParseCorrections(std::string_view text, const Catalog& cat
 
 void WorkloadOptions::Declare(Options& options) {
   options.List("-p,--path", paths_, "DIR",
-               "A workload of Ridge or rocprof-compute, or rocprofv3 or ncu --csv output");
+               "A workload of Ridge or rocprof-compute, rocprofv3 or ncu --csv output, or db:NAME");
   options.Choice("-n,--normal-unit", normalization_,
                  {kNormalizationNames.begin(), kNormalizationNames.end()}, "Divide counts");
   options.Text("--specs-correction", corrections_, "NAME:VALUE,...", "Override system info");
   selection_.Declare(options);
+}
+
+void WorkloadOptions::Locate(DatabaseAccess& database) {
+  for (std::string& path : paths_) path = database.Locate(path);
 }
 
 Normalization WorkloadOptions::GetNormalization() const {

@@ -9,10 +9,14 @@
 
 namespace ridge {
 
+class DatabaseAccess;
+
 // The options that say which workloads to open, which part of each, and how to normalise counts.
 class WorkloadOptions {
  public:
   void Declare(Options& options);
+  // Fetches each db:NAME, and puts its folder in its place.
+  void Locate(DatabaseAccess& database);
 
   [[nodiscard]] const std::vector<std::string>& Paths() const { return paths_; }
   [[nodiscard]] Normalization GetNormalization() const;

@@ -98,6 +98,7 @@ void CsvFile::FindHeader(const CsvFormat& format) {
     }
   }
   if (skipped_bytes == 0) throw NoTableError("{} is empty", Path().string());
+  if (format.anchors.empty()) throw NoTableError("{} has no header row", Path().string());
   throw NoTableError("{} has no header row with a column {}", Path().string(),
                      format.anchors.front());
 }

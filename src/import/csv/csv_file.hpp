@@ -16,7 +16,8 @@
 namespace ridge {
 
 struct CsvFormat {
-  // The header is the first line that has a column with one of these names, by ColumnKey.
+  // The header is the first line that has a column with one of these names, by ColumnKey. With
+  // no names, it is the first line of several cells.
   std::vector<std::string_view> anchors = {"Kernel_Name"};
   // Rows may leave out their last cells, and quoted text may hold line breaks. Otherwise a row is
   // one line, so that a stray quote costs no more than that.

@@ -61,8 +61,9 @@ std::optional<CsvHeader> CsvHeader::Parse(std::string_view line,
 
   CsvHeader header;
   for (size_t i = 0; i < size; ++i) header.keys_.push_back(ColumnKey(row.Bare(i)));
-  if (std::ranges::none_of(anchors,
-                           [&](std::string_view name) { return header.Has(ColumnKey(name)); })) {
+  if (!anchors.empty() && std::ranges::none_of(anchors, [&](std::string_view name) {
+        return header.Has(ColumnKey(name));
+      })) {
     return std::nullopt;
   }
   for (size_t i = 0; i < size; ++i) header.names_.push_back(row.Text(i));

@@ -18,8 +18,8 @@ std::string ColumnKey(std::string_view name);
 // A table's column names, and the way its rows are written.
 class CsvHeader {
  public:
-  // The header in `line`, if a column there is named like one of `anchors`. `rows` are the lines
-  // that follow; they show the decimal mark.
+  // The header in `line`, if a column there is named like one of `anchors` or there are none.
+  // `rows` are the lines that follow; they show the decimal mark.
   static std::optional<CsvHeader> Parse(std::string_view line,
                                         std::span<const std::string_view> rows,
                                         std::span<const std::string_view> anchors);

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "team/scratch_folder.hpp"
+#include "workload/workload.hpp"
+
+namespace ridge::team {
+
+struct LocalFile {
+  std::string name;            // Relative to the recording's folder.
+  std::filesystem::path path;  // The file, or a copy of it without secrets.
+};
+
+// The files of one recording as they are to be stored.
+class LocalFiles {
+ public:
+  // `workload` is what was read from `input`.
+  LocalFiles(const std::filesystem::path& input, const Workload& workload);
+
+  // In the order of their names.
+  [[nodiscard]] const std::vector<LocalFile>& Files() const { return files_; }
+  [[nodiscard]] int64_t Bytes() const { return bytes_; }
+  // What -p must add to the folder of these files to pick the same recording; mostly nothing.
+  [[nodiscard]] const std::string& Selector() const { return selector_; }
+  // What was masked or left out.
+  [[nodiscard]] const std::vector<Note>& Notes() const { return notes_; }
+
+ private:
+  void Add(const std::filesystem::path& root, const std::string& name);
+
+  ScratchFolder copies_;
+  std::vector<LocalFile> files_;
+  int64_t bytes_ = 0;
+  std::string selector_;
+  std::vector<Note> notes_;
+};
+
+}  // namespace ridge::team
