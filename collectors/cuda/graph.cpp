@@ -67,11 +67,9 @@ Graph::Graph(const Driver& driver, const Cupti& cupti, Functions& functions, CUc
       AddOther(node, type);
     }
   }
-  const auto may_wait = [](const KernelNode& node) {
-    return node.facts.kernel->is_collective || node.facts.kernel->is_excluded;
-  };
-  if (order.has_branches && std::ranges::any_of(kernels_, may_wait)) {
-    obstacle_ = "it runs a collective or excluded kernel beside other work";
+  if (order.has_branches &&
+      std::ranges::any_of(steps_, [&](const Step& step) { return MayWait(step); })) {
+    obstacle_ = "a collective, excluded kernel, host function or wait runs beside other work";
   }
 }
 
@@ -115,19 +113,39 @@ void Graph::AddKernel(const Cupti& cupti, Functions& functions, CUcontext contex
   kernels_.push_back(std::move(kernel));
 }
 
+template <typename Parameters>
+Parameters Graph::Read(CUresult (*get)(CUgraphNode, Parameters*), CUgraphNode node) const {
+  Parameters parameters{};
+  driver_.Check(get(node, &parameters), "read a graph");
+  return parameters;
+}
+
 void Graph::AddOther(CUgraphNode node, CUgraphNodeType type) {
   if (type == CU_GRAPH_NODE_TYPE_MEMCPY) {
-    CUDA_MEMCPY3D copy{};
-    driver_.Check(driver_.cuGraphMemcpyNodeGetParams(node, &copy), "read a graph");
-    steps_.emplace_back(copy);
+    steps_.emplace_back(Read(driver_.cuGraphMemcpyNodeGetParams, node));
   } else if (type == CU_GRAPH_NODE_TYPE_MEMSET) {
-    CUDA_MEMSET_NODE_PARAMS fill{};
-    driver_.Check(driver_.cuGraphMemsetNodeGetParams(node, &fill), "read a graph");
+    const CUDA_MEMSET_NODE_PARAMS fill = Read(driver_.cuGraphMemsetNodeGetParams, node);
     if (fill.height > 1) obstacle_ = "it fills a two-dimensional array";
     steps_.emplace_back(fill);
+  } else if (type == CU_GRAPH_NODE_TYPE_HOST) {
+    steps_.emplace_back(Read(driver_.cuGraphHostNodeGetParams, node));
+  } else if (type == CU_GRAPH_NODE_TYPE_EVENT_RECORD) {
+    steps_.emplace_back(EventRecord{Read(driver_.cuGraphEventRecordNodeGetEvent, node)});
+  } else if (type == CU_GRAPH_NODE_TYPE_WAIT_EVENT) {
+    steps_.emplace_back(EventWait{Read(driver_.cuGraphEventWaitNodeGetEvent, node)});
   } else if (type != CU_GRAPH_NODE_TYPE_EMPTY) {
-    obstacle_ = "it has nodes other than kernels, copies and fills";
+    obstacle_ = "it has child graphs, conditions, allocations or semaphores among its nodes";
   }
+}
+
+// What it waits for could be on another branch, which single launches would queue behind it.
+bool Graph::MayWait(const Step& step) const {
+  if (const size_t* index = std::get_if<size_t>(&step)) {
+    const Kernel& kernel = *kernels_[*index].facts.kernel;
+    return kernel.is_collective || kernel.is_excluded;
+  }
+  return std::holds_alternative<CUDA_HOST_NODE_PARAMS>(step) ||
+         std::holds_alternative<EventWait>(step);
 }
 
 // A graph keeps the limit on shared memory that held when it was made; a plain launch does not.
@@ -173,6 +191,18 @@ CUresult Graph::Launch(const CUDA_MEMSET_NODE_PARAMS& fill, CUstream stream) con
     return driver_.cuMemsetD16Async(fill.dst, fill.value, fill.width, stream);
   }
   return driver_.cuMemsetD32Async(fill.dst, fill.value, fill.width, stream);
+}
+
+CUresult Graph::Launch(const CUDA_HOST_NODE_PARAMS& call, CUstream stream) const {
+  return driver_.cuLaunchHostFunc(stream, call.fn, call.userData);
+}
+
+CUresult Graph::Launch(EventRecord record, CUstream stream) const {
+  return driver_.cuEventRecord(record.event, stream);
+}
+
+CUresult Graph::Launch(EventWait wait, CUstream stream) const {
+  return driver_.cuStreamWaitEvent(stream, wait.event, 0);
 }
 
 }  // namespace ridge::collector::cuda

@@ -40,14 +40,27 @@ class Graph {
   void LaunchSingly(CUstream stream) const;
 
  private:
+  struct EventRecord {
+    CUevent event = nullptr;
+  };
+  struct EventWait {
+    CUevent event = nullptr;
+  };
   // A kernel is an index into `kernels_`.
-  using Step = std::variant<size_t, CUDA_MEMCPY3D, CUDA_MEMSET_NODE_PARAMS>;
+  using Step = std::variant<size_t, CUDA_MEMCPY3D, CUDA_MEMSET_NODE_PARAMS, CUDA_HOST_NODE_PARAMS,
+                            EventRecord, EventWait>;
 
   void AddKernel(const Cupti& cupti, Functions& functions, CUcontext context, CUgraphNode node);
   void AddOther(CUgraphNode node, CUgraphNodeType type);
+  template <typename Parameters>
+  Parameters Read(CUresult (*get)(CUgraphNode, Parameters*), CUgraphNode node) const;
+  [[nodiscard]] bool MayWait(const Step& step) const;
   [[nodiscard]] CUresult Launch(size_t kernel, CUstream stream) const;
   [[nodiscard]] CUresult Launch(const CUDA_MEMCPY3D& copy, CUstream stream) const;
   [[nodiscard]] CUresult Launch(const CUDA_MEMSET_NODE_PARAMS& fill, CUstream stream) const;
+  [[nodiscard]] CUresult Launch(const CUDA_HOST_NODE_PARAMS& call, CUstream stream) const;
+  [[nodiscard]] CUresult Launch(EventRecord record, CUstream stream) const;
+  [[nodiscard]] CUresult Launch(EventWait wait, CUstream stream) const;
 
   const Driver& driver_;
   std::vector<KernelNode> kernels_;

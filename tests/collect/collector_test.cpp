@@ -181,9 +181,14 @@ TEST_F(Collector, CountsTheKernelsOfAGraphAndRunsEachOnce) {
   }
 }
 
+TEST_F(Collector, CountsKernelsBesideAGraphsHostFunctions) {
+  EXPECT_EQ(CountedWork(Profile("", "graph:60 a=1 host_node=2 )")), Repeated(60, {1}));
+  EXPECT_THAT(last_.out, HasSubstr("work done: 180\n"));
+}
+
 TEST_F(Collector, OnlyTimesGraphsThatItCannotTakeApart) {
   for (const std::string& command :
-       {Command("--overwrite", "graph:5 a=1 host_node=2 )"),
+       {Command("--overwrite", "graph:5 a=1 child_node=2 )"),
         "SCRIPTED_GPU=stubborn " + Command("--overwrite", "graph:5 a=1 b=2 )")}) {
     EXPECT_THAT(Shell(command).out, HasSubstr("work done: 15\n"));
     EXPECT_EQ(CountedWork(Read()), Repeated(10, {0}));

@@ -213,6 +213,36 @@ void Graph() {
   side.Verify();
 }
 
+void GraphWithHostAndEventNodes() {
+  Values values;
+  int calls = 0;
+  const cudaStream_t stream = NewStream();
+  cudaEvent_t begun = nullptr;
+  cudaEvent_t ended = nullptr;
+  Check(cudaEventCreate(&begun));
+  Check(cudaEventCreate(&ended));
+  Check(cudaDeviceSynchronize());
+  Check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  Check(cudaStreamWaitEvent(stream, begun, cudaEventWaitExternal));
+  values.Launch(1000, stream);
+  const auto count_call = [](void* count) { ++*static_cast<int*>(count); };
+  Check(cudaLaunchHostFunc(stream, count_call, &calls));
+  Check(cudaEventRecordWithFlags(ended, stream, cudaEventRecordExternal));
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t executable = nullptr;
+  Check(cudaStreamEndCapture(stream, &graph));
+  Check(cudaGraphInstantiate(&executable, graph));
+  for (int i = 1; i <= 60; ++i) {
+    Check(cudaEventRecord(begun, stream));
+    Check(cudaGraphLaunch(executable, stream));
+    Check(cudaEventSynchronize(ended));
+    if (calls != i) break;
+  }
+  Expect(calls == 60, "host calls");
+  values.rounds_done = 60 * 1000;
+  values.Verify();
+}
+
 void Printing() {
   printing<<<1, 1>>>();
   Check(cudaDeviceSynchronize());
@@ -337,6 +367,7 @@ int main(int argc, char** argv) {
                                                       {"threads", Threads},
                                                       {"special", SpecialLaunches},
                                                       {"graph", Graph},
+                                                      {"graph-nodes", GraphWithHostAndEventNodes},
                                                       {"printing", Printing},
                                                       {"loader", ThreadWritesPinnedMemory},
                                                       {"copier", ThreadCopiesToGpu},

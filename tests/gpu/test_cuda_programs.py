@@ -87,6 +87,11 @@ class CudaPrograms(unittest.TestCase):
             self.check_rounds(run, range(297, 300), lambda i: 1000 * (i % 3 + 1))
             self.assertGreater(run.complete_percent(), 98)
 
+    def test_graph_with_host_and_event_nodes(self) -> None:
+        run = Profile("graph-nodes", pattern("graph-nodes"))
+        self.assertEqual(run.report()["dispatch_count"], 60)
+        self.check_rounds(run, range(59, 60), lambda i: 1000)
+
     def test_device_output_is_not_repeated(self) -> None:
         self.assertEqual(Profile("printing", pattern("printing")).out.count("hello from"), 1)
 

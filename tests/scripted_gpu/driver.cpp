@@ -43,7 +43,7 @@ CUresult Announce(CUpti_CallbackId id) {
 void Run(const Node& node, uint32_t correlation, bool in_graph) {
   const uint64_t work = node.arguments.size + *node.arguments.buffer;
   work_done += work;
-  Observe(node, work, correlation, in_graph);
+  if (node.kernel->name != "host_node") Observe(node, work, correlation, in_graph);
 }
 
 CUresult Launch(const cuLaunchKernelEx_params& call, uint32_t correlation) {
@@ -210,8 +210,19 @@ CUresult cuGraphGetEdges_v2(CUgraph graph, CUgraphNode* from, CUgraphNode* to, C
 }
 
 CUresult cuGraphNodeGetType(CUgraphNode handle, CUgraphNodeType* type) {
-  const bool is_host = reinterpret_cast<Node*>(handle)->kernel->name == "host_node";
-  return Answer(type, is_host ? CU_GRAPH_NODE_TYPE_HOST : CU_GRAPH_NODE_TYPE_KERNEL);
+  const std::string& name = reinterpret_cast<Node*>(handle)->kernel->name;
+  if (name == "host_node") return Answer(type, CU_GRAPH_NODE_TYPE_HOST);
+  return Answer(type, name == "child_node" ? CU_GRAPH_NODE_TYPE_GRAPH : CU_GRAPH_NODE_TYPE_KERNEL);
+}
+
+CUresult cuGraphHostNodeGetParams(CUgraphNode handle, CUDA_HOST_NODE_PARAMS* call) {
+  const auto work = [](void* node) { work_done += static_cast<Node*>(node)->arguments.size; };
+  return Answer(call, CUDA_HOST_NODE_PARAMS{work, handle});
+}
+
+CUresult cuLaunchHostFunc(CUstream, CUhostFn function, void* data) {
+  function(data);
+  return CUDA_SUCCESS;
 }
 
 CUresult cuGraphKernelNodeGetParams(CUgraphNode handle, CUDA_KERNEL_NODE_PARAMS* call) {
@@ -227,6 +238,10 @@ CUresult cuGraphKernelNodeGetAttribute(CUgraphNode, CUkernelNodeAttrID, CUkernel
 
 // No script leads to these; the on-GPU tests cover them.
 CUresult cuKernelGetFunction(CUfunction*, CUkernel) { std::abort(); }
+CUresult cuEventRecord(CUevent, CUstream) { std::abort(); }
+CUresult cuStreamWaitEvent(CUstream, CUevent, unsigned) { std::abort(); }
+CUresult cuGraphEventRecordNodeGetEvent(CUgraphNode, CUevent*) { std::abort(); }
+CUresult cuGraphEventWaitNodeGetEvent(CUgraphNode, CUevent*) { std::abort(); }
 CUresult cuGraphMemcpyNodeGetParams(CUgraphNode, CUDA_MEMCPY3D*) { std::abort(); }
 CUresult cuGraphMemsetNodeGetParams(CUgraphNode, CUDA_MEMSET_NODE_PARAMS*) { std::abort(); }
 CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D*, CUstream) { std::abort(); }
