@@ -11,18 +11,19 @@
 namespace ridge {
 namespace {
 
-std::string Indented(std::string_view text) {
-  return "  " + Join(Wrap(text, 94), "\n      ") + "\n";
+std::string Indented(std::string_view text, size_t width = 100) {
+  return "  " + Join(Wrap(text, width - 6), "\n      ") + "\n";
 }
 
-std::string FormulasText(const Catalog& catalog, const std::string& name, const Lineage& lineage) {
+std::string FormulasText(const Catalog& catalog, const std::string& name, const Lineage& lineage,
+                         size_t width) {
   const MetricDefinition& metric = catalog.metrics.at(name);
   std::string text;
   std::vector<std::string> terms;
   for (const auto& [label, formula] : {std::pair("value", metric.formula.For(lineage)),
                                        std::pair("peak", metric.peak.For(lineage))}) {
     if (!formula) continue;
-    text += Indented(Format("{} = {}", label, ToString(*formula)));
+    text += Indented(Format("{} = {}", label, ToString(*formula)), width);
     for (const std::string& term :
          NamesUsedBy(*formula, catalog, lineage, Alternatives::kAll).definitions) {
       if (std::ranges::count(terms, term) == 0) terms.push_back(term);
@@ -30,7 +31,8 @@ std::string FormulasText(const Catalog& catalog, const std::string& name, const 
   }
   for (const std::string& term : terms) {
     const Formula* formula = FindDefinition(catalog, lineage, term);
-    text += Indented(Format("{} = {}", term, formula ? ToString(*formula) : std::string(kNone)));
+    text +=
+        Indented(Format("{} = {}", term, formula ? ToString(*formula) : std::string(kNone)), width);
   }
   return text;
 }
@@ -50,7 +52,37 @@ std::string StatusText(const InputTrace& input, size_t selected) {
   return Format("measured in {} of {}", input.measured, Count(selected, "dispatch"));
 }
 
-std::string ValueText(const MetricValue& value, const std::string& unit) {
+}  // namespace
+
+std::string DefinitionText(const Catalog& catalog, const std::string& name, const Lineage* lineage,
+                           size_t width) {
+  const MetricDefinition& metric = catalog.metrics.at(name);
+  if (lineage) {
+    const bool has_formula = metric.formula.For(*lineage) != nullptr;
+    return Format(
+        "{}\n{}\n\n{}", name, Join(Wrap(MeaningText(metric, *lineage), width), "\n"),
+        has_formula ? FormulasText(catalog, name, *lineage, width) : "  Not on this chip.\n");
+  }
+
+  // Chips for which everything reads the same share a paragraph.
+  std::vector<std::pair<std::string, std::vector<std::string>>> variants;
+  for (const auto& [arch, definition] : catalog.archs) {
+    const Lineage own = catalog.LineageOf(catalog.DeviceOfArch(arch));
+    if (!metric.formula.For(own) || arch != definition.lineage.front()) continue;
+    const std::string text =
+        Indented(MeaningText(metric, own), width) + FormulasText(catalog, name, own, width);
+    auto variant = std::ranges::find(variants, text, [](const auto& each) { return each.first; });
+    if (variant == variants.end()) variant = variants.insert(variant, {text, {}});
+    variant->second.push_back(arch);
+  }
+  std::string text = name + "\n";
+  for (const auto& [paragraph, archs] : variants) {
+    text += Format("\nOn {}:\n{}", Join(archs, ", "), paragraph);
+  }
+  return text;
+}
+
+std::string TracedValueText(const MetricValue& value, const std::string& unit) {
   if (value.missing) return MissingText(*value.missing);
   std::string text = Format("{:.10g} {}", value[Statistic::kAvg], unit);
   if (value.Has(Statistic::kPeak) && unit != "percent") {
@@ -63,46 +95,23 @@ std::string ValueText(const MetricValue& value, const std::string& unit) {
                        100 * value.estimate->coverage);
 }
 
-}  // namespace
-
-std::string DefinitionText(const Catalog& catalog, const std::string& name,
-                           const Lineage* lineage) {
-  const MetricDefinition& metric = catalog.metrics.at(name);
-  if (lineage) {
-    const bool has_formula = metric.formula.For(*lineage) != nullptr;
-    return Format("{}\n{}\n\n{}", name, Join(Wrap(MeaningText(metric, *lineage), 100), "\n"),
-                  has_formula ? FormulasText(catalog, name, *lineage) : "  Not on this chip.\n");
-  }
-
-  // Chips for which everything reads the same share a paragraph.
-  std::vector<std::pair<std::string, std::vector<std::string>>> variants;
-  for (const auto& [arch, definition] : catalog.archs) {
-    const Lineage own = catalog.LineageOf(catalog.DeviceOfArch(arch));
-    if (!metric.formula.For(own) || arch != definition.lineage.front()) continue;
-    const std::string text = Indented(MeaningText(metric, own)) + FormulasText(catalog, name, own);
-    auto variant = std::ranges::find(variants, text, [](const auto& each) { return each.first; });
-    if (variant == variants.end()) variant = variants.insert(variant, {text, {}});
-    variant->second.push_back(arch);
-  }
-  std::string text = name + "\n";
-  for (const auto& [paragraph, archs] : variants) {
-    text += Format("\nOn {}:\n{}", Join(archs, ", "), paragraph);
-  }
-  return text;
-}
-
-std::string TraceText(const Analysis& analysis, const Entry& entry, const MetricTrace& trace) {
+Table InputTable(const Analysis& analysis, const MetricTrace& trace) {
   Table inputs{.headings = {"Input", "Mean", "Status", "From"}};
   for (const InputTrace& input : trace.inputs) {
     inputs.rows.push_back({TextCell(input.name), NumberCell(input.value[Statistic::kAvg]),
                            TextCell(StatusText(input, analysis.dispatches.size())),
                            TextCell(input.origin)});
   }
+  return inputs;
+}
+
+std::string TraceText(const Analysis& analysis, const Entry& entry, const MetricTrace& trace) {
+  const Table inputs = InputTable(analysis, trace);
   const std::string subject = analysis.kernels.size() == 1
                                   ? Printable(analysis.kernels.front().label)
                                   : "all those kernels together (-k picks one)";
   return Format("\n{}\nFor {}:\n{}\n{}", HeadlineText(analysis), subject,
-                Indented(ValueText(trace.value, entry.unit)),
+                Indented(TracedValueText(trace.value, entry.unit)),
                 inputs.rows.empty() ? "" : TableText(inputs, {}));
 }
 

@@ -24,23 +24,10 @@ constexpr std::array<BoxTitle, 7> kTitles{{{"cu", "Compute units", "SMs"},
                                            {"l2", "L2", "L2"},
                                            {"memory", "Fabric, HBM", "DRAM"}}};
 
-// The first-level memories, top to bottom. All but the first lead on to L2.
-constexpr std::array<std::string_view, 4> kFirstLevel{"lds", "l1", "scalar", "instruction"};
-
 std::string Repeat(std::string_view piece, size_t count) {
   std::string text;
   for (size_t i = 0; i < count; ++i) text += piece;
   return text;
-}
-
-std::string FigureText(const Entry& entry, const MetricValue& value) {
-  if (value.missing) return *value.missing == Missing::kNoActivity ? "idle" : "n/a";
-  const double avg = value[Statistic::kAvg];
-  if (entry.unit == "percent") return Format("{:.0f}%", avg);
-  const std::string_view unit = entry.unit == "cycles" ? " cy"
-                                : entry.unit == "GB/s" ? " GB/s"
-                                                       : "";
-  return CompactText(avg).append(unit);
 }
 
 class Chart {
@@ -49,30 +36,16 @@ class Chart {
       : vendor_(vendor) {
     for (size_t i = 0; i < values.size(); ++i) {
       const Entry& entry = layout.entries[i];
-      const size_t colon = entry.chart.find(':');
-      if (colon == std::string::npos || values[i].missing == Missing::kNotOnThisChip) continue;
-      items_[entry.chart.substr(0, colon)].emplace_back(
-          Printable(Trim(entry.chart.substr(colon + 1))), FigureText(entry, values[i]));
+      const std::optional<ChartSpot> spot = ChartSpotOf(entry);
+      if (!spot || values[i].missing == Missing::kNotOnThisChip) continue;
+      items_[spot->place].emplace_back(Printable(spot->text), ChartFigureText(entry, values[i]));
     }
   }
 
-  std::string Draw() {
-    std::vector<std::string> requests, caches, misses;
-    for (const std::string_view place : kFirstLevel) {
-      requests.push_back(Format("cu>{}", place));
-      caches.emplace_back(place);
-      misses.push_back(Format("{}>l2", place));
-    }
+  Lines LeftToRight() {
     std::array<Lines, 7> columns;
-    size_t l2_top = 0;
-    for (size_t i = 0; i < caches.size(); ++i) {
-      const size_t height =
-          2 + std::max({Rows(requests[i]) + 1, Rows(caches[i]), Rows(misses[i]) + 1});
-      Append(columns[1], Arrow(requests[i], Width(requests), height, true));
-      Append(columns[2], Box(caches[i], Width(caches), height));
-      Append(columns[3], Arrow(misses[i], Width(misses), height, i > 0));
-      if (i == 0) l2_top = height;
-    }
+    std::ranges::move(FirstLevel(), columns.begin() + 1);
+    const size_t l2_top = FirstLevelHeight(kFirstLevel.front());
     const size_t height =
         std::max({columns[2].size(), Rows("cu") + 2,
                   l2_top + 3 + std::max({Rows("l2"), Rows("l2>memory"), Rows("memory")})});
@@ -84,27 +57,67 @@ class Chart {
     return SideBySide(columns, height);
   }
 
+  // Requests come down a line on the left of the first level, and misses go on down its right.
+  Lines TopToBottom() {
+    const auto [requests, caches, misses] = FirstLevel();
+    Lines left(caches.size(), " ");
+    Lines right(caches.size(), " ");
+    for (size_t y = 0; y < caches.size(); ++y) {
+      const auto is_arrow = [](const std::string& line) { return line.ends_with('>'); };
+      const bool goes_on = std::ranges::any_of(std::span(requests).subspan(y + 1), is_arrow);
+      const bool has_begun = std::ranges::any_of(std::span(misses).first(y), is_arrow);
+      left[y] = is_arrow(requests[y]) ? (goes_on ? "├" : "└") : (goes_on ? "│" : " ");
+      right[y] = is_arrow(misses[y]) ? (has_begun ? "┤" : "┐") : (has_begun ? "│" : " ");
+    }
+    right.back() = "v";
+    const Lines middle = SideBySide({{left, requests, caches, misses, right}}, caches.size());
+
+    const size_t width = DisplayWidth(middle.back()) - 4;
+    Lines lines = WideBox("cu", width, "├");
+    Append(lines, middle);
+    Append(lines, WideBox("l2", width, "├"));
+    for (const std::string& line : Packed("l2>memory", width)) lines.push_back("│ " + line);
+    lines.emplace_back("v");
+    Append(lines, WideBox("memory", width, "└"));
+    return lines;
+  }
+
  private:
+  // The arrows into the first-level memories, their boxes, and the arrows out of them.
+  std::array<Lines, 3> FirstLevel() {
+    std::vector<std::string> requests, caches, misses;
+    for (const std::string_view place : kFirstLevel) {
+      requests.push_back(Format("cu>{}", place));
+      caches.emplace_back(place);
+      misses.push_back(Format("{}>l2", place));
+    }
+    std::array<Lines, 3> columns;
+    for (size_t i = 0; i < caches.size(); ++i) {
+      const size_t height = FirstLevelHeight(caches[i]);
+      Append(columns[0], Arrow(requests[i], Width(requests), height, true));
+      Append(columns[1], Box(caches[i], Width(caches), height));
+      Append(columns[2], Arrow(misses[i], Width(misses), height, i > 0));
+    }
+    return columns;
+  }
+
+  size_t FirstLevelHeight(std::string_view place) {
+    return 2 + std::max({Rows(Format("cu>{}", place)) + 1, Rows(std::string(place)),
+                         Rows(Format("{}>l2", place)) + 1});
+  }
+
   static void Append(Lines& lines, const Lines& more) {
     lines.insert(lines.end(), more.begin(), more.end());
   }
 
-  static std::string SideBySide(std::span<const Lines> columns, size_t height) {
+  static Lines SideBySide(std::span<const Lines> columns, size_t height) {
     Lines rows(height);
     for (const Lines& column : columns) {
       const size_t width = DisplayWidth(column.back());
       for (size_t y = 0; y < height; ++y)
         rows[y] += PadRight(y < column.size() ? column[y] : "", width);
     }
-    std::string text;
-    for (const std::string& row : rows) text.append(row, 0, row.find_last_not_of(' ') + 1) += '\n';
-    return text;
-  }
-
-  [[nodiscard]] std::string_view Title(std::string_view place) const {
-    const auto* title = std::ranges::find(kTitles, place, &BoxTitle::place);
-    if (title == kTitles.end()) return "";
-    return vendor_ == Vendor::kAmd ? title->amd : title->nvidia;
+    return rows;
   }
 
   size_t Rows(const std::string& place) { return items_[place].size(); }
@@ -113,7 +126,7 @@ class Chart {
   size_t Width(const std::vector<std::string>& places) {
     size_t width = 0;
     for (const std::string& place : places) {
-      width = std::max(width, Title(place).size() + 1);
+      width = std::max(width, MemoryChartTitle(place, vendor_).size() + 1);
       for (const auto& [text, figure] : items_[place]) {
         width = std::max(width, DisplayWidth(text) + 1 + figure.size());
       }
@@ -127,13 +140,37 @@ class Chart {
     return PadRight(text, width - figure.size()) + figure;
   }
 
-  Lines Box(const std::string& place, size_t width, size_t height) {
-    const std::string_view title = Title(place);
-    Lines lines{Format("┌ {} {}┐", title, Repeat("─", width - title.size()))};
-    for (size_t y = 0; y + 2 < height; ++y)
-      lines.push_back(Format("│ {} │", Item(place, y, width)));
-    lines.push_back(Format("└{}┘", Repeat("─", width + 2)));
+  // The items of `place` in as many columns as `width` has room for.
+  Lines Packed(const std::string& place, size_t width) {
+    constexpr size_t kGap = 3;
+    width = std::max(width, Width({place}));
+    const size_t columns = (width + kGap) / (Width({place}) + kGap);
+    Lines lines((Rows(place) + columns - 1) / columns);
+    for (size_t i = 0; i < Rows(place); ++i) {
+      lines[i % lines.size()] += PadLeft("", i < lines.size() ? 0 : kGap) +
+                                 Item(place, i, (width + kGap) / columns - kGap);
+    }
     return lines;
+  }
+
+  [[nodiscard]] Lines Framed(const std::string& place, const Lines& contents, size_t width,
+                             std::string_view corner) const {
+    const std::string_view title = MemoryChartTitle(place, vendor_);
+    Lines lines{Format("┌ {} {}┐", title, Repeat("─", width - title.size()))};
+    for (const std::string& line : contents)
+      lines.push_back(Format("│ {} │", PadRight(line, width)));
+    lines.push_back(Format("{}{}┘", corner, Repeat("─", width + 2)));
+    return lines;
+  }
+
+  Lines Box(const std::string& place, size_t width, size_t height) {
+    Lines contents;
+    for (size_t y = 0; y + 2 < height; ++y) contents.push_back(Item(place, y, width));
+    return Framed(place, contents, width, "└");
+  }
+
+  Lines WideBox(const std::string& place, size_t width, std::string_view corner) {
+    return Framed(place, Packed(place, width), width, corner);
   }
 
   // The traffic, with the arrow below it.
@@ -150,9 +187,37 @@ class Chart {
 
 }  // namespace
 
+std::optional<ChartSpot> ChartSpotOf(const Entry& entry) {
+  const size_t colon = entry.chart.find(':');
+  if (colon == std::string::npos) return std::nullopt;
+  return ChartSpot{entry.chart.substr(0, colon), std::string(Trim(entry.chart.substr(colon + 1)))};
+}
+
+std::string_view MemoryChartTitle(std::string_view place, Vendor vendor) {
+  const auto* title = std::ranges::find(kTitles, place, &BoxTitle::place);
+  if (title == kTitles.end()) return "";
+  return vendor == Vendor::kAmd ? title->amd : title->nvidia;
+}
+
+std::string ChartFigureText(const Entry& entry, const MetricValue& value) {
+  if (value.missing) return *value.missing == Missing::kNoActivity ? "idle" : "n/a";
+  const double avg = value[Statistic::kAvg];
+  if (entry.unit == "percent") return Format("{:.0f}%", avg);
+  const std::string_view unit = entry.unit == "cycles" ? " cy"
+                                : entry.unit == "GB/s" ? " GB/s"
+                                                       : "";
+  return CompactText(avg).append(unit);
+}
+
 std::string MemoryChartText(const TableLayout& layout, std::span<const MetricValue> values,
-                            Vendor vendor) {
-  return Chart(layout, values, vendor).Draw();
+                            Vendor vendor, size_t width) {
+  Chart chart(layout, values, vendor);
+  Lines lines = chart.LeftToRight();
+  if (DisplayWidth(lines.back()) > width) lines = chart.TopToBottom();
+  std::string text;
+  for (const std::string& line : lines)
+    text.append(line, 0, line.find_last_not_of(' ') + 1) += '\n';
+  return text;
 }
 
 }  // namespace ridge

@@ -10,22 +10,24 @@
 namespace ridge {
 namespace {
 
-constexpr int kColumns = 90;
-constexpr int kRows = 21;
 constexpr size_t kAxisWidth = 7;
+constexpr size_t kAxisLines = 4;
 constexpr std::array<std::string_view, 4> kMarks{"●", "■", "▲", "◆"};
 constexpr std::array<std::string_view, 4> kEarlierMarks{"○", "□", "△", "◇"};
 
 class Canvas {
  public:
-  explicit Canvas(const RooflinePlot& plot)
-      : plot_(plot), cells_(kRows, std::vector<std::string>(kColumns, " ")) {}
+  Canvas(const RooflinePlot& plot, int columns, int rows)
+      : plot_(plot),
+        columns_(columns),
+        rows_(rows),
+        cells_(rows, std::vector<std::string>(columns, " ")) {}
 
   [[nodiscard]] int ColumnOf(double x) const {
-    return Scale(x, plot_.lowest.x, plot_.highest.x, kColumns);
+    return Scale(x, plot_.lowest.x, plot_.highest.x, columns_);
   }
   [[nodiscard]] int RowOf(double y) const {
-    return Scale(y, plot_.highest.y, plot_.lowest.y, kRows);
+    return Scale(y, plot_.highest.y, plot_.lowest.y, rows_);
   }
 
   void Put(PlotPoint at, std::string_view symbol) { cells_[RowOf(at.y)][ColumnOf(at.x)] = symbol; }
@@ -41,7 +43,7 @@ class Canvas {
 
   // Writes ASCII text from `column` on, unless that would cover anything but a line.
   bool Write(int row, int column, std::string_view text) {
-    if (row < 0 || row >= kRows || column < 0 || column + std::ssize(text) > kColumns) return false;
+    if (row < 0 || row >= rows_ || column < 0 || column + std::ssize(text) > columns_) return false;
     const std::span cells = std::span(cells_[row]).subspan(column, text.size());
     const auto is_free = [](const std::string& cell) {
       return cell == " " || cell == "·" || cell == "─" || cell == "┄";
@@ -52,17 +54,17 @@ class Canvas {
   }
 
   [[nodiscard]] std::string Text() const {
-    std::vector<std::string> ticks(kRows);
+    std::vector<std::string> ticks(rows_);
     for (double power = plot_.lowest.y; power <= plot_.highest.y; ++power) {
       ticks[RowOf(power)] = PowerOfTenText(power);
     }
     std::string text = "GOP/s\n";
-    for (int row = 0; row < kRows; ++row) {
+    for (int row = 0; row < rows_; ++row) {
       text += PadLeft(ticks[row], kAxisWidth - 1) + (ticks[row].empty() ? " │" : " ┤") +
               Join(cells_[row], "");
       text.erase(text.find_last_not_of(' ') + 1) += '\n';
     }
-    std::vector<std::string> axis(kColumns, "─");
+    std::vector<std::string> axis(columns_, "─");
     std::string labels;
     for (double power = plot_.lowest.x; power <= plot_.highest.x; ++power) {
       axis[ColumnOf(power)] = "┬";
@@ -70,7 +72,7 @@ class Canvas {
       labels = PadRight(labels + " ", kAxisWidth + 1 + ColumnOf(power) - label.size() / 2) + label;
     }
     return Format("{}{}└{}\n{}\n{}\n", text, PadLeft("", kAxisWidth), Join(axis, ""), labels,
-                  PadLeft("operations per byte", kAxisWidth + kColumns));
+                  PadLeft("operations per byte", kAxisWidth + columns_));
   }
 
  private:
@@ -80,10 +82,25 @@ class Canvas {
   }
 
   const RooflinePlot& plot_;
+  int columns_;
+  int rows_;
   std::vector<std::vector<std::string>> cells_;
 };
 
-std::string Legend(const RooflinePlot& plot) {
+// As many items on each line as fit.
+std::string Flow(const std::vector<std::string>& items, size_t width) {
+  std::vector<std::string> lines;
+  for (const std::string& item : items) {
+    if (lines.empty() || DisplayWidth(lines.back() + "   " + item) > width) {
+      lines.push_back(item);
+    } else {
+      lines.back() += "   " + item;
+    }
+  }
+  return Join(lines, "\n");
+}
+
+std::string Legend(const RooflinePlot& plot, size_t width) {
   std::vector<std::string> levels;
   for (size_t level = 0; level < plot.levels.size(); ++level) {
     const auto roof = std::ranges::find(plot.roofs, std::optional(level), &PlotRoof::level);
@@ -101,15 +118,16 @@ std::string Legend(const RooflinePlot& plot) {
                           [](const PlotMark& mark) { return mark.before.has_value(); })) {
     rates.emplace_back("hollow: before");
   }
-  std::string text = Format("{}\n{}\n", Join(levels, "   "), Join(rates, "   "));
+  std::string text = Format("{}\n{}\n", Flow(levels, width), Flow(rates, width));
   for (const PlotEntry& entry : plot.legend) text += Format("{:>4}  {}\n", entry.key, entry.text);
   return text;
 }
 
 }  // namespace
 
-std::string RooflineText(const RooflinePlot& plot) {
-  Canvas canvas(plot);
+std::string RooflineText(const RooflinePlot& plot, size_t width, size_t height) {
+  const auto columns = static_cast<int>(width - kAxisWidth - 1);
+  Canvas canvas(plot, columns, static_cast<int>(height - kAxisLines));
   for (const PlotRoof& roof : plot.roofs) canvas.Line(roof.from, roof.to, roof.level ? "·" : "─");
   for (const PlotMark& mark : plot.marks) {
     if (mark.before) canvas.Line(*mark.before, mark.at, "┄");
@@ -129,12 +147,12 @@ std::string RooflineText(const RooflinePlot& plot) {
     const std::string name = roof.level ? plot.levels[*roof.level] : roof.label;
     const PlotPoint end = roof.level ? roof.from : roof.to;
     const int column =
-        roof.level ? canvas.ColumnOf(end.x) : kColumns - static_cast<int>(name.size());
+        roof.level ? canvas.ColumnOf(end.x) : columns - static_cast<int>(name.size());
     if (!canvas.Write(canvas.RowOf(end.y) - (roof.level ? 0 : 1), column, name)) {
       canvas.Write(canvas.RowOf(end.y) + (roof.level ? 0 : 1), column + (roof.level ? 4 : 0), name);
     }
   }
-  return canvas.Text() + Legend(plot);
+  return canvas.Text() + Legend(plot, width);
 }
 
 Table CeilingTable(const Roofline& roofline) {

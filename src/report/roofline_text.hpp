@@ -7,8 +7,8 @@
 
 namespace ridge {
 
-// The plot in characters, 100 columns wide, with its legend.
-std::string RooflineText(const RooflinePlot& plot);
+// The plot in characters, with its axes in `width` columns and `height` lines, then its legend.
+std::string RooflineText(const RooflinePlot& plot, size_t width = 98, size_t height = 25);
 
 Table CeilingTable(const Roofline& roofline);
 

@@ -71,32 +71,6 @@ void AddClassRows(const Analysis& analysis, const KernelAnalysis& kernel, size_t
   }
 }
 
-Table KernelTable(const Analysis& analysis, size_t label_width, size_t spare_lines) {
-  std::vector<std::string_view> names;
-  for (const KernelAnalysis& kernel : analysis.kernels) {
-    if (kernel.is_detailed) names.push_back(kernel.name);
-  }
-  const std::vector<std::string> labels = KernelLabels(names, label_width);
-  Table table{
-      .headings = {"#", "Kernel", "Time", "Launches", "Median", "Compute", "Memory", "Limit"}};
-  for (size_t i = 0; i < labels.size(); ++i) {
-    const KernelAnalysis& kernel = analysis.kernels[i];
-    table.rows.push_back(SubjectRow(IntegerCell(kernel.row), labels[i], kernel));
-    AddClassRows(analysis, kernel, spare_lines, table);
-  }
-
-  const std::span rest = std::span(analysis.kernels).subspan(labels.size());
-  if (rest.empty()) return table;
-  Subject others{.percent = 0};
-  for (const KernelAnalysis& kernel : rest) {
-    others.percent += kernel.percent;
-    others.timing.count += kernel.timing.count;
-  }
-  table.rows.push_back(SubjectRow({}, Count(rest.size(), "more kernel"), others));
-  table.rows.back().pop_back();
-  return table;
-}
-
 // The table with the widest kernel labels that fit the screen.
 template <typename MakeTable>
 std::string FittedTable(const TextStyle& style, MakeTable make_table) {
@@ -107,26 +81,6 @@ std::string FittedTable(const TextStyle& style, MakeTable make_table) {
     table = make_table(--label_width);
   }
   return TableText(table, style);
-}
-
-std::string Legend(const Analysis& analysis) {
-  bool has_partial = false;
-  bool has_latency = false;
-  bool has_lower_bound = false;
-  for (const KernelAnalysis& kernel : analysis.kernels) {
-    if (!kernel.is_detailed) continue;
-    const Bottleneck& bottleneck = kernel.bottleneck;
-    has_partial = has_partial || LimitText(bottleneck).ends_with('*');
-    has_latency = has_latency || bottleneck.limit == Limit::kLatency;
-    for (const Load* load : {&bottleneck.compute, &bottleneck.memory}) {
-      has_lower_bound = has_lower_bound || (load->missing && !std::isnan(load->percent));
-    }
-  }
-  std::string legend = "Compute and Memory: the busiest unit, as a percentage of its peak.";
-  if (has_lower_bound) legend += " >: some units were not measured.";
-  if (has_partial) legend += Format(" *: below {}%, so latency matters too.", kSaturatedPercent);
-  if (has_latency) legend += " Latency: too little work in flight to load any unit.";
-  return Paragraph(legend);
 }
 
 // The top findings that are worth a reader's time, as many as fit.
@@ -153,8 +107,8 @@ std::string_view NextStep(const Analysis& analysis) {
 std::string WorkloadSummary(const Analysis& analysis, const TextStyle& style, size_t lines) {
   const std::string head =
       Bold(Paragraph(HeadlineText(analysis)), style) + Paragraph(RankText(analysis)) + "\n";
-  const std::string legend = "\n" + Legend(analysis);
-  size_t used = LinesOf(head + legend + TableText(KernelTable(analysis, 20, 0), style)) +
+  const std::string legend = "\n" + Paragraph(LimitLegend(analysis));
+  size_t used = LinesOf(head + legend + TableText(LimitTable(analysis, 20, 0), style)) +
                 LinesOf(NextStep(analysis));
   const std::string findings = TopFindings(analysis, lines - std::min(lines, used));
   used += LinesOf(findings);
@@ -162,7 +116,7 @@ std::string WorkloadSummary(const Analysis& analysis, const TextStyle& style, si
   const size_t spare_lines = lines - std::min(lines, used);
   return head +
          FittedTable(style,
-                     [&](size_t width) { return KernelTable(analysis, width, spare_lines); }) +
+                     [&](size_t width) { return LimitTable(analysis, width, spare_lines); }) +
          foot;
 }
 
@@ -212,6 +166,52 @@ std::string ComparisonSummary(const Analysis& baseline, const Analysis& current,
 }
 
 }  // namespace
+
+Table LimitTable(const Analysis& analysis, size_t label_width, size_t spare_lines) {
+  std::vector<std::string_view> names;
+  for (const KernelAnalysis& kernel : analysis.kernels) {
+    if (kernel.is_detailed) names.push_back(kernel.name);
+  }
+  const std::vector<std::string> labels = KernelLabels(names, label_width);
+  Table table{
+      .headings = {"#", "Kernel", "Time", "Launches", "Median", "Compute", "Memory", "Limit"}};
+  for (size_t i = 0; i < labels.size(); ++i) {
+    const KernelAnalysis& kernel = analysis.kernels[i];
+    table.rows.push_back(SubjectRow(IntegerCell(kernel.row), labels[i], kernel));
+    AddClassRows(analysis, kernel, spare_lines, table);
+  }
+
+  const std::span rest = std::span(analysis.kernels).subspan(labels.size());
+  if (rest.empty()) return table;
+  Subject others{.percent = 0};
+  for (const KernelAnalysis& kernel : rest) {
+    others.percent += kernel.percent;
+    others.timing.count += kernel.timing.count;
+  }
+  table.rows.push_back(SubjectRow({}, Count(rest.size(), "more kernel"), others));
+  table.rows.back().pop_back();
+  return table;
+}
+
+std::string LimitLegend(const Analysis& analysis) {
+  bool has_partial = false;
+  bool has_latency = false;
+  bool has_lower_bound = false;
+  for (const KernelAnalysis& kernel : analysis.kernels) {
+    if (!kernel.is_detailed) continue;
+    const Bottleneck& bottleneck = kernel.bottleneck;
+    has_partial = has_partial || LimitText(bottleneck).ends_with('*');
+    has_latency = has_latency || bottleneck.limit == Limit::kLatency;
+    for (const Load* load : {&bottleneck.compute, &bottleneck.memory}) {
+      has_lower_bound = has_lower_bound || (load->missing && !std::isnan(load->percent));
+    }
+  }
+  std::string legend = "Compute and Memory: the busiest unit, as a percentage of its peak.";
+  if (has_lower_bound) legend += " >: some units were not measured.";
+  if (has_partial) legend += Format(" *: below {}%, so latency matters too.", kSaturatedPercent);
+  if (has_latency) legend += " Latency: too little work in flight to load any unit.";
+  return legend;
+}
 
 Screen SummaryScreen(const Report& report, const Presentation& presentation) {
   const TextStyle style{presentation.decimals, presentation.with_colour};

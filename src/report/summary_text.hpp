@@ -3,6 +3,7 @@
 #include <string>
 
 #include "report/report.hpp"
+#include "report/table.hpp"
 
 namespace ridge {
 
@@ -13,6 +14,12 @@ struct Screen {
   std::string results;
   std::string notes;
 };
+
+// The detailed kernels with what limits each, and up to `spare_lines` of their classes.
+Table LimitTable(const Analysis& analysis, size_t label_width, size_t spare_lines);
+
+// What that table's figures and marks mean.
+std::string LimitLegend(const Analysis& analysis);
 
 // The default view: which kernels take the time and what limits each, or for several workloads
 // what changed. With up to ten kernels and two workloads, results and notes fit one screen.
