@@ -1,6 +1,7 @@
 # Static archives are preferred, so that the executable can be copied to another machine.
 set(CMAKE_FIND_LIBRARY_SUFFIXES .a .so)
 find_package(Libevent REQUIRED)
+find_package(Ncursesw REQUIRED)
 find_package(Pcre2 REQUIRED)
 find_package(RE2 REQUIRED)
 find_package(SQLite3 REQUIRED)

@@ -35,7 +35,9 @@ ridge_layer(team ridge_export)
 
 ridge_layer(server ridge_team ridge_export ridge_report Libevent::Libevent)
 
-ridge_layer(cli ridge_server ridge_collect ridge_export ridge_report CLI11::CLI11)
+ridge_layer(tui ridge_report Ncursesw::Ncursesw)
+
+ridge_layer(cli ridge_tui ridge_server ridge_collect ridge_export ridge_report CLI11::CLI11)
 set_source_files_properties(cli/global_options.cpp PROPERTIES
   COMPILE_DEFINITIONS RIDGE_VERSION="${PROJECT_VERSION}")
 

@@ -37,6 +37,9 @@ add_dependencies(roof_test ridge gpu_stand_in)
 ridge_tests(cli nlohmann_json::nlohmann_json SQLite::SQLite3)
 add_dependencies(cli_test ridge)
 
+ridge_tests(tui nlohmann_json::nlohmann_json)
+add_dependencies(tui_test ridge)
+
 ridge_tests(catalog ridge_analysis)
 add_dependencies(catalog_test ridge)
 if(TARGET ridge_cuda)

@@ -9,6 +9,7 @@
 #include "cli/roofline_options.hpp"
 #include "cli/workload_options.hpp"
 #include "report/catalog_text.hpp"
+#include "tui/terminal_ui.hpp"
 
 namespace ridge {
 namespace {
@@ -54,6 +55,7 @@ class AnalyzeCommand : public Command {
     workloads_.Locate(*invocation.database);
     if (list_available_) return ListAvailableMetrics(invocation);
     if (trace_metrics_) return TraceMetrics(invocation);
+    if (tui_) return Browse(invocation);
 
     const View view = ChooseView(invocation);
     const Presentation presentation = MakePresentation(invocation);
@@ -72,6 +74,7 @@ class AnalyzeCommand : public Command {
   void DeclareViews(Options& options) {
     options.Section("Showing");
     options.Flag("--all", all_, "Every block's tables, in place of the summary");
+    options.Flag("--tui", tui_, "Browse kernels, findings and blocks in the terminal");
     options.Flag("--findings", findings_, "Every finding, with its evidence and assumption");
     options.Flag("--list-stats,--list-kernels", list_stats_, "Every kernel and dispatch");
     options.Flag("--list-available-metrics", list_available_, "The metrics of the workload's GPU");
@@ -97,8 +100,8 @@ class AnalyzeCommand : public Command {
     options.Flag("--debug", debug_, "");
     options.Ignore("--report-diff", "changes are listed largest first");
     options.Ignore("--membw-analysis", "this version has no such block");
-    options.Refuse("--gui,--random-port,--tui",
-                   "this version has no web page or terminal UI; use --all or --output-format");
+    options.Refuse("--gui,--random-port",
+                   "this version has no web page; use --all or --output-format");
     options.Refuse("--nodes,--list-nodes,--spatial-multiplexing",
                    "name each node's folder with its own -p, or combine them with ridge merge");
     options.Refuse(
@@ -164,6 +167,23 @@ class AnalyzeCommand : public Command {
     return lineages;
   }
 
+  [[nodiscard]] int Browse(const Invocation& invocation) const {
+    if (!output_.IsScreenOnly() || list_stats_) {
+      throw UsageError("--tui writes no file or listing; run analyze again for that");
+    }
+    RequireTerminal();
+    const Catalog& catalog = invocation.catalog;
+    const Presentation presentation = MakePresentation(invocation);
+    MetricOptions options{blocks_, workloads_.GetNormalization(), presentation.time_unit,
+                          roofline_.Get()};
+    if (!blocks_.empty()) options.block_tokens.push_back(std::to_string(kFindingsBlock));
+    std::vector<ReportInput> inputs = workloads_.Open(catalog, options.block_tokens);
+    CheckBlockTokens(catalog, LineagesOf(catalog, inputs), blocks_);
+    RunTerminalUi(catalog, std::move(inputs), options, top_count_.value_or(kDefaultTopCount),
+                  presentation);
+    return 0;
+  }
+
   [[nodiscard]] int ListAvailableMetrics(const Invocation& invocation) const {
     const auto inputs =
         workloads_.Open(invocation.catalog, BlockTokens(View::kListing, invocation));
@@ -193,6 +213,7 @@ class AnalyzeCommand : public Command {
   std::optional<int> decimals_;
   std::optional<int> name_detail_;
   bool all_ = false;
+  bool tui_ = false;
   bool findings_ = false;
   bool list_stats_ = false;
   bool list_available_ = false;
