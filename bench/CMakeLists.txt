@@ -9,6 +9,9 @@ target_link_libraries(import_benchmark PRIVATE ridge_import ridge_test_support b
 add_executable(synthetic_job synthetic_job.cpp)
 target_link_libraries(synthetic_job PRIVATE ridge_test_support)
 
+add_executable(synthetic_trace synthetic_trace.cpp)
+target_link_libraries(synthetic_trace PRIVATE ridge_test_support)
+
 if(CMAKE_CUDA_COMPILER)
   add_executable(slowdown slowdown.cu)
 endif()

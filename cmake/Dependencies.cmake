@@ -11,6 +11,7 @@ find_package(Zstd REQUIRED)
 set(CMAKE_FIND_LIBRARY_SUFFIXES .so .a)
 
 find_package(CLI11 REQUIRED)
+find_package(Elfutils REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Protozero REQUIRED)

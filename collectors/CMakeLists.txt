@@ -13,6 +13,16 @@ target_link_libraries(ridge_preload PRIVATE ridge_options)
 target_compile_options(ridge_preload PRIVATE -fno-exceptions -fno-sanitize=all)
 target_link_options(ridge_preload PRIVATE -fno-sanitize=all LINKER:--as-needed)
 
+# What `ridge trace` preloads to see the CPU's side.
+foreach(name locks roctx)
+  add_library(ridge_${name} MODULE host/${name}.cpp)
+  target_link_libraries(ridge_${name} PRIVATE ridge_core ridge_self_contained ${CMAKE_DL_LIBS})
+  target_link_options(ridge_${name} PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/host/exports.map LINKER:--as-needed)
+  add_dependencies(ridge ridge_${name})
+  install(TARGETS ridge_${name} LIBRARY DESTINATION lib/ridge)
+endforeach()
+
 file(GLOB rocm_sources CONFIGURE_DEPENDS rocm/*.cpp)
 list(FILTER rocm_sources EXCLUDE REGEX "/abi_check\\.cpp$")
 add_library(ridge_rocm MODULE ${rocm_sources})

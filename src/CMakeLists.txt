@@ -23,7 +23,7 @@ add_custom_command(OUTPUT built_in_catalog.cpp
   DEPENDS ${catalog_files} ${PROJECT_SOURCE_DIR}/cmake/EmbedCatalog.cmake)
 target_sources(ridge_metrics PRIVATE built_in_catalog.cpp)
 
-ridge_layer(collect ridge_import ridge_metrics YamlCpp::YamlCpp ridge_roof ${CMAKE_DL_LIBS})
+ridge_layer(collect ridge_import ridge_metrics Elfutils::Headers YamlCpp::YamlCpp ridge_roof ${CMAKE_DL_LIBS})
 
 ridge_layer(analysis ridge_import ridge_metrics)
 

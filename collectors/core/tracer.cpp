@@ -1,11 +1,14 @@
 #include "core/tracer.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <thread>
 #include <utility>
 
 #include <pthread.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "base/file.hpp"
@@ -75,7 +78,8 @@ Tracer::Tracer(const std::filesystem::path& session_folder)
           ReadSmallFile(session_folder / record::kTraceSettingsFile))),
       open_by_program_(!settings_.paused),
       spool_(session_folder) {
-  Define({.processes = {{getpid(), RankFromEnvironment().value_or(JobRank{}).rank}}});
+  Define({.processes = {{getpid(), RankFromEnvironment().value_or(JobRank{}).rank,
+                         program_invocation_short_name}}});
   Process();  // So that track 0 exists, whatever is dropped later.
 }
 
@@ -146,7 +150,13 @@ uint32_t Tracer::TrackNumber(record::Track track) {
 
 uint32_t Tracer::ThisThread() {
   thread_local std::pair<const Tracer*, uint32_t> known;
-  if (known.first != this || known.second == 0) known = {this, Thread(gettid())};
+  if (known.first != this || known.second == 0) {
+    std::array<char, 16> name{};
+    prctl(PR_GET_NAME, name.data());
+    known = {this, TrackNumber({.kind = TrackKind::kThread,
+                                .id = static_cast<uint64_t>(gettid()),
+                                .name = name.data()})};
+  }
   return known.second;
 }
 
@@ -187,6 +197,24 @@ uint64_t Tracer::OpenRange(uint32_t track, std::string_view name) {
 
 void Tracer::CloseRange(uint64_t handle) {
   Send(Message::kCloseRange, {.begin_ns = Now(), .flow = handle});
+}
+
+void Tracer::AddWait(record::Event wait, std::span<const uint64_t> callers) {
+  wait.flow = gettid();
+  struct {
+    record::Event wait;
+    std::array<uint64_t, kMostCallers> callers;
+  } message{wait, {}};
+  callers = callers.first(std::min(callers.size(), kMostCallers));
+  std::ranges::copy(callers, message.callers.begin());
+  const Lock lock(*this);
+  spool_.Write(Message::kWait,
+               {reinterpret_cast<const char*>(&message), sizeof wait + callers.size_bytes()});
+}
+
+void Tracer::AddMappings(std::string_view text) {
+  const Lock lock(*this);
+  spool_.Write(Message::kMappings, text);
 }
 
 void Tracer::AddDevice(record::Device device) {

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -62,6 +63,11 @@ class Tracer {
   // A range that is shown even if it never ends. core/ranges.hpp calls these.
   uint64_t OpenRange(uint32_t track, std::string_view name);
   void CloseRange(uint64_t handle);
+
+  // For `--locks`. Neither allocates, as the caller may be inside the allocator.
+  static constexpr size_t kMostCallers = 48;
+  void AddWait(record::Event wait, std::span<const uint64_t> callers);
+  void AddMappings(std::string_view text);
 
   void AddDevice(record::Device device);
   // Repeats are dropped.

@@ -4,6 +4,7 @@
 
 #include "analysis/channels.hpp"
 #include "analysis/plausibility.hpp"
+#include "analysis/timeline_findings.hpp"
 #include "base/format.hpp"
 #include "metrics/counter_needs.hpp"
 #include "metrics/evaluator.hpp"
@@ -143,6 +144,7 @@ void ConvertTimes(const TimeUnit& unit, Entry& entry, std::vector<MetricValue>& 
 
 void AddMetrics(const Catalog& catalog, const MetricOptions& options, Analysis& analysis) {
   const Workload& workload = *analysis.workload;
+  if (analysis.dispatches.empty()) return AddTimelineFindings(analysis);
   const CounterIndex counters(workload);
   MakeAnalysisLayout(catalog, options, counters, analysis);
 
@@ -193,6 +195,7 @@ void AddMetrics(const Catalog& catalog, const MetricOptions& options, Analysis& 
   if (analysis.layout.HasBlock(kFindingsBlock) && !workload.totals) {
     analysis.findings = FindCauses(catalog, analysis);
   }
+  if (analysis.layout.HasBlock(kFindingsBlock) && analysis.wall_time) AddTimelineFindings(analysis);
 }
 
 }  // namespace ridge

@@ -1,10 +1,12 @@
 #include "analysis/analysis.hpp"
 
+#include <array>
 #include <map>
 
 #include "analysis/kernel_labels.hpp"
-#include "base/format.hpp"
+#include "base/error.hpp"
 #include "base/text.hpp"
+#include "timeline/summary.hpp"
 #include "workload/kernel_name.hpp"
 
 namespace ridge {
@@ -91,6 +93,32 @@ void AddKernels(const Selected& selected, size_t top_count, Analysis& analysis) 
   for (size_t i = 0; i < labels.size(); ++i) analysis.kernels[i].label = std::move(labels[i]);
 }
 
+std::vector<int32_t> Numbers(const std::vector<std::string>& tokens) {
+  std::vector<int32_t> numbers;
+  numbers.reserve(tokens.size());
+  for (const std::string& token : tokens) {
+    numbers.push_back(static_cast<int32_t>(ParseInteger(token).value_or(-1)));
+  }
+  return numbers;
+}
+
+// Only ranks and GPUs narrow it: without the other kernels, a GPU would look idle.
+void AddWallTime(const Selection& selection, Analysis& analysis) {
+  if (!analysis.workload->timeline) return;
+  analysis.wall_time = std::make_shared<timeline::Summary>(timeline::Summarize(
+      *analysis.workload->timeline, {Numbers(selection.ranks), Numbers(selection.gpu_ids)}));
+  if (analysis.wall_time->event_count == 0 && !selection.ranks.empty()) {
+    throw Error("the trace has nothing of --rank {}", Join(selection.ranks, " "));
+  }
+}
+
+bool ChoosesLaunches(const Selection& selection) {
+  return std::ranges::any_of(
+      std::array{&selection.kernels, &selection.launches, &selection.dispatches,
+                 &selection.dispatch_regexes, &selection.ranges, &selection.gpu_ids},
+      [](const auto* tokens) { return !tokens->empty(); });
+}
+
 }  // namespace
 
 Analysis AnalyzeTiming(std::shared_ptr<const Workload> workload, const Selection& selection,
@@ -100,6 +128,10 @@ Analysis AnalyzeTiming(std::shared_ptr<const Workload> workload, const Selection
   analysis.notes = workload->notes;
   analysis.is_detailed = true;
   analysis.workload = std::move(workload);
+  AddWallTime(selection, analysis);
+  if (analysis.wall_time && analysis.workload->dispatches.empty() && !ChoosesLaunches(selection)) {
+    return analysis;
+  }
 
   Selected selected = Select(*analysis.workload, selection);
   KeepOneKindOfDevice(*analysis.workload, selected.dispatches, analysis);

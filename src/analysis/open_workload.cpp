@@ -42,6 +42,7 @@ Workload OpenWorkload(const Catalog& catalog, const std::filesystem::path& path,
   // Whether these zeros are suspect depends on the counters that were not read.
   if (!options.every_counter && AllCountersAreZero(workload)) workload = ImportWorkload(path);
   SetAsideSuspectCounters(catalog, workload);
+  if (workload.dispatches.empty()) return workload;  // A trace of a program that used no GPU.
 
   for (Device& device : workload.devices) {
     std::vector<Note> notes;

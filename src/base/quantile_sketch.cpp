@@ -13,9 +13,11 @@ void QuantileSketch::Add(double value) {
   ++bins_[static_cast<int32_t>(std::lround(std::log(value) / std::log(kGrowth)))];
 }
 
+double QuantileSketch::ValueOf(int32_t bin) { return std::pow(kGrowth, bin); }
+
 double QuantileSketch::ValueAt(uint64_t position) const {
   for (const auto& [bin, count] : bins_) {
-    if (position < count) return std::pow(kGrowth, bin);
+    if (position < count) return ValueOf(bin);
     position -= count;
   }
   return NAN;

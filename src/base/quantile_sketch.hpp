@@ -13,6 +13,8 @@ class QuantileSketch {
   void AddBin(int32_t bin, uint64_t count) { bins_[bin] += count; }
 
   [[nodiscard]] const std::map<int32_t, uint64_t>& Bins() const { return bins_; }
+  // What a bin stands for.
+  static double ValueOf(int32_t bin);
   // Interpolated as Quantile does. NaN if nothing was added.
   [[nodiscard]] double Quantile(double fraction) const;
 

@@ -117,7 +117,8 @@ fs::path FindProgram(const std::string& name) {
 
 int RunInForeground(const std::vector<std::string>& arguments,
                     const std::map<std::string, std::string>& variables,
-                    std::chrono::milliseconds interval, const std::function<void()>& tick) {
+                    std::chrono::milliseconds interval, const std::function<void()>& tick,
+                    const std::function<void(int)>& started) {
   std::vector<char*> argv;
   argv.reserve(arguments.size() + 1);
   for (const std::string& argument : arguments) argv.push_back(const_cast<char*>(argument.c_str()));
@@ -131,6 +132,7 @@ int RunInForeground(const std::vector<std::string>& arguments,
     WriteAll(pipe, errno == ENOENT ? "its interpreter or loader is missing" : std::strerror(errno));
     _exit(EXIT_FAILURE);
   });
+  if (started && failure.empty()) started(child);
   int status = 0;
   while (waitpid(child, &status, failure.empty() ? WNOHANG : 0) == 0) {
     const siginfo_t signal = signals.Take(interval);

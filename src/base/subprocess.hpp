@@ -17,7 +17,8 @@ std::filesystem::path FindProgram(const std::string& name);
 // this process are passed on to it. Throws Error if it cannot be started.
 int RunInForeground(const std::vector<std::string>& arguments,
                     const std::map<std::string, std::string>& variables,
-                    std::chrono::milliseconds interval, const std::function<void()>& tick);
+                    std::chrono::milliseconds interval, const std::function<void()>& tick,
+                    const std::function<void(int pid)>& started = {});
 
 // Calls `work` in a forked copy of this process, which must have only one thread, and returns its
 // result. If it throws or crashes, this throws Error; `what` names the work in the message.

@@ -24,6 +24,7 @@ struct CommandEntry {
 
 constexpr auto kCommands = std::to_array<CommandEntry>({
     {"profile", "Run a program, and record its kernels' times and counters", MakeProfileCommand},
+    {"trace", "Run a program, and record a timeline of its CPU and GPU work", MakeTraceCommand},
     {"analyze", "Report on a workload, or compare several with the first", MakeAnalyzeCommand},
     {"check", "Say whether a change made kernels faster or slower, and why", MakeCheckCommand},
     {"explain", "Show a metric's meaning, formula and inputs", MakeExplainCommand},

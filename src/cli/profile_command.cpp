@@ -9,6 +9,7 @@
 #include "cli/profile_dialogue.hpp"
 #include "cli/profile_options.hpp"
 #include "cli/profile_roofline.hpp"
+#include "cli/recording_options.hpp"
 #include "cli/report_output.hpp"
 #include "collect/attach.hpp"
 #include "collect/counter_choice.hpp"
@@ -125,21 +126,10 @@ class Profiling {
     const IfPresent if_present = Extends()            ? IfPresent::kExtend
                                  : request_.overwrite ? IfPresent::kOverwrite
                                                       : IfPresent::kRefuse;
-    const std::string program = fs::path(request_.run.command.front()).filename();
-    std::string name = request_.name.empty() ? program : request_.name;
-    const std::string& pattern = request_.output_directory;
-    if (!pattern.empty()) {
-      JobRank place = rank_.value_or(kOnlyProcess);
-      if (IsOneOfMany() && pattern.find("%hostname%") != std::string::npos) place.size = 0;
-      if (pattern.find("%rank%") != std::string::npos) place = kOnlyProcess;
-      return {collect::ExpandPlaceholders(pattern, gpu_model, rank_), name, if_present, place};
-    }
-    const auto folder = [&] { return fs::path("workloads") / name / gpu_model; };
-    if (request_.name.empty() && if_present == IfPresent::kRefuse && !IsOneOfMany()) {
-      for (int number = 2; fs::exists(folder()); ++number) name = Format("{}-{}", program, number);
-      made_up_name_ = name;
-    }
-    return {folder(), name, if_present, rank_.value_or(kOnlyProcess)};
+    const Place place = ChoosePlace(request_.name, request_.output_directory,
+                                    request_.run.command.front(), gpu_model, if_present);
+    if (place.has_made_up_name) made_up_name_ = place.name;
+    return {place.folder, place.name, if_present, place.rank};
   }
 
   int Collect(ProfileJob& job, collect::Planned planned) const {

@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "cli/recording_options.hpp"
 #include "filter/launch_spec.hpp"
 #include "metrics/layout.hpp"
 
@@ -26,16 +27,6 @@ constexpr auto kSets = std::to_array<MetricSet>({
     {"mem_thruput", "3", "Traffic and hit rates of each level of memory"},
     {"launch_stats", "7.1", "Launch sizes, registers and shared memory"},
 });
-
-// "2", "0.5", "2s" or "500ms".
-std::optional<double> Seconds(std::string_view option, std::string_view text) {
-  if (text.empty()) return std::nullopt;
-  const bool in_milliseconds = text.ends_with("ms");
-  const std::optional<double> number =
-      ParseNumber(text.substr(0, text.size() - (in_milliseconds ? 2 : text.ends_with('s'))));
-  if (!(number >= 0)) throw UsageError("{} takes seconds, as in 2 or 0.5, not '{}'", option, text);
-  return *number / (in_milliseconds ? 1000 : 1);
-}
 
 bool LooksLikeLaunches(const std::string& text) {
   return text.find_first_not_of("0123456789,:-/") == std::string::npos &&
@@ -158,9 +149,7 @@ ProfileRequest ProfileOptions::Request(const Invocation& invocation) const {
     throw UsageError("--iteration-multiplexing takes kernel or kernel_launch_params, not '{}'",
                      policy);
   }
-  if (request.name.find('/') != std::string::npos || request.name.starts_with('.')) {
-    throw UsageError("-n takes a plain name; give a path with --output-directory");
-  }
+  CheckWorkloadName(request.name);
   if (!set_.empty()) {
     const auto* set = std::ranges::find(kSets, set_, &MetricSet::name);
     if (set == kSets.end()) throw UsageError("there is no set '{}'; see --list-sets", set_);
@@ -194,13 +183,7 @@ void ProfileOptions::ApplySelection(ProfileRequest& request) const {
   }
   request.settings.launches = Join(launches, ",");
   const LaunchSpec checked(request.settings.launches);
-  for (const std::string& gpu : gpus_) {
-    const std::optional<int64_t> number = ParseInteger(gpu);
-    if (!(number >= 0 && number <= INT32_MAX)) {
-      throw UsageError("--gpu-id takes numbers from 0, not '{}'", gpu);
-    }
-    request.settings.gpus.push_back(static_cast<int32_t>(*number));
-  }
+  request.settings.gpus = Ids("--gpu-id", gpus_);
 }
 
 void ProfileOptions::ApplySampling(ProfileRequest& request) const {

@@ -1,45 +1,18 @@
 #include "collect/program_run.hpp"
 
-#include <cerrno>
-#include <cstdlib>
-#include <cstring>
-#include <filesystem>
 #include <set>
 #include <utility>
 
 #include "base/error.hpp"
 #include "base/subprocess.hpp"
+#include "base/temporary_folder.hpp"
 #include "base/terminal.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
 #include "workload/kernel_name.hpp"
 
 namespace ridge::collect {
-namespace fs = std::filesystem;
 namespace {
-
-class SessionFolder {
- public:
-  SessionFolder() {
-    std::error_code no_such_folder;
-    const fs::path temporary = fs::temp_directory_path(no_such_folder);
-    path_ = fs::absolute(no_such_folder ? "/tmp" : temporary) / "ridge-XXXXXX";
-    if (!mkdtemp(path_.data())) {
-      throw Error("cannot make {}: {}; set TMPDIR", path_, std::strerror(errno));
-    }
-  }
-  ~SessionFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-  SessionFolder(const SessionFolder&) = delete;
-  SessionFolder& operator=(const SessionFolder&) = delete;
-
-  [[nodiscard]] const std::string& Path() const { return path_; }
-
- private:
-  std::string path_;
-};
 
 // It prints whole lines only, as the terminal is the program's too.
 class Monitor {
@@ -116,7 +89,7 @@ class Monitor {
 
 RunOutcome RunProgram(const RunOptions& options, const record::Settings& settings,
                       std::map<std::string, std::string> variables) {
-  const SessionFolder session;
+  const TemporaryFolder session;
   record::CreateSession(session.Path(), settings);
   const std::shared_ptr<record::LiveStatus> status = record::MapLiveStatus(session.Path());
   variables[record::kSessionVariable] = session.Path();

@@ -7,7 +7,9 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "import/discovery.hpp"
+#include "import/open_timeline.hpp"
 #include "import/ranks.hpp"
+#include "import/trace_workload.hpp"
 #include "workload/rearrange.hpp"
 
 namespace ridge {
@@ -74,9 +76,7 @@ std::string NameFromPath(const fs::path& path) {
   return fs::is_directory(real) ? name : name.substr(0, name.find('.', 1));
 }
 
-}  // namespace
-
-Workload ImportWorkload(const fs::path& path, const ImportOptions& options) {
+Workload ReadRecordings(const fs::path& path, const ImportOptions& options) {
   const std::vector<Recording> recordings = FindRecordings(path);
   Workload workload;
   if (recordings.size() == 1) {
@@ -90,6 +90,16 @@ Workload ImportWorkload(const fs::path& path, const ImportOptions& options) {
     for (const Recording& recording : recordings) choices.push_back(recording.path);
     RefuseSeveralRuns(path, choices);
   }
+  return workload;
+}
+
+}  // namespace
+
+Workload ImportWorkload(const fs::path& path, const ImportOptions& options) {
+  std::shared_ptr<const timeline::Timeline> trace = OpenTimeline(path);
+  Workload workload =
+      trace ? WorkloadOfTrace(std::move(trace), options) : ReadRecordings(path, options);
+  if (workload.source.empty()) workload.source = path;
   if (workload.name.empty()) workload.name = NameFromPath(path);
   DropUnusedKernels(workload);
   DropRepeatedNotes(workload.notes);

@@ -3,9 +3,7 @@
 #include <bit>
 #include <cerrno>
 #include <cstddef>
-#include <cstdio>
 #include <cstring>
-#include <memory>
 
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -83,37 +81,58 @@ void ChunkWriter::Append(std::string_view payload, TimeSpan span) {
   if (error != 0) throw Error("cannot write {}: {}", path_.string(), std::strerror(error));
 }
 
+ChunkReader::ChunkReader(std::filesystem::path path, uint64_t offset)
+    : path_(std::move(path)),
+      file_(std::fopen(path_.c_str(), "rbe"), std::fclose),
+      next_offset_(offset) {
+  if (!file_ || fseeko(file_.get(), static_cast<off_t>(offset), SEEK_SET) != 0) {
+    throw Error("cannot read {}: {}", path_.string(), std::strerror(errno));
+  }
+}
+
+bool ChunkReader::Stop(FileEnd end) {
+  if (std::ferror(file_.get())) {
+    throw Error("cannot read {}: {}", path_.string(), std::strerror(errno));
+  }
+  end_ = end;
+  return false;
+}
+
+bool ChunkReader::Next() {
+  Header header;
+  const size_t got = std::fread(&header, 1, sizeof header, file_.get());
+  if (got < sizeof header) return Stop(got == 0 ? FileEnd::kWhole : FileEnd::kCutOff);
+  if (header.magic != kMagic || header.header_hash != HashOf(header))
+    return Stop(FileEnd::kCorrupt);
+  if (header.version > kFormatVersion) ThrowTooNew(path_, header.version);
+  if (header.payload_bytes > kLargestPayload ||
+      header.stored_bytes > ZSTD_compressBound(header.payload_bytes)) {
+    return Stop(FileEnd::kCorrupt);
+  }
+  stored_.resize(header.stored_bytes);
+  if (std::fread(stored_.data(), 1, stored_.size(), file_.get()) < stored_.size()) {
+    return Stop(FileEnd::kCutOff);
+  }
+  if (Hash(stored_) != header.stored_hash) return Stop(FileEnd::kCorrupt);
+  offset_ = next_offset_;
+  next_offset_ += sizeof header + stored_.size();
+  span_ = header.span;
+  payload_bytes_ = header.payload_bytes;
+  return true;
+}
+
+bool ChunkReader::Load(std::string& payload) {
+  payload.resize(payload_bytes_);
+  const size_t size =
+      ZSTD_decompress(payload.data(), payload.size(), stored_.data(), stored_.size());
+  return size == payload.size() || Stop(FileEnd::kCorrupt);
+}
+
 FileEnd ReadChunks(const std::filesystem::path& path,
                    const std::function<void(std::string_view)>& read) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"),
-                                                             std::fclose);
-  if (!file) throw Error("cannot read {}: {}", path.string(), std::strerror(errno));
-  std::string stored;
-  std::string payload;
-  for (Header header;;) {
-    const size_t got = std::fread(&header, 1, sizeof header, file.get());
-    if (std::ferror(file.get())) {
-      throw Error("cannot read {}: {}", path.string(), std::strerror(errno));
-    }
-    if (got < sizeof header) return got == 0 ? FileEnd::kWhole : FileEnd::kCutOff;
-    if (header.magic != kMagic || header.header_hash != HashOf(header)) return FileEnd::kCorrupt;
-    if (header.version > kFormatVersion) ThrowTooNew(path, header.version);
-    if (header.payload_bytes > kLargestPayload ||
-        header.stored_bytes > ZSTD_compressBound(header.payload_bytes)) {
-      return FileEnd::kCorrupt;
-    }
-    stored.resize(header.stored_bytes);
-    if (std::fread(stored.data(), 1, stored.size(), file.get()) < stored.size()) {
-      return FileEnd::kCutOff;
-    }
-    if (Hash(stored) != header.stored_hash) return FileEnd::kCorrupt;
-    payload.resize(header.payload_bytes);
-    if (ZSTD_decompress(payload.data(), payload.size(), stored.data(), stored.size()) !=
-        payload.size()) {
-      return FileEnd::kCorrupt;
-    }
-    read(payload);
-  }
+  ChunkReader reader(path);
+  for (std::string payload; reader.Next() && reader.Load(payload);) read(payload);
+  return reader.End();
 }
 
 void ThrowTooNew(const std::filesystem::path& path, int64_t version) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -36,6 +38,35 @@ class ChunkWriter {
 };
 
 enum class FileEnd { kWhole, kCutOff, kCorrupt };
+
+// Goes through a file chunk by chunk. All functions throw Error if it cannot be read or comes from
+// a later version of the format.
+class ChunkReader {
+ public:
+  explicit ChunkReader(std::filesystem::path path, uint64_t offset = 0);
+
+  // Moves to the next chunk. False if there is none that is whole and matches its checksums.
+  bool Next();
+  // False if the chunk does not decompress.
+  bool Load(std::string& payload);
+
+  [[nodiscard]] uint64_t Offset() const { return offset_; }
+  [[nodiscard]] TimeSpan Span() const { return span_; }
+  // Why Next or Load gave false.
+  [[nodiscard]] FileEnd End() const { return end_; }
+
+ private:
+  bool Stop(FileEnd end);
+
+  std::filesystem::path path_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  uint64_t offset_ = 0;
+  uint64_t next_offset_;
+  TimeSpan span_;
+  std::string stored_;
+  uint32_t payload_bytes_ = 0;
+  FileEnd end_ = FileEnd::kWhole;
+};
 
 // Calls `read` with each payload, up to the first chunk that is not sound. Throws Error if the file
 // cannot be read or comes from a later version of the format.

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -48,13 +49,12 @@ struct MessageHeader {
   uint32_t size = 0;
 };
 
-// Closes the descriptor. Null if the file is not a spool.
+// Null if the file is not a spool.
 std::shared_ptr<SpoolMemory> Map(int descriptor) {
   void* memory = MAP_FAILED;
   if (lseek(descriptor, 0, SEEK_END) == sizeof(SpoolMemory)) {
     memory = mmap(nullptr, sizeof(SpoolMemory), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
   }
-  close(descriptor);
   if (memory == MAP_FAILED) return nullptr;
   return {static_cast<SpoolMemory*>(memory),
           [](SpoolMemory* mapped) { munmap(mapped, sizeof *mapped); }};
@@ -74,7 +74,9 @@ SpoolWriter::SpoolWriter(const fs::path& folder) {
   const int descriptor = mkostemp(draft.data(), O_CLOEXEC);
   if (descriptor < 0) throw Error("cannot write {}: {}", draft, std::strerror(errno));
   const int error = Reserve(descriptor);
+  flock(descriptor, LOCK_SH);  // It lasts as long as the mapping.
   memory_ = Map(descriptor);
+  close(descriptor);
   // Also one that failed, so that the launcher learns of it.
   fs::rename(draft, draft + std::string(kSpoolExtension));
   if (!memory_) throw Error("cannot map {}: {}", draft, std::strerror(error ? error : errno));
@@ -110,12 +112,20 @@ bool SpoolWriter::Write(Message type, std::string_view bytes) {
 
 void SpoolWriter::CountDropped(uint64_t count) { memory_->dropped += count; }
 
-SpoolReader::SpoolReader(const fs::path& file) {
-  const int descriptor = open(file.c_str(), O_RDWR | O_CLOEXEC);
-  if (descriptor >= 0) memory_ = Map(descriptor);
+SpoolReader::SpoolReader(const fs::path& file)
+    : descriptor_(open(file.c_str(), O_RDWR | O_CLOEXEC)) {
+  const std::string reason = descriptor_ < 0 ? std::strerror(errno) : "there was no room for it";
   unlink(file.c_str());
-  if (!memory_) throw Error("there was no room for its buffer in {}", file.parent_path().string());
+  if (descriptor_ >= 0) memory_ = Map(descriptor_);
+  if (memory_) return;
+  close(descriptor_);
+  throw Error("its buffer in {} cannot be used: {}", file.parent_path().parent_path().string(),
+              reason);
 }
+
+SpoolReader::~SpoolReader() { close(descriptor_); }
+
+bool SpoolReader::HasWriter() const { return flock(descriptor_, LOCK_EX | LOCK_NB) != 0; }
 
 size_t SpoolReader::Drain(const std::function<void(Message, std::string_view)>& read) {
   const uint64_t first = memory_->read.load(std::memory_order_relaxed);

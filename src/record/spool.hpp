@@ -15,7 +15,7 @@ namespace ridge::record {
 inline constexpr std::string_view kSpoolExtension = ".spool";
 
 enum class Message : uint32_t {
-  kDefinitions,  // An encoded TraceDefinitions. All others hold an Event.
+  kDefinitions,  // An encoded TraceDefinitions. Most others hold an Event.
   kEvent,
   kOpenRange,   // `flow` tells the open ranges apart.
   kCloseRange,  // At `begin_ns`.
@@ -23,6 +23,8 @@ enum class Message : uint32_t {
   kFree,
   kStart,  // The program's own profiler-start call.
   kStop,
+  kWait,      // `flow` is the thread's id. The callers' addresses follow, innermost first.
+  kMappings,  // Text from /proc/self/maps, in pieces of any size.
 };
 
 struct SpoolMemory;
@@ -51,12 +53,18 @@ class SpoolReader {
  public:
   // Takes over the file, and removes it. Throws Error.
   explicit SpoolReader(const std::filesystem::path& file);
+  ~SpoolReader();
+  SpoolReader(const SpoolReader&) = delete;
+  SpoolReader& operator=(const SpoolReader&) = delete;
 
   // Calls `read` for each new message, and returns how many bytes they took.
   size_t Drain(const std::function<void(Message, std::string_view)>& read);
   [[nodiscard]] uint64_t Dropped() const;
+  // Whether some process still has the writer's end.
+  [[nodiscard]] bool HasWriter() const;
 
  private:
+  int descriptor_;
   std::shared_ptr<SpoolMemory> memory_;
   std::string message_;
 };

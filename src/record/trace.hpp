@@ -43,7 +43,7 @@ constexpr bool IsSlice(EventKind kind) { return kind < EventKind::kMark; }
 // Bits of Event::flags.
 inline constexpr uint8_t kPageable = 1;    // A copy from or to host memory that is not pinned.
 inline constexpr uint8_t kGraphNode = 2;   // Work that a graph launched.
-inline constexpr uint8_t kUnfinished = 4;  // A range that was still open when recording ended.
+inline constexpr uint8_t kUnfinished = 4;  // A slice that the start or end of recording cut off.
 inline constexpr uint8_t kPreempted = 8;   // The thread was off its CPU but could have run.
 
 // Names, stacks and shapes are numbered from 1, and 0 is none. Tracks are numbered from 0.
@@ -118,18 +118,19 @@ void Fields(Is<StackFrame> auto& frame, auto field) {
   field(2, frame.name);
 }
 
-// The function at an address. It replaces the name that the address had while the program ran.
-struct Symbol {
-  uint32_t name = 0;
-  std::string function;
+// What became known later: the function at an address, or a process's program and rank.
+struct Renaming {
+  uint32_t number = 0;
+  std::string name;
+  int32_t rank = 0;
 };
-void Fields(Is<Symbol> auto& symbol, auto field) {
-  field(1, symbol.name);
-  field(2, symbol.function);
+void Fields(Is<Renaming> auto& renaming, auto field) {
+  field(1, renaming.number);
+  field(2, renaming.name);
+  field(3, renaming.rank);
 }
 
 // What events refer to. It comes in pieces, and each list's numbers run on from the piece before.
-// A process, track or device that comes again replaces the earlier one's name or facts.
 struct TraceDefinitions {
   std::vector<std::string> names;
   std::vector<TracedProcess> processes;
@@ -138,9 +139,11 @@ struct TraceDefinitions {
   std::vector<Shape> shapes;
   std::vector<Device> devices;
   std::vector<Note> notes;
-  std::vector<Symbol> symbols;
-  uint64_t dropped = 0;      // Events lost so far.
-  int64_t kept_from_ns = 0;  // A ring buffer has given up what ended before this.
+  std::vector<Renaming> renamed_names;
+  std::vector<Renaming> renamed_processes;
+  uint64_t dropped = 0;         // Events lost so far.
+  int64_t kept_from_ns = 0;     // A ring buffer has given up what ended before this.
+  bool omits_gpu_work = false;  // Filters left some out.
   bool finished = false;
 };
 void Fields(Is<TraceDefinitions> auto& definitions, auto field) {
@@ -151,10 +154,12 @@ void Fields(Is<TraceDefinitions> auto& definitions, auto field) {
   field(5, definitions.shapes);
   field(6, definitions.devices);
   field(7, definitions.notes);
-  field(8, definitions.symbols);
-  field(9, definitions.dropped);
-  field(10, definitions.kept_from_ns);
-  field(11, definitions.finished);
+  field(8, definitions.renamed_names);
+  field(9, definitions.renamed_processes);
+  field(10, definitions.dropped);
+  field(11, definitions.kept_from_ns);
+  field(12, definitions.omits_gpu_work);
+  field(13, definitions.finished);
 }
 
 }  // namespace ridge::record

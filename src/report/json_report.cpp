@@ -4,6 +4,7 @@
 #include "report/findings_text.hpp"
 #include "report/json_writer.hpp"
 #include "report/pc_sampling_report.hpp"
+#include "report/timeline_json.hpp"
 
 namespace ridge {
 namespace {
@@ -190,7 +191,7 @@ void WriteNotes(const std::vector<Note>& notes, JsonWriter& json) {
 void WriteWorkload(const Analysis& analysis, JsonWriter& json) {
   const Workload& workload = *analysis.workload;
   json.Member("name", analysis.name);
-  WriteDevice(analysis.device, json);
+  if (!analysis.kernels.empty()) WriteDevice(analysis.device, json);
   json.Member("dispatch_count", analysis.timing.count);
   json.Key("kernels").Objects(
       analysis.kernels, [&](const KernelAnalysis& kernel) { WriteKernel(analysis, kernel, json); });
@@ -205,6 +206,9 @@ void WriteWorkload(const Analysis& analysis, JsonWriter& json) {
   });
   if (!analysis.rank_balance.ranks.empty()) {
     json.Key("ranks").Object([&] { WriteRanks(analysis.rank_balance, json); });
+  }
+  if (analysis.wall_time) {
+    json.Key("timeline").Object([&] { WriteTimelineSummary(*analysis.wall_time, json); });
   }
   WriteMetrics(analysis.layout, analysis, json);
   if (analysis.roofline) json.Key("roofline").Object([&] { WriteRoofline(analysis, json); });

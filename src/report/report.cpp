@@ -3,7 +3,7 @@
 #include <set>
 
 #include "analysis/change_causes.hpp"
-#include "base/format.hpp"
+#include "base/error.hpp"
 
 namespace ridge {
 namespace {
@@ -42,6 +42,10 @@ Report MakeReport(const Catalog& catalog, const std::vector<ReportInput>& inputs
   Report report{.normalization = options.normalization};
   for (const ReportInput& input : inputs) {
     report.workloads.push_back(AnalyzeTiming(input.workload, input.selection, top_count));
+    if (inputs.size() > 1 && report.workloads.back().kernels.empty()) {
+      throw Error("{} holds no kernel launch to compare; analyse it by itself",
+                  input.workload->source.string());
+    }
   }
   MakeNamesDistinct(report.workloads);
   Analysis& baseline = report.workloads.front();

@@ -12,6 +12,7 @@
 #include "report/roofline_text.hpp"
 #include "report/summary_text.hpp"
 #include "report/table_text.hpp"
+#include "report/timeline_tables.hpp"
 #include "report/timing_tables.hpp"
 #include "report/verdict_text.hpp"
 #include "report/wording.hpp"
@@ -48,7 +49,16 @@ class Composer {
   Composer(const Report& report, const Presentation& presentation)
       : report_(report), presentation_(presentation) {}
 
+  void AddTimeline(const Analysis& analysis) {
+    if (!analysis.wall_time) return;
+    Remark(TimelineHeadline(analysis));
+    sections_.emplace_back(Heading{"T. Timeline"});
+    for (Table& table : TimelineTables(analysis, presentation_))
+      sections_.emplace_back(std::move(table));
+  }
+
   void AddOverview(const Analysis& analysis) {
+    if (analysis.kernels.empty()) return;
     Remark(HeadlineText(analysis));
     Remark(RankText(analysis));
     sections_.emplace_back(Heading{"0. Top Stats"});
@@ -230,6 +240,7 @@ std::vector<Section> ReportSections(const Report& report, const Presentation& pr
   Composer composer(report, presentation);
   for (size_t i = 1; i < report.workloads.size(); ++i) composer.AddVerdict(i);
   for (const Analysis& analysis : report.workloads) {
+    composer.AddTimeline(analysis);
     composer.AddOverview(analysis);
     composer.AddFindings(analysis);
   }

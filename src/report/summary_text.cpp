@@ -8,6 +8,7 @@
 #include "report/findings_text.hpp"
 #include "report/number_text.hpp"
 #include "report/table_text.hpp"
+#include "report/timeline_tables.hpp"
 #include "report/verdict_text.hpp"
 #include "report/wording.hpp"
 
@@ -120,6 +121,30 @@ std::string WorkloadSummary(const Analysis& analysis, const TextStyle& style, si
          foot;
 }
 
+// A trace has no counters, so its kernels have only their times.
+std::string TracedKernels(const Analysis& analysis, const TextStyle& style) {
+  if (analysis.kernels.empty()) return "";
+  constexpr size_t kTimeColumns = 5;
+  return "\n" + Paragraph(HeadlineText(analysis)) + Paragraph(RankText(analysis)) +
+         FittedTable(style, [&](size_t width) {
+           Table table = KernelTable(analysis, width, 0);
+           table.headings.resize(kTimeColumns);
+           for (Row& row : table.rows) row.resize(std::min(row.size(), kTimeColumns));
+           return table;
+         });
+}
+
+std::string TraceSummary(const Analysis& analysis, const TextStyle& style, size_t lines) {
+  const auto left_by = [&](const std::string& text) {
+    return lines - std::min(lines, LinesOf(text));
+  };
+  const std::string next =
+      "\nNext: --all for every table, ridge export --format perfetto for other viewers.\n";
+  std::string rest = TracedKernels(analysis, style);
+  rest += TopFindings(analysis, left_by(TimelineBrief(analysis, style, 0) + rest + next)) + next;
+  return TimelineBrief(analysis, style, left_by(rest)) + rest;
+}
+
 std::string LargestChanges(const Analysis& baseline, const Analysis& current,
                            const KernelPair& pair, const TextStyle& style) {
   const KernelAnalysis& before = baseline.kernels[pair.baseline];
@@ -218,7 +243,9 @@ Screen SummaryScreen(const Report& report, const Presentation& presentation) {
   Screen screen{.notes = FittedNotes(report)};
   const size_t lines = kScreenLines - LinesOf(screen.notes);
   if (report.comparisons.empty()) {
-    screen.results = WorkloadSummary(report.workloads.front(), style, lines);
+    const Analysis& analysis = report.workloads.front();
+    const bool is_trace = analysis.wall_time && analysis.workload->passes.empty();
+    screen.results = (is_trace ? TraceSummary : WorkloadSummary)(analysis, style, lines);
   }
   for (size_t i = 0; i < report.comparisons.size(); ++i) {
     if (i > 0) screen.results += "\n";

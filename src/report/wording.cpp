@@ -4,6 +4,7 @@
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
 #include "report/number_text.hpp"
+#include "report/timeline_tables.hpp"
 
 namespace ridge {
 
@@ -21,6 +22,7 @@ std::string DeviceText(const Device& device) {
 }
 
 std::string HeadlineText(const Analysis& analysis) {
+  if (analysis.kernels.empty()) return TimelineHeadline(analysis);
   const size_t recorded = analysis.workload->LaunchCount();
   const std::string launches =
       analysis.timing.count == recorded

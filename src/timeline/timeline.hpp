@@ -25,8 +25,10 @@ struct Window {
 using EventSink = std::function<void(std::span<const Event>)>;
 
 struct Facts {
-  Window span{0, 0};     // From the first event's begin to the last one's end.
-  uint64_t dropped = 0;  // Events that were lost while recording.
+  std::string name;             // Empty if the trace has none.
+  Window span{0, 0};            // From the first event's begin to the last one's end.
+  uint64_t dropped = 0;         // Events that were lost while recording.
+  bool omits_gpu_work = false;  // Filters left some out, so its gaps are not all idle time.
   // More may be appended: this is the trace as it was when it was opened.
   bool is_unfinished = false;
   bool has_counters = false;  // Of the hardware. They are in the recording's Workload.

@@ -70,10 +70,18 @@ fs::path RunFolder(const fs::path& rank_folder, int run) {
   return rank_folder / Format("run-{}", run);
 }
 
+fs::path EventFile(const fs::path& run_folder, int number) {
+  return run_folder / Format("events-{}.rec", number);
+}
+
 std::vector<fs::path> RankFolders(const fs::path& workload) { return Numbered(workload, "rank-"); }
 
 std::vector<fs::path> RunFolders(const fs::path& rank_folder) {
   return Numbered(rank_folder, "run-");
+}
+
+std::vector<fs::path> EventFiles(const fs::path& run_folder) {
+  return Numbered(run_folder, "events-", ".rec");
 }
 
 std::vector<fs::path> ProcessFiles(const fs::path& run_folder) {

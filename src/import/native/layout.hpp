@@ -12,6 +12,7 @@ inline constexpr std::string_view kManifestFile = "ridge-workload.json";
 inline constexpr std::string_view kAssembledFile = "workload.rec";
 inline constexpr std::string_view kCodeFolder = "code";
 inline constexpr std::string_view kRunFile = "run.rec";
+inline constexpr std::string_view kTraceFile = "trace.rec";
 inline constexpr std::string_view kTotalsFile = "totals.rec";
 inline constexpr std::string_view kRooflinePicture = "roofline.svg";
 
@@ -27,10 +28,12 @@ void WriteManifest(const std::filesystem::path& workload, const Manifest& manife
 
 std::filesystem::path RankFolder(const std::filesystem::path& workload, int rank);
 std::filesystem::path RunFolder(const std::filesystem::path& rank_folder, int run);
+std::filesystem::path EventFile(const std::filesystem::path& run_folder, int number);
 
 // Each in the order of their numbers.
 std::vector<std::filesystem::path> RankFolders(const std::filesystem::path& workload);
 std::vector<std::filesystem::path> RunFolders(const std::filesystem::path& rank_folder);
+std::vector<std::filesystem::path> EventFiles(const std::filesystem::path& run_folder);
 std::vector<std::filesystem::path> ProcessFiles(const std::filesystem::path& run_folder);
 
 }  // namespace ridge::native

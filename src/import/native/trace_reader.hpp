@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+
+#include "timeline/timeline.hpp"
+
+namespace ridge::native {
+
+// Whether `ridge trace` made the folder.
+bool IsTrace(const std::filesystem::path& workload);
+
+// One timeline for all ranks in these folders. Throws Error.
+std::shared_ptr<const timeline::Timeline> OpenTrace(
+    std::span<const std::filesystem::path> workloads);
+
+}  // namespace ridge::native

@@ -1,0 +1,304 @@
+#include "report/timeline_tables.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/format.hpp"
+#include "base/terminal_text.hpp"
+#include "base/text.hpp"
+#include "report/number_text.hpp"
+#include "report/summary_text.hpp"
+#include "timeline/summary.hpp"
+#include "workload/kernel_name.hpp"
+
+namespace ridge {
+namespace {
+
+using timeline::Summary;
+using timeline::Use;
+
+std::string_view UseText(Use use) {
+  constexpr std::array<std::string_view, timeline::kUseCount> kTexts{
+      "kernels",
+      "copies and fills",
+      "idle: launch-bound",
+      "idle: waiting on a sync",
+      "idle: copying pageable memory",
+      "idle: in other API calls",
+      "idle: in the program's own code",
+      "idle: between work already queued",
+      "idle, or not recorded",
+      "before the first work and after the last"};
+  return kTexts[static_cast<size_t>(use)];
+}
+
+std::string Bar(double fraction) {
+  constexpr double kWidth = 30;
+  return std::string(static_cast<size_t>(std::ceil(kWidth * std::clamp(fraction, 0.0, 1.0))), '#');
+}
+
+std::string QuantityText(double value, const std::string& unit) {
+  if (unit != "bytes") return CompactText(value) + (unit.empty() ? "" : " " + unit);
+  constexpr std::array kUnits{"B", "KiB", "MiB", "GiB", "TiB"};
+  size_t step = 0;
+  for (; value >= 1024 && step + 1 < kUnits.size(); ++step) value /= 1024;
+  return Format("{:.{}f} {}", value, step > 0 && value < 100 ? 1 : 0, kUnits[step]);
+}
+
+// Without a time unit, the tables are for the summary: rounded, and narrow enough for the screen.
+class Tabulator {
+ public:
+  Tabulator(const Summary& summary, std::optional<TimeUnit> unit)
+      : summary_(summary), unit_(std::move(unit)) {}
+
+  [[nodiscard]] Table Uses() const {
+    Table table{"T.1",
+                "GPU Time",
+                {summary_.gpus.size() == 1 ? "GPU time" : "GPU time, of all GPUs and processes",
+                 Heading("Time"), "Share", ""}};
+    const auto total_ns = static_cast<double>(summary_.gpu_uses.Total());
+    for (size_t i = 0; i < timeline::kUseCount; ++i) {
+      const auto time_ns = static_cast<double>(summary_.gpu_uses.ns[i]);
+      if (time_ns == 0 || (!unit_ && time_ns < total_ns / 1000)) continue;
+      table.rows.push_back({TextCell(UseText(static_cast<Use>(i))), Time(time_ns),
+                            Share(time_ns, total_ns), TextCell(Bar(time_ns / total_ns))});
+    }
+    return table;
+  }
+
+  [[nodiscard]] Table Gpus() const {
+    Table table{"T.2", "GPUs", {"Process", "GPU", Heading("Time"), "Kernels", "Copies", "Idle"}};
+    for (const auto& [process, gpu, uses] : summary_.gpus) {
+      const auto total_ns = static_cast<double>(uses.Total());
+      const auto kernels_ns = static_cast<double>(uses[Use::kKernels]);
+      const auto copies_ns = static_cast<double>(uses[Use::kCopies]);
+      table.rows.push_back({ProcessCell(process), IntegerCell(gpu), Time(total_ns),
+                            Share(kernels_ns, total_ns), Share(copies_ns, total_ns),
+                            Share(total_ns - kernels_ns - copies_ns, total_ns)});
+    }
+    return table;
+  }
+
+  [[nodiscard]] Table Gaps() const {
+    Table table{"T.3",
+                "Longest Idle Gaps",
+                {Heading("Gap"), Heading("At"), "Rank", "GPU", "Cause", "The CPU was in"}};
+    for (const timeline::Gap& gap : summary_.gaps) {
+      table.rows.push_back({Time(gap.duration_ns), Time(gap.begin_ns), IntegerCell(gap.rank),
+                            IntegerCell(gap.gpu), TextCell(UseText(gap.cause)), Label(gap.during)});
+    }
+    return table;
+  }
+
+  [[nodiscard]] Table Copies() const {
+    Table table{
+        "T.4", "Copies and Fills", {"Kind", "Count", Heading("Time"), "Bytes", "GB/s", "Pageable"}};
+    for (const timeline::CopyTotal& copies : summary_.copies) {
+      table.rows.push_back(
+          {Label(copies.name), IntegerCell(copies.count), Time(copies.total_ns),
+           IntegerCell(std::llround(copies.bytes)),
+           NumberCell(copies.total_ns > 0 ? copies.bytes / copies.total_ns : kUnknown),
+           Share(copies.pageable_ns, copies.total_ns)});
+    }
+    return table;
+  }
+
+  [[nodiscard]] Table Calls() const {
+    Table table{"T.5", "API Calls", {"Call", "Count", Heading("Time"), Heading("Longest")}};
+    for (const timeline::Total& calls : summary_.calls) {
+      table.rows.push_back(
+          {Label(calls.name), IntegerCell(calls.count), Time(calls.total_ns), Time(calls.max_ns)});
+    }
+    return table;
+  }
+
+  [[nodiscard]] Table Ranges() const {
+    Table table{
+        "T.6",
+        "Ranges",
+        {"Range", "Count", Heading("Time"), Heading("Median"), Heading("95%"), Heading("Longest")}};
+    if (!summary_.gpus.empty()) table.headings.push_back(Heading("GPU work"));
+    for (const timeline::RangeTotal& range : summary_.ranges) {
+      table.rows.push_back({Label(range.name), IntegerCell(range.count), Time(range.total_ns),
+                            Time(range.median_ns), Time(range.p95_ns), Time(range.max_ns)});
+      if (!summary_.gpus.empty())
+        table.rows.back().push_back(range.gpu_ns > 0 ? Time(range.gpu_ns) : Cell());
+    }
+    return table;
+  }
+
+  [[nodiscard]] Table Steps() const {
+    if (!summary_.steps) return {};
+    const auto& [range, bins] = *summary_.steps;
+    Table table{"T.7", "Steps: " + range.name, {Heading("From"), Heading("To"), "Steps", ""}};
+    const auto most =
+        static_cast<double>(std::ranges::max(bins, {}, &timeline::DurationBin::count).count);
+    for (const timeline::DurationBin& bin : bins) {
+      if (bin.count == 0 && !unit_) continue;
+      table.rows.push_back({Time(bin.from_ns), Time(bin.to_ns), IntegerCell(bin.count),
+                            TextCell(Bar(static_cast<double>(bin.count) / most))});
+    }
+    return table;
+  }
+
+  [[nodiscard]] Table Functions() const {
+    Table table{"T.8",
+                "CPU Functions",
+                {"Function", Heading("Own time"), "Own", "With callees", "Called from"}};
+    for (const timeline::FunctionTime& function : summary_.functions) {
+      table.rows.push_back({Label(function.name), Time(function.self_ns),
+                            Share(function.self_ns, summary_.sampled_ns),
+                            Share(function.total_ns, summary_.sampled_ns),
+                            Callers(function.stack, function.name)});
+    }
+    return table;
+  }
+
+  [[nodiscard]] Table Waits() const {
+    Table table{"T.9",
+                "Waits",
+                {"Waiting in", "For", "Count", Heading("Time"), Heading("Longest"), "Called from"}};
+    for (const timeline::WaitTotal& wait : summary_.waits) {
+      table.rows.push_back({Label(wait.name), TextCell(wait.is_mutex ? "mutex" : "condition"),
+                            IntegerCell(wait.count), Time(wait.total_ns), Time(wait.max_ns),
+                            Callers(wait.stack, wait.name)});
+    }
+    return table;
+  }
+
+  [[nodiscard]] Table Threads() const {
+    Table table{"T.10",
+                "Threads",
+                {"Process", "Thread", Heading("Sampled"), Heading("Blocked"), Heading("Preempted"),
+                 "Switches", Heading("Mutexes")}};
+    const bool has_locks = !summary_.waits.empty();
+    for (const timeline::ThreadTime& thread : summary_.threads) {
+      Row row{ProcessCell(thread.process),
+              Label(thread.label),
+              Time(thread.sampled_ns),
+              Time(thread.blocked_ns),
+              Time(thread.preempted_ns),
+              IntegerCell(thread.switches),
+              has_locks ? Time(thread.mutex_ns) : Cell()};
+      if (summary_.sampled_ns == 0) std::fill(row.begin() + 2, row.end() - 1, Cell());
+      table.rows.push_back(std::move(row));
+    }
+    return table;
+  }
+
+  [[nodiscard]] Table Counters() const {
+    Table table{"T.11", "Memory and Sensors", {"Process", "Track", "Lowest", "Highest", "Unit"}};
+    for (const timeline::CounterRange& counter : summary_.counters) {
+      table.rows.push_back({ProcessCell(counter.process), Label(counter.label),
+                            NumberCell(counter.min), NumberCell(counter.max),
+                            TextCell(counter.unit)});
+    }
+    return table;
+  }
+
+ private:
+  static constexpr size_t kBriefNameWidth = 30;
+
+  [[nodiscard]] std::string Heading(std::string_view text) const {
+    return unit_ ? Format("{} ({})", text, unit_->name) : std::string(text);
+  }
+
+  [[nodiscard]] Cell Time(auto time) const {
+    const auto time_ns = static_cast<double>(time);
+    if (std::isnan(time_ns)) return {};
+    return unit_ ? NumberCell(time_ns / unit_->nanoseconds) : QuantityCell(DurationText(time_ns));
+  }
+
+  static Cell Share(double part, double whole) {
+    return whole > 0 ? QuantityCell(Format("{:.1f}%", 100 * part / whole)) : Cell();
+  }
+
+  [[nodiscard]] Cell Label(std::string_view name) const {
+    return TextCell(ElideEnd(name, unit_ ? 4 * kBriefNameWidth : kBriefNameWidth));
+  }
+
+  // The nearest first.
+  [[nodiscard]] Cell Callers(const std::vector<std::string>& stack, const std::string& name) const {
+    std::vector<std::string> callers;
+    auto caller = std::find(stack.rbegin(), stack.rend(), name);
+    while (caller != stack.rend() && ++caller != stack.rend() && callers.size() < 4) {
+      callers.push_back(caller->starts_with('[') ? *caller : ShortKernelName(*caller));
+    }
+    return TextCell(ElideEnd(Join(callers, " < "), unit_ ? 4 * kBriefNameWidth : 24));
+  }
+
+  static Cell ProcessCell(const timeline::Process& process) {
+    return TextCell(Trim(Format("{} {} (rank {})", process.name, process.pid, process.rank)));
+  }
+
+  const Summary& summary_;
+  std::optional<TimeUnit> unit_;
+};
+
+std::string StepsText(const timeline::Steps& steps) {
+  const timeline::RangeTotal& range = steps.range;
+  return Format("Steps: {} of '{}', median {} ({} a second); the slowest took {}, at {}\n",
+                range.count, Printable(ElideEnd(range.name, 20)), DurationText(range.median_ns),
+                CompactText(1e9 / std::max(range.median_ns, 1.0)), DurationText(range.max_ns),
+                DurationText(static_cast<double>(range.slowest_begin_ns)));
+}
+
+// The highest that any process reached.
+std::string PeaksText(const Summary& summary) {
+  constexpr size_t kMostShown = 3;
+  std::vector<std::string> labels, peaks;
+  for (const timeline::CounterRange& counter : summary.counters) {
+    if (peaks.size() == kMostShown || std::ranges::count(labels, counter.label) > 0) continue;
+    labels.push_back(counter.label);
+    peaks.push_back(Format("{} {}", counter.label, QuantityText(counter.max, counter.unit)));
+  }
+  return peaks.empty() ? ""
+                       : ElideEnd(Printable("Peaks: " + Join(peaks, ", ")), kScreenColumns) + "\n";
+}
+
+}  // namespace
+
+std::string TimelineHeadline(const Analysis& analysis) {
+  const Summary& summary = *analysis.wall_time;
+  std::string time = DurationText(static_cast<double>(summary.wall_ns)) + " of wall time";
+  if (summary.recorded_ns < summary.wall_ns) {
+    time =
+        Format("{} recorded in {}", DurationText(static_cast<double>(summary.recorded_ns)), time);
+  }
+  return Format("{}: {}{}, {}, {}{}", Printable(analysis.name), time,
+                summary.facts.is_unfinished ? " so far" : "",
+                Count(summary.process_count, "process"), Count(summary.event_count, "event"),
+                summary.facts.dropped > 0 ? Format(", {} dropped", summary.facts.dropped) : "");
+}
+
+std::vector<Table> TimelineTables(const Analysis& analysis, const Presentation& presentation) {
+  const Tabulator make(*analysis.wall_time, presentation.time_unit);
+  std::vector<Table> tables{make.Uses(),  make.Gpus(),    make.Gaps(),    make.Copies(),
+                            make.Calls(), make.Ranges(),  make.Steps(),   make.Functions(),
+                            make.Waits(), make.Threads(), make.Counters()};
+  std::erase_if(tables, [](const Table& table) { return table.rows.empty(); });
+  return tables;
+}
+
+std::string TimelineBrief(const Analysis& analysis, const TextStyle& style, size_t lines) {
+  const Summary& summary = *analysis.wall_time;
+  const Tabulator make(summary, std::nullopt);
+  const auto compose = [&](size_t most_rows) {
+    const auto top = [&](Table table, size_t rows) {
+      table.rows.resize(std::min(table.rows.size(), rows));
+      return table.rows.empty() ? "" : "\n" + TableText(table, style);
+    };
+    std::string text = Bold(TimelineHeadline(analysis), style) + "\n" + PeaksText(summary) +
+                       top(make.Uses(), timeline::kUseCount) + top(make.Ranges(), most_rows);
+    if (summary.steps) text += "\n" + StepsText(*summary.steps);
+    constexpr size_t kRowsOfAmpleRoom = 5;
+    if (most_rows >= kRowsOfAmpleRoom) text += top(make.Steps(), SIZE_MAX);
+    return text + top(make.Functions(), most_rows) + top(make.Waits(), most_rows);
+  };
+  for (size_t rows = 8;; --rows) {
+    std::string text = compose(rows);
+    if (rows == 0 || static_cast<size_t>(std::ranges::count(text, '\n')) <= lines) return text;
+  }
+}
+
+}  // namespace ridge
