@@ -25,7 +25,9 @@ target_sources(ridge_metrics PRIVATE built_in_catalog.cpp)
 
 ridge_layer(collect ridge_import ridge_metrics Elfutils::Headers YamlCpp::YamlCpp ridge_roof ${CMAKE_DL_LIBS})
 
-ridge_layer(analysis ridge_import ridge_metrics)
+ridge_layer(isa ridge_workload ZLIB::ZLIB Zstd::Zstd)
+
+ridge_layer(analysis ridge_isa ridge_import ridge_metrics)
 
 ridge_layer(report ridge_analysis nlohmann_json::nlohmann_json SQLite::SQLite3)
 

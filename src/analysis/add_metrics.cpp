@@ -3,6 +3,7 @@
 #include <set>
 
 #include "analysis/channels.hpp"
+#include "analysis/code_join.hpp"
 #include "analysis/plausibility.hpp"
 #include "analysis/timeline_findings.hpp"
 #include "base/format.hpp"
@@ -189,13 +190,14 @@ void AddMetrics(const Catalog& catalog, const MetricOptions& options, Analysis& 
   }
   if (analysis.layout.HasBlock(kPcSamplingBlock) &&
       (!workload.pc_samples.empty() || !options.block_tokens.empty())) {
-    analysis.pc_profiles = PcProfiles(analysis);
+    analysis.pc_profiles.emplace();
   }
   // Totals have no launch shapes, without which most rules would be silent or wrong.
   if (analysis.layout.HasBlock(kFindingsBlock) && !workload.totals) {
     analysis.findings = FindCauses(catalog, analysis);
   }
   if (analysis.layout.HasBlock(kFindingsBlock) && analysis.wall_time) AddTimelineFindings(analysis);
+  JoinCode(catalog, options.is_instant, analysis);
 }
 
 }  // namespace ridge

@@ -17,6 +17,7 @@ struct MetricOptions {
   Normalization normalization = Normalization::kPerKernel;
   TimeUnit time_unit;
   RooflineOptions roofline;
+  bool is_instant = false;  // Leave out the source lines that would take a disassembler to find.
 };
 
 // Sets the layout, and the metrics and bottleneck of the selection and of each detailed kernel

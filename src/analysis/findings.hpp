@@ -30,6 +30,8 @@ struct Finding {
   double speedup_high = 1;
   double program_percent =
       0;  // The share of the selection's time that the cure is expected to save.
+  std::vector<std::string>
+      sources;  // "dir/file:line", the likeliest first, if the code is at hand.
 };
 
 // Walks the catalog's rules for each detailed kernel. The greatest gain for the program comes

@@ -4,19 +4,17 @@
 #include <optional>
 
 #include "analysis/analysis.hpp"
+#include "analysis/code_report.hpp"
 
 namespace ridge {
 namespace {
 
-using SiteCounts = std::map<uint32_t, uint64_t>;
-
-void Add(const SampleSite& site, uint64_t count, Hotspot& spot) {
-  spot.offset = spot.samples == 0 ? site.offset : std::min(spot.offset, site.offset);
+void Add(const std::string& state, uint64_t count, Hotspot& spot) {
   spot.samples += count;
-  if (site.state == kIssuedState) {
+  if (state == kIssuedState) {
     spot.issued += count;
-  } else if (!site.state.empty()) {
-    spot.stalls[site.state] += count;
+  } else if (!state.empty()) {
+    spot.stalls[state] += count;
   }
 }
 
@@ -27,27 +25,68 @@ std::vector<Hotspot> Ranked(std::map<Key, Hotspot>& spots, uint64_t total) {
     spot.percent = 100 * static_cast<double>(spot.samples) / static_cast<double>(total);
     ranked.push_back(std::move(spot));
   }
-  std::ranges::stable_sort(ranked, std::greater(), &Hotspot::samples);
+  std::ranges::stable_sort(ranked, std::greater(),
+                           [](const Hotspot& spot) { return spot.samples + spot.blamed; });
   return ranked;
 }
 
-// Each process and GPU has sites of its own for the same code.
-KernelPcProfile ProfileOf(size_t kernel, const SiteCounts& counts, const Workload& workload) {
-  KernelPcProfile profile{.kernel = kernel, .whole = {.percent = 100}};
-  std::map<std::pair<uint64_t, std::string_view>, Hotspot> instructions;
-  std::map<std::string_view, Hotspot> lines;
-  for (const auto& [index, count] : counts) {
-    const SampleSite& site = workload.sample_sites[index];
-    Add(site, count, profile.whole);
-    Hotspot& instruction = instructions[{site.offset, site.instruction}];
-    instruction.instruction = site.instruction;
-    instruction.source = site.source;
-    Add(site, count, instruction);
-    if (site.source.empty()) continue;
-    Hotspot& line = lines[site.source];
-    line.source = site.source;
-    Add(site, count, line);
+using InstructionSpots = std::map<std::pair<uint64_t, std::string>, Hotspot>;
+using LineSpots = std::map<std::string, Hotspot>;
+
+// The site of an instruction, in no state.
+SampleSite SiteOf(const FunctionReport& function, isa::InstructionIndex index) {
+  const isa::Instruction& instruction = function.code->instructions[index];
+  return {instruction.address, std::string(instruction.text),
+          function.Sources().Text(function.PlaceOf(index))};
+}
+
+// Applies `change` to the site's instruction and to its line. Each process and GPU has sites of its
+// own for the same code.
+template <typename Change>
+void Update(const SampleSite& site, InstructionSpots& instructions, LineSpots& lines,
+            Change change) {
+  const Hotspot empty{site.offset, site.instruction, site.source};
+  change(instructions.try_emplace({site.offset, site.instruction}, empty).first->second);
+  if (site.source.empty()) return;
+  Hotspot& line =
+      lines.try_emplace(site.source, Hotspot{.offset = site.offset, .source = site.source})
+          .first->second;
+  line.offset = std::min(line.offset, site.offset);
+  change(line);
+}
+
+void AddBlame(const FunctionReport& function, InstructionSpots& instructions, LineSpots& lines) {
+  for (const auto& [index, samples] : function.inspection.samples) {
+    const SampleSite site = SiteOf(function, index);
+    if (const uint64_t blamed = samples.blamed; blamed > 0) {
+      Update(site, instructions, lines, [&](Hotspot& spot) { spot.blamed += blamed; });
+    }
+    for (const isa::InstructionIndex load : samples.waits_for) {
+      instructions[{site.offset, site.instruction}].waits_for.push_back(
+          function.code->instructions[load].address);
+    }
   }
+}
+
+KernelPcProfile ProfileOf(size_t kernel, SiteCounts counts, const Workload& workload,
+                          const CodeReport& code) {
+  KernelPcProfile profile{.kernel = kernel, .whole = {.percent = 100}};
+  InstructionSpots instructions;
+  LineSpots lines;
+  const auto add = [&](const SampleSite& site, const std::string& state, uint64_t count) {
+    Add(state, count, profile.whole);
+    Update(site, instructions, lines, [&](Hotspot& spot) { Add(state, count, spot); });
+  };
+  for (const FunctionReport& function : code.functions) {
+    if (function.kernel != kernel) continue;
+    for (const auto& [site, index] : function.sites) {
+      add(SiteOf(function, index), workload.sample_sites[site].state,
+          counts.extract(site).mapped());
+    }
+    AddBlame(function, instructions, lines);
+  }
+  for (const auto& [site, count] : counts)
+    add(workload.sample_sites[site], workload.sample_sites[site].state, count);
   profile.instructions = Ranked(instructions, profile.whole.samples);
   profile.lines = Ranked(lines, profile.whole.samples);
   return profile;
@@ -67,8 +106,9 @@ std::vector<std::pair<std::string, uint64_t>> Hotspot::StallsByCount() const {
   return sorted;
 }
 
-std::vector<KernelPcProfile> PcProfiles(const Analysis& analysis) {
+std::map<size_t, SiteCounts> SamplesByKernel(const Analysis& analysis) {
   const Workload& workload = *analysis.workload;
+  if (workload.pc_samples.empty()) return {};
   std::vector<std::optional<size_t>> kernel_of(workload.dispatches.size());
   for (size_t kernel = 0; kernel < analysis.kernels.size(); ++kernel) {
     for (const DispatchIndex index : analysis.kernels[kernel].dispatches) kernel_of[index] = kernel;
@@ -78,9 +118,15 @@ std::vector<KernelPcProfile> PcProfiles(const Analysis& analysis) {
     if (const auto kernel = kernel_of[dispatch]; kernel && count > 0)
       counts[*kernel][site] += count;
   }
+  return counts;
+}
+
+std::vector<KernelPcProfile> PcProfiles(const Analysis& analysis, const CodeReport& code) {
+  const std::map<size_t, SiteCounts> counts = SamplesByKernel(analysis);
   std::vector<KernelPcProfile> profiles;
   profiles.reserve(counts.size());
-  for (const auto& [kernel, sites] : counts) profiles.push_back(ProfileOf(kernel, sites, workload));
+  for (const auto& [kernel, sites] : counts)
+    profiles.push_back(ProfileOf(kernel, sites, *analysis.workload, code));
   return profiles;
 }
 

@@ -31,14 +31,21 @@ fs::path Beside(const fs::path& target, std::string_view role) {
 }  // namespace
 
 std::string ReadSmallFile(const fs::path& path, size_t max_bytes) {
-  const File file(std::fopen(path.c_str(), "rbe"));
+  const auto check_size = [&](uintmax_t bytes) {
+    if (bytes <= max_bytes) return;
+    throw Error("{} is larger than the limit of {} KiB", path.string(), max_bytes >> 10);
+  };
   std::string contents;
+  std::error_code has_no_size;  // As a pipe has none.
+  if (const uintmax_t bytes = fs::file_size(path, has_no_size); !has_no_size) {
+    check_size(bytes);
+    contents.reserve(bytes);
+  }
+  const File file(std::fopen(path.c_str(), "rbe"));
   std::array<char, 1 << 14> buffer;
   while (file && !std::feof(file.get()) && !std::ferror(file.get())) {
     contents.append(buffer.data(), std::fread(buffer.data(), 1, buffer.size(), file.get()));
-    if (contents.size() > max_bytes) {
-      throw Error("{} is larger than the limit of {} KiB", path.string(), max_bytes >> 10);
-    }
+    check_size(contents.size());
   }
   if (!file || std::ferror(file.get())) {
     throw Error("cannot read {}: {}", path.string(), std::strerror(errno));

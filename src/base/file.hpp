@@ -8,7 +8,7 @@
 
 namespace ridge {
 
-// For settings and manifests; a file above `max_bytes` is refused.
+// For a file that is needed whole; one above `max_bytes` is refused.
 std::string ReadSmallFile(const std::filesystem::path& path, size_t max_bytes = size_t{16} << 20);
 
 // Creates or truncates.

@@ -51,6 +51,18 @@ Forked Fork(const std::function<void(int)>& in_child) {
   return forked;
 }
 
+std::vector<char*> ArgumentVector(const std::vector<std::string>& arguments) {
+  std::vector<char*> argv;
+  argv.reserve(arguments.size() + 1);
+  for (const std::string& argument : arguments) argv.push_back(const_cast<char*>(argument.c_str()));
+  argv.push_back(nullptr);
+  return argv;
+}
+
+int ShellStatus(int status) {
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
 // Keeps signals waiting, to be taken one at a time, and makes sure that children can be waited for.
 class HeldSignals {
  public:
@@ -119,11 +131,7 @@ int RunInForeground(const std::vector<std::string>& arguments,
                     const std::map<std::string, std::string>& variables,
                     std::chrono::milliseconds interval, const std::function<void()>& tick,
                     const std::function<void(int)>& started) {
-  std::vector<char*> argv;
-  argv.reserve(arguments.size() + 1);
-  for (const std::string& argument : arguments) argv.push_back(const_cast<char*>(argument.c_str()));
-  argv.push_back(nullptr);
-
+  const std::vector<char*> argv = ArgumentVector(arguments);
   const HeldSignals signals;
   const auto [child, failure] = Fork([&](int pipe) {
     signals.Restore();
@@ -140,7 +148,25 @@ int RunInForeground(const std::vector<std::string>& arguments,
     tick();
   }
   if (!failure.empty()) throw Error("cannot run {}: {}", arguments.front(), failure);
-  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  return ShellStatus(status);
+}
+
+ProgramOutput RunForOutput(const std::vector<std::string>& arguments, const fs::path& folder,
+                           const fs::path& input, const fs::path& errors) {
+  constexpr int kCannotRun = 126;
+  const std::vector<char*> argv = ArgumentVector(arguments);
+  auto [child, text] = Fork([&](int pipe) {
+    const bool is_ready =
+        chdir(folder.c_str()) == 0 && dup2(pipe, STDOUT_FILENO) >= 0 &&
+        dup2(open(input.c_str(), O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0 &&
+        dup2(open(errors.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR),
+             STDERR_FILENO) >= 0;
+    if (is_ready) execv(argv[0], argv.data());
+    _exit(kCannotRun);
+  });
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  return {ShellStatus(status), std::move(text)};
 }
 
 std::string RunInCopy(std::string_view what, const std::function<std::string()>& work) {

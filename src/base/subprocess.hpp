@@ -20,6 +20,17 @@ int RunInForeground(const std::vector<std::string>& arguments,
                     std::chrono::milliseconds interval, const std::function<void()>& tick,
                     const std::function<void(int pid)>& started = {});
 
+struct ProgramOutput {
+  int status = 0;  // As a shell gives it.
+  std::string text;
+};
+
+// Runs the program at the path `arguments[0]` in `folder`, and returns its standard output. It
+// reads the file `input` and writes its errors to the file `errors`. Any thread may call this.
+ProgramOutput RunForOutput(const std::vector<std::string>& arguments,
+                           const std::filesystem::path& folder, const std::filesystem::path& input,
+                           const std::filesystem::path& errors);
+
 // Calls `work` in a forked copy of this process, which must have only one thread, and returns its
 // result. If it throws or crashes, this throws Error; `what` names the work in the message.
 std::string RunInCopy(std::string_view what, const std::function<std::string()>& work);

@@ -61,7 +61,7 @@ class AnalyzeCommand : public Command {
     const Presentation presentation = MakePresentation(invocation);
     output_.Check(workloads_.Paths(), view);
     const MetricOptions options{BlockTokens(view, invocation), workloads_.GetNormalization(),
-                                presentation.time_unit, roofline_.Get()};
+                                presentation.time_unit, roofline_.Get(), view == View::kSummary};
     const std::vector<ReportInput> inputs =
         workloads_.Open(catalog, options.block_tokens, view == View::kSummary);
     CheckBlockTokens(catalog, LineagesOf(catalog, inputs), blocks_);

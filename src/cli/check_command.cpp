@@ -27,7 +27,9 @@ class CheckCommand : public Command {
     const double threshold = Threshold();
     workloads_.Locate(*invocation.database);
     output_.Check(workloads_.Paths(), View::kVerdict);
-    const MetricOptions options{{std::to_string(kFindingsBlock)}, workloads_.GetNormalization()};
+    const MetricOptions options{.block_tokens = {std::to_string(kFindingsBlock)},
+                                .normalization = workloads_.GetNormalization(),
+                                .is_instant = true};
     const Report report =
         MakeReport(invocation.catalog, workloads_.Open(invocation.catalog, options.block_tokens),
                    options, kDefaultTopCount, threshold);

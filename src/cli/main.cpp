@@ -29,6 +29,8 @@ constexpr auto kCommands = std::to_array<CommandEntry>({
     {"check", "Say whether a change made kernels faster or slower, and why", MakeCheckCommand},
     {"explain", "Show a metric's meaning, formula and inputs", MakeExplainCommand},
     {"serve", "Show a folder of workloads in the browser, and as a JSON API", MakeServeCommand},
+    {"isa", "Find spills, stalls and idle matrix units in GPU code, by source line",
+     MakeIsaCommand},
     {"bench", "Measure this GPU's roofline ceilings", MakeBenchCommand},
     {"merge", "Combine partial profiles of one program", MakeMergeCommand},
     {"export", "Write a workload as a CSV file or for rocprof-compute", MakeExportCommand},

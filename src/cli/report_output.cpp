@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "analysis/open_workload.hpp"
+#include "analysis/workload_code.hpp"
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/terminal.hpp"
@@ -63,6 +64,12 @@ void CheckReplaceable(const fs::path& path) {
     throw Error("{} holds files that are not a report of Ridge's; choose another name",
                 path.string());
   }
+}
+
+void CheckOutside(const fs::path& path, const fs::path& workload) {
+  if (!IsInside(path, workload)) return;
+  throw Error("{} lies inside the workload {}, which Ridge never writes to; choose another place",
+              path.string(), workload.string());
 }
 
 }  // namespace
@@ -133,28 +140,45 @@ void ReportOutput::Write(const Report& report, const Presentation& presentation,
       PrintOutput(Document(format, report, presentation, view));
       continue;
     }
-    for (const Analysis& analysis : report.workloads) {
-      if (!IsInside(destination.path, analysis.workload->source)) continue;
-      throw Error(
-          "{} lies inside the workload {}, which Ridge never writes to; choose another place",
-          destination.path.string(), analysis.workload->source.string());
-    }
-    Publish(destination.path, overwrite_ ? IfExists::kReplace : IfExists::kRefuse,
-            [&](const fs::path& path) {
-              if (format == "csv") return WriteCsvReport(report, presentation, path);
-              if (format == "db") return WriteSqliteReport(report, path);
-              WriteFile(path, Document(format, report, presentation, view));
-            });
-    if (!invocation.quiet) PrintDiagnostic(Format("Wrote {}\n", destination.path.string()));
+    for (const Analysis& analysis : report.workloads)
+      CheckOutside(destination.path, analysis.workload->source);
+    Save(destination.path, invocation, [&](const fs::path& path) {
+      if (format == "csv") return WriteCsvReport(report, presentation, path);
+      if (format == "db") return WriteSqliteReport(report, path);
+      WriteFile(path, Document(format, report, presentation, view));
+    });
   }
+}
+
+void ReportOutput::WriteDocument(
+    const std::vector<std::string>& inputs, const Invocation& invocation,
+    const std::function<std::string(const std::string& format)>& make) const {
+  for (const Destination& destination : Destinations()) {
+    if (destination.format == "csv") throw UsageError("this command writes no CSV");
+    if (destination.path.empty()) {
+      PrintOutput(make(destination.format));
+      continue;
+    }
+    for (const std::string& input : inputs) CheckOutside(destination.path, input);
+    Save(destination.path, invocation,
+         [&](const fs::path& path) { WriteFile(path, make(destination.format)); });
+  }
+}
+
+void ReportOutput::Save(const fs::path& path, const Invocation& invocation,
+                        const std::function<void(const fs::path&)>& write) const {
+  Publish(path, overwrite_ ? IfExists::kReplace : IfExists::kRefuse, write);
+  if (!invocation.quiet) PrintDiagnostic(Format("Wrote {}\n", path.string()));
 }
 
 void PrintSummary(const Invocation& invocation, const fs::path& path) {
   const std::vector<std::string> tokens{std::to_string(kFindingsBlock)};
   const ReportInput input{std::make_shared<Workload>(
       OpenWorkload(invocation.catalog, path, {.block_tokens = tokens, .totals_suffice = true}))};
-  PrintOnScreen(MakeReport(invocation.catalog, {input}, {tokens}, kDefaultTopCount), {},
-                View::kSummary, invocation.quiet);
+  SaveDisassembly(input.workload, kDefaultTopCount);
+  PrintOnScreen(MakeReport(invocation.catalog, {input},
+                           {.block_tokens = tokens, .is_instant = true}, kDefaultTopCount),
+                {}, View::kSummary, invocation.quiet);
 }
 
 void WriteRooflineSvg(const Invocation& invocation, const fs::path& path,

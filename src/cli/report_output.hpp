@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -26,12 +27,18 @@ class ReportOutput {
   void Write(const Report& report, const Presentation& presentation, View view,
              const Invocation& invocation) const;
 
+  // For a command whose text or JSON is not that of a Report.
+  void WriteDocument(const std::vector<std::string>& inputs, const Invocation& invocation,
+                     const std::function<std::string(const std::string& format)>& make) const;
+
  private:
   struct Destination {
     std::string format;
     std::filesystem::path path;  // Empty for standard output.
   };
   [[nodiscard]] std::vector<Destination> Destinations() const;
+  void Save(const std::filesystem::path& path, const Invocation& invocation,
+            const std::function<void(const std::filesystem::path&)>& write) const;
 
   std::string format_ = "stdout";
   std::string name_;
@@ -41,7 +48,8 @@ class ReportOutput {
   bool overwrite_ = false;
 };
 
-// The one-screen summary of the workload at `path`, as `ridge analyze -p` prints it.
+// The one-screen summary of the workload just recorded at `path`, as `ridge analyze -p` prints it.
+// The disassembly that it cites is saved there first.
 void PrintSummary(const Invocation& invocation, const std::filesystem::path& path);
 
 // Draws the roofline of the workload at `path` into `picture`, if it has anything to draw.

@@ -27,6 +27,15 @@ std::string ProblemText(const Finding& finding) {
   return finding.problem + (items.empty() ? "." : Format(" ({}).", Join(items, ", ")));
 }
 
+// " See a.cu:12, b.cuh:40."
+std::string SourcesText(const Finding& finding) {
+  std::vector<std::string> places;
+  places.reserve(finding.sources.size());
+  for (const std::string& source : finding.sources)
+    places.push_back(source.substr(source.rfind('/') + 1));
+  return places.empty() ? "" : Format(" See {}.", Join(places, ", "));
+}
+
 std::string FactorText(double factor) {
   return Format("{:.{}f}", factor, factor < 1.1 ? 2 : factor < 10 ? 1 : 0);
 }
@@ -49,7 +58,7 @@ std::string SubjectText(const Analysis& analysis, const Finding& finding) {
 }  // namespace
 
 std::string FindingMessage(const Finding& finding) {
-  return ProblemText(finding) + " " + finding.advice;
+  return ProblemText(finding) + " " + finding.advice + SourcesText(finding);
 }
 
 std::string FindingsText(const Analysis& analysis, std::span<const Finding> findings, size_t width,
@@ -69,7 +78,7 @@ std::string FindingsText(const Analysis& analysis, std::span<const Finding> find
       continue;
     }
     add(kIndent, Format("Limited by {}: {}", finding.limiter, ProblemText(finding)));
-    add(kIndent, "Try: " + finding.advice);
+    add(kIndent, "Try: " + finding.advice + SourcesText(finding));
     add(kIndent, Format("Assumes: {} [{}]", finding.assumption, finding.rule));
   }
   return text;

@@ -173,19 +173,16 @@ void WriteFinding(const Analysis& analysis, const Finding& finding, JsonWriter& 
     json.Member("unit", evidence.unit);
   });
   json.Member("advice", finding.advice);
+  if (!finding.sources.empty()) {
+    json.Key("sources").Array(finding.sources,
+                              [&](const std::string& source) { json.Value(source); });
+  }
   json.Key("speedup").Object([&] {
     json.Member("low", finding.speedup_low);
     json.Member("high", finding.speedup_high);
   });
   json.Member("assumption", finding.assumption);
   json.Member("program_percent", finding.program_percent);
-}
-
-void WriteNotes(const std::vector<Note>& notes, JsonWriter& json) {
-  json.Key("notes").Objects(notes, [&](const Note& note) {
-    json.Member("code", note.code);
-    json.Member("message", note.message);
-  });
 }
 
 void WriteWorkload(const Analysis& analysis, JsonWriter& json) {
@@ -271,6 +268,13 @@ void WriteComparison(const Analysis& baseline, const Analysis& current,
 }
 
 }  // namespace
+
+void WriteNotes(const std::vector<Note>& notes, JsonWriter& json) {
+  json.Key("notes").Objects(notes, [&](const Note& note) {
+    json.Member("code", note.code);
+    json.Member("message", note.message);
+  });
+}
 
 std::string JsonReport(const Report& report) {
   JsonWriter json;

@@ -72,13 +72,26 @@ Table KernelTable(const Analysis& analysis, const std::vector<KernelPcProfile>& 
   return table.Take();
 }
 
+// Adds the stalls that each row's loads caused, if any did.
+Table WithBlame(Table table, const std::vector<Hotspot>& spots) {
+  if (std::ranges::all_of(spots, [](const Hotspot& spot) { return spot.blamed == 0; }))
+    return table;
+  const auto column = std::ranges::find(table.headings, "Pct") - table.headings.begin() + 1;
+  table.headings.insert(table.headings.begin() + column, "Blamed");
+  for (size_t i = 0; i < spots.size(); ++i) {
+    table.rows[i].insert(table.rows[i].begin() + column,
+                         spots[i].blamed > 0 ? IntegerCell(spots[i].blamed) : Cell());
+  }
+  return table;
+}
+
 Table LineTable(const KernelAnalysis& kernel, const KernelPcProfile& profile,
                 const Presentation& presentation) {
   const std::vector<Hotspot> shown = Shown(profile.lines, presentation);
   SpotTable table(2, Title("Source Lines", kernel, shown.size(), profile.lines.size()), {"Source"},
                   profile.whole.HasStates());
   for (const Hotspot& spot : shown) table.Add({TextCell(spot.source)}, spot, spot.percent);
-  return table.Take();
+  return WithBlame(table.Take(), shown);
 }
 
 Table InstructionTable(const KernelAnalysis& kernel, const KernelPcProfile& profile,
@@ -93,11 +106,14 @@ Table InstructionTable(const KernelAnalysis& kernel, const KernelPcProfile& prof
                OptionalText(file_and_line)},
               spot, spot.percent);
   }
-  return table.Take();
+  return WithBlame(table.Take(), shown);
 }
 
 void WriteCounts(const Hotspot& spot, JsonWriter& json) {
   json.Member("samples", spot.samples);
+  if (spot.blamed > 0) json.Member("blamed", spot.blamed);
+  if (!spot.waits_for.empty())
+    json.Key("waits_for").Array(spot.waits_for, [&](uint64_t offset) { json.Value(offset); });
   if (!spot.HasStates()) return;
   json.Member("issued", spot.issued);
   json.Key("stalls").Object([&] {

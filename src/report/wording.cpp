@@ -50,8 +50,13 @@ std::string RankText(const Analysis& analysis) {
                 DurationText(balance.mean_ns));
 }
 
-std::string NotesText(const Report& report, size_t width) {
+std::string NoteText(std::string_view message, size_t width) {
   constexpr std::string_view kLead = "note: ";
+  const std::vector<std::string> lines = Wrap(Printable(message), width - kLead.size());
+  return Format("{}{}\n", kLead, Join(lines, "\n" + PadLeft("", kLead.size())));
+}
+
+std::string NotesText(const Report& report, size_t width) {
   std::vector<std::string> messages;
   for (const Comparison& comparison : report.comparisons) {
     for (const Note& note : comparison.notes) messages.push_back(note.message);
@@ -66,10 +71,7 @@ std::string NotesText(const Report& report, size_t width) {
     }
   }
   std::string text;
-  for (const std::string& message : messages) {
-    const std::vector<std::string> lines = Wrap(Printable(message), width - kLead.size());
-    text.append(kLead).append(Join(lines, "\n" + PadLeft("", kLead.size()))).append("\n");
-  }
+  for (const std::string& message : messages) text += NoteText(message, width);
   return text;
 }
 

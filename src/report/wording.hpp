@@ -19,6 +19,9 @@ std::string VerdictText(const Speedup& speedup);
 // The slowest rank and the imbalance; empty unless there are several ranks.
 std::string RankText(const Analysis& analysis);
 
+// "note: ...", wrapped at `width`.
+std::string NoteText(std::string_view message, size_t width);
+
 // Every workload's notes, wrapped at `width`.
 std::string NotesText(const Report& report, size_t width);
 

@@ -1,0 +1,63 @@
+#include "isa/module.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "isa/amd/reader.hpp"
+#include "isa/nvidia/reader.hpp"
+#include "isa/scan.hpp"
+
+namespace ridge::isa {
+namespace {
+
+// The first line that is an instruction of either vendor decides.
+std::optional<Vendor> VendorOf(std::string_view text) {
+  while (!text.empty()) {
+    const std::string_view line = Strip(TakeUntil(text, '\n'));
+    if (amd::IsInstruction(line) || line.starts_with(".amdgcn_target")) return Vendor::kAmd;
+    if (nvidia::IsInstruction(line)) return Vendor::kNvidia;
+  }
+  return std::nullopt;
+}
+
+std::string_view WhyNotCode(std::string_view text) {
+  const std::string_view start = text.substr(0, 1 << 16);
+  if (Strip(text).empty()) return "it is empty";
+  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF"))
+    return "it is UTF-16 text; save it as UTF-8";
+  if (Contains(start, ".address_size"))
+    return "it is PTX, which has no registers or schedule yet; compile it with ptxas or nvcc "
+           "-cubin";
+  if (Contains(start, "target triple") || start.starts_with("BC\xC0\xDE"))
+    return "it is LLVM IR; compile it to assembly with -S";
+  if (Contains(start, ".cfi_startproc") || Contains(start, "%rsp") || Contains(start, "\t.ident\t"))
+    return "it is the host's assembly; the GPU's has amdgcn in its name";
+  return "give AMDGPU assembly (hipcc --save-temps), a code object, a cubin, an executable, saved "
+         "disassembly or a workload";
+}
+
+}  // namespace
+
+std::optional<InstructionIndex> Function::AtAddress(uint64_t address) const {
+  const auto found = std::ranges::lower_bound(instructions, address, {}, &Instruction::address);
+  if (found == instructions.end() || found->address != address) return std::nullopt;
+  return static_cast<InstructionIndex>(found - instructions.begin());
+}
+
+Module ReadModule(std::string text, std::string_view name) {
+  Module module{.text = std::make_unique<const std::string>(std::move(text))};
+  std::string_view rest = *module.text;
+  TakePrefix(rest, "\xEF\xBB\xBF");
+  const std::optional<Vendor> vendor = VendorOf(rest);
+  if (!vendor) throw Error("{} holds no GPU code: {}", name, WhyNotCode(rest));
+  module.vendor = *vendor;
+  const bool is_whole =
+      vendor == Vendor::kAmd ? amd::ReadText(rest, module) : nvidia::ReadText(rest, module);
+  if (is_whole) return module;
+  if (module.functions.empty()) throw Error("{} ends before its first instruction", name);
+  module.notes.push_back(
+      {"cut_off", Format("{} is cut off, so figures may be missing or too low.", name)});
+  return module;
+}
+
+}  // namespace ridge::isa

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "analysis/code_report.hpp"
+#include "report/source_text.hpp"
+
+// The JSON of `ridge isa`, which docs/isa.md describes.
+namespace ridge {
+
+struct CodeJsonOptions {
+  bool with_listing = false;
+  SourceText* source = nullptr;  // If set, listings hold the text of their lines and those nearby.
+  const CodeReport* baseline = nullptr;
+};
+
+std::string CodeJson(const CodeReport& report, const CodeJsonOptions& options);
+
+}  // namespace ridge

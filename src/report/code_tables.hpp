@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+
+#include "analysis/code_report.hpp"
+#include "report/table.hpp"
+
+// The tables of `ridge isa`. Where there are more than `most_rows`, the weightiest are kept.
+namespace ridge {
+
+Table FunctionTable(std::span<const FunctionReport* const> functions);
+Table LoopTable(const FunctionReport& function, size_t most_rows);
+Table WaitTable(const FunctionReport& function);
+Table LineTable(const FunctionReport& function);
+Table SampledLineTable(const FunctionReport& function, size_t most_rows);
+
+}  // namespace ridge

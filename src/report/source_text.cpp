@@ -1,0 +1,40 @@
+#include "report/source_text.hpp"
+
+#include "base/error.hpp"
+#include "base/file.hpp"
+#include "base/text.hpp"
+
+namespace ridge {
+namespace fs = std::filesystem;
+
+std::string SourceText::Read(const fs::path& path) const {
+  std::vector<fs::path> candidates = {path};
+  for (const fs::path& folder : folders_) {
+    for (fs::path tail = path.relative_path(); !tail.empty();
+         tail = tail.lexically_relative(*tail.begin())) {
+      candidates.push_back(folder / tail);
+      if (!tail.has_parent_path()) break;
+    }
+  }
+  for (const fs::path& candidate : candidates) {
+    std::error_code absent;
+    try {
+      if (fs::is_regular_file(candidate, absent)) return ReadSmallFile(candidate);
+    } catch (const Error&) {
+      continue;  // Code is shown without its source.
+    }
+  }
+  return "";
+}
+
+std::optional<std::string_view> SourceText::Line(const std::string& path, uint32_t line) {
+  const auto [known, is_new] = files_.try_emplace(path);
+  File& file = known->second;
+  if (is_new) file.text = Read(path);
+  if (is_new && !file.text.empty()) file.lines = Split(file.text, '\n');
+  if (line == 0 || line > file.lines.size()) return std::nullopt;
+  const std::string_view text = file.lines[line - 1];
+  return text.substr(0, text.find_last_not_of(" \t\r") + 1);
+}
+
+}  // namespace ridge

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ridge {
+
+// The source files that debug data names, read as they are asked for.
+class SourceText {
+ public:
+  // A file that is not at its own path is looked for under `folders`, by ever less of that path.
+  explicit SourceText(std::vector<std::filesystem::path> folders = {})
+      : folders_(std::move(folders)) {}
+
+  // Nothing if the file is not found or is shorter.
+  std::optional<std::string_view> Line(const std::string& path, uint32_t line);
+
+ private:
+  struct File {
+    std::string text;
+    std::vector<std::string_view> lines;
+  };
+
+  [[nodiscard]] std::string Read(const std::filesystem::path& path) const;
+
+  std::vector<std::filesystem::path> folders_;
+  std::map<std::string, File> files_;
+};
+
+}  // namespace ridge
