@@ -56,7 +56,7 @@ std::string Disassembly(const ObjectCode& code, Disassembling disassembling) {
               .with_all_callees = code.has_samples});
 }
 
-void Load(ObjectCode& code, Disassembling disassembling) {
+void ReadCode(ObjectCode& code, Disassembling disassembling) {
   const auto read = [&](std::string text) {
     if (!text.empty())
       code.module =
@@ -155,7 +155,7 @@ CodeReport InspectWorkload(const Catalog& catalog, const Analysis& analysis,
                            std::span<const size_t> kernels, Disassembling disassembling) {
   const std::map<size_t, SiteCounts> samples = SamplesByKernel(analysis);
   std::vector<ObjectCode> objects = ObjectsOf(analysis, kernels, samples);
-  ParallelFor(objects.size(), [&](size_t i) { Load(objects[i], disassembling); });
+  ParallelFor(objects.size(), [&](size_t i) { ReadCode(objects[i], disassembling); });
 
   CodeReport report{.source = analysis.workload->source};
   std::map<size_t, SiteCounts> unplaced = samples;
