@@ -127,7 +127,7 @@ std::string TracedKernels(const Analysis& analysis, const TextStyle& style) {
   constexpr size_t kTimeColumns = 5;
   return "\n" + Paragraph(HeadlineText(analysis)) + Paragraph(RankText(analysis)) +
          FittedTable(style, [&](size_t width) {
-           Table table = KernelTable(analysis, width, 0);
+           Table table = LimitTable(analysis, width, 0);
            table.headings.resize(kTimeColumns);
            for (Row& row : table.rows) row.resize(std::min(row.size(), kTimeColumns));
            return table;
