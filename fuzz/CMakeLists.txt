@@ -10,6 +10,7 @@ endfunction()
 
 ridge_fuzzer(formula_fuzzer ridge_metrics)
 ridge_fuzzer(import_fuzzer ridge_import ridge_test_support)
+ridge_fuzzer(trace_fuzzer ridge_import ridge_test_support)
 
 if(RIDGE_FUZZ)
   # RapidJSON 1.1.0 adds to a null pointer to see whether its empty stack is full.

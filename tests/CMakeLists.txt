@@ -60,6 +60,17 @@ add_dependencies(rocm_tools_test ridge empty_library)
 ridge_tests(record ridge_import nlohmann_json::nlohmann_json)
 add_dependencies(record_test ridge)
 
+add_executable(traced_program traced_program/program.cpp)
+target_compile_options(traced_program PRIVATE -O2 -fomit-frame-pointer)
+target_link_libraries(traced_program PRIVATE ridge_core ${CMAKE_DL_LIBS})
+ridge_tests(trace ridge_collect ridge_analysis nlohmann_json::nlohmann_json)
+add_dependencies(trace_test ridge traced_program)
+if(TARGET ridge_cuda)
+  target_link_libraries(traced_program PRIVATE ridge_cuda_headers)
+  set_source_files_properties(traced_program/program.cpp trace/tracing_test.cpp PROPERTIES
+    COMPILE_DEFINITIONS RIDGE_HAS_NVTX)
+endif()
+
 add_subdirectory(scripted_rocm)
 ridge_tests(rocm ridge_collect ridge_analysis nlohmann_json::nlohmann_json)
 add_dependencies(rocm_test ridge gpu_stand_in scripted_hip_program)

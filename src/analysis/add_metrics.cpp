@@ -145,7 +145,9 @@ void ConvertTimes(const TimeUnit& unit, Entry& entry, std::vector<MetricValue>& 
 
 void AddMetrics(const Catalog& catalog, const MetricOptions& options, Analysis& analysis) {
   const Workload& workload = *analysis.workload;
-  if (analysis.dispatches.empty()) return AddTimelineFindings(analysis);
+  // Neither has any counter or launch shape to work on.
+  if (workload.timeline && (workload.dispatches.empty() || workload.totals))
+    return AddTimelineFindings(analysis);
   const CounterIndex counters(workload);
   MakeAnalysisLayout(catalog, options, counters, analysis);
 

@@ -137,9 +137,10 @@ Analysis AnalyzeTiming(std::shared_ptr<const Workload> workload, const Selection
   KeepOneKindOfDevice(*analysis.workload, selected.dispatches, analysis);
   SetDispatches(analysis, std::move(selected.dispatches), analysis);
   AddKernels(selected, top_count, analysis);
+  analysis.rank_balance = BalanceOfRanks(*analysis.workload, analysis.dispatches);
+  if (analysis.workload->totals) return analysis;
   analysis.histogram = DurationHistogram(*analysis.workload, analysis.dispatches);
   analysis.top_dispatches = LongestDispatches(*analysis.workload, analysis.dispatches, top_count);
-  analysis.rank_balance = BalanceOfRanks(*analysis.workload, analysis.dispatches);
   return analysis;
 }
 

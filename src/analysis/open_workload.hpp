@@ -16,6 +16,7 @@ struct OpenOptions {
   bool every_counter = false;
   bool totals_suffice = false;        // For a large job: see Workload::totals.
   std::vector<Property> corrections;  // From --specs-correction.
+  bool long_trace_as_totals = false;  // Even where totals do not suffice for a job.
 };
 
 // Imports a workload and makes it fit for analysis: devices completed from the chip table, and

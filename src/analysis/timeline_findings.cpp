@@ -60,15 +60,15 @@ Evidence ShareEvidence(std::string_view name, std::string label, double share) {
 double PageableCopyTime(const Summary& summary) {
   double time_ns = 0;
   for (const timeline::CopyTotal& copies : summary.copies) time_ns += copies.pageable_ns;
-  return std::min(time_ns, static_cast<double>(summary.gpu_uses[Use::kCopies]));
+  return std::min(time_ns, summary.gpu_uses[Use::kCopies]);
 }
 
 void AddIdleFindings(const Summary& summary, std::vector<Finding>& findings) {
   for (const IdleRule& rule : kIdleRules) {
     const bool is_pageable = rule.cause == Use::kPageableCopy;
-    const double share = (static_cast<double>(summary.gpu_uses[rule.cause]) +
-                          (is_pageable ? PageableCopyTime(summary) : 0)) /
-                         static_cast<double>(summary.gpu_uses.Total());
+    const double share =
+        (summary.gpu_uses[rule.cause] + (is_pageable ? PageableCopyTime(summary) : 0)) /
+        summary.gpu_uses.Total();
     if (!(share >= kSmallestShare)) continue;
     Finding finding{.rule = std::string(rule.name),
                     .problem = std::string(rule.problem),
@@ -123,8 +123,8 @@ void AddTimelineFindings(Analysis& analysis) {
       analysis.findings ? *analysis.findings : analysis.findings.emplace();
   // A kernel's finding has its share of the selected kernels' time.
   const double selected_share =
-      std::min(analysis.timing.total_ns, static_cast<double>(summary.gpu_uses[Use::kKernels])) /
-      static_cast<double>(std::max<int64_t>(summary.gpu_uses.Total(), 1));
+      std::min(analysis.timing.total_ns, summary.gpu_uses[Use::kKernels]) /
+      std::max(summary.gpu_uses.Total(), 1.0);
   for (Finding& finding : findings) finding.program_percent *= selected_share;
   AddIdleFindings(summary, findings);
   AddLockFinding(summary, findings);

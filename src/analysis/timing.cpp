@@ -26,6 +26,7 @@ Timing TimeFromTotals(const Workload& workload, std::span<const DispatchIndex> d
   }
   const std::vector<double> totals = KnownDurations(workload, dispatches);
   if (!totals.empty()) timing.total_ns = std::reduce(totals.begin(), totals.end());
+  timing.mean_ns = timing.total_ns / static_cast<double>(timing.count);
   return timing;
 }
 

@@ -4,7 +4,8 @@
 
 namespace ridge {
 
-// A new folder that only this user can enter. It is removed with the object.
+// A new folder that only this user can enter. It is removed with the object or, if its process
+// is killed, when the next is made beside it.
 class TemporaryFolder {
  public:
   // In `parent`, or else in $TMPDIR. Throws Error.
@@ -17,6 +18,7 @@ class TemporaryFolder {
 
  private:
   std::filesystem::path path_;
+  int lock_ = -1;
 };
 
 }  // namespace ridge

@@ -63,7 +63,7 @@ class AnalyzeCommand : public Command {
     const MetricOptions options{BlockTokens(view, invocation), workloads_.GetNormalization(),
                                 presentation.time_unit, roofline_.Get(), view == View::kSummary};
     const std::vector<ReportInput> inputs =
-        workloads_.Open(catalog, options.block_tokens, view == View::kSummary);
+        workloads_.Open(catalog, options.block_tokens, NeedOf(view));
     CheckBlockTokens(catalog, LineagesOf(catalog, inputs), blocks_);
     output_.Write(MakeReport(catalog, inputs, options, top_count_.value_or(kDefaultTopCount)),
                   presentation, view, invocation);
@@ -114,6 +114,12 @@ class AnalyzeCommand : public Command {
     const bool wants_tables = all_ || findings_ || roofline_.IsGiven() || !blocks_.empty() ||
                               invocation.as_rocprof_compute;
     return wants_tables || !output_.IsScreenOnly() ? View::kTables : View::kSummary;
+  }
+
+  [[nodiscard]] WorkloadOptions::Need NeedOf(View view) const {
+    using Need = WorkloadOptions::Need;
+    if (view == View::kSummary) return Need::kSummary;
+    return view == View::kTables && blocks_.empty() ? Need::kTables : Need::kLaunches;
   }
 
   // The blocks that the view needs, so that no other counters are read.

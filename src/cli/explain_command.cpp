@@ -117,6 +117,9 @@ void ExplainInWorkloads(const Invocation& invocation, const WorkloadOptions& wor
   Report report;
   std::vector<std::string> texts;
   for (const ReportInput& input : workloads.Open(catalog, tokens)) {
+    if (input.workload->dispatches.empty()) {
+      throw Error("{} holds no kernel launch", input.workload->source.string());
+    }
     const Analysis& analysis =
         report.workloads.emplace_back(AnalyzeTiming(input.workload, input.selection, 0));
     const Lineage lineage = catalog.LineageOf(analysis.device);

@@ -27,6 +27,7 @@ class MergeCommand : public Command {
     for (const std::string& given : paths_) {
       const std::string path = invocation.database->Locate(given);
       output_.CheckApartFrom(path, profiles.emplace_back(ImportWorkload(path)));
+      if (profiles.back().dispatches.empty()) throw Error("{} holds no kernel launch", given);
     }
     Workload merged = MergeWorkloads(std::move(profiles));
     if (!name_.empty()) merged.name = name_;

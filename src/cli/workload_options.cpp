@@ -65,11 +65,12 @@ Normalization WorkloadOptions::GetNormalization() const {
 
 std::vector<ReportInput> WorkloadOptions::Open(const Catalog& catalog,
                                                const std::vector<std::string>& block_tokens,
-                                               bool for_summary) const {
-  const OpenOptions options{
-      .block_tokens = block_tokens,
-      .totals_suffice = for_summary && paths_.size() == 1 && selection_.SelectsAll(),
-      .corrections = ParseCorrections(corrections_, catalog)};
+                                               Need need) const {
+  const bool is_whole = paths_.size() == 1 && selection_.SelectsAll();
+  const OpenOptions options{.block_tokens = block_tokens,
+                            .totals_suffice = is_whole && need == Need::kSummary,
+                            .corrections = ParseCorrections(corrections_, catalog),
+                            .long_trace_as_totals = is_whole && need == Need::kTables};
   std::vector<ReportInput> inputs;
   for (size_t i = 0; i < paths_.size(); ++i)
     inputs.push_back({{}, selection_.For(i, paths_.size())});

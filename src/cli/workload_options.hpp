@@ -14,6 +14,9 @@ class DatabaseAccess;
 // The options that say which workloads to open, which part of each, and how to normalise counts.
 class WorkloadOptions {
  public:
+  // What the caller shows. The less that is, the sooner totals of each kernel will do.
+  enum class Need : uint8_t { kSummary, kTables, kLaunches };
+
   void Declare(Options& options);
   // Fetches each db:NAME, and puts its folder in its place.
   void Locate(DatabaseAccess& database);
@@ -24,7 +27,7 @@ class WorkloadOptions {
   // Opens each workload once, however often it is named, with the counters for `block_tokens`.
   [[nodiscard]] std::vector<ReportInput> Open(const Catalog& catalog,
                                               const std::vector<std::string>& block_tokens,
-                                              bool for_summary = false) const;
+                                              Need need = Need::kLaunches) const;
 
  private:
   std::vector<std::string> paths_;

@@ -17,6 +17,7 @@ struct ImportOptions {
   // If it is set, totals of these counters per kernel will do, and a job of many ranks may come
   // back as Workload::totals describes.
   std::function<CounterFilter(const Device&)> wanted_totals;
+  bool long_trace_as_totals = false;  // Likewise, for a trace with very many launches.
 };
 
 // Reads the one recording at or below `path`, in any format Ridge knows, and writes nothing.

@@ -75,7 +75,11 @@ class DispatchReader {
   }
 
   void Finish() const {
-    if (totals_) totals_->StoreIn(workload_);
+    if (!totals_) return;
+    totals_->StoreIn(workload_);
+    workload_.notes.push_back({"launches_totalled",
+                               "The trace is long, so only each kernel's totals were kept. Any "
+                               "filter, such as --launches 1-, reads every launch."});
   }
 
  private:
@@ -149,7 +153,7 @@ Workload WorkloadOfTrace(std::shared_ptr<const timeline::Timeline> trace,
 
   if (std::ranges::count(tables.Tracks(), timeline::TrackKind::kQueue, &timeline::Track::kind) >
       0) {
-    DispatchReader reader(tables, static_cast<bool>(options.wanted_totals), workload);
+    DispatchReader reader(tables, options.long_trace_as_totals, workload);
     trace->ReadInOrder({}, [&](std::span<const Event> events) {
       for (const Event& event : events) reader.Add(event);
     });

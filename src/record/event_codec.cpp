@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <utility>
 
 #include <protozero/pbf_reader.hpp>
@@ -148,7 +149,9 @@ std::vector<Event> DecodeEvents(std::string_view payload) {
   } catch (const protozero::exception& error) {
     throw Error("a chunk of events is malformed ({})", error.what());
   }
-  std::erase_if(events, [](const Event& event) { return event.kind > kLastEventKind; });
+  std::erase_if(events, [](const Event& event) {
+    return event.kind > kLastEventKind || !std::isfinite(event.value);
+  });
   return events;
 }
 

@@ -16,7 +16,8 @@ inline constexpr size_t kMostEventsPerChunk = 8192;
 // At most kMostEventsPerChunk, in the order of ComesBefore.
 std::string EncodeEvents(std::span<const Event> events);
 
-// Leaves out kinds of event that this version does not know. Throws Error.
+// Leaves out kinds of event that this version does not know, and values that are no numbers. Throws
+// Error.
 std::vector<Event> DecodeEvents(std::string_view payload);
 
 }  // namespace ridge::record

@@ -79,6 +79,7 @@ class Composer {
     if (!analysis.findings) return;
     sections_.emplace_back(Heading{Format("{}. Findings", kFindingsBlock)});
     if (analysis.findings->empty()) {
+      if (analysis.kernels.empty()) return Remark("No rule applies to the timeline.");
       return Remark(
           "No rule applies to the top kernels, or the counters that the rules need are missing.");
     }

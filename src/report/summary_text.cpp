@@ -8,7 +8,7 @@
 #include "report/findings_text.hpp"
 #include "report/number_text.hpp"
 #include "report/table_text.hpp"
-#include "report/timeline_tables.hpp"
+#include "report/timeline_text.hpp"
 #include "report/verdict_text.hpp"
 #include "report/wording.hpp"
 

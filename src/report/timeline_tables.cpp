@@ -7,8 +7,6 @@
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
 #include "report/number_text.hpp"
-#include "report/summary_text.hpp"
-#include "timeline/summary.hpp"
 #include "workload/kernel_name.hpp"
 
 namespace ridge {
@@ -37,15 +35,6 @@ std::string Bar(double fraction) {
   return std::string(static_cast<size_t>(std::ceil(kWidth * std::clamp(fraction, 0.0, 1.0))), '#');
 }
 
-std::string QuantityText(double value, const std::string& unit) {
-  if (unit != "bytes") return CompactText(value) + (unit.empty() ? "" : " " + unit);
-  constexpr std::array kUnits{"B", "KiB", "MiB", "GiB", "TiB"};
-  size_t step = 0;
-  for (; value >= 1024 && step + 1 < kUnits.size(); ++step) value /= 1024;
-  return Format("{:.{}f} {}", value, step > 0 && value < 100 ? 1 : 0, kUnits[step]);
-}
-
-// Without a time unit, the tables are for the summary: rounded, and narrow enough for the screen.
 class Tabulator {
  public:
   Tabulator(const Summary& summary, std::optional<TimeUnit> unit)
@@ -56,9 +45,9 @@ class Tabulator {
                 "GPU Time",
                 {summary_.gpus.size() == 1 ? "GPU time" : "GPU time, of all GPUs and processes",
                  Heading("Time"), "Share", ""}};
-    const auto total_ns = static_cast<double>(summary_.gpu_uses.Total());
+    const auto total_ns = summary_.gpu_uses.Total();
     for (size_t i = 0; i < timeline::kUseCount; ++i) {
-      const auto time_ns = static_cast<double>(summary_.gpu_uses.ns[i]);
+      const auto time_ns = summary_.gpu_uses.ns[i];
       if (time_ns == 0 || (!unit_ && time_ns < total_ns / 1000)) continue;
       table.rows.push_back({TextCell(UseText(static_cast<Use>(i))), Time(time_ns),
                             Share(time_ns, total_ns), TextCell(Bar(time_ns / total_ns))});
@@ -69,9 +58,9 @@ class Tabulator {
   [[nodiscard]] Table Gpus() const {
     Table table{"T.2", "GPUs", {"Process", "GPU", Heading("Time"), "Kernels", "Copies", "Idle"}};
     for (const auto& [process, gpu, uses] : summary_.gpus) {
-      const auto total_ns = static_cast<double>(uses.Total());
-      const auto kernels_ns = static_cast<double>(uses[Use::kKernels]);
-      const auto copies_ns = static_cast<double>(uses[Use::kCopies]);
+      const auto total_ns = uses.Total();
+      const auto kernels_ns = uses[Use::kKernels];
+      const auto copies_ns = uses[Use::kCopies];
       table.rows.push_back({ProcessCell(process), IntegerCell(gpu), Time(total_ns),
                             Share(kernels_ns, total_ns), Share(copies_ns, total_ns),
                             Share(total_ns - kernels_ns - copies_ns, total_ns)});
@@ -235,28 +224,23 @@ class Tabulator {
   std::optional<TimeUnit> unit_;
 };
 
-std::string StepsText(const timeline::Steps& steps) {
-  const timeline::RangeTotal& range = steps.range;
-  return Format("Steps: {} of '{}', median {} ({} a second); the slowest took {}, at {}\n",
-                range.count, Printable(ElideEnd(range.name, 20)), DurationText(range.median_ns),
-                CompactText(1e9 / std::max(range.median_ns, 1.0)), DurationText(range.max_ns),
-                DurationText(static_cast<double>(range.slowest_begin_ns)));
-}
-
-// The highest that any process reached.
-std::string PeaksText(const Summary& summary) {
-  constexpr size_t kMostShown = 3;
-  std::vector<std::string> labels, peaks;
-  for (const timeline::CounterRange& counter : summary.counters) {
-    if (peaks.size() == kMostShown || std::ranges::count(labels, counter.label) > 0) continue;
-    labels.push_back(counter.label);
-    peaks.push_back(Format("{} {}", counter.label, QuantityText(counter.max, counter.unit)));
-  }
-  return peaks.empty() ? ""
-                       : ElideEnd(Printable("Peaks: " + Join(peaks, ", ")), kScreenColumns) + "\n";
-}
-
 }  // namespace
+
+SummaryTables TabulateTimeline(const Summary& summary, std::optional<TimeUnit> unit) {
+  const Tabulator make(summary, std::move(unit));
+  return {make.Uses(),  make.Gpus(),    make.Gaps(),    make.Copies(),
+          make.Calls(), make.Ranges(),  make.Steps(),   make.Functions(),
+          make.Waits(), make.Threads(), make.Counters()};
+}
+
+std::vector<Table> TimelineTables(const Analysis& analysis, const Presentation& presentation) {
+  const SummaryTables all = TabulateTimeline(*analysis.wall_time, presentation.time_unit);
+  std::vector<Table> tables{all.uses,  all.gpus,    all.gaps,    all.copies,
+                            all.calls, all.ranges,  all.steps,   all.functions,
+                            all.waits, all.threads, all.counters};
+  std::erase_if(tables, [](const Table& table) { return table.rows.empty(); });
+  return tables;
+}
 
 std::string TimelineHeadline(const Analysis& analysis) {
   const Summary& summary = *analysis.wall_time;
@@ -269,36 +253,6 @@ std::string TimelineHeadline(const Analysis& analysis) {
                 summary.facts.is_unfinished ? " so far" : "",
                 Count(summary.process_count, "process"), Count(summary.event_count, "event"),
                 summary.facts.dropped > 0 ? Format(", {} dropped", summary.facts.dropped) : "");
-}
-
-std::vector<Table> TimelineTables(const Analysis& analysis, const Presentation& presentation) {
-  const Tabulator make(*analysis.wall_time, presentation.time_unit);
-  std::vector<Table> tables{make.Uses(),  make.Gpus(),    make.Gaps(),    make.Copies(),
-                            make.Calls(), make.Ranges(),  make.Steps(),   make.Functions(),
-                            make.Waits(), make.Threads(), make.Counters()};
-  std::erase_if(tables, [](const Table& table) { return table.rows.empty(); });
-  return tables;
-}
-
-std::string TimelineBrief(const Analysis& analysis, const TextStyle& style, size_t lines) {
-  const Summary& summary = *analysis.wall_time;
-  const Tabulator make(summary, std::nullopt);
-  const auto compose = [&](size_t most_rows) {
-    const auto top = [&](Table table, size_t rows) {
-      table.rows.resize(std::min(table.rows.size(), rows));
-      return table.rows.empty() ? "" : "\n" + TableText(table, style);
-    };
-    std::string text = Bold(TimelineHeadline(analysis), style) + "\n" + PeaksText(summary) +
-                       top(make.Uses(), timeline::kUseCount) + top(make.Ranges(), most_rows);
-    if (summary.steps) text += "\n" + StepsText(*summary.steps);
-    constexpr size_t kRowsOfAmpleRoom = 5;
-    if (most_rows >= kRowsOfAmpleRoom) text += top(make.Steps(), SIZE_MAX);
-    return text + top(make.Functions(), most_rows) + top(make.Waits(), most_rows);
-  };
-  for (size_t rows = 8;; --rows) {
-    std::string text = compose(rows);
-    if (rows == 0 || static_cast<size_t>(std::ranges::count(text, '\n')) <= lines) return text;
-  }
 }
 
 }  // namespace ridge

@@ -1,22 +1,27 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "report/report.hpp"
 #include "report/table.hpp"
-#include "report/table_text.hpp"
+#include "timeline/summary.hpp"
 
-// Where the wall time of a trace went, for people. The analysis must have its `wall_time`.
 namespace ridge {
+
+// Where the wall time of a trace went.
+struct SummaryTables {
+  Table uses, gpus, gaps, copies, calls, ranges, steps, functions, waits, threads, counters;
+};
+
+// Without a unit, they are for the summary: rounded, and narrow enough for the screen.
+SummaryTables TabulateTimeline(const timeline::Summary& summary, std::optional<TimeUnit> unit);
+
+// Those that have something in them. The analysis must have its `wall_time`, for the next too.
+std::vector<Table> TimelineTables(const Analysis& analysis, const Presentation& presentation);
 
 // The trace's length and size, on one line.
 std::string TimelineHeadline(const Analysis& analysis);
-
-// Every table that has something in it. Times are in the presentation's unit.
-std::vector<Table> TimelineTables(const Analysis& analysis, const Presentation& presentation);
-
-// What matters most of those, in at most `lines` if its first table fits in them.
-std::string TimelineBrief(const Analysis& analysis, const TextStyle& style, size_t lines);
 
 }  // namespace ridge

@@ -34,8 +34,8 @@ void GpuTimeSweep::Advance(int64_t to_ns) {
       at_ns += step_ns;
       return step_ns;
     };
-    gpu.uses[Use::kKernels] += pass(gpu.kernels_until_ns);
-    gpu.uses[Use::kCopies] += pass(gpu.copies_until_ns);
+    gpu.uses.Add(Use::kKernels, pass(gpu.kernels_until_ns));
+    gpu.uses.Add(Use::kCopies, pass(gpu.copies_until_ns));
     pass(pause_until_ns_);
     if (gpu.idle.Total() == 0) gpu.idle.begin_ns = at_ns;
     gpu.idle.in_waits_ns += pass(waits_until_ns_);
@@ -50,12 +50,12 @@ UseTimes GpuTimeSweep::Explain(const Gpu& gpu, const Event& next,
   Idle idle = gpu.idle;
   UseTimes causes;
   const auto all_is = [&](Use use) {
-    causes[use] += idle.Total();
+    causes.Add(use, idle.Total());
     return causes;
   };
   if (!gpu.has_worked) return all_is(Use::kStartAndEnd);
   if (calls_until_ns_ == 0 || timeline_.GetFacts().omits_gpu_work) return all_is(Use::kUnknown);
-  if (call && call->end_ns + kLaunchLatencyNs < idle.begin_ns) return all_is(Use::kQueued);
+  if (call && call->end_ns < idle.begin_ns - kLaunchLatencyNs) return all_is(Use::kQueued);
 
   // The driver stages such a copy inside the call, before or after the GPU's part.
   int64_t staging_ns = std::max<int64_t>(0, gpu.pageable_call_until_ns - idle.begin_ns);
@@ -63,15 +63,16 @@ UseTimes GpuTimeSweep::Explain(const Gpu& gpu, const Event& next,
     staging_ns += std::max<int64_t>(
         0, std::min(call->end_ns, now_ns_) - std::max(call->begin_ns, idle.begin_ns));
   }
-  causes[Use::kPageableCopy] = TakeUpTo(staging_ns, idle.in_waits_ns);
-  causes[Use::kPageableCopy] += TakeUpTo(staging_ns - causes[Use::kPageableCopy], idle.in_calls_ns);
+  const int64_t staged_in_waits_ns = TakeUpTo(staging_ns, idle.in_waits_ns);
+  causes.Add(Use::kPageableCopy,
+             staged_in_waits_ns + TakeUpTo(staging_ns - staged_in_waits_ns, idle.in_calls_ns));
 
   if (idle.Total() <= kLongestLaunchGapNs) {
     return all_is(gpu.idle.in_waits_ns > 0 ? Use::kSync : Use::kLaunchBound);
   }
-  causes[Use::kSync] = idle.in_waits_ns;
-  causes[Use::kApiCalls] = idle.in_calls_ns;
-  causes[Use::kHostCode] = idle.elsewhere_ns;
+  causes.Add(Use::kSync, idle.in_waits_ns);
+  causes.Add(Use::kApiCalls, idle.in_calls_ns);
+  causes.Add(Use::kHostCode, idle.elsewhere_ns);
   return causes;
 }
 
@@ -141,7 +142,7 @@ void GpuTimeSweep::Finish(int64_t end_ns, Summary& summary) {
   Advance(end_ns);
   for (Gpu& gpu : gpus_) {
     if (!gpu.has_worked) continue;
-    gpu.uses[Use::kStartAndEnd] += gpu.idle.Total();
+    gpu.uses.Add(Use::kStartAndEnd, gpu.idle.Total());
     summary.gpus.push_back({timeline_.GetTables().Processes()[process_], gpu.id, gpu.uses});
     for (size_t i = 0; i < kUseCount; ++i) summary.gpu_uses.ns[i] += gpu.uses.ns[i];
   }

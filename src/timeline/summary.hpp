@@ -32,11 +32,13 @@ std::string_view Name(Use use);
 
 // The parts add up to the time for which a process was recorded.
 struct UseTimes {
-  std::array<int64_t, kUseCount> ns{};
+  std::array<double, kUseCount> ns{};
 
-  int64_t& operator[](Use use) { return ns[static_cast<size_t>(use)]; }
-  int64_t operator[](Use use) const { return ns[static_cast<size_t>(use)]; }
-  [[nodiscard]] int64_t Total() const { return std::reduce(ns.begin(), ns.end()); }
+  double operator[](Use use) const { return ns[static_cast<size_t>(use)]; }
+  void Add(Use use, int64_t time_ns) {
+    ns[static_cast<size_t>(use)] += static_cast<double>(time_ns);
+  }
+  [[nodiscard]] double Total() const { return std::reduce(ns.begin(), ns.end()); }
 };
 
 // One GPU as one process used it.
@@ -150,7 +152,7 @@ struct SummaryScope {
   std::vector<int32_t> gpus;
 };
 
-// Reads the timeline once, in memory that does not grow with its events. Throws Error.
+// Reads the timeline once, and keeps no list of its events. Throws Error.
 Summary Summarize(const Timeline& timeline, const SummaryScope& scope = {});
 
 }  // namespace ridge::timeline

@@ -105,6 +105,7 @@ uint32_t CpuSampler::Track(TrackKind kind, const Ids& ids) {
 }
 
 void CpuSampler::TakeSample(const Ids& ids, bool in_kernel, std::string_view body) {
+  if (!recorder_.Wants(ids.pid, {.begin_ns = ids.time_ns})) return;
   if (Next<uint64_t>(body) != PERF_SAMPLE_REGS_ABI_64) return;
   const auto registers = Next<SampledRegisters>(body);
   const auto room = Next<uint64_t>(body);

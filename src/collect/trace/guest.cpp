@@ -85,6 +85,7 @@ void Guest::TakeMappings(std::string_view text) {
 }
 
 void Guest::TakeWait(Event wait, std::string_view callers) {
+  if (!recorder_.Wants(pid_, wait)) return;
   std::vector<uint64_t> addresses(callers.size() / sizeof(uint64_t));
   callers.copy(reinterpret_cast<char*>(addresses.data()), addresses.size() * sizeof(uint64_t));
   const auto [thread, is_new] = waiting_threads_.try_emplace(std::exchange(wait.flow, 0));

@@ -62,7 +62,6 @@ class Sources {
     recorder_.NameProcess(pid, program.filename());
     Mark("Program starts", start_ns);
     host_memory_.Follow(pid);
-    host_memory_.Tick(SteadyNanoseconds());
   }
 
   void Tick() {

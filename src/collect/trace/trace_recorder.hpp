@@ -40,6 +40,11 @@ class TraceRecorder {
 
   // Its numbers are those of the tables, and its time is on the steady clock.
   void Add(timeline::Event event);
+  // Whether Add would keep this event of a thread, so that no stack is made for one that it would
+  // not.
+  bool Wants(int32_t pid, timeline::Event event) {
+    return processes_[Process(pid)].gate.Cut(event);
+  }
   // Of a range whose event may be yet to come.
   void CountRange(const timeline::Event& range, int change, int64_t time_ns);
   void SetOpenByProgram(int32_t pid, bool open, int64_t time_ns);

@@ -1,0 +1,49 @@
+// A trace's records are refused with an Error, or summarised. The input is the payload of its
+// definitions, "\n%%\n", and the payload of a chunk of events; the checksums are put right.
+
+#include <cstdint>
+#include <cstdlib>
+
+#include "base/error.hpp"
+#include "import/import.hpp"
+#include "import/native/layout.hpp"
+#include "record/chunk_file.hpp"
+#include "record/event_codec.hpp"
+#include "support/paths.hpp"
+#include "timeline/summary.hpp"
+
+namespace {
+
+using namespace ridge;
+
+void WriteTrace(std::string_view definitions, std::string_view events,
+                const std::filesystem::path& folder) {
+  const std::filesystem::path run = native::RunFolder(native::RankFolder(folder, 0), 0);
+  std::filesystem::create_directories(run);
+  native::WriteManifest(folder, {});
+  record::ChunkWriter(run / native::kTraceFile).Append(definitions);
+  record::ChunkWriter(native::EventFile(run, 0)).Append(events, {0, INT64_MAX});
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  constexpr std::string_view kSeparator = "\n%%\n";
+  const std::string_view input(reinterpret_cast<const char*>(data), size);
+  const size_t split = input.find(kSeparator);
+  if (split == std::string_view::npos) return 0;
+  const std::string_view payload = input.substr(split + kSeparator.size());
+  const test::TempFolder folder;
+  WriteTrace(input.substr(0, split), payload, folder.Path());
+  try {
+    const size_t stored = record::DecodeEvents(payload).size();
+    const timeline::Summary summary = Summarize(*ImportWorkload(folder.Path()).timeline);
+    if (summary.event_count > stored || summary.recorded_ns < 0) std::abort();
+    for (const timeline::GpuTime& gpu : summary.gpus) {
+      if (gpu.uses.Total() > summary.wall_ns) std::abort();
+    }
+  } catch (const Error&) {
+    return 0;
+  }
+  return 0;
+}
