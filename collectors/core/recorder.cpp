@@ -66,6 +66,18 @@ uint32_t Recorder::InternRanges(const std::vector<std::string>& names) {
   return entry->second;
 }
 
+uint32_t Recorder::AddSampleSite(record::SampleSite site) {
+  const std::lock_guard lock(mutex_);
+  unwritten_.sample_sites.push_back(std::move(site));
+  return site_count_++;
+}
+
+void Recorder::AddCodeObject(record::CodeObject object) {
+  const std::lock_guard lock(mutex_);
+  unwritten_.code_objects.push_back(std::move(object));
+  has_unwritten_ = true;
+}
+
 void Recorder::AddDevice(record::Device device) {
   const std::lock_guard lock(mutex_);
   unwritten_.devices.push_back(std::move(device));

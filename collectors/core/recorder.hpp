@@ -31,7 +31,9 @@ class Recorder {
   uint32_t AddKernel(record::Kernel kernel);
   uint32_t InternShape(const record::Shape& shape);
   uint32_t InternRanges(const std::vector<std::string>& names);
+  uint32_t AddSampleSite(record::SampleSite site);
 
+  void AddCodeObject(record::CodeObject object);
   void AddDevice(record::Device device);
   void AddLaunch(record::Launch launch);
   // Repeats are dropped.
@@ -50,6 +52,7 @@ class Recorder {
   bool has_unwritten_ = true;
   uint32_t kernel_count_ = 0;
   uint32_t stack_count_ = 0;
+  uint32_t site_count_ = 0;
   std::map<record::Shape, uint32_t> shapes_;
   std::map<std::vector<std::string>, uint32_t> recent_stacks_;
   std::set<std::string> notes_;

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "core/budget.hpp"
+#include "core/code_keeper.hpp"
 #include "core/recorder.hpp"
 #include "core/replay_guard.hpp"
 #include "core/selector.hpp"
@@ -21,6 +22,7 @@ struct Session {
   const record::Settings settings;
   Recorder recorder{settings.run_folder, *status};
   Selector selector{settings, *status, recorder};
+  CodeKeeper code_keeper{settings.code_folder, recorder};
   Budget budget{settings};
   ReplayGuard replay_guard;
 };

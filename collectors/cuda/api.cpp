@@ -83,4 +83,19 @@ void Cupti::Check(CUptiResult result, const char* action) const {
   throw Error("CUPTI cannot {} ({})", action, text ? text : "unknown error");
 }
 
+CUpti_SubscriberHandle Cupti::Subscribe(CUpti_CallbackFunc callback, void* data) const {
+  CUpti_SubscriberHandle subscriber = nullptr;
+  const CUptiResult result = cuptiSubscribe(&subscriber, callback, data);
+  if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
+    throw Error("another profiler is already at work in the program; run it without that one");
+  }
+  Check(result, "follow the driver's calls");
+  return subscriber;
+}
+
+void Cupti::Listen(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain,
+                   CUpti_CallbackId id) const {
+  Check(cuptiEnableCallback(1, subscriber, domain, id), "follow the driver's calls");
+}
+
 }  // namespace ridge::collector::cuda

@@ -7,6 +7,7 @@
 #include <cuda.h>
 #include <cupti_activity.h>
 #include <cupti_callbacks.h>
+#include <cupti_pcsampling.h>
 #include <cupti_profiler_host.h>
 #include <cupti_range_profiler.h>
 #include <cupti_target.h>
@@ -65,11 +66,24 @@ namespace ridge::collector::cuda {
   X(cuptiActivityGetNextRecord)                   \
   X(cuptiActivityGetNumDroppedRecords)            \
   X(cuptiActivityRegisterCallbacks)               \
+  X(cuptiActivityRegisterTimestampCallback)       \
   X(cuptiDeviceGetChipName)                       \
   X(cuptiEnableCallback)                          \
+  X(cuptiGetCallbackName)                         \
+  X(cuptiGetCubinCrc)                             \
+  X(cuptiGetDeviceId)                             \
   X(cuptiGetGraphNodeId)                          \
   X(cuptiGetResultString)                         \
+  X(cuptiGetSassToSourceCorrelation)              \
   X(cuptiGetVersion)                              \
+  X(cuptiPCSamplingDisable)                       \
+  X(cuptiPCSamplingEnable)                        \
+  X(cuptiPCSamplingGetData)                       \
+  X(cuptiPCSamplingGetNumStallReasons)            \
+  X(cuptiPCSamplingGetStallReasons)               \
+  X(cuptiPCSamplingSetConfigurationAttribute)     \
+  X(cuptiPCSamplingStart)                         \
+  X(cuptiPCSamplingStop)                          \
   X(cuptiProfilerHostConfigAddMetrics)            \
   X(cuptiProfilerHostDeinitialize)                \
   X(cuptiProfilerHostEvaluateToGpuValues)         \
@@ -111,7 +125,17 @@ struct Cupti {
   static Cupti Load(const std::vector<std::string>& candidates);
   // Throws CountersBusy or Error for a failure; `action` completes "cannot ...".
   void Check(CUptiResult result, const char* action) const;
+
+  // It comes before all else, which would take the records of a profiler that was first. Both
+  // throw Error.
+  CUpti_SubscriberHandle Subscribe(CUpti_CallbackFunc callback, void* data) const;
+  void Listen(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain,
+              CUpti_CallbackId id) const;
 };
+
+inline constexpr const char* kOtherProfilerMessage =
+    "The program started a profiler of its own, such as torch.profiler. Only one can work at a "
+    "time, so Ridge recorded nothing of the GPU from then on.";
 
 #undef RIDGE_DECLARE_FUNCTION
 

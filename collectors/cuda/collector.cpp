@@ -1,6 +1,5 @@
 #include "cuda/collector.hpp"
 
-#include <chrono>
 #include <optional>
 #include <utility>
 
@@ -34,26 +33,16 @@ bool EndedCapture(const CUpti_CallbackData& data) {
 
 Collector::Collector(Session& session, const Driver& driver, const Cupti& cupti,
                      void (*on_cupti_loaded)())
-    : services_(session, driver, Subscribed(cupti), on_cupti_loaded) {
-  const auto enable = [&](CUpti_CallbackDomain domain, CUpti_CallbackId id) {
-    cupti.Check(cupti.cuptiEnableCallback(1, subscriber_, domain, id), "follow the driver's calls");
-  };
-  for (const CUpti_CallbackId id : WatchedCalls()) enable(CUPTI_CB_DOMAIN_DRIVER_API, id);
+    : subscriber_(cupti.Subscribe(OnCallback, this)),
+      services_(session, driver, cupti, on_cupti_loaded) {
+  for (const CUpti_CallbackId id : WatchedCalls()) {
+    cupti.Listen(subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
+  }
   for (const CUpti_CallbackId id :
        {CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, CUPTI_CBID_RESOURCE_MODULE_LOADED,
         CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING}) {
-    enable(CUPTI_CB_DOMAIN_RESOURCE, id);
+    cupti.Listen(subscriber_, CUPTI_CB_DOMAIN_RESOURCE, id);
   }
-}
-
-// This comes before tracing starts, which would take the records of a profiler that was first.
-const Cupti& Collector::Subscribed(const Cupti& cupti) {
-  const CUptiResult result = cupti.cuptiSubscribe(&subscriber_, OnCallback, this);
-  if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
-    throw Error("another profiler is already at work in the program; run it without that one");
-  }
-  cupti.Check(result, "follow the driver's calls");
-  return cupti;  // NOLINT(bugprone-return-const-ref-from-parameter): it outlives the collector.
 }
 
 void Collector::OnCallback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id,
@@ -77,7 +66,10 @@ void Collector::OnResource(CUpti_CallbackId id, const CUpti_ResourceData& data) 
   if (finished_) return;
   if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
     const auto& module = *static_cast<const CUpti_ModuleResourceData*>(data.resourceDescriptor);
-    if (module.pCubin) services_.code.AddModule({module.pCubin, module.cubinSize});
+    if (!module.pCubin) return;
+    const std::string_view cubin(module.pCubin, module.cubinSize);
+    services_.code.AddModule(cubin);
+    if (services_.session.settings.sampling_cycles > 0) services_.sample_sites.AddModule(cubin);
   } else if (id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING) {
     ++services_.unloaded_modules;
   } else {
@@ -180,33 +172,28 @@ void Collector::WarmUp() {
   if (chip.empty() || settings.plan.passes.empty()) return;
   try {
     services_.HostFor(chip).Config(settings.plan.passes.size());
-  } catch (const Error&) {
+  } catch (const std::exception&) {
     // The first counted launch meets the same error, and reports it.
   }
 }
 
 void Collector::Tick() {
-  const std::lock_guard lock(finish_mutex_);
-  if (finished_) return;
   services_.trace.Flush();
   services_.session.recorder.Flush();
+  services_.session.code_keeper.Flush();
   for (Place* place : Places()) place->context.Tidy();
 }
 
 void Collector::Finish(Context::Ending ending) {
-  // Goes on without the lock if a tick is stuck behind a kernel that never ends.
-  const std::unique_lock lock(finish_mutex_, std::chrono::seconds(2));
-  if (finished_.exchange(true)) return;
+  finished_ = true;
   for (Place* place : Places()) place->context.Finish(ending);
   services_.trace.FlushAll();
   if (ending == Context::Ending::kOtherProfiler) {
     services_.trace.Stop();
     services_.cupti.cuptiUnsubscribe(subscriber_);
-    services_.session.recorder.AddNote(
-        "other_profiler",
-        "The program started a profiler of its own, such as torch.profiler. Only one can work at a "
-        "time, so Ridge recorded nothing from then on.");
+    services_.session.recorder.AddNote("other_profiler", kOtherProfilerMessage);
   }
+  services_.session.code_keeper.Flush();
   services_.session.recorder.Finish();
 }
 

@@ -36,7 +36,6 @@ class Collector {
     GraphLauncher graphs;
   };
 
-  const Cupti& Subscribed(const Cupti& cupti);
   static void CUPTIAPI OnCallback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                                   const void* data);
   void OnResource(CUpti_CallbackId id, const CUpti_ResourceData& data);
@@ -49,10 +48,9 @@ class Collector {
   Place& PlaceOf(CUcontext handle);
   std::vector<Place*> Places();
 
-  CUpti_SubscriberHandle subscriber_ = nullptr;
+  CUpti_SubscriberHandle subscriber_;
   Services services_;
   std::atomic<bool> finished_ = false;
-  std::timed_mutex finish_mutex_;
 
   std::mutex places_mutex_;
   std::map<CUcontext, std::unique_ptr<Place>> places_;

@@ -21,13 +21,14 @@ Context::Context(Services& services, CUcontext handle)
     : services_(services),
       session_(services.session),
       handle_(handle),
-      functions_(services.driver, services.code, session_.selector, session_.recorder),
+      functions_(services.driver, services.code, session_.recorder),
       profiler_({services.driver, services.cupti, handle,
                  [this]() -> MetricHost& { return FindHost(); }, [this] { SetTracing(false); }}),
       sampler_(session_, profiler_) {
   services.driver.Check(services.driver.cuCtxGetDevice(&device_), "name a context's GPU");
   services.driver.cuDeviceGetAttribute(&reaches_host_memory_,
                                        CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, device_);
+  if (session_.settings.sampling_cycles > 0) pc_sampler_.emplace(services, handle);
   const std::vector<int32_t>& gpus = session_.settings.gpus;
   if (gpus.empty() || std::ranges::count(gpus, device_) > 0) {
     session_.recorder.AddDevice(DescribeDevice(services.driver, device_));
@@ -45,6 +46,7 @@ MetricHost& Context::FindHost() {
 
 void Context::SetTracing(bool on) {
   if (on == tracing_) return;
+  if (pc_sampler_) pc_sampler_->Close();
   services_.trace.SetEnabled(handle_, on);
   tracing_ = on;
 }
@@ -86,6 +88,10 @@ Context::Treatment Context::BeginKernel(const KernelCall& call, uint32_t correla
       // The handle is bad, and the driver is about to tell the program so.
     }
   }
+  if (candidate && BeginSampling(*candidate, correlation)) {
+    lock.release();
+    return Treatment::kSampled;
+  }
   if (candidate) {
     if (sampler_.Wants(WorkKey::Of(candidate->launch), candidate->demand)) AwaitTracedLaunches();
     if (services_.captures > 0 || traced_launches_ > 0) candidate->demand = Demand::kTimeOnly;
@@ -100,6 +106,19 @@ Context::Treatment Context::BeginKernel(const KernelCall& call, uint32_t correla
   if (is_open) Trace({correlation}, std::move(candidate));
   ++traced_launches_;
   return Treatment::kTraced;
+}
+
+bool Context::BeginSampling(Candidate& candidate, uint32_t correlation) {
+  if (!pc_sampler_) return false;
+  pc_sampler_->Observe(*candidate.kernel);
+  if (!pc_sampler_->Wants(*candidate.kernel, candidate.launch.shape)) return false;
+  AwaitTracedLaunches();
+  if (services_.captures > 0 || traced_launches_ > 0) return false;
+  SetTracing(true);
+  if (!pc_sampler_->BeginLaunch(candidate)) return false;
+  candidate.launch.disturbed = true;
+  services_.trace.ExpectSampled(correlation, std::move(candidate.launch));
+  return true;
 }
 
 // They take microseconds, unless the GPU's queue is full.
@@ -136,7 +155,12 @@ void Context::EndLaunch(Treatment treatment, uint32_t correlation, bool succeede
     sampler_.EndLaunch(succeeded);
     return;
   }
-  --traced_launches_;
+  if (treatment == Treatment::kSampled && pc_sampler_) {
+    const std::lock_guard lock(mutex_, std::adopt_lock);
+    services_.trace.AddSamples(correlation, pc_sampler_->EndLaunch());
+  } else {
+    --traced_launches_;
+  }
   if (!succeeded) services_.trace.Withdraw(correlation);
 }
 
@@ -156,6 +180,7 @@ bool Context::WantsKernelsOf(const Graph& graph) {
   return std::ranges::any_of(graph.Kernels(), [&](const Graph::KernelNode& node) {
     const Kernel& kernel = *node.facts.kernel;
     const std::optional<Demand> demand = session_.selector.Foresee(kernel, earlier[&kernel]++);
+    if (pc_sampler_) return demand && pc_sampler_->Wants(kernel, node.facts.shape);
     const record::Launch launch{.kernel = kernel.id,
                                 .shape = node.facts.shape,
                                 .arguments_hash = node.facts.hashes.arguments};
@@ -188,6 +213,7 @@ void Context::Finish(Ending ending) {
   const std::unique_lock lock(mutex_, std::chrono::seconds(2));
   if (!lock || std::exchange(finished_, true)) return;
   sampler_.Drain();
+  if (pc_sampler_) pc_sampler_->Close();
   if (ending == Ending::kContextDestroyed) profiler_.Disable();
   if (ending == Ending::kOtherProfiler) {
     sampler_.Release();

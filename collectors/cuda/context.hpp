@@ -9,21 +9,22 @@
 #include "core/sampler.hpp"
 #include "cuda/functions.hpp"
 #include "cuda/graph.hpp"
+#include "cuda/pc_sampler.hpp"
 #include "cuda/range_profiler.hpp"
 #include "cuda/services.hpp"
 
 namespace ridge::collector::cuda {
 
-// The collector's side of one CUDA context. Any thread may use it. A counted launch holds its lock
-// from start to end, and launches in other contexts never wait for it: one of them may be the peer
-// that this context's kernels are waiting for.
+// The collector's side of one CUDA context. Any thread may use it. A counted or sampled launch
+// holds its lock from start to end, and launches in other contexts never wait for it: one of them
+// may be the peer that this context's kernels are waiting for.
 class Context {
  public:
   // `handle` must be current. Throws Error.
   Context(Services& services, CUcontext handle);
 
   // Each `Begin` is followed by `EndLaunch` on the same thread, with what it returned.
-  enum class Treatment : uint8_t { kTraced, kCounted };
+  enum class Treatment : uint8_t { kTraced, kCounted, kSampled };
   Treatment BeginKernel(const KernelCall& call, uint32_t correlation);
   // A graph that is launched as it is. Without `graph`, work that the collector cannot see into.
   Treatment BeginGraph(const Graph* graph, uint32_t correlation);
@@ -43,6 +44,7 @@ class Context {
  private:
   MetricHost& FindHost();
   void SetTracing(bool on);
+  bool BeginSampling(Candidate& candidate, uint32_t correlation);
   void RefreshFunctions();
   void AwaitTracedLaunches() const;
   std::optional<Candidate> Select(const CallFacts& facts, std::optional<uint32_t> ranges);
@@ -58,6 +60,7 @@ class Context {
   Functions functions_;
   RangeProfiler profiler_;
   Sampler sampler_;
+  std::optional<PcSampler> pc_sampler_;  // Only in a run for PC samples, which counts nothing.
   uint64_t unloaded_modules_ = 0;
   bool tracing_ = true;
   bool has_counted_ = false;

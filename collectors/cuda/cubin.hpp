@@ -4,22 +4,35 @@
 #include <mutex>
 #include <string_view>
 #include <unordered_map>
+#include <vector>
 
-#include "core/selector.hpp"
+#include "core/session.hpp"
 
 namespace ridge::collector::cuda {
 
 // What the modules that the program has loaded say about their kernels. Any thread may use it.
 class CodeIndex {
  public:
+  explicit CodeIndex(Session& session) : session_(session) {}
+
   // Ignores what it cannot parse.
   void AddModule(std::string_view cubin);
-  [[nodiscard]] KernelCode Find(std::string_view symbol) const;
+  // For a kernel that is being launched. If it is selected, its code is kept.
+  Kernel& KernelOf(std::string_view symbol);
 
  private:
-  mutable std::mutex mutex_;
+  struct Entry {
+    KernelCode code;
+    // Triton and other compilers load variants of a kernel under one name.
+    std::vector<uint64_t> modules_to_keep;
+  };
+
+  Session& session_;
+  std::mutex mutex_;
   // By a hash of the symbol: libraries have thousands of kernels, with very long names.
-  std::unordered_map<uint64_t, KernelCode> kernels_;
+  std::unordered_map<uint64_t, Entry> kernels_;
 };
+
+bool HasSourceLines(std::string_view cubin);
 
 }  // namespace ridge::collector::cuda

@@ -82,6 +82,13 @@ record::Device DescribeDevice(const Driver& driver, CUdevice device) {
   return facts;
 }
 
+std::string PciAddressOf(const Driver& driver, CUdevice device) {
+  return Format("{:04x}:{:02x}:{:02x}.0",
+                Attribute(driver, device, CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID),
+                Attribute(driver, device, CU_DEVICE_ATTRIBUTE_PCI_BUS_ID),
+                Attribute(driver, device, CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID));
+}
+
 std::string ChipOf(const Cupti& cupti, CUdevice device) {
   auto initialize = RIDGE_CUPTI_PARAMS(Profiler_Initialize);
   cupti.Check(cupti.cuptiProfilerInitialize(&initialize), "start its profiler");

@@ -13,6 +13,9 @@ std::string ArchOf(const Driver& driver, CUdevice device);
 
 record::Device DescribeDevice(const Driver& driver, CUdevice device);
 
+// "0000:4f:00.0".
+std::string PciAddressOf(const Driver& driver, CUdevice device);
+
 // CUPTI's name of the device's chip: "GH100". Throws Error.
 std::string ChipOf(const Cupti& cupti, CUdevice device);
 

@@ -29,11 +29,9 @@ std::string_view ArgumentBuffer(void** extra) {
 
 }  // namespace
 
-Functions::Functions(const Driver& driver, const CodeIndex& code, Selector& selector,
-                     Recorder& recorder)
+Functions::Functions(const Driver& driver, CodeIndex& code, Recorder& recorder)
     : driver_(driver),
       code_(code),
-      selector_(selector),
       recorder_(recorder),
       hasher_([&driver](uint64_t address) { return IsGpuAddress(driver, address); }) {}
 
@@ -78,7 +76,7 @@ Functions::Function Functions::Inspect(CUfunction handle) {
   }
   const char* symbol = nullptr;
   driver_.Check(driver_.cuFuncGetName(&symbol, handle), "name a kernel");
-  function.kernel = &selector_.KernelOf(symbol, code_.Find(symbol));
+  function.kernel = &code_.KernelOf(symbol);
   return function;
 }
 

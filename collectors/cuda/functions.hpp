@@ -29,7 +29,7 @@ struct CallFacts {
 // The functions of one context, which must be current. Everything here may throw Error.
 class Functions {
  public:
-  Functions(const Driver& driver, const CodeIndex& code, Selector& selector, Recorder& recorder);
+  Functions(const Driver& driver, CodeIndex& code, Recorder& recorder);
 
   CallFacts Describe(const KernelCall& call);
 
@@ -55,8 +55,7 @@ class Functions {
   void CopyArguments(const Function& function, const KernelCall& call);
 
   const Driver& driver_;
-  const CodeIndex& code_;
-  Selector& selector_;
+  CodeIndex& code_;
   Recorder& recorder_;
   ArgumentHasher hasher_;
   std::unordered_map<CUfunction, Function> functions_;

@@ -1,110 +1,100 @@
-// The collector's life in the program's process: the driver starts it from within cuInit.
+// The driver starts the collector from within cuInit, for `ridge profile` or for `ridge trace`.
 
 #include <atomic>
-#include <chrono>
 #include <cstdlib>
 #include <future>
 #include <memory>
-#include <thread>
 
 #include <dlfcn.h>
 #include <unistd.h>
 
 #include "core/background.hpp"
+#include "core/guest.hpp"
 #include "core/session.hpp"
 #include "cuda/collector.hpp"
+#include "cuda/trace_guest.hpp"
 #include "preload/hooks.hpp"
 
 namespace ridge::collector::cuda {
 namespace {
 
-using namespace std::chrono_literals;
-
-void RenewExitHandler();
-
-struct Guest {
-  explicit Guest(Session& started_session) : session(started_session) {}
-
-  Session& session;
-  const pid_t process = getpid();
-  const Driver driver = Driver::Load();
-  const Cupti cupti = Cupti::Load({session.settings.vendor_library});
-  Collector collector{session, driver, cupti, RenewExitHandler};
-  Ticker ticker;
-  std::shared_future<void> warm_up;
-  std::atomic<bool> hard_exit_requested = false;
-  std::atomic<bool> finished = false;
-};
-
-// Never destroyed.
-Guest* guest = nullptr;
-
-// A forked child inherits the handlers, but neither the threads nor the GPU.
-bool IsGuestHere() { return guest && guest->process == getpid(); }
-
-template <typename Action>
-void Guarded(Action action) {
-  try {
-    action();
-  } catch (const std::exception& error) {
-    guest->session.status->ReportProblem(error.what());
-  }
-}
-
-void Finish(Context::Ending ending) {
-  if (!IsGuestHere()) return;
-  Guarded([&] {
-    guest->ticker.Stop();
-    if (guest->warm_up.valid()) guest->warm_up.wait();
-    guest->collector.Finish(ending);
-  });
-  guest->finished = true;
-}
-
-void FinishAtExit() { Finish(Context::Ending::kProcessExits); }
-
 // Exit handlers run last in, first out, and CUPTI adds its own whenever it loads more of itself.
 // Ours needs CUPTI, so it is registered again after each such step.
-void RenewExitHandler() { std::atexit(FinishAtExit); }
-
-// Only what a signal handler may do; the ticker does the work.
-void FinishBeforeHardExit() {
-  if (!IsGuestHere()) return;
-  guest->hard_exit_requested = true;
-  for (int waited = 0; !guest->finished && waited < 300; ++waited)
-    std::this_thread::sleep_for(10ms);
+void RenewExitHandler() {
+  std::atexit([] { FinishGuest(Departure::kProcessExits); });
 }
 
-// No exit handler may run while CUPTI is loading, and a thread's objects are destroyed before any.
-struct WarmUpJoiner {
-  ~WarmUpJoiner() {
-    if (IsGuestHere() && guest->warm_up.valid()) guest->warm_up.wait();
+class ProfileGuest final : public Guest {
+ public:
+  explicit ProfileGuest(Session& session) : session_(session) {
+    if (session.status->gate != record::Gate::kOpen) return;
+    thread_local const WarmUpJoiner joiner{*this};
+    warm_up_ = InBackground([this] { collector_.WarmUp(); });
   }
+
+  void Tick() override { collector_.Tick(); }
+
+  void Finish(Departure reason) override {
+    AwaitWarmUp();
+    collector_.Finish(reason == Departure::kOtherProfiler ? Context::Ending::kOtherProfiler
+                                                          : Context::Ending::kProcessExits);
+  }
+
+  void ReportProblem(std::string_view message) override { session_.status->ReportProblem(message); }
+
+ private:
+  // No exit handler may run while CUPTI is loading, and a thread's objects are destroyed before
+  // any.
+  struct WarmUpJoiner {
+    const ProfileGuest& guest;
+    ~WarmUpJoiner() {
+      if (IsGuestHere()) guest.AwaitWarmUp();
+    }
+  };
+
+  void AwaitWarmUp() const {
+    if (warm_up_.valid()) warm_up_.wait();
+  }
+
+  Session& session_;
+  const Driver driver_ = Driver::Load();
+  const Cupti cupti_ = Cupti::Load({session_.settings.vendor_library});
+  Collector collector_{session_, driver_, cupti_, RenewExitHandler};
+  std::shared_future<void> warm_up_;
 };
 
-void Start(Session& session) {
+template <typename Kind, typename Argument>
+void Start(Argument& argument) {
   const MakingOwnThreads cuptis_too;
-  guest = new Guest(session);
+  Host(*new Kind(argument));
   RenewExitHandler();
-  if (session.status->gate == record::Gate::kOpen) {
-    thread_local const WarmUpJoiner joiner;
-    guest->warm_up = InBackground([] { Guarded([] { guest->collector.WarmUp(); }); });
-  }
-  guest->ticker.Start(100ms, [] {
-    if (guest->hard_exit_requested) FinishAtExit();
-    Guarded([] { guest->collector.Tick(); });
-  });
   if (auto* hooks = static_cast<PreloadHooks*>(dlsym(RTLD_DEFAULT, kPreloadHooksSymbol))) {
-    *hooks = {FinishBeforeHardExit, [] { Finish(Context::Ending::kOtherProfiler); }};
+    *hooks = {FinishGuestBeforeHardExit, [] { FinishGuest(Departure::kOtherProfiler); }};
   }
 }
 
-void Inject(const char* folder) {
+void StartProfiling(const char* folder) {
   const std::shared_ptr<record::LiveStatus> status = record::MapLiveStatus(folder);
   try {
-    Start(*new Session(folder, status));
+    Start<ProfileGuest>(*new Session(folder, status));
   } catch (const std::exception& error) {
     status->ReportProblem(Format("cannot record process {}: {}", getpid(), error.what()));
+  }
+}
+
+void StartTracing(Tracer& tracer) {
+  try {
+    Start<TraceGuest>(tracer);
+  } catch (const std::exception& error) {
+    tracer.AddNote("cuda_not_traced", Format("CUDA was not traced: {}.", error.what()));
+  }
+}
+
+void Inject() {
+  if (const char* folder = std::getenv(record::kSessionVariable)) {
+    StartProfiling(folder);
+  } else if (Tracer* tracer = Tracer::Get()) {
+    StartTracing(*tracer);
   }
 }
 
@@ -113,9 +103,8 @@ void Inject(const char* folder) {
 
 extern "C" [[gnu::visibility("default")]] int InitializeInjection() {
   static std::atomic_flag started;
-  const char* folder = std::getenv(ridge::record::kSessionVariable);
   try {
-    if (folder && !started.test_and_set()) ridge::collector::cuda::Inject(folder);
+    if (!started.test_and_set()) ridge::collector::cuda::Inject();
   } catch (const std::exception&) {
     // The launcher has ended, so there is nobody to record for.
   }

@@ -4,9 +4,11 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <vector>
 
 #include "core/sampler.hpp"
 #include "core/session.hpp"
+#include "cuda/activity_stream.hpp"
 #include "cuda/api.hpp"
 #include "cuda/cubin.hpp"
 
@@ -17,7 +19,7 @@ namespace ridge::collector::cuda {
 class KernelTrace {
  public:
   // Starts tracing in every context. Throws Error.
-  KernelTrace(const Cupti& cupti, const CodeIndex& code, Session& session);
+  KernelTrace(const Cupti& cupti, CodeIndex& code, Session& session);
 
   // What ties an activity record to its launch: the driver call, and the node if that ran a graph.
   struct Tag {
@@ -29,6 +31,9 @@ class KernelTrace {
 
   // Announces a launch. If it is given, it is recorded and `sampler` hears of its time.
   void Expect(Tag tag, std::optional<record::Launch> launch, Sampler& sampler);
+  // Announces a launch that is recorded once it has both its time and its PC samples.
+  void ExpectSampled(uint32_t correlation, record::Launch launch);
+  void AddSamples(uint32_t correlation, std::vector<record::Samples> samples);
   // The last launch of this call, or all of its graph's, did not happen.
   void Withdraw(uint32_t correlation);
 
@@ -42,22 +47,21 @@ class KernelTrace {
  private:
   struct Expected {
     std::optional<record::Launch> launch;
-    Sampler* sampler;
+    Sampler* sampler = nullptr;
+    bool awaits_samples = false;
   };
 
-  static void CUPTIAPI GiveBuffer(uint8_t** buffer, size_t* size, size_t* most_records);
-  static void CUPTIAPI TakeBuffer(CUcontext context, uint32_t stream, uint8_t* buffer, size_t size,
-                                  size_t used);
   void Add(const CUpti_ActivityKernel9& activity);
   std::optional<record::Launch> Unannounced(const CUpti_ActivityKernel9& activity);
   [[nodiscard]] size_t ExpectedCount();
 
   const Cupti& cupti_;
-  const CodeIndex& code_;
+  CodeIndex& code_;
   Session& session_;
   std::mutex mutex_;
   std::multimap<Tag, Expected> expected_;
   uint64_t last_sequence_ = 0;
+  ActivityStream activities_;
 };
 
 }  // namespace ridge::collector::cuda

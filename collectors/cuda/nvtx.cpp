@@ -78,6 +78,15 @@ uint64_t StartInDomain(const void* /*domain*/, const nvtxEventAttributes_t* even
 
 void EndInDomain(const void* /*domain*/, uint64_t id) noexcept { EndRange(id); }
 
+template <typename Name>
+void MarkNow(const Name* name) noexcept {
+  Mark(Text(name));
+}
+
+void MarkInDomain(const void* /*domain*/, const nvtxEventAttributes_t* event) noexcept {
+  MarkNow(event);
+}
+
 class Module {
  public:
   Module(const NvtxExportTableCallbacks& callbacks, NvtxCallbackModule which) {
@@ -105,7 +114,11 @@ void Attach(const NvtxExportTableCallbacks& callbacks) {
   core.Set(NVTX_CBID_CORE_RangeStartW, Start<wchar_t>);
   core.Set(NVTX_CBID_CORE_RangeStartEx, Start<Event>);
   core.Set(NVTX_CBID_CORE_RangeEnd, EndRange);
+  core.Set(NVTX_CBID_CORE_MarkA, MarkNow<char>);
+  core.Set(NVTX_CBID_CORE_MarkW, MarkNow<wchar_t>);
+  core.Set(NVTX_CBID_CORE_MarkEx, MarkNow<Event>);
   const Module domains(callbacks, NVTX_CB_MODULE_CORE2);
+  domains.Set(NVTX_CBID_CORE2_DomainMarkEx, MarkInDomain);
   domains.Set(NVTX_CBID_CORE2_DomainCreateA, Keep<char>);
   domains.Set(NVTX_CBID_CORE2_DomainCreateW, Keep<wchar_t>);
   domains.Set(NVTX_CBID_CORE2_DomainRegisterStringA, KeepInDomain<char>);

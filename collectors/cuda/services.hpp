@@ -10,6 +10,7 @@
 #include "cuda/cubin.hpp"
 #include "cuda/kernel_trace.hpp"
 #include "cuda/metric_host.hpp"
+#include "cuda/sample_sites.hpp"
 
 namespace ridge::collector::cuda {
 
@@ -35,7 +36,8 @@ class Services {
   const Cupti& cupti;
   // To be called after a first use of one of CUPTI's parts.
   void (*const on_cupti_loaded)();
-  CodeIndex code;
+  CodeIndex code{session};
+  SampleSites sample_sites{cupti, session.recorder};
   KernelTrace trace{cupti, code, session};
   // Streams that are being captured into graphs. Using the counters would break a capture.
   std::atomic<int> captures = 0;

@@ -64,6 +64,10 @@ int cuptiSubscribe_v2(void* subscriber, void* callback, void* data, void* parame
                       parameters);
 }
 
+int cuptiActivityRegisterTimestampCallback(void* clock) {
+  return YieldAndCall(__func__, __builtin_return_address(0), clock);
+}
+
 int cuptiActivityRegisterCallbacks(void* request, void* complete) {
   return YieldAndCall(__func__, __builtin_return_address(0), request, complete);
 }

@@ -17,19 +17,23 @@ using Status = int;
 inline constexpr Status kSuccess = 0;
 
 enum class Tracing : int {
+  kHipRuntime = 5,
   kMarkerCore = 7,
   kMarkerControl = 8,
   kCodeObject = 10,
   kKernelDispatch = 12,
+  kMemoryCopy = 13,
   kRccl = 14,
+  kMemoryAllocation = 16,
 };
 enum class Phase : int { kNone = 0, kEnter = 1, kExit = 2 };  // Also loading and unloading.
 
 // Operations, by kind of tracing.
-inline constexpr int32_t kRangePush = 1, kRangePop = 2, kRangeStart = 3, kRangeStop = 4;
+inline constexpr int32_t kMark = 0, kRangePush = 1, kRangePop = 2, kRangeStart = 3, kRangeStop = 4;
 inline constexpr int32_t kProfilerPause = 0, kProfilerResume = 1;
 inline constexpr int32_t kCodeObjectLoad = 1, kKernelSymbolRegister = 2;
 inline constexpr int32_t kDispatchEnqueue = 1, kDispatchComplete = 2;
+inline constexpr int32_t kAllocate = 1, kAllocateVirtual = 2;  // The others free.
 
 inline constexpr int kRequestForKernelDispatch = 11;
 inline constexpr int kAgentVersion0 = 1;
@@ -52,7 +56,10 @@ struct ConfigureResult {
 struct Agent {
   uint64_t size;
   Id id;
-  std::array<std::byte, 232> unused;
+  std::array<std::byte, 92> unused;
+  uint32_t location_id;
+  uint32_t domain;
+  std::array<std::byte, 132> also_unused;
   const char* name;
   const char* vendor_name;
   const char* product_name;
@@ -60,10 +67,15 @@ struct Agent {
   uint32_t node_id;
 };
 
+struct Correlation {
+  uint64_t internal;  // Of the API call, which the work that it queues shares.
+  std::array<uint64_t, 2> unused;
+};
+
 struct TracingRecord {
   Id context_id;
   uint64_t thread_id;
-  std::array<uint64_t, 3> correlation_id;
+  Correlation correlation_id;
   Tracing kind;
   int32_t operation;
   Phase phase;
@@ -78,6 +90,32 @@ struct MarkerCall {
     std::array<uint64_t, 2> all;
   } args;
   uint64_t retval;
+};
+
+struct HipCall {
+  uint64_t size;
+  union {
+    std::array<uint64_t, 3> words;  // The first arguments, where they are addresses or sizes.
+    const uint64_t* result;         // The first, where it is to receive an address.
+  } args;
+};
+
+struct MemoryCopy {
+  uint64_t size;
+  uint64_t start_timestamp;
+  uint64_t end_timestamp;
+  Id dst_agent_id;
+  Id src_agent_id;
+  uint64_t bytes;
+};
+
+struct MemoryAllocation {
+  uint64_t size;
+  uint64_t start_timestamp;
+  uint64_t end_timestamp;
+  Id agent_id;
+  uint64_t address;
+  uint64_t allocation_size;
 };
 
 struct CodeObject {
@@ -157,6 +195,7 @@ using OnAgents = Status(int version, const void** agents, size_t count, void* da
 using OnCounters = Status(Id agent, Id* counters, size_t count, void* data);
 using OnDimensions = Status(Id counter, const DimensionInfo* dimensions, size_t count, void* data);
 using OnTrace = void(TracingRecord record, uint64_t* user_data, void* data);
+using OnOperation = int(Tracing kind, int32_t operation, void* data);
 using OnRequest = int(uint64_t thread, Id context, int kind, int32_t operation, uint64_t internal,
                       uint64_t* external, void* data);
 using OnDispatch = void(CountedDispatch dispatch, Id* config, uint64_t* user_data, void* data);
@@ -173,6 +212,8 @@ using OnRecords = void(CountedDispatch dispatch, CounterRecord* records, size_t 
   F(start_context, Status(Id)) \
   F(stop_context, Status(Id)) \
   F(configure_callback_tracing_service, Status(Id, Tracing, const int32_t*, size_t, OnTrace*, void*)) \
+  F(iterate_callback_tracing_kind_operations, Status(Tracing, OnOperation*, void*)) \
+  F(query_callback_tracing_kind_operation_name, Status(Tracing, int32_t, const char**, uint64_t*)) \
   F(configure_external_correlation_id_request_service, Status(Id, const int*, size_t, OnRequest*, void*)) \
   F(configure_callback_dispatch_counting_service, Status(Id, OnDispatch*, void*, OnRecords*, void*)) \
   F(iterate_agent_supported_counters, Status(Id, OnCounters*, void*)) \

@@ -20,11 +20,17 @@ static_assert(Same(Tracing::kMarkerControl, ROCPROFILER_CALLBACK_TRACING_MARKER_
 static_assert(Same(Tracing::kCodeObject, ROCPROFILER_CALLBACK_TRACING_CODE_OBJECT));
 static_assert(Same(Tracing::kKernelDispatch, ROCPROFILER_CALLBACK_TRACING_KERNEL_DISPATCH));
 static_assert(Same(Tracing::kRccl, ROCPROFILER_CALLBACK_TRACING_RCCL_API));
+static_assert(Same(Tracing::kHipRuntime, ROCPROFILER_CALLBACK_TRACING_HIP_RUNTIME_API));
+static_assert(Same(Tracing::kMemoryCopy, ROCPROFILER_CALLBACK_TRACING_MEMORY_COPY));
+static_assert(Same(Tracing::kMemoryAllocation, ROCPROFILER_CALLBACK_TRACING_MEMORY_ALLOCATION));
 static_assert(Same(Phase::kNone, ROCPROFILER_CALLBACK_PHASE_NONE));
 static_assert(Same(Phase::kEnter, ROCPROFILER_CALLBACK_PHASE_ENTER));
 static_assert(Same(Phase::kEnter, ROCPROFILER_CALLBACK_PHASE_LOAD));
 static_assert(Same(Phase::kExit, ROCPROFILER_CALLBACK_PHASE_EXIT));
 static_assert(Same(Phase::kExit, ROCPROFILER_CALLBACK_PHASE_UNLOAD));
+static_assert(Same(kAllocate, ROCPROFILER_MEMORY_ALLOCATION_ALLOCATE));
+static_assert(Same(kAllocateVirtual, ROCPROFILER_MEMORY_ALLOCATION_VMEM_ALLOCATE));
+static_assert(Same(kMark, ROCPROFILER_MARKER_CORE_API_ID_roctxMarkA));
 static_assert(Same(kRangePush, ROCPROFILER_MARKER_CORE_API_ID_roctxRangePushA));
 static_assert(Same(kRangePop, ROCPROFILER_MARKER_CORE_API_ID_roctxRangePop));
 static_assert(Same(kRangeStart, ROCPROFILER_MARKER_CORE_API_ID_roctxRangeStartA));
@@ -46,6 +52,13 @@ static_assert(Same(kStorageInMemory, ROCPROFILER_CODE_OBJECT_STORAGE_TYPE_MEMORY
   static_assert(offsetof(Ours, ours) == offsetof(Theirs, theirs) && \
                 sizeof(std::declval<Ours>().ours) == sizeof(std::declval<Theirs>().theirs))
 #define FIELD(name) FIELD_AS(name, name)
+#define WORD(index, argument)                                            \
+  static_assert(offsetof(Theirs, args.argument) ==                       \
+                    offsetof(Ours, args) + (index) * sizeof(uint64_t) && \
+                sizeof(std::declval<Theirs>().args.argument) == sizeof(uint64_t))
+#define COPY(function, to, from) \
+  WORD(0, function.to);          \
+  WORD(1, function.from)
 
 template <typename Ours, typename Theirs>
 struct Whole {
@@ -69,14 +82,33 @@ STRUCT(Whole, ConfigureResult, rocprofiler_tool_configure_result_t,
        FIELD(size); FIELD(initialize); FIELD(finalize); FIELD(tool_data));
 STRUCT(Prefix, Agent, rocprofiler_agent_v0_t,
        FIELD(size); FIELD(id); FIELD(name); FIELD(vendor_name); FIELD(product_name);
-       FIELD(model_name); FIELD(node_id));
+       FIELD(model_name); FIELD(node_id); FIELD(location_id); FIELD(domain));
+STRUCT(Whole, Correlation, rocprofiler_correlation_id_t, FIELD(internal));
 STRUCT(Whole, TracingRecord, rocprofiler_callback_tracing_record_t,
        FIELD(context_id); FIELD(thread_id); FIELD(correlation_id); FIELD(kind); FIELD(operation);
        FIELD(phase); FIELD(payload));
 STRUCT(Whole, MarkerCall, rocprofiler_callback_tracing_marker_api_data_t,
        FIELD(size); FIELD(retval); FIELD_AS(args.message, args.roctxRangePushA.message);
        FIELD_AS(args.message, args.roctxRangeStartA.message);
+       FIELD_AS(args.message, args.roctxMarkA.message);
        FIELD_AS(args.range, args.roctxRangeStop.id));
+STRUCT(Prefix, HipCall, rocprofiler_callback_tracing_hip_api_data_t,
+       FIELD(size); COPY(hipMemcpy, dst, src); COPY(hipMemcpyAsync, dst, src);
+       COPY(hipMemcpyWithStream, dst, src); COPY(hipMemcpyHtoD, dst, src);
+       COPY(hipMemcpyHtoDAsync, dst, src); COPY(hipMemcpyDtoH, dst, src);
+       COPY(hipMemcpyDtoHAsync, dst, src); COPY(hipMemcpyToSymbol, symbol, src);
+       COPY(hipMemcpyToSymbolAsync, symbol, src); COPY(hipMemcpyFromSymbol, dst, symbol);
+       COPY(hipMemcpyFromSymbolAsync, dst, symbol); WORD(0, hipMemcpy2D.dst);
+       WORD(2, hipMemcpy2D.src); WORD(0, hipMemcpy2DAsync.dst); WORD(2, hipMemcpy2DAsync.src);
+       WORD(0, hipHostRegister.hostPtr); WORD(1, hipHostRegister.sizeBytes);
+       WORD(0, hipMallocManaged.dev_ptr); WORD(1, hipMallocManaged.size);
+       WORD(0, hipHostUnregister.hostPtr); WORD(0, hipFree.ptr));
+STRUCT(Prefix, MemoryCopy, rocprofiler_callback_tracing_memory_copy_data_t,
+       FIELD(size); FIELD(start_timestamp); FIELD(end_timestamp); FIELD(dst_agent_id);
+       FIELD(src_agent_id); FIELD(bytes));
+STRUCT(Whole, MemoryAllocation, rocprofiler_callback_tracing_memory_allocation_data_t,
+       FIELD(size); FIELD(start_timestamp); FIELD(end_timestamp); FIELD(agent_id); FIELD(address);
+       FIELD(allocation_size));
 STRUCT(Prefix, CodeObject, rocprofiler_callback_tracing_code_object_load_data_t,
        FIELD(size); FIELD(code_object_id); FIELD(storage_type); FIELD(memory_base);
        FIELD(memory_size));

@@ -1,7 +1,5 @@
 #include "rocm/collector.hpp"
 
-#include "core/ranges.hpp"
-
 namespace ridge::collector::rocm {
 namespace {
 
@@ -15,11 +13,11 @@ void Collector::Guarded(void* self, Action action) {
   try {
     action(collector);
   } catch (const std::exception& error) {
-    collector.session_.status->ReportProblem(error.what());
+    collector.ReportProblem(error.what());
   }
 }
 
-Collector::Collector(Session& session, const Sdk& sdk) : session_(session), sdk_(sdk) {
+Collector::Collector(Session& session, const char* sdk_file) : session_(session), sdk_(sdk_file) {
   try {
     if (!session.settings.plan.passes.empty()) SetUpCounting();
   } catch (const Error& error) {
@@ -93,15 +91,18 @@ void Collector::OnTrace(const abi::TracingRecord& record) {
       OnDispatch(record);
       break;
     case abi::Tracing::kMarkerCore:
-      if (record.phase == abi::Phase::kExit) OnMarker(record);
+      roctx_.OnCall(record);
       break;
     case abi::Tracing::kMarkerControl:
       session_.selector.SetOpenByProgram(record.operation == abi::kProfilerResume);
       break;
-    case abi::Tracing::kRccl:
+    case abi::Tracing::kRccl: {
       const int change = record.phase == abi::Phase::kEnter ? 1 : -1;
       rccl_depth += change;
       rccl_calls_ += change;
+      break;
+    }
+    default:
       break;
   }
 }
@@ -118,27 +119,16 @@ void Collector::OnDispatch(const abi::TracingRecord& record) {
   }
 }
 
-void Collector::OnMarker(const abi::TracingRecord& record) {
-  const auto& call = *static_cast<const abi::MarkerCall*>(record.payload);
-  const auto name = [&] { return call.args.message ? call.args.message : ""; };
-  if (record.operation == abi::kRangePush) PushRange(this, name());
-  if (record.operation == abi::kRangePop) PopRange(this);
-  const std::lock_guard lock(ranges_mutex_);
-  if (record.operation == abi::kRangeStart) started_ranges_[call.retval] = StartRange(name());
-  if (record.operation == abi::kRangeStop) {
-    if (const auto range = started_ranges_.extract(call.args.range)) EndRange(range.mapped());
-  }
-}
-
 void Collector::Tick() {
-  if (finished_) return;
   launches_.Watch(counting_ && counting_->IsOn());
   session_.recorder.Flush();
+  session_.code_keeper.Flush();
 }
 
-void Collector::Finish() {
-  if (finished_.exchange(true)) return;
+void Collector::Finish(Departure /*reason*/) {
+  finished_ = true;
   launches_.Finish();
+  session_.code_keeper.Flush();
   session_.recorder.Finish();
 }
 

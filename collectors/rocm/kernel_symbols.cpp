@@ -1,50 +1,41 @@
 #include "rocm/kernel_symbols.hpp"
 
-#include <cstring>
-
-#include <elf.h>
-
+#include "base/elf_file.hpp"
 #include "record/hash.hpp"
 
 namespace ridge::collector::rocm {
-namespace {
 
-// Empty where the range is not wholly inside.
-std::string_view Part(std::string_view bytes, uint64_t offset, uint64_t size) {
-  return offset <= bytes.size() && size <= bytes.size() - offset ? bytes.substr(offset, size) : "";
+record::Shape KernelSymbol::ShapeOf(const abi::DispatchInfo& dispatch) const {
+  const auto groups = [](uint64_t work_items, uint32_t size) {
+    return static_cast<uint32_t>(size == 0 ? 0 : (work_items + size - 1) / size);
+  };
+  const abi::Dim3& grid = dispatch.grid_size;
+  record::Shape shape = registers;
+  shape.block_x = dispatch.workgroup_size.x;
+  shape.block_y = dispatch.workgroup_size.y;
+  shape.block_z = dispatch.workgroup_size.z;
+  shape.grid_x = groups(grid.x, shape.block_x);
+  shape.grid_y = groups(grid.y, shape.block_y);
+  shape.grid_z = groups(grid.z, shape.block_z);
+  shape.work_items = uint64_t{grid.x} * grid.y * grid.z;
+  shape.shared_bytes = dispatch.group_segment_size;
+  shape.local_bytes = dispatch.private_segment_size;
+  return shape;
 }
-
-// Zeros where it is not wholly inside.
-template <typename T>
-T ValueAt(std::string_view bytes, uint64_t offset) {
-  T value{};
-  const std::string_view part = Part(bytes, offset, sizeof value);
-  std::memcpy(&value, part.data(), part.size());
-  return value;
-}
-
-}  // namespace
 
 KernelSymbols::CodeHashes KernelSymbols::HashFunctions(std::string_view image) {
   CodeHashes hashes;
-  if (!image.starts_with(ELFMAG)) return hashes;
-  const auto header = ValueAt<Elf64_Ehdr>(image, 0);
-  const auto section = [&](size_t index) {
-    return ValueAt<Elf64_Shdr>(image, header.e_shoff + index * sizeof(Elf64_Shdr));
-  };
-  const auto contents = [&](const Elf64_Shdr& of) { return Part(image, of.sh_offset, of.sh_size); };
-  for (size_t i = 0; i < header.e_shnum; ++i) {
-    if (section(i).sh_type != SHT_DYNSYM) continue;
-    const std::string_view table = contents(section(i));
-    const std::string_view names = contents(section(section(i).sh_link));
-    for (size_t offset = 0; offset < table.size(); offset += sizeof(Elf64_Sym)) {
-      const auto symbol = ValueAt<Elf64_Sym>(table, offset);
-      if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_name >= names.size()) continue;
-      const Elf64_Shdr text = section(symbol.st_shndx);
-      const std::string_view code =
-          Part(contents(text), symbol.st_value - text.sh_addr, symbol.st_size);
-      const std::string_view name = names.substr(symbol.st_name);
-      if (!code.empty()) hashes.emplace(name.substr(0, name.find('\0')), record::Hash(code));
+  const ElfFile elf(image);
+  const std::vector<Elf64_Shdr>& sections = elf.Sections();
+  for (size_t table = 0; table < sections.size(); ++table) {
+    if (sections[table].sh_type != SHT_DYNSYM) continue;
+    for (const Elf64_Sym& symbol : ArrayOf<Elf64_Sym>(elf.Contents(table))) {
+      if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx >= sections.size()) continue;
+      const std::string_view text = elf.Contents(symbol.st_shndx);
+      const uint64_t offset = symbol.st_value - sections[symbol.st_shndx].sh_addr;
+      if (offset >= text.size()) continue;
+      hashes.emplace(elf.Text(sections[table].sh_link, symbol.st_name),
+                     record::Hash(text.substr(offset, symbol.st_size)));
     }
   }
   return hashes;
@@ -57,9 +48,9 @@ void KernelSymbols::OnCodeObject(const abi::TracingRecord& record) {
     const auto& object = *static_cast<const abi::CodeObject*>(record.payload);
     code_objects_.erase(object.code_object_id);
     // The image need not outlive this call.
-    if (loads && object.storage_type == abi::kStorageInMemory && object.memory_base) {
-      code_objects_[object.code_object_id] =
-          HashFunctions({object.memory_base, object.memory_size});
+    if (keeper_ && loads && object.storage_type == abi::kStorageInMemory && object.memory_base) {
+      const std::string_view image(object.memory_base, object.memory_size);
+      code_objects_[object.code_object_id] = {keeper_->Hold(image), HashFunctions(image)};
     }
   } else if (record.operation == abi::kKernelSymbolRegister) {
     const auto& symbol = *static_cast<const abi::KernelSymbol*>(record.payload);
@@ -72,21 +63,21 @@ void KernelSymbols::Register(const abi::KernelSymbol& symbol) {
   constexpr std::string_view kDescriptorSuffix = ".kd";
   std::string name = symbol.kernel_name;
   if (name.ends_with(kDescriptorSuffix)) name.resize(name.size() - kDescriptorSuffix.size());
-  const auto hash = code_objects_[symbol.code_object_id].extract(name);
-  symbols_[symbol.kernel_id] = {std::move(name),
-                                {.hash = hash ? hash.mapped() : 0},
-                                {.shape = {.registers = symbol.arch_vgpr_count,
-                                           .scalar_registers = symbol.sgpr_count,
-                                           .accumulation_registers = symbol.accum_vgpr_count}}};
+  CodeObject& object = code_objects_[symbol.code_object_id];
+  const auto hash = object.hashes.extract(name);
+  symbols_[symbol.kernel_id] = std::make_shared<KernelSymbol>(
+      KernelSymbol{.name = std::move(name),
+                   .code_hash = hash ? hash.mapped() : 0,
+                   .code_object = object.id,
+                   .registers = {.registers = symbol.arch_vgpr_count,
+                                 .scalar_registers = symbol.sgpr_count,
+                                 .accumulation_registers = symbol.accum_vgpr_count}});
 }
 
-std::optional<KernelSymbols::Facts> KernelSymbols::Find(uint64_t kernel_id) {
+std::shared_ptr<const KernelSymbol> KernelSymbols::Find(uint64_t kernel_id) {
   const std::lock_guard lock(mutex_);
   const auto found = symbols_.find(kernel_id);
-  if (found == symbols_.end()) return std::nullopt;
-  Symbol& symbol = found->second;
-  if (!symbol.facts.kernel) symbol.facts.kernel = &selector_.KernelOf(symbol.name, symbol.code);
-  return symbol.facts;
+  return found == symbols_.end() ? nullptr : found->second;
 }
 
 }  // namespace ridge::collector::rocm

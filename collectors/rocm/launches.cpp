@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <utility>
-#include <vector>
+
+#include "rocm/agents.hpp"
 
 namespace ridge::collector::rocm {
 namespace {
@@ -10,42 +11,6 @@ namespace {
 // Counting is switched before a launch's kernel is known, so the launch that turns it on again is
 // itself missed. It therefore stays on until this many have had no need of it.
 constexpr uint64_t kPatience = 256;
-
-std::vector<const abi::Agent*> AgentsOf(const Sdk& sdk) {
-  std::vector<const abi::Agent*> agents;
-  const auto keep = [](int, const void** found, size_t count, void* list) {
-    for (const void* agent : std::span(found, count)) {
-      static_cast<decltype(agents)*>(list)->push_back(static_cast<const abi::Agent*>(agent));
-    }
-    return abi::kSuccess;
-  };
-  sdk.Check(sdk.query_available_agents(abi::kAgentVersion0, keep, sizeof(abi::Agent), &agents),
-            "list the GPUs");
-  return agents;
-}
-
-bool IsNode(const record::Device& device, uint32_t node) {
-  return std::ranges::any_of(device.properties, [&](const record::Property& property) {
-    return property.name == "kfd_node" && property.value == std::to_string(node);
-  });
-}
-
-record::Shape ShapeOf(const abi::DispatchInfo& dispatch, record::Shape shape) {
-  const auto groups = [](uint64_t work_items, uint32_t size) {
-    return static_cast<uint32_t>(size == 0 ? 0 : (work_items + size - 1) / size);
-  };
-  const abi::Dim3& grid = dispatch.grid_size;
-  shape.block_x = dispatch.workgroup_size.x;
-  shape.block_y = dispatch.workgroup_size.y;
-  shape.block_z = dispatch.workgroup_size.z;
-  shape.grid_x = groups(grid.x, shape.block_x);
-  shape.grid_y = groups(grid.y, shape.block_y);
-  shape.grid_z = groups(grid.z, shape.block_z);
-  shape.work_items = uint64_t{grid.x} * grid.y * grid.z;
-  shape.shared_bytes = dispatch.group_segment_size;
-  shape.local_bytes = dispatch.private_segment_size;
-  return shape;
-}
 
 }  // namespace
 
@@ -59,24 +24,8 @@ Launches::Launches(Session& session, const Sdk& sdk, KernelSymbols& symbols)
   for (const record::Target& target : session.settings.targets) {
     targets_to_come_ += target.numbers.size();
   }
-  AddGpus(sdk);
-}
-
-void Launches::AddGpus(const Sdk& sdk) {
-  const std::vector<record::Device>& known = session_.settings.devices;
-  auto next_number = static_cast<int32_t>(known.size());
-  for (const abi::Agent* agent : AgentsOf(sdk)) {
-    const std::string_view arch = agent->name ? agent->name : "";
-    if (!arch.starts_with("gfx")) continue;
-    auto found =
-        std::ranges::find_if(known, [&](auto& gpu) { return IsNode(gpu, agent->node_id); });
-    // The program may make GPUs visible that the launcher did not see. A twin describes them.
-    const bool is_known = found != known.end();
-    if (!is_known) found = std::ranges::find(known, arch, &record::Device::arch);
-    record::Device device =
-        found != known.end() ? *found : record::Device{.vendor = "amd", .arch = std::string(arch)};
-    if (!is_known) device.id = next_number++;
-    gpus_.try_emplace(agent->id, session_, sdk, agent->id, std::move(device));
+  for (auto& [agent, device] : FindGpus(sdk, session.settings.devices)) {
+    gpus_.try_emplace(agent.id, session, sdk, agent.id, std::move(device));
   }
 }
 
@@ -90,19 +39,31 @@ bool Launches::WantsCounting() {
          });
 }
 
+// Most kernels are never launched, and never reach the selector.
+Kernel& Launches::KernelOf(uint64_t kernel_id, const KernelSymbol& symbol) {
+  Kernel*& kernel = kernels_[kernel_id];
+  if (kernel) return *kernel;
+  kernel = &session_.selector.KernelOf(symbol.name, {.hash = symbol.code_hash});
+  if (kernel->selected && symbol.code_object != 0) {
+    session_.code_keeper.Keep(symbol.code_object, symbol.name);
+  }
+  return *kernel;
+}
+
 std::optional<Candidate> Launches::Select(const abi::DispatchInfo& dispatch, const Gpu& gpu) {
   if (!session_.selector.IsOpen(gpu.Number())) return std::nullopt;
-  const std::optional<KernelSymbols::Facts> facts = symbols_.Find(dispatch.kernel_id);
-  if (!facts) {
+  const std::shared_ptr<const KernelSymbol> symbol = symbols_.Find(dispatch.kernel_id);
+  if (!symbol) {
     session_.recorder.AddNote("unknown_kernels",
                               "Launches of kernels without a name are left out.");
     return std::nullopt;
   }
+  Kernel& kernel = KernelOf(dispatch.kernel_id, *symbol);
   const std::optional<uint32_t> ranges = session_.selector.TakeRanges();
   if (!ranges) return std::nullopt;
-  std::optional<Candidate> candidate = session_.selector.Take(*facts->kernel);
+  std::optional<Candidate> candidate = session_.selector.Take(kernel);
   if (!candidate) return std::nullopt;
-  candidate->launch.shape = session_.recorder.InternShape(ShapeOf(dispatch, facts->shape));
+  candidate->launch.shape = session_.recorder.InternShape(symbol->ShapeOf(dispatch));
   candidate->launch.ranges = *ranges;
   candidate->launch.gpu = gpu.Number();
   return candidate;

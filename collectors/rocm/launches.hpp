@@ -44,7 +44,7 @@ class Launches {
     std::optional<Gpu::Choice> choice;
   };
 
-  void AddGpus(const Sdk& sdk);
+  Kernel& KernelOf(uint64_t kernel_id, const KernelSymbol& symbol);
   std::optional<Candidate> Select(const abi::DispatchInfo& dispatch, const Gpu& gpu);
   void SetTimes(record::Launch& launch, uint64_t start_ns, uint64_t end_ns);
 
@@ -55,6 +55,7 @@ class Launches {
 
   std::mutex mutex_;
   std::map<abi::Id, Gpu> gpus_;
+  std::map<uint64_t, Kernel*> kernels_;
   std::map<uint64_t, Pending> pending_;  // By dispatch id.
   uint64_t unwanted_in_a_row_ = 0;
   uint64_t targets_to_come_ = 0;

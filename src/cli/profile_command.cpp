@@ -84,17 +84,20 @@ class Profiling {
         backend_->ReachOfRun() != collect::Reach::kReplay) {
       throw UsageError("ROCm cannot replay a kernel; --replay application reruns the program");
     }
-    const std::unique_ptr<Backend> sampler = ChooseSampler();
+    std::optional<collect::PcSampling> sampling;
+    if (request_.pc_sampling) sampling = request_.pc_sampling->For(device_.arch);
+    const std::unique_ptr<Backend> sampler = sampling ? ChooseSampler(*sampling) : nullptr;
     // Before the folder is made, so that a mistake here leaves nothing behind.
     collect::Planned planned;
     if (!Extends()) planned = PlanFor(request_, invocation_.catalog, *backend_, device_);
     Destination destination = Claim(device_.model);
+    if (!request_.no_code) request_.settings.code_folder = destination.CodeFolder();
     ProfileJob job(*backend_, destination, request_.run, request_.settings, IsOneOfMany());
     int status = 0;
-    if (!sampler || !request_.no_counters)
+    if (!sampling || !request_.no_counters)
       status = request_.resume ? job.FillGaps() : Collect(job, std::move(planned));
-    if (sampler && status == 0 && job.WhyEmpty().empty())
-      status = job.Sample(*sampler, request_.blocks);
+    if (sampling && status == 0 && job.WhyEmpty().empty())
+      status = job.Sample(sampler ? *sampler : *backend_, sampling->interval, request_.blocks);
     if (IsOneOfMany() && job.WhyEmpty().empty() && !job.LostRecords()) {
       const Device kind{.vendor = backend_->GpuVendor(), .arch = device_.arch};
       native::WriteRankTotals(destination.RankFolder(),
@@ -108,14 +111,15 @@ class Profiling {
   [[nodiscard]] bool IsOneOfMany() const { return rank_.value_or(kOnlyProcess).size != 1; }
   [[nodiscard]] bool CanRunAgain() const { return !IsOneOfMany() && !request_.attach_pid; }
 
-  // Before any run, so that a GPU or a ROCm that cannot sample costs none.
-  [[nodiscard]] std::unique_ptr<Backend> ChooseSampler() const {
-    if (!request_.pc_sampling) return nullptr;
+  // Before any run, so that a ROCm that cannot sample costs none. Null on NVIDIA, where the
+  // collector that counts also samples.
+  [[nodiscard]] std::unique_ptr<Backend> ChooseSampler(const collect::PcSampling& sampling) const {
     collect::BackendChoice choice = request_.backend;
-    choice.tool.sampling = request_.pc_sampling->For(device_.arch);
+    choice.tool.sampling = sampling;
     if ((IsOneOfMany() || choice.tool.attachment) && !request_.no_counters) {
       throw UsageError("PC sampling takes a run of its own here; ask for it alone, with -b 21");
     }
+    if (backend_->GpuVendor() != Vendor::kAmd) return nullptr;
     std::unique_ptr<Backend> sampler = collect::ChooseBackend(choice, invocation_.catalog, {});
     static_cast<void>(sampler->DeviceToProfile(request_.settings.gpus));
     return sampler;

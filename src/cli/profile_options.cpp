@@ -58,6 +58,7 @@ void ProfileOptions::Declare(Options& options) {
                "Replace the workload once the new one is complete");
   options.Flag("--resume", plain_.resume, "Run again for the passes that the workload lacks");
   options.Flag("--append", plain_.append, "Add blocks or counters to the workload");
+  options.Flag("--no-code", plain_.no_code, "Leave out the kernels' machine code, which isa reads");
 
   options.Section("Which launches");
   options.List("-k,--kernel", settings.kernels, "PATTERN",
@@ -87,13 +88,13 @@ void ProfileOptions::Declare(Options& options) {
   options.Text("--arch", plain_.arch, "ARCH",
                "With --dry-run: plan for this GPU, as in sm_90 or gfx942");
 
-  options.Section("PC sampling (AMD)");
+  options.Section("PC sampling");
   options.Flag("--pc-sampling", pc_sampling_,
                "One more run, for block 21; -b 21 makes it the only one");
   options.Choice("--pc-sampling-method", sampling_method_, {"stochastic", "host_trap"},
-                 "The first, from MI300 on, also tells stall reasons");
+                 "On AMD. The first, from MI300 on, also tells stall reasons");
   options.Integer("--pc-sampling-interval", sampling_interval_, 1, INT32_MAX,
-                  "Cycles (default 1048576), or microseconds for host_trap (512)");
+                  "Cycles (NVIDIA 16384, AMD 1048576); microseconds for host_trap (512)");
 
   options.Section("How");
   options.Choice("--replay", replay_, {"auto", "rotate", "kernel", "application"},
@@ -130,7 +131,7 @@ void ProfileOptions::DeclareOldOptions(Options& options) {
   options.List("--ipblocks", plain_.blocks, "", "");
   options.Refuse(
       "--hip-trace,--kokkos-trace,--torch-trace,--triton-trace,--ml-api-trace",
-      "calls are not traced; NVTX and ROCTX ranges are recorded, and --range selects them");
+      "ridge trace records calls; NVTX and ROCTX ranges are recorded, and --range selects them");
   options.Refuse("--spatial-multiplexing", "passes are rotated within each process instead");
 }
 

@@ -18,6 +18,7 @@ struct ProfileRequest {
   bool overwrite = false;
   bool resume = false;
   bool append = false;
+  bool no_code = false;
 
   std::vector<std::string> blocks;
   std::string counter_file;

@@ -4,12 +4,28 @@
 
 #include "base/error.hpp"
 #include "collect/amd_planner.hpp"
+#include "collect/kfd_topology.hpp"
 
 namespace ridge::collect {
 namespace fs = std::filesystem;
 namespace {
 
 constexpr std::string_view kCollectorFile = "libridge_rocm.so";
+
+// Returns whether the SDK will hear the program's ROCTX calls.
+bool Inject(const fs::path& sdk, std::map<std::string, std::string>& variables) {
+  const fs::path folder = CollectorFolder(kCollectorFile);
+  if (folder.empty()) throw Error("{} is missing; install Ridge again", kCollectorFile);
+  if (!Preload(folder / kCollectorFile, variables)) {
+    variables["ROCP_TOOL_LIBRARIES"] = folder / kCollectorFile;
+  }
+  // Without it, the runtimes look for the SDK only beside themselves, and a Python wheel's may be
+  // anywhere. A copy that the program has already loaded still comes first.
+  variables["ROCPROFILER_REGISTER_LIBRARY"] = sdk;
+  // It takes the place of the older libroctx64, whose ranges the SDK does not see.
+  const fs::path roctx = sdk.parent_path() / "librocprofiler-sdk-roctx.so";
+  return fs::exists(roctx) && Preload(roctx, variables);
+}
 
 }  // namespace
 
@@ -40,21 +56,26 @@ RocmBackend::RocmBackend(std::vector<record::Device> devices, const fs::path& sd
                  sdk_library.empty() ? RocmFolder() / "lib/librocprofiler-sdk.so" : sdk_library) {}
 
 RunOutcome RocmBackend::Run(const RunOptions& options, const record::Settings& settings) const {
-  const fs::path folder = CollectorFolder(kCollectorFile);
-  if (folder.empty()) throw Error("{} is missing; install Ridge again", kCollectorFile);
   std::map<std::string, std::string> variables;
-  if (!Preload(folder / kCollectorFile, variables)) {
-    variables["ROCP_TOOL_LIBRARIES"] = folder / kCollectorFile;
-  }
-  Preload(folder / kPreloadFile, variables);
-  // Without it, the runtimes look for the SDK only beside themselves, and a Python wheel's may be
-  // anywhere. A copy that the program has already loaded still comes first.
-  const fs::path sdk = Machine().vendor_library;
-  variables["ROCPROFILER_REGISTER_LIBRARY"] = sdk;
-  // It takes the place of the older libroctx64, whose ranges the SDK does not see.
-  const fs::path roctx = sdk.parent_path() / "librocprofiler-sdk-roctx.so";
-  if (fs::exists(roctx)) Preload(roctx, variables);
+  Inject(Machine().vendor_library, variables);
+  Preload(CollectorFolder(kCollectorFile) / kPreloadFile, variables);
   return RunProgram(options, settings, std::move(variables));
+}
+
+void SetUpRocmTracing(TraceSetup& setup) {
+  std::vector<record::Device> gpus = FindAmdGpus(setup.catalog);
+  if (gpus.empty()) return;
+  const record::Probe machine = RocmBackend(std::move(gpus), "").Machine();
+  if (machine.vendor_library.empty()) {
+    // Many processors have a Radeon built in that nobody computes on.
+    if (!setup.gpu_model.empty()) return;
+    setup.notes.push_back(
+        {"hip_not_traced", Format("HIP is not traced: {}.", machine.library_problem)});
+    return;
+  }
+  setup.hears_roctx = Inject(machine.vendor_library, setup.variables);
+  setup.settings.devices = machine.devices;
+  if (setup.gpu_model.empty()) setup.gpu_model = machine.devices.front().model;
 }
 
 }  // namespace ridge::collect

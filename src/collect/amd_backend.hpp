@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "collect/backend.hpp"
+#include "collect/trace_backend.hpp"
 
 namespace ridge::collect {
 
@@ -36,5 +37,7 @@ class RocmBackend : public AmdBackend {
   [[nodiscard]] RunOutcome Run(const RunOptions& options,
                                const record::Settings& settings) const override;
 };
+
+void SetUpRocmTracing(TraceSetup& setup);
 
 }  // namespace ridge::collect

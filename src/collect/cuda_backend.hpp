@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "collect/backend.hpp"
+#include "collect/trace_backend.hpp"
 
 namespace ridge::collect {
 
@@ -28,5 +29,7 @@ class CudaBackend : public Backend {
   std::filesystem::path program_;
   record::Probe machine_;
 };
+
+void SetUpCudaTracing(TraceSetup& setup);
 
 }  // namespace ridge::collect

@@ -36,8 +36,8 @@ bool HoldsOnlyOurFiles(const fs::path& folder) {
          std::ranges::all_of(fs::directory_iterator(folder), [](const fs::directory_entry& entry) {
            const std::string name = entry.path().filename();
            return name == native::kManifestFile || name == native::kAssembledFile ||
-                  name == native::kRooflinePicture || name.starts_with("rank-") ||
-                  name.starts_with(".manifest-");
+                  name == native::kRooflinePicture || name == native::kCodeFolder ||
+                  name.starts_with("rank-") || name.starts_with(".manifest-");
          });
 }
 
@@ -136,6 +136,8 @@ void Destination::CheckFree() const {
   }
 }
 
+fs::path Destination::CodeFolder() const { return fs::absolute(written_ / native::kCodeFolder); }
+
 fs::path Destination::NewRun(bool hidden) const {
   int number = 0;
   while (fs::exists(native::RunFolder(rank_folder_, number))) ++number;
@@ -158,6 +160,7 @@ void Destination::Abandon() const {
   std::error_code in_use;
   fs::remove_all(rank_folder_, in_use);
   if (rank_.size != 1) return;
+  fs::remove_all(CodeFolder(), in_use);
   fs::remove(written_ / native::kManifestFile, in_use);
   for (fs::path folder = rank_folder_; folder != first_made_ && !in_use;) {
     folder = folder.parent_path();

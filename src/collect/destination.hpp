@@ -30,6 +30,9 @@ class Destination {
   // Where this launcher's runs are.
   [[nodiscard]] const std::filesystem::path& RankFolder() const { return rank_folder_; }
 
+  // Where all launchers keep the code of their kernels.
+  [[nodiscard]] std::filesystem::path CodeFolder() const;
+
   // Makes the folder of the next run. Readers do not see a hidden one until it is accepted.
   [[nodiscard]] std::filesystem::path NewRun(bool hidden) const;
   static void Accept(const std::filesystem::path& hidden_run);

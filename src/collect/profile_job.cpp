@@ -11,6 +11,7 @@
 #include "filter/kernel_symbol.hpp"
 #include "import/native/layout.hpp"
 #include "record/chunk_file.hpp"
+#include "record/code_store.hpp"
 #include "record/codec.hpp"
 #include "workload/kernel_name.hpp"
 
@@ -45,6 +46,20 @@ bool EndedEarly(const native::RecordedRun& recorded) {
   return !std::ranges::all_of(recorded.processes, &record::ProcessLog::finished);
 }
 
+void RemoveCodeOfOtherRuns(const fs::path& folder, const std::vector<native::RecordedRun>& runs) {
+  std::error_code absent;
+  std::set<fs::path> files(fs::directory_iterator(folder, absent), {});
+  for (const native::RecordedRun& recorded : runs) {
+    for (const record::ProcessLog& log : recorded.processes) {
+      for (const record::CodeObject& object : log.code_objects)
+        files.erase(record::CodeFile(folder, object.id));
+    }
+  }
+  for (const fs::path& file : files) {
+    if (file.extension() == ".rec") fs::remove(file, absent);
+  }
+}
+
 }  // namespace
 
 ProfileJob::ProfileJob(const Backend& backend, const Destination& destination, RunOptions options,
@@ -61,9 +76,12 @@ ProfileJob::ProfileJob(const Backend& backend, const Destination& destination, R
 
 int ProfileJob::Run(record::Run run) { return RunFor(backend_, std::move(run), {}); }
 
-int ProfileJob::Sample(const Backend& sampler, std::vector<std::string> blocks) {
+int ProfileJob::Sample(const Backend& sampler, uint64_t interval, std::vector<std::string> blocks) {
   if (options_.shows_progress) PrintDiagnostic("ridge: running the program for PC samples.\n");
-  return RunFor(sampler, {.blocks = std::move(blocks)}, {});
+  settings_.sampling_cycles = interval;
+  const int status = RunFor(sampler, {.blocks = std::move(blocks)}, {});
+  settings_.sampling_cycles = 0;
+  return status;
 }
 
 int ProfileJob::RunFor(const Backend& backend, record::Run run,
@@ -86,15 +104,21 @@ int ProfileJob::RunFor(const Backend& backend, record::Run run,
       if (adds) Destination::Accept(folder);
       runs_.push_back(std::move(recorded));
     } else {
-      fs::remove_all(folder);
+      Discard(folder);
     }
     return outcome.status;
   } catch (const Error&) {
     // A first run's records stay, whatever went wrong after it had made them.
-    if (adds || native::ProcessFiles(folder).empty()) fs::remove_all(folder);
+    if (adds || native::ProcessFiles(folder).empty()) Discard(folder);
     if (!adds && !fs::exists(folder)) destination_.Abandon();
     throw;
   }
+}
+
+// Other ranks may be using the code that this one's run stored.
+void ProfileJob::Discard(const fs::path& run_folder) const {
+  fs::remove_all(run_folder);
+  if (!is_one_of_many_ranks_) RemoveCodeOfOtherRuns(destination_.CodeFolder(), runs_);
 }
 
 std::string ProfileJob::ExplainEmpty(const native::RecordedRun& recorded,

@@ -28,7 +28,7 @@ class ProfileJob {
   int FillGaps();
 
   // One more run, by a back end that takes PC samples. `blocks` are the `-b` tokens.
-  int Sample(const Backend& sampler, std::vector<std::string> blocks);
+  int Sample(const Backend& sampler, uint64_t interval, std::vector<std::string> blocks);
 
   [[nodiscard]] const std::vector<native::RecordedRun>& Runs() const { return runs_; }
   [[nodiscard]] Gaps CurrentGaps() const;
@@ -39,6 +39,7 @@ class ProfileJob {
 
  private:
   int RunFor(const Backend& backend, record::Run run, std::vector<record::Target> targets);
+  void Discard(const std::filesystem::path& run_folder) const;
   int RunEachMissingPass();
   int RunAgain(record::Plan plan, std::vector<record::Target> targets);
   [[nodiscard]] std::string ExplainEmpty(const native::RecordedRun& recorded,

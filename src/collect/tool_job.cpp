@@ -1,7 +1,6 @@
 #include "collect/tool_job.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cctype>
 
 #include "base/error.hpp"
@@ -51,22 +50,6 @@ bool IsPrime(size_t number) {
 }
 
 }  // namespace
-
-PcSampling PcSampling::For(const std::string& arch) const {
-  if (!arch.starts_with("gfx") || arch == "gfx906" || arch == "gfx908") {
-    throw Error("PC sampling needs an AMD Instinct MI200 or later, and this GPU is {}", arch);
-  }
-  const bool has_stochastic = arch.starts_with("gfx94") || arch.starts_with("gfx95");
-  if (method == "host_trap" || (method.empty() && !has_stochastic))
-    return {"host_trap", interval > 0 ? interval : 512};
-  if (arch == "gfx90a")
-    throw Error("gfx90a has no stochastic sampling; use --pc-sampling-method host_trap");
-  if (interval > 0 && !std::has_single_bit(interval)) {
-    throw UsageError("stochastic sampling takes a power of 2 as --pc-sampling-interval, such as {}",
-                     std::bit_ceil(interval));
-  }
-  return {"stochastic", interval > 0 ? interval : uint64_t{1} << 20};
-}
 
 ToolJob::ToolJob(const record::Settings& settings, const ToolCounters& counters,
                  std::optional<PcSampling> sampling, std::string output_folder)

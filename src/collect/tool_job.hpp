@@ -6,19 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "collect/pc_sampling.hpp"
 #include "collect/tool_counters.hpp"
 #include "record/session.hpp"
 
 namespace ridge::collect {
-
-struct PcSampling {
-  std::string method;  // "stochastic" or "host_trap"; empty for the best that the chip has.
-  uint64_t interval =
-      0;  // Cycles for the first and microseconds for the second; 0 for the default.
-
-  // With the defaults filled in. Throws Error if `arch` cannot sample so.
-  [[nodiscard]] PcSampling For(const std::string& arch) const;
-};
 
 // One run of the SDK's tool, which is told the same in either of two ways.
 class ToolJob {

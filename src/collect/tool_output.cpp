@@ -10,6 +10,7 @@
 #include "base/format.hpp"
 #include "base/job_rank.hpp"
 #include "base/text.hpp"
+#include "collect/tool_code.hpp"
 #include "filter/collectives.hpp"
 #include "filter/kernel_pattern.hpp"
 #include "filter/launch_spec.hpp"
@@ -112,6 +113,10 @@ class Conversion {
     }
   }
 
+  void KeepCode(const fs::path& json) {
+    if (!settings_.code_folder.empty()) KeepToolCode(json, settings_.code_folder, log_);
+  }
+
   void Write(const fs::path& path) && {
     record::ChunkWriter file(path);
     const std::vector<record::Launch> launches = std::exchange(log_.launches, {});
@@ -209,6 +214,7 @@ uint32_t ConvertToolOutput(const fs::path& folder, const record::Settings& setti
         static_cast<int32_t>(ParseInteger(name.substr(0, name.find('_'))).value_or(0)));
     conversion.AddReadings(asked);
     conversion.Select();
+    conversion.KeepCode(file);
     std::move(conversion)
         .Write(fs::path(settings.run_folder) / Format("process-{}.rec", processes++));
   }

@@ -1,7 +1,13 @@
 #include "collect/trace_backend.hpp"
 
+#include "collect/amd_backend.hpp"
+#include "collect/cuda_backend.hpp"
+
 namespace ridge::collect {
 
-void SetUpBackends(TraceSetup& /*setup*/) {}
+void SetUpBackends(TraceSetup& setup) {
+  SetUpCudaTracing(setup);
+  SetUpRocmTracing(setup);
+}
 
 }  // namespace ridge::collect

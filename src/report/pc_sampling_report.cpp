@@ -56,6 +56,22 @@ std::string Title(std::string_view what, const KernelAnalysis& kernel, size_t sh
                 shown < all ? Format(" (top {} of {})", shown, all) : "");
 }
 
+// On NVIDIA GPUs only some launches are sampled, so a kernel's share of the samples means nothing.
+void ShowLaunchesForShares(const Analysis& analysis, const std::vector<KernelPcProfile>& profiles,
+                           Table& table) {
+  std::vector<bool> is_sampled(analysis.workload->dispatches.size());
+  for (const PcSamples& samples : analysis.workload->pc_samples)
+    is_sampled[samples.dispatch] = true;
+  const auto column = std::ranges::find(table.headings, "Pct") - table.headings.begin();
+  table.headings[column] = "Launches";
+  for (size_t row = 0; row < profiles.size(); ++row) {
+    const auto& launches = analysis.kernels[profiles[row].kernel].dispatches;
+    const auto sampled =
+        std::ranges::count_if(launches, [&](DispatchIndex i) { return is_sampled[i]; });
+    table.rows[row][column] = QuantityCell(Format("{} of {}", sampled, launches.size()));
+  }
+}
+
 Table KernelTable(const Analysis& analysis, const std::vector<KernelPcProfile>& profiles) {
   double total = 0;
   bool with_states = false;
@@ -137,6 +153,8 @@ void AddStateRows(size_t workload, size_t kernel, const Hotspot& spot, Table& ta
 
 std::vector<Table> PcSamplingTables(const Analysis& analysis, const Presentation& presentation) {
   std::vector<Table> tables = {KernelTable(analysis, *analysis.pc_profiles)};
+  if (analysis.workload->devices.front().vendor == Vendor::kNvidia)
+    ShowLaunchesForShares(analysis, *analysis.pc_profiles, tables.front());
   for (const KernelPcProfile& profile : *analysis.pc_profiles) {
     const KernelAnalysis& kernel = analysis.kernels[profile.kernel];
     if (!kernel.is_detailed) continue;

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <set>
 
+#include "import/native/kept_code.hpp"
 #include "rocm/scripted_rocm_machine.hpp"
 
 namespace ridge::test {
@@ -203,6 +204,15 @@ TEST_F(RocmCollector, KeepsRecordsThroughKillHardExitAndFork) {
       Profile("--no-counters --overwrite", "launch=a sync fork launch=a sync _exit");
   EXPECT_EQ(workload.dispatches.size(), 2);
   EXPECT_THAT(workload.notes, IsEmpty());
+}
+
+TEST_F(RocmCollector, KeepsTheCodeOfSelectedKernelsOnce) {
+  const Workload workload =
+      Profile("--no-counters -k kept", "launch=kept,3 launch=other gpu=1 launch=kept");
+  ASSERT_EQ(workload.code_objects.size(), 1U);
+  EXPECT_EQ(workload.code_objects[0].symbols, std::vector<std::string>{"kept"});
+  const std::string image = ReadCodeObject(workload.code_objects[0]);
+  EXPECT_TRUE(image.starts_with("\177ELF") && image.ends_with(std::string("aaaakept") + '\0'));
 }
 
 TEST_F(RocmCollector, FollowsChildrenAndKeepsTheUsersPreload) {

@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "import/import.hpp"
+#include "import/native/kept_code.hpp"
 #include "rocm_tools/scripted_tools.hpp"
 
 namespace ridge::test {
@@ -247,6 +248,24 @@ TEST_P(ToolBackend, SetsAllZeroCountersAside) {
   ASSERT_EQ(Profile(tools, {"-b", "8.1"}).status, 0);
   EXPECT_THAT(tools.Analyze()["notes"].dump(), HasSubstr("counters_discarded"));
   EXPECT_EQ(tools.Runs().size(), 1);
+}
+
+TEST_P(ToolBackend, KeepsTheCodeThatLiesInFiles) {
+  ScriptedTools tools(Partition());
+  AddLaunches(tools, {0, 1});
+  WriteFile(tools.Path("my app"), "host code\177ELF device code, and more");
+  tools.script["code_objects"] = {
+      {{"code_object_id", 1},
+       {"uri", Format("file://{}#offset=0x9&size=16", tools.Path("my%20app"))}},
+      {{"code_object_id", 2}, {"uri", "memory://41#offset=0x1000&size=16"}}};
+  tools.script["kernels"][0].update({{"code_object_id", 1}, {"kernel_name", "_Z4copyv.kd"}});
+  tools.script["kernels"][1]["code_object_id"] = 2;
+  ASSERT_EQ(Profile(tools, {"--no-counters"}).status, 0);
+  const Workload workload = ImportWorkload(tools.Path("workload"));
+  ASSERT_EQ(workload.code_objects.size(), 1U);
+  EXPECT_EQ(ReadCodeObject(workload.code_objects[0]), "\177ELF device code");
+  EXPECT_EQ(workload.code_objects[0].symbols, std::vector<std::string>{"_Z4copyv"});
+  EXPECT_EQ(workload.notes.at(0).code, "code_not_kept");
 }
 
 void AddSamples(ScriptedTools& tools) {

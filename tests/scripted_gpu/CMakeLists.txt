@@ -1,13 +1,15 @@
-# Tests put this folder on the loader's path, where the library stands in for NVIDIA's two.
-add_library(scripted_gpu SHARED cupti.cpp driver.cpp)
+# Tests put this folder on the loader's path, where the library stands in for NVIDIA's three.
+add_library(scripted_gpu SHARED activity.cpp cupti.cpp driver.cpp pc_sampling.cpp)
 target_link_libraries(scripted_gpu PUBLIC ridge_options ridge_cuda_headers ${CMAKE_DL_LIBS})
 set_target_properties(scripted_gpu PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
   CXX_VISIBILITY_PRESET default)
-file(CREATE_LINK libcuda.so.1 ${CMAKE_CURRENT_BINARY_DIR}/libcupti.so.13 SYMBOLIC)
+foreach(name libcupti.so.13 libnvidia-ml.so.1)
+  file(CREATE_LINK libcuda.so.1 ${CMAKE_CURRENT_BINARY_DIR}/${name} SYMBOLIC)
+endforeach()
 
 foreach(version 1 2)
   add_custom_command(OUTPUT module-${version}.cubin DEPENDS module.cu
-    COMMAND ${CMAKE_CUDA_COMPILER} -cubin -arch=sm_90 -DVERSION=${version}
+    COMMAND ${CMAKE_CUDA_COMPILER} -cubin -lineinfo -arch=sm_90 -DVERSION=${version}
       ${CMAKE_CURRENT_SOURCE_DIR}/module.cu -o module-${version}.cubin)
 endforeach()
 

@@ -2,9 +2,9 @@
 #include <chrono>
 #include <cmath>
 #include <cstdlib>
-#include <cstring>
-#include <deque>
+#include <map>
 #include <mutex>
+#include <set>
 #include <string_view>
 #include <thread>
 #include <utility>
@@ -44,11 +44,7 @@ struct State {
   std::recursive_mutex mutex;
   CUpti_CallbackFunc callback = nullptr;
   void* subscriber = nullptr;
-  CUpti_BuffersCallbackRequestFunc request = nullptr;
-  CUpti_BuffersCallbackCompleteFunc complete = nullptr;
-  bool tracing = false;
-  std::deque<CUpti_ActivityKernel9> activities;
-  uint64_t clock_ns = 1'000'000'000;
+  std::set<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>> enabled;
   Profiler* profiler = nullptr;
 };
 State& state = *new State;
@@ -84,16 +80,12 @@ CUptiResult Answer(T& where, Value value) {
   return CUPTI_SUCCESS;
 }
 
-CUptiResult SetTracing(bool on) {
-  const std::lock_guard lock(state.mutex);
-  return Answer(state.tracing, on);
-}
-
 }  // namespace
 
 void CallBack(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
   ++callback_depth;
-  if (state.callback) state.callback(state.subscriber, domain, id, data);
+  if (state.callback && state.enabled.contains({domain, id}))
+    state.callback(state.subscriber, domain, id, data);
   --callback_depth;
 }
 
@@ -105,18 +97,12 @@ void Observe(const Node& node, uint64_t work, uint32_t correlation, bool in_grap
     if (replays) std::this_thread::sleep_for(std::chrono::milliseconds(last - profiler->pass));
     if (node.kernel->name == "waits") std::this_thread::sleep_for(std::chrono::milliseconds(500));
     profiler->saw_graph = profiler->saw_graph || in_graph;
-    profiler->ranges.push_back({profiler->config, profiler->pass, last, work, state.tracing});
+    profiler->ranges.push_back({profiler->config, profiler->pass, last, work,
+                                IsEnabled(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)});
     if (replays) profiler->pass = 0;
   }
-  if (!state.tracing) return;
-  CUpti_ActivityKernel9& activity = state.activities.emplace_back();
-  activity.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
-  activity.start = state.clock_ns;
-  activity.end = state.clock_ns += 10'000 * work;
-  activity.correlationId = correlation;
-  activity.name = node.kernel->name.c_str();
-  activity.graphId = in_graph ? 2 : 0;
-  activity.graphNodeId = in_graph ? uint64_t{2} << 32 | node.id : 0;
+  SampleKernel(node, work);
+  TraceKernel(node, work, correlation, in_graph);
 }
 
 }  // namespace scripted
@@ -137,45 +123,37 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle*, CUpti_CallbackFunc callback,
   return Answer(state.callback, callback);
 }
 CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle) { return Answer(state.callback, nullptr); }
-CUptiResult cuptiEnableCallback(uint32_t, CUpti_SubscriberHandle, CUpti_CallbackDomain,
-                                CUpti_CallbackId) {
+CUptiResult cuptiEnableCallback(uint32_t, CUpti_SubscriberHandle, CUpti_CallbackDomain domain,
+                                CUpti_CallbackId id) {
+  state.enabled.emplace(domain, id);
   return CUPTI_SUCCESS;
 }
+CUptiResult cuptiGetDeviceId(CUcontext, uint32_t* device) { return Answer(*device, 0); }
 
-CUptiResult cuptiActivityEnable(CUpti_ActivityKind) { return SetTracing(true); }
-CUptiResult cuptiActivityDisable(CUpti_ActivityKind) { return SetTracing(false); }
-CUptiResult cuptiActivityEnableContext(CUcontext, CUpti_ActivityKind) { return SetTracing(true); }
-CUptiResult cuptiActivityDisableContext(CUcontext, CUpti_ActivityKind) { return SetTracing(false); }
-CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext, uint32_t, size_t* count) {
-  return Answer(*count, 0);
-}
-
-CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc request,
-                                           CUpti_BuffersCallbackCompleteFunc complete) {
-  state.request = request;
-  return Answer(state.complete, complete);
-}
-
-CUptiResult cuptiActivityFlushAll(uint32_t) {
-  std::unique_lock lock(state.mutex);
-  while (!state.activities.empty()) {
-    uint8_t* buffer = nullptr;
-    size_t size = 0, most = 0, used = 0;
-    state.request(&buffer, &size, &most);
-    for (; !state.activities.empty() && used + sizeof(CUpti_ActivityKernel9) <= size;
-         used += sizeof(CUpti_ActivityKernel9), state.activities.pop_front()) {
-      std::memcpy(buffer + used, &state.activities.front(), sizeof(CUpti_ActivityKernel9));
-    }
-    state.complete(nullptr, 0, buffer, size, used);
-  }
-  return CUPTI_SUCCESS;
-}
-
-CUptiResult cuptiActivityGetNextRecord(uint8_t* buffer, size_t used, CUpti_Activity** record) {
-  uint8_t* next =
-      *record ? reinterpret_cast<uint8_t*>(*record) + sizeof(CUpti_ActivityKernel9) : buffer;
-  if (next == buffer + used) return CUPTI_ERROR_MAX_LIMIT_REACHED;
-  return Answer(*record, reinterpret_cast<CUpti_Activity*>(next));
+#define DRIVER(name) \
+  { {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_##name}, #name }
+#define RUNTIME(name) \
+  { {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_##name}, #name }
+CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t id, const char** name) {
+  static const std::map<std::pair<CUpti_CallbackDomain, uint32_t>, const char*> kNames = {
+      DRIVER(cuLaunchKernelEx),
+      DRIVER(cuGraphLaunch),
+      DRIVER(cuProfilerStart),
+      DRIVER(cuProfilerStop),
+      DRIVER(cuCtxSynchronize),
+      DRIVER(cuMemcpy),
+      DRIVER(cuMemsetD8_v2),
+      DRIVER(cuMemAlloc_v2),
+      DRIVER(cuMemFree_v2),
+      DRIVER(cuCtxGetDevice),
+      RUNTIME(cudaDeviceSynchronize_v3020),
+      RUNTIME(cudaMemcpy_v3020),
+      RUNTIME(cudaMemset_v3020),
+      RUNTIME(cudaMalloc_v3020),
+      RUNTIME(cudaFree_v3020),
+      RUNTIME(cudaGetDevice_v3020)};
+  const auto found = kNames.find({domain, id});
+  return found == kNames.end() ? CUPTI_ERROR_INVALID_PARAMETER : Answer(*name, found->second);
 }
 
 CUptiResult cuptiProfilerInitialize(CUpti_Profiler_Initialize_Params*) {

@@ -1,6 +1,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
+#include <functional>
 #include <map>
 #include <utility>
 
@@ -15,23 +16,25 @@ namespace {
 uint64_t buffer = 0;
 std::atomic<uint64_t> work_done = 0;
 Graph* capture = nullptr;
+std::atomic<uint32_t> last_correlation = 0;
+thread_local int depth = 0;
+thread_local uint32_t shared_correlation = 0;  // Calls that a call makes share its own.
 
 template <typename Parameters, typename Body>
-CUresult Call(CUpti_CallbackId id, Parameters parameters, Body body) {
-  static std::atomic<uint32_t> last_correlation = 0;
-  thread_local int depth = 0;
-  thread_local uint32_t correlation = 0;  // Calls made from a callback share the outer call's.
-  if (depth++ == 0) correlation = ++last_correlation;
+CUresult Call(CUpti_CallbackId id, Parameters parameters, Body body,
+              CUpti_CallbackDomain domain = CUPTI_CB_DOMAIN_DRIVER_API) {
+  if (depth++ == 0) shared_correlation = ++last_correlation;
+  const uint32_t correlation = shared_correlation;
   CUresult result = CUDA_SUCCESS;
   CUpti_CallbackData data{.callbackSite = CUPTI_API_ENTER,
                           .functionParams = &parameters,
                           .functionReturnValue = &result,
                           .context = reinterpret_cast<CUcontext>(&buffer),
                           .correlationId = correlation};
-  CallBack(CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
+  CallBack(domain, id, &data);
   result = body(parameters, correlation);
   data.callbackSite = CUPTI_API_EXIT;
-  CallBack(CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
+  CallBack(domain, id, &data);
   --depth;
   return result;
 }
@@ -68,6 +71,27 @@ CUresult Answer(T* where, Value value) {
   return CUDA_SUCCESS;
 }
 
+void CallBoth(CUpti_CallbackId runtime, CUpti_CallbackId driver,
+              const std::function<void(uint32_t correlation)>& body) {
+  const auto inner = [&](int, uint32_t correlation) {
+    body(correlation);
+    return CUDA_SUCCESS;
+  };
+  Call(
+      runtime, 0, [&](int, uint32_t) { return Call(driver, 0, inner); },
+      CUPTI_CB_DOMAIN_RUNTIME_API);
+}
+
+void Copy(CUpti_ActivityMemcpyKind direction, CUpti_ActivityMemoryKind from,
+          CUpti_ActivityMemoryKind to, uint64_t bytes) {
+  const CUpti_ActivityMemcpy5 copy{.copyKind = static_cast<uint8_t>(direction),
+                                   .srcKind = static_cast<uint8_t>(from),
+                                   .dstKind = static_cast<uint8_t>(to),
+                                   .bytes = bytes};
+  CallBoth(CUPTI_RUNTIME_TRACE_CBID_cudaMemcpy_v3020, CUPTI_DRIVER_TRACE_CBID_cuMemcpy,
+           [&](uint32_t correlation) { TraceCopy(copy, correlation); });
+}
+
 Graph& GraphOf(void* handle) { return *static_cast<Graph*>(handle); }
 
 }  // namespace
@@ -87,6 +111,35 @@ void LoadModule(const std::string& cubin) {
   CallBack(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED, &data);
 }
 
+// A block's address is its size.
+void CallRuntime(const std::string& verb, uint64_t bytes) {
+  if (verb == "upload") {
+    Copy(CUPTI_ACTIVITY_MEMCPY_KIND_HTOD, CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE,
+         CUPTI_ACTIVITY_MEMORY_KIND_DEVICE, bytes);
+  } else if (verb == "download") {
+    Copy(CUPTI_ACTIVITY_MEMCPY_KIND_DTOH, CUPTI_ACTIVITY_MEMORY_KIND_DEVICE,
+         CUPTI_ACTIVITY_MEMORY_KIND_PINNED, bytes);
+  } else if (verb == "fill") {
+    CallBoth(CUPTI_RUNTIME_TRACE_CBID_cudaMemset_v3020, CUPTI_DRIVER_TRACE_CBID_cuMemsetD8_v2,
+             [&](uint32_t correlation) { TraceFill(bytes, correlation); });
+  } else if (verb == "malloc") {
+    CallBoth(CUPTI_RUNTIME_TRACE_CBID_cudaMalloc_v3020, CUPTI_DRIVER_TRACE_CBID_cuMemAlloc_v2,
+             [&](uint32_t) {
+               TraceMemory(CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION, bytes, bytes);
+             });
+  } else if (verb == "free") {
+    CallBoth(
+        CUPTI_RUNTIME_TRACE_CBID_cudaFree_v3020, CUPTI_DRIVER_TRACE_CBID_cuMemFree_v2,
+        [&](uint32_t) { TraceMemory(CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_RELEASE, bytes, bytes); });
+  } else if (verb == "sync") {
+    CallBoth(CUPTI_RUNTIME_TRACE_CBID_cudaDeviceSynchronize_v3020,
+             CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize, [](uint32_t) { AwaitIdle(); });
+  } else if (verb == "which") {
+    CallBoth(CUPTI_RUNTIME_TRACE_CBID_cudaGetDevice_v3020, CUPTI_DRIVER_TRACE_CBID_cuCtxGetDevice,
+             [](uint32_t) {});
+  }
+}
+
 }  // namespace scripted
 
 using namespace scripted;
@@ -97,6 +150,8 @@ CUresult cuInit(unsigned) {
   if (void* library = path ? dlopen(path, RTLD_NOW) : nullptr) {
     reinterpret_cast<int (*)()>(dlsym(library, "InitializeInjection"))();
   }
+  const CUpti_ResourceData context{};
+  CallBack(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED, &context);
   return CUDA_SUCCESS;
 }
 
@@ -105,6 +160,7 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice) {
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 9},
       {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 132},
       {CU_DEVICE_ATTRIBUTE_WARP_SIZE, 32},
+      {CU_DEVICE_ATTRIBUTE_PCI_BUS_ID, 0x4f},
       {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, 2'619'000},
       {CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, 5120}};
   return Answer(value, facts.contains(which) ? facts.at(which) : 0);

@@ -6,11 +6,13 @@
 
 #include <cupti.h>
 
-// A stand-in for NVIDIA's driver and CUPTI, in one library that goes by both their names. It has
-// the habits measured on an H200, and aborts where the real ones crash.
+// A stand-in for NVIDIA's driver, CUPTI and NVML, in one library that goes by all their names. It
+// has the habits measured on an H200, and aborts where the real ones crash.
 //
 // A kernel takes a buffer, a size and a seed. Its work is the size plus the number in the buffer. A
-// unit of work takes 10 us and 1000 instructions, and adds 7 to every other counter.
+// unit of work takes 10 us and 1000 instructions, and adds 7 to every other counter. At 16384
+// cycles a sample, it issues once at offset 0x10 and once at 0x20, where it also stalls three
+// times. A copy or fill takes 1 ns for each byte.
 //
 // SCRIPTED_GPU=none, denied or busy takes away the GPU, the permission or the counters.
 namespace scripted {
@@ -37,11 +39,23 @@ using Graph = std::vector<Node>;
 uint64_t* Buffer();
 uint64_t WorkDone();
 void LoadModule(const std::string& cubin);
+void UseStream(uint32_t stream);
+void DropRecords(size_t count);
+// As calls of the runtime, each of which makes a call of the driver.
+void CallRuntime(const std::string& verb, uint64_t bytes);
 
-// Between the two halves.
+// Between the parts.
 bool IsSetTo(const char* mode);
 bool IsCapturing();
 void CallBack(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
 void Observe(const Node& node, uint64_t work, uint32_t correlation, bool in_graph);
+bool IsSampling();
+void SampleKernel(const Node& node, uint64_t work);
+bool IsEnabled(CUpti_ActivityKind kind);
+void TraceKernel(const Node& node, uint64_t work, uint32_t correlation, bool in_graph);
+void TraceCopy(CUpti_ActivityMemcpy5 copy, uint32_t correlation);
+void TraceFill(uint64_t bytes, uint32_t correlation);
+void TraceMemory(CUpti_ActivityMemoryOperationType operation, uint64_t address, uint64_t bytes);
+void AwaitIdle();
 
 }  // namespace scripted

@@ -6,6 +6,8 @@
 //   threads:N ... )  in N threads at once      push:NAME, pop      NVTX ranges
 //   start, stop      cuProfilerStart and Stop  module:FILE         load a cubin
 //   loader           pin memory, start a thread profiler           subscribe to CUPTI
+//   stream:N, mark:NAME, drop:RECORDS          sync, which         runtime calls, as are these:
+//   upload:BYTES (pageable), download:BYTES (pinned), fill:BYTES, malloc:BYTES, free:BYTES
 //   init, sleep:MS, exit:STATUS, kill
 
 #include <csignal>
@@ -50,6 +52,10 @@ void Launch(const std::string& name, uint64_t size) {
 void Do(const std::string& verb, const std::string& value) {
   if (verb == "push") nvtxRangePushA(value.c_str());
   if (verb == "pop") nvtxRangePop();
+  if (verb == "mark") nvtxMarkA(value.c_str());
+  if (verb == "stream") scripted::UseStream(std::stoi(value));
+  if (verb == "drop") scripted::DropRecords(std::stoi(value));
+  scripted::CallRuntime(verb, std::strtoull(value.c_str(), nullptr, 10));
   if (verb == "data") *scripted::Buffer() = std::stoi(value);
   if (verb == "seed") ++seed;
   if (verb == "start") cuProfilerStart();

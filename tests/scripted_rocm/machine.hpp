@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -48,7 +50,15 @@ void Start(const Machine& machine);
 bool Enqueue(const Launch& launch);
 // Completes the launches so far, last first, on other threads.
 void Synchronize();
+// Runs `body` as a HIP function with these first arguments.
+void CallHip(const std::string& name, std::array<uint64_t, 3> arguments,
+             const std::function<void()>& body);
+// Agent 0 is the CPU, and the GPUs follow. A copy takes 1 ns for each byte.
+void Copy(size_t from_agent, size_t to_agent, uint64_t bytes);
+void Allocate(size_t agent, uint64_t address, uint64_t bytes);
+void Free(uint64_t address);
 // Tells the tool that an API call is entered or left.
-void Trace(abi::Tracing kind, int32_t operation, abi::Phase phase, void* payload);
+void Trace(abi::Tracing kind, int32_t operation, abi::Phase phase, void* payload,
+           uint64_t* user_data = nullptr);
 
 }  // namespace scripted

@@ -8,7 +8,11 @@
 //   gpu=N  ns=N  work=N  code=C  shape=ITEMS,GROUP,LDS,SCRATCH,VGPRS,AGPRS,SGPRS counter=NAME,V,...
 // Events:
 //   launch=KERNEL[,TIMES]  threads=KERNEL,TIMES  rccl=KERNEL  push=NAME  pop  start=NAME  stop
-//   pause  resume  sync  sleep=MS  fork  _exit  kill
+//   mark=NAME  pause  resume  sync  sleep=MS  fork  _exit  kill
+// HIP calls, whose agents are 0 for the CPU and from 1 for the GPUs:
+//   hipLaunchKernel=KERNEL  hipGraphLaunch=KERNEL,TIMES  hipDeviceSynchronize  hipGetLastError
+//   hipMemcpyAsync=FROM_AGENT,FROM_ADDRESS,TO_AGENT,TO_ADDRESS,BYTES  hipFree=ADDRESS
+//   hipMalloc=ADDRESS,BYTES  hipHostMalloc=ADDRESS,BYTES  hipHostRegister=ADDRESS,BYTES
 
 #include <algorithm>
 #include <atomic>
@@ -67,6 +71,21 @@ void Assign(const Values& values, Numbers&... numbers) {
   ((numbers = std::stoull(values.at(i++))), ...);
 }
 
+void Hip(const std::string& name, const Values& values) {
+  const auto number = [&](size_t i) -> uint64_t {
+    return i < values.size() ? std::strtoull(values[i].c_str(), nullptr, 10) : 0;
+  };
+  const bool copies = name == "hipMemcpyAsync";
+  CallHip(name, {number(copies ? 3 : 0), number(1)}, [&] {
+    if (name == "hipLaunchKernel" || name == "hipGraphLaunch") Repeat(values);
+    if (name == "hipDeviceSynchronize") Synchronize();
+    if (copies) Copy(number(0), number(2), number(4));
+    if (name == "hipMalloc") Allocate(1 + next.gpu, number(0), number(1));
+    if (name == "hipHostMalloc") Allocate(0, number(0), number(1));
+    if (name == "hipFree") Free(number(0));
+  });
+}
+
 const Steps kMachineSteps = {
     {"gpus", [](auto& values) { machine.gpus = values; }},
     {"chip",
@@ -112,6 +131,10 @@ const Steps kSteps = {
        Call(Tracing::kMarkerCore, abi::kRangeStart, {.args = {values.at(0).c_str()}});
      }},
     {"stop", [](auto&) { Call(Tracing::kMarkerCore, abi::kRangeStop); }},
+    {"mark",
+     [](auto& values) {
+       Call(Tracing::kMarkerCore, abi::kMark, {.args = {values.at(0).c_str()}});
+     }},
     {"pause", [](auto&) { Call(Tracing::kMarkerControl, abi::kProfilerPause); }},
     {"resume", [](auto&) { Call(Tracing::kMarkerControl, abi::kProfilerResume); }},
     {"sync", [](auto&) { Synchronize(); }},
@@ -141,7 +164,7 @@ void Take(const std::string& step) {
   if (kMachineSteps.contains(name)) return kMachineSteps.at(name)(values);
   static bool started = false;
   if (!std::exchange(started, true)) Start(machine);
-  kSteps.at(name)(values);
+  name.starts_with("hip") ? Hip(name, values) : kSteps.at(name)(values);
 }
 
 }  // namespace

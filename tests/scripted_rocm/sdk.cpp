@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -27,7 +28,22 @@ constexpr Id kXcc = 1, kShaderEngine = 3, kInstance = 7;
 constexpr int kBitsPerDimension = 6, kCounterShift = 48;
 constexpr Id kFirstAgent = 700;
 
+// By operation.
+constexpr std::array kHipFunctions = {"hipLaunchKernel", "hipGraphLaunch",       "hipMemcpyAsync",
+                                      "hipMalloc",       "hipHostMalloc",        "hipHostRegister",
+                                      "hipFree",         "hipDeviceSynchronize", "hipGetLastError"};
+
+thread_local uint64_t correlation = 0;  // Of the HIP call that the thread is in.
+
+// Days apart from the steady clock, as on a machine that has been suspended.
+uint64_t Now() {
+  using std::chrono::steady_clock;
+  return std::chrono::nanoseconds(steady_clock::now().time_since_epoch() + std::chrono::hours(50))
+      .count();
+}
+
 struct Context {
+  std::set<int32_t> hip_operations;
   bool is_active = false;
   std::map<Tracing, std::pair<abi::OnTrace*, void*>> tracers;
   std::pair<abi::OnRequest*, void*> request;
@@ -52,6 +68,11 @@ struct Queued {
   Id config = 0;
 };
 
+struct QueuedCopy {
+  abi::MemoryCopy copy;
+  uint64_t user_data = 0;
+};
+
 struct State {
   Machine machine;
   bool is_initialising = false;
@@ -59,7 +80,7 @@ struct State {
   bool has_counted = false;
   abi::ConfigureResult* tool = nullptr;
   std::atomic<int> enqueuing = 0;
-  std::atomic<uint64_t> clock_ns = 5'000'000'000;
+  std::atomic<uint64_t> calls = 0;
 
   std::recursive_mutex mutex;
   std::map<Id, Context> contexts;
@@ -67,7 +88,9 @@ struct State {
   std::map<Id, std::pair<Id, std::vector<Id>>> configs;  // The agent and the counters.
   std::map<std::string, Id> kernels;
   std::vector<Queued> queued;
+  std::vector<QueuedCopy> copies;
   uint64_t dispatches = 0;
+  uint64_t idle_from_ns = 0;
 };
 State& state = *new State;
 
@@ -75,6 +98,15 @@ void Require(bool condition, const char* complaint) {
   if (condition) return;
   std::fprintf(stderr, "scripted SDK: %s\n", complaint);
   std::_Exit(70);
+}
+
+// Work starts 1 us after that before it. Only a HIP call also makes it wait for the real time.
+template <typename Work>
+void Schedule(Work& work, uint64_t duration_ns) {
+  if (correlation != 0 || state.idle_from_ns == 0)
+    state.idle_from_ns = std::max(state.idle_from_ns, Now());
+  work.start_timestamp = state.idle_from_ns + 1000;
+  work.end_timestamp = state.idle_from_ns = work.start_timestamp + duration_ns;
 }
 
 Id Define(const std::string& name, const std::string& event, bool accumulates) {
@@ -116,6 +148,7 @@ std::string ImageOf(const Launch& launch) {
   } image{};
   using Image = decltype(image);
   std::memcpy(image.header.e_ident, ELFMAG, SELFMAG);
+  image.header.e_ident[EI_CLASS] = ELFCLASS64;
   image.header.e_shoff = offsetof(Image, sections);
   image.header.e_shnum = image.sections.size();
   image.sections[1] = {.sh_type = SHT_DYNSYM,
@@ -240,14 +273,55 @@ void Start(const Machine& machine) {
   state.is_initialising = false;
 }
 
-void Trace(Tracing kind, int32_t operation, Phase phase, void* payload) {
+void Trace(Tracing kind, int32_t operation, Phase phase, void* payload, uint64_t* user_data) {
   for (const auto& [id, context] : state.contexts) {
     const auto tracer = context.tracers.find(kind);
     if (tracer == context.tracers.end() || !context.is_active) continue;
-    uint64_t user_data = 0;
-    tracer->second.first({id, 0, {}, kind, operation, phase, payload}, &user_data,
-                         tracer->second.second);
+    if (kind == Tracing::kHipRuntime && !context.hip_operations.contains(operation)) continue;
+    uint64_t unkept = 0;
+    tracer->second.first({id, 0, {correlation}, kind, operation, phase, payload},
+                         user_data ? user_data : &unkept, tracer->second.second);
   }
+}
+
+void CallHip(const std::string& name, std::array<uint64_t, 3> arguments,
+             const std::function<void()>& body) {
+  const auto operation =
+      static_cast<int32_t>(std::ranges::find(kHipFunctions, name) - kHipFunctions.begin());
+  abi::HipCall call{sizeof call, {arguments}};
+  uint64_t user_data = 0;
+  correlation = ++state.calls;
+  Trace(Tracing::kHipRuntime, operation, Phase::kEnter, &call, &user_data);
+  body();
+  Trace(Tracing::kHipRuntime, operation, Phase::kExit, &call, &user_data);
+  correlation = 0;
+}
+
+void Copy(size_t from_agent, size_t to_agent, uint64_t bytes) {
+  QueuedCopy queued{{.size = sizeof(abi::MemoryCopy),
+                     .dst_agent_id = kFirstAgent + to_agent,
+                     .src_agent_id = kFirstAgent + from_agent,
+                     .bytes = bytes}};
+  Trace(Tracing::kMemoryCopy, 0, Phase::kEnter, &queued.copy, &queued.user_data);
+  const std::lock_guard lock(state.mutex);
+  Schedule(queued.copy, bytes);
+  state.copies.push_back(queued);
+}
+
+void Allocate(size_t agent, uint64_t address, uint64_t bytes) {
+  abi::MemoryAllocation block{sizeof block, 0, 0, kFirstAgent + agent, 0, bytes};
+  Trace(Tracing::kMemoryAllocation, abi::kAllocate, Phase::kEnter, &block);
+  block.start_timestamp = block.end_timestamp = Now();
+  block.address = address;
+  Trace(Tracing::kMemoryAllocation, abi::kAllocate, Phase::kExit, &block);
+}
+
+void Free(uint64_t address) {
+  constexpr int32_t kFree = 3;
+  abi::MemoryAllocation block{.size = sizeof block, .address = address};
+  Trace(Tracing::kMemoryAllocation, kFree, Phase::kEnter, &block);
+  block.start_timestamp = block.end_timestamp = Now();
+  Trace(Tracing::kMemoryAllocation, kFree, Phase::kExit, &block);
 }
 
 bool Enqueue(const Launch& launch) {
@@ -262,6 +336,7 @@ bool Enqueue(const Launch& launch) {
   std::unique_lock lock(state.mutex);
   const abi::DispatchInfo info{.size = offsetof(abi::DispatchInfo, reserved_padding),
                                .agent_id = kFirstAgent + 1 + launch.gpu,
+                               .queue_id = 3,
                                .kernel_id = kernel,
                                .dispatch_id = ++state.dispatches,
                                .private_segment_size = launch.scratch_bytes,
@@ -286,8 +361,7 @@ bool Enqueue(const Launch& launch) {
   Require(queued.config == 0 ||
               (config != state.configs.end() && config->second.first == info.agent_id),
           "the configuration is not one of this GPU's");
-  queued.dispatch.start_timestamp = state.clock_ns.fetch_add(launch.duration_ns + 1000);
-  queued.dispatch.end_timestamp = queued.dispatch.start_timestamp + launch.duration_ns;
+  Schedule(queued.dispatch, launch.duration_ns);
   state.queued.push_back(std::move(queued));
   return counting != nullptr;
 }
@@ -295,12 +369,17 @@ bool Enqueue(const Launch& launch) {
 void Synchronize() {
   std::unique_lock lock(state.mutex);
   std::vector<Queued> queued = std::exchange(state.queued, {});
+  std::vector<QueuedCopy> copies = std::exchange(state.copies, {});
+  const uint64_t idle_from_ns = state.idle_from_ns;
   lock.unlock();
+  while (correlation != 0 && Now() < idle_from_ns) usleep(100);
   std::ranges::reverse(queued);
   const std::jthread times([&] {
     for (Queued& one : queued) {
       Trace(Tracing::kKernelDispatch, abi::kDispatchComplete, Phase::kNone, &one.dispatch);
     }
+    for (QueuedCopy& one : copies)
+      Trace(Tracing::kMemoryCopy, 0, Phase::kExit, &one.copy, &one.user_data);
   });
   const std::jthread counters([&] {
     for (const Queued& one : queued) {
@@ -317,7 +396,7 @@ const char* rocprofiler_get_status_string(Status status) {
 }
 
 Status rocprofiler_get_timestamp(uint64_t* time_ns) {
-  *time_ns = state.clock_ns;
+  *time_ns = Now();
   return abi::kSuccess;
 }
 
@@ -329,8 +408,11 @@ Status rocprofiler_query_available_agents(int version, abi::OnAgents* callback, 
   std::vector<const void*> pointers;
   for (uint32_t node = 0; node <= state.machine.gpus.size(); ++node) {
     const char* name = node == 0 ? "AMD EPYC" : state.machine.gpus[node - 1].c_str();
-    agents[node] = {
-        .size = sizeof(abi::Agent), .id = kFirstAgent + node, .name = name, .node_id = node};
+    agents[node] = {.size = sizeof(abi::Agent),
+                    .id = kFirstAgent + node,
+                    .location_id = node << 8,
+                    .name = name,
+                    .node_id = node};
     pointers.push_back(&agents[node]);
   }
   return callback(version, pointers.data(), pointers.size(), data);
@@ -348,13 +430,31 @@ Status rocprofiler_start_context(Id id) { return SetActive(id, true); }
 Status rocprofiler_stop_context(Id id) { return SetActive(id, false); }
 
 Status rocprofiler_configure_callback_tracing_service(Id id, Tracing kind,
-                                                      const int32_t* /*operations*/, size_t count,
+                                                      const int32_t* operations, size_t count,
                                                       abi::OnTrace* callback, void* data) {
-  Require(count == 0, "choosing operations is not scripted");
+  Require((count > 0) == (kind == Tracing::kHipRuntime),
+          "this choice of operations is not scripted");
   return Configure(id, [&](Context& context) {
+    context.hip_operations.insert(operations, operations + count);
     return context.tracers.try_emplace(kind, callback, data).second ? abi::kSuccess
                                                                     : kAlreadyConfigured;
   });
+}
+
+Status rocprofiler_iterate_callback_tracing_kind_operations(Tracing kind,
+                                                            abi::OnOperation* callback,
+                                                            void* data) {
+  for (int32_t operation = 0; operation < std::ssize(kHipFunctions); ++operation)
+    callback(kind, operation, data);
+  return abi::kSuccess;
+}
+
+Status rocprofiler_query_callback_tracing_kind_operation_name(Tracing kind, int32_t operation,
+                                                              const char** name,
+                                                              uint64_t* /*length*/) {
+  Require(kind == Tracing::kHipRuntime, "other names are not scripted");
+  *name = kHipFunctions.at(operation);
+  return abi::kSuccess;
 }
 
 Status rocprofiler_configure_external_correlation_id_request_service(Id id, const int* kinds,
