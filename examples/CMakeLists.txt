@@ -4,7 +4,7 @@ if(NOT CMAKE_CUDA_COMPILER)
 endif()
 
 add_custom_target(samples)
-foreach(sample fma tour transpose triad tutorial)
+foreach(sample fma pipeline tour transpose triad tutorial)
   add_executable(${sample} ${sample}.cu)
   add_dependencies(samples ${sample})
 endforeach()

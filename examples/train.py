@@ -3,6 +3,7 @@
 import argparse
 import statistics
 import time
+from collections.abc import Callable
 
 import torch
 from torch import nn
@@ -17,11 +18,8 @@ def make_model() -> nn.Module:
     return nn.Sequential(nn.Embedding(VOCABULARY, WIDTH), encoder, nn.Linear(WIDTH, VOCABULARY))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=100)
-    steps = parser.parse_args().steps
-
+def make_step() -> Callable[[], float]:
+    """A function that trains for one step and returns the loss."""
     torch.manual_seed(0)
     torch.use_deterministic_algorithms(True)
     torch.utils.deterministic.fill_uninitialized_memory = False
@@ -29,9 +27,7 @@ def main() -> None:
     optimizer = torch.optim.AdamW(model.parameters(), lr=1e-4)
     tokens = torch.randint(VOCABULARY, (16, 512)).cuda()
 
-    seconds = []
-    for _ in range(steps):
-        start = time.perf_counter()
+    def step() -> float:
         with torch.cuda.nvtx.range("step"):
             with torch.autocast("cuda", torch.bfloat16):
                 logits = model(tokens)
@@ -39,7 +35,21 @@ def main() -> None:
             optimizer.zero_grad()
             loss.backward()
             optimizer.step()
-        last_loss = loss.item()
+        return float(loss.item())
+
+    return step
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--steps", type=int, default=100)
+    steps = parser.parse_args().steps
+
+    step = make_step()
+    seconds = []
+    for _ in range(steps):
+        start = time.perf_counter()
+        last_loss = step()
         seconds.append(time.perf_counter() - start)
     print(f"loss {last_loss!r}")
     print(f"late_step_ms {1000 * statistics.median(seconds[-20:]):.3f}")

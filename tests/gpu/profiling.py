@@ -38,11 +38,13 @@ def metric(subject: Json, name: str) -> float:
 class Profile:
     """One `ridge profile`. What it printed is also kept beside the workload."""
 
+    verb = "profile"
+
     def __init__(self, name: str, program: list[str], *options: str, status: int = 0,
                  limit_s: int = 20) -> None:
         WORKLOADS.mkdir(parents=True, exist_ok=True)
         self.folder = WORKLOADS / name
-        command = [RIDGE, "profile", "-V", "--output-directory", str(self.folder), *options]
+        command = [RIDGE, self.verb, "-V", "--output-directory", str(self.folder), *options]
         start = time.perf_counter()
         done = subprocess.run(["timeout", "-k", "5", str(limit_s), *command, "--", *program],
                               stdin=subprocess.DEVNULL, capture_output=True, text=True)
@@ -66,3 +68,16 @@ class Profile:
     def complete_percent(self) -> float:
         """The share of GPU time that has every pass."""
         return float(re.findall(r"([\d.]+)% of GPU time has every pass", self.err)[-1])
+
+
+class Trace(Profile):
+    """One `ridge trace`."""
+
+    verb = "trace"
+
+    def timeline(self, table: str) -> dict[str, Json]:
+        """The rows of a table of its summary, by name."""
+        return {row["name"]: row for row in self.report()["timeline"][table]}
+
+    def launches(self) -> dict[str, int]:
+        return {kernel["short_name"]: kernel["count"] for kernel in self.report()["kernels"]}

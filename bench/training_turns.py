@@ -1,0 +1,46 @@
+"""Runs steps of examples/train.py when bench/trace-cost says so, and answers on standard output.
+
+Each line of input is a number of steps, and its answer is their times in seconds. At the end of the
+input, a run under torch.profiler tells how many kernels that saw, and their total time.
+"""
+
+import contextlib
+import json
+import sys
+import time
+from pathlib import Path
+
+from torch import profiler
+from torch.autograd import DeviceType
+
+sys.path.append(str(Path(__file__).resolve().parent.parent / "examples"))
+from train import make_step  # noqa: E402
+
+ACTIVITIES = {"cuda": [profiler.ProfilerActivity.CUDA],
+              "default": [profiler.ProfilerActivity.CPU, profiler.ProfilerActivity.CUDA]}
+
+
+def take_turns() -> None:
+    step = make_step()
+    for line in sys.stdin:
+        seconds = []
+        for _ in range(int(line)):
+            start = time.perf_counter()
+            step()
+            seconds.append(time.perf_counter() - start)
+        print(json.dumps(seconds), flush=True)
+
+
+def main() -> None:
+    peer = profiler.profile(activities=ACTIVITIES[sys.argv[1]]) if len(sys.argv) > 1 else None
+    with peer or contextlib.nullcontext():
+        take_turns()
+    if peer:
+        kernels = [event.duration_ns() for event in peer.profiler.kineto_results.events()
+                   if event.device_type() == DeviceType.CUDA and not event.is_user_annotation()
+                   and not event.name().startswith(("Memcpy", "Memset"))]
+        print(json.dumps({"count": len(kernels), "total_ns": sum(kernels)}))
+
+
+if __name__ == "__main__":
+    main()
