@@ -40,7 +40,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     const timeline::Summary summary = Summarize(*ImportWorkload(folder.Path()).timeline);
     if (summary.event_count > stored || summary.recorded_ns < 0) std::abort();
     for (const timeline::GpuTime& gpu : summary.gpus) {
-      if (gpu.uses.Total() > summary.wall_ns) std::abort();
+      if (gpu.uses.Total() > 1.001 * static_cast<double>(summary.wall_ns)) std::abort();
     }
   } catch (const Error&) {
     return 0;

@@ -209,8 +209,10 @@ class Tabulator {
   // The nearest first.
   [[nodiscard]] Cell Callers(const std::vector<std::string>& stack, const std::string& name) const {
     std::vector<std::string> callers;
-    auto caller = std::find(stack.rbegin(), stack.rend(), name);
-    while (caller != stack.rend() && ++caller != stack.rend() && callers.size() < 4) {
+    constexpr size_t kMostShown = 4;
+    const auto own = std::find(stack.rbegin(), stack.rend(), name);
+    for (auto caller = own; caller != stack.rend() && callers.size() < kMostShown; ++caller) {
+      if (caller == own) continue;
       callers.push_back(caller->starts_with('[') ? *caller : ShortKernelName(*caller));
     }
     return TextCell(ElideEnd(Join(callers, " < "), unit_ ? 4 * kBriefNameWidth : 24));

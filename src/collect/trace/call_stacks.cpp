@@ -66,8 +66,10 @@ void CallStacks::AddMapping(int32_t pid, const std::string& line) {
 }
 
 const CallStacks::Site* CallStacks::SiteAt(const Mappings& mappings, uint64_t address) {
-  auto found = mappings.upper_bound(address);
-  if (found == mappings.begin() || address >= (--found)->second.end) return nullptr;
+  const auto after = mappings.upper_bound(address);
+  if (after == mappings.begin()) return nullptr;
+  const auto found = std::prev(after);
+  if (address >= found->second.end) return nullptr;
   auto& [path, file] = *found->second.file;
   const bool is_on_disk = path.starts_with('/');
   const uint64_t offset = is_on_disk ? address - found->first + found->second.offset : 0;
