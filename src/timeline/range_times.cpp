@@ -19,6 +19,11 @@ std::string FamilyOf(const std::string& name) {
   return before + (before.ends_with('#') ? "" : "#") + name.substr(last + 1);
 }
 
+// PyTorch's own profiler records every operator as a range.
+bool IsOperator(std::string_view name) {
+  return name.starts_with("aten::") || name.starts_with("autograd::");
+}
+
 }  // namespace
 
 void RangeTimes::AddRange(const Event& range, uint32_t process) {
@@ -122,7 +127,7 @@ void RangeTimes::Finish(const Timeline& timeline, const std::vector<StackFrame>&
   for (const auto& [name, sum] : TakeFamilies(timeline.GetTables())) {
     const RangeTotal& total =
         summary.ranges.emplace_back(sum.ToTotal(name, timeline.GetFacts().span.begin_ns));
-    if (sum.repeats && sum.whole_count >= kFewestSteps &&
+    if (sum.repeats && sum.whole_count >= kFewestSteps && !IsOperator(name) &&
         (!summary.steps || total.total_ns > summary.steps->range.total_ns)) {
       summary.steps = {total, sum.Histogram()};
     }

@@ -161,9 +161,11 @@ TEST(Ranges, GiveTheDistributionOfSteps) {
                i * 1000 + (i == 7 ? 900 : 100 + i));
     script.Add(EventKind::kRange, "layer " + std::to_string(i % 3), i * 1000, i * 1000 + 10);
   }
+  for (const int64_t at : {30'000, 40'000, 50'000})
+    script.Add(EventKind::kRange, "aten::to", at, at + 9000);
   script.Add(EventKind::kRange, "Step#21", 21'000, 21'001).flags = kUnfinished;
   const Summary summary = Summarize(script);
-  EXPECT_EQ(summary.ranges.size(), 5);
+  EXPECT_EQ(summary.ranges.size(), 6);
   const auto& [steps, histogram] = summary.steps.value();
   EXPECT_EQ(steps.name, "Step#");
   EXPECT_EQ(steps.count, 22);

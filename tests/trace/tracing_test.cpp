@@ -234,6 +234,13 @@ TEST_F(Tracing, SelectsKernelsAsProfileDoes) {
   EXPECT_THAT(kernels({"--range", "chosen"}), ElementsAre(Pair("first(float*)", 3)));
 }
 
+#ifdef RIDGE_HAS_NVTX
+TEST_F(Tracing, HearsNvtxInAProgramThatUsesNoGpu) {
+  EXPECT_EQ(CountsOf(Trace({}, {"nvtx"})["timeline"]["ranges"]),
+            (Counts{{"pushed", 1}, {"whole", 1}}));
+}
+#endif
+
 TEST_F(Tracing, GivesEveryReportOfAProgramThatUsesNoGpu) {
   EXPECT_FALSE(Trace({}, {"steps", "3"}).contains("device"));
   for (const std::string format : {"txt", "csv", "db"}) {
