@@ -103,10 +103,10 @@ void Browser::Fill(Page& page) const {
 }
 
 void Browser::ListKernels() {
-  const std::vector<KernelAnalysis>& kernels =
-      store_.Timings(choices_.topic.shown.workload).kernels;
+  const Analysis& analysis = store_.Timings(choices_.topic.shown.workload);
+  const std::vector<KernelAnalysis>& kernels = analysis.kernels;
   listed_.clear();
-  if (kernels.size() > 1 && choices_.filter.empty()) listed_.emplace_back();
+  if ((kernels.size() > 1 || analysis.wall_time) && choices_.filter.empty()) listed_.emplace_back();
   for (size_t i = 0; i < kernels.size(); ++i) {
     if (Matches(kernels[i].name, choices_.filter)) listed_.emplace_back(i);
   }

@@ -49,7 +49,7 @@ class Browser {
   // Of the kernel list: 0 if the view has the whole width, and all of it if the list has.
   [[nodiscard]] size_t ListColumns() const;
 
-  // The kernels that pass the filter, after an unset one for all together if there are several.
+  // The kernels that pass the filter, after an unset one for the workload as a whole.
   [[nodiscard]] const std::vector<std::optional<size_t>>& Listed() const { return listed_; }
   // Where the shown kernel is among those; their number if it is not.
   [[nodiscard]] size_t ListCursor() const;

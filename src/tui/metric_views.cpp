@@ -142,6 +142,7 @@ void ShowBlocks(const Report& report, const std::set<int>& open, Page& page) {
               .block = block.id});
     if (is_open) AddBlock(report, block.id, page);
   }
+  if (page.Lines().empty()) page.AddParagraph("There is no kernel launch, and so no block.");
 }
 
 void ShowMatches(const Report& report, std::string_view search, Page& page) {

@@ -8,6 +8,7 @@
 #include "report/findings_text.hpp"
 #include "report/number_text.hpp"
 #include "report/summary_text.hpp"
+#include "report/timeline_tables.hpp"
 #include "report/wording.hpp"
 #include "tui/table_fit.hpp"
 #include "tui/views.hpp"
@@ -76,9 +77,14 @@ void AddTrace(const Catalog& catalog, const Report& report, const Analysis& anal
 void ShowFindings(const Report& report, bool is_one_kernel, Page& page) {
   const Analysis& analysis = report.workloads.back();
   if (is_one_kernel) AddKernelHeading(analysis.kernels.front(), page);
+  if (analysis.wall_time) page.AddParagraph(TimelineHeadline(analysis));
   page.AddParagraph(RankText(analysis));
   page.AddTable(Limits(analysis, is_one_kernel, page.Room().columns));
   AddFindings(analysis, page);
+  if (analysis.wall_time) {
+    for (Table& table : TimelineTables(analysis, page.GetPresentation()))
+      page.AddTable(std::move(table));
+  }
   page.AddGap();
   page.AddText(NotesText(report, page.Room().columns));
   page.AddGap();
