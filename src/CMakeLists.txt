@@ -35,7 +35,15 @@ ridge_layer(export ridge_report Protozero::Protozero)
 
 ridge_layer(team ridge_export)
 
-ridge_layer(server ridge_team ridge_export ridge_report Libevent::Libevent)
+ridge_layer(grafana ridge_report nlohmann_json::nlohmann_json)
+file(READ ../deploy/compose.yaml compose_file)
+file(READ ../deploy/image/Dockerfile dockerfile)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+  ../deploy/compose.yaml ../deploy/image/Dockerfile)
+configure_file(grafana/deploy_files.cpp.in deploy_files.cpp @ONLY)
+target_sources(ridge_grafana PRIVATE deploy_files.cpp)
+
+ridge_layer(server ridge_grafana ridge_team ridge_export ridge_report Libevent::Libevent)
 
 ridge_layer(tui ridge_report Ncursesw::Ncursesw)
 

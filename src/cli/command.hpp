@@ -14,6 +14,7 @@ class DatabaseAccess;
 // What every command is given besides its own options.
 struct Invocation {
   Catalog catalog;
+  std::string config_dir;  // Where the user's part of it comes from, if it has one.
   // Started under the name `rocprof-compute`, whose defaults then apply.
   bool as_rocprof_compute = false;
   bool quiet = false;
@@ -39,6 +40,7 @@ std::unique_ptr<Command> MakeDoctorCommand();
 std::unique_ptr<Command> MakeCheckCommand();
 std::unique_ptr<Command> MakeExplainCommand();
 std::unique_ptr<Command> MakeExportCommand();
+std::unique_ptr<Command> MakeGrafanaCommand();
 std::unique_ptr<Command> MakeIsaCommand();
 std::unique_ptr<Command> MakeMergeCommand();
 std::unique_ptr<Command> MakeProfileCommand();

@@ -45,6 +45,7 @@ void GlobalOptions::Declare(Options& options) {
 void GlobalOptions::Apply(Invocation& invocation) const {
   if (!version_) invocation.catalog = LoadCatalog(config_dir_);
   invocation.database = std::make_shared<DatabaseAccess>(database_uri_, quiet_);
+  invocation.config_dir = config_dir_;
   invocation.quiet = quiet_;
   invocation.verbose = verbose_;
 }

@@ -35,6 +35,7 @@ constexpr auto kCommands = std::to_array<CommandEntry>({
     {"merge", "Combine partial profiles of one program", MakeMergeCommand},
     {"export", "Write a workload as a CSV file or for rocprof-compute", MakeExportCommand},
     {"database", "Keep workloads in the team's MongoDB", MakeDatabaseCommand},
+    {"grafana", "Write Grafana dashboards that read ridge serve", MakeGrafanaCommand},
     {"doctor", "Show what can be collected on this machine, and how to get the rest",
      MakeDoctorCommand},
 });

@@ -7,8 +7,6 @@
 
 namespace ridge {
 namespace fs = std::filesystem;
-namespace {
-
 std::vector<std::string> TomlFilesIn(const fs::path& folder) {
   if (fs::is_regular_file(folder)) return {folder};
   if (!fs::is_directory(folder)) throw Error("--config-dir: {} does not exist", folder.string());
@@ -27,8 +25,6 @@ std::vector<std::string> TomlFilesIn(const fs::path& folder) {
   std::ranges::sort(paths);
   return paths;
 }
-
-}  // namespace
 
 Catalog LoadCatalog(const fs::path& config_dir) {
   Catalog catalog;

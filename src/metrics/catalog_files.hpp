@@ -22,6 +22,9 @@ enum class OnRedefinition { kFail, kReplace };
 void AddToCatalog(Catalog& catalog, std::span<const CatalogFile> files,
                   OnRedefinition on_redefinition);
 
+// The user's files, in the order in which they are read. Throws Error if there is none.
+std::vector<std::string> TomlFilesIn(const std::filesystem::path& folder);
+
 // The built-in catalog, with the user's `*.toml` files from `config_dir` if that is given.
 Catalog LoadCatalog(const std::filesystem::path& config_dir = {});
 

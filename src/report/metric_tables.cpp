@@ -99,6 +99,8 @@ void KeepColumns(const std::vector<int>& wanted, Table& table) {
 
 }  // namespace
 
+std::string_view StatisticHeading(Statistic statistic) { return kHeadings[size_t(statistic)]; }
+
 Table MetricTable(const TableLayout& layout, std::span<const SubjectValues> subjects,
                   const Presentation& presentation) {
   const bool has_quantities = !layout.entries.front().column.empty();

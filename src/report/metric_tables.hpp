@@ -14,6 +14,9 @@ struct SubjectValues {
   std::span<const MetricValue> values;
 };
 
+// "Pct of Peak".
+std::string_view StatisticHeading(Statistic statistic);
+
 // For one subject, a column per statistic. For several, their averages side by side.
 Table MetricTable(const TableLayout& layout, std::span<const SubjectValues> subjects,
                   const Presentation& presentation);

@@ -1,0 +1,223 @@
+// The rows behind the dashboards' blocks, their roofline and their comparison.
+
+#include <cmath>
+
+#include "base/text.hpp"
+#include "grafana/source.hpp"
+#include "report/memory_chart.hpp"
+#include "report/number_text.hpp"
+#include "report/roofline_text.hpp"
+#include "server/grafana_rows.hpp"
+#include "server/routes.hpp"
+
+namespace ridge {
+namespace {
+
+// A dashboard asks for the blocks of all its vendor's chips, so one that this chip lacks is no
+// error. Returns null then.
+std::shared_ptr<const Report> ReportIfOnChip(Library& library, const Query& query, int block,
+                                             std::optional<size_t> top_count) {
+  const Catalog& catalog = library.GetCatalog();
+  const std::shared_ptr<const Report> timings = BlockReport(library, query, kTopStatsBlock);
+  const bool is_on_chip = std::ranges::all_of(timings->workloads, [&](const Analysis& analysis) {
+    const LayoutOptions options{.tokens = {std::to_string(block)}};
+    return !analysis.kernels.empty() &&
+           !MakeLayout(catalog, catalog.LineageOf(analysis.device), options).tables.empty();
+  });
+  return is_on_chip ? BlockReport(library, query, block, top_count) : nullptr;
+}
+
+int BlockOf(const std::string& id) {
+  const std::optional<int64_t> block = ParseInteger(Split(id, '.').front());
+  if (block >= 0 && block <= INT32_MAX) return static_cast<int>(*block);
+  throw UsageError("'{}' is not the id of a block or table", id);
+}
+
+// A table's values over the whole selection, or why it has none.
+struct TableValues {
+  std::shared_ptr<const Report> report;
+  std::span<const Entry> entries;
+  std::span<const MetricValue> values;
+  std::string absence;
+};
+
+TableValues ValuesOf(Library& library, const Query& query) {
+  const std::string id = query.Required("table");
+  const Device device = BlockReport(library, query, kTopStatsBlock)->workloads.back().device;
+  if (std::string why = VendorMismatch(query, device); !why.empty()) return {.absence = why};
+  if (const auto report = ReportIfOnChip(library, query, BlockOf(id), 0)) {
+    const Analysis& analysis = report->workloads.back();
+    const std::vector<TableLayout>& tables = analysis.layout.tables;
+    if (const auto table = std::ranges::find(tables, id, &TableLayout::id); table != tables.end()) {
+      return {report, table->entries, analysis.metrics[table - tables.begin()]};
+    }
+  }
+  return {.absence = MissingText(Missing::kNotOnThisChip)};
+}
+
+double PercentOf(const Entry& entry, const MetricValue& value) {
+  if (value.Has(Statistic::kPercentOfPeak)) return value[Statistic::kPercentOfPeak];
+  return entry.unit == "percent" ? value[Statistic::kAvg] : kUnknown;
+}
+
+std::string NoteOn(const MetricValue& value) {
+  if (value.missing) return MissingText(*value.missing);
+  return value.estimate ? "estimated from " + Count(value.estimate->samples, "sample") : "";
+}
+
+std::string LabelOf(const Entry& entry) {
+  return entry.column.empty() ? entry.label : Format("{}: {}", entry.label, entry.column);
+}
+
+Table Metrics(const TableValues& from) {
+  Table table{.headings = {"label", "id", "name", "unit", "meaning", "note", "percent"}};
+  table.headings.insert(table.headings.end(), kStatisticNames.begin(), kStatisticNames.end());
+  if (!from.absence.empty()) table.rows.push_back({TextCell(from.absence)});
+  for (size_t i = 0; i < from.entries.size(); ++i) {
+    const Entry& entry = from.entries[i];
+    const MetricValue& value = from.values[i];
+    Row& row = table.rows.emplace_back(Row{
+        TextCell(LabelOf(entry)), TextCell(entry.id), TextCell(entry.name), TextCell(entry.unit),
+        TextCell(entry.doc), TextCell(NoteOn(value)), NumberCell(PercentOf(entry, value))});
+    for (size_t statistic = 0; statistic < kStatisticNames.size(); ++statistic) {
+      row.push_back(NumberCell(value[Statistic(statistic)]));
+    }
+  }
+  return table;
+}
+
+// What a chart says in place of its bars.
+std::string AbsenceOf(const TableValues& from) {
+  return from.values.empty() ? from.absence
+                             : MissingText(from.values[0].missing.value_or(Missing::kNoActivity));
+}
+
+Table Loads(const TableValues& from) {
+  Table table{.headings = {"label", "percent"}};
+  for (size_t i = 0; i < from.entries.size(); ++i) {
+    const double percent = PercentOf(from.entries[i], from.values[i]);
+    if (std::isnan(percent)) continue;
+    table.rows.push_back({TextCell(from.entries[i].label), NumberCell(percent)});
+  }
+  if (table.rows.empty()) table.rows.push_back({TextCell(AbsenceOf(from))});
+  return table;
+}
+
+Table Instances(const TableValues& from) {
+  Table table{.headings = {"instance"}};
+  for (size_t i = 0; i < from.entries.size(); ++i) {
+    const Entry& entry = from.entries[i];
+    if (i == 0 || entry.instance != from.entries[i - 1].instance) {
+      table.rows.push_back({TextCell(std::to_string(entry.instance))});
+    }
+    if (table.rows.size() == 1) table.headings.push_back(entry.name);
+    table.rows.back().push_back(NumberCell(from.values[i][Statistic::kAvg]));
+  }
+  if (std::ranges::all_of(from.values,
+                          [](const MetricValue& value) { return value.missing.has_value(); })) {
+    table.rows = {{TextCell(AbsenceOf(from))}};
+  }
+  return table;
+}
+
+// One row, since a Canvas element shows a field's last value.
+Table MemoryChart(const TableValues& from) {
+  const bool has_estimates = std::ranges::any_of(
+      from.values, [](const MetricValue& value) { return value.estimate.has_value(); });
+  Table table{.headings = {"note"}};
+  Row& row = table.rows.emplace_back(
+      Row{TextCell(!from.absence.empty() ? from.absence
+                   : has_estimates       ? "Estimated from the launches that counted them."
+                                         : "The table below gives the units.")});
+  for (size_t i = 0; i < from.entries.size(); ++i) {
+    const Entry& entry = from.entries[i];
+    const std::string field = grafana::ChartFieldName(entry);
+    if (field.empty()) continue;
+    table.headings.push_back(field);
+    row.push_back(TextCell(ChartFigureText(entry, from.values[i])));
+    if (entry.unit != "percent") continue;
+    table.headings.push_back(field + "_percent");
+    row.push_back(NumberCell(from.values[i][Statistic::kAvg]));
+  }
+  return table;
+}
+
+Table Changes(Library& library, const Query& query) {
+  std::ignore = query.Required("baseline");
+  Table table{.headings = {"metric", "id", "name", "table", "baseline", "current", "change",
+                           "change_percent", "unit", "note"}};
+  if (const auto report = ReportIfOnChip(library, query, BlockOf(query.Required("block")), 0)) {
+    const Analysis& baseline = report->workloads.front();
+    const Analysis& current = report->workloads.back();
+    for (const Change& change :
+         ChangesBetween(baseline.layout, baseline, current.layout, current)) {
+      const std::string before = NoteOn(*change.baseline);
+      const std::string after = NoteOn(*change.current);
+      table.rows.push_back(
+          {TextCell(LabelOf(*change.entry)), TextCell(change.entry->id),
+           TextCell(change.entry->name), TextCell(change.table->title),
+           NumberCell((*change.baseline)[Statistic::kAvg]),
+           NumberCell((*change.current)[Statistic::kAvg]), NumberCell(change.Absolute()),
+           NumberCell(change.RelativePercent()), TextCell(change.entry->unit),
+           TextCell(before == after ? before
+                                    : Format("{}; now {}", before.empty() ? "measured" : before,
+                                             after.empty() ? "measured" : after))});
+    }
+  }
+  if (table.rows.empty())
+    table.rows.push_back({TextCell("The GPUs share no metric of this block.")});
+  return table;
+}
+
+Row PlotRow(PlotPoint point, std::string_view name) {
+  return {NumberCell(std::pow(10, point.x)), NumberCell(std::pow(10, point.y)), TextCell(name)};
+}
+
+// Both ends of each.
+Table Roofs(const Report& report) {
+  Table table{.headings = {"intensity", "rate", "roof"}};
+  const RooflinePlot plot =
+      PlotRoofline(report, report.workloads.size() - 1).value_or(RooflinePlot());
+  for (const PlotRoof& roof : plot.roofs) {
+    table.rows.insert(table.rows.end(),
+                      {PlotRow(roof.from, roof.label), PlotRow(roof.to, roof.label)});
+  }
+  return table;
+}
+
+Table Marks(const Report& report) {
+  Table table{.headings = {"intensity", "rate", "level", "kernel"}};
+  const RooflinePlot plot =
+      PlotRoofline(report, report.workloads.size() - 1).value_or(RooflinePlot());
+  for (const PlotMark& mark : plot.marks) {
+    table.rows.push_back(PlotRow(mark.at, plot.levels[mark.level]));
+    table.rows.back().push_back(TextCell(plot.legend[mark.entry].text));
+  }
+  return table;
+}
+
+Table Points(const Report& report) { return RooflinePointTable(report.workloads.back()); }
+Table Ceilings(const Report& report) { return CeilingTable(*report.workloads.back().roofline); }
+
+}  // namespace
+
+void AddGrafanaMetricRoutes(Router& router, Library& library) {
+  for (const auto& route :
+       {std::pair("metrics", &Metrics), std::pair("loads", &Loads),
+        std::pair("instances", &Instances), std::pair("memory-chart", &MemoryChart)}) {
+    AddRowsRoute(router, route.first, {"table", "vendor"},
+                 [&library, make = route.second](const Query& query) {
+                   return make(ValuesOf(library, query));
+                 });
+  }
+  for (const auto& route : {std::pair("roofs", &Roofs), std::pair("marks", &Marks),
+                            std::pair("points", &Points), std::pair("ceilings", &Ceilings)}) {
+    AddRowsRoute(router, route.first, {}, [&library, make = route.second](const Query& query) {
+      const auto report = ReportIfOnChip(library, query, kRooflineBlock, std::nullopt);
+      return report ? make(*report) : Table();
+    });
+  }
+  AddRowsRoute(router, "changes", {}, [&](const Query& query) { return Changes(library, query); });
+}
+
+}  // namespace ridge

@@ -1,0 +1,180 @@
+// The rows behind the dashboards' pickers, and behind the panels that show no metric.
+
+#include <set>
+
+#include "base/text.hpp"
+#include "grafana/source.hpp"
+#include "report/findings_text.hpp"
+#include "report/number_text.hpp"
+#include "report/timing_tables.hpp"
+#include "report/verdict_text.hpp"
+#include "report/wording.hpp"
+#include "server/grafana_rows.hpp"
+#include "server/routes.hpp"
+
+namespace ridge {
+namespace {
+
+Table OptionRows() { return {.headings = {"text", "value"}}; }
+
+// Infinity takes an empty list for a faulty query.
+Table OrNone(Table options) {
+  if (options.rows.empty()) options.rows.push_back({TextCell("None"), TextCell("")});
+  return options;
+}
+
+Table WorkloadRows(WorkloadSource& source) {
+  Table table = OptionRows();
+  for (const WorkloadEntry& entry : source.List()) {
+    table.rows.push_back({TextCell(entry.id), TextCell(entry.id)});
+  }
+  return OrNone(std::move(table));
+}
+
+Table GpuRows(const Workload& workload) {
+  std::set<int> ids;
+  for (const Dispatch& dispatch : workload.dispatches) ids.insert(dispatch.gpu_id);
+  Table table = OptionRows();
+  for (const int id : ids) {
+    table.rows.push_back({TextCell(Trim(Format("{} {}", id, workload.DeviceOf(id).model))),
+                          TextCell(std::to_string(id))});
+  }
+  return OrNone(std::move(table));
+}
+
+Table KernelRows(const Report& report) {
+  Table table = OptionRows();
+  for (const KernelAnalysis& kernel : report.workloads.back().kernels) {
+    table.rows.push_back({TextCell(kernel.label), TextCell(std::to_string(kernel.kernel))});
+  }
+  return OrNone(std::move(table));
+}
+
+std::vector<std::string> StatusLines(const Report& report, const Query& query) {
+  const Analysis& current = report.workloads.back();
+  std::vector<std::string> lines{HeadlineText(current), VendorMismatch(query, current.device),
+                                 RankText(current)};
+  if (current.kernels.size() > 1) {
+    lines.emplace_back("Metrics cover these kernels together; pick one under Kernels for its own.");
+  }
+  for (const Comparison& comparison : report.comparisons) {
+    const Analysis& baseline = report.workloads.front();
+    lines.insert(lines.begin(), {OverallText(baseline, current, comparison),
+                                 "Baseline: " + HeadlineText(baseline)});
+    for (const Note& note : comparison.notes) lines.push_back("Note: " + note.message);
+  }
+  for (const Note& note : current.notes) lines.push_back("Note: " + note.message);
+  std::erase(lines, "");
+  return lines;
+}
+
+// Infinity shows only the status of a refusal, so this route gives the reason as a row.
+Table StatusRows(Library& library, const Query& query) {
+  std::vector<std::string> lines;
+  try {
+    lines = StatusLines(*BlockReport(library, query, kFindingsBlock), query);
+  } catch (const Error& error) {
+    lines = {Format("Error: {}", error.what())};
+  }
+  Table table{.headings = {"message"}};
+  for (const std::string& line : lines) table.rows.push_back({TextCell(line)});
+  return table;
+}
+
+Table System(const Report& report) {
+  Device device = report.workloads.back().device;
+  std::erase_if(device.properties,
+                [](const Property& property) { return IsPrivateProperty(property.name); });
+  return SystemInfoTable(device);
+}
+
+Table TopKernels(const Report& report) {
+  const Analysis& analysis = report.workloads.back();
+  Table table = TopKernelTable(analysis, {}, false);
+  table.headings.insert(table.headings.end(), {"limit", "name"});
+  auto row = table.rows.begin();
+  for (const KernelAnalysis& kernel : analysis.kernels) {
+    if (!kernel.is_detailed) continue;
+    row->insert(row->end(), {TextCell(Name(kernel.bottleneck.limit)), TextCell(kernel.name)});
+    ++row;
+  }
+  return table;
+}
+
+Table TopDispatches(const Report& report) {
+  const Analysis& analysis = report.workloads.back();
+  return DispatchTable(analysis, analysis.top_dispatches, {});
+}
+
+Table Dispatches(const Report& report) {
+  const Analysis& analysis = report.workloads.back();
+  const size_t count = std::min(analysis.dispatches.size(), grafana::kMostDispatches);
+  return DispatchTable(analysis, std::span(analysis.dispatches).first(count), {});
+}
+
+Table Histogram(const Report& report) {
+  Table table{.headings = {"bin", "count", "total_ns"}};
+  for (const HistogramBin& bin : report.workloads.back().histogram) {
+    table.rows.push_back(
+        {TextCell(Format("{} to {}", DurationText(bin.from_ns), DurationText(bin.to_ns))),
+         IntegerCell(bin.count), NumberCell(bin.total_ns)});
+  }
+  return table;
+}
+
+Table Findings(const Report& report) {
+  const Analysis& analysis = report.workloads.back();
+  Table table{.headings = {"kernel", "rule", "speedup_low", "speedup_high", "message"}};
+  for (const Finding& finding : analysis.findings.value_or(std::vector<Finding>())) {
+    const std::string kernel =
+        finding.kernel ? analysis.kernels[*finding.kernel].label : "Whole program";
+    table.rows.push_back({TextCell(kernel), TextCell(finding.rule), NumberCell(finding.speedup_low),
+                          NumberCell(finding.speedup_high), TextCell(FindingMessage(finding))});
+  }
+  return table;
+}
+
+Table Pairs(const Report& report) {
+  if (report.comparisons.empty()) throw UsageError("the parameter baseline is required");
+  Table table{.headings = {"baseline_kernel", "kernel", "baseline_ns", "current_ns", "speedup",
+                           "verdict", "paired_by"}};
+  for (const KernelPair& pair : report.comparisons.front().pairs) {
+    const KernelAnalysis& before = report.workloads.front().kernels[pair.baseline];
+    const KernelAnalysis& after = report.workloads.back().kernels[pair.current];
+    if (!after.is_detailed) continue;
+    table.rows.push_back({TextCell(before.label), TextCell(after.label),
+                          NumberCell(before.timing.median_ns), NumberCell(after.timing.median_ns),
+                          NumberCell(pair.speedup.value), TextCell(VerdictText(pair.speedup)),
+                          TextCell(Name(pair.rule))});
+  }
+  return table;
+}
+
+}  // namespace
+
+void AddGrafanaRoutes(Router& router, Library& library) {
+  AddRowsRoute(router, "workloads", {},
+               [&](const Query&) { return WorkloadRows(library.Source()); });
+  AddRowsRoute(router, "gpus", {}, [&](const Query& query) {
+    return GpuRows(*library.Open(query.Required("workload")));
+  });
+  AddRowsRoute(router, "status", {"vendor"},
+               [&](const Query& query) { return StatusRows(library, query); });
+
+  // Panels that show together name the same block, so that one report serves them all.
+  const auto add = [&](std::string_view name, int block, Table (*make)(const Report&)) {
+    AddRowsRoute(router, name, {}, [&library, block, make](const Query& query) {
+      return make(*BlockReport(library, query, block));
+    });
+  };
+  add("kernels", kTopStatsBlock, KernelRows);
+  add("system", kTopStatsBlock, System);
+  add("dispatches", kTopStatsBlock, Dispatches);
+  add("top-kernels", kFindingsBlock, TopKernels);
+  add("top-dispatches", kFindingsBlock, TopDispatches);
+  add("histogram", kFindingsBlock, Histogram);
+  add("findings", kFindingsBlock, Findings);
+  add("pairs", kFindingsBlock, Pairs);
+}
+
+}  // namespace ridge

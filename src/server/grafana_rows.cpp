@@ -1,0 +1,63 @@
+#include "server/grafana_rows.hpp"
+
+#include "grafana/source.hpp"
+#include "report/json_writer.hpp"
+
+namespace ridge {
+namespace {
+
+Query WithoutAll(const Query& given) {
+  Query query;
+  for (const std::string& name : given.Names()) {
+    const bool takes_all = name.ends_with("gpu") || name.ends_with("kernel_id");
+    for (const std::string& value : given.All(name)) {
+      if (!takes_all || value != grafana::kAllValue) query.Add(name, value);
+    }
+  }
+  return query;
+}
+
+void WriteCell(const Cell& cell, JsonWriter& json) {
+  if (const auto* text = std::get_if<std::string>(&cell.value)) return json.Value(*text);
+  if (const auto* integer = std::get_if<int64_t>(&cell.value)) return json.Value(*integer);
+  const auto* number = std::get_if<double>(&cell.value);
+  json.Value(number ? *number : kUnknown);
+}
+
+std::string RowsJson(const Table& table) {
+  std::vector<std::string> names;
+  std::ranges::transform(table.headings, std::back_inserter(names), grafana::FieldName);
+  JsonWriter json;
+  json.Objects(table.rows, [&](const Row& row) {
+    for (size_t i = 0; i < names.size(); ++i) {
+      WriteCell(i < row.size() ? row[i] : Cell(), json.Key(names[i]));
+    }
+  });
+  return json.Take();
+}
+
+}  // namespace
+
+void AddRowsRoute(Router& router, std::string_view name, const std::vector<std::string>& more,
+                  const RowMaker& make) {
+  router.Add(Format("{}{}", grafana::kRoutePrefix, name), ReportParameters(more),
+             [make](const Query& query) { return Response{RowsJson(make(WithoutAll(query)))}; });
+}
+
+std::shared_ptr<const Report> BlockReport(Library& library, const Query& query, int block,
+                                          std::optional<size_t> top_count) {
+  ReportQuery report = ParseReportQuery(query);
+  report.options.block_tokens = {std::to_string(block)};
+  report.top_count = top_count.value_or(report.top_count);
+  return library.ReportFor(report);
+}
+
+std::string VendorMismatch(const Query& query, const Device& device) {
+  const std::optional<std::string> vendor = query.Text("vendor");
+  if (!vendor || *vendor == Name(device.vendor)) return "";
+  if (device.vendor == Vendor::kVulkan) return "A Vulkan workload has only its top stats here.";
+  return Format("Open the {} dashboard for this workload's blocks.",
+                grafana::VendorTitle(device.vendor));
+}
+
+}  // namespace ridge
