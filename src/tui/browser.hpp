@@ -28,7 +28,7 @@ struct Choices {
   std::set<int> open_blocks{kSpeedOfLightBlock};
 };
 
-// What each key does.
+// Turns keys into choices, and those into the page to show.
 class Browser {
  public:
   static constexpr Size kSmallestSize{40, 10};

@@ -5,15 +5,17 @@
 
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
+#include "base/text.hpp"
 #include "report/number_text.hpp"
 
 namespace ridge::tui {
 namespace {
 
-// In the order in which they go.
+// In the order in which they go. The first two hold bars.
 constexpr auto kDispensable = std::to_array<std::string_view>(
-    {"Description", "Table", "Std Dev", "Q1", "Q3", "Max", "Min", "Peak", "Id", "Difference", "GPU",
-     "Workgroup", "Grid", "Sum", "LDS OP/B", "L1 OP/B", "L2 OP/B"});
+    {"",     "Launches", "Description", "Table",   "Std Dev",    "Q1",      "Q3",
+     "Max",  "Min",      "Peak",        "Id",      "Difference", "GPU",     "Workgroup",
+     "Grid", "Sum",      "95%",         "Longest", "LDS OP/B",   "L1 OP/B", "L2 OP/B"});
 
 constexpr auto kAbbreviations =
     std::to_array<std::pair<std::string_view, std::string_view>>({{"percent", "%"},
@@ -106,7 +108,7 @@ std::vector<size_t> WordWidths(const Table& table, size_t excess) {
 void DropColumns(std::initializer_list<std::string_view> headings, Table& table) {
   for (auto column = std::ssize(table.headings); column-- > 0;) {
     const std::string_view heading = table.headings[column];
-    if (std::ranges::count(headings, heading.substr(0, heading.find('('))) == 0) continue;
+    if (std::ranges::count(headings, Trim(heading.substr(0, heading.find('(')))) == 0) continue;
     table.headings.erase(table.headings.begin() + column);
     for (Row& row : table.rows) {
       if (column < std::ssize(row)) row.erase(row.begin() + column);

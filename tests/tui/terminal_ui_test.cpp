@@ -129,6 +129,12 @@ TEST_F(TerminalUi, ComparesWorkloadsKernelByKernel) {
   EXPECT_THAT(tmux.Press({"b"}, "There is no baseline"), Not(HasSubstr("baseline:")));
 }
 
+TEST_F(TerminalUi, ShowsWhereTheTimeOfATraceWent) {
+  const Tmux tmux({"-p", SourcePath("tests/fixtures/trace-v1")});
+  EXPECT_THAT(tmux.Await("9.05 ms of wall time"), HasSubstr("T.1 GPU Time"));
+  EXPECT_THAT(tmux.Press({"Down"}, "3 launches, median 5.00 us"), Not(HasSubstr("GPU Time")));
+}
+
 TEST_F(TerminalUi, FollowsTheSizeOfTheTerminal) {
   const Tmux tmux({"-p", Example("tour")}, "export LINES=24 COLUMNS=80");
   tmux.Await("q quit");
