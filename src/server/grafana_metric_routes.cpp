@@ -107,6 +107,8 @@ Table Instances(const TableValues& from) {
   Table table{.headings = {"instance"}};
   for (size_t i = 0; i < from.entries.size(); ++i) {
     const Entry& entry = from.entries[i];
+    if (entry.instance < 0)
+      throw UsageError("that table has no row for each channel, engine or CU");
     if (i == 0 || entry.instance != from.entries[i - 1].instance) {
       table.rows.push_back({TextCell(std::to_string(entry.instance))});
     }
