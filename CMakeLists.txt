@@ -25,6 +25,7 @@ endif()
 
 include(Dependencies)
 include(Cuda)
+include(Page)
 include(Targets)
 
 add_subdirectory(src)

@@ -35,6 +35,9 @@ ridge_layer(export ridge_report Protozero::Protozero)
 
 ridge_layer(team ridge_export)
 
+ridge_layer(page ridge_export ridge_report ZLIB::ZLIB)
+ridge_add_page(ridge_page)
+
 ridge_layer(grafana ridge_report nlohmann_json::nlohmann_json)
 file(READ ../deploy/compose.yaml compose_file)
 file(READ ../deploy/image/Dockerfile dockerfile)
@@ -43,7 +46,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
 configure_file(grafana/deploy_files.cpp.in deploy_files.cpp @ONLY)
 target_sources(ridge_grafana PRIVATE deploy_files.cpp)
 
-ridge_layer(server ridge_grafana ridge_team ridge_export ridge_report Libevent::Libevent)
+ridge_layer(server ridge_grafana ridge_page ridge_team Libevent::Libevent)
 
 ridge_layer(tui ridge_report Ncursesw::Ncursesw)
 

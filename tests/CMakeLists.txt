@@ -71,6 +71,10 @@ if(TARGET ridge_cuda)
     COMPILE_DEFINITIONS RIDGE_HAS_NVTX)
 endif()
 
+add_test(NAME web COMMAND ${PROJECT_SOURCE_DIR}/web/test)
+set_tests_properties(web PROPERTIES
+  ENVIRONMENT RIDGE_BUILD=${PROJECT_BINARY_DIR} SKIP_RETURN_CODE 77 TIMEOUT 900 COST 100)
+
 add_subdirectory(scripted_rocm)
 ridge_tests(rocm ridge_collect ridge_analysis nlohmann_json::nlohmann_json)
 add_dependencies(rocm_test ridge gpu_stand_in scripted_hip_program)

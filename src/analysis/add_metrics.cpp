@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "analysis/add_layout.hpp"
 #include "analysis/channels.hpp"
 #include "analysis/code_join.hpp"
 #include "analysis/plausibility.hpp"
@@ -142,6 +143,10 @@ void ConvertTimes(const TimeUnit& unit, Entry& entry, std::vector<MetricValue>& 
 }
 
 }  // namespace
+
+void AddLayout(const Catalog& catalog, const MetricOptions& options, Analysis& analysis) {
+  MakeAnalysisLayout(catalog, options, CounterIndex(*analysis.workload), analysis);
+}
 
 void AddMetrics(const Catalog& catalog, const MetricOptions& options, Analysis& analysis) {
   const Workload& workload = *analysis.workload;

@@ -1,8 +1,8 @@
 #include "analysis/explanation.hpp"
 
 #include <set>
+#include <utility>
 
-#include "analysis/metric_query.hpp"
 #include "base/text.hpp"
 #include "metrics/formula_names.hpp"
 
@@ -50,36 +50,49 @@ std::vector<Input> InputsBehind(const MetricRequest& request, const Program& pro
   return inputs;
 }
 
-InputTrace TraceField(const Analysis& analysis, const Input& input) {
-  InputTrace trace{.name = std::string(kDispatchFields[input.field]),
-                   .origin = input.IsDuration() ? "timestamps" : "launch"};
-  for (const DispatchIndex index : analysis.dispatches) {
-    const Dispatch& dispatch = analysis.workload->dispatches[index];
-    const bool lacks_own_time = dispatch.duration_from_class || std::isnan(dispatch.duration_ns);
-    if (!input.IsDuration() || !lacks_own_time) ++trace.measured;
+using Sets = std::span<const std::span<const DispatchIndex>>;
+
+// The functions below give a trace for each set, without its value.
+std::vector<InputTrace> TraceField(const Workload& workload, const Input& input, Sets sets) {
+  std::vector<InputTrace> traces(sets.size(),
+                                 {.name = std::string(kDispatchFields[input.field]),
+                                  .origin = input.IsDuration() ? "timestamps" : "launch"});
+  for (size_t set = 0; set < sets.size(); ++set) {
+    for (const DispatchIndex index : sets[set]) {
+      const Dispatch& dispatch = workload.dispatches[index];
+      const bool lacks_own_time = dispatch.duration_from_class || std::isnan(dispatch.duration_ns);
+      if (!input.IsDuration() || !lacks_own_time) ++traces[set].measured;
+    }
   }
-  return trace;
+  return traces;
 }
 
-InputTrace TraceCounter(const Analysis& analysis, const CounterIndex& counters,
-                        const Input& input) {
-  std::vector<bool> is_open(analysis.workload->dispatches.size());
-  for (const DispatchIndex index : analysis.dispatches) is_open[index] = true;
-  InputTrace trace{.name = input.counter};
-  std::vector<std::string> passes;
-  for (const CounterIndex::Place& place : counters.Find(input.counter, input.pass)) {
-    const Pass& pass = analysis.workload->passes[place.pass];
-    const size_t before = trace.measured;
-    for (size_t row = 0; row < pass.dispatches.size(); ++row) {
-      if (!is_open[pass.dispatches[row]] || std::isnan(place.column->values[row])) continue;
-      is_open[pass.dispatches[row]] = false;
-      ++trace.measured;
-    }
-    const bool contributes = trace.measured > before || analysis.workload->class_count > 0;
-    if (contributes && std::ranges::count(passes, pass.name) == 0) passes.push_back(pass.name);
+std::vector<InputTrace> TraceCounter(const Workload& workload, const CounterIndex& counters,
+                                     const Input& input, Sets sets) {
+  std::vector<InputTrace> traces(sets.size(), {.name = input.counter});
+  std::vector<InputTrace*> awaited_by(workload.dispatches.size());
+  for (size_t set = 0; set < sets.size(); ++set) {
+    for (const DispatchIndex index : sets[set]) awaited_by[index] = &traces[set];
   }
-  trace.origin = Join(passes, ", ");
-  return trace;
+  std::vector<std::vector<std::string>> passes(sets.size());
+  for (const CounterIndex::Place& place : counters.Find(input.counter, input.pass)) {
+    const Pass& pass = workload.passes[place.pass];
+    std::vector<bool> contributes(sets.size(), workload.class_count > 0);
+    for (size_t row = 0; row < pass.dispatches.size(); ++row) {
+      if (std::isnan(place.column->values[row])) continue;
+      InputTrace* trace = std::exchange(awaited_by[pass.dispatches[row]], nullptr);
+      if (!trace) continue;
+      ++trace->measured;
+      contributes[trace - traces.data()] = true;
+    }
+    for (size_t set = 0; set < sets.size(); ++set) {
+      if (contributes[set] && std::ranges::count(passes[set], pass.name) == 0) {
+        passes[set].push_back(pass.name);
+      }
+    }
+  }
+  for (size_t set = 0; set < sets.size(); ++set) traces[set].origin = Join(passes[set], ", ");
+  return traces;
 }
 
 InputTrace TraceFact(const Device& device, const std::string& name) {
@@ -91,31 +104,90 @@ InputTrace TraceFact(const Device& device, const std::string& name) {
 
 }  // namespace
 
+std::vector<NamedFormula> FormulasOf(const Catalog& catalog, const std::string& metric,
+                                     const Lineage& lineage) {
+  const MetricDefinition& definition = catalog.metrics.at(metric);
+  std::vector<NamedFormula> formulas;
+  std::vector<std::string> terms;
+  for (const auto& [label, formula] : {std::pair("value", definition.formula.For(lineage)),
+                                       std::pair("peak", definition.peak.For(lineage))}) {
+    if (!formula) continue;
+    formulas.push_back({label, ToString(*formula)});
+    for (const std::string& term :
+         NamesUsedBy(*formula, catalog, lineage, Alternatives::kAll).definitions) {
+      if (std::ranges::count(terms, term) == 0) terms.push_back(term);
+    }
+  }
+  for (const std::string& term : terms) {
+    const Formula* formula = FindDefinition(catalog, lineage, term);
+    formulas.push_back({term, formula ? ToString(*formula) : std::string(kNone)});
+  }
+  return formulas;
+}
+
+InputTracer::InputTracer(const Catalog& catalog, const Analysis& analysis)
+    : catalog_(catalog),
+      analysis_(analysis),
+      lineage_(catalog.LineageOf(analysis.device)),
+      query_(catalog, analysis) {}
+
+size_t InputTracer::PlaceOf(const InputOrFact& input) {
+  const auto [entry, is_new] = places_.emplace(input, places_.size());
+  if (const auto* raw = std::get_if<Input>(&input); raw && is_new) {
+    results_[entry->second] = query_.Add({query_.GetCompiler().Raw(*raw)});
+  }
+  return entry->second;
+}
+
+std::vector<size_t> InputTracer::Add(const std::string& metric, int instance,
+                                     Normalization normalization) {
+  Compiler& compiler = query_.GetCompiler();
+  const MetricRequest request{compiler.Metric(metric, instance, normalization),
+                              compiler.Peak(metric, instance, normalization)};
+  const std::vector<FormulaNames> names = NamesBehind(catalog_, lineage_, metric, normalization);
+  std::vector<size_t> places;
+  for (const Input& input : InputsBehind(request, compiler.GetProgram(), names, instance)) {
+    places.push_back(PlaceOf(input));
+  }
+  std::set<std::string> facts;
+  for (const FormulaNames& each : names) facts.insert(each.facts.begin(), each.facts.end());
+  for (const std::string& fact : facts) places.push_back(PlaceOf(fact));
+  return places;
+}
+
+std::vector<std::vector<InputTrace>> InputTracer::Trace(Sets sets) {
+  query_.Run(sets);
+  const Workload& workload = *analysis_.workload;
+  std::vector<std::vector<InputTrace>> traces(sets.size(), std::vector<InputTrace>(places_.size()));
+  for (const auto& [source, place] : places_) {
+    const auto* input = std::get_if<Input>(&source);
+    if (!input) {
+      for (auto& own : traces)
+        own[place] = TraceFact(analysis_.device, std::get<std::string>(source));
+      continue;
+    }
+    std::vector<InputTrace> of_sets = input->IsCounter()
+                                          ? TraceCounter(workload, query_.Counters(), *input, sets)
+                                          : TraceField(workload, *input, sets);
+    for (size_t set = 0; set < sets.size(); ++set) {
+      of_sets[set].value = query_.Result(results_.at(place), set);
+      traces[set][place] = std::move(of_sets[set]);
+    }
+  }
+  return traces;
+}
+
 MetricTrace TraceMetric(const Catalog& catalog, const Analysis& analysis, const Entry& entry,
                         Normalization normalization) {
   MetricQuery query(catalog, analysis);
   Compiler& compiler = query.GetCompiler();
-  const MetricRequest request{compiler.Metric(entry.name, entry.instance, normalization),
-                              compiler.Peak(entry.name, entry.instance, normalization)};
-  const std::vector<FormulaNames> names =
-      NamesBehind(catalog, catalog.LineageOf(analysis.device), entry.name, normalization);
-  const std::vector<Input> inputs =
-      InputsBehind(request, compiler.GetProgram(), names, entry.instance);
-  for (const Input& input : inputs) query.Add({compiler.Raw(input)});
-  const size_t metric = query.Add(request);
+  const size_t metric = query.Add({compiler.Metric(entry.name, entry.instance, normalization),
+                                   compiler.Peak(entry.name, entry.instance, normalization)});
   query.Run({{analysis.dispatches}});
 
-  MetricTrace trace{query.Result(metric, 0)};
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    trace.inputs.push_back(inputs[i].IsCounter()
-                               ? TraceCounter(analysis, query.Counters(), inputs[i])
-                               : TraceField(analysis, inputs[i]));
-    trace.inputs.back().value = query.Result(i, 0);
-  }
-  std::set<std::string> facts;
-  for (const FormulaNames& each : names) facts.insert(each.facts.begin(), each.facts.end());
-  for (const std::string& fact : facts) trace.inputs.push_back(TraceFact(analysis.device, fact));
-  return trace;
+  InputTracer tracer(catalog, analysis);
+  tracer.Add(entry.name, entry.instance, normalization);
+  return {query.Result(metric, 0), tracer.Trace({{analysis.dispatches}}).front()};
 }
 
 }  // namespace ridge

@@ -5,9 +5,11 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/explain_metric.hpp"
+#include "cli/page_options.hpp"
 #include "cli/report_output.hpp"
 #include "cli/roofline_options.hpp"
 #include "cli/workload_options.hpp"
+#include "page/offline_report.hpp"
 #include "report/catalog_text.hpp"
 #include "tui/terminal_ui.hpp"
 
@@ -35,7 +37,8 @@ class AnalyzeCommand : public Command {
                  "Blocks, tables or metrics: 12  17.2  lds  l2.hit_rate");
     DeclareViews(options);
     roofline_.Declare(options);
-    output_.Declare(options, {"stdout", "txt", "csv", "json", "db", "svg"});
+    output_.Declare(options, {"stdout", "txt", "csv", "json", "db", "svg", "html"});
+    page_.Declare(options);
     DeclareOldOptions(options);
     options.Footer(
         "With several -p, the n-th occurrence of a filter goes with the n-th workload, and a "
@@ -56,6 +59,7 @@ class AnalyzeCommand : public Command {
     if (list_available_) return ListAvailableMetrics(invocation);
     if (trace_metrics_) return TraceMetrics(invocation);
     if (tui_) return Browse(invocation);
+    if (page_.WantsServer()) return Serve(invocation);
 
     const View view = ChooseView(invocation);
     const Presentation presentation = MakePresentation(invocation);
@@ -65,8 +69,12 @@ class AnalyzeCommand : public Command {
     const std::vector<ReportInput> inputs =
         workloads_.Open(catalog, options.block_tokens, NeedOf(view));
     CheckBlockTokens(catalog, LineagesOf(catalog, inputs), blocks_);
-    output_.Write(MakeReport(catalog, inputs, options, top_count_.value_or(kDefaultTopCount)),
-                  presentation, view, invocation);
+    const size_t top_count = top_count_.value_or(kDefaultTopCount);
+    const Report report = MakeReport(catalog, inputs, options, top_count);
+    output_.Write(report, presentation, view, invocation, [&] {
+      return OfflineReport(
+          {catalog, report, inputs, options, top_count, page_.GetPrivacy(), page_.SourceFolders()});
+    });
     return 0;
   }
 
@@ -100,8 +108,6 @@ class AnalyzeCommand : public Command {
     options.Flag("--debug", debug_, "");
     options.Ignore("--report-diff", "changes are listed largest first");
     options.Ignore("--membw-analysis", "this version has no such block");
-    options.Refuse("--gui,--random-port",
-                   "this version has no web page; use --all or --output-format");
     options.Refuse("--nodes,--list-nodes,--spatial-multiplexing",
                    "name each node's folder with its own -p, or combine them with ridge merge");
     options.Refuse(
@@ -119,6 +125,7 @@ class AnalyzeCommand : public Command {
   [[nodiscard]] WorkloadOptions::Need NeedOf(View view) const {
     using Need = WorkloadOptions::Need;
     if (view == View::kSummary) return Need::kSummary;
+    if (output_.IsPage()) return Need::kLaunches;
     return view == View::kTables && blocks_.empty() ? Need::kTables : Need::kLaunches;
   }
 
@@ -190,6 +197,14 @@ class AnalyzeCommand : public Command {
     return 0;
   }
 
+  int Serve(const Invocation& invocation) {
+    if (!output_.IsScreenOnly() || list_stats_) {
+      throw UsageError("--gui writes no file or listing; run analyze again for that");
+    }
+    page_.Serve(invocation, workloads_, blocks_, top_count_.value_or(kDefaultTopCount));
+    return 0;
+  }
+
   [[nodiscard]] int ListAvailableMetrics(const Invocation& invocation) const {
     const auto inputs =
         workloads_.Open(invocation.catalog, BlockTokens(View::kListing, invocation));
@@ -208,6 +223,7 @@ class AnalyzeCommand : public Command {
   WorkloadOptions workloads_;
   RooflineChoice roofline_;
   ReportOutput output_;
+  PageOptions page_;
   std::vector<std::string> blocks_;
   std::vector<std::string> columns_;
   std::vector<std::string> extra_columns_;

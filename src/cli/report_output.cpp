@@ -129,15 +129,19 @@ void ReportOutput::Check(const std::vector<std::string>& inputs, View view) cons
 }
 
 void ReportOutput::Write(const Report& report, const Presentation& presentation, View view,
-                         const Invocation& invocation) const {
+                         const Invocation& invocation,
+                         const std::function<std::string()>& html) const {
   for (const Destination& destination : Destinations()) {
     const std::string& format = destination.format;
+    const auto document = [&] {
+      return format == "html" ? html() : Document(format, report, presentation, view);
+    };
     if (format == "stdout") {
       PrintOnScreen(report, presentation, view, invocation.quiet);
       continue;
     }
     if (destination.path.empty()) {
-      PrintOutput(Document(format, report, presentation, view));
+      PrintOutput(document());
       continue;
     }
     for (const Analysis& analysis : report.workloads)
@@ -145,7 +149,7 @@ void ReportOutput::Write(const Report& report, const Presentation& presentation,
     Save(destination.path, invocation, [&](const fs::path& path) {
       if (format == "csv") return WriteCsvReport(report, presentation, path);
       if (format == "db") return WriteSqliteReport(report, path);
-      WriteFile(path, Document(format, report, presentation, view));
+      WriteFile(path, document());
     });
   }
 }

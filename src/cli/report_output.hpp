@@ -20,12 +20,14 @@ class ReportOutput {
 
   // Whether the report goes to the screen alone, where a summary is the default.
   [[nodiscard]] bool IsScreenOnly() const;
+  [[nodiscard]] bool IsPage() const { return format_ == "html"; }
 
   // Throws before any work is done if a destination is unfit: it exists, or lies in an input.
   void Check(const std::vector<std::string>& inputs, View view) const;
 
+  // `html` makes the web page, which takes more than one report.
   void Write(const Report& report, const Presentation& presentation, View view,
-             const Invocation& invocation) const;
+             const Invocation& invocation, const std::function<std::string()>& html = {}) const;
 
   // For a command whose text or JSON is not that of a Report.
   void WriteDocument(const std::vector<std::string>& inputs, const Invocation& invocation,

@@ -24,7 +24,7 @@ class ServeCommand : public Command {
     if (!invocation.program.empty()) throw UsageError("serve runs no program; see ridge profile");
     const std::unique_ptr<WorkloadSource> source = MakeSource(*invocation.database);
     source->List();  // A source that cannot be read fails here, and not in the browser.
-    Library library(invocation.catalog, *source);
+    Library library(invocation.catalog, *source, {.source_folders = server_.SourceFolders()});
     server_.Serve(library, "", invocation);
     return 0;
   }

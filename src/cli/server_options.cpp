@@ -22,6 +22,15 @@ void ServerOptions::Declare(Options& options) {
   options.Text("--address", address_, "IP", "Listen there, not on loopback; needs --token-file");
   options.Text("--token-file", token_file_, "FILE", "A lasting token, in place of a random one");
   options.List("--allowed-host", allowed_hosts_, "NAME", "Names by which clients reach the server");
+  options.List("--source-dir", source_folders_, "DIR", "Show the kernels' source from there");
+}
+
+std::vector<std::filesystem::path> ServerOptions::SourceFolders() const {
+  for (const std::string& folder : source_folders_) {
+    if (!std::filesystem::is_directory(folder))
+      throw UsageError("--source-dir: {} is no folder", folder);
+  }
+  return {source_folders_.begin(), source_folders_.end()};
 }
 
 void ServerOptions::Serve(Library& library, const std::string& view,

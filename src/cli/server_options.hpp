@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +19,9 @@ class ServerOptions {
 
   void Declare(Options& options);
 
+  // Throws UsageError for one that is no folder.
+  [[nodiscard]] std::vector<std::filesystem::path> SourceFolders() const;
+
   // Prints the page's address, with `view` after its '#', and answers until it is interrupted.
   void Serve(Library& library, const std::string& view, const Invocation& invocation) const;
 
@@ -25,6 +29,7 @@ class ServerOptions {
   std::string address_ = "127.0.0.1";
   std::string token_file_;
   std::vector<std::string> allowed_hosts_;
+  std::vector<std::string> source_folders_;
 };
 
 }  // namespace ridge

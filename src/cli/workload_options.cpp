@@ -63,6 +63,10 @@ Normalization WorkloadOptions::GetNormalization() const {
                        kNormalizationNames.begin());
 }
 
+std::vector<Property> WorkloadOptions::Corrections(const Catalog& catalog) const {
+  return ParseCorrections(corrections_, catalog);
+}
+
 std::vector<ReportInput> WorkloadOptions::Open(const Catalog& catalog,
                                                const std::vector<std::string>& block_tokens,
                                                Need need) const {

@@ -23,6 +23,10 @@ class WorkloadOptions {
 
   [[nodiscard]] const std::vector<std::string>& Paths() const { return paths_; }
   [[nodiscard]] Normalization GetNormalization() const;
+  [[nodiscard]] Selection SelectionOf(size_t workload) const {
+    return selection_.For(workload, paths_.size());
+  }
+  [[nodiscard]] std::vector<Property> Corrections(const Catalog& catalog) const;
 
   // Opens each workload once, however often it is named, with the counters for `block_tokens`.
   [[nodiscard]] std::vector<ReportInput> Open(const Catalog& catalog,

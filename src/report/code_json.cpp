@@ -68,7 +68,7 @@ class FunctionWriter {
     json_.Key("lines").Array(lines_, [&](const isa::SourceLine& line) {
       if (line.place != isa::kNoPlace) json_.Object([&] { WriteLine(line); });
     });
-    if (options.with_listing) json_.Key("listing").Object([&] { WriteListing(options.source); });
+    if (options.with_listing) json_.Key("listing").Object([&] { WriteListing(options); });
   }
 
  private:
@@ -126,7 +126,7 @@ class FunctionWriter {
     json_.Member("message", finding.message);
     json_.Member("cycles", finding.cycles);
     if (HasSamples()) json_.Member("samples", finding.samples);
-    if (finding.place != isa::kNoPlace)
+    if (finding.place != isa::kNoPlace && options.with_paths)
       json_.Member("path", sources_.Path(sources_[finding.place].file));
     if (const auto callers = sources_.Callers(finding.place); !callers.empty()) {
       json_.Key("inlined_at").Objects(callers, [&](isa::PlaceId caller) { WritePlace(caller); });
@@ -181,7 +181,7 @@ class FunctionWriter {
     WriteStates(line.by_state, json_);
   }
 
-  void WriteListing(SourceText* source) {
+  void WriteListing(const CodeJsonOptions& options) {
     std::map<isa::FileId, std::set<uint32_t>> files;
     for (const isa::SourceLine& line : lines_) {
       if (line.place != isa::kNoPlace)
@@ -190,8 +190,9 @@ class FunctionWriter {
     std::map<isa::FileId, size_t> file_indices;
     json_.Key("files").Objects(files, [&](const auto& file) {
       file_indices.emplace(file.first, file_indices.size());
-      json_.Member("path", sources_.Path(file.first));
-      if (source) WriteSource(sources_.Path(file.first), file.second, *source);
+      const std::string& path = sources_.Path(file.first);
+      json_.Member("path", options.with_paths ? path : sources_.FileName(file.first));
+      if (options.source) WriteSource(path, file.second, *options.source);
     });
     std::map<InstructionIndex, std::string_view> labels;
     for (const isa::Label& label : function_.code->labels) labels[label.instruction] = label.name;

@@ -12,6 +12,7 @@ struct CodeJsonOptions {
   bool with_listing = false;
   SourceText* source = nullptr;  // If set, listings hold the text of their lines and those nearby.
   const CodeReport* baseline = nullptr;
+  bool with_paths = true;  // Or else the names of source files alone, for sharing.
 };
 
 std::string CodeJson(const CodeReport& report, const CodeJsonOptions& options);

@@ -3,7 +3,6 @@
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
-#include "metrics/formula_names.hpp"
 #include "report/number_text.hpp"
 #include "report/table_text.hpp"
 #include "report/wording.hpp"
@@ -17,22 +16,9 @@ std::string Indented(std::string_view text, size_t width = 100) {
 
 std::string FormulasText(const Catalog& catalog, const std::string& name, const Lineage& lineage,
                          size_t width) {
-  const MetricDefinition& metric = catalog.metrics.at(name);
   std::string text;
-  std::vector<std::string> terms;
-  for (const auto& [label, formula] : {std::pair("value", metric.formula.For(lineage)),
-                                       std::pair("peak", metric.peak.For(lineage))}) {
-    if (!formula) continue;
-    text += Indented(Format("{} = {}", label, ToString(*formula)), width);
-    for (const std::string& term :
-         NamesUsedBy(*formula, catalog, lineage, Alternatives::kAll).definitions) {
-      if (std::ranges::count(terms, term) == 0) terms.push_back(term);
-    }
-  }
-  for (const std::string& term : terms) {
-    const Formula* formula = FindDefinition(catalog, lineage, term);
-    text +=
-        Indented(Format("{} = {}", term, formula ? ToString(*formula) : std::string(kNone)), width);
+  for (const NamedFormula& formula : FormulasOf(catalog, name, lineage)) {
+    text += Indented(Format("{} = {}", formula.name, formula.text), width);
   }
   return text;
 }

@@ -8,16 +8,6 @@
 namespace ridge {
 namespace {
 
-std::string QuantityText(const Evidence& evidence) {
-  if (evidence.unit == "percent") return Format("{:.0f}%", evidence.value);
-  if (evidence.unit == "ns") return DurationText(evidence.value);
-  if (evidence.unit == "ratio") return CompactText(evidence.value) + "x";
-  if (evidence.unit.starts_with('G') && evidence.unit.ends_with("/s"))
-    return RateText(evidence.value, evidence.unit);
-  const bool needs_unit = evidence.unit.starts_with("bytes");
-  return CompactText(evidence.value) + (needs_unit ? " " + evidence.unit : "");
-}
-
 std::string ProblemText(const Finding& finding) {
   std::vector<std::string> items;
   items.reserve(finding.evidence.size());
@@ -40,6 +30,24 @@ std::string FactorText(double factor) {
   return Format("{:.{}f}", factor, factor < 1.1 ? 2 : factor < 10 ? 1 : 0);
 }
 
+std::string SubjectText(const Analysis& analysis, const Finding& finding) {
+  if (!finding.kernel) return "Whole program";
+  const KernelAnalysis& kernel = analysis.kernels[*finding.kernel];
+  return Format("#{} {}", kernel.row, kernel.label);
+}
+
+}  // namespace
+
+std::string QuantityText(const Evidence& evidence) {
+  if (evidence.unit == "percent") return Format("{:.0f}%", evidence.value);
+  if (evidence.unit == "ns") return DurationText(evidence.value);
+  if (evidence.unit == "ratio") return CompactText(evidence.value) + "x";
+  if (evidence.unit.starts_with('G') && evidence.unit.ends_with("/s"))
+    return RateText(evidence.value, evidence.unit);
+  const bool needs_unit = evidence.unit.starts_with("bytes");
+  return CompactText(evidence.value) + (needs_unit ? " " + evidence.unit : "");
+}
+
 std::string GainText(const Finding& finding) {
   if (finding.speedup_low == 1)
     return Format("at most {}x to gain", FactorText(finding.speedup_high));
@@ -48,14 +56,6 @@ std::string GainText(const Finding& finding) {
   return Format("{}x to {}x faster, {}% of all time", FactorText(finding.speedup_low),
                 FactorText(finding.speedup_high), share);
 }
-
-std::string SubjectText(const Analysis& analysis, const Finding& finding) {
-  if (!finding.kernel) return "Whole program";
-  const KernelAnalysis& kernel = analysis.kernels[*finding.kernel];
-  return Format("#{} {}", kernel.row, kernel.label);
-}
-
-}  // namespace
 
 std::string FindingMessage(const Finding& finding) {
   return ProblemText(finding) + " " + finding.advice + SourcesText(finding);

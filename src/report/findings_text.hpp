@@ -7,6 +7,12 @@
 
 namespace ridge {
 
+// "92%", "4.32 TB/s".
+std::string QuantityText(const Evidence& evidence);
+
+// "1.9x to 3.7x faster, about 17% of all time".
+std::string GainText(const Finding& finding);
+
 // Problem, evidence and advice as one passage.
 std::string FindingMessage(const Finding& finding);
 

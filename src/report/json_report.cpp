@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "report/findings_text.hpp"
-#include "report/json_writer.hpp"
+#include "report/json_parts.hpp"
 #include "report/pc_sampling_report.hpp"
 #include "report/timeline_json.hpp"
 
@@ -10,17 +10,6 @@ namespace ridge {
 namespace {
 
 constexpr int kSchemaVersion = 1;
-
-void WriteDoubts(std::optional<Missing> missing, const std::optional<Estimate>& estimate,
-                 JsonWriter& json) {
-  if (missing) json.Member("missing", Name(*missing));
-  if (!estimate) return;
-  json.Key("estimate").Object([&] {
-    json.Member("samples", estimate->samples);
-    json.Member("spread", estimate->spread);
-    json.Member("coverage", estimate->coverage);
-  });
-}
 
 void WriteMetric(const Entry& entry, const MetricValue& value, JsonWriter& json) {
   json.Member("id", entry.id);
@@ -47,35 +36,9 @@ void WriteMetrics(const Layout& layout, const Subject& subject, JsonWriter& json
       });
 }
 
-void WriteLoad(const Load& load, JsonWriter& json) {
-  if (!std::isnan(load.percent)) {
-    json.Member("percent_of_peak", load.percent);
-    json.Member("unit", load.unit);
-    json.Member("metric", load.metric);
-  }
-  WriteDoubts(load.missing, load.estimate, json);
-}
-
 // What kernels and their classes have in common.
 void WriteSubject(const Layout& layout, const Subject& subject, JsonWriter& json) {
-  const Timing& timing = subject.timing;
-  json.Member("count", timing.count);
-  json.Member("total_ns", timing.total_ns);
-  json.Member("mean_ns", timing.mean_ns);
-  json.Member("median_ns", timing.median_ns);
-  json.Member("min_ns", timing.min_ns);
-  json.Member("max_ns", timing.max_ns);
-  json.Member("percent", subject.percent);
-  if (std::isnan(timing.total_ns)) json.Member("missing", Name(Missing::kNoDuration));
-  if (subject.is_detailed) {
-    const Bottleneck& bottleneck = subject.bottleneck;
-    json.Key("bottleneck").Object([&] {
-      json.Member("limit", Name(bottleneck.limit));
-      json.Member("saturated", bottleneck.is_saturated);
-      json.Key("compute").Object([&] { WriteLoad(bottleneck.compute, json); });
-      json.Key("memory").Object([&] { WriteLoad(bottleneck.memory, json); });
-    });
-  }
+  WriteTimesAndLimit(subject, json);
   WriteMetrics(layout, subject, json);
 }
 
@@ -119,18 +82,6 @@ void WriteDispatch(const Workload& workload, const Dispatch& dispatch, JsonWrite
   if (dispatch.end_ns == 0) return;
   json.Member("start_ns", dispatch.start_ns);
   json.Member("end_ns", dispatch.end_ns);
-}
-
-void WriteRanks(const RankBalance& balance, JsonWriter& json) {
-  json.Member("count", balance.ranks.size());
-  json.Member("slowest", balance.ranks.front().rank);
-  json.Member("mean_ns", balance.mean_ns);
-  json.Member("imbalance_percent", balance.ImbalancePercent());
-  json.Key("times").Objects(balance.ranks, [&](const RankTime& rank) {
-    json.Member("rank", rank.rank);
-    json.Member("count", rank.count);
-    json.Member("total_ns", rank.total_ns);
-  });
 }
 
 void WriteRoofline(const Analysis& analysis, JsonWriter& json) {
@@ -195,15 +146,7 @@ void WriteWorkload(const Analysis& analysis, JsonWriter& json) {
   json.Key("top_dispatches").Objects(analysis.top_dispatches, [&](DispatchIndex index) {
     WriteDispatch(workload, workload.dispatches[index], json);
   });
-  json.Key("histogram").Objects(analysis.histogram, [&](const HistogramBin& bin) {
-    json.Member("from_ns", bin.from_ns);
-    json.Member("to_ns", bin.to_ns);
-    json.Member("count", bin.count);
-    json.Member("total_ns", bin.total_ns);
-  });
-  if (!analysis.rank_balance.ranks.empty()) {
-    json.Key("ranks").Object([&] { WriteRanks(analysis.rank_balance, json); });
-  }
+  WriteSpreadOfTimes(analysis, json);
   if (analysis.wall_time) {
     json.Key("timeline").Object([&] { WriteTimelineSummary(*analysis.wall_time, json); });
   }
@@ -243,13 +186,7 @@ void WriteComparison(const Analysis& baseline, const Analysis& current,
     const KernelAnalysis& after = current.kernels[pair.current];
     json.Member("baseline", before.name);
     json.Member("current", after.name);
-    json.Member("paired_by", Name(pair.rule));
-    json.Member("verdict", Name(pair.speedup.verdict));
-    json.Key("speedup").Object([&] {
-      json.Member("value", pair.speedup.value);
-      json.Member("low", pair.speedup.low);
-      json.Member("high", pair.speedup.high);
-    });
+    WriteJudgement(pair, json);
     json.Key("causes").Objects(pair.moves, [&](const Move& move) {
       json.Member("name", move.metric);
       json.Member("baseline", move.baseline);

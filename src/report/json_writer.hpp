@@ -50,6 +50,8 @@ class JsonWriter {
     }
   }
 
+  void Verbatim(std::string_view json) { Token(json); }
+
   std::string Take() { return std::move(text_ += '\n'); }
 
  private:

@@ -19,20 +19,6 @@ std::optional<PlotPoint> PlaceOf(const RooflinePoint& point, size_t level) {
                    std::log10(point.operations / point.duration_ns)};
 }
 
-// The baseline's point for the same kernel: of the same type if it draws that, else its main one.
-const RooflinePoint* PointBefore(const Report& report, size_t index, const RooflinePoint& point) {
-  if (index == 0 || point.dispatch || !report.workloads.front().roofline) return nullptr;
-  const std::vector<KernelPair>& pairs = report.comparisons[index - 1].pairs;
-  const auto pair = std::ranges::find(pairs, point.kernel, &KernelPair::current);
-  if (pair == pairs.end()) return nullptr;
-  const RooflinePoint* found = nullptr;
-  for (const RooflinePoint& before : report.workloads.front().roofline->points) {
-    if (before.kernel != pair->baseline || !before.is_drawn) continue;
-    if (!found || before.data_type == point.data_type) found = &before;
-  }
-  return found;
-}
-
 // Returns the compute ceilings that the marks lie under.
 std::set<std::string> AddMarks(const Report& report, size_t index, RooflinePlot& plot) {
   const Analysis& analysis = report.workloads[index];
@@ -45,9 +31,7 @@ std::set<std::string> AddMarks(const Report& report, size_t index, RooflinePlot&
     const RooflinePoint* before = PointBefore(report, index, point);
     for (size_t level = 0; level < point.bytes.size(); ++level) {
       const std::optional<PlotPoint> at = PlaceOf(point, level);
-      // A cache that the kernel bypasses would only stretch the axis.
-      const bool is_bypassed = level > 0 && point.bytes[level] < point.bytes[0] / 10;
-      if (!at || is_bypassed) continue;
+      if (!at || IsBypassed(point, level)) continue;
       plot.marks.push_back(
           {*at, before ? PlaceOf(*before, level) : std::nullopt, level, plot.legend.size()});
     }
@@ -108,6 +92,23 @@ void AddRoofs(const std::vector<const Ceiling*>& memory, const std::vector<const
 }
 
 }  // namespace
+
+const RooflinePoint* PointBefore(const Report& report, size_t index, const RooflinePoint& point) {
+  if (index == 0 || point.dispatch || !report.workloads.front().roofline) return nullptr;
+  const std::vector<KernelPair>& pairs = report.comparisons[index - 1].pairs;
+  const auto pair = std::ranges::find(pairs, point.kernel, &KernelPair::current);
+  if (pair == pairs.end()) return nullptr;
+  const RooflinePoint* found = nullptr;
+  for (const RooflinePoint& before : report.workloads.front().roofline->points) {
+    if (before.kernel != pair->baseline || !before.is_drawn) continue;
+    if (!found || before.data_type == point.data_type) found = &before;
+  }
+  return found;
+}
+
+bool IsBypassed(const RooflinePoint& point, size_t level) {
+  return level > 0 && point.bytes[level] < point.bytes[0] / 10;
+}
 
 std::optional<RooflinePlot> PlotRoofline(const Report& report, size_t index) {
   const Analysis& analysis = report.workloads[index];

@@ -44,6 +44,12 @@ struct RooflinePlot {
   std::vector<PlotEntry> legend;
 };
 
+// The baseline's point for the same kernel: of the same type if it draws that, else its main one.
+const RooflinePoint* PointBefore(const Report& report, size_t index, const RooflinePoint& point);
+
+// A cache that the kernel bypasses would only stretch the axis.
+bool IsBypassed(const RooflinePoint& point, size_t level);
+
 // The detailed kernels of workload `index`, with arrows from the baseline if it is a later one.
 // Empty if there is neither a ceiling nor a point.
 std::optional<RooflinePlot> PlotRoofline(const Report& report, size_t index);

@@ -1,5 +1,7 @@
 #include "report/source_text.hpp"
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
@@ -19,7 +21,11 @@ std::string SourceText::Read(const fs::path& path) const {
   for (const fs::path& candidate : candidates) {
     std::error_code absent;
     try {
-      if (fs::is_regular_file(candidate, absent)) return ReadSmallFile(candidate);
+      if (!fs::is_regular_file(candidate, absent)) continue;
+      const auto holds_it = [&](const fs::path& folder) { return IsInside(candidate, folder); };
+      if (reach_ == Reach::kAnywhere || std::ranges::any_of(folders_, holds_it)) {
+        return ReadSmallFile(candidate);
+      }
     } catch (const Error&) {
       continue;  // Code is shown without its source.
     }

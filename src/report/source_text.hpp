@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -12,9 +13,12 @@ namespace ridge {
 // The source files that debug data names, read as they are asked for.
 class SourceText {
  public:
+  enum class Reach : uint8_t { kAnywhere, kFoldersOnly };
+
   // A file that is not at its own path is looked for under `folders`, by ever less of that path.
-  explicit SourceText(std::vector<std::filesystem::path> folders = {})
-      : folders_(std::move(folders)) {}
+  explicit SourceText(std::vector<std::filesystem::path> folders = {},
+                      Reach reach = Reach::kAnywhere)
+      : folders_(std::move(folders)), reach_(reach) {}
 
   // Nothing if the file is not found or is shorter.
   std::optional<std::string_view> Line(const std::string& path, uint32_t line);
@@ -28,6 +32,7 @@ class SourceText {
   [[nodiscard]] std::string Read(const std::filesystem::path& path) const;
 
   std::vector<std::filesystem::path> folders_;
+  Reach reach_;
   std::map<std::string, File> files_;
 };
 

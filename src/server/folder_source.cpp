@@ -159,6 +159,7 @@ std::string FolderSource::OnlyIdUnder(size_t root) {
   for (const auto& [id, place] : Search()) {
     if (roots_[place.root] == roots_[root]) ids.push_back(id);
   }
+  if (ids.empty()) FindRecordings(roots_[root]);
   return ids.size() == 1 ? ids.front() : "";
 }
 

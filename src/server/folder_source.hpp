@@ -16,7 +16,8 @@ class FolderSource : public WorkloadSource {
   std::vector<WorkloadEntry> List() override;
   WorkloadFiles Locate(const std::string& id) override;
 
-  // The id of the one workload under the n-th root; empty if it has several, or none.
+  // The id of the one workload under the n-th root; empty if it has several. Throws
+  // NoRecordingError if it has none.
   std::string OnlyIdUnder(size_t root);
 
  private:

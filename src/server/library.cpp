@@ -36,10 +36,10 @@ double WeighReport(const Report& report) {
 
 }  // namespace
 
-Library::Library(const Catalog& catalog, WorkloadSource& source, std::vector<Property> corrections)
+Library::Library(const Catalog& catalog, WorkloadSource& source, LibrarySettings settings)
     : catalog_(catalog),
       source_(source),
-      corrections_(std::move(corrections)),
+      settings_(std::move(settings)),
       workloads_(WeighWorkload),
       reports_(WeighReport) {}
 
@@ -50,7 +50,7 @@ std::shared_ptr<const Workload> Library::Open(const std::string& id) {
 std::shared_ptr<const Workload> Library::Open(const std::string& id, const WorkloadFiles& files) {
   return workloads_.Get(id, files.revision, [&] {
     reports_.Clear();  // They would keep alive the workloads that this one displaces.
-    Workload workload = OpenWorkload(catalog_, files.path, {.corrections = corrections_});
+    Workload workload = OpenWorkload(catalog_, files.path, {.corrections = settings_.corrections});
     workload.name = id;
     return std::make_shared<Workload>(std::move(workload));
   });

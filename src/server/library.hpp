@@ -10,14 +10,21 @@
 
 namespace ridge {
 
+struct LibrarySettings {
+  std::vector<Property> corrections;  // From --specs-correction.
+  // The only places from which source text is shown, whatever paths a workload's code names.
+  std::vector<std::filesystem::path> source_folders;
+};
+
 // A source's workloads and the reports on them, each made once and kept while there is room and
 // its files stay the same. It may be called on several threads at once.
 class Library {
  public:
-  Library(const Catalog& catalog, WorkloadSource& source, std::vector<Property> corrections = {});
+  Library(const Catalog& catalog, WorkloadSource& source, LibrarySettings settings = {});
 
   [[nodiscard]] const Catalog& GetCatalog() const { return catalog_; }
   [[nodiscard]] WorkloadSource& Source() const { return source_; }
+  [[nodiscard]] const LibrarySettings& Settings() const { return settings_; }
 
   // With the counters of every block.
   std::shared_ptr<const Workload> Open(const std::string& id);
@@ -30,7 +37,7 @@ class Library {
 
   const Catalog& catalog_;
   WorkloadSource& source_;
-  const std::vector<Property> corrections_;
+  const LibrarySettings settings_;
   Cache<const Workload> workloads_;
   Cache<const Report> reports_;
 };

@@ -81,8 +81,9 @@ std::string ReportQuery::Key() const {
        {&options.block_tokens, &options.roofline.levels, &options.roofline.data_types}) {
     parts.push_back(PercentEncoded(Join(*list, ",")));
   }
-  return Format("{} {} {} {} {}", Join(parts, " "), Name(options.normalization),
-                options.time_unit.name, options.roofline.per_dispatch, top_count);
+  return Format("{} {} {} {} {} {}", Join(parts, " "), Name(options.normalization),
+                options.time_unit.name, options.roofline.per_dispatch, options.is_instant,
+                top_count);
 }
 
 std::vector<std::string> ReportParameters(const std::vector<std::string>& more) {

@@ -9,7 +9,10 @@ namespace ridge {
 // Each is defined in the file of its name, and called by AllRoutes.
 void AddGrafanaMetricRoutes(Router& router, Library& library);
 void AddGrafanaRoutes(Router& router, Library& library);
+void AddHistoryRoutes(Router& router, Library& library);
+void AddPageRoutes(Router& router, Library& library);
 void AddReportRoutes(Router& router, Library& library);
+void AddTimelineRoutes(Router& router, Library& library);
 
 Router AllRoutes(Library& library);
 

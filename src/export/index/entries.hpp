@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 
+#include <protozero/buffer_string.hpp>
 #include <protozero/varint.hpp>
 
 // What the rows of the index hold. An entry is one event, or several that were merged.

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/server_options.hpp"
+#include "cli/workload_options.hpp"
+#include "page/private_text.hpp"
+
+namespace ridge {
+
+// The options of `analyze` for the web page, as a file or from a server.
+class PageOptions {
+ public:
+  void Declare(Options& options);
+
+  [[nodiscard]] Privacy GetPrivacy() const {
+    return with_private_ ? Privacy::kWithPrivate : Privacy::kShared;
+  }
+  [[nodiscard]] std::vector<std::filesystem::path> SourceFolders() const {
+    return server_.SourceFolders();
+  }
+  [[nodiscard]] bool WantsServer() const { return gui_ || random_port_; }
+
+  // Serves the workloads, at an address that opens on what the command line selects.
+  void Serve(const Invocation& invocation, const WorkloadOptions& workloads,
+             const std::vector<std::string>& block_tokens, size_t top_count);
+
+ private:
+  ServerOptions server_;
+  std::optional<std::string> gui_;
+  bool random_port_ = false;
+  bool with_private_ = false;
+};
+
+}  // namespace ridge

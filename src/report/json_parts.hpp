@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "report/json_writer.hpp"
+#include "report/report.hpp"
+
+// What the JSON report and the web page's documents have in common. Each adds members to an object
+// that is open.
+namespace ridge {
+
+// `missing` and `estimate`, where they apply.
+void WriteDoubts(std::optional<Missing> missing, const std::optional<Estimate>& estimate,
+                 JsonWriter& json);
+
+// From `count` to `bottleneck`.
+void WriteTimesAndLimit(const Subject& subject, JsonWriter& json);
+
+// `histogram` and, for a job, `ranks`.
+void WriteSpreadOfTimes(const Analysis& analysis, JsonWriter& json);
+
+// `paired_by`, `verdict` and `speedup`.
+void WriteJudgement(const KernelPair& pair, JsonWriter& json);
+
+}  // namespace ridge

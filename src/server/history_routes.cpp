@@ -1,0 +1,153 @@
+#include "analysis/open_workload.hpp"
+#include "base/parallel.hpp"
+#include "report/json_parts.hpp"
+#include "report/wording.hpp"
+#include "server/routes.hpp"
+#include "workload/kernel_name.hpp"
+
+namespace ridge {
+namespace {
+
+constexpr int64_t kUsualLength = 100;
+constexpr int64_t kMostLength = 10'000;
+constexpr double kKernelsKept = 200'000;
+
+// A workload's kernels and their times: so small that it can be kept for every workload.
+struct Digest {
+  std::string device;
+  Subject whole;
+  std::vector<KernelAnalysis> kernels;
+};
+
+Digest MakeDigest(const Catalog& catalog, const std::filesystem::path& path) {
+  Analysis analysis = AnalyzeTiming(
+      std::make_shared<Workload>(OpenWorkload(catalog, path, {{std::to_string(kTopStatsBlock)}})),
+      {}, /*top_count=*/0);
+  for (KernelAnalysis& kernel : analysis.kernels) kernel.dispatches = std::vector<DispatchIndex>();
+  return {DeviceText(analysis.device),
+          {.timing = analysis.timing, .percent = analysis.percent},
+          std::move(analysis.kernels)};
+}
+
+class Digests {
+ public:
+  explicit Digests(Library& library) : library_(library) {}
+
+  std::shared_ptr<const Digest> Of(const std::string& id) {
+    const WorkloadFiles files = library_.Source().Locate(id);
+    return cache_.Get(id, files.revision, [&] {
+      return std::make_shared<Digest>(MakeDigest(library_.GetCatalog(), files.path));
+    });
+  }
+
+ private:
+  Library& library_;
+  Cache<const Digest> cache_{
+      [](const Digest& digest) { return double(1 + digest.kernels.size()) / kKernelsKept; }};
+};
+
+// As a comparison pairs kernels: by full name, or else by a short name that only one has.
+const KernelAnalysis* FindKernel(const Digest& digest, const std::string& name) {
+  const std::vector<KernelAnalysis>& kernels = digest.kernels;
+  const auto exact = std::ranges::find(kernels, name, &KernelAnalysis::name);
+  if (exact != kernels.end()) return &*exact;
+  const std::string short_name = ShortKernelName(name);
+  if (std::ranges::count(kernels, short_name, &KernelAnalysis::short_name) != 1) return nullptr;
+  return &*std::ranges::find(kernels, short_name, &KernelAnalysis::short_name);
+}
+
+struct Visit {
+  WorkloadEntry workload;
+  std::shared_ptr<const Digest> digest;
+  const KernelAnalysis* kernel = nullptr;
+  std::string error;
+};
+
+// The newest of the workloads that the query matches, oldest first.
+std::vector<Visit> VisitsFor(const Query& query, WorkloadSource& source) {
+  const std::string match = query.Text("match").value_or("");
+  const int64_t last = query.Integer("last", 1, kMostLength).value_or(kUsualLength);
+  std::vector<Visit> visits;
+  for (WorkloadEntry& entry : source.List()) {
+    if (entry.id.find(match) != std::string::npos) visits.push_back({std::move(entry)});
+  }
+  std::ranges::stable_sort(visits, {}, [](const Visit& visit) { return visit.workload.saved_at; });
+  visits.erase(visits.begin(), visits.end() - std::min(last, std::ssize(visits)));
+  return visits;
+}
+
+void WriteVisit(const Visit& visit, const std::string& name, JsonWriter& json) {
+  json.Member("workload", visit.workload.id);
+  json.Member("saved_at", visit.workload.saved_at);
+  if (!visit.digest) return json.Member("error", visit.error);
+  json.Member("device", visit.digest->device);
+  if (!visit.kernel) return;
+  json.Key("kernel").Object([&] {
+    json.Member("id", visit.kernel->kernel);
+    json.Member("name", visit.kernel->name);
+    json.Member("paired_by",
+                Name(visit.kernel->name == name ? PairedBy::kName : PairedBy::kShortName));
+    WriteTimesAndLimit(*visit.kernel, json);
+  });
+}
+
+// The kernel is named outright, or by its id in a workload: a name can be too long for a URL.
+std::string WantedName(const Query& query, Digests& digests) {
+  const std::optional<int64_t> id = query.Integer("kernel_id", 0, INT32_MAX);
+  if (!id) return query.Required("name");
+  const auto digest = digests.Of(query.Required("workload"));
+  const auto kernel = std::ranges::find(digest->kernels, *id, &KernelAnalysis::kernel);
+  if (kernel == digest->kernels.end()) throw Error("the workload has no kernel {}", *id);
+  return kernel->name;
+}
+
+std::string HistoryJson(const Query& query, WorkloadSource& source, Digests& digests) {
+  const std::string name = WantedName(query, digests);
+  std::vector<Visit> visits = VisitsFor(query, source);
+  ParallelFor(visits.size(), [&](size_t i) {
+    try {
+      visits[i].digest = digests.Of(visits[i].workload.id);
+      visits[i].kernel = FindKernel(*visits[i].digest, name);
+    } catch (const Error& error) {
+      visits[i].error = error.what();
+    }
+  });
+  JsonWriter json;
+  json.Objects(visits, [&](const Visit& visit) { WriteVisit(visit, name, json); });
+  return json.Take();
+}
+
+void WriteSummary(const Digest& digest, JsonWriter& json) {
+  json.Member("device", digest.device);
+  json.Member("kernel_count", digest.kernels.size());
+  if (!digest.kernels.empty()) json.Member("top_kernel", digest.kernels.front().label);
+  WriteTimesAndLimit(digest.whole, json);
+}
+
+// A workload that cannot be read is listed with the reason.
+std::string SummaryJson(const std::string& id, Digests& digests) {
+  JsonWriter json;
+  json.Object([&] {
+    try {
+      WriteSummary(*digests.Of(id), json);
+    } catch (const Error& error) {
+      json.Member("error", error.what());
+    }
+  });
+  return json.Take();
+}
+
+}  // namespace
+
+void AddHistoryRoutes(Router& router, Library& library) {
+  const auto digests = std::make_shared<Digests>(library);
+  router.Add("/api/summary", {"workload"}, [digests](const Query& query) {
+    return Response{SummaryJson(query.Required("workload"), *digests)};
+  });
+  router.Add("/api/history", {"name", "workload", "kernel_id", "match", "last"},
+             [digests, &library](const Query& query) {
+               return Response{HistoryJson(query, library.Source(), *digests)};
+             });
+}
+
+}  // namespace ridge

@@ -1,0 +1,104 @@
+#include "analysis/add_layout.hpp"
+#include "page/documents.hpp"
+#include "page/html.hpp"
+#include "report/source_text.hpp"
+#include "server/routes.hpp"
+
+namespace ridge {
+namespace {
+
+constexpr int64_t kUsualDispatchRows = 100;
+constexpr int64_t kMostDispatchRows = 1'000'000;
+
+// The report for a route that needs one block, whichever the request names.
+std::shared_ptr<const Report> ReportOn(int block, ReportQuery query, Library& library) {
+  query.options = {.block_tokens = {std::to_string(block)}, .is_instant = true};
+  return library.ReportFor(query);
+}
+
+// The selection and its times. No counter is looked at.
+Analysis Timings(const Query& query, Library& library) {
+  const ReportQuery asked = ParseReportQuery(query);
+  const SideQuery& side = asked.sides.back();
+  return AnalyzeTiming(library.Open(side.workload), side.selection, asked.top_count);
+}
+
+std::string Outline(const Query& query, Library& library) {
+  const SideQuery side = ParseReportQuery(query).sides.back();
+  Analysis analysis = AnalyzeTiming(library.Open(side.workload), {}, /*top_count=*/0);
+  // The tables are those of the chosen GPU's kind, and the choices those of the whole workload.
+  if (const std::vector<int64_t> gpus = query.Integers("gpu", 0, INT32_MAX); !gpus.empty()) {
+    analysis.device = analysis.workload->DeviceOf(static_cast<int>(gpus.front()));
+  }
+  if (!analysis.dispatches.empty()) AddLayout(library.GetCatalog(), {}, analysis);
+  return OutlineJson(library.GetCatalog(), analysis);
+}
+
+std::string Overview(const Query& query, Library& library) {
+  const auto report = ReportOn(kFindingsBlock, ParseReportQuery(query), library);
+  return OverviewJson(report->workloads.back(), Privacy::kWithPrivate);
+}
+
+std::string Dispatches(const Query& query, Library& library) {
+  const size_t offset = query.Integer("offset", 0, INT32_MAX).value_or(0);
+  const size_t count = query.Integer("count", 0, kMostDispatchRows).value_or(kUsualDispatchRows);
+  // The page asks for the overview at the same time, and so this selection is made only once.
+  const auto report = ReportOn(kFindingsBlock, ParseReportQuery(query), library);
+  const Analysis& analysis = report->workloads.back();
+  return DispatchesJson(*analysis.workload, analysis.dispatches, offset, count);
+}
+
+std::string Metrics(const Query& query, Library& library) {
+  return MetricsJson(library.ReportFor(ParseReportQuery(query))->workloads.back());
+}
+
+std::string Inputs(const Query& query, Library& library) {
+  const WantedMetric metric{
+      query.Required("metric"),
+      static_cast<int>(query.Integer("instance", 0, INT16_MAX).value_or(Formula::kAllInstances)),
+      ParseReportQuery(query).options.normalization};
+  if (!library.GetCatalog().metrics.contains(metric.name)) {
+    throw UsageError("there is no metric '{}'", metric.name);
+  }
+  return InputsJson(library.GetCatalog(), Timings(query, library), {&metric, 1});
+}
+
+std::string RooflineOf(const Query& query, Library& library) {
+  const auto report = ReportOn(kRooflineBlock, ParseReportQuery(query), library);
+  return RooflineJson(*report, report->workloads.size() - 1);
+}
+
+std::string ComparisonOf(const Query& query, Library& library) {
+  std::ignore = query.Required("baseline");
+  const ReportQuery asked = ParseReportQuery(query);
+  return ComparisonJson(*library.ReportFor(asked), 1, asked.options.block_tokens.size() == 1);
+}
+
+std::string Code(const Query& query, Library& library) {
+  SourceText source(library.Settings().source_folders, SourceText::Reach::kFoldersOnly);
+  return KernelCodeJson(library.GetCatalog(), Timings(query, library), Privacy::kWithPrivate,
+                        source);
+}
+
+}  // namespace
+
+void AddPageRoutes(Router& router, Library& library) {
+  router.Add("/", {}, [](const Query&) {
+    return Response{PageHtml(), "text/html; charset=utf-8"};
+  });
+  const auto add = [&](const std::string& name, std::string (*make)(const Query&, Library&),
+                       const std::vector<std::string>& more = {}) {
+    router.Add("/api/page/" + name, ReportParameters(more),
+               [&library, make](const Query& query) { return Response{make(query, library)}; });
+  };
+  add("outline", Outline);
+  add("overview", Overview);
+  add("dispatches", Dispatches, {"offset", "count"});
+  add("metrics", Metrics);
+  add("inputs", Inputs, {"metric", "instance"});
+  add("roofline", RooflineOf);
+  add("comparison", ComparisonOf);
+  add("code", Code);
+}
+
+}  // namespace ridge

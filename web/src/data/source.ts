@@ -1,0 +1,83 @@
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
+
+import type {
+  Comparison,
+  Dispatches,
+  Inputs,
+  MetricKey,
+  MetricTable,
+  Normalization,
+  Outline,
+  Overview,
+  Roofline,
+  Visit,
+  WorkloadEntry,
+  WorkloadSummary,
+} from "../model";
+import type { Side } from "../view";
+import type { Code } from "../views/code/model";
+import type {
+  EventDetails,
+  Timeline,
+  TimelineWindow,
+  WindowRequest,
+} from "../views/timeline/model";
+
+/** A kernel's id, or undefined for all the selected kernels together. */
+export type Focus = number | undefined;
+
+/**
+ * Where the documents come from: the file that the page is in, or a server. A document's
+ * `subjects` hold the focus alone. What cannot be had is rejected with an Error that says why.
+ */
+export interface Source {
+  /** Stand for parameters that the address lacks. */
+  defaults: Partial<Record<string, string>>;
+  workloads: () => Promise<WorkloadEntry[]>;
+  outline: (workload: string, gpus: string[]) => Promise<Outline>;
+  /** With a focus, that kernel has its limit and findings even if it is not among the top ones. */
+  overview: (side: Side, focus?: Focus) => Promise<Overview>;
+  dispatches: (side: Side, offset: number, count: number) => Promise<Dispatches>;
+  metrics: (
+    side: Side,
+    focus: Focus,
+    block: number,
+    normalization: Normalization,
+  ) => Promise<MetricTable[]>;
+  inputs: (
+    side: Side,
+    focus: Focus,
+    metric: MetricKey,
+    normalization: Normalization,
+  ) => Promise<Inputs>;
+  roofline: (side: Side, focus: Focus, baseline?: Side) => Promise<Roofline | null>;
+  comparison: (
+    baseline: Side,
+    current: Side,
+    blocks: number[],
+    normalization: Normalization,
+  ) => Promise<Comparison>;
+  code: (side: Side, kernel: number) => Promise<Code>;
+  timeline: (workload: string) => Promise<Timeline>;
+  window: (workload: string, request: WindowRequest) => Promise<TimelineWindow>;
+  event: (
+    workload: string,
+    track: number,
+    row: number,
+    time: number,
+  ) => Promise<EventDetails | null>;
+  /** Only a server has these, and only a server evaluates filters. */
+  server?: {
+    summary: (workload: string) => Promise<WorkloadSummary>;
+    history: (workload: string, kernel: number, match: string) => Promise<Visit[]>;
+  };
+}
+
+export const SourceContext = createContext<Source | undefined>(undefined);
+
+export function useSource(): Source {
+  const source = useContext(SourceContext);
+  if (!source) throw new Error("the page has no source");
+  return source;
+}

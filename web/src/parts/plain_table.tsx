@@ -1,0 +1,38 @@
+import { figure } from "../format";
+import type { PlainTable } from "../model";
+import { Card } from "./card";
+import { Meter } from "./figures";
+import { type Column, Table, csvOf } from "./table";
+
+type Row = PlainTable["rows"][number];
+
+/** Where the text report draws a bar, under no heading, it is of the nearest number before it. */
+function barColumn(rows: Row[]): Column<Row> {
+  const lengthOf = (row: Row) => row.findLast((cell) => typeof cell === "number") ?? 0;
+  const longest = Math.max(...rows.map(lengthOf));
+  return {
+    heading: "",
+    kind: "picture",
+    value: () => undefined,
+    draw: (row) => <Meter percent={(100 * lengthOf(row)) / longest} plain />,
+  };
+}
+
+export function PlainTableCard({ table: { title, headings, rows } }: { table: PlainTable }) {
+  const columns = headings.map((heading, index): Column<Row> => {
+    if (heading === "") return barColumn(rows);
+    const cells = rows.map((row) => row[index] ?? "").filter((cell) => cell !== "");
+    const isFigure = (cell: string | number) => typeof cell === "number" || /^[\d.]+%$/.test(cell);
+    return {
+      heading,
+      kind: cells.every(isFigure) ? "number" : "wraps",
+      value: (row) => row[index],
+      draw: ({ [index]: cell }) => (typeof cell === "number" ? figure(cell) : cell),
+    };
+  });
+  return (
+    <Card title={title} csv={() => csvOf(columns, rows)}>
+      <Table columns={columns} rows={rows} limit={10} />
+    </Card>
+  );
+}
