@@ -1,4 +1,6 @@
 // The tables of one block. Their shape chooses their picture, so users' own panels get one too.
+import { useEffect } from "preact/hooks";
+
 import { type Metric, commonGap, metricsOf } from "../../data/cells";
 import { Loaded, useData } from "../../data/loading";
 import { type Focus, useSource } from "../../data/source";
@@ -132,6 +134,11 @@ function TableCard({ table, focus }: { table: MetricTable; focus: Focus }) {
 export function Block({ block, focus }: { block: number; focus: Focus }) {
   const view = useView();
   const tables = useData(useSource().metrics, view.side(), focus, block, view.normalization);
+  // A metric that was clicked is in view already, and names its kernel. One that was searched for is not.
+  const sought = view.get("of") === undefined && !tables.pending ? view.get("explain") : undefined;
+  useEffect(() => {
+    if (sought) document.querySelector("main tr[aria-current]")?.scrollIntoView({ block: "center" });
+  }, [sought]);
   return (
     <Loaded data={tables}>
       {(loaded) => (

@@ -102,16 +102,7 @@ function Classes({ kernel: { id, classes } }: { kernel: Kernel }) {
   );
 }
 
-/** `listed` is the kernel as the whole selection has it, with its true share of the time. */
-function Verdict({
-  overview,
-  focus,
-  listed,
-}: {
-  overview: Overview;
-  focus: Focus;
-  listed?: Kernel;
-}) {
+function Verdict({ overview, focus }: { overview: Overview; focus: Focus }) {
   const kernel = overview.kernels.find(({ id }) => id === focus);
   if (focus !== undefined && !kernel)
     return <Empty>The filters leave no launch of this kernel.</Empty>;
@@ -131,7 +122,7 @@ function Verdict({
         )}
       </div>
       <Tiles
-        subject={kernel ? { ...kernel, percent: (listed ?? kernel).percent } : overview}
+        subject={kernel ?? overview}
         focus={focus}
       />
       {(kernel ?? overview).bottleneck && (
@@ -148,14 +139,15 @@ function Verdict({
   );
 }
 
-/** A kernel outside the top ones is worked out by itself. */
+/** A kernel outside the top ones is worked out by itself, so its shares of all time mean nothing. */
 function MinorVerdict({ listed }: { listed: Kernel }) {
   const own = useData(useSource().overview, useView().side(), listed.id);
-  return (
-    <Loaded data={own}>
-      {(overview) => <Verdict overview={overview} focus={listed.id} listed={listed} />}
-    </Loaded>
-  );
+  const withoutShares = (overview: Overview): Overview => ({
+    ...overview,
+    kernels: overview.kernels.map((kernel) => ({ ...kernel, percent: listed.percent, classes: [] })),
+    findings: overview.findings?.map((finding) => ({ ...finding, gain: finding.gain.replace(/,.*/, "") })),
+  });
+  return <Loaded data={own}>{(overview) => <Verdict overview={withoutShares(overview)} focus={listed.id} />}</Loaded>;
 }
 
 export function Summary({ focus, selection }: { focus: Focus; selection: Loading<Overview> }) {
