@@ -19,7 +19,7 @@ namespace {
 
 constexpr std::string_view kKnownFormats =
     "Ridge reads its own workloads, rocprof-compute and Omniperf workloads, rocprofv3 and rocprof "
-    "output, and `ncu --csv` files";
+    "output, `ncu --csv` files, and Perfetto and Chrome traces";
 
 // How far into a file that nobody named the search looks for a header.
 constexpr size_t kGlanceBytes = size_t{64} << 10;
@@ -59,6 +59,8 @@ class FolderSearch {
     std::ranges::move(GroupRocprofv3Runs(TakeProcessFiles(loose_files_)),
                       std::back_inserter(found_));
     for (const fs::path& file : loose_files_) Glance(file);
+    // Beside a recording, a viewer's file is another form of it, or an export.
+    if (found_.empty()) FindViewerFiles();
     if (found_.empty()) {
       throw NoRecordingError("{} holds no recording{}. {}", root_.string(),
                              first_refusal_.empty() ? "" : ": " + first_refusal_, kKnownFormats);
@@ -101,6 +103,19 @@ class FolderSearch {
       found_.push_back(LoneFileRecording(file, kGlanceBytes));
     } catch (const Error& error) {
       if (first_refusal_.empty()) first_refusal_ = error.what();
+    }
+  }
+
+  void FindViewerFiles() {
+    for (const fs::path& file : loose_files_) {
+      const fs::path extension = (file.extension() == ".gz" ? file.stem() : file).extension();
+      if (extension != ".json" && extension != ".pftrace" && extension != ".perfetto-trace")
+        continue;
+      try {
+        if (std::optional<Recording> trace = ViewerFileRecording(file)) found_.push_back(*trace);
+      } catch (const Error& error) {
+        if (first_refusal_.empty()) first_refusal_ = error.what();
+      }
     }
   }
 

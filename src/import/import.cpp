@@ -1,5 +1,6 @@
 #include "import/import.hpp"
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <utility>
@@ -18,7 +19,7 @@ namespace {
 
 Workload Read(const Recording& recording, const ImportOptions& options) {
   Workload workload = recording.read(options);
-  if (workload.dispatches.empty()) {
+  if (workload.dispatches.empty() && !workload.timeline) {
     throw Error(
         "{} holds no sound kernel dispatch. {}", recording.path.string(),
         workload.notes.empty()
@@ -37,7 +38,8 @@ Workload ReadRanks(const std::vector<Recording>& recordings, const std::vector<i
   for (size_t i = 0; i < recordings.size(); ++i) {
     Workload rank;
     try {
-      rank = Read(recordings[i], {options.wanted_counters});
+      rank =
+          Read(recordings[i], {.wanted_counters = options.wanted_counters, .with_timeline = false});
     } catch (const Error& error) {
       if (job.dispatches.empty() && i + 1 == recordings.size()) throw;
       job.notes.push_back(
@@ -78,12 +80,15 @@ std::string NameFromPath(const fs::path& path) {
 
 Workload ReadRecordings(const fs::path& path, const ImportOptions& options) {
   const std::vector<Recording> recordings = FindRecordings(path);
+  if (std::ranges::all_of(recordings, IsOnlyATrace)) {
+    if (auto trace = OpenTimeline(recordings)) return WorkloadOfTrace(std::move(trace), options);
+  }
   Workload workload;
   if (recordings.size() == 1) {
     workload = Read(recordings[0], options);
   } else if (const std::vector<int32_t> ranks = RanksOf(recordings); !ranks.empty()) {
     workload = ReadRanks(recordings, ranks, options);
-    workload.source = path;
+    AttachOtherTraces(recordings, ranks, workload);
   } else {
     std::vector<fs::path> choices;
     choices.reserve(recordings.size());
@@ -96,9 +101,7 @@ Workload ReadRecordings(const fs::path& path, const ImportOptions& options) {
 }  // namespace
 
 Workload ImportWorkload(const fs::path& path, const ImportOptions& options) {
-  std::shared_ptr<const timeline::Timeline> trace = OpenTimeline(path);
-  Workload workload =
-      trace ? WorkloadOfTrace(std::move(trace), options) : ReadRecordings(path, options);
+  Workload workload = ReadRecordings(path, options);
   if (workload.source.empty()) workload.source = path;
   if (workload.name.empty()) workload.name = NameFromPath(path);
   DropUnusedKernels(workload);

@@ -18,6 +18,8 @@ struct ImportOptions {
   // back as Workload::totals describes.
   std::function<CounterFilter(const Device&)> wanted_totals;
   bool long_trace_as_totals = false;  // Likewise, for a trace with very many launches.
+  // Whether a rocprofv3 trace with more than kernels is read again, for Workload::timeline.
+  bool with_timeline = true;
 };
 
 // Reads the one recording at or below `path`, in any format Ridge knows, and writes nothing.

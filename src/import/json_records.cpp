@@ -24,7 +24,8 @@ class ByteSource {
 
   explicit ByteSource(const std::filesystem::path& path) : file_(path), buffer_(size_t{64} << 10) {
     Refill();
-    if (std::string_view(next_, end_).starts_with("\xEF\xBB\xBF{")) next_ += 3;
+    const std::string_view head(next_, end_);
+    if (head.size() > 3 && head.starts_with("\xEF\xBB\xBF")) next_ += 3;
   }
 
   [[nodiscard]] char Peek() const { return *next_; }
@@ -72,9 +73,11 @@ class RecordCollector : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, R
       : source_(source), visitors_(visitors) {}
 
   bool Default() { return String("", 0, false); }
+  bool Bool(bool value) { return value ? String("true", 4, false) : String("false", 5, false); }
 
   // Numbers come here too, unparsed.
   bool String(const char* text, size_t length, bool) {
+    if (in_text_) return AddToText({text, length});
     if (!visit_) {
       const auto found = visitors_.texts.find(path_);
       if (found != visitors_.texts.end()) found->second({text, length});
@@ -85,12 +88,14 @@ class RecordCollector : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, R
     JsonField& field = fields_[field_count_++];
     // No field of interest has a long path, and a long key must not be copied for each value.
     constexpr size_t kLongestPath = 128;
-    field.path.assign(path_, std::min(open_[record_depth_] + 1, path_.size()), kLongestPath);
+    const size_t record_path = open_[record_depth_];
+    field.path.assign(path_, std::min(record_path + (record_path > 0), path_.size()), kLongestPath);
     field.text.assign(text, length);
     return true;
   }
 
   bool Key(const char* name, size_t length, bool) {
+    if (in_text_) return AddToText(std::string(name, length) + ':');
     path_.resize(open_.back());
     if (!path_.empty()) path_ += '.';
     path_.append(name, length);
@@ -98,21 +103,20 @@ class RecordCollector : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, R
   }
 
   bool StartArray() {
-    if (open_.size() == limits::kNesting) {
-      throw Error("{} is nested deeper than the limit of {} levels", source_.Name(),
-                  limits::kNesting);
+    if (visit_ && visitors_.arrays_as_text) {
+      String("[", 1, false);
+      ++in_text_;
     }
-    open_.push_back(path_.size());
-    return true;
+    return Open();
   }
 
-  bool EndArray(size_t) {
-    path_.resize(open_.back());
-    open_.pop_back();
-    return true;
-  }
+  bool EndArray(size_t) { return Close(']'); }
 
   bool StartObject() {
+    if (in_text_) {
+      ++in_text_;
+      return AddToText("{") && Open();
+    }
     if (const auto found = visit_ ? visitors_.records.end() : visitors_.records.find(path_);
         found != visitors_.records.end()) {
       visit_ = &found->second;
@@ -120,11 +124,12 @@ class RecordCollector : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, R
       field_count_ = 0;
     }
     ++open_objects_;
-    return StartArray();
+    return Open();
   }
 
-  bool EndObject(size_t members) {
-    EndArray(members);
+  bool EndObject(size_t) {
+    if (in_text_) return Close('}');
+    Close('}');
     if (visit_ && open_.size() == record_depth_) {
       (*std::exchange(visit_, nullptr))({{fields_.data(), field_count_}});
       source_.Release();
@@ -134,6 +139,32 @@ class RecordCollector : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, R
   }
 
  private:
+  bool Open() {
+    if (open_.size() == limits::kNesting) {
+      throw Error("{} is nested deeper than the limit of {} levels", source_.Name(),
+                  limits::kNesting);
+    }
+    open_.push_back(path_.size());
+    return true;
+  }
+
+  bool Close(char bracket) {
+    if (in_text_) {
+      fields_[field_count_ - 1].text += bracket;
+      --in_text_;
+    }
+    path_.resize(open_.back());
+    open_.pop_back();
+    return true;
+  }
+
+  bool AddToText(std::string_view token) {
+    std::string& text = fields_[field_count_ - 1].text;
+    if (!text.ends_with('[') && !text.ends_with('{') && !text.ends_with(':')) text += ',';
+    text += token;
+    return true;
+  }
+
   ByteSource& source_;
   const JsonVisitors& visitors_;
   std::string path_;
@@ -143,6 +174,7 @@ class RecordCollector : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, R
   size_t record_depth_ = 0;
   std::vector<JsonField> fields_;  // Kept from record to record, with the memory of their strings.
   size_t field_count_ = 0;
+  size_t in_text_ = 0;  // How many brackets are open in an array that becomes text.
 };
 
 }  // namespace

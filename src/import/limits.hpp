@@ -20,6 +20,12 @@ inline constexpr uint64_t kBytesAtAnyRatio = uint64_t{64} << 20;
 // rocpd's own views need fewer than 10.
 inline constexpr uint64_t kSqlStepsPerByte = 200;
 
+// Of another tool's trace: its different names, and as much again of arguments; its tracks; and
+// its times, which leave room for sums.
+inline constexpr size_t kTraceTextBytes = size_t{48} << 20;
+inline constexpr size_t kTraceTracks = 500'000;
+inline constexpr int64_t kLatestNs = int64_t{1} << 62;
+
 inline constexpr int kSearchDepth = 6;
 inline constexpr size_t kSearchEntries = 200'000;
 

@@ -5,8 +5,19 @@
 #include "import/amd/long_csv.hpp"
 #include "import/ncu/ncu_csv.hpp"
 #include "import/rocprofv3/runs.hpp"
+#include "import/traces/viewer_files.hpp"
 
 namespace ridge {
+
+std::optional<Recording> ViewerFileRecording(const std::filesystem::path& path) {
+  constexpr size_t kMostBeforeEvents = size_t{4} << 20;
+  const auto recording = [&](auto read) {
+    return Recording{path, {}, std::bind_front(read, path)};
+  };
+  if (IsChromeTrace(path, kMostBeforeEvents)) return recording(ReadChromeTrace);
+  if (IsPerfettoTrace(path)) return recording(ReadPerfettoTrace);
+  return std::nullopt;
+}
 
 Recording LoneFileRecording(const std::filesystem::path& path, size_t preamble_bytes) {
   if (path.extension() == ".ncu-rep") {
@@ -15,6 +26,7 @@ Recording LoneFileRecording(const std::filesystem::path& path, size_t preamble_b
   }
   if (IsRocpd(path)) return SingleProcessRecording({.database = path});
   if (IsRocprofv3Json(path)) return SingleProcessRecording({.json = path});
+  if (std::optional<Recording> trace = ViewerFileRecording(path)) return std::move(*trace);
   const CsvFile file(path, {.preamble_bytes = preamble_bytes});
   if (IsNcuCsv(file.Header()))
     return {path, [=](const ImportOptions& options) { return ReadNcuCsv(path, options); }};

@@ -8,16 +8,22 @@ namespace ridge {
 namespace fs = std::filesystem;
 
 std::shared_ptr<const timeline::Timeline> OpenTimeline(const fs::path& path) {
-  std::error_code error;
-  if (!fs::is_directory(path, error)) return nullptr;
-  const std::vector<Recording> recordings = FindRecordings(path);
+  return OpenTimeline(FindRecordings(path));
+}
+
+std::shared_ptr<const timeline::Timeline> OpenTimeline(const std::vector<Recording>& recordings) {
+  std::vector<int32_t> ranks;
+  if (recordings.size() > 1 && (ranks = RanksOf(recordings)).empty()) return nullptr;
   std::vector<fs::path> traces;
   for (const Recording& recording : recordings) {
-    if (!native::IsTrace(recording.path)) return nullptr;
+    if (!native::IsTrace(recording.path)) return ReadOtherTraces(recordings, ranks);
     traces.push_back(recording.path);
   }
-  if (traces.size() > 1 && RanksOf(recordings).empty()) return nullptr;
   return native::OpenTrace(traces);
+}
+
+bool IsOnlyATrace(const Recording& recording) {
+  return !recording.read || native::IsTrace(recording.path);
 }
 
 }  // namespace ridge

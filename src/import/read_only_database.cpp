@@ -79,6 +79,13 @@ std::vector<std::string> ReadOnlyDatabase::Columns(std::string_view table) {
   return columns;
 }
 
+bool ReadOnlyDatabase::HasRows(std::string_view table) {
+  if (Columns(table).empty()) return false;
+  bool has_rows = false;
+  ForEachRow(Format("SELECT 1 FROM {} LIMIT 1", table), [&](const SqlRow&) { has_rows = true; });
+  return has_rows;
+}
+
 void ReadOnlyDatabase::ForEachRow(const std::string& query,
                                   const std::function<void(const SqlRow&)>& visit) {
   sqlite3_stmt* prepared = nullptr;

@@ -37,6 +37,7 @@ class ReadOnlyDatabase {
 
   // Of a table or view; none if it does not exist.
   std::vector<std::string> Columns(std::string_view table);
+  bool HasRows(std::string_view table);
   void ForEachRow(const std::string& query, const std::function<void(const SqlRow&)>& visit);
 
  private:

@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "import/traces/trace_builder.hpp"
 
 namespace ridge {
 
@@ -20,6 +21,32 @@ CounterFilter WantedCounters(const ImportOptions& options, std::span<const Devic
     return std::ranges::any_of(filters,
                                [&](const CounterFilter& wanted) { return wanted(counter); });
   };
+}
+
+std::shared_ptr<const timeline::Timeline> ReadOtherTraces(std::span<const Recording> recordings,
+                                                          std::span<const int32_t> ranks) {
+  if (!std::ranges::all_of(recordings, [](auto& one) { return bool(one.add_to_trace); })) return {};
+  TraceBuilder builder;
+  for (size_t i = 0; i < recordings.size(); ++i) {
+    recordings[i].add_to_trace(builder, ranks.empty() ? std::nullopt : std::optional(ranks[i]));
+  }
+  if (builder.IsEmpty() || (builder.GetFacts().has_counters && !builder.HasKernels())) return {};
+  return std::move(builder).Finish();
+}
+
+void AttachOtherTraces(std::span<const Recording> recordings, std::span<const int32_t> ranks,
+                       Workload& workload) {
+  if (!workload.passes.empty()) return;
+  try {
+    workload.timeline = ReadOtherTraces(recordings, ranks);
+  } catch (const Error& error) {
+    workload.notes.push_back({"no_timeline", Format("There is no timeline: {}.", error.what())});
+  }
+  if (workload.timeline && workload.timeline->GetFacts().has_counters) workload.timeline = nullptr;
+  if (!workload.timeline) return;
+  for (const auto& [code, message] : workload.timeline->GetTables().Notes()) {
+    workload.notes.push_back({code, message});
+  }
 }
 
 void RefuseSeveralRuns(const std::filesystem::path& path,

@@ -2,6 +2,8 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -10,12 +12,25 @@
 // What the readers of all formats have in common.
 namespace ridge {
 
+class TraceBuilder;
+
 // One run of a program, found on disk and not yet read.
 struct Recording {
   std::filesystem::path path;  // Given to `-p`, it picks this recording and no other.
-  // The workload's name may be left empty, and its dispatches too.
+  // The workload's name may be left empty, and its dispatches too. Unset for a viewer's file.
   std::function<Workload(const ImportOptions&)> read;
+  // Set for another tool's trace. The rank is given where the recording is one of several.
+  std::function<void(TraceBuilder&, std::optional<int32_t> rank)> add_to_trace;
 };
+
+// The timeline of other tools' traces, with a rank for each if there are several. Null if one of
+// them is no trace, or has counters and no times, or if they have no event.
+std::shared_ptr<const timeline::Timeline> ReadOtherTraces(std::span<const Recording> recordings,
+                                                          std::span<const int32_t> ranks);
+
+// Gives the workload that timeline and its notes, unless counting has distorted it.
+void AttachOtherTraces(std::span<const Recording> recordings, std::span<const int32_t> ranks,
+                       Workload& workload);
 
 // Keeps the counters that are wanted for any of `devices`. Asks once for each architecture.
 CounterFilter WantedCounters(const ImportOptions& options, std::span<const Device> devices);

@@ -63,6 +63,7 @@ void RecordOwnDurations(Workload& run) {
 }  // namespace
 
 void AppendSibling(Run& run, Run sibling) {
+  run.has_other_events = sibling.has_other_events |= run.has_other_events;
   if (run.workload.dispatches.empty()) {
     sibling.workload.notes.insert(sibling.workload.notes.begin(), run.workload.notes.begin(),
                                   run.workload.notes.end());

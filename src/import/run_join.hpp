@@ -11,8 +11,9 @@ namespace ridge {
 
 // One execution of a program that a profiler ran several times, once for each pass.
 struct Run {
-  Workload workload;         // Its name says where the run was read from.
-  size_t counter_count = 0;  // Recorded for a launch, wanted or not.
+  Workload workload;              // Its name says where the run was read from.
+  size_t counter_count = 0;       // Recorded for a launch, wanted or not.
+  bool has_other_events = false;  // API calls, markers or copies were traced too.
 };
 
 // Adds `sibling`, further processes of the same execution, to `run`.

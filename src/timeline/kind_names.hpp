@@ -13,9 +13,13 @@ inline constexpr auto kKindNames = std::to_array<std::string_view>(
      "pause", "mark", "allocate", "free", "sample", "counter"});
 static_assert(kKindNames.size() == static_cast<size_t>(record::kLastEventKind) + 1);
 
-// The categories of what an export adds: a slice that stands for several events, and a remark.
+// The categories of what an export adds: a slice for several events, a GPU's name, and a remark.
 inline constexpr std::string_view kMergedCategory = "ridge_merged";
+inline constexpr std::string_view kDeviceCategory = "ridge_device";
 inline constexpr std::string_view kNoteCategory = "ridge_note";
+// The remark for Facts::omits_gpu_work.
+inline constexpr std::string_view kOmitsGpuWorkNote =
+    "Some GPU work is left out, so not every gap is idle time.";
 
 constexpr std::string_view NameOf(EventKind kind) { return kKindNames[static_cast<size_t>(kind)]; }
 

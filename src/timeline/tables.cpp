@@ -31,6 +31,11 @@ uint32_t Tables::AddName(std::string_view text) {
   return number;
 }
 
+std::optional<uint32_t> Tables::FindName(std::string_view text) const {
+  const auto known = name_numbers_.find(text);
+  return known == name_numbers_.end() ? std::nullopt : std::optional(known->second);
+}
+
 uint32_t Tables::AddStack(StackFrame frame) {
   return Intern(stack_numbers_, uint64_t{frame.parent} << 32 | frame.name, stacks_, frame);
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -57,6 +58,7 @@ class Tables {
   [[nodiscard]] const std::vector<record::Device>& Devices() const { return devices_; }
   [[nodiscard]] const std::vector<record::Note>& Notes() const { return notes_; }
 
+  [[nodiscard]] std::optional<uint32_t> FindName(std::string_view text) const;
   // Outermost first.
   [[nodiscard]] std::vector<std::string> NamesOfStack(uint32_t stack) const;
   // For people: "GPU 0 queue 7", "worker 4711", "GPU 0 memory in use".

@@ -9,19 +9,6 @@ namespace ridge {
 namespace fs = std::filesystem;
 namespace {
 
-// An unusable file costs only what it holds.
-void ReadIfUsable(const fs::path& path, std::string_view anchor, std::vector<Note>& notes,
-                  const std::function<void(CsvFile&)>& read) {
-  if (path.empty()) return;
-  try {
-    CsvFile file(path, {.anchors = {anchor}});
-    read(file);
-    file.ReportFlaws(notes);
-  } catch (const NoTableError& error) {
-    notes.push_back(SetAside(error));
-  }
-}
-
 void ReadAgents(CsvFile& file, Agents& agents) {
   file.ForEachRow([&](const CsvRow& row) {
     Agents::Fields fields;
@@ -67,6 +54,24 @@ void ForEachHostSpan(CsvFile& file, const std::function<void(MarkerRanges::Range
 
 }  // namespace
 
+const fs::path& ProcessCsvFiles::FileOfOtherEvents() const {
+  if (!api_traces.empty()) return api_traces[0];
+  if (!markers.empty()) return markers;
+  return copies.empty() ? allocations : copies;
+}
+
+void ReadIfUsable(const fs::path& path, std::string_view anchor, std::vector<Note>& notes,
+                  const std::function<void(CsvFile&)>& read) {
+  if (path.empty()) return;
+  try {
+    CsvFile file(path, {.anchors = {anchor}});
+    read(file);
+    file.ReportFlaws(notes);
+  } catch (const NoTableError& error) {
+    notes.push_back(SetAside(error));
+  }
+}
+
 Run ReadRocprofv3Csv(const ProcessCsvFiles& files, const std::string& name,
                      const ImportOptions& options) {
   std::vector<Note> agent_notes;
@@ -91,7 +96,9 @@ Run ReadRocprofv3Csv(const ProcessCsvFiles& files, const std::string& name,
       ForEachHostSpan(file, [&](const MarkerRanges::Range& call) { ranges.AddHostCall(call); });
     });
   }
-  return FinishProcess(std::move(builder), ranges, agents);
+  Run run = FinishProcess(std::move(builder), ranges, agents);
+  run.has_other_events = !files.FileOfOtherEvents().empty();
+  return run;
 }
 
 }  // namespace ridge

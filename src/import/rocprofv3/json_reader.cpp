@@ -14,8 +14,6 @@ namespace ridge {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr std::string_view kRoot = "rocprofiler-sdk-tool";
-
 std::optional<Timestamp> Time(const JsonRecord& record, std::string_view path) {
   const std::optional<int64_t> ns = record.Integer(path);
   return ns ? std::optional(Timestamp{*ns}) : std::nullopt;
@@ -196,18 +194,23 @@ class ProcessRecords {
 
 }  // namespace
 
+Note CutOffJsonNote(const fs::path& path) {
+  return {"cut_off", Format("{} breaks off or stops being JSON; what precedes the break is used.",
+                            path.filename().string())};
+}
+
 bool IsRocprofv3Json(const fs::path& path) {
-  return ReadFirstBytes(path, 256).find(kRoot) != std::string::npos;
+  return ReadFirstBytes(path, 256).find(kJsonRoot) != std::string::npos;
 }
 
 Run ReadRocprofv3Json(const fs::path& path, const std::string& name, const ImportOptions& options) {
   Run all;
   ProcessRecords records;
   JsonVisitors visitors;
+  bool has_other_events = false;
   const auto on = [&](std::string_view array, void (ProcessRecords::*add)(const JsonRecord&)) {
-    visitors.records[Format("{}.{}", kRoot, array)] = [&records, add](const JsonRecord& record) {
-      (records.*add)(record);
-    };
+    visitors.records[Format("{}.{}", kJsonRoot, array)] =
+        [&records, add](const JsonRecord& record) { (records.*add)(record); };
   };
   on("agents", &ProcessRecords::AddAgent);
   on("counters", &ProcessRecords::AddCounter);
@@ -220,19 +223,25 @@ Run ReadRocprofv3Json(const fs::path& path, const std::string& name, const Impor
   on("code_objects", &ProcessRecords::AddCodeObject);
   on("buffer_records.pc_sample_host_trap", &ProcessRecords::AddSample);
   on("buffer_records.pc_sample_stochastic", &ProcessRecords::AddSample);
-  visitors.texts = {{Format("{}.strings.pc_sample_instructions", kRoot),
+  for (const char* array : {"hip_api", "hsa_api", "marker_api", "memory_copy"}) {
+    auto& visit = visitors.records[Format("{}.buffer_records.{}", kJsonRoot, array)];
+    visit = [&has_other_events, add = visit](const JsonRecord& record) {
+      has_other_events = true;
+      if (add) add(record);
+    };
+  }
+  visitors.texts = {{Format("{}.strings.pc_sample_instructions", kJsonRoot),
                      [&](std::string_view text) { records.Samples().AddInstruction(text); }},
-                    {Format("{}.strings.pc_sample_comments", kRoot),
+                    {Format("{}.strings.pc_sample_comments", kJsonRoot),
                      [&](std::string_view text) { records.Samples().AddComment(text); }}};
   visitors.end_of_section = [&] {
     AppendSibling(all, std::exchange(records, {}).Finish(path, name, options));
   };
   if (!ReadJsonRecords(path, visitors)) {
     visitors.end_of_section();
-    all.workload.notes.push_back(
-        {"cut_off", Format("{} breaks off or stops being JSON; what precedes the break is used.",
-                           path.filename().string())});
+    all.workload.notes.push_back(CutOffJsonNote(path));
   }
+  all.has_other_events = has_other_events;
   return all;
 }
 

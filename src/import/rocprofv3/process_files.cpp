@@ -4,7 +4,9 @@
 #include <map>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "import/recording.hpp"
+#include "import/rocprofv3/process_trace.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;
@@ -28,8 +30,13 @@ class FileSorter {
   }
 
   std::vector<ProcessFiles> Processes() && {
-    std::erase_if(processes_,
-                  [](const ProcessFiles& process) { return process.MainFile().empty(); });
+    const auto has_dispatches = [](const ProcessFiles& process) {
+      return &process.MainFile() != &process.csv.FileOfOtherEvents();
+    };
+    const bool any_has = std::ranges::any_of(processes_, has_dispatches);
+    std::erase_if(processes_, [&](const ProcessFiles& process) {
+      return any_has ? !has_dispatches(process) : process.MainFile().empty();
+    });
     return std::move(processes_);
   }
 
@@ -46,13 +53,15 @@ class FileSorter {
          {std::pair<std::string_view, Slot>("counter_collection", &ProcessCsvFiles::counters),
           {"kernel_trace", &ProcessCsvFiles::kernel_trace},
           {"agent_info", &ProcessCsvFiles::agents},
-          {"marker_api_trace", &ProcessCsvFiles::markers}}) {
+          {"marker_api_trace", &ProcessCsvFiles::markers},
+          {"memory_copy_trace", &ProcessCsvFiles::copies},
+          {"memory_allocation_trace", &ProcessCsvFiles::allocations}}) {
       if (stem.ends_with(kind)) return Place(Owner(file, stem, kind).csv.*slot, file);
     }
     for (const std::string_view kind : {"pc_sampling_host_trap", "pc_sampling_stochastic"}) {
       if (stem.ends_with(kind)) return Owner(file, stem, kind).has_pc_samples = true;
     }
-    for (const std::string_view kind : {"hip_api_trace", "hsa_api_trace"}) {
+    for (const std::string_view kind : {"hip_api_trace", "hsa_api_trace", "rccl_api_trace"}) {
       if (stem.ends_with(kind))
         return Place(Owner(file, stem, kind).csv.api_traces.emplace_back(), file);
     }
@@ -76,15 +85,16 @@ class FileSorter {
 
 const fs::path& ProcessFiles::MainFile() const {
   if (has_pc_samples && !json.empty()) return json;
-  for (const fs::path* file : {&csv.counters, &database, &csv.kernel_trace}) {
+  for (const fs::path* file : {&csv.counters, &database, &csv.kernel_trace, &json}) {
     if (!file->empty()) return *file;
   }
-  return json;
+  return csv.FileOfOtherEvents();
 }
 
 bool ProcessFiles::HasCsv(const fs::path& file) const {
   return file == csv.counters || file == csv.kernel_trace || file == csv.agents ||
-         file == csv.markers || std::ranges::count(csv.api_traces, file) > 0;
+         file == csv.markers || file == csv.copies || file == csv.allocations ||
+         std::ranges::count(csv.api_traces, file) > 0;
 }
 
 Run ProcessFiles::Read(const std::string& name, const ImportOptions& options) const {
@@ -97,6 +107,14 @@ Run ProcessFiles::Read(const std::string& name, const ImportOptions& options) co
          "PC samples are read from JSON only; record with --output-format json."});
   }
   return run;
+}
+
+// The CSV form lacks the sizes of copies, so the others come first.
+void ProcessFiles::AddToTrace(TraceBuilder& builder, int32_t rank) const {
+  const timeline::Process process{static_cast<int32_t>(ParseInteger(prefix).value_or(0)), rank};
+  if (!database.empty()) return ReadRocpdTrace(database, process, builder);
+  if (!json.empty()) return ReadJsonTrace(json, process, builder);
+  ReadCsvTrace(csv, process, builder);
 }
 
 std::vector<ProcessFiles> TakeProcessFiles(std::vector<fs::path>& files) {

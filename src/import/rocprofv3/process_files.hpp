@@ -8,6 +8,8 @@
 
 namespace ridge {
 
+class TraceBuilder;
+
 // What rocprofv3 wrote for one process: the files in one folder that start with one prefix.
 struct ProcessFiles {
   std::filesystem::path folder;
@@ -17,14 +19,16 @@ struct ProcessFiles {
   std::filesystem::path json;
   bool has_pc_samples = false;  // Of which only the JSON tells the addresses.
 
-  // The file that the dispatches are read from, of the forms that hold the same; empty if none.
+  // The file that the dispatches are read from, of the forms that hold the same. Without
+  // dispatches, one with other events; empty if there is none either.
   [[nodiscard]] const std::filesystem::path& MainFile() const;
   [[nodiscard]] bool HasCsv(const std::filesystem::path& file) const;
   [[nodiscard]] Run Read(const std::string& name, const ImportOptions& options) const;
+  void AddToTrace(TraceBuilder& builder, int32_t rank) const;
 };
 
 // Takes rocprofv3's files out of `files`, which are in natural order. Processes that have no file
-// of dispatches are left out.
+// of dispatches are left out, unless none has one.
 std::vector<ProcessFiles> TakeProcessFiles(std::vector<std::filesystem::path>& files);
 
 }  // namespace ridge

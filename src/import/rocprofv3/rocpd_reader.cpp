@@ -179,7 +179,9 @@ Run ReadRocpd(const fs::path& path, const std::string& name, const ImportOptions
                                                  path.filename().string())});
   }
   MarkerRanges ranges = ReadRanges(database);
-  return FinishProcess(std::move(builder), ranges, agents);
+  Run run = FinishProcess(std::move(builder), ranges, agents);
+  run.has_other_events = database.HasRows("regions") || database.HasRows("memory_copies");
+  return run;
 }
 
 }  // namespace ridge

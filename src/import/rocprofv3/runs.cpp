@@ -83,19 +83,33 @@ Run ReadPass(const std::vector<ProcessFiles>& processes, const std::string& name
   return pass;
 }
 
+Workload ReadPasses(const Recording& recording, const Passes& passes,
+                    const ImportOptions& options) {
+  std::vector<Run> runs;
+  for (const auto& [number, processes] : passes) {
+    const std::string name =
+        number > 0 ? Format("pass {}", number) : processes[0].MainFile().filename().string();
+    runs.push_back(ReadPass(processes, name, options));
+  }
+  const bool wants_timeline = options.with_timeline && runs[0].has_other_events;
+  const bool has_counters = runs[0].counter_count > 0;
+  Workload workload = JoinRuns(std::move(runs), Duration::kMedianOfCounterRows);
+  const ProcessFiles& first = passes.begin()->second[0];
+  workload.name = IsNamed(first) ? first.prefix : "";
+  if (wants_timeline && !has_counters) AttachOtherTraces({&recording, 1}, {}, workload);
+  return workload;
+}
+
 Recording RecordingOf(const fs::path& path, const Passes& passes) {
-  return {path, [=](const ImportOptions& options) {
-            std::vector<Run> runs;
-            for (const auto& [number, processes] : passes) {
-              const std::string name = number > 0 ? Format("pass {}", number)
-                                                  : processes[0].MainFile().filename().string();
-              runs.push_back(ReadPass(processes, name, options));
-            }
-            Workload workload = JoinRuns(std::move(runs), Duration::kMedianOfCounterRows);
-            const ProcessFiles& first = passes.begin()->second[0];
-            workload.name = IsNamed(first) ? first.prefix : "";
-            return workload;
-          }};
+  Recording recording{path};
+  if (passes.size() == 1) {
+    recording.add_to_trace = [processes = passes.begin()->second](TraceBuilder& builder,
+                                                                  std::optional<int32_t> rank) {
+      for (const ProcessFiles& process : processes) process.AddToTrace(builder, rank.value_or(0));
+    };
+  }
+  recording.read = std::bind_front(ReadPasses, recording, passes);
+  return recording;
 }
 
 // A trace named "x" beside counter runs named "x_something" is the one that covers the program.
@@ -114,13 +128,15 @@ std::optional<Recording> TraceAmongCounterRuns(const std::vector<ProcessFiles>& 
   }
   const Recording alone = SingleProcessRecording(*trace);
   return Recording{
-      alone.path, [=](const ImportOptions& options) {
+      alone.path,
+      [=](const ImportOptions& options) {
         Workload workload = alone.read(options);
         workload.notes.push_back({"other_runs", Format("This is the trace only. Counters are in "
                                                        "other runs, which -p opens one by one: {}.",
                                                        Join(others, ", "))});
         return workload;
-      }};
+      },
+      alone.add_to_trace};
 }
 
 }  // namespace

@@ -1,0 +1,119 @@
+#include "import/traces/trace_builder.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "filter/kernel_symbol.hpp"
+#include "import/limits.hpp"
+#include "timeline/event_store.hpp"
+
+namespace ridge {
+
+using timeline::Event;
+
+class TraceBuilder::Stored : public timeline::Timeline {
+ public:
+  void Read(const timeline::Window& window, const timeline::EventSink& sink) const override {
+    events_.Read(window, WithTracks(sink));
+  }
+
+  void ReadInOrder(const timeline::Window& window, const timeline::EventSink& sink) const override {
+    events_.ReadInOrder(window, WithTracks(sink));
+  }
+
+ private:
+  friend TraceBuilder;
+
+  [[nodiscard]] timeline::EventSink WithTracks(const timeline::EventSink& sink) const {
+    return [this, &sink](std::span<const Event> stored) {
+      std::vector<Event> events(stored.begin(), stored.end());
+      for (Event& event : events) event.track = tracks_[event.track];
+      sink(events);
+    };
+  }
+
+  timeline::EventStore events_;
+  std::vector<uint32_t> tracks_;  // What each reserved number stands for.
+};
+
+TraceBuilder::TraceBuilder() : stored_(std::make_unique<Stored>()) {}
+TraceBuilder::~TraceBuilder() = default;
+
+timeline::Tables& TraceBuilder::GetTables() { return stored_->tables_; }
+timeline::Facts& TraceBuilder::GetFacts() { return stored_->facts_; }
+
+void TraceBuilder::AddNotes(const std::vector<Note>& notes) {
+  for (const auto& [code, message] : notes) GetTables().AddNote({code, message});
+}
+
+uint32_t TraceBuilder::TextWithin(size_t& used_bytes, std::string_view text) {
+  constexpr size_t kBytesPerEntry = 100;
+  timeline::Tables& tables = GetTables();
+  if (used_bytes > limits::kTraceTextBytes) {
+    const std::optional<uint32_t> known = tables.FindName(text);
+    lost_texts_ += !known;
+    return known.value_or(0);
+  }
+  const size_t count = tables.Names().size();
+  const uint32_t number = tables.AddName(text);
+  if (number == count) used_bytes += text.size() + kBytesPerEntry;
+  return number;
+}
+
+uint32_t TraceBuilder::Name(std::string_view text) { return TextWithin(name_bytes_, text); }
+uint32_t TraceBuilder::Detail(std::string_view text) { return TextWithin(detail_bytes_, text); }
+
+uint32_t TraceBuilder::KernelName(std::string_view symbol) {
+  const auto [entry, is_new] = kernel_names_.try_emplace(Name(symbol));
+  if (!is_new) return entry->second;
+  const std::string name = entry->first == 0 ? "" : KernelNameFromSymbol(symbol);
+  return entry->second = GetTables().AddName(name.empty() ? "(unnamed kernel)" : name);
+}
+
+uint32_t TraceBuilder::ReserveTrack() {
+  if (is_used_.size() == limits::kTraceTracks) {
+    throw Error("the trace has more than the limit of {} tracks", limits::kTraceTracks);
+  }
+  is_used_.push_back(false);
+  stored_->tracks_.push_back(0);
+  return static_cast<uint32_t>(is_used_.size() - 1);
+}
+
+void TraceBuilder::DefineTrack(uint32_t reserved, const timeline::Process& process,
+                               timeline::Track track) {
+  if (!is_used_[reserved]) return;
+  track.process = GetTables().AddProcess(process);
+  stored_->tracks_[reserved] = GetTables().AddTrack(track);
+}
+
+bool TraceBuilder::Add(const Event& event) {
+  if (event.begin_ns < 0 || event.duration_ns < 0 ||
+      event.duration_ns > limits::kLatestNs - event.begin_ns) {
+    return false;
+  }
+  timeline::Window& span = GetFacts().span;
+  if (event_count_++ == 0) span.begin_ns = event.begin_ns;
+  span = {std::min(span.begin_ns, event.begin_ns), std::max(span.end_ns, event.End())};
+  is_used_[event.track] = true;
+  stored_->events_.Add(event);
+  return true;
+}
+
+std::shared_ptr<const timeline::Timeline> TraceBuilder::Finish() && {
+  if (lost_texts_ > 0) {
+    GetTables().AddNote({"too_much_text",
+                         Format("The trace has over {} MiB of different names or arguments; those "
+                                "of {} are left out.",
+                                limits::kTraceTextBytes >> 20, Count(lost_texts_, "later event"))});
+  }
+  stored_->events_.Seal();
+  return std::move(stored_);
+}
+
+bool IsWaitingCall(std::string_view function) {
+  return function.find("Synchronize") != std::string_view::npos ||
+         function.starts_with("hsa_signal_wait") || function.starts_with("hsa_amd_signal_wait");
+}
+
+}  // namespace ridge

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <unordered_map>
+
+#include "timeline/timeline.hpp"
+#include "workload/workload.hpp"
+
+namespace ridge {
+
+// Makes a timeline of another tool's trace, which is parsed once and never held in memory. Such
+// files have their events in any order, and may describe a track after them.
+class TraceBuilder {
+ public:
+  TraceBuilder();
+  ~TraceBuilder();
+
+  timeline::Tables& GetTables();
+  timeline::Facts& GetFacts();
+  void AddNotes(const std::vector<Note>& notes);
+
+  // Past limits::kTraceTextBytes, new names and details are left out with a note.
+  uint32_t Name(std::string_view text);
+  uint32_t KernelName(std::string_view symbol);
+  uint32_t Detail(std::string_view text);
+
+  // A number for Event::track. It must be defined before Finish, which drops it if it is unused.
+  uint32_t ReserveTrack();
+  void DefineTrack(uint32_t reserved, const timeline::Process& process, timeline::Track track);
+
+  // Returns false, and leaves the event out, if its times are negative or beyond any clock's.
+  bool Add(const timeline::Event& event);
+  [[nodiscard]] bool IsEmpty() const { return event_count_ == 0; }
+  [[nodiscard]] bool HasKernels() const { return !kernel_names_.empty(); }
+
+  std::shared_ptr<const timeline::Timeline> Finish() &&;
+
+ private:
+  class Stored;
+
+  uint32_t TextWithin(size_t& used_bytes, std::string_view text);
+
+  std::unique_ptr<Stored> stored_;
+  std::vector<bool> is_used_;  // Of each reserved track.
+  std::unordered_map<uint32_t, uint32_t> kernel_names_;
+  size_t name_bytes_ = 0;
+  size_t detail_bytes_ = 0;
+  uint64_t lost_texts_ = 0;
+  uint64_t event_count_ = 0;
+};
+
+// Whether a function of a GPU's API does nothing but wait for the GPU.
+bool IsWaitingCall(std::string_view function);
+
+}  // namespace ridge
