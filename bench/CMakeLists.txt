@@ -12,6 +12,9 @@ target_link_libraries(synthetic_job PRIVATE ridge_test_support)
 add_executable(synthetic_trace synthetic_trace.cpp)
 target_link_libraries(synthetic_trace PRIVATE ridge_test_support)
 
+add_executable(timeline_windows timeline_windows.cpp)
+target_link_libraries(timeline_windows PRIVATE ridge_export)
+
 if(CMAKE_CUDA_COMPILER)
   add_executable(slowdown slowdown.cu)
 endif()

@@ -1,5 +1,6 @@
-// Fuzzes the importer of whichever format the folder $RIDGE_FUZZ_SAMPLE is in. An input is that
-// folder's files in the order of their names, with a line "%%" between them.
+// Fuzzes the importer of whichever format the folder $RIDGE_FUZZ_SAMPLE is in, and for a trace also
+// its export and index. An input is that folder's files in the order of their names, with a line
+// "%%" between them.
 
 #include <algorithm>
 #include <cstdint>
@@ -9,7 +10,10 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "export/timeline_index.hpp"
+#include "export/trace_export.hpp"
 #include "import/import.hpp"
+#include "import/open_timeline.hpp"
 #include "support/paths.hpp"
 #include "support/workload_faults.hpp"
 
@@ -34,6 +38,24 @@ std::vector<std::string> SampleFileNames() {
   return names;
 }
 
+// What Ridge writes keeps to its size, and is read back whole.
+void Export(const std::shared_ptr<const timeline::Timeline>& trace) {
+  constexpr size_t kMaxBytes = 2000;
+  static const test::TempFolder kFolder;
+  const std::filesystem::path file = kFolder.Path() / "export";
+  if (TimelineIndex([&] { return trace; }).Snapshot(kMaxBytes).size() > kMaxBytes) {
+    Fail("the snapshot is too large");
+  }
+  for (const TraceFormat format : {TraceFormat::kPerfetto, TraceFormat::kChrome}) {
+    ExportTrace(*trace, {.format = format, .max_bytes = kMaxBytes}, file);
+    if (std::filesystem::file_size(file) > kMaxBytes) Fail("the export is too large");
+    const auto again = OpenTimeline(file);
+    for (const record::Note& note : again->GetTables().Notes()) {
+      if (note.code == "cut_off") Fail(note.message);
+    }
+  }
+}
+
 void Import(std::string_view input) {
   static const std::vector<std::string> kNames = SampleFileNames();
   static const test::TempFolder kFolder;
@@ -43,8 +65,10 @@ void Import(std::string_view input) {
     input.remove_prefix(std::min(end + kBetweenFiles.size(), input.size()));
   }
   try {
-    const std::string fault = test::FirstFault(ImportWorkload(kFolder.Path()));
+    const Workload workload = ImportWorkload(kFolder.Path());
+    const std::string fault = workload.dispatches.empty() ? "" : test::FirstFault(workload);
     if (!fault.empty()) Fail(fault);
+    if (const auto trace = OpenTimeline(kFolder.Path())) Export(trace);
   } catch (const Error&) {
     // A refusal is a right answer. Any other exception is not.
   }

@@ -48,7 +48,7 @@ else()
   set_source_files_properties(catalog/nvidia_catalog_test.cpp PROPERTIES HEADER_FILE_ONLY ON)
 endif()
 ridge_tests(import ridge_import)
-ridge_tests(export ridge_export)
+ridge_tests(export ridge_export nlohmann_json::nlohmann_json SQLite::SQLite3 ZLIB::ZLIB)
 add_dependencies(export_test ridge)
 
 ridge_tests(rocm_tools nlohmann_json::nlohmann_json)

@@ -7,8 +7,10 @@
 #include "cli/database_access.hpp"
 #include "cli/output_place.hpp"
 #include "cli/selection_options.hpp"
+#include "cli/trace_export_flags.hpp"
 #include "export/compute_folder.hpp"
 #include "export/dispatch_table.hpp"
+#include "export/trace_source.hpp"
 #include "metrics/layout.hpp"
 #include "workload/rearrange.hpp"
 
@@ -20,49 +22,86 @@ class ExportCommand : public Command {
  public:
   void Declare(Options& options) override {
     options.Text("-p,--path", path_, "DIR", "The workload, in any format that analyze reads");
-    options.Choice("--format", format_, {"dispatches", "rocprof-compute"},
-                   "A CSV file with a row per dispatch, or a folder for rocprof-compute 3.3");
+    options.Choice(
+        "--format", format_, {"perfetto", "chrome", "dispatches", "rocprof-compute"},
+        "A timeline for Perfetto, the same as Chrome JSON (Tracy imports it), a CSV file "
+        "with a row per dispatch, or a folder for rocprof-compute 3.3");
     output_.Declare(options, "PATH", "The file or folder to write");
-    options.List(
-        "-b,--block", blocks_, "ID_OR_NAME",
-        "The metrics of a dispatches file; by default Speed-of-Light and every raw counter");
+    options.List("-b,--block", blocks_, "ID_OR_NAME",
+                 "The metrics of each dispatch; by default Speed-of-Light, and in a dispatches "
+                 "file every raw counter");
     options.Choice("-n,--normal-unit", normalization_,
                    {kNormalizationNames.begin(), kNormalizationNames.end()},
                    "Divide the counts among those metrics");
-    options.Flag("--with-private", with_private_, "Keep the host name and the command line");
+    options.Flag("--with-private", with_private_, "Keep host names, command lines and paths");
     selection_.Declare(options);
+    trace_flags_.Declare(options);
   }
 
   int Run(const Invocation& invocation) override {
     if (path_.empty()) throw UsageError("name the workload with -p");
-    if (format_.empty()) throw UsageError("choose --format dispatches or --format rocprof-compute");
-    const bool is_table = format_ == "dispatches";
-    if (!is_table && !blocks_.empty()) throw UsageError("-b applies to --format dispatches only");
-    output_.CheckFree([&](const fs::path& folder) { return !is_table && IsComputeExport(folder); });
+    if (format_.empty()) {
+      throw UsageError("choose --format perfetto, chrome, dispatches or rocprof-compute");
+    }
+    const bool is_trace = format_ == "perfetto" || format_ == "chrome";
+    const bool is_folder = format_ == "rocprof-compute";
+    if (is_folder && !blocks_.empty()) throw UsageError("-b does not apply to that format");
+    if (!is_trace && trace_flags_.AnyIsGiven()) {
+      throw UsageError("--from, --to, --events and --max-size need --format perfetto or chrome");
+    }
+    output_.CheckFree([&](const fs::path& folder) { return is_folder && IsComputeExport(folder); });
 
-    const Catalog& catalog = invocation.catalog;
     path_ = invocation.database->Locate(path_);
+    std::vector<Note> notes;
+    const std::string contents = is_trace ? WriteTrace(invocation.catalog, notes)
+                                          : WriteDispatches(invocation.catalog, notes);
+    if (!invocation.quiet) output_.Announce(notes, contents);
+    return 0;
+  }
+
+ private:
+  [[nodiscard]] MetricChoice Metrics() const {
+    return {blocks_, Normalization(std::ranges::find(kNormalizationNames, normalization_) -
+                                   kNormalizationNames.begin())};
+  }
+
+  // Each of these two returns what it wrote, in words.
+  std::string WriteTrace(const Catalog& catalog, std::vector<Note>& notes) const {
+    TraceExportOptions options = trace_flags_.Parse();
+    options.format = format_ == "perfetto" ? TraceFormat::kPerfetto : TraceFormat::kChrome;
+    options.events.selection = selection_.For(0, 1);
+    options.layout.with_private = with_private_;
+    const TraceSource source = OpenTraceSource(catalog, path_, Metrics(), options);
+    output_.CheckApartFrom(path_, {.source = source.path});
+
+    TraceExportResult result;
+    output_.Write(
+        [&](const fs::path& path) { result = ExportTrace(*source.events, options, path); });
+    notes = source.notes;
+    for (const Note& note : result.notes) {
+      if (std::ranges::count(source.notes, note.code, &Note::code) == 0) notes.push_back(note);
+    }
+    return Format("{} in {} bytes", Count(result.events, "event"), result.bytes);
+  }
+
+  std::string WriteDispatches(const Catalog& catalog, std::vector<Note>& notes) const {
     Workload workload = OpenWorkload(catalog, path_, {blocks_, blocks_.empty()});
     output_.CheckApartFrom(path_, workload);
     CheckBlockTokens(catalog, {catalog.LineageOf(workload.devices[0])}, blocks_);
     KeepDispatches(workload, Select(workload, selection_.For(0, 1)).dispatches);
 
-    const auto normalization = Normalization(
-        std::ranges::find(kNormalizationNames, normalization_) - kNormalizationNames.begin());
-    std::vector<Note> notes = workload.notes;
+    notes = workload.notes;
     output_.Write([&](const fs::path& path) {
-      if (is_table) return WriteDispatchTable(catalog, workload, {blocks_, normalization}, path);
+      if (format_ == "dispatches") return WriteDispatchTable(catalog, workload, Metrics(), path);
       std::ranges::move(WriteComputeFolder(workload, with_private_, path),
                         std::back_inserter(notes));
     });
-    if (invocation.quiet) return 0;
-    output_.Announce(notes, Format("{}", Count(workload.dispatches.size(), "dispatch")));
-    return 0;
+    return Count(workload.dispatches.size(), "dispatch");
   }
 
- private:
   std::string path_;
   SelectionOptions selection_;
+  TraceExportFlags trace_flags_;
   OutputPlace output_;
   std::string format_;
   std::vector<std::string> blocks_;

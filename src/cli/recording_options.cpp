@@ -8,11 +8,11 @@ namespace fs = std::filesystem;
 
 std::optional<double> Seconds(std::string_view option, std::string_view text) {
   if (text.empty()) return std::nullopt;
-  const bool in_milliseconds = text.ends_with("ms");
+  const double per_second = text.ends_with("ms") ? 1e3 : text.ends_with("us") ? 1e6 : 1;
   const std::optional<double> number =
-      ParseNumber(text.substr(0, text.size() - (in_milliseconds ? 2 : text.ends_with('s'))));
+      ParseNumber(text.substr(0, text.size() - (per_second > 1 ? 2 : text.ends_with('s'))));
   if (!(number >= 0)) throw UsageError("{} takes seconds, as in 2 or 0.5, not '{}'", option, text);
-  return *number / (in_milliseconds ? 1000 : 1);
+  return *number / per_second;
 }
 
 std::vector<int32_t> Ids(std::string_view option, const std::vector<std::string>& tokens) {

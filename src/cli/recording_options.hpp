@@ -12,7 +12,7 @@
 // The options that `profile` and `trace` share. Every function may throw UsageError.
 namespace ridge {
 
-// "2", "0.5", "2s" or "500ms"; nothing for an empty text.
+// "2", "0.5", "2s", "500ms" or "20us"; nothing for an empty text.
 std::optional<double> Seconds(std::string_view option, std::string_view text);
 
 // Of GPUs or ranks.

@@ -1,23 +1,14 @@
 #pragma once
 
 #include <filesystem>
-#include <string>
-#include <vector>
 
-#include "metrics/catalog.hpp"
-#include "workload/workload.hpp"
+#include "export/metric_columns.hpp"
 
 namespace ridge {
 
-struct DispatchTableOptions {
-  // The metrics to add, as `-b` takes them. None: the Speed-of-Light metrics and every raw counter.
-  std::vector<std::string> block_tokens;
-  Normalization normalization = Normalization::kPerKernel;
-};
-
-// A CSV file with a row per dispatch. A cell is empty unless its inputs were measured for that
-// very dispatch. The workload's devices must have been completed.
+// A CSV file with a row per dispatch, and with every raw counter if no block is chosen. A cell is
+// empty unless its inputs were measured for that very dispatch.
 void WriteDispatchTable(const Catalog& catalog, const Workload& workload,
-                        const DispatchTableOptions& options, const std::filesystem::path& path);
+                        const MetricChoice& choice, const std::filesystem::path& path);
 
 }  // namespace ridge

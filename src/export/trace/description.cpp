@@ -20,7 +20,12 @@ void AddShape(const timeline::Shape& shape, Arguments& arguments) {
     if (x > 0) arguments.push_back({name, Format("[{},{},{}]", x, y, z)});
   };
   add_extent("grid", shape.grid_x, shape.grid_y, shape.grid_z);
-  add_extent("block", shape.block_x, shape.block_y, shape.block_z);
+  if (shape.grid_x == 0 && shape.work_items > 0) {
+    arguments.push_back({"grid_size", static_cast<int64_t>(shape.work_items)});
+    arguments.push_back({"workgroup_size", int64_t{shape.block_x}});
+  } else {
+    add_extent("block", shape.block_x, shape.block_y, shape.block_z);
+  }
   for (const auto& [name, count] : {std::pair("shared_bytes", shape.shared_bytes),
                                     {"local_bytes", shape.local_bytes},
                                     {"registers", shape.registers},
