@@ -15,7 +15,7 @@ void SampleSites::AddModule(std::string_view cubin) {
       .size = CUpti_GetCubinCrcParamsSize, .cubinSize = cubin.size(), .cubin = cubin.data()};
   cupti_.Check(cupti_.cuptiGetCubinCrc(&checksum), "identify a module");
   const std::lock_guard lock(mutex_);
-  const auto [entry, is_new] = modules_.try_emplace(uint64_t{checksum.cubinCrc});
+  const auto [entry, is_new] = modules_.try_emplace(checksum.cubinCrc);
   if (is_new)
     entry->second = {record::Hash(cubin), std::string(HasSourceLines(cubin) ? cubin : "")};
 }
