@@ -1,7 +1,7 @@
 """Runs steps of examples/train.py when bench/trace-cost says so, and answers on standard output.
 
 Each line of input is a number of steps, and its answer is their times in seconds. At the end of the
-input, a run under torch.profiler tells how many kernels that saw, and their total time.
+input, a run under torch.profiler tells how many kernels that saw, and the time of their later half.
 """
 
 import contextlib
@@ -36,10 +36,13 @@ def main() -> None:
     with peer or contextlib.nullcontext():
         take_turns()
     if peer:
-        kernels = [event.duration_ns() for event in peer.profiler.kineto_results.events()
-                   if event.device_type() == DeviceType.CUDA and not event.is_user_annotation()
-                   and not event.name().startswith(("Memcpy", "Memset"))]
-        print(json.dumps({"count": len(kernels), "total_ns": sum(kernels)}))
+        kernels = sorted((event.start_ns(), event.duration_ns())
+                         for event in peer.profiler.kineto_results.events()
+                         if event.device_type() == DeviceType.CUDA
+                         and not event.is_user_annotation()
+                         and not event.name().startswith(("Memcpy", "Memset")))
+        later_half = kernels[len(kernels) // 2:]
+        print(json.dumps([len(kernels), sum(duration for _, duration in later_half)]))
 
 
 if __name__ == "__main__":

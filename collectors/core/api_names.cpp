@@ -11,7 +11,7 @@ ApiRole RoleOfApiFunction(std::string_view symbol) {
     return std::ranges::any_of(parts, [name](auto part) { return name.find(part) != name.npos; });
   };
   const bool looks_up = has({"Get", "Peek", "Query", "IsCapturing", "CaptureMode", "Occupancy",
-                             "SetDevice", "Current", "KernelNameRef", "TensorMap"});
+                             "SetDevice", "Current", "KernelNameRef", "TensorMap", "TotalMem"});
   const bool is_slow = has({"MemGetInfo", "GetDeviceProperties"});
   return {.name = name,
           .is_trivial = name.empty() || (looks_up && !is_slow),

@@ -45,8 +45,7 @@ MetricHost& Context::FindHost() {
 }
 
 void Context::SetTracing(bool on) {
-  if (on == tracing_) return;
-  if (pc_sampler_) pc_sampler_->Close();
+  if (on == tracing_ || IsAlwaysTraced()) return;
   services_.trace.SetEnabled(handle_, on);
   tracing_ = on;
 }
@@ -103,7 +102,7 @@ Context::Treatment Context::BeginKernel(const KernelCall& call, uint32_t correla
   }
   sampler_.Interrupt();
   if (!finished_) SetTracing(is_open);
-  if (is_open) Trace({correlation}, std::move(candidate));
+  if (is_open || IsAlwaysTraced()) Trace({correlation}, std::move(candidate));
   ++traced_launches_;
   return Treatment::kTraced;
 }
@@ -114,7 +113,6 @@ bool Context::BeginSampling(Candidate& candidate, uint32_t correlation) {
   if (!pc_sampler_->Wants(*candidate.kernel, candidate.launch.shape)) return false;
   AwaitTracedLaunches();
   if (services_.captures > 0 || traced_launches_ > 0) return false;
-  SetTracing(true);
   if (!pc_sampler_->BeginLaunch(candidate)) return false;
   candidate.launch.disturbed = true;
   services_.trace.ExpectSampled(correlation, std::move(candidate.launch));
@@ -133,8 +131,8 @@ Context::Treatment Context::BeginGraph(const Graph* graph, uint32_t correlation)
   const bool is_open = !finished_ && session_.selector.IsOpen(device_);
   sampler_.Interrupt();
   if (!finished_) SetTracing(is_open);
-  if (is_open && graph) {
-    const std::optional<uint32_t> ranges = session_.selector.TakeRanges();
+  if (graph && (is_open || IsAlwaysTraced())) {
+    const std::optional<uint32_t> ranges = is_open ? session_.selector.TakeRanges() : std::nullopt;
     for (const Graph::KernelNode& node : graph->Kernels()) {
       std::optional<Candidate> candidate = Select(node.facts, ranges);
       if (candidate) {

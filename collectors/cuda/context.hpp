@@ -43,6 +43,9 @@ class Context {
 
  private:
   MetricHost& FindHost();
+  // PC sampling needs tracing to stay on, so in such a run unwanted launches are traced and
+  // ignored.
+  [[nodiscard]] bool IsAlwaysTraced() const { return pc_sampler_ && !finished_; }
   void SetTracing(bool on);
   bool BeginSampling(Candidate& candidate, uint32_t correlation);
   void RefreshFunctions();

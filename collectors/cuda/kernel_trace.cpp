@@ -122,12 +122,14 @@ std::optional<record::Launch> KernelTrace::Unannounced(const CUpti_ActivityKerne
   const std::string_view symbol = activity.name ? activity.name : "";
   const bool is_cuptis_own = symbol.starts_with("WaitNs");
   if (symbol.empty() || is_cuptis_own) return std::nullopt;
+  const auto gpu = static_cast<int32_t>(activity.deviceId);
+  if (session_.settings.sampling_cycles > 0 && !session_.selector.IsOpen(gpu)) return std::nullopt;
   const Kernel& kernel = code_.KernelOf(symbol);
   if (!session_.selector.TakesUnannounced(kernel)) return std::nullopt;
   return record::Launch{.sequence = last_sequence_,
                         .kernel = kernel.id,
                         .shape = session_.recorder.InternShape(ShapeOf(activity)),
-                        .gpu = static_cast<int32_t>(activity.deviceId),
+                        .gpu = gpu,
                         .uncountable = true};
 }
 

@@ -12,7 +12,8 @@ namespace ridge::collector::cuda {
 
 // The sampling hardware of one context, which must be current. Every function may throw Error. As
 // measured with CUDA 13.0:
-//  - Kernel tracing goes on beside it, but cannot be switched on while it exists.
+//  - Kernel tracing goes on beside it, but cannot be switched on while it exists, and a kernel that
+//    first ran with tracing off gets no samples. Those in the tracing code are left out.
 //  - CUPTI decodes 30 million samples a second. Once its buffer has overflowed, it gives no more.
 //  - A function that is not inlined counts as a part of the kernel that calls it.
 class PcSamplingUnit {

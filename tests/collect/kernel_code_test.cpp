@@ -124,7 +124,8 @@ TEST_F(CudaSampling, AloneGivesTimesAndStopsWhenItHasEnough) {
 }
 
 TEST_F(CudaSampling, GoesOnAfterAPauseAndAfterAnOverflow) {
-  const Workload workload = Profile("-b 21", "a=1 stop b=1 start c=2 huge=1600 huge=1600");
+  const Workload workload =
+      Profile("-b 21", "a=1 stop b=1 graph:1 b=1 ) start c=2 huge=1600 huge=1600");
   ASSERT_EQ(workload.dispatches.size(), 4U);
   EXPECT_EQ(SamplesOf(workload, 1)["c+0x10  issued"], 2U);
   EXPECT_THAT(SamplesOf(workload, 2), IsEmpty());

@@ -1,6 +1,7 @@
 // Ways of launching kernels that a profiler can get wrong. Usage: patterns NAME
 // Each checks its own result. test_cuda_programs.py says what Ridge must make of them.
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <csignal>
@@ -355,6 +356,25 @@ void Workers() {
   for (int status = 0; wait(&status) > 0;) Expect(status == 0, "worker");
 }
 
+__global__ void empty() {}
+
+// For bench/trace-cost. The bursts are too short to fill the GPU's queue.
+void LaunchCost() {
+  constexpr int kBurst = 200;
+  std::vector<double> nanoseconds;
+  for (int burst = 0; burst < 301; ++burst) {
+    nvtxRangePushA("burst");
+    const auto start = std::chrono::steady_clock::now();
+    for (int i = 0; i < kBurst; ++i) empty<<<1, 1>>>();
+    const std::chrono::duration<double, std::nano> time = std::chrono::steady_clock::now() - start;
+    nanoseconds.push_back(time.count() / kBurst);
+    nvtxRangePop();
+    Check(cudaDeviceSynchronize());
+  }
+  std::sort(nanoseconds.begin(), nanoseconds.end());
+  std::printf("%.0f\n", nanoseconds[nanoseconds.size() / 2]);
+}
+
 int main(int argc, char** argv) {
   const std::map<std::string, void (*)()> patterns = {{"arguments", Arguments},
                                                       {"seeds", Seeds},
@@ -376,6 +396,7 @@ int main(int argc, char** argv) {
                                                       {"regions", Regions},
                                                       {"reset", Reset},
                                                       {"killed", Killed},
+                                                      {"launch-cost", LaunchCost},
                                                       {"workers", Workers}};
   patterns.at(argc > 1 ? argv[1] : "")();
 }

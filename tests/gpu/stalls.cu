@@ -57,5 +57,5 @@ int main(int argc, char** argv) {
   Check(cudaStreamEndCapture(stream, &graph));
   Check(cudaGraphInstantiate(&executable, graph));
   Check(cudaGraphLaunch(executable, stream));
-  Expect(ValueAt(out, 8) == 8, "chase");
+  Expect(ValueAt(out, 8) == 8 * 32 + 8, "chase");
 }

@@ -6,7 +6,7 @@ import shutil
 import sys
 import unittest
 
-from profiling import BUILD, SOURCE, Profile, pattern
+from profiling import BUILD, SOURCE, Json, Profile, pattern
 
 PROGRAM = str(BUILD / "tests" / "stalls")
 
@@ -18,11 +18,16 @@ def planted() -> dict[str, tuple[int, str]]:
             if (mark := re.search(r"// (\w+): (\w+)$", line))}
 
 
+def hottest_line(kernel: Json, count: str = "samples") -> Json:
+    lines: list[Json] = kernel["lines"]
+    return max(lines, key=lambda line: line.get(count, 0))
+
+
 class PcSampling(unittest.TestCase):
     def check_hottest_lines(self, run: Profile, *selection: str) -> None:
         found = {}
         for kernel in run.report(*selection)["pc_sampling"]:
-            hottest = kernel["lines"][0]
+            hottest = hottest_line(kernel)
             self.assertGreater(hottest["samples"], kernel["samples"] / 2)
             file, line = hottest["source"].rsplit(":", 1)
             self.assertTrue(file.endswith("stalls.cu"), file)
@@ -46,9 +51,9 @@ class PcSampling(unittest.TestCase):
         run = Profile("slow-line", [str(BUILD / "tests" / "slow_line")], "-b", "21")
         source = (SOURCE / "tests" / "gpu" / "slow_line.cu").read_text()
         load = 1 + source[:source.index("// planted")].count("\n")
-        lines = run.report()["pc_sampling"][0]["lines"]
-        self.assertTrue(lines[0]["source"].endswith(f":{load + 1}"))
-        blamed = max(lines, key=lambda line: line.get("blamed", 0))
+        kernel = run.report()["pc_sampling"][0]
+        self.assertTrue(hottest_line(kernel)["source"].endswith(f":{load + 1}"))
+        blamed = hottest_line(kernel, "blamed")
         self.assertTrue(blamed["source"].endswith(f":{load}"))
 
     def test_long_kernels_lose_no_samples(self) -> None:

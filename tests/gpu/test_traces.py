@@ -46,7 +46,8 @@ class Traces(unittest.TestCase):
         self.assertTrue(100 < launches["smooth"] < 1500, launches)
         self.assertAlmostEqual(launches["finish"] / launches["smooth"], 1.5, delta=0.05)
         counters = run.timeline("counters")
-        for name, least, most in (("clock", 300, 4000), ("power", 20, 1500), ("temperature", 10, 110)):
+        for name, least, most in (("clock", 300, 4000), ("power", 20, 1500),
+                                  ("temperature", 10, 110)):
             self.assertTrue(least < counters[f"GPU 0 {name}"]["max"] < most, name)
 
     def test_awkward_programs_lose_no_launch(self) -> None:
