@@ -58,6 +58,7 @@ class AnalyzeCommand : public Command {
     workloads_.Locate(*invocation.database);
     if (list_available_) return ListAvailableMetrics(invocation);
     if (trace_metrics_) return TraceMetrics(invocation);
+    if (tui_ && page_.WantsServer()) throw UsageError("choose one of --tui and --gui");
     if (tui_) return Browse(invocation);
     if (page_.WantsServer()) return Serve(invocation);
 
