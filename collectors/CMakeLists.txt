@@ -40,6 +40,11 @@ if(rocprofiler-sdk_DIR)
   add_dependencies(ridge_rocm ridge_rocm_abi_check)
 endif()
 
+add_subdirectory(vulkan)
+if(TARGET ridge_vulkan)
+  add_dependencies(ridge ridge_vulkan)
+endif()
+
 add_dependencies(ridge ridge_rocm ridge_preload)
 install(TARGETS ridge_rocm ridge_preload LIBRARY DESTINATION lib/ridge)
 

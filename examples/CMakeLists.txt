@@ -1,4 +1,6 @@
 # The sample programs, which end up in build/examples.
+add_subdirectory(vulkan)
+
 if(NOT CMAKE_CUDA_COMPILER)
   return()
 endif()

@@ -78,6 +78,13 @@ void Recorder::AddCodeObject(record::CodeObject object) {
   has_unwritten_ = true;
 }
 
+uint32_t Recorder::InternPass(const std::vector<std::string>& counters) {
+  const std::lock_guard lock(mutex_);
+  const auto [entry, is_new] = passes_.try_emplace(counters, passes_.size());
+  if (is_new) unwritten_.passes.push_back({counters});
+  return entry->second;
+}
+
 void Recorder::AddDevice(record::Device device) {
   const std::lock_guard lock(mutex_);
   unwritten_.devices.push_back(std::move(device));

@@ -32,6 +32,8 @@ class Recorder {
   uint32_t InternShape(const record::Shape& shape);
   uint32_t InternRanges(const std::vector<std::string>& names);
   uint32_t AddSampleSite(record::SampleSite site);
+  // Among the passes that are not the plan's.
+  uint32_t InternPass(const std::vector<std::string>& counters);
 
   void AddCodeObject(record::CodeObject object);
   void AddDevice(record::Device device);
@@ -55,6 +57,7 @@ class Recorder {
   uint32_t site_count_ = 0;
   std::map<record::Shape, uint32_t> shapes_;
   std::map<std::vector<std::string>, uint32_t> recent_stacks_;
+  std::map<std::vector<std::string>, uint32_t> passes_;
   std::set<std::string> notes_;
 
   std::mutex file_mutex_;  // Taken before `mutex_`, so that launches never wait for the disk.

@@ -56,8 +56,9 @@ void Selector::SetOpenByProgram(bool open) {
   program_spoke_at_change_ = status_.gate_changes;
 }
 
-std::optional<uint32_t> Selector::TakeRanges() {
-  const std::vector<std::string> open = OpenRanges();
+std::optional<uint32_t> Selector::TakeRanges() { return TakeRanges(OpenRanges()); }
+
+std::optional<uint32_t> Selector::TakeRanges(const std::vector<std::string>& open) {
   if (!settings_.ranges.empty() &&
       std::ranges::find_first_of(open, settings_.ranges) == open.end()) {
     return std::nullopt;

@@ -64,6 +64,8 @@ class Selector {
 
   // The number of the calling thread's range stack, or nothing if `--range` rejects it.
   std::optional<uint32_t> TakeRanges();
+  // The same for ranges that are no thread's.
+  std::optional<uint32_t> TakeRanges(const std::vector<std::string>& open);
   // Counts a launch of `kernel`, and fills in its kernel, number and sequence if it is taken.
   std::optional<Candidate> Take(Kernel& kernel);
   // What Take would demand of the kernel's launch that is `ahead` launches after the next.

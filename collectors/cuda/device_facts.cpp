@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "record/device_model.hpp"
 
 namespace ridge::collector::cuda {
 namespace {
@@ -15,20 +15,6 @@ int Attribute(const Driver& driver, CUdevice device, CUdevice_attribute attribut
   int value = 0;
   driver.cuDeviceGetAttribute(&value, attribute, device);
   return value;
-}
-
-// "H100" of "NVIDIA H100 80GB HBM3", "A100" of "NVIDIA A100-SXM4-40GB", "RTX4090" of "NVIDIA
-// GeForce RTX 4090". It names a folder.
-std::string ModelOf(std::string product) {
-  std::ranges::replace_if(
-      product, [](unsigned char c) { return std::isalnum(c) == 0; }, ' ');
-  std::string model;
-  for (const std::string_view word : Split(product, ' ')) {
-    if (word == "NVIDIA" || word == "GeForce" || word == "Tesla" || word == "Quadro") continue;
-    model += word;
-    if (word.find_first_of("0123456789") != std::string_view::npos) break;
-  }
-  return model.empty() ? "GPU" : model;
 }
 
 std::string DriverVersion(const Driver& driver) {
@@ -52,7 +38,8 @@ std::string ArchOf(const Driver& driver, CUdevice device) {
 record::Device DescribeDevice(const Driver& driver, CUdevice device) {
   std::array<char, 256> product{};
   driver.cuDeviceGetName(product.data(), product.size() - 1, device);
-  record::Device facts{device, "nvidia", ArchOf(driver, device), ModelOf(product.data())};
+  record::Device facts{device, "nvidia", ArchOf(driver, device),
+                       record::ModelOfProduct(product.data())};
   facts.properties = {{"product_name", product.data()}, {"driver_version", DriverVersion(driver)}};
 
   const auto get = [&](CUdevice_attribute attribute) -> double {

@@ -12,6 +12,8 @@
 #include "collect/backend_choice.hpp"
 #include "collect/cuda_backend.hpp"
 #include "collect/kfd_topology.hpp"
+#include "collect/vulkan_backend.hpp"
+#include "import/native/record_conversion.hpp"
 
 namespace ridge {
 namespace {
@@ -88,6 +90,31 @@ std::string AmdText(const Catalog& catalog, bool with_specs) {
   return text;
 }
 
+std::string VulkanText(bool with_specs) {
+  const record::Probe machine = collect::ProbeVulkan();
+  if (machine.devices.empty()) {
+    return Line("Vulkan devices", Format("none: {}. Debian's mesa-vulkan-drivers has one that runs "
+                                         "on the CPU.",
+                                         machine.device_problem));
+  }
+  std::string text;
+  for (const record::Device& stored : machine.devices) {
+    const Device device = native::FromRecord(stored);
+    const auto offer = [&](std::string_view subject, const char* property, const char* need) {
+      text +=
+          Line(subject, *device.Find(property) == "yes" ? "yes" : Format("no: it lacks {}", need));
+    };
+    text += Line(Format("Vulkan device {}", device.id), *device.Find("product_name"));
+    offer("  Times", "has_timestamps", "timestamps");
+    offer("  Invocation counts", "has_invocation_counts", "pipelineStatisticsQuery");
+    offer("  Register statistics", "has_register_statistics",
+          "VK_KHR_pipeline_executable_properties");
+    offer("  Counters", "has_counters", "VK_KHR_performance_query");
+    if (with_specs) text += SpecsText(stored);
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string MachineText(const Catalog& catalog, bool with_specs) {
@@ -97,7 +124,7 @@ std::string MachineText(const Catalog& catalog, bool with_specs) {
   } catch (const Error& error) {
     text += Line("Collecting on NVIDIA GPUs", Format("no: {}.", error.what()));
   }
-  return text + AmdText(catalog, with_specs);
+  return text + AmdText(catalog, with_specs) + VulkanText(with_specs);
 }
 
 }  // namespace ridge

@@ -82,7 +82,10 @@ class Profiling {
     request_.settings.arch = device_.arch;
     if (request_.settings.replay == record::Replay::kAlways &&
         backend_->ReachOfRun() != collect::Reach::kReplay) {
-      throw UsageError("ROCm cannot replay a kernel; --replay application reruns the program");
+      throw UsageError(
+          "{}", backend_->GpuVendor() == Vendor::kVulkan
+                    ? "Vulkan cannot replay a dispatch; leave out --replay"
+                    : "ROCm cannot replay a kernel; --replay application reruns the program");
     }
     std::optional<collect::PcSampling> sampling;
     if (request_.pc_sampling) sampling = request_.pc_sampling->For(device_.arch);
@@ -145,7 +148,10 @@ class Profiling {
         throw Error("the workload already has those counters; --resume fills in missing passes");
       }
     }
-    if (request_.run.shows_progress && rank_.value_or(kOnlyProcess).rank == 0) {
+    const bool speaks = rank_.value_or(kOnlyProcess).rank == 0 && !invocation_.quiet;
+    if (speaks && !backend_->Caveat().empty()) {
+      Say(backend_->Caveat());
+    } else if (speaks && request_.run.shows_progress) {
       Say(Format("profiling {} with {} of counters", request_.run.command.front(),
                  Count(planned.plan.passes.size(), "pass")));
     }
@@ -172,9 +178,9 @@ class Profiling {
       Say(Format("the run is incomplete, so {} is unchanged", destination.Workload().string()));
     }
     // The benchmark would take the GPU from a program that goes on running.
-    if (!request_.attach_pid)
+    if (!request_.attach_pid && HasRoofline(job))
       roofline_.AddCeilings(invocation_, job.Runs(), destination.RankFolder(), own_status);
-    Report(*workload, own_status);
+    Report(job, *workload, own_status);
     if (!job.WhyEmpty().empty() && own_status != 0)
       Say("the earlier runs are kept; --resume goes on from them");
     if (own_status != 0 || invocation_.quiet || request_.attach_pid) return own_status;
@@ -186,12 +192,17 @@ class Profiling {
     PrintDiagnostic(GapsText(gaps, made_up_name_));
     if (IsOneOfMany() || request_.resume || !AskYesOrNo("Run it now?")) return 0;
     status = job.FillGaps();
-    Report(*workload, status);
+    Report(job, *workload, status);
     return status;
   }
 
-  void Report(const fs::path& workload, int status) const {
-    roofline_.Draw(invocation_, workload);
+  // Vulkan counts no arithmetic.
+  static bool HasRoofline(const ProfileJob& job) {
+    return job.Runs().empty() || !job.Runs().front().IsOnlyVulkan();
+  }
+
+  void Report(const ProfileJob& job, const fs::path& workload, int status) const {
+    if (HasRoofline(job)) roofline_.Draw(invocation_, workload);
     try {
       PrintSummary(invocation_, workload);
     } catch (const Error& error) {

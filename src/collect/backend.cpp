@@ -7,17 +7,21 @@
 namespace ridge::collect {
 namespace fs = std::filesystem;
 
-const record::Device& Backend::DeviceToProfile(const std::vector<int32_t>& gpus) const {
+std::string Backend::WhyUnusable() const {
   const record::Probe& machine = Machine();
-  const std::vector<record::Device>& devices = machine.devices;
-  if (devices.empty()) {
-    const char* visible =
-        GpuVendor() == Vendor::kNvidia ? std::getenv("CUDA_VISIBLE_DEVICES") : nullptr;
-    throw Error("there is no GPU to profile: {}{}. The program was not started; see ridge doctor",
-                machine.device_problem,
+  if (!machine.devices.empty())
+    return machine.vendor_library.empty() ? machine.library_problem : "";
+  const char* visible =
+      GpuVendor() == Vendor::kNvidia ? std::getenv("CUDA_VISIBLE_DEVICES") : nullptr;
+  return Format("there is no GPU to profile: {}{}", machine.device_problem,
                 visible ? Format(", with CUDA_VISIBLE_DEVICES='{}'", visible) : "");
+}
+
+const record::Device& Backend::DeviceToProfile(const std::vector<int32_t>& gpus) const {
+  if (const std::string why = WhyUnusable(); !why.empty()) {
+    throw Error("{}. The program was not started; see ridge doctor", why);
   }
-  if (machine.vendor_library.empty()) throw Error("{}", machine.library_problem);
+  const std::vector<record::Device>& devices = Machine().devices;
   for (const int32_t gpu : gpus) {
     if (gpu >= std::ssize(devices)) {
       throw Error("there is no GPU {}; they are numbered 0 to {}", gpu, devices.size() - 1);

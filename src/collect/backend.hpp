@@ -31,6 +31,11 @@ class Backend {
   [[nodiscard]] virtual Reach ReachOfRun() const = 0;
   [[nodiscard]] virtual const record::Probe& Machine() const = 0;
 
+  // What the user should know before the program starts, and again if nothing was recorded.
+  [[nodiscard]] virtual std::string Caveat() const { return ""; }
+
+  // Empty if there is a GPU that it can profile.
+  [[nodiscard]] std::string WhyUnusable() const;
   // The first of `gpus`, or of all. The error names the cause if it cannot be profiled.
   [[nodiscard]] const record::Device& DeviceToProfile(const std::vector<int32_t>& gpus) const;
 

@@ -7,6 +7,7 @@
 #include "collect/amd_backend.hpp"
 #include "collect/cuda_backend.hpp"
 #include "collect/kfd_topology.hpp"
+#include "collect/vulkan_backend.hpp"
 
 namespace ridge::collect {
 namespace fs = std::filesystem;
@@ -29,10 +30,8 @@ bool PrefersNvidia() {
   return fs::exists("/dev/nvidiactl") && !fs::exists(RocmFolder()) && !std::getenv("ROCPROF");
 }
 
-}  // namespace
-
-std::unique_ptr<Backend> ChooseBackend(const BackendChoice& choice, const Catalog& catalog,
-                                       const fs::path& program) {
+std::unique_ptr<Backend> ChooseVendorsBackend(const BackendChoice& choice, const Catalog& catalog,
+                                              const fs::path& program) {
   std::vector<record::Device> gpus = FindAmdGpus(catalog);
   if (gpus.empty() || PrefersNvidia()) return std::make_unique<CudaBackend>(program);
   using Form = ToolBackend::Form;
@@ -51,6 +50,32 @@ std::unique_ptr<Backend> ChooseBackend(const BackendChoice& choice, const Catalo
                             : fs::path(choice.sdk_tool);
   return std::make_unique<ToolBackend>(std::move(gpus), Form::kLibrary, tool, choice.tool,
                                        choice.sdk_library);
+}
+
+// Null if the machine has no Vulkan device.
+std::unique_ptr<Backend> VulkanInstead(std::string why) {
+  record::Probe machine = ProbeVulkan();
+  if (machine.devices.empty()) return nullptr;
+  return std::make_unique<VulkanBackend>(std::move(machine), std::move(why));
+}
+
+}  // namespace
+
+std::unique_ptr<Backend> ChooseBackend(const BackendChoice& choice, const Catalog& catalog,
+                                       const fs::path& program) {
+  const bool names_a_vendor = choice.no_native_tool || !choice.sdk_library.empty() ||
+                              choice.tool.attachment || std::getenv("ROCPROF");
+  if (names_a_vendor || program.empty()) return ChooseVendorsBackend(choice, catalog, program);
+  std::unique_ptr<Backend> vendors;
+  try {
+    vendors = ChooseVendorsBackend(choice, catalog, program);
+  } catch (const Error& error) {
+    if (std::unique_ptr<Backend> vulkan = VulkanInstead(error.what())) return vulkan;
+    throw;
+  }
+  const std::string why = vendors->WhyUnusable();
+  std::unique_ptr<Backend> vulkan = why.empty() ? nullptr : VulkanInstead(why);
+  return std::move(vulkan ? vulkan : vendors);
 }
 
 bool CollectsOnAmd(const Catalog& catalog) {

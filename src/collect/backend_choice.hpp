@@ -18,7 +18,8 @@ struct BackendChoice {
   ToolUse tool;
 };
 
-// The back end for this machine's GPUs. Libraries installed with `program` count. Throws Error.
+// The back end for this machine's GPUs. Libraries installed with `program` count. If there is a
+// program and neither CUDA nor ROCm can be profiled, it is Vulkan's. Throws Error.
 std::unique_ptr<Backend> ChooseBackend(const BackendChoice& choice, const Catalog& catalog,
                                        const std::filesystem::path& program);
 

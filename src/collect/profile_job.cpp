@@ -1,6 +1,7 @@
 #include "collect/profile_job.hpp"
 
 #include <algorithm>
+#include <array>
 #include <set>
 #include <utility>
 
@@ -128,10 +129,13 @@ std::string ProfileJob::ExplainEmpty(const native::RecordedRun& recorded,
       outcome.status == 0 ? "" : Format(" (it ended with status {})", outcome.status);
   if (!outcome.problem.empty()) return outcome.problem;
   if (outcome.processes == 0) {
+    constexpr std::array<std::string_view, 3> kApis{"ROCm or Vulkan", "CUDA or Vulkan", "Vulkan"};
+    const std::string caveat = backend_.Caveat();
     return Format(
         "the collector never started in {}{}. Either it did not use {}, or it did so in a "
-        "container, on another host or with a cleared environment: run ridge in there too",
-        program, ending, backend_.GpuVendor() == Vendor::kAmd ? "ROCm" : "CUDA");
+        "container, on another host or with a cleared environment: run ridge in there too{}",
+        program, ending, kApis[static_cast<size_t>(backend_.GpuVendor())],
+        caveat.empty() ? "" : ". Besides, " + caveat);
   }
   for (const record::ProcessLog& log : recorded.processes) {
     if (!log.notes.empty() && log.kernels.empty()) return log.notes.front().message;

@@ -9,6 +9,7 @@
 #include "base/terminal.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
+#include "collect/vulkan_backend.hpp"
 #include "workload/kernel_name.hpp"
 
 namespace ridge::collect {
@@ -93,6 +94,7 @@ RunOutcome RunProgram(const RunOptions& options, const record::Settings& setting
   record::CreateSession(session.Path(), settings);
   const std::shared_ptr<record::LiveStatus> status = record::MapLiveStatus(session.Path());
   variables[record::kSessionVariable] = session.Path();
+  AddVulkanLayer(variables);
 
   Monitor monitor(options, *status);
   const int exit_status = RunInForeground(options.command, variables, std::chrono::milliseconds(20),

@@ -125,7 +125,7 @@ class Reader {
     side = static_cast<Side>(AsChoice(node, {{"compute", "memory"}}));
   }
   static void Read(const Node& node, Vendor& vendor) {
-    vendor = static_cast<Vendor>(AsChoice(node, {{"amd", "nvidia"}}));
+    vendor = static_cast<Vendor>(AsChoice(node, {{"amd", "nvidia", "vulkan"}}));
   }
 
   static void Read(const Node& node, Formula& formula) { formula = ParseAt(node, ParseFormula); }

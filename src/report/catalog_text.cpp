@@ -118,7 +118,8 @@ std::string MetricReferenceMarkdown(const Catalog& catalog) {
          "listed under the first block that shows it. `ridge --list-metrics ARCH` gives one "
          "chip's\n"
          "ids, and [catalog.md](catalog.md) explains formulas and targets.\n" +
-         VendorMarkdown(catalog, Vendor::kAmd) + VendorMarkdown(catalog, Vendor::kNvidia);
+         VendorMarkdown(catalog, Vendor::kAmd) + VendorMarkdown(catalog, Vendor::kNvidia) +
+         VendorMarkdown(catalog, Vendor::kVulkan);
 }
 
 }  // namespace ridge

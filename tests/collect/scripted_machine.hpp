@@ -20,7 +20,7 @@ class ScriptedMachine : public testing::Test {
  protected:
   [[nodiscard]] Outcome Shell(const std::string& command) const {
     const std::string gpu = BuildPath("tests/scripted_gpu");
-    return RunProgram({"env", "LD_LIBRARY_PATH=" + gpu, "GPU=" + gpu,
+    return RunProgram({"env", "RIDGE_NO_VULKAN=1", "LD_LIBRARY_PATH=" + gpu, "GPU=" + gpu,
                        Format("PATH={}:{}:{}", BuildPath("").string(), gpu, std::getenv("PATH")),
                        "XDG_CACHE_HOME=" + (home_.Path() / "cache").string(),
                        "TMPDIR=" + home_.Path().string(), "bash", "-c", command},

@@ -30,8 +30,8 @@ class ScriptedRocmMachine : public testing::Test {
 
   [[nodiscard]] Outcome Shell(const std::string& command) const {
     const std::string rocm = BuildPath("tests/scripted_rocm");
-    return RunProgram({"env", "-u", "ROCPROF", "-u", "CUDA_VISIBLE_DEVICES", "ROCM_PATH=" + rocm,
-                       "RIDGE_SYSFS=" + Path("sys").string(),
+    return RunProgram({"env", "-u", "ROCPROF", "-u", "CUDA_VISIBLE_DEVICES", "RIDGE_NO_VULKAN=1",
+                       "ROCM_PATH=" + rocm, "RIDGE_SYSFS=" + Path("sys").string(),
                        Format("PATH={}:{}:{}", BuildPath("").string(), rocm, std::getenv("PATH")),
                        "XDG_CACHE_HOME=" + Path("cache").string(), "bash", "-c", command},
                       folder_.Path());

@@ -45,7 +45,7 @@ class ScriptedTools {
                   const std::vector<std::string>& program = {}) {
     folder_.Write("script.json", script.dump());
     folder_.Write("share/rocprofiler-sdk/counter_defs.yaml", Definitions().dump());
-    std::vector<std::string> command = {"env", "ROCM_PATH=" + Path(""),
+    std::vector<std::string> command = {"env", "RIDGE_NO_VULKAN=1", "ROCM_PATH=" + Path(""),
                                         "RIDGE_SYSFS=" + Path("sys"),
                                         "XDG_CACHE_HOME=" + Path("cache")};
     command.insert(command.end(), variables.begin(), variables.end());

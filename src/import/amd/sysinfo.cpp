@@ -109,6 +109,7 @@ Device ReadSysinfo(const std::filesystem::path& path, std::vector<Note>& notes) 
   }
   // `ridge export` writes NVIDIA workloads in this form too.
   if (device.arch.starts_with("sm_")) device.vendor = Vendor::kNvidia;
+  if (device.arch == Name(Vendor::kVulkan)) device.vendor = Vendor::kVulkan;
   return device;
 }
 

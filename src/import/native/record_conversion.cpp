@@ -31,12 +31,17 @@ Device FromRecord(const record::Device& stored) {
 
 LaunchShape FromRecord(const record::Shape& stored) {
   const double threads = 1.0 * stored.block_x * stored.block_y * stored.block_z;
-  LaunchShape shape{.grid_size = threads * stored.grid_x * stored.grid_y * stored.grid_z,
-                    .workgroup_size = threads,
-                    .lds_bytes = static_cast<double>(stored.shared_bytes),
-                    .scratch_bytes = static_cast<double>(stored.local_bytes),
-                    .vgprs = static_cast<double>(stored.registers)};
-  if (stored.work_items > 0) shape.grid_size = static_cast<double>(stored.work_items);
+  const double grid = stored.work_items > 0
+                          ? static_cast<double>(stored.work_items)
+                          : threads * stored.grid_x * stored.grid_y * stored.grid_z;
+  // Vulkan may not tell the sizes, and never the resources.
+  LaunchShape shape{.grid_size = grid > 0 ? grid : kUnknown,
+                    .workgroup_size = threads > 0 ? threads : kUnknown};
+  if (stored.registers > 0 || stored.scalar_registers > 0 || stored.shared_bytes > 0) {
+    shape.lds_bytes = stored.shared_bytes;
+    shape.scratch_bytes = stored.local_bytes;
+    shape.vgprs = stored.registers;
+  }
   if (stored.scalar_registers > 0) {
     shape.sgprs = stored.scalar_registers;
     shape.agprs = stored.accumulation_registers;

@@ -7,6 +7,7 @@
 #include "import/native/layout.hpp"
 #include "record/chunk_file.hpp"
 #include "record/codec.hpp"
+#include "workload/device.hpp"
 
 namespace ridge::native {
 namespace fs = std::filesystem;
@@ -34,10 +35,11 @@ bool DropUnsoundLaunches(const record::Plan& plan, record::ProcessLog& log) {
                  return launch.kernel >= log.kernels.size() || launch.shape >= log.shapes.size() ||
                         launch.ranges > log.range_stacks.size();
                });
+  const std::vector<record::Pass> passes = PassesOf(plan, log);
   for (record::Launch& launch : log.launches) {
     sound &= 0 == std::erase_if(launch.readings, [&](const record::Reading& reading) {
-               return reading.pass >= plan.passes.size() ||
-                      reading.values.size() != plan.passes[reading.pass].counters.size();
+               return reading.pass >= passes.size() ||
+                      reading.values.size() != passes[reading.pass].counters.size();
              });
     sound &= 0 == std::erase_if(launch.samples, [&](const record::Samples& samples) {
                return samples.site >= log.sample_sites.size();
@@ -64,7 +66,35 @@ void AddProcess(const fs::path& file, RecordedRun& recorded) {
   recorded.processes.push_back(std::move(log));
 }
 
+bool IsVulkans(const record::ProcessLog& log) {
+  return !log.devices.empty() && log.devices.front().vendor == Name(Vendor::kVulkan);
+}
+
+// Each API numbers its GPUs from 0, and their metrics differ even where the GPU is the same.
+void SetVulkanDevicesApart(RecordedRun& recorded) {
+  constexpr int32_t kFirstVulkanId = 100;
+  if (recorded.IsOnlyVulkan()) return;
+  for (record::ProcessLog& log : recorded.processes) {
+    if (!IsVulkans(log)) continue;
+    for (record::Device& device : log.devices) device.id += kFirstVulkanId;
+    for (record::Launch& launch : log.launches) launch.gpu += kFirstVulkanId;
+  }
+}
+
 }  // namespace
+
+std::vector<record::Pass> PassesOf(const record::Plan& plan, const record::ProcessLog& log) {
+  std::vector<record::Pass> passes = plan.passes;
+  passes.insert(passes.end(), log.passes.begin(), log.passes.end());
+  return passes;
+}
+
+bool RecordedRun::IsOnlyVulkan() const {
+  return std::ranges::any_of(processes, IsVulkans) &&
+         std::ranges::all_of(processes, [](const record::ProcessLog& log) {
+           return log.devices.empty() || IsVulkans(log);
+         });
+}
 
 size_t RecordedRun::LaunchCount() const {
   size_t count = 0;
@@ -84,6 +114,7 @@ RecordedRun ReadRun(const fs::path& run_folder) {
   std::ranges::stable_sort(recorded.processes, {}, [](const record::ProcessLog& log) {
     return std::tuple(log.process->rank, log.process->start_ns);
   });
+  SetVulkanDevicesApart(recorded);
   return recorded;
 }
 

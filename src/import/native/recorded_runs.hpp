@@ -15,7 +15,11 @@ struct RecordedRun {
   std::vector<record::ProcessLog> processes;
 
   [[nodiscard]] size_t LaunchCount() const;
+  [[nodiscard]] bool IsOnlyVulkan() const;
 };
+
+// The passes that the readings in `log` refer to.
+std::vector<record::Pass> PassesOf(const record::Plan& plan, const record::ProcessLog& log);
 
 RecordedRun ReadRun(const std::filesystem::path& run_folder);
 std::vector<RecordedRun> ReadRuns(const std::filesystem::path& rank_folder);

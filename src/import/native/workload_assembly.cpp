@@ -50,12 +50,11 @@ void Assembly::Add(std::span<const RecordedRun> runs) {
   if (runs.empty()) return;
   for (const RecordedRun& recorded : runs) AddFacts(recorded);
   const RecordedRun& base = *std::ranges::max_element(runs, {}, &RecordedRun::LaunchCount);
-  const std::vector<size_t> passes = PlacePasses(base.run.plan);
   std::vector<DispatchIndex> process_starts;
   for (const record::ProcessLog& log : base.processes) {
     if (log.kernels.empty()) continue;
     process_starts.push_back(workload_.dispatches.size());
-    AddProcess(log, passes);
+    AddProcess(log, PlacePasses(PassesOf(base.run.plan, log)));
   }
   process_starts.push_back(workload_.dispatches.size());
   for (const RecordedRun& recorded : runs) {
@@ -138,7 +137,7 @@ void Assembly::AddProcess(const record::ProcessLog& log, const std::vector<size_
 }
 
 void Assembly::AddRerun(const RecordedRun& rerun, std::span<const DispatchIndex> process_starts) {
-  const std::vector<size_t> passes = PlacePasses(rerun.run.plan);
+  const std::vector<size_t> passes = PlacePasses(rerun.run.plan.passes);
   size_t unmatched = 0;
   for (const record::ProcessLog& log : rerun.processes) {
     if (log.kernels.empty()) continue;
@@ -149,6 +148,7 @@ void Assembly::AddRerun(const RecordedRun& rerun, std::span<const DispatchIndex>
       }
       process_starts = process_starts.subspan(1);
     }
+    if (!log.passes.empty()) continue;  // It read the same in the first run.
     const uint32_t first_site = AddSampleSites(log);
     for (const record::Launch& launch : log.launches) {
       if (launch.readings.empty() && launch.samples.empty()) continue;
@@ -182,9 +182,9 @@ void Assembly::AddRerun(const RecordedRun& rerun, std::span<const DispatchIndex>
   }
 }
 
-std::vector<size_t> Assembly::PlacePasses(const record::Plan& plan) {
+std::vector<size_t> Assembly::PlacePasses(const std::vector<record::Pass>& passes) {
   std::vector<size_t> places;
-  for (const record::Pass& planned : plan.passes) {
+  for (const record::Pass& planned : passes) {
     const auto [entry, is_new] = pass_indices_.emplace(planned.counters, workload_.passes.size());
     places.push_back(entry->second);
     if (!is_new) continue;
@@ -243,6 +243,11 @@ void Assembly::ReplaceDisturbedTimes() {
 }
 
 Workload Assembly::Finish() {
+  // The launcher's plan was for another API, or for a driver that it did not know.
+  if (std::ranges::count(workload_.devices, Vendor::kVulkan, &Device::vendor) ==
+      std::ssize(workload_.devices)) {
+    std::erase_if(workload_.passes, [](const Pass& pass) { return pass.dispatches.empty(); });
+  }
   for (Pass& pass : workload_.passes) DropRepeatedRows(pass);
   AssignLaunchClasses(workload_, buffer_hashes_);
   ReplaceDisturbedTimes();

@@ -32,7 +32,7 @@ class Assembly {
   void AddProcess(const record::ProcessLog& log, const std::vector<size_t>& passes);
   void AddRerun(const RecordedRun& rerun, std::span<const DispatchIndex> process_starts);
   // Where in the workload each pass of a plan goes.
-  std::vector<size_t> PlacePasses(const record::Plan& plan);
+  std::vector<size_t> PlacePasses(const std::vector<record::Pass>& passes);
   void AddReading(size_t pass, DispatchIndex dispatch, const record::Reading& reading);
   // Returns the workload's number for the first of them.
   uint32_t AddSampleSites(const record::ProcessLog& log);
