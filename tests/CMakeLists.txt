@@ -51,6 +51,15 @@ ridge_tests(import ridge_import)
 ridge_tests(export ridge_export nlohmann_json::nlohmann_json SQLite::SQLite3 ZLIB::ZLIB)
 add_dependencies(export_test ridge)
 
+add_library(ridge_mongod STATIC mongod/mongod.cpp mongod/process.cpp)
+target_link_libraries(ridge_mongod PUBLIC ridge_team ridge_test_support)
+add_dependencies(ridge_mongod ridge)
+# One test to ctest, as its cases share a server.
+add_executable(team_test team/contents_test.cpp team/failures_test.cpp team/store_test.cpp)
+target_link_libraries(team_test PRIVATE ridge_mongod util)
+add_test(NAME team_test COMMAND team_test)
+set_tests_properties(team_test PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 COST 100)
+
 ridge_tests(rocm_tools nlohmann_json::nlohmann_json)
 # The stand-ins for ROCm's tools are scripts, but the loader still wants libraries to preload.
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")

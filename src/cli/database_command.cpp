@@ -179,6 +179,7 @@ class DatabaseCommand : public Command {
     std::optional<ProgressBar> bar(!invocation.quiet);
     request.progress = [&](double fraction) { bar->Show(fraction); };
     const team::ImportResult result = team::Import(connection, invocation.catalog, request);
+    bar->Show(1);
     bar.reset();
     for (const Note& note : result.notes) Say(invocation, "note: " + note.message);
     Say(invocation, Outcome(result));

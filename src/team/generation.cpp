@@ -90,6 +90,9 @@ bool Generation::Commit(Entry& entry) {
   entry.name = database_;
   entry.version = kLayoutVersion;
   entry.generation = id_;
+  // A table without rows has no collection.
+  std::erase_if(tables_,
+                [&](const std::string& table) { return documents_[StagedTable(id_, table)] == 0; });
   entry.tables = tables_;
   entry.garbage = GarbageOnceCommitted(entry);
   // If the workload was imported and removed meanwhile, the entry is as before but these are not.
@@ -115,15 +118,19 @@ void Settle(mongo::Connection& connection, const Entry& entry) {
 }
 
 void Remove(mongo::Connection& connection, const std::string& name) {
-  while (const std::optional<Entry> entry = FindEntry(connection, name)) {
-    RequireWriteAccess(connection, name);
-    // Listed first, to spare what an import that starts after the removal writes.
-    std::vector<std::string> collections = connection.Collections(name);
-    collections.insert(collections.end(), entry->tables.begin(), entry->tables.end());
-    if (DeleteEntry(connection, *entry)) return DropAll(connection, name, std::move(collections));
+  const std::optional<Entry> entry = FindEntry(connection, name);
+  if (!entry) {
+    throw Error("no workload is registered as '{}'; give its whole name, from ridge database --list",
+                name);
   }
-  throw Error("no workload is registered as '{}'; give its whole name, from ridge database --list",
-              name);
+  entry->RequireKnownLayout();
+  RequireWriteAccess(connection, name);
+  // Listed first, to spare what an import that starts after the removal writes.
+  std::vector<std::string> collections = connection.Collections(name);
+  collections.insert(collections.end(), entry->tables.begin(), entry->tables.end());
+  if (!DeleteEntry(connection, *entry))
+    throw Error("someone else has just changed {}, so nothing was removed; try again", name);
+  DropAll(connection, name, std::move(collections));
 }
 
 }  // namespace ridge::team

@@ -44,7 +44,8 @@ struct Source {
 // As sysinfo.csv spells it, where there is one.
 std::string SocOf(const Device& device) {
   const std::string* recorded = device.Find("gpu_model");
-  for (const std::string& name : {recorded ? *recorded : "", device.model, device.arch}) {
+  for (std::string name : {recorded ? *recorded : "", device.model, device.arch}) {
+    std::ranges::replace(name, ' ', '-');
     if (!name.empty()) return name;
   }
   return "unknown";
@@ -99,10 +100,10 @@ class Attempt {
   // Nothing if another import came first.
   std::optional<ImportResult> Run(const Source& source, const Label& label) {
     Entry entry{.imported_at = std::time(nullptr), .label = label};
+    if (base_) base_->RequireKnownLayout();
     if (!base_ || request_.overwrite)
       return Store(std::move(entry), {&source}, source, base_ ? Change::kReplaced : Change::kAdded);
 
-    base_->RequireKnownLayout();
     if (!base_->IsFromOldTool() && base_->label != label)
       Conflict(*base_, Format("is '{}' of team '{}'", base_->label.workload, base_->label.team));
     const auto is_source = [&](const StoredFiles& files) {

@@ -126,13 +126,10 @@ std::vector<LocalFile> DerivedTables(const Workload& workload, const fs::path& f
 void UploadTable(Generation& generation, const LocalFile& file, const TableOptions& options,
                  Progress& progress) {
   std::optional<CsvFile> csv = OpenTable(file);
-  if (!csv || csv->ExpectedRows() == 0) return;
+  if (!csv) return;
   const std::string table = TableName(file.name);
   const bool adds_bandwidth =
       table == "sysinfo" && options.memory_bandwidth && !csv->Header().Has("hbmbw");
-  const double row_bytes =
-      static_cast<double>(fs::file_size(file.path)) / static_cast<double>(csv->ExpectedRows());
-
   const mongo::Namespace place = generation.PlaceOfTable(table);
   mongo::BulkInsert insert(generation.Server(), place);
   RowEncoder encoder(csv->Header(), options);
@@ -140,7 +137,7 @@ void UploadTable(Generation& generation, const LocalFile& file, const TableOptio
     Document document = encoder.Encode(row);
     if (adds_bandwidth) document.Real("hbm_bw", *options.memory_bandwidth);
     insert.Add(std::move(document));
-    progress.Advance(row_bytes);
+    progress.Advance(static_cast<double>(row.Raw(row.Size() - 1).end() - row.Raw(0).begin()));
   });
   generation.Claim(place.collection, insert.Finish());
 }

@@ -18,6 +18,7 @@ enum BsonType {
   kArray = 0x04,
   kBinary = 0x05,
   kObjectId = 0x07,
+  kBoolean = 0x08,
   kDate = 0x09,
   kInt32 = 0x10,
   kInt64 = 0x12,
@@ -32,6 +33,7 @@ Field FieldAt(const BsonIterator* at) {
   const char* data = nullptr;
   uint32_t size = 0;
   switch (driver.bson_iter_type(at)) {
+    case kBoolean:
     case kInt32:
     case kInt64:
       return {key, Kind::kInteger, {}, driver.bson_iter_as_int64(at)};

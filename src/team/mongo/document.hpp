@@ -27,7 +27,7 @@ struct Field {
   std::string_view key;
   Kind kind = Kind::kAbsent;
   std::string_view bytes;  // Text, binary data, an ObjectId or a nested document.
-  int64_t integer = 0;     // Also a date, in milliseconds since 1970, or a real number cut off.
+  int64_t integer = 0;     // Also a truth value, a date in milliseconds, or a real number cut off.
   double real = 0;
 };
 
