@@ -115,6 +115,9 @@ class DatabaseCommand : public Command {
     options.Text("-u,--username", user_, "USER", "Who logs in");
     options.Text("-p,--password", password_, "PASSWORD",
                  "Safer: leave it out and be asked, or set RIDGE_DATABASE_PASSWORD");
+    options.Section("");
+    // The parser would quote them, and one may be a password after a mistyped option.
+    options.List("STRAY", stray_words_, "", "");
     options.Footer(
         "Importing other blocks of a stored workload merges them; with --overwrite, an import\n"
         "replaces what is stored. Other commands take a stored workload as -p db:NAME.");
@@ -145,6 +148,7 @@ class DatabaseCommand : public Command {
   }
 
   void CheckOptions(const Invocation& invocation) const {
+    if (!stray_words_.empty()) throw UsageError("a word belongs to no option; quote what has spaces");
     if (import_ + list_ + export_ + remove_ != 1)
       throw UsageError("choose one of --import, --list, --export and --remove");
     if (!invocation.program.empty())
@@ -214,6 +218,7 @@ class DatabaseCommand : public Command {
   std::optional<int> port_;
   std::string user_;
   std::string password_;
+  std::vector<std::string> stray_words_;
 };
 
 }  // namespace

@@ -120,8 +120,8 @@ void Settle(mongo::Connection& connection, const Entry& entry) {
 void Remove(mongo::Connection& connection, const std::string& name) {
   const std::optional<Entry> entry = FindEntry(connection, name);
   if (!entry) {
-    throw Error("no workload is registered as '{}'; give its whole name, from ridge database --list",
-                name);
+    throw Error(
+        "no workload is registered as '{}'; give its whole name, from ridge database --list", name);
   }
   entry->RequireKnownLayout();
   RequireWriteAccess(connection, name);

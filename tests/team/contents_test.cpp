@@ -124,7 +124,8 @@ TEST_F(Store, TablesHoldWhatTheOldToolWrote) {
 }
 
 TEST_F(Store, TablesAreMadeForOtherLayoutsToo) {
-  ASSERT_THAT(Import(SourcePath("tests/fixtures/formats/ncu-raw")), Says("_ncu-raw_H100-80GB-HBM3"));
+  ASSERT_THAT(Import(SourcePath("tests/fixtures/formats/ncu-raw")),
+              Says("_ncu-raw_H100-80GB-HBM3"));
   EXPECT_THAT(Column("pmc_perf", "dram__bytes_read_sum"), ElementsAre("1024500000"));
   team_ += "long";
   ASSERT_THAT(Import(SourcePath("tests/fixtures/formats/long")), Says("MI300X_A1"));
@@ -218,8 +219,9 @@ TEST_F(Store, ImportingTwiceDoesNotDuplicateAndAConflictNeedsOverwrite) {
 TEST_F(Store, ReadsAndAddsToWhatTheOldToolImported) {
   const auto import_as_old_tool = [&](const std::string& process, const std::string& cycles) {
     // The fixture's ObjectIds all have these five bytes, which stand for the importing process.
-    Restore("rocprof-compute-3.3.0.jsonl",
-            {{"_old_", "_" + team_ + "_"}, {"f42fa15990", process}, {":17000,", ":" + cycles + ","}});
+    Restore(
+        "rocprof-compute-3.3.0.jsonl",
+        {{"_old_", "_" + team_ + "_"}, {"f42fa15990", process}, {":17000,", ":" + cycles + ","}});
   };
   import_as_old_tool("0000000001", "17000");
   const Mi200 folder;

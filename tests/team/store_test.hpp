@@ -61,9 +61,7 @@ inline void PrintTo(const Outcome& outcome, std::ostream* out) {
   *out << "status " << outcome.status << ": " << outcome.err;
 }
 
-MATCHER_P(Says, text, "") {
-  return arg.status == 0 && arg.err.find(text) != std::string::npos;
-}
+MATCHER_P(Says, text, "") { return arg.status == 0 && arg.err.find(text) != std::string::npos; }
 
 MATCHER_P2(FailsWith, status, text, "") {
   return arg.status == status && arg.err.find(text) != std::string::npos;

@@ -82,7 +82,7 @@ Owned<Collection> Open(Client* client, const Namespace& place) {
 }
 
 Error Unreachable(std::string_view hosts, std::string_view why) {
-  return Error("cannot reach the database at {} ({}); check the host and port, and that it runs",
+  return Error("cannot reach the database at {} ({}); check the address, and that it runs",
                hosts, why);
 }
 
