@@ -7,6 +7,7 @@
 #include "base/terminal.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "cli/database_access.hpp"
 #include "cli/report_output.hpp"
 #include "cli/selection_options.hpp"
 #include "report/code_json.hpp"
@@ -53,6 +54,7 @@ class IsaCommand : public Command {
   int Run(const Invocation& invocation) override {
     inputs_.insert(inputs_.end(), paths_.begin(), paths_.end());
     CheckUsage(invocation);
+    for (std::string& input : inputs_) input = invocation.database->Locate(input);
     output_.Check(inputs_, View::kSummary);
     std::vector<CodeReport> reports;
     for (size_t i = 0; i < inputs_.size(); ++i) {

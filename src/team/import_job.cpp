@@ -30,7 +30,7 @@ struct Source {
         name(workload.name),
         device(workload.devices.front()),
         dispatches(static_cast<int64_t>(workload.LaunchCount())),
-        files(path, workload),
+        files(path),
         digest(Digest(files.Files())) {}
 
   fs::path path;

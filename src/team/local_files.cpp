@@ -7,7 +7,7 @@
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
-#include "import/input_file.hpp"
+#include "import/discovery.hpp"
 #include "import/limits.hpp"
 #include "import/native/native.hpp"
 #include "import/recording.hpp"
@@ -42,7 +42,7 @@ std::vector<std::string> NamesBelow(const fs::path& root, bool with_subfolders) 
 
 // What the names of one run's files start with: "41_" for rocprofv3's 41_kernel_trace.csv.
 std::string RunPrefix(const std::string& file_name) {
-  for (const char* kind : {"counter_collection.", "kernel_trace.", "results."}) {
+  for (const char* kind : {"counter_collection.", "kernel_trace.", "results.", "hip_api_trace.", "hsa_api_trace.", "marker_api_trace.", "rccl_api_trace.", "memory_copy_trace.", "memory_allocation_trace."}) {
     if (const size_t at = file_name.rfind(kind); at != std::string::npos)
       return file_name.substr(0, at);
   }
@@ -67,6 +67,14 @@ bool IsProfilerOutput(const fs::path& file) {
          (file.extension() == ".db" && IsRocpd(file));
 }
 
+bool IsInNativeWorkload(const fs::path& root, fs::path name) {
+  while (!name.empty()) {
+    name = name.parent_path();
+    if (IsNativeWorkload(root / name)) return true;
+  }
+  return false;
+}
+
 std::string Abridged(std::vector<std::string> names) {
   constexpr size_t kMostShown = 5;
   if (const size_t count = names.size(); count > kMostShown) {
@@ -78,22 +86,25 @@ std::string Abridged(std::vector<std::string> names) {
 
 }  // namespace
 
-LocalFiles::LocalFiles(const fs::path& input, const Workload& workload) {
-  // The source is a folder, one file of a run, or a prefix that names a run among those beside it.
-  const fs::path source = fs::absolute(workload.source);
+LocalFiles::LocalFiles(const fs::path& path) {
+  const fs::path input = fs::absolute(path);
+  std::set<fs::path> recordings;
+  for (const Recording& recording : FindRecordings(input))
+    recordings.insert(recording.path);
+  // It is a folder, one file of a run, or a prefix that names a run among those beside it.
+  const fs::path source = recordings.size() == 1 ? *recordings.begin() : input;
   const bool is_folder = fs::is_directory(source);
   const bool is_file = fs::is_regular_file(source);
   fs::path root = is_folder ? source : source.parent_path();
-  if (fs::is_directory(input) && IsInside(input, root)) root = fs::absolute(input);
+  if (fs::is_directory(input) && IsInside(input, root)) root = input;
   if (!is_folder && !(is_file && fs::is_directory(input))) selector_ = source.filename();
 
-  const bool is_native = IsNativeWorkload(root);
   const std::string prefix = is_file ? RunPrefix(source.filename()) : "";
   std::vector<std::string> left_out;
   for (const std::string& name : NamesBelow(root, !is_file)) {
     if (!name.starts_with(prefix) && name != "sysinfo.csv") continue;
-    if ((is_file && name == source.filename()) ||
-        (!IsLog(name) && (is_native || IsProfilerOutput(root / name)))) {
+    if (recordings.contains(root / name) ||
+        (!IsLog(name) && (IsInNativeWorkload(root, name) || IsProfilerOutput(root / name)))) {
       Add(root, name);
     } else {
       left_out.push_back(name);

@@ -18,8 +18,8 @@ struct LocalFile {
 // The files of one recording as they are to be stored.
 class LocalFiles {
  public:
-  // `workload` is what was read from `input`.
-  LocalFiles(const std::filesystem::path& input, const Workload& workload);
+  // `path` is as -p takes it.
+  explicit LocalFiles(const std::filesystem::path& path);
 
   // In the order of their names.
   [[nodiscard]] const std::vector<LocalFile>& Files() const { return files_; }

@@ -21,6 +21,7 @@
 #include "import/read_only_database.hpp"
 #include "import/recording.hpp"
 #include "import/rocprofv3/process_readers.hpp"
+#include "team/scratch_folder.hpp"
 
 namespace ridge::team {
 namespace fs = std::filesystem;
@@ -38,6 +39,35 @@ struct Edit {
   std::string text;
 };
 using Edits = std::vector<Edit>;  // In the file's order.
+
+bool IsGzipped(const fs::path& file) { return file.extension() == ".gz"; }
+
+void CopyEdited(const fs::path& file, const Edits& edits, const fs::path& copy, bool gzipped) {
+  InputFile input(file);
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> output(
+      gzopen(copy.c_str(), gzipped ? "wbe" : "wbeT"), gzclose);
+  const auto write = [&](std::string_view bytes) {
+    if (!output || gzfwrite(bytes.data(), 1, bytes.size(), output.get()) != bytes.size())
+      throw Error("cannot write {}: {}", copy.string(), std::strerror(errno));
+  };
+  std::string buffer(size_t{1} << 20, '\0');
+  size_t position = 0;
+  const auto advance_to = [&](size_t offset, bool is_kept) {
+    while (const size_t count =
+               input.Read(buffer.data(), std::min(buffer.size(), offset - position))) {
+      position += count;
+      if (is_kept) write({buffer.data(), count});
+    }
+  };
+  for (const Edit& edit : edits) {
+    advance_to(edit.offset, true);
+    write(edit.text);
+    advance_to(edit.offset + edit.length, false);
+  }
+  advance_to(kNone, true);
+  if (gzflush(output.get(), Z_FINISH) != Z_OK)
+    throw Error("cannot write {}: {}", copy.string(), std::strerror(errno));
+}
 
 std::string CsvCell(std::string_view text) {
   std::string cell = "\"";
@@ -114,6 +144,11 @@ Edits JsonEdits(const fs::path& file) {
 Edits PerfettoEdits(const fs::path& file) {
   constexpr uint32_t kPacket = 1, kTrackDescriptor = 60, kProcess = 3, kCommandLine = 2;
   constexpr auto kNested = protozero::pbf_wire_type::length_delimited;
+  if (IsGzipped(file)) {
+    const ScratchFolder scratch;
+    CopyEdited(file, {}, scratch.Path() / "plain", false);
+    return PerfettoEdits(scratch.Path() / "plain");
+  }
   const size_t size = fs::file_size(file);
   if (size == 0) return {};
   const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC);
@@ -144,7 +179,8 @@ Edits EditsFor(const fs::path& file) {
   try {
     if (CsvStem(file) == "sysinfo") return SysinfoEdits(file);
     if (file.filename() == "profiling_config.yaml") return ConfigEdits(file);
-    if (file.extension() == ".pftrace") return PerfettoEdits(file);
+    const fs::path extension = (IsGzipped(file) ? file.stem() : file).extension();
+    if (extension == ".pftrace" || extension == ".perfetto-trace") return PerfettoEdits(file);
     return IsRocprofv3Json(file) ? JsonEdits(file) : Edits();
   } catch (const Error&) {
     throw;
@@ -152,33 +188,6 @@ Edits EditsFor(const fs::path& file) {
     throw Error("{} is damaged, so secrets in it cannot be found; move it away and import again",
                 file.string());
   }
-}
-
-void CopyEdited(const fs::path& file, const Edits& edits, const fs::path& copy) {
-  InputFile input(file);
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> output(
-      gzopen(copy.c_str(), file.extension() == ".gz" ? "wbe" : "wbeT"), gzclose);
-  const auto write = [&](std::string_view bytes) {
-    if (!output || gzfwrite(bytes.data(), 1, bytes.size(), output.get()) != bytes.size())
-      throw Error("cannot write {}: {}", copy.string(), std::strerror(errno));
-  };
-  std::string buffer(size_t{1} << 20, '\0');
-  size_t position = 0;
-  const auto advance_to = [&](size_t offset, bool is_kept) {
-    while (const size_t count =
-               input.Read(buffer.data(), std::min(buffer.size(), offset - position))) {
-      position += count;
-      if (is_kept) write({buffer.data(), count});
-    }
-  };
-  for (const Edit& edit : edits) {
-    advance_to(edit.offset, true);
-    write(edit.text);
-    advance_to(edit.offset + edit.length, false);
-  }
-  advance_to(kNone, true);
-  if (gzflush(output.get(), Z_FINISH) != Z_OK)
-    throw Error("cannot write {}: {}", copy.string(), std::strerror(errno));
 }
 
 // The SQL that empties each process's environment and masks its command, where that is needed.
@@ -223,7 +232,7 @@ bool CopyRocpd(const fs::path& file, const fs::path& copy) {
 bool CopyWithoutSecrets(const fs::path& file, const fs::path& copy) {
   if (IsRocpd(file)) return CopyRocpd(file, copy);
   const Edits edits = EditsFor(file);
-  if (!edits.empty()) CopyEdited(file, edits, copy);
+  if (!edits.empty()) CopyEdited(file, edits, copy, IsGzipped(file));
   return !edits.empty();
 }
 

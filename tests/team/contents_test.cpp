@@ -5,6 +5,8 @@
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "import/input_file.hpp"
+#include "record/chunk_file.hpp"
+#include "support/synthetic_trace.hpp"
 #include "team/names.hpp"
 #include "team/store_test.hpp"
 
@@ -43,6 +45,13 @@ TEST_F(Store, OneRunAmongOthersIsStoredAlone) {
   ASSERT_THAT(Import(file), Says("3 dispatches"));
   EXPECT_TRUE(Report(Stored()) == Report(file));
   EXPECT_EQ(FilesIn(Export()), files);
+}
+
+TEST_F(Store, ATraceComesBackWhole) {
+  SyntheticTrace{.steps = 3, .ranks = 2}.Write(scratch_.Path() / "train/H100");
+  ASSERT_THAT(Import(scratch_.Path() / "train"), Says("2976 dispatches"));
+  EXPECT_TRUE(Report(Stored()) == Report(scratch_.Path() / "train"));
+  EXPECT_TRUE(FilesIn(Export()) == FilesIn(scratch_.Path() / "train/H100"));
 }
 
 TEST_F(Store, AnyFileOfANativeWorkloadComesBackWhateverItsSize) {
@@ -299,7 +308,7 @@ class Secrets : public Store {
     const auto before = FilesIn(folder);
     Words command = Server().Ridge(ImportArguments(folder));
     command.insert(command.begin() + 1, Format("HF_TOKEN={}", kToken));
-    ASSERT_THAT(RunProgram(command), Says("masked"));
+    ASSERT_THAT(RunProgram(command), Says("Imported"));
     EXPECT_TRUE(FilesIn(folder) == before);
     EXPECT_TRUE(Report(Stored()) == Report(folder));
 
@@ -310,8 +319,11 @@ class Secrets : public Store {
     for (const std::string& collection : connection.Collections(Database()))
       connection.Find({Database(), collection}, {}, {}, add);
     const fs::path exported = Export();
-    for (const auto& [name, contents] : FilesIn(exported))
+    for (const auto& [name, contents] : FilesIn(exported)) {
       stored += ReadFirstBytes(exported / name, size_t{1} << 20);
+      if (name.ends_with(".rec"))
+        record::ReadChunks(exported / name, [&](std::string_view payload) { stored += payload; });
+    }
     EXPECT_NE(stored.find("train.py"), std::string::npos);
     EXPECT_EQ(stored.find(kToken), std::string::npos);
     EXPECT_EQ(stored.find(Mongod::kPassword), std::string::npos);
@@ -329,6 +341,14 @@ TEST_F(Secrets, OfRocprofComputeDoNotReachTheDatabase) {
   folder.Write(".env", kToken);
   ExpectNoneStored(folder.Path());
   EXPECT_THAT(Column("sysinfo", "command"), ElementsAre("'train.py --hf-token ***'"));
+}
+
+TEST_F(Secrets, OfAProgramThatRidgeRanDoNotReachTheDatabase) {
+  const Outcome traced =
+      RunProgram({"env", Format("ANYTHING={}", kToken), BuildPath("ridge"), "trace", "-n", "run", "--",
+                  "sh", "-c", "sleep 0.1", "train.py", "--token", kToken}, scratch_.Path());
+  ASSERT_EQ(traced.status, 0) << traced.err;
+  ExpectNoneStored(scratch_.Path() / "workloads/run");
 }
 
 TEST_F(Secrets, OfRocprofv3DoNotReachTheDatabase) {
