@@ -148,7 +148,8 @@ class DatabaseCommand : public Command {
   }
 
   void CheckOptions(const Invocation& invocation) const {
-    if (!stray_words_.empty()) throw UsageError("a word belongs to no option; quote what has spaces");
+    if (!stray_words_.empty())
+      throw UsageError("a word belongs to no option; quote what has spaces");
     if (import_ + list_ + export_ + remove_ != 1)
       throw UsageError("choose one of --import, --list, --export and --remove");
     if (!invocation.program.empty())

@@ -13,17 +13,17 @@ namespace fs = std::filesystem;
 namespace {
 
 // In the run's own folder, as the tool's output can outgrow a node's /tmp.
-class ScratchFolder {
+class TemporaryFolder {
  public:
-  explicit ScratchFolder(const fs::path& run_folder) : path_(fs::absolute(run_folder) / ".tool") {
+  explicit TemporaryFolder(const fs::path& run_folder) : path_(fs::absolute(run_folder) / ".tool") {
     fs::create_directory(path_);
   }
-  ~ScratchFolder() {
+  ~TemporaryFolder() {
     std::error_code ignored;
     fs::remove_all(path_, ignored);
   }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
 
   [[nodiscard]] const fs::path& Path() const { return path_; }
 
@@ -52,7 +52,7 @@ RunOutcome ToolBackend::Run(const RunOptions& options, const record::Settings& s
         "--paused, --delay and --duration need Ridge's own collector; with ROCm's tool, use "
         "--launches or --range");
   }
-  const ScratchFolder scratch(settings.run_folder);
+  const TemporaryFolder scratch(settings.run_folder);
   // An attached process writes its output after the tool has left, unless it is told not to.
   std::map<std::string, std::string> variables = {{"ROCPROF_TMPDIR", scratch.Path()},
                                                   {"ROCPROF_ATTACH_OUTPUT_GENERATION_SYNC", "1"}};

@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <vector>
 
+#include "base/temporary_folder.hpp"
 #include "team/registry.hpp"
-#include "team/scratch_folder.hpp"
 #include "workload/workload.hpp"
 
 // Getting a stored workload back as files. A reader gets one generation, whole: if an import
@@ -22,7 +22,7 @@ class LocalCopy {
   [[nodiscard]] const std::vector<Note>& Notes() const { return notes_; }
 
  private:
-  ScratchFolder scratch_;
+  TemporaryFolder scratch_;
   std::filesystem::path path_;
   std::vector<Note> notes_;
 };

@@ -179,7 +179,7 @@ class Attempt {
   const ImportRequest& request_;
   std::optional<Entry> base_;
   Generation generation_;
-  ScratchFolder scratch_;
+  TemporaryFolder scratch_;
 };
 
 std::string GenerationOf(const std::optional<Entry>& entry) {

@@ -42,7 +42,9 @@ std::vector<std::string> NamesBelow(const fs::path& root, bool with_subfolders) 
 
 // What the names of one run's files start with: "41_" for rocprofv3's 41_kernel_trace.csv.
 std::string RunPrefix(const std::string& file_name) {
-  for (const char* kind : {"counter_collection.", "kernel_trace.", "results.", "hip_api_trace.", "hsa_api_trace.", "marker_api_trace.", "rccl_api_trace.", "memory_copy_trace.", "memory_allocation_trace."}) {
+  for (const char* kind :
+       {"counter_collection.", "kernel_trace.", "results.", "hip_api_trace.", "hsa_api_trace.",
+        "marker_api_trace.", "rccl_api_trace.", "memory_copy_trace.", "memory_allocation_trace."}) {
     if (const size_t at = file_name.rfind(kind); at != std::string::npos)
       return file_name.substr(0, at);
   }
@@ -89,8 +91,7 @@ std::string Abridged(std::vector<std::string> names) {
 LocalFiles::LocalFiles(const fs::path& path) {
   const fs::path input = fs::absolute(path);
   std::set<fs::path> recordings;
-  for (const Recording& recording : FindRecordings(input))
-    recordings.insert(recording.path);
+  for (const Recording& recording : FindRecordings(input)) recordings.insert(recording.path);
   // It is a folder, one file of a run, or a prefix that names a run among those beside it.
   const fs::path source = recordings.size() == 1 ? *recordings.begin() : input;
   const bool is_folder = fs::is_directory(source);

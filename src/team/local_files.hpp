@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "team/scratch_folder.hpp"
+#include "base/temporary_folder.hpp"
 #include "workload/workload.hpp"
 
 namespace ridge::team {
@@ -32,7 +32,7 @@ class LocalFiles {
  private:
   void Add(const std::filesystem::path& root, const std::string& name);
 
-  ScratchFolder copies_;
+  TemporaryFolder copies_;
   std::vector<LocalFile> files_;
   int64_t bytes_ = 0;
   std::string selector_;

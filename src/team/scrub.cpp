@@ -16,12 +16,12 @@
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/secrets.hpp"
+#include "base/temporary_folder.hpp"
 #include "import/csv/csv_file.hpp"
 #include "import/input_file.hpp"
 #include "import/read_only_database.hpp"
 #include "import/recording.hpp"
 #include "import/rocprofv3/process_readers.hpp"
-#include "team/scratch_folder.hpp"
 
 namespace ridge::team {
 namespace fs = std::filesystem;
@@ -145,7 +145,7 @@ Edits PerfettoEdits(const fs::path& file) {
   constexpr uint32_t kPacket = 1, kTrackDescriptor = 60, kProcess = 3, kCommandLine = 2;
   constexpr auto kNested = protozero::pbf_wire_type::length_delimited;
   if (IsGzipped(file)) {
-    const ScratchFolder scratch;
+    const TemporaryFolder scratch;
     CopyEdited(file, {}, scratch.Path() / "plain", false);
     return PerfettoEdits(scratch.Path() / "plain");
   }

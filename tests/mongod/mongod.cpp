@@ -71,15 +71,18 @@ void Mongod::PrepareReplicaSet() {
 }
 
 void Mongod::Start() {
-  std::vector<std::string> command = {Program(),
-                                      "--dbpath=" + (folder_.Path() / "data").string(),
-                                      "--bind_ip=127.0.0.1",
-                                      Format("--port={}", port_),
-                                      "--auth",
-                                      "--nounixsocket",
-                                      "--wiredTigerCacheSizeGB=0.25",
-                                      "--setParameter=enableTestCommands=1",
-                                      "--setParameter=diagnosticDataCollectionEnabled=false"};
+  std::vector<std::string> command = {
+      Program(),
+      "--dbpath=" + (folder_.Path() / "data").string(),
+      "--bind_ip=127.0.0.1",
+      Format("--port={}", port_),
+      "--auth",
+      "--nounixsocket",
+      "--wiredTigerCacheSizeGB=0.25",
+      "--setParameter=enableTestCommands=1",
+      "--setParameter=scramSHA256IterationCount=5000",  // The fewest.
+
+      "--setParameter=diagnosticDataCollectionEnabled=false"};
   command.insert(command.end(), options_.begin(), options_.end());
   process_.emplace(command);
   // It says this only once it has the port.

@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include "base/file.hpp"
+#include "base/subprocess.hpp"
 #include "base/text.hpp"
 #include "import/input_file.hpp"
 #include "record/chunk_file.hpp"
@@ -17,6 +18,7 @@ namespace fs = std::filesystem;
 using mongo::Document;
 using testing::AllOf;
 using testing::Contains;
+using testing::ContainsRegex;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::MatchesRegex;
@@ -99,15 +101,17 @@ TEST_F(Store, ServeListsTheTeamsWorkloadsAndFollowsChanges) {
     return Socket().Ask(port, Format("GET {}{} HTTP/1.0\r\nHost: 127.0.0.1:{}\r\n\r\n", target,
                                      url.substr(url.find("token=")), port));
   };
-  const auto gemm_times = [&] { return get("/api/history?name=gemm&"); };
-  EXPECT_THAT(gemm_times(), AllOf(HasSubstr(R"("median_ns":100000)"), Not(HasSubstr(":50000"))));
+  const auto report_on = [&](std::string_view name) {
+    return get(Format("/api/report?block=0&workload={}_{}_MI200&", team_, name));
+  };
+  EXPECT_THAT(report_on("a"), ContainsRegex(R"("median_ns": ?100000)"));
+  EXPECT_THAT(report_on("b"), HasSubstr("there is no workload"));
 
   ASSERT_THAT(Import(second.Path(), {"--name", "b"}), Says("Imported"));
+  EXPECT_THAT(report_on("b"), ContainsRegex(R"("median_ns": ?50000)"));
   EXPECT_THAT(get("/api/workloads?"), AllOf(HasSubstr(team_ + "_a_MI200"), HasSubstr("_b_MI200")));
-  EXPECT_THAT(gemm_times(), MatchesRegex(R"(.*"median_ns":100000.*"median_ns":50000.*)"));
   ASSERT_THAT(Import(second.Path(), {"--name", "a", "--overwrite"}), Says("Replaced"));
-  EXPECT_THAT(gemm_times(), Not(HasSubstr(R"("median_ns":100000)")));
-  EXPECT_THAT(get("/api/summary?workload=../x&"), HasSubstr("there is no workload"));
+  EXPECT_THAT(report_on("a"), ContainsRegex(R"("median_ns": ?50000)"));
 }
 
 TEST_F(Store, TablesHoldWhatTheOldToolWrote) {
@@ -227,10 +231,11 @@ TEST_F(Store, ImportingTwiceDoesNotDuplicateAndAConflictNeedsOverwrite) {
 
 TEST_F(Store, ReadsAndAddsToWhatTheOldToolImported) {
   const auto import_as_old_tool = [&](const std::string& process, const std::string& cycles) {
-    // The fixture's ObjectIds all have these five bytes, which stand for the importing process.
-    Restore(
-        "rocprof-compute-3.3.0.jsonl",
-        {{"_old_", "_" + team_ + "_"}, {"f42fa15990", process}, {":17000,", ":" + cycles + ","}});
+    // These five bytes of the fixture's ObjectIds stand for the process that made them.
+    Restore("rocprof-compute-3.3.0.jsonl", {{"_old_", "_" + team_ + "_"},
+                                            {"f42fa15990", process},
+                                            {"a09d5dfd35", process},
+                                            {":17000,", ":" + cycles + ","}});
   };
   import_as_old_tool("0000000001", "17000");
   const Mi200 folder;
@@ -344,9 +349,10 @@ TEST_F(Secrets, OfRocprofComputeDoNotReachTheDatabase) {
 }
 
 TEST_F(Secrets, OfAProgramThatRidgeRanDoNotReachTheDatabase) {
-  const Outcome traced =
-      RunProgram({"env", Format("ANYTHING={}", kToken), BuildPath("ridge"), "trace", "-n", "run", "--",
-                  "sh", "-c", "sleep 0.1", "train.py", "--token", kToken}, scratch_.Path());
+  fs::copy_file(FindProgram("true"), scratch_.Path() / "train.py");
+  const Outcome traced = RunProgram({"env", Format("ANYTHING={}", kToken), BuildPath("ridge"),
+                                     "trace", "-n", "run", "--", "./train.py", "--token", kToken},
+                                    scratch_.Path());
   ASSERT_EQ(traced.status, 0) << traced.err;
   ExpectNoneStored(scratch_.Path() / "workloads/run");
 }

@@ -172,8 +172,8 @@ TEST_F(Store, MistakesOnTheCommandLineAreNamedAndShowNoPassword) {
       {{"database", "-l", "--uri", "mongodb://u:a-secret%@" + host}, "malformed"},
       {{"database", "-l", "--uri", "mongodb://u:a@a-secret@" + host}, "%40"},
       {{"database", "-l", "--pasword", "a-secret"}, "--pasword"},
-{{"database", "-l", "-p", "half", "a-secret"}, "belongs to no option"},
-{{"analyze", "mongodb://u:a-secret@" + host}, "mongodb://***"}};
+      {{"database", "-l", "-p", "half", "a-secret"}, "belongs to no option"},
+      {{"analyze", "mongodb://u:a-secret@" + host}, "mongodb://***"}};
   for (const auto& [arguments, message] : cases) {
     const Outcome outcome = Ridge(arguments);
     EXPECT_THAT(outcome, FailsWith(2, message));

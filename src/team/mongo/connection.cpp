@@ -82,8 +82,8 @@ Owned<Collection> Open(Client* client, const Namespace& place) {
 }
 
 Error Unreachable(std::string_view hosts, std::string_view why) {
-  return Error("cannot reach the database at {} ({}); check the address, and that it runs",
-               hosts, why);
+  return Error("cannot reach the database at {} ({}); check the address, and that it runs", hosts,
+               why);
 }
 
 }  // namespace
