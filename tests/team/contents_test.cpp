@@ -6,7 +6,11 @@
 #include "base/subprocess.hpp"
 #include "base/text.hpp"
 #include "import/input_file.hpp"
+#include "import/native/kept_code.hpp"
+#include "import/native/native.hpp"
 #include "record/chunk_file.hpp"
+#include "record/code_store.hpp"
+#include "record/hash.hpp"
 #include "support/synthetic_trace.hpp"
 #include "team/names.hpp"
 #include "team/store_test.hpp"
@@ -54,6 +58,19 @@ TEST_F(Store, ATraceComesBackWhole) {
   ASSERT_THAT(Import(scratch_.Path() / "train"), Says("2976 dispatches"));
   EXPECT_TRUE(Report(Stored()) == Report(scratch_.Path() / "train"));
   EXPECT_TRUE(FilesIn(Export()) == FilesIn(scratch_.Path() / "train/H100"));
+}
+
+TEST_F(Store, KeptKernelCodeSurvivesAMerge) {
+  const std::string image = "\177ELF and the rest";
+  const uint64_t id = record::Hash(image);
+  record::CodeWriter(scratch_.Path() / "code").Store(id, image);
+  Workload workload = ImportWorkload(Mi200().Path());
+  workload.code_objects = {{id, {"copy"}, record::CodeFile(scratch_.Path() / "code", id)}};
+  WriteNativeWorkload(workload, scratch_.Path() / "with-code");
+  ASSERT_THAT(Import(Mi200("SQ_INSTS").Path()), Says("Imported"));
+  EXPECT_THAT(Ridge({"isa", Stored()}), FailsWith(1, "holds no kernel code"));
+  ASSERT_THAT(Import(scratch_.Path() / "with-code"), Says("Merged"));
+  EXPECT_EQ(ReadCodeObject(ImportWorkload(Export()).code_objects.at(0)), image);
 }
 
 TEST_F(Store, AnyFileOfANativeWorkloadComesBackWhateverItsSize) {
