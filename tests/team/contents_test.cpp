@@ -127,6 +127,8 @@ TEST_F(Store, ServeListsTheTeamsWorkloadsAndFollowsChanges) {
   ASSERT_THAT(Import(second.Path(), {"--name", "b"}), Says("Imported"));
   EXPECT_THAT(report_on("b"), ContainsRegex(R"("median_ns": ?50000)"));
   EXPECT_THAT(get("/api/workloads?"), AllOf(HasSubstr(team_ + "_a_MI200"), HasSubstr("_b_MI200")));
+  EXPECT_THAT(get("/api/history?name=gemm&"),
+              ContainsRegex(R"(_a_MI200.*"median_ns": ?100000.*_b_MI200.*"median_ns": ?50000)"));
   ASSERT_THAT(Import(second.Path(), {"--name", "a", "--overwrite"}), Says("Replaced"));
   EXPECT_THAT(report_on("a"), ContainsRegex(R"("median_ns": ?50000)"));
 }
