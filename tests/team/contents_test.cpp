@@ -58,6 +58,14 @@ TEST_F(Store, ATraceComesBackWhole) {
   ASSERT_THAT(Import(scratch_.Path() / "train"), Says("2976 dispatches"));
   EXPECT_TRUE(Report(Stored()) == Report(scratch_.Path() / "train"));
   EXPECT_TRUE(FilesIn(Export()) == FilesIn(scratch_.Path() / "train/H100"));
+
+  // And so does a viewer's file, which is known only by its contents.
+  const fs::path viewed = scratch_.Path() / "viewed";
+  ASSERT_THAT(Ridge({"export", "-p", Stored(), "--format", "chrome", "-o", viewed / "trace.json"}),
+              Says("Wrote"));
+  team_ += "x";
+  ASSERT_THAT(Import(viewed), Says("2976 dispatches"));
+  EXPECT_TRUE(FilesIn(Export()) == FilesIn(viewed));
 }
 
 TEST_F(Store, KeptKernelCodeSurvivesAMerge) {
