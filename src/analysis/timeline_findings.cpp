@@ -63,20 +63,31 @@ double PageableCopyTime(const Summary& summary) {
   return std::min(time_ns, summary.gpu_uses[Use::kCopies]);
 }
 
+double LostTime(const Summary& summary, Use cause) {
+  // Every program runs code of its own to set up, which no overlap would hide.
+  if (cause == Use::kHostCode) return summary.main_phase_uses[cause];
+  return summary.gpu_uses[cause] + (cause == Use::kPageableCopy ? PageableCopyTime(summary) : 0);
+}
+
 void AddIdleFindings(const Summary& summary, std::vector<Finding>& findings) {
   for (const IdleRule& rule : kIdleRules) {
+    const double share = LostTime(summary, rule.cause) / summary.gpu_uses.Total();
+    const double main_share = summary.main_phase_uses[rule.cause] / summary.main_phase_uses.Total();
+    // In a short run, the set-up hides what a long one would suffer from.
+    const bool hurts_main_phase = main_share >= kSmallestShare && share >= kSmallestShare / 5;
+    if (!(share >= kSmallestShare) && !hurts_main_phase) continue;
     const bool is_pageable = rule.cause == Use::kPageableCopy;
-    const double share =
-        (summary.gpu_uses[rule.cause] + (is_pageable ? PageableCopyTime(summary) : 0)) /
-        summary.gpu_uses.Total();
-    if (!(share >= kSmallestShare)) continue;
     Finding finding{.rule = std::string(rule.name),
                     .problem = std::string(rule.problem),
                     .evidence = {ShareEvidence(
                         Name(rule.cause), is_pageable ? "GPU copying or idle" : "GPU idle", share)},
                     .advice = std::string(rule.advice)};
+    if (hurts_main_phase && !is_pageable) {
+      finding.evidence.push_back(ShareEvidence(Format("main_phase.{}", Name(rule.cause)),
+                                               "in the main phase", main_share));
+    }
     const auto gap = std::ranges::find(summary.gaps, rule.cause, &timeline::Gap::cause);
-    if (rule.cause >= Use::kApiCalls && gap != summary.gaps.end() && !gap->during.empty()) {
+    if (rule.cause == Use::kApiCalls && gap != summary.gaps.end() && !gap->during.empty()) {
       finding.problem += Format(", for longest in {}", ElideEnd(gap->during, kNameWidth));
     }
     findings.push_back(WithGain(std::move(finding), share));

@@ -37,8 +37,10 @@ void WriteStack(const std::vector<std::string>& stack, JsonWriter& json) {
 }
 
 void WriteGpuSide(const Summary& summary, JsonWriter& json) {
-  if (!summary.gpus.empty())
+  if (!summary.gpus.empty()) {
     json.Key("gpu_time").Object([&] { WriteUses(summary.gpu_uses, json); });
+    json.Key("main_phase").Object([&] { WriteUses(summary.main_phase_uses, json); });
+  }
   json.Key("gpus").Objects(summary.gpus, [&](const timeline::GpuTime& gpu) {
     WriteProcess(gpu.process, json);
     json.Member("gpu_id", gpu.gpu);

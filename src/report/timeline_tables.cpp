@@ -31,7 +31,7 @@ std::string_view UseText(Use use) {
 }
 
 std::string Bar(double fraction) {
-  constexpr double kWidth = 30;
+  constexpr double kWidth = 25;
   return std::string(static_cast<size_t>(std::ceil(kWidth * std::clamp(fraction, 0.0, 1.0))), '#');
 }
 
@@ -44,13 +44,18 @@ class Tabulator {
     Table table{"T.1",
                 "GPU Time",
                 {summary_.gpus.size() == 1 ? "GPU time" : "GPU time, of all GPUs and processes",
-                 Heading("Time"), "Share", ""}};
+                 Heading("Time"), "Share", "Main phase", ""}};
     const auto total_ns = summary_.gpu_uses.Total();
+    const double main_total_ns = summary_.main_phase_uses.Total();
     for (size_t i = 0; i < timeline::kUseCount; ++i) {
       const auto time_ns = summary_.gpu_uses.ns[i];
-      if (time_ns == 0 || (!unit_ && time_ns < total_ns / 1000)) continue;
+      const double main_ns = summary_.main_phase_uses.ns[i];
+      const bool is_slight = time_ns < total_ns / 1000 && main_ns <= main_total_ns / 1000;
+      if (time_ns == 0 || (!unit_ && is_slight)) continue;
       table.rows.push_back({TextCell(UseText(static_cast<Use>(i))), Time(time_ns),
-                            Share(time_ns, total_ns), TextCell(Bar(time_ns / total_ns))});
+                            Share(time_ns, total_ns),
+                            main_ns > 0 ? Share(main_ns, main_total_ns) : Cell(),
+                            TextCell(Bar(main_ns / std::max(main_total_ns, 1.0)))});
     }
     return table;
   }

@@ -20,6 +20,24 @@ int64_t TakeUpTo(int64_t wanted_ns, int64_t& from_ns) {
 
 }  // namespace
 
+void GpuTimeSweep::Gpu::CountLaunch() {
+  constexpr size_t kLongestHistory = 160;
+  if ((launches++ & (stride - 1)) != 0) return;
+  if (history.size() == kLongestHistory) {
+    for (size_t i = 0; i < kLongestHistory / 2; ++i) history[i] = history[2 * i];
+    history.resize(kLongestHistory / 2);
+    stride *= 2;
+  }
+  history.push_back(uses);
+}
+
+UseTimes GpuTimeSweep::Gpu::MainPhase() const {
+  const size_t margin = history.size() / 20;
+  UseTimes phase = margin == 0 ? uses : history[history.size() - margin];
+  for (size_t i = 0; i < kUseCount; ++i) phase.ns[i] -= history[margin].ns[i];
+  return phase;
+}
+
 void GpuTimeSweep::AddGpu(int32_t gpu) {
   if (std::ranges::count(gpus_, gpu, &Gpu::id) == 0) gpus_.push_back({gpu});
 }
@@ -53,7 +71,7 @@ UseTimes GpuTimeSweep::Explain(const Gpu& gpu, const Event& next,
     causes.Add(use, idle.Total());
     return causes;
   };
-  if (!gpu.has_worked) return all_is(Use::kStartAndEnd);
+  if (gpu.launches == 0) return all_is(Use::kStartAndEnd);
   if (calls_until_ns_ == 0 || timeline_.GetFacts().omits_gpu_work) return all_is(Use::kUnknown);
   if (call && call->end_ns < idle.begin_ns - kLaunchLatencyNs) return all_is(Use::kQueued);
 
@@ -102,11 +120,11 @@ void GpuTimeSweep::AddWork(const Event& work, int32_t gpu_id, const std::optiona
   Gpu& gpu = *std::ranges::find(gpus_, gpu_id, &Gpu::id);
   if (gpu.idle.Total() > 0) {
     const UseTimes causes = Explain(gpu, work, call);
-    for (size_t i = 0; i < kUseCount; ++i) gpu.uses.ns[i] += causes.ns[i];
-    if (gpu.has_worked) NoteGap(gpu, causes);
+    gpu.uses += causes;
+    if (gpu.launches > 0) NoteGap(gpu, causes);
     gpu.idle = {};
   }
-  gpu.has_worked = true;
+  gpu.CountLaunch();
   int64_t& until_ns = work.kind == EventKind::kKernel ? gpu.kernels_until_ns : gpu.copies_until_ns;
   until_ns = std::max(until_ns, work.End());
   if (call && (work.flags & kPageable)) gpu.pageable_call_until_ns = call->end_ns;
@@ -119,7 +137,8 @@ void GpuTimeSweep::RememberLongSlice(const Event& slice) {
   if (long_slices_.size() < kMostRemembered) return;
   int64_t oldest_ns = now_ns_;
   for (const Gpu& gpu : gpus_) {
-    if (gpu.has_worked && gpu.idle.Total() > 0) oldest_ns = std::min(oldest_ns, gpu.idle.begin_ns);
+    if (gpu.launches > 0 && gpu.idle.Total() > 0)
+      oldest_ns = std::min(oldest_ns, gpu.idle.begin_ns);
   }
   std::erase_if(long_slices_, [&](const Event& other) { return other.End() < oldest_ns; });
   std::ranges::sort(long_slices_, std::greater(), &Event::duration_ns);
@@ -141,10 +160,11 @@ void GpuTimeSweep::AddHostSlice(const Event& slice) {
 void GpuTimeSweep::Finish(int64_t end_ns, Summary& summary) {
   Advance(end_ns);
   for (Gpu& gpu : gpus_) {
-    if (!gpu.has_worked) continue;
+    if (gpu.launches == 0) continue;
+    summary.main_phase_uses += gpu.MainPhase();
     gpu.uses.Add(Use::kStartAndEnd, gpu.idle.Total());
     summary.gpus.push_back({timeline_.GetTables().Processes()[process_], gpu.id, gpu.uses});
-    for (size_t i = 0; i < kUseCount; ++i) summary.gpu_uses.ns[i] += gpu.uses.ns[i];
+    summary.gpu_uses += gpu.uses;
   }
   summary.gaps.insert(summary.gaps.end(), gaps_.begin(), gaps_.end());
   std::ranges::stable_sort(summary.gaps, std::greater(), &Gap::duration_ns);

@@ -38,9 +38,15 @@ class GpuTimeSweep {
     int64_t kernels_until_ns = 0;
     int64_t copies_until_ns = 0;
     int64_t pageable_call_until_ns = 0;
-    bool has_worked = false;
+    uint64_t launches = 0;
     Idle idle;
     UseTimes uses;
+    // `uses` as it stood at every `stride`-th launch.
+    std::vector<UseTimes> history;
+    uint64_t stride = 1;
+
+    void CountLaunch();
+    [[nodiscard]] UseTimes MainPhase() const;
   };
 
   void Advance(int64_t to_ns);

@@ -31,6 +31,8 @@ void RangeTimes::AddRange(const Event& range, uint32_t process) {
   sum.repeats = sum.repeats || (sum.count > 0 && sum.last_process == process);
   sum.last_process = process;
   ++sum.count;
+  sum.extent = {std::min(sum.extent.begin_ns, range.begin_ns),
+                std::max(sum.extent.end_ns, range.End())};
   sum.total_ns += static_cast<double>(range.duration_ns);
   if (range.flags & kUnfinished) return;
   ++sum.whole_count;
@@ -46,7 +48,16 @@ void RangeTimes::AddGpuWork(const Event& work, uint32_t ranges) {
   gpu_ns_[ranges] += static_cast<double>(work.duration_ns);
 }
 
+// Libraries have ranges of their own, which repeat with the steps but fill little of them.
+bool RangeTimes::Sum::LooksLikeSteps(int64_t recorded_ns) const {
+  const auto extent_ns =
+      static_cast<double>(std::min(extent.end_ns - extent.begin_ns, recorded_ns));
+  return repeats && whole_count >= kFewestSteps && std::max(total_ns, gpu_ns) >= extent_ns / 10;
+}
+
 void RangeTimes::Sum::Absorb(const Sum& other) {
+  extent = {std::min(extent.begin_ns, other.extent.begin_ns),
+            std::max(extent.end_ns, other.extent.end_ns)};
   count += other.count;
   whole_count += other.whole_count;
   total_ns += other.total_ns;
@@ -127,7 +138,7 @@ void RangeTimes::Finish(const Timeline& timeline, const std::vector<StackFrame>&
   for (const auto& [name, sum] : TakeFamilies(timeline.GetTables())) {
     const RangeTotal& total =
         summary.ranges.emplace_back(sum.ToTotal(name, timeline.GetFacts().span.begin_ns));
-    if (sum.repeats && sum.whole_count >= kFewestSteps && !IsOperator(name) &&
+    if (sum.LooksLikeSteps(summary.recorded_ns) && !IsOperator(name) &&
         (!summary.steps || total.total_ns > summary.steps->range.total_ns)) {
       summary.steps = {total, sum.Histogram()};
     }

@@ -27,10 +27,12 @@ class RangeTimes {
     int64_t min_ns = std::numeric_limits<int64_t>::max();
     int64_t max_ns = -1;
     int64_t slowest_begin_ns = 0;
+    Window extent{Window().end_ns, 0};
     uint32_t last_process = 0;
     bool repeats = false;  // Within a process.
     QuantileSketch durations;
 
+    [[nodiscard]] bool LooksLikeSteps(int64_t recorded_ns) const;
     void Absorb(const Sum& other);
     [[nodiscard]] RangeTotal ToTotal(std::string name, int64_t origin_ns) const;
     [[nodiscard]] std::vector<DurationBin> Histogram() const;

@@ -38,6 +38,9 @@ struct UseTimes {
   void Add(Use use, int64_t time_ns) {
     ns[static_cast<size_t>(use)] += static_cast<double>(time_ns);
   }
+  void operator+=(const UseTimes& other) {
+    for (size_t i = 0; i < kUseCount; ++i) ns[i] += other.ns[i];
+  }
   [[nodiscard]] double Total() const { return std::reduce(ns.begin(), ns.end()); }
 };
 
@@ -133,6 +136,8 @@ struct Summary {
 
   std::vector<GpuTime> gpus;
   UseTimes gpu_uses;  // Of all of them.
+  // The same without the first and last twentieth of each one's launches, and so without set-up.
+  UseTimes main_phase_uses;
   std::vector<Gap> gaps;
   std::vector<CopyTotal> copies;
   std::vector<Total> calls;

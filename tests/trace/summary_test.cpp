@@ -194,6 +194,27 @@ TEST(TimelineFindings, AreRankedWithTheKernelsByWallTime) {
   EXPECT_DOUBLE_EQ(findings[1].program_percent, 50 * 100.0 / 505);
 }
 
+TEST(Ranges, OfALibraryAreNotSteps) {
+  Script script;
+  for (int64_t i = 0; i < 20; ++i) script.Add(EventKind::kRange, "sort", i * 1000, i * 1000 + 20);
+  EXPECT_FALSE(Summarize(script).steps);
+}
+
+TEST(TimelineFindings, JudgeTheMainPhaseAndNotTheSetUp) {
+  Script script;
+  script.Launch(0, 0, 10);
+  for (int64_t i = 0; i < 1000; ++i)
+    script.Launch(900'000 + i * 100, 900'000 + i * 100, 900'080 + i * 100);
+  Analysis analysis;
+  analysis.wall_time = std::make_shared<Summary>(Summarize(script));
+  AddTimelineFindings(analysis);
+  ASSERT_EQ(analysis.findings->size(), 1);
+  const Finding& finding = analysis.findings->front();
+  EXPECT_EQ(finding.rule, "timeline.launch_bound");
+  EXPECT_NEAR(finding.evidence.at(0).value, 2, 0.01);
+  EXPECT_DOUBLE_EQ(finding.evidence.at(1).value, 20);
+}
+
 TEST(TimelineFindings, AreSilentOnABusyGpu) {
   Script script;
   for (int64_t i = 0; i < 10; ++i) script.Launch(i * 1000, i * 1000 + 10, i * 1000 + 990);
