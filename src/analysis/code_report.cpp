@@ -65,6 +65,12 @@ void AddNotes(const FunctionReport& function, CodeReport& report) {
                     "Where the input does not state resources, registers are counted from the "
                     "instructions, so a kernel may take a few more."});
   }
+  if (inspection.has_dynamic_lds) {
+    report.AddNote(
+        {"dynamic_lds",
+         Format("{} that is sized at the launch is not in the file, and may lower occupancy.",
+                is_amd ? "LDS" : "Shared memory")});
+  }
   if (function.code->arch.empty()) {
     report.AddNote(
         {"unknown_arch", "The input does not name its GPU; for occupancy, give --arch."});

@@ -60,8 +60,7 @@ class IsaCommand : public Command {
     for (size_t i = 0; i < inputs_.size(); ++i) {
       reports.push_back(Inspect(invocation.catalog, inputs_[i], selection_.For(i, inputs_.size())));
     }
-    output_.WriteDocument(inputs_, invocation,
-                          [&](const std::string& format) { return Document(reports, format); });
+    Write(reports, invocation);
     for (const CodeReport& report : reports) {
       for (const Note& note : report.notes) {
         if (!invocation.quiet) PrintDiagnostic(NoteText(note.message, kScreenColumns));
@@ -140,13 +139,24 @@ class IsaCommand : public Command {
     return report;
   }
 
-  [[nodiscard]] std::string Document(const std::vector<CodeReport>& reports,
-                                     const std::string& format) const {
-    const CodeReport& report = reports.back();
-    const CodeReport* baseline = reports.size() > 1 ? &reports.front() : nullptr;
+  void Write(std::vector<CodeReport>& reports, const Invocation& invocation) const {
+    CodeReport& report = reports.back();
     std::vector<fs::path> folders(source_folders_.begin(), source_folders_.end());
     folders.push_back(fs::absolute(report.source).parent_path());
     SourceText source(std::move(folders));
+    output_.WriteDocument(inputs_, invocation, [&](const std::string& format) {
+      return Document(report, reports.size() > 1 ? &reports.front() : nullptr, source, format);
+    });
+    const std::vector<std::string> changed =
+        source.ChangedSince(fs::last_write_time(report.source));
+    if (changed.empty()) return;
+    report.AddNote(
+        {"newer_source", Format("Lines may have moved in source that is newer than the code: {}.",
+                                Join(changed, ", "))});
+  }
+
+  [[nodiscard]] std::string Document(const CodeReport& report, const CodeReport* baseline,
+                                     SourceText& source, const std::string& format) const {
     if (format == "json") return CodeJson(report, {listing_, &source, baseline});
     const TextStyle style{.with_colour = format == "stdout" && OutputTakesColour()};
     if (listing_) return CodeListingText(report, source, style);

@@ -98,6 +98,11 @@ Inspection Inspect(const Module& module, const Function& function, const Device&
                         .are_spills_inferred = !ClassifyScratch(function, operations)};
   if (function.is_kernel) inspection.occupancy = OccupancyOf(inspection.resources, chip);
 
+  inspection.has_dynamic_lds = inspection.resources.lds_bytes == 0 &&
+                               std::ranges::any_of(operations, [](const Operation& operation) {
+                                 return operation.kind == Kind::kLds && operation.is_store;
+                               });
+
   const ControlFlow flow = FindControlFlow(operations);
   inspection.loops = flow.loops;
   const std::vector<uint16_t> live = LiveRegisters(operations, flow);

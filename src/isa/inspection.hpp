@@ -83,6 +83,7 @@ struct InstructionSamples {
   uint64_t passed_on = 0;                    // Of those, the stalls that earlier loads caused.
   uint64_t blamed = 0;                       // Stalls elsewhere that this instruction caused.
   std::vector<InstructionIndex> waits_for;
+  std::map<std::string, uint64_t> cost_by_state;
 
   // These add up to the samples taken, as `taken` does.
   [[nodiscard]] uint64_t Cost() const { return taken - passed_on + blamed; }
@@ -93,6 +94,7 @@ struct Inspection {
   std::optional<Occupancy> occupancy;
   Counts counts;
   bool are_spills_inferred = false;
+  bool has_dynamic_lds = false;  // It writes to LDS and declares none.
   Mix mix{};
   std::vector<Step> steps;  // One for each instruction.
   uint32_t instructions_without_line = 0;

@@ -10,11 +10,13 @@
 namespace ridge::isa {
 namespace {
 
-// The first line that is an instruction of either vendor decides.
+// The first line that can only be code of one vendor decides.
 std::optional<Vendor> VendorOf(std::string_view text) {
   while (!text.empty()) {
     const std::string_view line = Strip(TakeUntil(text, '\n'));
-    if (amd::IsInstruction(line) || line.starts_with(".amdgcn_target")) return Vendor::kAmd;
+    if (StartsWithAny(line, {".amdgcn_target", "s_endpgm", "s_waitcnt", "s_load_", "s_setpc_",
+                             "v_mov_b32", "v_mfma_"}))
+      return Vendor::kAmd;
     if (nvidia::IsInstruction(line)) return Vendor::kNvidia;
   }
   return std::nullopt;

@@ -66,8 +66,11 @@ class Rules {
   [[nodiscard]] bool IsExposed(const Wait& wait) const {
     constexpr uint32_t kFewestInstructionsToOverlap = 12;
     const uint32_t latency = Latency(evidence_.module.vendor, wait.kind);
-    if (!wait.is_full || latency == 0 || wait.stall_cycles * 2 < latency) return false;
-    if (wait.loop == kNone) return wait.kind != Kind::kConstant;  // Those are the arguments.
+    if (!wait.is_full || wait.stall_cycles * 2 < latency) return false;
+    if (wait.cycles_between * 2 > latency) return false;
+    // A loop's last loads have to drain after it, and scalar loads outside loops are arguments.
+    if (wait.loop != evidence_.inspection.steps[wait.loads.back()].loop) return false;
+    if (wait.loop == kNone) return wait.kind != Kind::kConstant;
     const bool overlaps_most_of_loop = wait.instructions_between >= kFewestInstructionsToOverlap &&
                                        wait.cycles_between * 5 >= flow_.loops[wait.loop].cycles * 3;
     return !overlaps_most_of_loop;
@@ -84,7 +87,11 @@ class Rules {
           {rule, wait.instruction, wait.loads.back(), wait.loop, wait.stall_cycles, wait.loads});
     }
     // Every kernel has to wait for its input once.
-    if (instances_.size() == first + 1 && instances_.back().loop == kNone) instances_.pop_back();
+    const auto is_that_once = [&](const Instance& instance) {
+      return instance.loop == kNone && instance.cited == instances_.back().cited;
+    };
+    if (std::ranges::all_of(std::span(instances_).subspan(first), is_that_once))
+      instances_.resize(first);
   }
 
   // In a loop, the block's last matrix instruction is followed by its first.
@@ -98,6 +105,8 @@ class Rules {
     for (InstructionIndex i = block.begin; i < (repeats ? block.end : last); ++i) {
       if (is_matrix(i)) previous = i;
       if (operations_[i].kind != Kind::kNop || previous == kNone) continue;
+      // One wait state around the loop's branch is lost in the cost of the branch.
+      if (previous == last && operations_[i].cycles == kIssueCycles) continue;
       // The compiler's no-ops just inherit a line, and wait for the matrix instruction before them.
       const auto& code = evidence_.function.instructions;
       const bool has_own_line =

@@ -32,6 +32,10 @@ const Wait* WaitBehind(const Sample& sample, const Inspection& inspection) {
   return chosen;
 }
 
+void AddState(std::string_view state, uint64_t count, std::map<std::string, uint64_t>& states) {
+  if (!state.empty() && count > 0) states[std::string(state)] += count;
+}
+
 // Samples cannot tell which of several loads came back last, so they share the blame.
 void Blame(const Sample& sample, const Wait& wait, Inspection& inspection) {
   InstructionSamples& waiter = inspection.samples[sample.instruction];
@@ -40,7 +44,9 @@ void Blame(const Sample& sample, const Wait& wait, Inspection& inspection) {
   size_t loads_left = wait.loads.size();
   for (const InstructionIndex load : wait.loads) {
     const uint64_t share = left / loads_left--;
-    inspection.samples[load].blamed += share;
+    InstructionSamples& cause = inspection.samples[load];
+    cause.blamed += share;
+    AddState(sample.state, share, cause.cost_by_state);
     left -= share;
     if (std::ranges::count(waiter.waits_for, load) == 0) waiter.waits_for.push_back(load);
   }
@@ -66,8 +72,12 @@ void AddSamples(std::span<const Sample> samples, Inspection& inspection) {
     inspection.sample_count += sample.count;
     InstructionSamples& own = inspection.samples[sample.instruction];
     own.taken += sample.count;
-    if (!sample.state.empty()) own.by_state[std::string(sample.state)] += sample.count;
-    if (const Wait* wait = WaitBehind(sample, inspection)) Blame(sample, *wait, inspection);
+    AddState(sample.state, sample.count, own.by_state);
+    if (const Wait* wait = WaitBehind(sample, inspection)) {
+      Blame(sample, *wait, inspection);
+    } else {
+      AddState(sample.state, sample.count, own.cost_by_state);
+    }
   }
   for (Finding& finding : inspection.findings) finding.samples = SamplesOf(finding, inspection);
   std::ranges::stable_sort(inspection.findings, IsWorse);

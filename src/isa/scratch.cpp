@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "isa/scan.hpp"
+
 namespace ridge::isa {
 namespace {
 
@@ -39,23 +41,41 @@ void MarkSlotsUsedBothWays(std::span<Operation> operations) {
   }
 }
 
-}  // namespace
-
-bool ClassifyScratch(const Function& function, std::span<Operation> operations) {
-  if (function.marks_spills) {
-    for (size_t i = 0; i < operations.size(); ++i) {
-      operations[i].is_spill = IsScratch(operations[i]) && function.instructions[i].is_marked_spill;
-    }
-    return true;
-  }
-  const Resources& resources = function.resources;
-  if (resources.vgpr_spills == 0 || std::ranges::none_of(operations, IsScratch)) return true;
+// Returns whether there is no other reading.
+bool Infer(std::span<Operation> operations) {
   if (FrameIsShared(operations)) {
     MarkSlotsUsedBothWays(operations);
     return false;
   }
   for (Operation& operation : operations) operation.is_spill = IsScratch(operation);
-  return resources.vgpr_spills.has_value();
+  return true;
+}
+
+// Older compilers for RDNA mark nothing that is in a clause, so there the inference stands.
+void ApplyMarks(const Function& function, std::span<Operation> operations) {
+  const bool has_spills = std::ranges::any_of(function.instructions, &Instruction::is_marked_spill);
+  size_t clause_end = 0;
+  for (size_t i = 0; i < operations.size(); ++i) {
+    const Instruction& instruction = function.instructions[i];
+    if (instruction.text.starts_with("s_clause")) {
+      clause_end = i + 2 + NumberAt<uint8_t>(After(instruction.text, " ")).value_or(0);
+    }
+    Operation& operation = operations[i];
+    operation.is_spill =
+        IsScratch(operation) &&
+        (instruction.is_marked_spill || (has_spills && i < clause_end && operation.is_spill));
+  }
+}
+
+}  // namespace
+
+bool ClassifyScratch(const Function& function, std::span<Operation> operations) {
+  const std::optional<uint32_t> declared = function.resources.vgpr_spills;
+  if (std::ranges::none_of(operations, IsScratch) || (declared == 0 && !function.marks_spills))
+    return true;
+  const bool is_plain = Infer(operations);
+  if (function.marks_spills) ApplyMarks(function, operations);
+  return function.marks_spills || (is_plain && declared);
 }
 
 }  // namespace ridge::isa

@@ -71,7 +71,7 @@ std::vector<SourceLine> SourceLines(const Module& module, const Function& functi
     SourceLine& line = table[place_of(index)];
     line.samples += samples.taken;
     line.cost += samples.Cost();
-    for (const auto& [state, count] : samples.by_state) line.by_state[state] += count;
+    for (const auto& [state, count] : samples.cost_by_state) line.cost_by_state[state] += count;
   }
   return table.Take();
 }

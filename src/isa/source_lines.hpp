@@ -19,7 +19,7 @@ struct SourceLine {
   uint32_t live_registers = 0;  // The most.
   uint64_t samples = 0;         // Taken here.
   uint64_t cost = 0;            // The samples that it answers for: see InstructionSamples.
-  std::map<std::string, uint64_t> by_state;
+  std::map<std::string, uint64_t> cost_by_state;
 };
 
 // By file and line. Code without a line comes first, if there is any.

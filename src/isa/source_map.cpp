@@ -30,7 +30,7 @@ FileId SourceMap::AddFile(std::string_view path) {
 }
 
 PlaceId SourceMap::Add(Place place) {
-  if (place.line == 0 || place.file == 0) return place.caller;
+  if (place.line == 0 || place.file == 0) return kNoPlace;
   if (entries_[place.caller].depth == kDeepestInlining) place.caller = (*this)[place.caller].caller;
   const auto [known, is_new] = place_ids_.try_emplace(place, entries_.size());
   if (is_new) {

@@ -28,7 +28,7 @@ struct Place {
 class SourceMap {
  public:
   FileId AddFile(std::string_view path);
-  // Compilers give line 0 to code that is on no one line, which then belongs to its caller.
+  // Compilers give line 0 to code that is on no one line; for that this returns kNoPlace.
   PlaceId Add(Place place);
 
   const Place& operator[](PlaceId id) const { return entries_[id].place; }

@@ -178,7 +178,7 @@ class FunctionWriter {
     if (!HasSamples()) return;
     json_.Member("samples", line.samples);
     json_.Member("cost", line.cost);
-    WriteStates(line.by_state, json_);
+    WriteStates(line.cost_by_state, json_);
   }
 
   void WriteListing(const CodeJsonOptions& options) {

@@ -56,6 +56,8 @@ class Listing {
   // A finding's message stands at its first instruction, and its name at the others.
   void CollectMarks() {
     for (const isa::Finding& finding : inspection_.findings) {
+      for (const InstructionIndex load : finding.loads)
+        marks_[load].push_back(Format("<- load of a {}", Name(finding.rule)));
       for (const InstructionIndex index : finding.instructions) {
         const bool is_first = index == finding.instructions.front();
         marks_[index].push_back(Bold(Format("<- {}{}{}", Name(finding.rule), is_first ? ": " : "",
@@ -105,7 +107,9 @@ class Listing {
         text_ += PadLeft(count == 0 ? "" : PercentText(count, inspection_.sample_count), 8);
       }
     }
-    std::string code(function_.code->instructions[index].text);
+    const isa::Instruction& instruction = function_.code->instructions[index];
+    if (instruction.address != isa::kNone) text_ += Format(" {:#8x}", instruction.address);
+    std::string code(instruction.text);
     std::ranges::replace(code, '\t', ' ');
     code = Format("  {} {}", std::string(inspection_.DepthOf(step.loop), '|'), Printable(code));
     const auto marks = marks_.find(index);

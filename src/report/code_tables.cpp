@@ -11,7 +11,7 @@
 namespace ridge {
 namespace {
 
-constexpr size_t kPlaceWidth = 28;
+constexpr size_t kPlaceWidth = 23;
 
 Cell PlaceCell(const FunctionReport& function, isa::PlaceId place,
                isa::InstructionIndex instruction) {
@@ -74,6 +74,36 @@ std::string LoadPlacesText(const FunctionReport& function, const isa::Wait& wait
     places.emplace_back("..");
   }
   return Join(places, ", ");
+}
+
+struct Spot {
+  Cell place;
+  uint64_t cost = 0;
+  uint64_t samples = 0;
+  std::string states;
+};
+
+std::vector<Spot> SampledLines(const FunctionReport& function) {
+  std::vector<Spot> spots;
+  for (const isa::SourceLine& line :
+       isa::SourceLines(*function.module, *function.code, function.inspection)) {
+    if (line.samples + line.cost == 0) continue;
+    spots.push_back(
+        {LineCell(function, line), line.cost, line.samples, StatesText(line.cost_by_state)});
+  }
+  return spots;
+}
+
+std::vector<Spot> SampledInstructions(const FunctionReport& function) {
+  constexpr size_t kWidth = 40;
+  std::vector<Spot> spots;
+  for (const auto& [index, samples] : function.inspection.samples) {
+    const isa::Instruction& instruction = function.code->instructions[index];
+    spots.push_back(
+        {TextCell(ElideEnd(Format("{:#x} {}", instruction.address, instruction.text), kWidth)),
+         samples.Cost(), samples.taken, StatesText(samples.cost_by_state)});
+  }
+  return spots;
 }
 
 }  // namespace
@@ -146,18 +176,18 @@ Table LineTable(const FunctionReport& function) {
   return table;
 }
 
-Table SampledLineTable(const FunctionReport& function, size_t most_rows) {
-  std::vector<isa::SourceLine> lines =
-      isa::SourceLines(*function.module, *function.code, function.inspection);
-  std::erase_if(lines, [](const isa::SourceLine& line) { return line.samples + line.cost == 0; });
-  std::ranges::stable_sort(lines, std::greater(), &isa::SourceLine::cost);
-  lines.resize(std::min(lines.size(), most_rows));
-  const uint64_t total = function.inspection.sample_count;
-  Table table{.headings = {"Hottest line", "Cost", "Sampled", "State when sampled"}};
-  for (const isa::SourceLine& line : lines) {
-    table.rows.push_back({LineCell(function, line), QuantityCell(PercentText(line.cost, total)),
-                          QuantityCell(PercentText(line.samples, total)),
-                          line.by_state.empty() ? Cell() : TextCell(StatesText(line.by_state))});
+Table HotspotTable(const FunctionReport& function, size_t most_rows) {
+  const isa::Inspection& inspection = function.inspection;
+  const bool has_lines = inspection.instructions_without_line < inspection.steps.size();
+  std::vector<Spot> spots = has_lines ? SampledLines(function) : SampledInstructions(function);
+  std::ranges::stable_sort(spots, std::greater(), &Spot::cost);
+  spots.resize(std::min(spots.size(), most_rows));
+  Table table{.headings = {has_lines ? "Hottest line" : "Hottest instruction", "Cost", "Sampled",
+                           "Spent on"}};
+  for (const Spot& spot : spots) {
+    table.rows.push_back({spot.place, QuantityCell(PercentText(spot.cost, inspection.sample_count)),
+                          QuantityCell(PercentText(spot.samples, inspection.sample_count)),
+                          spot.states.empty() ? Cell() : TextCell(spot.states)});
   }
   return WithoutEmptyColumns(std::move(table));
 }

@@ -12,6 +12,7 @@ Table FunctionTable(std::span<const FunctionReport* const> functions);
 Table LoopTable(const FunctionReport& function, size_t most_rows);
 Table WaitTable(const FunctionReport& function);
 Table LineTable(const FunctionReport& function);
-Table SampledLineTable(const FunctionReport& function, size_t most_rows);
+// The source lines that PC samples cost the most, or in code without lines the instructions.
+Table HotspotTable(const FunctionReport& function, size_t most_rows);
 
 }  // namespace ridge

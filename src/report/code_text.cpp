@@ -130,8 +130,6 @@ std::string SpacedTable(const Table& table, const TextStyle& style) {
   return table.rows.empty() ? "" : "\n" + TableText(table, style);
 }
 
-size_t LinesOf(std::string_view text) { return std::ranges::count(text, '\n'); }
-
 // A line that several kernels share, as a template's instances do, is shown for the worst of them.
 std::string TopFindingsText(const std::vector<RankedFinding>& findings, size_t lines,
                             const TextStyle& style) {
@@ -166,10 +164,10 @@ std::string CodeSummaryText(const CodeReport& report, const TextStyle& style) {
   const FunctionReport& first = *top.front();
   text += Format("\n{}\n{}", Bold(Printable(first.label), style), ResourcesText(first));
   text += SpacedTable(LoopTable(first, kTopRows), style) +
-          SpacedTable(SampledLineTable(first, kTopRows), style) + "\n";
-  const std::string foot = Format(
-      "\nNext: --findings for all {}, -k NAME --listing for the code, --all for every table.\n",
-      findings.size());
+          SpacedTable(HotspotTable(first, kTopRows), style) + "\n";
+  const std::string foot =
+      "\nNext: --findings for all findings, -k NAME --listing for the code, --all for every "
+      "table.\n";
   const size_t used = LinesOf(text + foot) + kLinesForNotes;
   return text + TopFindingsText(findings, kScreenLines - std::min(used, kScreenLines), style) +
          foot;
@@ -190,7 +188,7 @@ std::string CodeDetailText(const CodeReport& report, const TextStyle& style) {
     text += Wrapped(Join(counts, ", "));
     text += SpacedTable(LoopTable(function, SIZE_MAX), style) +
             SpacedTable(WaitTable(function), style) + SpacedTable(LineTable(function), style) +
-            SpacedTable(SampledLineTable(function, SIZE_MAX), style);
+            SpacedTable(HotspotTable(function, SIZE_MAX), style);
     std::set<isa::Rule> advised;
     if (!function.inspection.findings.empty()) text += '\n';
     for (const isa::Finding& finding : function.inspection.findings)

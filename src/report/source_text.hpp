@@ -23,13 +23,17 @@ class SourceText {
   // Nothing if the file is not found or is shorter.
   std::optional<std::string_view> Line(const std::string& path, uint32_t line);
 
+  // The files read so far that were written after `time`, so that their lines may have moved.
+  [[nodiscard]] std::vector<std::string> ChangedSince(std::filesystem::file_time_type time) const;
+
  private:
   struct File {
     std::string text;
+    std::filesystem::file_time_type written = std::filesystem::file_time_type::min();
     std::vector<std::string_view> lines;
   };
 
-  [[nodiscard]] std::string Read(const std::filesystem::path& path) const;
+  void Read(const std::filesystem::path& path, File& file) const;
 
   std::vector<std::filesystem::path> folders_;
   Reach reach_;

@@ -20,8 +20,6 @@ constexpr size_t kClassRowsPerKernel = 6;
 constexpr size_t kChangesPerKernel = 6;
 constexpr size_t kTopFindings = 3;
 
-size_t LinesOf(std::string_view text) { return std::ranges::count(text, '\n'); }
-
 std::string Paragraph(std::string_view text) {
   return text.empty() ? "" : Join(Wrap(text, kScreenColumns), "\n") + "\n";
 }
@@ -237,6 +235,8 @@ std::string LimitLegend(const Analysis& analysis) {
   if (has_latency) legend += " Latency: too little work in flight to load any unit.";
   return legend;
 }
+
+size_t LinesOf(std::string_view text) { return std::ranges::count(text, '\n'); }
 
 Screen SummaryScreen(const Report& report, const Presentation& presentation) {
   const TextStyle style{presentation.decimals, presentation.with_colour};

@@ -10,6 +10,8 @@ namespace ridge {
 inline constexpr size_t kScreenLines = 45;
 inline constexpr size_t kScreenColumns = 100;
 
+size_t LinesOf(std::string_view text);
+
 struct Screen {
   std::string results;
   std::string notes;

@@ -36,11 +36,11 @@ class UnitReader {
 
   // Takes the unit from the start of `text`. Returns whether it is whole.
   bool Read(std::string_view& text) {
-    while (!text.empty()) {
+    for (const uint32_t first_line = line_number_; !text.empty();) {
       std::string_view rest = text;
       const std::string_view raw = TakeUntil(rest, '\n');
       const std::string_view line = Strip(raw);
-      if (line.starts_with(".amdgcn_target") && std::exchange(has_target_, true)) break;
+      if (line_number_ > first_line && StartsUnit(line)) break;
       text = rest;
       ++line_number_;
       if (line.empty()) continue;
@@ -54,6 +54,12 @@ class UnitReader {
   }
 
  private:
+  // With several targets, `hipcc -S` writes a unit for each, and one for the host.
+  [[nodiscard]] bool StartsUnit(std::string_view line) const {
+    return line.starts_with("# __CLANG_OFFLOAD_BUNDLE____START__") ||
+           (has_target_ && line.starts_with(".amdgcn_target"));
+  }
+
   void ReadLine(std::string_view line) {
     if (IsInstruction(line)) return ReadInstruction(line);
     if (line.front() == ';') return ReadComment(Strip(line.substr(1)));
@@ -93,6 +99,11 @@ class UnitReader {
       lines_.AddFile(arguments);
     } else if (name == ".amdgcn_target") {
       arch_ = ArchIn(arguments);
+      has_target_ = true;
+    } else if (IsAnyOf(name, {".macro", ".rept", ".irp", ".if"}) && module_.notes.empty()) {
+      module_.notes.push_back({"macros",
+                               "Assembler macros and conditions are not expanded, so counts are "
+                               "off; inspect the assembled code object."});
     } else if (name == ".end_amdgpu_metadata" || name == ".ident") {
       has_ending_ = true;
     }
@@ -114,6 +125,7 @@ class UnitReader {
     } else if (comment.starts_with("%bb.")) {
       has_comments_ = true;
     } else if (FunctionCount() > 0) {
+      expects_ending_ = expects_ending_ || (has_target_ && comment.starts_with("codeLenInByte"));
       declarations_.AddComment(last_symbol_, comment);
     }
   }
@@ -144,6 +156,8 @@ class UnitReader {
   }
 
   void ReadInstruction(std::string_view line) {
+    // The linker fills gaps between sections with zeros, which read as an instruction.
+    if (is_disassembly_ && line.ends_with(": 00000000")) return;
     if (!is_open_) Open();
     const std::string_view code = Before(Before(line, ";"), "//");
     const std::string_view comment = line.substr(code.size());
@@ -177,8 +191,8 @@ class UnitReader {
     if (in_metadata_) return false;
     if (has_ending_ && !is_disassembly_) return true;
     // A compiler's output goes on after its code, and other text ends with a whole function.
-    if (functions.empty() || (has_target_ && has_comments_)) return false;
-    return IsLast(functions.back().instructions.back());
+    if (functions.empty()) return !has_target_;
+    return !expects_ending_ && IsLast(functions.back().instructions.back());
   }
 
   void Complete(Function& function) const {
@@ -214,6 +228,7 @@ class UnitReader {
   bool is_disassembly_ = false;
   bool has_target_ = false;
   bool has_comments_ = false;
+  bool expects_ending_ = false;
   bool has_ending_ = false;
   bool in_metadata_ = false;
   bool in_dwarf_ = false;

@@ -56,8 +56,13 @@ std::string DisassembleCubin(const ElfFile& elf, const Wanted& wanted, const fs:
     }
   }
   if (indices.empty()) return "";
-  return RunTool(FindCudaTool("nvdisasm"), {"-gi", "-hex", "-fun", Join(indices, ","), kImageFile},
-                 folder);
+  const fs::path nvdisasm = FindCudaTool("nvdisasm");
+  try {
+    return RunTool(nvdisasm, {"-gi", "-hex", "-fun", Join(indices, ","), kImageFile}, folder);
+  } catch (const Error& error) {
+    throw Error("{}; if the file is sound, use the nvdisasm of the CUDA version that built it",
+                error.what());
+  }
 }
 
 // The wanted functions with their descriptors, and the labels that hand-written code has in them.
