@@ -10,6 +10,7 @@ endfunction()
 
 ridge_fuzzer(formula_fuzzer ridge_metrics)
 ridge_fuzzer(import_fuzzer ridge_export ridge_test_support)
+ridge_fuzzer(isa_fuzzer ridge_report)
 ridge_fuzzer(trace_fuzzer ridge_import ridge_test_support)
 
 if(RIDGE_FUZZ)

@@ -40,6 +40,9 @@ add_dependencies(cli_test ridge)
 ridge_tests(tui nlohmann_json::nlohmann_json)
 add_dependencies(tui_test ridge)
 
+ridge_tests(isa ridge_analysis nlohmann_json::nlohmann_json)
+add_dependencies(isa_test ridge)
+
 ridge_tests(catalog ridge_analysis)
 add_dependencies(catalog_test ridge)
 if(TARGET ridge_cuda)

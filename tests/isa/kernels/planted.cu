@@ -4,23 +4,25 @@
 #include "portable.h"
 
 template <int kLive>
-__device__ inline void Accumulate(float* out, const float* in, int n) {
+__device__ inline void Accumulate(float* out, int n) {
   float sums[kLive];
 #pragma unroll
   for (int i = 0; i < kLive; ++i) sums[i] = THREAD + i;
 #pragma unroll 1
   for (int k = 0; k < n; ++k) {
 #pragma unroll
-    for (int i = 0; i < kLive; ++i) sums[i] = sums[i] * sums[(i + 7) % kLive] + k;  // planted in spill
+    for (int i = 0; i < kLive; ++i) {
+      sums[i] = sums[i] * sums[(i + 7) % kLive] + k;  // planted in spill
+    }
   }
 #pragma unroll
   for (int i = 0; i < kLive; ++i) out[i * 1024 + THREAD] = sums[i];
 }
 
-KERNEL(1024) spill(float* out, const float* in, int n) { Accumulate<160>(out, in, n); }
-KERNEL(1024) spill_clean(float* out, const float* in, int n) { Accumulate<24>(out, in, n); }
+KERNEL(1024) spill(float* out, int n) { Accumulate<160>(out, n); }
+KERNEL(1024) spill_clean(float* out, int n) { Accumulate<24>(out, n); }
 
-KERNEL(256) stack_array(float* out, const int* in, int n) {
+KERNEL(256) stack_array(float* out, int n) {
   float bins[256] = {};
 #pragma unroll 1
   for (int k = 0; k < n; ++k) {
@@ -58,7 +60,7 @@ KERNEL(256) prefetch_clean(float* out, const Quad* in, int n) {
 }
 
 KERNEL(256) lds_chase(int* out, const int* in, int n) {
-  __shared__ int links[8192];
+  __shared__ int links[7680];
   links[THREAD] = in[THREAD];
   __syncthreads();
   int at = THREAD;
@@ -119,10 +121,13 @@ KERNEL(256) bubbles(Float4* out, const Half4* in, int n) {
   Half4 a = in[THREAD];
   const Half4 b = in[THREAD + 256];
   Float4 sum = {};
-#pragma unroll 4
-  for (int k = 0; k < 4 * n; ++k) {
-    sum = MULTIPLY(a, b, sum);  // planted in bubbles
-    __builtin_memcpy(&a, &sum, sizeof a);
+#pragma unroll 1
+  for (int k = 0; k < n; ++k) {
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+      sum = MULTIPLY(a, b, sum);  // planted in bubbles
+      __builtin_memcpy(&a, &sum, sizeof a);
+    }
   }
   out[THREAD] = sum;
 }

@@ -8,6 +8,12 @@
 #define __launch_bounds__(threads) __attribute__((amdgpu_flat_work_group_size(1, threads)))
 #define THREAD __builtin_amdgcn_workitem_id_x()
 
+// What the host's side of a kernel calls.
+struct dim3 {
+  unsigned x, y, z;
+};
+extern "C" int hipLaunchKernel(const void*, dim3, dim3, void**, unsigned long, void*);
+
 __device__ inline void __syncthreads() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
   __builtin_amdgcn_s_barrier();
