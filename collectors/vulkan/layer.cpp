@@ -4,8 +4,8 @@
 #include <array>
 #include <string_view>
 
+#include "vulkan/collector.hpp"
 #include "vulkan/device_request.hpp"
-#include "vulkan/guest.hpp"
 #include "vulkan/hooks.hpp"
 
 // After api.hpp, which keeps the loader's prototypes out.
@@ -75,7 +75,7 @@ VKAPI_ATTR void DestroyInstance(VkInstance instance, const VkAllocationCallbacks
 // Each GPU of a group would write its own copy of every query.
 Sink& SinkFor(const VkDeviceCreateInfo& info) {
   static Sink& nothing = *new Sink;
-  Sink& sink = Guest::Here().GetSink();
+  Sink& sink = Collector::Here().GetSink();
   const auto* group = FindInChain<VkDeviceGroupDeviceCreateInfo>(
       info.pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
   if (!group || group->physicalDeviceCount <= 1) return sink;
@@ -107,7 +107,7 @@ VKAPI_ATTR VkResult CreateDevice(VkPhysicalDevice physical_device,
   }
   auto* device = new Device({{*handle, next.pfnNextGetDeviceProcAddr}, gpu, granted, sink});
   Registry<Device>().Set(KeyOf(*handle), device);
-  Guest::Here().Watch(*device);
+  Collector::Here().Watch(*device);
   return VK_SUCCESS;
 } catch (const std::exception&) {
   return VK_ERROR_OUT_OF_HOST_MEMORY;
@@ -117,7 +117,7 @@ VKAPI_ATTR void DestroyDevice(VkDevice handle, const VkAllocationCallbacks* allo
   if (!handle) return;
   Device* device = Registry<Device>().Remove(KeyOf(handle));
   const PFN_vkDestroyDevice destroy = device->api.DestroyDevice;
-  if (Guest::Release(*device)) delete device;
+  if (Collector::Release(*device)) delete device;
   destroy(handle, allocator);
 }
 

@@ -4,6 +4,8 @@
 #include <array>
 #include <bit>
 
+#include "core/gpu_work.hpp"
+
 namespace ridge::collector::vulkan {
 namespace {
 
@@ -36,7 +38,7 @@ uint32_t TexelSize(VkFormat format) {
 
 Command CopyBetween(bool from_host, bool to_host, std::optional<uint64_t> bytes) {
   return {.kind = Command::Kind::kCopy,
-          .name = Format("{} to {}", from_host ? "Host" : "Device", to_host ? "host" : "device"),
+          .name = std::string(CopyName(from_host, to_host)),
           .bytes = bytes};
 }
 

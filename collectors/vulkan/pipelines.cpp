@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 
 #include "record/hash.hpp"
@@ -122,8 +123,11 @@ Figures Pipelines::StatisticsOf(VkPipeline pipeline) const {
   for (const VkPipelineExecutableStatisticKHR& statistic : statistics) {
     std::string name = CounterName("pipeline", statistic.name);
     if (std::ranges::count(figures.names, name) > 0) continue;
+    // NVIDIA's driver adds 2^36 to this one.
+    const double value = ValueOf(statistic);
+    figures.values.push_back(name == "pipeline__local_memory_size" ? std::fmod(value, 0x1p32)
+                                                                   : value);
     figures.names.push_back(std::move(name));
-    figures.values.push_back(ValueOf(statistic));
   }
   return figures;
 }

@@ -55,12 +55,15 @@ class Sink {
   virtual void Flush() {}
   virtual void Finish() {}
 
+  void AddFailure(std::string_view cause) {
+    AddNote("vulkan_failure", std::string("Some Vulkan work is not recorded: ").append(cause));
+  }
   // No exception may reach the program.
   void Guard(auto action) noexcept {
     try {
       action();
     } catch (const std::exception& error) {
-      AddNote("vulkan_failure", std::string("Some Vulkan work is not recorded: ") + error.what());
+      AddFailure(error.what());
     }
   }
 };

@@ -1,4 +1,5 @@
 #include "base/format.hpp"
+#include "core/gpu_work.hpp"
 #include "core/tracer.hpp"
 #include "vulkan/sink.hpp"
 
@@ -77,8 +78,9 @@ class TraceSink : public Sink {
   }
 
   uint32_t Track(const Allocation& allocation) {
-    return tracer_.GpuCounter(
-        allocation.gpu, allocation.is_on_host ? "pinned host memory" : "memory in use", "bytes");
+    return MemoryTrack(
+        tracer_, allocation.gpu,
+        allocation.is_on_host ? collector::Memory::kPinned : collector::Memory::kDevice);
   }
 
   Tracer& tracer_;

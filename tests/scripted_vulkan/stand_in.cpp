@@ -2,7 +2,8 @@
 //
 // - Family 0 has two queues, and family 1 one that only transfers. All lead to the one real queue.
 // - Memory type 1 is the host's.
-// - Every pipeline has 40 VGPRs, 3 spilled ones and 1,234 bytes of code.
+// - Every pipeline has 40 VGPRs, 3 spilled ones, 1,234 bytes of code and, as NVIDIA's driver would
+//   put it, 16 of local memory.
 // - There are five counters, of which two fit in a pass. Their values follow from the workgroups.
 //
 // The variable STAND_IN may take things away: "timestamps", "clock" or "lock".
@@ -307,6 +308,9 @@ VkResult GetPipelineExecutableStatisticsKHR(VkDevice /*device*/,
        {.name = {"Spilled VGPRs"},
         .format = VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_INT64_KHR,
         .value = {.i64 = 3}},
+       {.name = {"Local Memory Size"},
+        .format = VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR,
+        .value = {.u64 = (uint64_t{1} << 36) + 16}},
        {.name = {"Code size"},
         .format = VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_FLOAT64_KHR,
         .value = {.f64 = 1234}}},

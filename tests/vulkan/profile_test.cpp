@@ -213,6 +213,16 @@ TEST_F(VulkanProfile, WritesAWorkloadWithNoLauncher) {
   EXPECT_EQ(Invocations(ImportWorkload(Path("w"))), kSixRounds);
 }
 
+TEST(RecordedVulkan, OpensWithItsTimesCountsAndStatistics) {
+  const Json report = AnalyzeAsJson(
+      {"-p", SourcePath("tests/fixtures/recorded-vulkan"), "-k", "triad"})["workloads"][0];
+  EXPECT_EQ(report["device"]["model"], "H200");
+  EXPECT_EQ(report["kernels"][0]["count"], 20);
+  EXPECT_EQ(report["kernels"][0]["median_ns"], 36144);
+  EXPECT_EQ(Avg(report, "launch.invocations"), 32768 * 256);
+  EXPECT_EQ(Avg(report, "launch.vgprs"), 16);
+}
+
 using Lavapipe = VulkanProfile;
 
 TEST_F(Lavapipe, SaysWhatIsMissingAndWhy) {
@@ -235,6 +245,7 @@ TEST_F(Lavapipe, ReadsRegisterStatistics) {
   EXPECT_EQ(Avg(report, "launch.vgprs"), 40);
   EXPECT_EQ(Avg(report, "launch.spills"), 3);
   EXPECT_EQ(Avg(report, "launch.code_bytes"), 1234);
+  EXPECT_EQ(Avg(report, "pipeline__local_memory_size"), 16);
   EXPECT_EQ(Metric(report, "launch.sgprs")["missing"], "not_collected");
 }
 

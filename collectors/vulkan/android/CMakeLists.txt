@@ -17,7 +17,8 @@ endforeach()
 
 # What the layer uses of the other folders.
 set(sources
-  collectors/core/name_patterns.cpp collectors/core/ranges.cpp collectors/core/recorder.cpp
+  collectors/core/guest.cpp collectors/core/name_patterns.cpp collectors/core/ranges.cpp
+  collectors/core/recorder.cpp
   collectors/core/replay_guard.cpp collectors/core/selector.cpp collectors/core/tracer.cpp
   src/base/file.cpp src/base/format.cpp src/base/job_rank.cpp src/base/shared_library.cpp
   src/base/terminal_text.cpp src/base/text.cpp

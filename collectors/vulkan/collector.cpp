@@ -1,0 +1,93 @@
+#include "vulkan/collector.hpp"
+
+#include <cstdlib>
+#include <utility>
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include "preload/hooks.hpp"
+#include "record/session.hpp"
+#include "vulkan/standalone.hpp"
+
+namespace ridge::collector::vulkan {
+namespace {
+
+std::unique_ptr<Sink> ChooseSink() {
+  if (std::unique_ptr<Sink> trace = MakeTraceSink()) return trace;
+  const char* session = std::getenv(record::kSessionVariable);
+  if (!session) return MakeStandaloneSink();
+  try {
+    return MakeProfileSink(session);
+  } catch (const std::exception& error) {
+    auto nothing = std::make_unique<Sink>();
+    // This fails too if the launcher has ended, and then there is nobody to record for.
+    nothing->Guard([&] {
+      record::MapLiveStatus(session)->ReportProblem(
+          Format("cannot record process {}: {}", getpid(), error.what()));
+    });
+    return nothing;
+  }
+}
+
+// There is one hook for all collectors in a process. One that starts later takes it for itself, so
+// each tick takes it back and calls the other's in turn.
+void HookHardExit() {
+  static auto* const hooks = static_cast<PreloadHooks*>(dlsym(RTLD_DEFAULT, kPreloadHooksSymbol));
+  static void (*others)() = nullptr;
+  void (*const own)() = [] {
+    if (others) others();
+    FinishGuestBeforeHardExit();
+  };
+  if (hooks && hooks->before_hard_exit != own) others = std::exchange(hooks->before_hard_exit, own);
+}
+
+}  // namespace
+
+Collector& Collector::Here() {
+  static std::mutex making;
+  static Collector* latest = nullptr;
+  const std::lock_guard lock(making);
+  if (!IsGuestHere()) {
+    latest = new Collector(ChooseSink());
+    HookHardExit();
+    Host(*latest);
+  }
+  return *latest;
+}
+
+void Collector::Watch(Device& device) {
+  const std::lock_guard lock(mutex_);
+  devices_.insert(&device);
+  // Anew each time, so that it runs before the handlers of a driver that has just been loaded.
+  std::atexit([] { FinishGuest(Departure::kProcessExits); });
+}
+
+bool Collector::Release(Device& device) {
+  if (!IsGuestHere()) return false;
+  Collector& self = Here();
+  if (const std::lock_guard lock(self.mutex_); self.devices_.erase(&device) == 0) return false;
+  // The program has waited for its own work, but knows nothing of the layer's.
+  device.api.DeviceWaitIdle(device.api.handle);
+  device.sink.Guard([&] {
+    device.submissions.Finish();
+    device.memory.FreeAll();
+    device.sink.Flush();
+  });
+  return true;
+}
+
+void Collector::Tick() {
+  HookHardExit();
+  const std::lock_guard lock(mutex_);
+  for (Device* device : devices_) device->submissions.Collect();
+  sink_->Flush();
+}
+
+void Collector::Finish(Departure /*reason*/) {
+  const std::lock_guard lock(mutex_);
+  for (Device* device : devices_) sink_->Guard([&] { device->submissions.Finish(); });
+  sink_->Finish();
+}
+
+}  // namespace ridge::collector::vulkan
