@@ -28,7 +28,9 @@ CallTrace::CallTrace(const Cupti& cupti, CUpti_SubscriberHandle subscriber, Trac
       runtime_functions_(kMostFunctions),
       driver_functions_(kMostFunctions) {
   if (shows_calls_) Listen(cupti, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API);
-  Listen(cupti, subscriber, CUPTI_CB_DOMAIN_DRIVER_API);
+  // Hearing of a launch only for its ranges would add a third to the cost of tracing it.
+  if (shows_calls_ || !tracer.Settings().ranges.empty())
+    Listen(cupti, subscriber, CUPTI_CB_DOMAIN_DRIVER_API);
 }
 
 void CallTrace::Listen(const Cupti& cupti, CUpti_SubscriberHandle subscriber,

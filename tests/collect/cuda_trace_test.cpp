@@ -67,6 +67,7 @@ TEST_F(CudaTrace, CanLeaveOutTheCallsAndStillSelectByRange) {
   EXPECT_THAT(trace.WorkInWords(),
               ElementsAre("GPU 0 queue 9: fill(int*), 30000 ns, in step/inner"));
   EXPECT_THAT(trace.Calls(), IsEmpty());
+  EXPECT_EQ(Trace("--no-api-calls", kStep).Work().size(), 6U);
 }
 
 TEST_F(CudaTrace, TracksMemoryAndSensors) {

@@ -72,6 +72,14 @@ TEST_F(KeptCode, IsStoredOnceForAllRanks) {
   EXPECT_THAT(Modules(Read()), HoldsOnly(1));
 }
 
+TEST_F(KeptCode, StopsAtTheFoldersLimit) {
+  Profile("--no-counters --no-code", kCopies);
+  ASSERT_EQ(Shell("mkdir w/code && truncate -s 256M w/code/earlier").status, 0);
+  const Workload workload = Profile("--append -b lds", kCopies);
+  EXPECT_THAT(workload.code_objects, IsEmpty());
+  EXPECT_THAT(NoteCodes(workload), ElementsAre("code_not_kept"));
+}
+
 TEST_F(KeptCode, MayBeDeletedButNotDamaged) {
   const CodeObject object = Profile("--no-counters", kCopies).code_objects.at(0);
   std::filesystem::resize_file(object.file, 100);

@@ -45,6 +45,16 @@ TEST(Samples, TheTourShowsThreeDifferentLimits) {
   EXPECT_THAT(summary, testing::ContainsRegex("transpose_tiled[^\n]* shared +memory"));
 }
 
+TEST(Samples, ThePipelinesTraceHasAllItsWork) {
+  const Json workload =
+      AnalyzeAsJson({"-p", SourcePath("examples/workloads/pipeline")})["workloads"][0];
+  EXPECT_EQ(workload["dispatch_count"], 60 * 55);
+  const Json& uploads = workload["timeline"]["copies"][0];
+  EXPECT_EQ(uploads["bytes"], 60 << 24);
+  EXPECT_EQ(uploads["pageable_ns"], uploads["total_ns"]);
+  EXPECT_EQ(workload["timeline"]["steps"]["count"], 60);
+}
+
 TEST(Samples, NameNoHostUserOrPath) {
   for (const std::string sample : {"fma", "gemm", "tour", "transpose", "triad"}) {
     const Workload workload = ImportWorkload(SourcePath("examples/workloads/" + sample));
