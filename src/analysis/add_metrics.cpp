@@ -26,11 +26,16 @@ Subjects Arrange(Analysis& analysis) {
   };
   Subjects result{{.groups = {{0, analysis.dispatches.size()}}}, {&analysis}};
   std::vector<DispatchIndex>& order = result.grouping.dispatches;
+  const bool has_classes = analysis.workload->class_count > 0;
+  if (!has_classes && std::ranges::none_of(analysis.kernels, &Subject::is_detailed)) {
+    order = analysis.dispatches;  // Counters load fastest in the order in which they were stored.
+    return result;
+  }
   for (KernelAnalysis& kernel : analysis.kernels) {
     const size_t begin = order.size();
     order.insert(order.end(), kernel.dispatches.begin(), kernel.dispatches.end());
     const std::span<DispatchIndex> own = std::span(order).subspan(begin);
-    std::ranges::stable_sort(own, {}, class_of);
+    if (has_classes) std::ranges::stable_sort(own, {}, class_of);
     if (!kernel.is_detailed) continue;
     result.grouping.groups.push_back({begin, order.size()});
     result.subjects.push_back(&kernel);

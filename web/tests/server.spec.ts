@@ -32,10 +32,21 @@ test("/api/report is the JSON of analyze", async ({ folder, server }) => {
   const response = await server.get(
     "/api/report?baseline=tutorial-0&baseline_launches=1-50&workload=tutorial-1&launches=51-&block=2,l2&normalization=per_wave",
   );
-  const json = analyze(...paths, "--launches", "1-50", "--launches", "51-", "-b", "2", "l2", "-n", "per_wave");
-// The server calls workloads by their ids.
-const workloads = json.workloads.map((workload, i) => ({ ...workload, name: `tutorial-${i}` }));
-expect(await response.json()).toEqual({ ...json, workloads });
+  const json = analyze(
+    ...paths,
+    "--launches",
+    "1-50",
+    "--launches",
+    "51-",
+    "-b",
+    "2",
+    "l2",
+    "-n",
+    "per_wave",
+  );
+  // The server calls workloads by their ids.
+  const workloads = json.workloads.map((workload, i) => ({ ...workload, name: `tutorial-${i}` }));
+  expect(await response.json()).toEqual({ ...json, workloads });
 });
 
 test("every request needs the token and a known Host", async ({ server }) => {

@@ -37,19 +37,27 @@ export function connectToServer(): Source {
     return body as T;
   }
 
+  // Beside a block, the overview only lists the kernels, so it waits and leaves the block the cores.
+  let block: Promise<unknown> = Promise.resolve();
+  function getFirst<T>(route: string, parameters: Changes): Promise<T> {
+    const answer = get<T>(route, parameters);
+    block = answer.catch(() => undefined);
+    return answer;
+  }
+
   return {
     defaults: {},
     workloads: () => get("workloads"),
     outline: (workload, gpu) => get("page/outline", { workload, gpu }),
-    overview: (side, focus) => get("page/overview", detailed(side, focus)),
+    overview: (side, focus) => block.then(() => get("page/overview", detailed(side, focus))),
     dispatches: (side, offset, count) =>
       get("page/dispatches", { ...detailed(side, undefined), offset, count }),
     metrics: (side, focus, block, normalization) =>
-      get("page/metrics", { ...focused(side, focus), block, normalization }),
+      getFirst("page/metrics", { ...focused(side, focus), block, normalization }),
     inputs: (side, focus, { name, instance }, normalization) =>
       get("page/inputs", { ...focused(side, focus), metric: name, instance, normalization }),
     roofline: (side, focus, baseline) =>
-      get("page/roofline", {
+      getFirst("page/roofline", {
         ...detailed(side, focus),
         ...(baseline && sideParameters(baseline, "baseline")),
       }),

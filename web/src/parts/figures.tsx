@@ -112,7 +112,7 @@ export function StatisticText({ value, statistic }: { value: Value; statistic: S
   if (number === undefined) return null;
   return (
     <>
-      {value.estimate && statistic !== "peak" && <Estimated />}
+      {value.estimate && (statistic === "avg" || statistic === "percent_of_peak") && <Estimated />}
       {figure(number)}
     </>
   );

@@ -9,12 +9,12 @@ type Row = PlainTable["rows"][number];
 /** Where the text report draws a bar, under no heading, it is of the nearest number before it. */
 function barColumn(rows: Row[]): Column<Row> {
   const lengthOf = (row: Row) => row.findLast((cell) => typeof cell === "number") ?? 0;
-  const longest = Math.max(...rows.map(lengthOf));
+  const whole = rows.reduce((sum, row) => sum + lengthOf(row), 0);
   return {
     heading: "",
-    kind: "picture",
+    kind: "long-picture",
     value: () => undefined,
-    draw: (row) => <Meter percent={(100 * lengthOf(row)) / longest} plain />,
+    draw: (row) => <Meter percent={(100 * lengthOf(row)) / whole} plain />,
   };
 }
 

@@ -12,11 +12,11 @@ export interface Column<Row> {
   /** The unit of `value`, for the CSV file's heading. */
   unit?: string;
   /** Text is the default. A "csv" column is not shown, and a "picture" not saved. */
-  kind?: "number" | "name" | "aside" | "wraps" | "picture" | "csv";
+  kind?: "number" | "name" | "aside" | "wraps" | "picture" | "long-picture" | "csv";
 }
 
 export function csvOf<Row>(columns: Column<Row>[], rows: readonly Row[]): CsvValue[][] {
-  const saved = columns.filter(({ kind }) => kind !== "picture");
+  const saved = columns.filter(({ kind }) => !kind?.endsWith("picture"));
   return [
     saved.map(({ heading, unit }) => (unit ? `${heading} (${unit})` : heading)),
     ...rows.map((row) => saved.map(({ value }) => value(row))),

@@ -23,23 +23,27 @@ const linkTo = (view: View, { workload, kernel }: Point) =>
 function historyPlot(view: View, points: Point[], width: number): Plot.PlotOptions {
   const median = ({ kernel }: Point) => kernel.median_ns;
   const place = { x: "workload", y: median };
+  const isTight = points.length * 150 > width;
   const every = Math.ceil((points.length * 24) / width);
   return {
     height: 340,
     marginLeft: 80,
-    marginBottom: 90,
+    marginTop: 34,
+    marginBottom: isTight ? 90 : 30,
     x: {
       type: "point",
       label: null,
       domain: points.map(({ workload }) => workload),
       ticks: points.filter((_, i) => i % every === 0).map(({ workload }) => workload),
       tickFormat: (id: string) => elided(id, 22),
-      tickRotate: points.length * 150 > width ? -30 : 0,
+      tickRotate: isTight ? -30 : 0,
     },
     y: {
       zero: true,
       nice: true,
       label: "Median time",
+      labelArrow: false,
+      tickSize: 0,
       ticks: 5,
       tickFormat: (ns: number) => round(duration(ns)),
     },

@@ -9,8 +9,8 @@ import { PlainTableCard } from "../../parts/plain_table";
 import { Empty, Notes } from "../../parts/remarks";
 import { type Column, Table, csvOf } from "../../parts/table";
 import { go, useView } from "../../view";
-import { Listing } from "./listing";
-import type { Code, CodeFinding, CodeFunction } from "./model";
+import { Listing, statesText } from "./listing";
+import { type Code, type CodeFinding, type CodeFunction, suspectsOf } from "./model";
 
 function factsOf({ arch, instructions, resources, occupancy, samples }: CodeFunction): string {
   const known = (number: number | null | undefined, noun: string) =>
@@ -34,7 +34,9 @@ function factsOf({ arch, instructions, resources, occupancy, samples }: CodeFunc
 function CodeFindings({
   code: { findings, samples },
   advice,
+  chosen,
 }: {
+  chosen: number;
   code: CodeFunction;
   advice: Code["isa"]["advice"];
 }) {
@@ -46,7 +48,7 @@ function CodeFindings({
       heading: "Where",
       value: where,
       draw: (finding) => (
-        <a class="kernel" href={view.href({ instruction: finding.instructions[0] })}>
+        <a class="kernel" href={view.href({ instruction: suspectsOf(finding)[0] })}>
           {where(finding)}
         </a>
       ),
@@ -72,14 +74,14 @@ function CodeFindings({
       draw: (finding) => percent((100 * (finding.samples ?? 0)) / (samples ?? 1)),
     },
   ];
-  const chosen = view.number("instruction") ?? findings[0]?.instructions[0] ?? -1;
+
   return (
     <Card title="Findings in the code" csv={() => csvOf(columns, findings)}>
       <Table
         columns={columns}
         rows={findings}
         limit={3}
-        isCurrent={({ instructions }) => instructions.includes(chosen)}
+        isCurrent={(finding) => suspectsOf(finding).includes(chosen)}
       />
     </Card>
   );
@@ -129,6 +131,8 @@ function Functions({ code: { isa, sample_tables } }: { code: Code }) {
       />
     </Field>
   );
+  const chosen = view.number("instruction") ?? code.findings.flatMap(suspectsOf)[0] ?? 0;
+  const instruction = code.listing.instructions[chosen];
   const csv = () => [
     ["Offset", "File", "Line", "Instruction", "Live registers", "Samples", "Samples with blame"],
     ...code.listing.instructions.map((each) => [
@@ -143,10 +147,11 @@ function Functions({ code: { isa, sample_tables } }: { code: Code }) {
   ];
   return (
     <>
-      <CodeFindings code={code} advice={isa.advice} />
+      <CodeFindings code={code} advice={isa.advice} chosen={chosen} />
       <Card title="Source and assembly" tools={choice} csv={csv}>
         <p class="hint">{factsOf(code)}</p>
-        <Listing key={code.name} code={code} />
+        <Listing key={code.name} code={code} chosen={chosen} />
+        {instruction && <p class="hint">{statesText(instruction)}</p>}
         <p class="hint">
           <span class="flag">●</span> has a finding; │ is a loop; Regs are the live vector
           registers. {code.samples && "A stall for a load is counted at that load. "}

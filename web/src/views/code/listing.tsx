@@ -1,9 +1,9 @@
 // Source lines beside instructions. Choosing either marks its partners.
 import { useMemo } from "preact/hooks";
 
-import { percent, words } from "../../format";
-import { amend, useView } from "../../view";
-import { type CodeFunction, type Instruction, placeOf } from "./model";
+import { count, fixed, percent, words } from "../../format";
+import { amend } from "../../view";
+import { type CodeFunction, type Instruction, placeOf, suspectsOf } from "./model";
 import { Pane } from "./pane";
 
 /** A source line, or without a `place` the name of a file. */
@@ -42,13 +42,16 @@ function Samples({ cost, total, title }: { cost: number; total?: number; title?:
   );
 }
 
-function statesText({ samples, states = {} }: Instruction): string | undefined {
-  const parts = Object.entries(states).map(([state, count]) => `${words(state)} ${count}`);
-  return samples === undefined ? undefined : [`${samples} samples here`, ...parts].join("\n");
+export function statesText({ samples, states = {} }: Instruction): string | undefined {
+  const parts = Object.entries(states)
+    .sort(([, a], [, b]) => b - a)
+    .map(([state, times]) => `${words(state)} ${fixed(times, 0)}`);
+  return samples
+    ? [`${count(samples, "sample")} at this instruction`, ...parts].join(" · ")
+    : undefined;
 }
 
-export function Listing({ code }: { code: CodeFunction }) {
-  const view = useView();
+export function Listing({ code, chosen }: { code: CodeFunction; chosen: number }) {
   const { instructions } = code.listing;
   const rows = useMemo(() => sourceRows(code), [code]);
   const findingAt = useMemo(
@@ -56,11 +59,11 @@ export function Listing({ code }: { code: CodeFunction }) {
       new Map(
         [...code.findings]
           .reverse()
-          .flatMap((finding) => finding.instructions.map((index) => [index, finding])),
+          .flatMap((finding) => suspectsOf(finding).map((index) => [index, finding])),
       ),
     [code],
   );
-  const chosen = view.number("instruction") ?? code.findings[0]?.instructions[0] ?? 0;
+
   const place = placeOf(instructions[chosen] ?? {});
   const chosenRow = rows.findIndex((row) => place !== undefined && row.place === place);
   const choose = (instruction?: number) => {

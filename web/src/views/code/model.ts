@@ -23,7 +23,12 @@ export interface CodeFinding {
   line: Unknown;
   samples?: number;
   instructions: number[];
+  /** For a wait, the loads that it waits for. */
+  loads: number[];
 }
+
+/** The instructions to look at, the likeliest first. */
+export const suspectsOf = ({ loads, instructions }: CodeFinding) => [...loads, ...instructions];
 
 export interface SourceFile {
   path: string;

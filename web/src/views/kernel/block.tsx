@@ -137,7 +137,8 @@ export function Block({ block, focus }: { block: number; focus: Focus }) {
   // A metric that was clicked is in view already, and names its kernel. One that was searched for is not.
   const sought = view.get("of") === undefined && !tables.pending ? view.get("explain") : undefined;
   useEffect(() => {
-    if (sought) document.querySelector("main tr[aria-current]")?.scrollIntoView({ block: "center" });
+    if (sought)
+      document.querySelector("main tr[aria-current]")?.scrollIntoView({ block: "center" });
   }, [sought]);
   return (
     <Loaded data={tables}>

@@ -11,6 +11,8 @@ export interface Entry extends RooflinePoint {
   href: string;
 }
 
+type Domain = [low: number, high: number];
+
 interface Place {
   x: number;
   y: number;
@@ -35,11 +37,16 @@ function placeOf(point: RooflinePlace | undefined, level: number): Place | undef
   return x && point.rate ? { x, y: point.rate } : undefined;
 }
 
-/** The whole powers of ten that span the values. */
-function decades(values: number[]): number[] {
-  const low = Math.floor(Math.log10(Math.min(...values)) - 0.1);
-  const high = Math.ceil(Math.log10(Math.max(...values)) + 0.1);
-  return Array.from({ length: high - low + 1 }, (_, step) => 10 ** (low + step));
+/** The ends of an axis that has room around the values. */
+const domainOf = (values: number[]): Domain => [Math.min(...values) / 2, Math.max(...values) * 2];
+
+const decadesIn = ([low, high]: Domain) => Math.log10(high / low);
+
+function powersOfTen([low, high]: Domain): number[] {
+  const powers = [];
+  for (let exponent = Math.ceil(Math.log10(low)); 10 ** exponent <= high; exponent++)
+    powers.push(10 ** exponent);
+  return powers;
 }
 
 /** For each chosen type, the ceilings that its points run under; without a point, all it has. */
@@ -56,15 +63,15 @@ function computeRoofs({ ceilings }: Roofline, entries: Entry[], types: string[])
 function roofMarks(
   memory: (Ceiling & { level: number })[],
   compute: Ceiling[],
-  xs: number[],
-  ys: number[],
+  xs: Domain,
+  ys: Domain,
   width: number,
 ) {
-  const [left = 1, right = 1, bottom = 1, top = 1] = [xs[0], xs.at(-1), ys[0], ys.at(-1)];
+  const [left, right, bottom, top] = [...xs, ...ys];
   const peak = compute.length > 0 ? Math.max(...compute.map(({ value }) => value)) : top;
   const widest = Math.max(0, ...memory.map(({ value }) => value));
-  const decadeWidth = (width - MARGIN.marginLeft - MARGIN.marginRight) / (xs.length - 1);
-  const decadeHeight = (HEIGHT - MARGIN.marginTop - MARGIN.marginBottom) / (ys.length - 1);
+  const decadeWidth = (width - MARGIN.marginLeft - MARGIN.marginRight) / decadesIn(xs);
+  const decadeHeight = (HEIGHT - MARGIN.marginTop - MARGIN.marginBottom) / decadesIn(ys);
   const rotate = (-180 / Math.PI) * Math.atan2(decadeHeight, decadeWidth);
   const halo = { stroke: "var(--surface)", strokeWidth: 4, fontSize: 11 };
 
@@ -129,6 +136,10 @@ function kernelMarks(marks: Mark[], { levels }: Roofline) {
           entry === mark.entry && (x > mark.x || (x === mark.x && level < mark.level)),
       ),
   );
+  // Names would run into each other at about one height, where keys still fit.
+  const isCrowded = rightmost.some((one) =>
+    rightmost.some((other) => one !== other && Math.abs(Math.log10(one.y / other.y)) < 0.2),
+  );
   const title = ({ entry, level, x, y }: Mark) =>
     `${entry.label} (${entry.data_type})\n${figure(x)} operations per byte at ${levels[level]?.label ?? ""}\n${rate(y, "GOP/s")}`;
   return [
@@ -164,8 +175,7 @@ function kernelMarks(marks: Mark[], { levels }: Roofline) {
     Plot.text(rightmost, {
       x: "x",
       y: "y",
-      text: ({ entry }: Mark) =>
-        rightmost.length > 3 ? entry.key : `${entry.label} (${entry.data_type})`,
+      text: ({ entry }: Mark) => (isCrowded ? entry.key : `${entry.label} (${entry.data_type})`),
       fill: "var(--text)",
       stroke: "var(--surface)",
       fontWeight: 600,
@@ -219,19 +229,19 @@ export function rooflinePlot(
   // Each ridge is in view, with some slope before it and some plateau after it.
   const ridges = memory.flatMap((slope) =>
     compute.flatMap(({ value }) => [
-      { x: value / slope.value / 6, y: value / 6 },
+      { x: value / slope.value / 10, y: value / 10 },
       { x: (value / slope.value) * 3, y: value },
     ]),
   );
   const places: Place[] = [...ridges, ...marks, ...marks.flatMap(({ from }) => from ?? [])];
   if (places.length === 0) return undefined;
   // The compute roofs are labelled at the right, clear of the points.
-  const xs = decades([...places.map(({ x }) => x), ...marks.map(({ x }) => 4 * x)]);
-  const ys = decades([...places.map(({ y }) => y), ...compute.map(({ value }) => value)]);
-  const axis = (ticks: number[], label: string): Plot.ScaleOptions => ({
+  const xs = domainOf([...places.map(({ x }) => x), ...marks.map(({ x }) => 4 * x)]);
+  const ys = domainOf([...places.map(({ y }) => y), ...compute.map(({ value }) => value)]);
+  const axis = (domain: Domain, label: string): Plot.ScaleOptions => ({
     type: "log",
-    domain: [ticks[0], ticks.at(-1)],
-    ticks,
+    domain,
+    ticks: powersOfTen(domain),
     tickSize: 0,
     tickFormat: (tick: number) =>
       tick < 1 ? String(Number(tick.toPrecision(1))) : round(compact(tick)),
@@ -245,8 +255,8 @@ export function rooflinePlot(
     x: { ...axis(xs, "Operations per byte"), labelAnchor: "center" },
     y: axis(ys, "Giga-operations per second"),
     marks: [
-      Plot.gridX(xs, GRID),
-      Plot.gridY(ys, GRID),
+      Plot.gridX(powersOfTen(xs), GRID),
+      Plot.gridY(powersOfTen(ys), GRID),
       ...roofMarks(memory, compute, xs, ys, width),
       ...kernelMarks(marks, roofline),
       ...legendMarks(shown),

@@ -121,10 +121,7 @@ function Verdict({ overview, focus }: { overview: Overview; focus: Focus }) {
           </p>
         )}
       </div>
-      <Tiles
-        subject={kernel ?? overview}
-        focus={focus}
-      />
+      <Tiles subject={kernel ?? overview} focus={focus} />
       {(kernel ?? overview).bottleneck && (
         <Card title="Findings">
           {findings?.length ? (
@@ -144,10 +141,21 @@ function MinorVerdict({ listed }: { listed: Kernel }) {
   const own = useData(useSource().overview, useView().side(), listed.id);
   const withoutShares = (overview: Overview): Overview => ({
     ...overview,
-    kernels: overview.kernels.map((kernel) => ({ ...kernel, percent: listed.percent, classes: [] })),
-    findings: overview.findings?.map((finding) => ({ ...finding, gain: finding.gain.replace(/,.*/, "") })),
+    kernels: overview.kernels.map((kernel) => ({
+      ...kernel,
+      percent: listed.percent,
+      classes: [],
+    })),
+    findings: overview.findings?.map((finding) => ({
+      ...finding,
+      gain: finding.gain.replace(/,.*/, ""),
+    })),
   });
-  return <Loaded data={own}>{(overview) => <Verdict overview={withoutShares(overview)} focus={listed.id} />}</Loaded>;
+  return (
+    <Loaded data={own}>
+      {(overview) => <Verdict overview={withoutShares(overview)} focus={listed.id} />}
+    </Loaded>
+  );
 }
 
 export function Summary({ focus, selection }: { focus: Focus; selection: Loading<Overview> }) {

@@ -53,8 +53,14 @@ function Headline({ overview }: { overview: Overview }) {
         {best && (
           <>
             The most to gain is in{" "}
-            {kernel ? <KernelLink kernel={kernel} /> : "the program as a whole"}: <b>{best.gain}</b>
-            .
+            {!kernel ? (
+              "the program as a whole"
+            ) : kernel === kernels[0] ? (
+              "this kernel"
+            ) : (
+              <KernelLink kernel={kernel} />
+            )}
+            : <b>{best.gain}</b>.
           </>
         )}
       </p>
@@ -137,6 +143,7 @@ function Sections({ overview }: { overview: Overview }) {
       <Headline overview={overview} />
       <WallTime overview={overview} part="first" />
       {kernels.length > 0 && <TopKernels kernels={kernels} />}
+      <Notes notes={overview.notes} />
       <Card title="Findings">
         {findings?.length ? (
           <Findings findings={findings} kernels={kernels} />
@@ -144,7 +151,6 @@ function Sections({ overview }: { overview: Overview }) {
           <Empty>{whyNoFindings(findings, overview.has_counters)}</Empty>
         )}
       </Card>
-      <Notes notes={overview.notes} />
       <WallTime overview={overview} part="rest" />
       <Ranks overview={overview} />
       {kernels.length > 0 && (

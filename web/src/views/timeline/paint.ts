@@ -143,7 +143,7 @@ function paintCounter(
     const time = samples.time[i] ?? 0;
     const [left, width] = extentOf(port, time, (samples.time[i + 1] ?? port.end_ns) - time);
     const [peak = 0, level = 0] = [samples.max, samples.last].map(
-      (values) => (lane.height * Math.max(0, values[i] ?? 0)) / highest,
+      (values) => (0.85 * lane.height * Math.max(0, values[i] ?? 0)) / highest,
     );
     painter.box(left, bottom - level, width, level, palette.bar, 0.45);
     if (peak > level) painter.box(left, bottom - peak, 1, peak - level, palette.bar, 0.45);
