@@ -12,9 +12,8 @@ export default defineConfig({
   reporter: "list",
   workers: 1,
   timeout: isBenchmark ? 900_000 : 120_000,
-  expect: { timeout: 20_000 },
+  expect: { timeout: 15_000 },
   use: {
-    viewport: { width: 1366, height: 768 },
     launchOptions: { executablePath: process.env.CHROMIUM, args: ["--disable-gpu"] },
   },
 });

@@ -32,7 +32,7 @@ export class Folder {
   add(name: string): string {
     const homes = [
       join(ROOT, "examples/workloads"),
-      join(ROOT, "tests/fixtures"),
+      join(ROOT, "tests/fixtures"), join(ROOT, "tests/fixtures/isa"),
       join(SHARED, "workloads"),
     ];
     const original = homes.map((home) => join(home, name)).find(existsSync);
@@ -106,7 +106,14 @@ interface Fixtures {
   visit: (address: URL | string, view?: string) => Promise<void>;
 }
 
-export const test = base.extend<Fixtures, { folder: Folder; server: Server }>({
+export const test = base.extend<Fixtures, { folder: Folder; server: Server; tab: Page }>({
+  // Opening a window takes Chromium longer than most tests do, so they share one.
+  tab: [async ({ browser }, provide) => provide(await browser.newPage({ viewport: { width: 1366, height: 768 } })), { scope: "worker" }],
+  page: async ({ tab }, provide) => {
+    await provide(tab);
+    await tab.emulateMedia({ colorScheme: "light" });
+    await tab.goto("about:blank");
+  },
   folder: [
     // eslint-disable-next-line no-empty-pattern -- Playwright reads the pattern.
     async ({}, provide) => {
@@ -135,14 +142,15 @@ export const test = base.extend<Fixtures, { folder: Folder; server: Server }>({
       if (!request.isNavigationRequest() && !isOwn) faults.push(`asked for ${request.url()}`);
     });
     await provide(faults);
+ for (const event of ["console", "pageerror", "request"]) page.removeAllListeners(event);
     expect(faults).toEqual([]);
   },
   visit: async ({ page, faults }, provide) => {
     await provide(async (address, view) => {
       const url = typeof address === "string" ? pathToFileURL(address) : new URL(address);
       if (view !== undefined) url.hash = view;
-      await page.goto("about:blank");
-      await page.goto(url.href);
+      if (page.url() !== "about:blank") await page.goto("about:blank");
+ await page.goto(url.href);
       await settled(page);
       expect(faults).toEqual([]);
     });

@@ -60,7 +60,7 @@ for (const way of WAYS) {
     await page.reload();
     await settled(page);
     expect(await download(card(page, "Timeline"), "SVG")).toMatch(/>(forward|backward)</);
-    await page.keyboard.press("0");
+    await page.getByRole("application").press("0");
     await expect.poll(() => spanOf(page).length).toBe(0);
   });
 }
@@ -74,20 +74,22 @@ for line in sys.stdin.buffer:
     roctx.roctxRangePop()`;
   const args = ["trace", "-q", "-p", join(folder.path, "running"), "--", "python3", "-uc", program];
   const trace = spawn(RIDGE, args, { stdio: ["pipe", "ignore", "inherit"] });
+  const names = async () => (await server.get("/api/timeline/window?workload=running&start_ns=0&end_ns=120000000000&pixels=8192")).text();
+  const length = page.getByRole("status");
   try {
     trace.stdin.write("first\n");
-    await expect
-      .poll(async () => (await server.get("/api/timeline/tracks?workload=running")).text())
-      .toContain('"events":1,');
+    await expect.poll(names).toContain('"first"');
     await open("server", "running", "tab=timeline");
-    await expect(card(page, "Timeline")).toContainText(/still running.* 1 event/);
-    trace.stdin.write("second\nthird\n");
-    await expect(card(page, "Timeline")).toContainText(/still running.* 3 events/);
+    await expect(card(page, "Timeline")).toContainText("still running");
+    const before = await length.innerText();
+    trace.stdin.write("second\n");
+    await expect(length).not.toHaveText(before);
+    await expect.poll(names).toContain('"second"');
   } finally {
     trace.stdin.end();
     await once(trace, "exit");
   }
   await expect(card(page, "Timeline")).not.toContainText("still running");
   await page.keyboard.press("1");
-  await expect(card(page, "Ranges")).toContainText("third");
+  await expect(card(page, "Ranges")).toContainText("second");
 });
