@@ -32,7 +32,8 @@ export class Folder {
   add(name: string): string {
     const homes = [
       join(ROOT, "examples/workloads"),
-      join(ROOT, "tests/fixtures"), join(ROOT, "tests/fixtures/isa"),
+      join(ROOT, "tests/fixtures"),
+      join(ROOT, "tests/fixtures/isa"),
       join(SHARED, "workloads"),
     ];
     const original = homes.map((home) => join(home, name)).find(existsSync);
@@ -59,13 +60,12 @@ export class Folder {
 
 /** Waits until the page has drawn all that its address asks for. */
 export async function settled(page: Page): Promise<void> {
-  await page.waitForFunction(async () => {
-    await new Promise(requestAnimationFrame);
-    await new Promise((resolve) => setTimeout(resolve));
-    return (
-      document.querySelector("main") &&
-      !document.querySelector('[aria-busy="true"], [data-pending="true"]')
-    );
+  await page.evaluate(async () => {
+    const pending = '[aria-busy="true"], [data-pending="true"]';
+    do {
+      await new Promise(requestAnimationFrame);
+      await new Promise((resolve) => setTimeout(resolve));
+    } while (!document.querySelector("main") || document.querySelector(pending));
   });
 }
 
@@ -108,7 +108,11 @@ interface Fixtures {
 
 export const test = base.extend<Fixtures, { folder: Folder; server: Server; tab: Page }>({
   // Opening a window takes Chromium longer than most tests do, so they share one.
-  tab: [async ({ browser }, provide) => provide(await browser.newPage({ viewport: { width: 1366, height: 768 } })), { scope: "worker" }],
+  tab: [
+    async ({ browser }, provide) =>
+      provide(await browser.newPage({ viewport: { width: 1366, height: 768 } })),
+    { scope: "worker" },
+  ],
   page: async ({ tab }, provide) => {
     await provide(tab);
     await tab.emulateMedia({ colorScheme: "light" });
@@ -142,7 +146,7 @@ export const test = base.extend<Fixtures, { folder: Folder; server: Server; tab:
       if (!request.isNavigationRequest() && !isOwn) faults.push(`asked for ${request.url()}`);
     });
     await provide(faults);
- for (const event of ["console", "pageerror", "request"]) page.removeAllListeners(event);
+    for (const event of ["console", "pageerror", "request"]) page.removeAllListeners(event);
     expect(faults).toEqual([]);
   },
   visit: async ({ page, faults }, provide) => {
@@ -150,7 +154,7 @@ export const test = base.extend<Fixtures, { folder: Folder; server: Server; tab:
       const url = typeof address === "string" ? pathToFileURL(address) : new URL(address);
       if (view !== undefined) url.hash = view;
       if (page.url() !== "about:blank") await page.goto("about:blank");
- await page.goto(url.href);
+      await page.goto(url.href);
       await settled(page);
       expect(faults).toEqual([]);
     });

@@ -74,7 +74,14 @@ for line in sys.stdin.buffer:
     roctx.roctxRangePop()`;
   const args = ["trace", "-q", "-p", join(folder.path, "running"), "--", "python3", "-uc", program];
   const trace = spawn(RIDGE, args, { stdio: ["pipe", "ignore", "inherit"] });
-  const names = async () => (await server.get("/api/timeline/window?workload=running&start_ns=0&end_ns=120000000000&pixels=8192")).text();
+  const names = async () => {
+    await server.get("/api/timeline/tracks?workload=running");
+    return (
+      await server.get(
+        "/api/timeline/window?workload=running&start_ns=0&end_ns=120000000000&pixels=8192",
+      )
+    ).text();
+  };
   const length = page.getByRole("status");
   try {
     trace.stdin.write("first\n");
