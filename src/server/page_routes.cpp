@@ -10,10 +10,16 @@ namespace {
 constexpr int64_t kUsualDispatchRows = 100;
 constexpr int64_t kMostDispatchRows = 1'000'000;
 
-// The report for a route that needs one block, whichever the request names.
-std::shared_ptr<const Report> ReportOn(int block, ReportQuery query, Library& library) {
-  query.options = {.block_tokens = {std::to_string(block)}, .is_instant = true};
+// A change of filters cannot wait for a disassembler.
+std::shared_ptr<const Report> InstantReport(ReportQuery query, Library& library) {
+  query.options.is_instant = true;
   return library.ReportFor(query);
+}
+
+// For a route that needs one block, whichever the request names.
+std::shared_ptr<const Report> ReportOn(int block, ReportQuery query, Library& library) {
+  query.options = {{std::to_string(block)}};
+  return InstantReport(std::move(query), library);
 }
 
 // The selection and its times. No counter is looked at.
@@ -49,7 +55,7 @@ std::string Dispatches(const Query& query, Library& library) {
 }
 
 std::string Metrics(const Query& query, Library& library) {
-  return MetricsJson(library.ReportFor(ParseReportQuery(query))->workloads.back());
+  return MetricsJson(InstantReport(ParseReportQuery(query), library)->workloads.back());
 }
 
 std::string Inputs(const Query& query, Library& library) {
@@ -71,7 +77,7 @@ std::string RooflineOf(const Query& query, Library& library) {
 std::string ComparisonOf(const Query& query, Library& library) {
   std::ignore = query.Required("baseline");
   const ReportQuery asked = ParseReportQuery(query);
-  return ComparisonJson(*library.ReportFor(asked), 1, asked.options.block_tokens.size() == 1);
+  return ComparisonJson(*InstantReport(asked, library), 1, asked.options.block_tokens.size() == 1);
 }
 
 std::string Code(const Query& query, Library& library) {

@@ -13,6 +13,7 @@ const INPUTS = join(BUILD, "bench/inputs");
 const DISPATCHES = Number(process.env.DISPATCHES ?? 100_000);
 const EVENTS = Number(process.env.EVENTS ?? 10_000_000);
 const RUNS = 7;
+const TYPING_MS = 500; // Between filters. The page draws the charts that are out of sight meanwhile.
 
 function input(name: string, command: (folder: string) => [string, ...string[]]): string {
   const [program, ...args] = command(join(INPUTS, name));
@@ -111,6 +112,7 @@ test("filter changes", async ({ page, visit }) => {
     await visit(inputs.url, `workload=${workload}&${view}`);
     await report(`${DISPATCHES} dispatches, ${name}`, 200, async () => {
       await settled(page);
+      await page.waitForTimeout(TYPING_MS);
       // Each filter is new to the server, and keeps nearly every dispatch.
       return redraw(
         page,

@@ -1,6 +1,7 @@
 // The source that asks `ridge serve`; docs/api.md describes the routes.
 import { type Changes, type Role, type Side, FILTERS, View, parameterOf } from "../view";
 import type { Code } from "../views/code/model";
+import { ROOFLINE_BLOCK } from "./outline";
 import type { Focus, Source } from "./source";
 
 function sideParameters(side: Side, role: Role = "current"): Changes {
@@ -38,10 +39,10 @@ export function connectToServer(): Source {
   }
 
   // Beside a block, the overview only lists the kernels, so it waits and leaves the block the cores.
-  let block: Promise<unknown> = Promise.resolve();
+  let busy: Promise<unknown> = Promise.resolve();
   function getFirst<T>(route: string, parameters: Changes): Promise<T> {
     const answer = get<T>(route, parameters);
-    block = answer.catch(() => undefined);
+    busy = answer.catch(() => undefined);
     return answer;
   }
 
@@ -49,11 +50,16 @@ export function connectToServer(): Source {
     defaults: {},
     workloads: () => get("workloads"),
     outline: (workload, gpu) => get("page/outline", { workload, gpu }),
-    overview: (side, focus) => block.then(() => get("page/overview", detailed(side, focus))),
+    overview: (side, focus) => busy.then(() => get("page/overview", detailed(side, focus))),
     dispatches: (side, offset, count) =>
       get("page/dispatches", { ...detailed(side, undefined), offset, count }),
     metrics: (side, focus, block, normalization) =>
-      getFirst("page/metrics", { ...focused(side, focus), block, normalization }),
+      getFirst("page/metrics", {
+        // The roofline's tables are asked for as the roofline is, so that one report serves both.
+        ...(block === ROOFLINE_BLOCK ? detailed : focused)(side, focus),
+        block,
+        normalization,
+      }),
     inputs: (side, focus, { name, instance }, normalization) =>
       get("page/inputs", { ...focused(side, focus), metric: name, instance, normalization }),
     roofline: (side, focus, baseline) =>

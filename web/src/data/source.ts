@@ -29,7 +29,7 @@ export type Focus = number | undefined;
 
 /**
  * Where the documents come from: the file that the page is in, or a server. A document's
- * `subjects` hold the focus alone. What cannot be had is rejected with an Error that says why.
+ * first subject is the focus. What cannot be had is rejected with an Error that says why.
  */
 export interface Source {
   /** Stand for parameters that the address lacks. */

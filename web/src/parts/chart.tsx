@@ -2,6 +2,8 @@ import * as Plot from "@observablehq/plot";
 import type { RefObject } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
+const UNSEEN_DELAY_MS = 200;
+
 export function useWidth(element: RefObject<HTMLElement>): number {
   const [width, setWidth] = useState(0);
   useLayoutEffect(() => {
@@ -26,9 +28,18 @@ export function Chart({
   const holder = useRef<HTMLDivElement>(null);
   const width = useWidth(holder);
   useLayoutEffect(() => {
-    if (width === 0) return;
+    const element = holder.current;
+    // What is about to be replaced is not drawn again, and what is out of sight can wait.
+    if (!element || width === 0 || (element.firstChild && element.closest('[aria-busy="true"]')))
+      return undefined;
     const style = { fontFamily: "inherit", fontSize: "12px" };
-    holder.current?.replaceChildren(Plot.plot({ width, style, ariaLabel: label, ...plot(width) }));
+    const draw = () =>
+      element.replaceChildren(Plot.plot({ width, style, ariaLabel: label, ...plot(width) }));
+    const { top, bottom } = element.getBoundingClientRect();
+    const canWait = element.firstChild && (top > innerHeight || bottom < 0);
+    const timer = canWait ? setTimeout(draw, UNSEEN_DELAY_MS) : undefined;
+    if (!canWait) draw();
+    return () => clearTimeout(timer);
   }, [width, label, plot]);
   return <div class="chart" ref={holder} />;
 }

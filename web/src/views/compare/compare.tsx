@@ -67,7 +67,11 @@ function Pairs({ pairs, chosen }: { pairs: Pair[]; chosen?: Pair }) {
   ];
   return (
     <Card title="Paired kernels" csv={() => csvOf(columns, pairs)}>
-      <Table columns={columns} rows={pairs} isCurrent={(pair) => pair === chosen} />
+      <Table columns={columns} rows={pairs} limit={6} isCurrent={(pair) => pair === chosen} />
+      <p class="hint">
+        Times are medians. A verdict is unknown where there are too few launches, or too uneven
+        ones.
+      </p>
     </Card>
   );
 }

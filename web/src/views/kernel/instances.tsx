@@ -88,8 +88,9 @@ export function InstanceChart({
     <>
       <Chart label={`A heat map by ${per}`} plot={plot} />
       <p class="hint">
-        Average {cells[0]?.unit} of each {per === "CU" ? per : per.toLowerCase()}, numbered by row
-        plus column. The shade runs from {figure(lowest)} to {figure(highest)}.
+        A cell is the average of one {per === "CU" ? per : per.toLowerCase()}, whose number is its
+        row plus its column. The shade runs from {figure(lowest)} to {figure(highest)}{" "}
+        {cells[0]?.unit}.
       </p>
     </>
   );

@@ -21,9 +21,10 @@ const MOST_PIXELS = 8192;
 
 export function useTimeline(workload: string): Loading<Timeline> {
   const { timeline } = useSource();
-  const [load] = useState(() => (name: string, _round: number) => timeline(name));
+  const [load] = useState(() => (asked: { workload: string }) => timeline(asked.workload));
   const [round, setRound] = useState(0);
-  const data = useData(load, workload, round);
+  const asked = { workload, round };
+  const data = useData(load, asked);
   // A tunnel that drops for a moment does not end the watching.
   const isWatched = data.value?.live ?? (round > 0 && data.error !== undefined);
   useEffect(() => {
