@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <optional>
 #include <random>
 
 #include "export/timeline_index.hpp"
@@ -21,7 +22,7 @@ double SecondsOf(auto action) {
 
 int main(int argc, char** argv) {
   if (argc != 2) return 2;
-  const auto trace = ridge::OpenTimeline(argv[1]);
+  auto trace = ridge::OpenTimeline(argv[1]);
   const int64_t length_ns = trace->GetFacts().span.end_ns - trace->GetFacts().span.begin_ns;
   std::optional<ridge::TimelineIndex> index;
   std::printf("build %f\n", SecondsOf([&] { index.emplace([&] { return trace; }); }));

@@ -22,10 +22,8 @@ class ExportCommand : public Command {
  public:
   void Declare(Options& options) override {
     options.Text("-p,--path", path_, "DIR", "The workload, in any format that analyze reads");
-    options.Choice(
-        "--format", format_, {"perfetto", "chrome", "dispatches", "rocprof-compute"},
-        "A timeline for Perfetto, the same as Chrome JSON (Tracy imports it), a CSV file "
-        "with a row per dispatch, or a folder for rocprof-compute 3.3");
+    options.Choice("--format", format_, {"perfetto", "chrome", "dispatches", "rocprof-compute"},
+                   "Two for timelines, a CSV file, and a folder");
     output_.Declare(options, "PATH", "The file or folder to write");
     options.List("-b,--block", blocks_, "ID_OR_NAME",
                  "The metrics of each dispatch; by default Speed-of-Light, and in a dispatches "

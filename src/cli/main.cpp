@@ -33,7 +33,7 @@ constexpr auto kCommands = std::to_array<CommandEntry>({
      MakeIsaCommand},
     {"bench", "Measure this GPU's roofline ceilings", MakeBenchCommand},
     {"merge", "Combine partial profiles of one program", MakeMergeCommand},
-    {"export", "Write a workload as a CSV file or for rocprof-compute", MakeExportCommand},
+    {"export", "Write a timeline for Perfetto or Tracy, or dispatches as CSV", MakeExportCommand},
     {"database", "Keep workloads in the team's MongoDB", MakeDatabaseCommand},
     {"grafana", "Write Grafana dashboards that read ridge serve", MakeGrafanaCommand},
     {"doctor", "Show what can be collected on this machine, and how to get the rest",

@@ -17,6 +17,7 @@ static_assert(kKindNames.size() == static_cast<size_t>(record::kLastEventKind) +
 inline constexpr std::string_view kMergedCategory = "ridge_merged";
 inline constexpr std::string_view kDeviceCategory = "ridge_device";
 inline constexpr std::string_view kNoteCategory = "ridge_note";
+inline constexpr std::string_view kMergedName = "merged events";
 // The remark for Facts::omits_gpu_work.
 inline constexpr std::string_view kOmitsGpuWorkNote =
     "Some GPU work is left out, so not every gap is idle time.";

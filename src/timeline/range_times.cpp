@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "timeline/kind_names.hpp"
 #include "timeline/summary_lists.hpp"
 
 namespace ridge::timeline {
@@ -19,9 +20,9 @@ std::string FamilyOf(const std::string& name) {
   return before + (before.ends_with('#') ? "" : "#") + name.substr(last + 1);
 }
 
-// PyTorch's own profiler records every operator as a range.
-bool IsOperator(std::string_view name) {
-  return name.starts_with("aten::") || name.starts_with("autograd::");
+// PyTorch's own profiler records every operator as a range, and an export may have merged events.
+bool IsNeverAStep(std::string_view name) {
+  return name.starts_with("aten::") || name.starts_with("autograd::") || name == kMergedName;
 }
 
 }  // namespace
@@ -138,7 +139,7 @@ void RangeTimes::Finish(const Timeline& timeline, const std::vector<StackFrame>&
   for (const auto& [name, sum] : TakeFamilies(timeline.GetTables())) {
     const RangeTotal& total =
         summary.ranges.emplace_back(sum.ToTotal(name, timeline.GetFacts().span.begin_ns));
-    if (sum.LooksLikeSteps(summary.recorded_ns) && !IsOperator(name) &&
+    if (sum.LooksLikeSteps(summary.recorded_ns) && !IsNeverAStep(name) &&
         (!summary.steps || total.total_ns > summary.steps->range.total_ns)) {
       summary.steps = {total, sum.Histogram()};
     }

@@ -20,7 +20,7 @@ constexpr NumberedText kNote{kKindCount + 1, timeline::kNoteCategory};
 constexpr NumberedText kDevice{kKindCount + 2, timeline::kDeviceCategory};
 
 // Names are numbered: the kinds, this one, the timeline's own, and then the remarks.
-constexpr NumberedText kMergedName{kKindCount, "merged events"};
+constexpr NumberedText kMergedName{kKindCount, timeline::kMergedName};
 constexpr uint32_t kFirstOwnName = kKindCount + 1;
 
 constexpr size_t kMostCommonBytes = size_t{16} << 20;

@@ -9,29 +9,6 @@
 namespace ridge::perfetto {
 
 using protozero::pbf_reader;
-using protozero::pbf_wire_type;
-
-bool Take(pbf_reader& field, uint32_t number, std::string_view& value) {
-  if (field.tag() != number || !field.has_wire_type(pbf_wire_type::length_delimited)) return false;
-  const protozero::data_view bytes = field.get_view();
-  value = {bytes.data(), bytes.size()};
-  return true;
-}
-
-bool Take(pbf_reader& field, uint32_t number, uint64_t& value) {
-  const bool is_fixed = field.has_wire_type(pbf_wire_type::fixed64);
-  if (field.tag() != number || !(is_fixed || field.has_wire_type(pbf_wire_type::varint))) {
-    return false;
-  }
-  value = is_fixed ? field.get_fixed64() : field.get_uint64();
-  return true;
-}
-
-bool Take(pbf_reader& field, uint32_t number, double& value) {
-  if (field.tag() != number || !field.has_wire_type(pbf_wire_type::fixed64)) return false;
-  value = field.get_double();
-  return true;
-}
 
 void Sequence::ClearIncrementalState() {
   interned_.clear();

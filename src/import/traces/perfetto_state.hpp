@@ -21,9 +21,30 @@ void ForEachField(std::string_view message, auto visit) {
 }
 
 // Each takes the field at hand if it has that number and a type that fits.
-bool Take(protozero::pbf_reader& field, uint32_t number, std::string_view& value);
-bool Take(protozero::pbf_reader& field, uint32_t number, uint64_t& value);
-bool Take(protozero::pbf_reader& field, uint32_t number, double& value);
+inline bool Take(protozero::pbf_reader& field, uint32_t number, std::string_view& value) {
+  if (field.tag() != number || !field.has_wire_type(protozero::pbf_wire_type::length_delimited))
+    return false;
+  const protozero::data_view bytes = field.get_view();
+  value = {bytes.data(), bytes.size()};
+  return true;
+}
+
+inline bool Take(protozero::pbf_reader& field, uint32_t number, uint64_t& value) {
+  const bool is_fixed = field.has_wire_type(protozero::pbf_wire_type::fixed64);
+  if (field.tag() != number ||
+      !(is_fixed || field.has_wire_type(protozero::pbf_wire_type::varint))) {
+    return false;
+  }
+  value = is_fixed ? field.get_fixed64() : field.get_uint64();
+  return true;
+}
+
+inline bool Take(protozero::pbf_reader& field, uint32_t number, double& value) {
+  if (field.tag() != number || !field.has_wire_type(protozero::pbf_wire_type::fixed64))
+    return false;
+  value = field.get_double();
+  return true;
+}
 
 template <typename Value>
 bool Take(protozero::pbf_reader& field, uint32_t number, std::optional<Value>& value) {
