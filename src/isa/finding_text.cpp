@@ -22,8 +22,7 @@ std::string StoresAnd(std::string_view load_noun, const Evidence& evidence,
 std::string DescribeWaits(const Evidence& evidence, const Finding& finding) {
   const Wait* worst = nullptr;
   for (const InstructionIndex index : finding.instructions) {
-    for (const Wait& wait :
-         std::ranges::equal_range(evidence.inspection.waits, index, {}, &Wait::instruction)) {
+    for (const Wait& wait : evidence.inspection.WaitsAt(index)) {
       if (!std::ranges::binary_search(finding.loads, wait.loads.back())) continue;
       if (!worst || wait.stall_cycles > worst->stall_cycles) worst = &wait;
     }

@@ -90,6 +90,11 @@ void CountInstructions(std::span<const Operation> operations, const ControlFlow&
 
 }  // namespace
 
+std::span<const Wait> Inspection::WaitsAt(InstructionIndex index) const {
+  return {std::ranges::lower_bound(waits, index, {}, &Wait::instruction),
+          std::ranges::upper_bound(waits, index, {}, &Wait::instruction)};
+}
+
 Inspection Inspect(const Module& module, const Function& function, const Device& chip) {
   const Vendor vendor = module.vendor;
   std::vector<Operation> operations =

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -104,6 +105,7 @@ struct Inspection {
   std::map<InstructionIndex, InstructionSamples> samples;
   uint64_t sample_count = 0;
 
+  [[nodiscard]] std::span<const Wait> WaitsAt(InstructionIndex index) const;
   [[nodiscard]] uint32_t DepthOf(LoopIndex loop) const {
     return loop == kNone ? 0 : loops[loop].depth;
   }

@@ -19,8 +19,7 @@ std::span<const Kind> AwaitedIn(std::string_view state, Kind sampled) {
 }
 
 const Wait* WaitBehind(const Sample& sample, const Inspection& inspection) {
-  const auto waits =
-      std::ranges::equal_range(inspection.waits, sample.instruction, {}, &Wait::instruction);
+  const auto waits = inspection.WaitsAt(sample.instruction);
   const Wait* chosen = nullptr;
   for (const Kind kind : AwaitedIn(sample.state, inspection.steps[sample.instruction].kind)) {
     const auto wait = std::ranges::find(waits, kind, &Wait::kind);

@@ -138,7 +138,7 @@ TEST_F(IsaCommand, SaysWhatOtherInputsAre) {
   EXPECT_THAT(error_of({"/usr/bin/env"}), HasSubstr("holds no GPU code"));
   EXPECT_THAT(error_of({folder_.Path() / "absent"}), HasSubstr("No such file"));
   EXPECT_THAT(error_of({file_, "-k", "conv"}), HasSubstr("no kernel in"));
-  EXPECT_THAT(error_of({SourcePath("examples/workloads/findings-tuning")}),
+  EXPECT_THAT(error_of({SourcePath("tests/fixtures/synthetic-mi200")}),
               HasSubstr("holds no kernel code"));
   std::filesystem::resize_file(folder_.Write("huge", ""), uint64_t{3} << 30);
   EXPECT_THAT(error_of({folder_.Path() / "huge"}), HasSubstr("larger than the limit"));
