@@ -37,7 +37,7 @@ void PageOptions::Declare(Options& options) {
   options.Section("In the browser");
   options.Flag("--with-private", with_private_,
                "Keep host names, the command line and source text in an html file");
-  options.OptionalText("--gui", gui_, "[PORT]", "Serve the page, as ridge serve does");
+  options.OptionalText("--gui", gui_, "PORT", "Serve the page, as ridge serve does");
   options.Flag("--random-port", random_port_, "The same, on any free port");
   server_.Declare(options);
 }

@@ -1,4 +1,5 @@
 #include "page/documents.hpp"
+#include "page/short_number.hpp"
 #include "report/comparison_tables.hpp"
 #include "report/json_parts.hpp"
 #include "report/verdict_text.hpp"
@@ -30,7 +31,7 @@ void WriteChanges(std::vector<Change> changes, bool with_instances, JsonWriter& 
     WriteSide("current", *change.current, json);
     if (change.baseline->estimate || change.current->estimate) json.Member("estimated", true);
     json.Member("absolute", change.Absolute());
-    json.Member("percent", change.RelativePercent());
+    json.Member("percent", Shortened(change.RelativePercent()));
   });
 }
 

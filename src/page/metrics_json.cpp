@@ -1,19 +1,11 @@
 #include "analysis/explanation.hpp"
-#include "base/format.hpp"
-#include "base/text.hpp"
 #include "page/documents.hpp"
+#include "page/short_number.hpp"
 #include "report/json_parts.hpp"
 #include "report/memory_chart.hpp"
 
 namespace ridge {
 namespace {
-
-// Figures for single channels are most of an offline file, and the digits that nobody reads are
-// most of those.
-double Shortened(double number) {
-  if (number == std::floor(number) || std::isnan(number)) return number;
-  return ParseNumber(Format("{:.6g}", number)).value_or(number);
-}
 
 // The reason why it is missing; its statistics; or those and how they were estimated.
 void WriteCell(const MetricValue& value, std::span<const Statistic> statistics, bool is_instance,

@@ -8,6 +8,8 @@ import { Problem } from "./parts/remarks";
 import "./style/theme.css";
 import "./style/frame.css";
 import "./style/parts.css";
+import "./style/controls.css";
+import "./style/figures.css";
 import "./style/views.css";
 
 async function start(root: HTMLElement) {

@@ -1,10 +1,12 @@
-import { figure } from "../format";
+import { duration, figure } from "../format";
 import type { PlainTable } from "../model";
 import { Card } from "./card";
 import { Meter } from "./figures";
 import { type Column, Table, csvOf } from "./table";
 
 type Row = PlainTable["rows"][number];
+
+const MILLISECONDS = " (ms)";
 
 /** Where the text report draws a bar, under no heading, it is of the nearest number before it. */
 function barColumn(rows: Row[]): Column<Row> {
@@ -23,11 +25,14 @@ export function PlainTableCard({ table: { title, headings, rows } }: { table: Pl
     if (heading === "") return barColumn(rows);
     const cells = rows.map((row) => row[index] ?? "").filter((cell) => cell !== "");
     const isFigure = (cell: string | number) => typeof cell === "number" || /^[\d.]+%$/.test(cell);
+    const isTime = heading.endsWith(MILLISECONDS);
+    const text = (number: number) => (isTime ? duration(1e6 * number) : figure(number));
     return {
-      heading,
+      heading: heading.replace(MILLISECONDS, ""),
+      unit: isTime ? "ms" : undefined,
       kind: cells.every(isFigure) ? "number" : "wraps",
       value: (row) => row[index],
-      draw: ({ [index]: cell }) => (typeof cell === "number" ? figure(cell) : cell),
+      draw: ({ [index]: cell }) => (typeof cell === "number" ? text(cell) : cell),
     };
   });
   return (
