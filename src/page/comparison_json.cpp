@@ -30,7 +30,7 @@ void WriteChanges(std::vector<Change> changes, bool with_instances, JsonWriter& 
     WriteSide("baseline", *change.baseline, json);
     WriteSide("current", *change.current, json);
     if (change.baseline->estimate || change.current->estimate) json.Member("estimated", true);
-    json.Member("absolute", change.Absolute());
+    json.Member("absolute", Shortened(change.Absolute()));
     json.Member("percent", Shortened(change.RelativePercent()));
   });
 }

@@ -7,7 +7,7 @@
 
 namespace ridge {
 
-// To six digits, unless it is whole. Figures for single channels and relative changes are most of
+// To six digits, unless it is whole. Figures for single channels and changes are most of
 // an offline file, and the digits that nobody reads are most of those.
 inline double Shortened(double number) {
   if (number == std::floor(number) || std::isnan(number)) return number;
