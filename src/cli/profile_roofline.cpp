@@ -36,14 +36,11 @@ bool CollectsRoofline(const ProfileRequest& request) {
 }
 
 // As a profile on this GPU would name its folder.
-std::string ModelOf(const Catalog& catalog, Device device) {
+std::string ModelOf(const Catalog& catalog, const Device& device) {
   if (device.vendor == Vendor::kNvidia) {
     return collect::CudaBackend().DeviceToProfile({device.id}).model;
   }
-  std::vector<Note> ignored;
-  CompleteDevice(catalog, {}, device, ignored);
-  return device.model.empty() || device.model.find('/') != std::string::npos ? device.arch
-                                                                             : device.model;
+  return FolderNameOf(catalog, device);
 }
 
 fs::path BenchFolder(const Catalog& catalog, const ProfileRequest& request, const Device& device) {

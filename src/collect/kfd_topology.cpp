@@ -143,7 +143,7 @@ std::vector<record::Device> FindAmdGpus(const Catalog& catalog) {
       if (const auto fact = completed.Fact(name)) gpu.device.SetFact(name, *fact);
     }
     gpu.device.id = static_cast<int>(devices.size());
-    gpu.device.model = completed.model.empty() ? completed.arch : completed.model;
+    gpu.device.model = FolderNameOf(catalog, gpu.device);
     gpu.device.Set("gpu_model", gpu.device.model);
     devices.push_back(native::ToRecord(gpu.device));
   }

@@ -126,6 +126,7 @@ struct ArchDefinition {
 
 struct ModelDefinition {
   std::string name;
+  std::string folder;  // What rocprof-compute calls it in a workload's path, if not `name`.
   std::string arch;
   std::vector<double> chip_ids;
   std::vector<std::string> names;

@@ -192,8 +192,9 @@ class Reader {
 
   void Read(const Node& node, ModelDefinition& model) {
     const toml::table& record =
-        AsRecord(node, {"name", "arch", "chip_ids", "names", "cu_counts", "facts"});
+        AsRecord(node, {"name", "folder", "arch", "chip_ids", "names", "cu_counts", "facts"});
     Required(record, "name", model.name);
+    Optional(record, "folder", model.folder);
     Required(record, "arch", model.arch);
     Optional(record, "chip_ids", model.chip_ids);
     Optional(record, "names", model.names);

@@ -165,4 +165,10 @@ void CompleteDevice(const Catalog& catalog, const std::vector<Property>& overrid
   }
 }
 
+std::string FolderNameOf(const Catalog& catalog, const Device& device) {
+  const ModelDefinition* model = Identify(catalog, device);
+  if (!model) return device.arch;
+  return model->folder.empty() ? model->name : model->folder;
+}
+
 }  // namespace ridge

@@ -13,4 +13,7 @@ namespace ridge {
 void CompleteDevice(const Catalog& catalog, const std::vector<Property>& overrides, Device& device,
                     std::vector<Note>& notes);
 
+// The <GPU model> in the path of a workload that is recorded on this AMD GPU.
+std::string FolderNameOf(const Catalog& catalog, const Device& device);
+
 }  // namespace ridge
