@@ -25,13 +25,33 @@ bool NamesSecret(std::string_view name) {
   return std::ranges::any_of(kEndings, [&](const char* end) { return lower.ends_with(end); });
 }
 
+bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+
+// Twenty letters and digits in a row that alternate as no name or number does.
+bool HasRandomRun(std::string_view word) {
+  constexpr size_t kShortestRun = 20;
+  constexpr size_t kFewestChanges = 4;
+  size_t length = 0;
+  size_t changes = 0;
+  for (size_t i = 0; i < word.size(); ++i) {
+    if (std::isalnum(static_cast<unsigned char>(word[i])) == 0) {
+      length = changes = 0;
+      continue;
+    }
+    if (length++ > 0 && IsDigit(word[i]) != IsDigit(word[i - 1])) ++changes;
+    if (length >= kShortestRun && changes >= kFewestChanges) return true;
+  }
+  return false;
+}
+
 bool LooksLikeToken(std::string_view word) {
   static constexpr std::array kPrefixes = {"hf_",         "sk-",    "ghp_", "gho_",   "ghs_",
                                            "github_pat_", "AKIA",   "AIza", "glpat-", "xoxb-",
                                            "xoxp-",       "nvapi-", "eyJ"};
   constexpr size_t kShortestToken = 20;
+  if (std::ranges::all_of(word, IsWordCharacter) && HasRandomRun(word)) return true;
   return word.size() >= kShortestToken &&
-         std::ranges::any_of(word, [](char c) { return c >= 'A' && c <= 'Z'; }) &&
+         std::ranges::any_of(word, [](char c) { return (c >= 'A' && c <= 'Z') || IsDigit(c); }) &&
          std::ranges::all_of(word, [](char c) { return IsWordCharacter(c) || c == '.'; }) &&
          std::ranges::any_of(kPrefixes, [&](const char* start) { return word.starts_with(start); });
 }

@@ -157,8 +157,11 @@ TEST(Secrets, AreMaskedAndOtherArgumentsKept) {
                    "hf_aBcdefghijklmnopqrstuvw", "curl -H Authorization: Bearer x -v"}),
       ElementsAre("--hf-token", "***", "--password=***", "DB_PASS=***", "mongodb://me:***@host/db",
                   "***", "curl -H Authorization: Bearer *** -v"));
+  EXPECT_EQ(MaskSecretsInLine("login 9f86d081884c7d659a2feaa0 --id=sk-abcdefghijklmnopqr7"),
+            "login *** --id=***");
   const std::string plain =
-      "train --max-tokens 512 --tokenizer hf_tokenizer_for_large_models --no-auth --lr=1e-4";
+      "Llama-3-70B-Instruct 123456789012345678901234 train --max-tokens 512 --tokenizer "
+      "hf_tokenizer_for_large_models --no-auth --lr=1e-4";
   EXPECT_EQ(MaskSecretsInLine(plain), plain);
 }
 
