@@ -1,4 +1,6 @@
 #include "base/error.hpp"
+#include "base/terminal.hpp"
+#include "base/terminal_text.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/database_access.hpp"
@@ -28,6 +30,10 @@ class MergeCommand : public Command {
       const std::string path = invocation.database->Locate(given);
       output_.CheckApartFrom(path, profiles.emplace_back(ImportWorkload(path)));
       if (profiles.back().dispatches.empty()) throw Error("{} holds no kernel launch", given);
+      if (profiles.back().timeline && !invocation.quiet) {
+        PrintDiagnostic(Format("note: only the launches of {} are merged, not its timeline.\n",
+                               Printable(given)));
+      }
     }
     Workload merged = MergeWorkloads(std::move(profiles));
     if (!name_.empty()) merged.name = name_;
