@@ -1,5 +1,7 @@
 #include "cli/global_options.hpp"
 
+#include <cstdlib>
+
 #include "base/error.hpp"
 #include "base/terminal.hpp"
 #include "cli/database_access.hpp"
@@ -19,6 +21,19 @@ std::string VersionText(bool as_rocprof_compute) {
       RIDGE_VERSION);
 }
 
+void NoteOldVariables() {
+  constexpr std::pair<const char*, const char*> kVariables[] = {
+      {"ROCM_VER", "the version is not needed"},
+      {"ROCPROFCOMPUTE_LOGLEVEL", "use -V or -q"},
+      {"ROCPROFCOMPUTE_COLOR", "set NO_COLOR for output without colour"},
+      {"ROOFLINE_BIN", "the benchmark is built in; see ridge bench"},
+      {"OMNIPERF_ARCH_OVERRIDE", "use --specs-correction when analysing"},
+  };
+  for (const auto& [name, advice] : kVariables) {
+    if (std::getenv(name)) PrintDiagnostic(Format("note: {} has no effect: {}.\n", name, advice));
+  }
+}
+
 }  // namespace
 
 bool GlobalOptions::TakesValue(std::string_view option) {
@@ -28,7 +43,8 @@ bool GlobalOptions::TakesValue(std::string_view option) {
 
 void GlobalOptions::Declare(Options& options) {
   options.Section("General");
-  options.Text("--list-metrics", list_metrics_, "ARCH", "List the metrics of gfx942, sm_90, ...");
+  options.OptionalText("--list-metrics", list_metrics_, "ARCH",
+                       "List the metrics of gfx942, sm_90, ...");
   options.Text("--list-blocks", list_blocks_, "ARCH", "List the blocks that -b takes");
   options.Text("--config-dir", config_dir_, "DIR", "Add your own metrics and panels (TOML files)");
   options.Text("--uri", database_uri_, "URI",
@@ -48,6 +64,7 @@ void GlobalOptions::Apply(Invocation& invocation) const {
   invocation.config_dir = config_dir_;
   invocation.quiet = quiet_;
   invocation.verbose = verbose_;
+  if (invocation.as_rocprof_compute && !quiet_ && !version_) NoteOldVariables();
 }
 
 bool GlobalOptions::Answer(const Invocation& invocation) const {
@@ -58,8 +75,12 @@ bool GlobalOptions::Answer(const Invocation& invocation) const {
     PrintOutput(MachineText(catalog, true));
   } else if (list_metrics_ == kAllTargets) {
     PrintOutput(MetricReferenceMarkdown(catalog));
-  } else if (!list_metrics_.empty()) {
-    PrintOutput(MetricListText(catalog, catalog.DeviceOfArch(list_metrics_), verbose_));
+  } else if (list_metrics_ == "") {
+    throw UsageError(
+        "--list-metrics takes an architecture such as gfx942 or sm_90; for this machine's GPU, "
+        "use profile --list-available-metrics");
+  } else if (list_metrics_) {
+    PrintOutput(MetricListText(catalog, catalog.DeviceOfArch(*list_metrics_), verbose_));
   } else if (!list_blocks_.empty()) {
     PrintOutput(BlockListText(catalog, catalog.DeviceOfArch(list_blocks_)));
   } else {

@@ -21,7 +21,7 @@ class GlobalOptions {
  private:
   std::string config_dir_;
   std::string database_uri_;
-  std::string list_metrics_;
+  std::optional<std::string> list_metrics_;
   std::string list_blocks_;
   bool specs_ = false;
   bool version_ = false;

@@ -118,7 +118,7 @@ void ProfileOptions::DeclareOldOptions(Options& options) {
   options.Integer("--attach-duration-msec", attach_milliseconds_, 1, INT32_MAX, "");
   options.OptionalText("--iteration-multiplexing", multiplexing_, "", "");
   options.Choice("--subpath", subpath_, {"node_name", "gpu_model"}, "");
-  options.Flag("--kernel-names", without_effect_, "");
+  options.Ignore("--kernel-names", "the roofline always names its kernels");
   options.Text("--rocprofiler-sdk-library-path", plain_.backend.sdk_library, "", "");
   options.Text("--rocprofiler-sdk-tool-path", plain_.backend.sdk_tool, "", "");
   options.Ignore("--join-type,--format-rocprof-output,--retain-rocpd-output,--target",
@@ -129,9 +129,9 @@ void ProfileOptions::DeclareOldOptions(Options& options) {
                  "rocscope is not needed: --no-counters ranks the kernels, and -k picks some");
   options.Ignore("--kernelVerbose", "whole names are recorded, and reports shorten them");
   options.List("--ipblocks", plain_.blocks, "", "");
-  options.Refuse(
-      "--hip-trace,--kokkos-trace,--torch-trace,--triton-trace,--ml-api-trace",
-      "ridge trace records calls; NVTX and ROCTX ranges are recorded, and --range selects them");
+  options.Refuse("--hip-trace", "ridge trace records the calls, with the kernels that they launch");
+  options.Refuse("--kokkos-trace,--torch-trace,--triton-trace,--ml-api-trace",
+                 "operators are not traced; NVTX and ROCTX ranges are, and --range selects them");
   options.Refuse("--spatial-multiplexing", "passes are rotated within each process instead");
 }
 

@@ -71,7 +71,6 @@ class ProfileOptions {
   std::optional<int> sampling_interval_;
   std::optional<int> attach_milliseconds_;
   std::optional<std::string> multiplexing_;
-  bool without_effect_ = false;
 };
 
 }  // namespace ridge
