@@ -1,23 +1,28 @@
 # The CUDA toolkit is optional. Nothing but the sample programs links to it.
 option(RIDGE_CUDA "Build the CUDA collector and samples if a toolkit is found" ON)
-if(RIDGE_CUDA)
-  find_package(CUDAToolkit 12.6 QUIET)
-endif()
-if(NOT RIDGE_CUDA OR NOT CUDAToolkit_FOUND)
+if(NOT RIDGE_CUDA)
   unset(RIDGE_CUPTI_INCLUDE_DIR CACHE)
   return()
 endif()
+find_package(CUDAToolkit 12.6 QUIET)
 
-set(cupti_roots ${CUDAToolkit_BIN_DIR}/.. ${CUDAToolkit_BIN_DIR}/../extras/CUPTI)
-find_path(RIDGE_CUPTI_INCLUDE_DIR cupti_range_profiler.h
-  HINTS ${CUDAToolkit_INCLUDE_DIRS} ${cupti_roots} PATH_SUFFIXES include)
+# The collector needs only headers, which a conda environment can have without the toolkit.
+if(CUDAToolkit_FOUND)
+  set(cupti_roots ${CUDAToolkit_BIN_DIR}/.. ${CUDAToolkit_BIN_DIR}/../extras/CUPTI)
+  set(toolkit_headers ${CUDAToolkit_INCLUDE_DIRS})
+endif()
+find_path(RIDGE_CUPTI_INCLUDE_DIR cupti_range_profiler.h HINTS ${toolkit_headers} ${cupti_roots}
+  PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
 find_library(RIDGE_CUPTI_LIBRARY cupti
   HINTS ${CUDAToolkit_LIBRARY_DIR} ${cupti_roots} PATH_SUFFIXES lib64 lib)
 
 add_library(ridge_cuda_headers INTERFACE)
 if(RIDGE_CUPTI_INCLUDE_DIR)
   target_include_directories(ridge_cuda_headers SYSTEM INTERFACE
-    ${CUDAToolkit_INCLUDE_DIRS} ${RIDGE_CUPTI_INCLUDE_DIR})
+    ${RIDGE_CUPTI_INCLUDE_DIR} ${toolkit_headers})
+endif()
+if(NOT CUDAToolkit_FOUND)
+  return()
 endif()
 
 # nvcc may be missing, or refuse this C++ compiler; the collector needs neither.

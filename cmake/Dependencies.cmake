@@ -1,3 +1,9 @@
+# conda-forge has some libraries only as shared ones, so an install from there takes them along.
+if(DEFINED ENV{CONDA_PREFIX} AND CMAKE_CXX_COMPILER MATCHES "-conda-linux-")
+  set(conda_prefix $ENV{CONDA_PREFIX})
+endif()
+set(RIDGE_BUNDLE_FROM "${conda_prefix}" CACHE PATH "A prefix whose shared libraries are installed too")
+
 # Static archives are preferred, so that the executable can be copied to another machine.
 set(CMAKE_FIND_LIBRARY_SUFFIXES .a .so)
 find_package(Libevent REQUIRED)

@@ -20,7 +20,6 @@ foreach(name locks roctx)
   target_link_options(ridge_${name} PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/host/exports.map LINKER:--as-needed)
   add_dependencies(ridge ridge_${name})
-  install(TARGETS ridge_${name} LIBRARY DESTINATION lib/ridge)
 endforeach()
 
 file(GLOB rocm_sources CONFIGURE_DEPENDS rocm/*.cpp)
@@ -46,7 +45,6 @@ if(TARGET ridge_vulkan)
 endif()
 
 add_dependencies(ridge ridge_rocm ridge_preload)
-install(TARGETS ridge_rocm ridge_preload LIBRARY DESTINATION lib/ridge)
 
 if(NOT RIDGE_CUPTI_INCLUDE_DIR)
   message(STATUS "No CUDA toolkit of version 12.6 or later: the CUDA collector is not built")
@@ -57,7 +55,9 @@ file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cpp)
 add_library(ridge_cuda MODULE ${cuda_sources})
 target_link_libraries(ridge_cuda PRIVATE ridge_core ridge_cuda_headers ridge_self_contained
   ${CMAKE_DL_LIBS})
-cmake_path(GET RIDGE_CUPTI_LIBRARY PARENT_PATH cupti_folder)
+if(RIDGE_CUPTI_LIBRARY AND NOT RIDGE_BUNDLE_FROM)
+  cmake_path(GET RIDGE_CUPTI_LIBRARY PARENT_PATH cupti_folder)
+endif()
 set_property(SOURCE cuda/cupti_search.cpp PROPERTY
   COMPILE_DEFINITIONS RIDGE_CUPTI_FOLDER="${cupti_folder}")
 target_link_options(ridge_cuda PRIVATE
@@ -76,6 +76,3 @@ foreach(arch ${RIDGE_PLANNED_ARCHS})
   list(APPEND plan_listings ${arch}-plan.txt)
 endforeach()
 add_custom_target(plans ALL DEPENDS ${plan_listings})
-
-install(DIRECTORY ${plans} DESTINATION lib/ridge OPTIONAL)
-install(TARGETS ridge_cuda LIBRARY DESTINATION lib/ridge)

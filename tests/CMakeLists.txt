@@ -17,6 +17,7 @@ function(ridge_tests name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_executable(${name}_test ${sources})
   target_link_libraries(${name}_test PRIVATE ridge_test_support GTest::gtest_main ${ARGN})
+  set_property(GLOBAL APPEND PROPERTY RIDGE_TEST_PROGRAMS ${name}_test)
   # The seed makes RapidCheck's properties repeatable.
   gtest_discover_tests(${name}_test NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
     PROPERTIES TIMEOUT 120 ENVIRONMENT RC_PARAMS=seed=20261231)
@@ -117,3 +118,11 @@ if(TARGET vulkan_tour AND TARGET ridge_vulkan)
     add_dependencies(vulkan_test plans scripted_program)
   endif()
 endif()
+ridge_tests(product ridge_import)
+add_dependencies(product_test ridge gpu_stand_in scripted_hip_program)
+
+# These install the build, so they are not among the installed tests.
+ridge_tests(install)
+target_compile_definitions(install_test PRIVATE
+  RIDGE_CMAKE="${CMAKE_COMMAND}" RIDGE_CPACK="${CMAKE_CPACK_COMMAND}")
+add_dependencies(install_test man_pages standalone)

@@ -18,5 +18,3 @@ target_link_options(ridge_vulkan PRIVATE LINKER:-Bsymbolic LINKER:-z,nodelete
 
 set(manifest vulkan/implicit_layer.d/ridge.json)
 configure_file(manifest.json ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${manifest} COPYONLY)
-install(TARGETS ridge_vulkan LIBRARY DESTINATION lib/ridge)
-install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/vulkan DESTINATION lib/ridge)

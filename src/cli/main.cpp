@@ -6,21 +6,17 @@
 #include "base/terminal.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
-#include "cli/command.hpp"
+#include "cli/command_entry.hpp"
+#include "cli/completion.hpp"
 #include "cli/database_access.hpp"
 #include "cli/global_options.hpp"
+#include "cli/man_pages.hpp"
 
 namespace ridge {
 namespace {
 
 constexpr int kFailed = 1;
 constexpr int kBadUsage = 2;
-
-struct CommandEntry {
-  std::string_view name;
-  std::string_view description;
-  std::unique_ptr<Command> (*make)();
-};
 
 constexpr auto kCommands = std::to_array<CommandEntry>({
     {"profile", "Run a program, and record its kernels' times and counters", MakeProfileCommand},
@@ -65,7 +61,22 @@ std::string Overview() {
   return text;
 }
 
+// Requests of the shells' completion scripts and of the build. Returns whether this is one.
+bool AnswerTools(std::span<const std::string> arguments) {
+  if (arguments.size() < 2) return false;
+  if (arguments[0] == "--complete") {
+    for (const std::string& word : Completions(kCommands, arguments.subspan(1))) {
+      PrintOutput(word + '\n');
+    }
+    return true;
+  }
+  if (arguments[0] != "--write-man-pages") return false;
+  WriteManPages(kCommands, arguments[1]);
+  return true;
+}
+
 int Run(const std::string& own_name, std::vector<std::string> arguments) {
+  if (AnswerTools(arguments)) return 0;
   Invocation invocation{.as_rocprof_compute =
                             own_name == "rocprof-compute" || own_name == "omniperf"};
   if (const auto dashes = std::ranges::find(arguments, "--"); dashes != arguments.end()) {

@@ -77,7 +77,7 @@ void Options::Choice(const std::string& names, std::string& target,
                      const std::vector<std::string>& choices, const std::string& help) {
   const std::string full_help = Format("{}: {}{}", help, Join(choices, ", "),
                                        target.empty() ? "" : Format(" (default {})", target));
-  Add(names, 1, 1, full_help, [&target, choices, names](auto values) {
+  CLI::Option* option = Add(names, 1, 1, full_help, [&target, choices, names](auto values) {
     const auto chosen = std::ranges::find_if(choices, [&](const std::string& choice) {
       return EqualsIgnoringCase(choice, values.back());
     });
@@ -86,7 +86,8 @@ void Options::Choice(const std::string& names, std::string& target,
                        values.back());
     }
     target = *chosen;
-  })->option_text("NAME");
+  });
+  choices_[option->option_text("NAME")] = choices;
 }
 
 void Options::Integer(const std::string& names, std::optional<int>& target, int lowest, int highest,
@@ -148,5 +149,20 @@ bool Options::Parse(const std::vector<std::string>& arguments) {
 }
 
 std::string Options::Help() const { return app_->help(); }
+
+OptionList Options::Listed() const {
+  OptionList list{.footer = app_->get_footer()};
+  for (const CLI::Option* option : app_->get_options()) {
+    if (option->get_group().empty() || option == app_->get_help_ptr()) continue;
+    OptionDescription& listed = list.options.emplace_back(OptionDescription{
+        .value = option->get_positional() ? option->get_single_name() : option->get_option_text(),
+        .section = option->get_group(),
+        .help = option->get_description()});
+    for (const std::string& name : option->get_snames()) listed.names.push_back("-" + name);
+    for (const std::string& name : option->get_lnames()) listed.names.push_back("--" + name);
+    if (choices_.contains(option)) listed.choices = choices_.at(option);
+  }
+  return list;
+}
 
 }  // namespace ridge

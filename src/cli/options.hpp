@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -12,6 +13,20 @@ class Option;
 }  // namespace CLI
 
 namespace ridge {
+
+// One option as --help shows it.
+struct OptionDescription {
+  std::vector<std::string> names;  // With their dashes; none for a positional argument.
+  std::string value;               // "DIR", "ID...", or empty for a flag.
+  std::vector<std::string> choices;
+  std::string section;
+  std::string help;
+};
+
+struct OptionList {
+  std::vector<OptionDescription> options;
+  std::string footer;
+};
 
 // One command's options. It wraps CLI11, which takes too long to compile in every command's file.
 // `names` is a list such as "-k,--kernel"; a name without dashes is a positional argument.
@@ -52,6 +67,7 @@ class Options {
   // Returns false if --help was asked for and printed. Throws UsageError.
   bool Parse(const std::vector<std::string>& arguments);
   [[nodiscard]] std::string Help() const;
+  [[nodiscard]] OptionList Listed() const;
 
  private:
   using Receiver = std::function<void(std::vector<std::string>)>;
@@ -60,6 +76,7 @@ class Options {
 
   std::unique_ptr<CLI::App> app_;
   std::string section_ = "Options";
+  std::map<const CLI::Option*, std::vector<std::string>> choices_;
 };
 
 }  // namespace ridge

@@ -1,15 +1,31 @@
 #include "support/paths.hpp"
 
 #include <cstdlib>
+#include <optional>
 #include <stdexcept>
 
 #include "base/file.hpp"
 
 namespace ridge::test {
 namespace fs = std::filesystem;
+namespace {
 
-fs::path SourcePath(std::string_view relative) { return fs::path(RIDGE_SOURCE_DIR) / relative; }
-fs::path BuildPath(std::string_view relative) { return fs::path(RIDGE_BINARY_DIR) / relative; }
+// Installed tests are told where their copy of the tree is.
+const std::optional<fs::path>& InstalledTree() {
+  static const char* const folder = std::getenv("RIDGE_TREE");
+  static const auto tree = folder ? std::optional(fs::canonical(folder)) : std::nullopt;
+  return tree;
+}
+
+}  // namespace
+
+fs::path SourcePath(std::string_view relative) {
+  return InstalledTree().value_or(RIDGE_SOURCE_DIR) / relative;
+}
+
+fs::path BuildPath(std::string_view relative) {
+  return (InstalledTree() ? *InstalledTree() / "build" : RIDGE_BINARY_DIR) / relative;
+}
 
 fs::path SharedPath(std::string_view relative) {
   const char* chosen = std::getenv("RIDGE_SHARED");

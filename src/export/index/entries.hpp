@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <iterator>
 #include <string>
 
-#include <protozero/buffer_string.hpp>
 #include <protozero/varint.hpp>
 
 // What the rows of the index hold. An entry is one event, or several that were merged.
 namespace ridge::index {
 
 inline void PutNumber(std::string& bytes, uint64_t number) {
-  protozero::add_varint_to_buffer(&bytes, number);
+  protozero::write_varint(std::back_inserter(bytes), number);
 }
 
 // Reads what PutNumber wrote.

@@ -1,0 +1,39 @@
+# Runs at install time. Copies the shared libraries that Ridge needs from `bundled_prefix` into
+# lib/ridge/bundled, and has every installed file look there and nowhere else.
+find_program(patchelf patchelf HINTS "${bundled_prefix}/bin" REQUIRED)
+find_program(perl perl HINTS "${bundled_prefix}/bin" REQUIRED)
+set(prefix "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}")
+set(bundled "${prefix}/lib/ridge/bundled")
+file(GLOB modules "${prefix}/lib/ridge/*.so")
+
+function(look_in search_path)
+  execute_process(COMMAND "${patchelf}" --force-rpath --set-rpath "${search_path}" ${ARGN}
+    COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
+
+look_in("${bundled_prefix}/lib" "${prefix}/bin/ridge" ${modules})
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "${prefix}/bin/ridge" MODULES ${modules}
+  RESOLVED_DEPENDENCIES_VAR libraries CONFLICTING_DEPENDENCIES_PREFIX unused)
+
+file(MAKE_DIRECTORY "${bundled}")
+foreach(library IN LISTS libraries)
+  cmake_path(IS_PREFIX bundled_prefix "${library}" NORMALIZE is_bundled)
+  if(is_bundled)
+    cmake_path(GET library FILENAME name)
+    file(REAL_PATH "${library}" library)
+    file(COPY_FILE "${library}" "${bundled}/${name}")
+    look_in("$ORIGIN" "${bundled}/${name}")
+  endif()
+endforeach()
+look_in("$ORIGIN/../lib/ridge/bundled" "${prefix}/bin/ridge")
+look_in("$ORIGIN/bundled" ${modules})
+
+# conda writes its prefix into libraries, as ncurses' folder of terminal descriptions. /usr takes its
+# place, padded so that nothing moves.
+file(GLOB copies "${bundled}/*")
+set(ENV{PREFIX} "${bundled_prefix}")
+execute_process(COMMAND "${perl}" -0 -i -pe [[
+    my $length = length;
+    s|\Q$ENV{PREFIX}\E|/usr|g;
+    $_ .= "\0" x ($length - length);
+  ]] "${prefix}/bin/ridge" ${modules} ${copies} COMMAND_ERROR_IS_FATAL ANY)
