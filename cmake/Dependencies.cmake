@@ -33,3 +33,7 @@ foreach(library fmt::fmt tomlplusplus::tomlplusplus)
   target_include_directories(${name}_headers SYSTEM INTERFACE
     $<TARGET_PROPERTY:${library},INTERFACE_INCLUDE_DIRECTORIES>)
 endforeach()
+if(fmt_VERSION VERSION_GREATER_EQUAL 12)
+  # It deprecates the only way in which fmt 9 gives a checked pattern's text.
+  target_compile_definitions(fmt_headers INTERFACE FMT_DEPRECATED=)
+endif()

@@ -7,6 +7,7 @@ add_custom_command(OUTPUT ${folder}/payload.cpp
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${folder}/payload
   COMMAND ${CMAKE_COMMAND} -E env --unset=DESTDIR
     ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --component program --prefix ${folder}/payload
+    > ${folder}/install.log
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder}/payload -DOUTPUT=${folder}/payload.cpp
     -P ${CMAKE_CURRENT_LIST_DIR}/EmbedPayload.cmake
   DEPENDS ridge ${CMAKE_CURRENT_LIST_DIR}/EmbedPayload.cmake

@@ -10,6 +10,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "base/thread_id.hpp"
 #include "core/tracer.hpp"
 
 namespace ridge::collector {
@@ -65,7 +66,7 @@ Ranges& TheRanges() {
 }
 
 pid_t ThisThread() {
-  thread_local const pid_t id = gettid();
+  thread_local const pid_t id = ThreadId();
   return id;
 }
 

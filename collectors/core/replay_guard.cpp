@@ -10,6 +10,7 @@
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/job_rank.hpp"
+#include "base/thread_id.hpp"
 #include "core/background.hpp"
 
 namespace ridge::collector {
@@ -29,7 +30,7 @@ std::vector<Thread> ListThreads() {
       const std::string facts = ReadSmallFile(task.path() / "stat");  // "4711 (name) S ..."
       const size_t open = facts.find('(');
       const size_t close = facts.rfind(')');
-      const bool is_caller = task.path().filename() == std::to_string(gettid());
+      const bool is_caller = task.path().filename() == std::to_string(ThreadId());
       threads.push_back({is_caller ? kThreadName : facts.substr(open + 1, close - open - 1),
                          facts.compare(close, 3, ") R") == 0});
     } catch (const Error&) {

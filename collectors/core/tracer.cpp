@@ -13,6 +13,7 @@
 
 #include "base/file.hpp"
 #include "base/job_rank.hpp"
+#include "base/thread_id.hpp"
 #include "record/codec.hpp"
 
 namespace ridge::collector {
@@ -154,7 +155,7 @@ uint32_t Tracer::ThisThread() {
     std::array<char, 16> name{};
     prctl(PR_GET_NAME, name.data());
     known = {this, TrackNumber({.kind = TrackKind::kThread,
-                                .id = static_cast<uint64_t>(gettid()),
+                                .id = static_cast<uint64_t>(ThreadId()),
                                 .name = name.data()})};
   }
   return known.second;
@@ -200,7 +201,7 @@ void Tracer::CloseRange(uint64_t handle) {
 }
 
 void Tracer::AddWait(record::Event wait, std::span<const uint64_t> callers) {
-  wait.flow = gettid();
+  wait.flow = ThreadId();
   struct {
     record::Event wait;
     std::array<uint64_t, kMostCallers> callers;

@@ -1,5 +1,7 @@
 #include "page/html.hpp"
 
+#include <cstdint>
+
 #include <zlib.h>
 
 #include "base/error.hpp"

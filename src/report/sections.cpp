@@ -216,6 +216,7 @@ class Composer {
         ChangesBetween(baseline.layout, before, current.layout, after);
     if (changes.empty()) return;
     sections_.emplace_back(Heading{"Changes in " + description});
+    const size_t before_tables = sections_.size();
     for (const TableLayout& layout : baseline.layout.tables) {
       std::vector<Change> own;
       std::ranges::copy_if(changes, std::back_inserter(own), [&](const Change& change) {
@@ -228,6 +229,7 @@ class Composer {
       table.title = layout.title;
       sections_.emplace_back(std::move(table));
     }
+    if (sections_.size() == before_tables) Remark("Neither workload collected these metrics.");
   }
 
   const Report& report_;

@@ -21,9 +21,10 @@ class StandIn : public ScriptedRocmMachine {
                             {"cu_per_gpu", "8"},
                             {"max_waves_per_cu", "32"},
                             {"max_sclk", "2000"}}});
-    const std::filesystem::path app = folder_.Write(
-        "app",
-        "#!/bin/sh\necho \"$*\"\nexec scripted_hip_program gpus=gfx950,gfx950 launch=conv,40\n");
+    const std::filesystem::path app =
+        folder_.Write("app",
+                      "#!/bin/sh\necho \"$*\"\nexec scripted_hip_program gpus=gfx950,gfx950 "
+                      "knows=SQ_LDS_BANK_CONFLICT,SQ_LDS_IDX_ACTIVE launch=conv,40\n");
     std::filesystem::permissions(app, std::filesystem::perms::owner_all);
   }
 
@@ -48,7 +49,7 @@ TEST_F(StandIn, RunsTheCommandsOfAUsersScript) {
   Run("rocprof-compute analyze -p workloads/a/MI350/ -p workloads/b/MI350/ -b 12 "
       "--output-format txt --output-name LDS-comparison");
   EXPECT_THAT(ReadSmallFile(Path("LDS-comparison.txt")),
-              AllOf(HasSubstr("12. Local Data Share"), Not(HasSubstr("L2 Cache"))));
+              AllOf(HasSubstr("Bank Conflict"), Not(HasSubstr("L2 Cache"))));
 }
 
 // A command in which `analyze` has a workload and `profile` a program, its exit status, and a text
