@@ -6,11 +6,17 @@ set(prefix "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}")
 set(bundled "${prefix}/lib/ridge/bundled")
 file(GLOB modules "${prefix}/lib/ridge/*.so")
 
+# conda's C++ runtime has debug data, which is most of the size of every file that links it.
+function(strip_debug_data)
+  execute_process(COMMAND "${strip}" --strip-debug ${ARGN} COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
+
 function(look_in search_path)
   execute_process(COMMAND "${patchelf}" --force-rpath --set-rpath "${search_path}" ${ARGN}
     COMMAND_ERROR_IS_FATAL ANY)
 endfunction()
 
+strip_debug_data("${prefix}/bin/ridge" ${modules})
 look_in("${bundled_prefix}/lib" "${prefix}/bin/ridge" ${modules})
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "${prefix}/bin/ridge" MODULES ${modules}
   RESOLVED_DEPENDENCIES_VAR libraries CONFLICTING_DEPENDENCIES_PREFIX unused)
@@ -22,6 +28,8 @@ foreach(library IN LISTS libraries)
     cmake_path(GET library FILENAME name)
     file(REAL_PATH "${library}" library)
     file(COPY_FILE "${library}" "${bundled}/${name}")
+    file(CHMOD "${bundled}/${name}" PERMISSIONS OWNER_READ OWNER_WRITE GROUP_READ WORLD_READ)
+    strip_debug_data("${bundled}/${name}")
     look_in("$ORIGIN" "${bundled}/${name}")
   endif()
 endforeach()

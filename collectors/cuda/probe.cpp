@@ -61,7 +61,6 @@ void FindCupti(Machine& machine, const char* program, int driver_version) {
     const Cupti& cupti =
         machine.cupti.emplace(Cupti::Load(CuptiCandidates(program, driver_version)));
     machine.probe.vendor_library = cupti.path;
-    cupti.cuptiGetVersion(&machine.probe.vendor_library_version);
   } catch (const Error& error) {
     machine.probe.library_problem = error.what();
   }
@@ -99,6 +98,10 @@ const char* RidgeProbe(const char* program, ridge::record::ProbeDepth depth, siz
   using ridge::record::ProbeDepth;
   Machine& machine = TheMachine() = {};
   FindCupti(machine, program, FindDriver(machine));
+  // CUPTI 13.2 crashes on this without a driver, so then only planning asks for it.
+  if (machine.cupti && (machine.driver || depth == ProbeDepth::kLibrary)) {
+    machine.cupti->cuptiGetVersion(&machine.probe.vendor_library_version);
+  }
   if (depth >= ProbeDepth::kDevices) FindDevices(machine);
   if (depth == ProbeDepth::kCounters && machine.cupti) {
     for (const ridge::record::Device& device : machine.probe.devices) {

@@ -90,9 +90,15 @@ Planned CudaBackend::Plan(const record::Device& device,
                                 {std::string(kPatchedSentinelCounter)}},
                  .lesser_companions = {{duration}}}));
   };
-  return CachedPlan(folder_ / "cache",
-                    Format("{} {} {}", kPlannerVersion, arch, machine_.vendor_library_version),
-                    groups, [&] { return RunInCopy("planning the passes", plan); });
+  uint32_t version = machine_.vendor_library_version;
+  if (version == 0) {
+    const std::string probe = RunInCopy("asking CUPTI for its version without a driver", [&] {
+      return CollectorLibrary(folder_).Probe(program_, record::ProbeDepth::kLibrary);
+    });
+    version = record::Decode<record::Probe>(probe).vendor_library_version;
+  }
+  return CachedPlan(folder_ / "cache", Format("{} {} {}", kPlannerVersion, arch, version), groups,
+                    [&] { return RunInCopy("planning the passes", plan); });
 }
 
 RunOutcome CudaBackend::Run(const RunOptions& options, const record::Settings& settings) const {

@@ -107,6 +107,8 @@ void Terminal::Require() {
   if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO)) {
     throw Error("--tui needs a terminal (use ssh -t or srun --pty); --all prints the same tables");
   }
+  // A bundled ncurses knows only its builder's folder, which the empty entry stands for.
+  setenv("TERMINFO_DIRS", ":/etc/terminfo:/lib/terminfo:/usr/share/terminfo", 0);
   int status = 0;
   const bool is_known = setupterm(nullptr, STDOUT_FILENO, &status) == OK;
   const bool moves_cursor = is_known && tigetstr("cup") != nullptr;
