@@ -36,9 +36,16 @@ endforeach()
 look_in("$ORIGIN/../lib/ridge/bundled" "${prefix}/bin/ridge")
 look_in("$ORIGIN/bundled" ${modules})
 
-# conda writes its prefix into libraries, as ncurses' folder of terminal descriptions. /usr takes its
-# place, padded so that nothing moves.
-file(GLOB copies "${bundled}/*")
+foreach(terminal alacritty foot linux putty putty-256color screen screen-256color
+    screen.xterm-256color tmux tmux-256color vt100 vt220 xterm xterm-256color)
+  file(GLOB descriptions RELATIVE "${bundled_prefix}/share" "${bundled_prefix}/share/terminfo/*/${terminal}")
+  foreach(name IN LISTS descriptions)
+    configure_file("${bundled_prefix}/share/${name}" "${prefix}/lib/ridge/${name}" COPYONLY)
+  endforeach()
+endforeach()
+
+# conda writes its prefix into libraries. /usr takes its place, padded so that nothing moves.
+file(GLOB copies "${bundled}/*" "${prefix}/lib/ridge/terminfo/*/*")
 set(ENV{PREFIX} "${bundled_prefix}")
 execute_process(COMMAND "${perl}" -0 -i -pe [[
     my $length = length;

@@ -5,6 +5,7 @@
 #include <clocale>
 #include <cstdlib>
 #include <cwchar>
+#include <filesystem>
 
 #include <curses.h>
 #include <langinfo.h>
@@ -101,14 +102,20 @@ Key KeyOf(int code) {
   return code < KEY_MIN ? code : kOtherKey;
 }
 
+// conda's ncurses cannot read the system's descriptions of terminals, so it is installed with some.
+void UseBundledDescriptions() {
+  const std::filesystem::path folder =
+      std::filesystem::read_symlink("/proc/self/exe").parent_path() / "../lib/ridge/terminfo";
+  if (std::filesystem::exists(folder)) setenv("TERMINFO", folder.c_str(), 1);
+}
+
 }  // namespace
 
 void Terminal::Require() {
   if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO)) {
     throw Error("--tui needs a terminal (use ssh -t or srun --pty); --all prints the same tables");
   }
-  // A bundled ncurses knows only its builder's folder, which the empty entry stands for.
-  setenv("TERMINFO_DIRS", ":/etc/terminfo:/lib/terminfo:/usr/share/terminfo", 0);
+  UseBundledDescriptions();
   int status = 0;
   const bool is_known = setupterm(nullptr, STDOUT_FILENO, &status) == OK;
   const bool moves_cursor = is_known && tigetstr("cup") != nullptr;
