@@ -19,10 +19,10 @@ class Install : public testing::Test {
   Install() { fs::permissions(folder_.Path(), fs::perms::others_exec, fs::perm_options::add); }
 
   [[nodiscard]] Outcome Try(const std::string& commands) const {
-    return RunProgram(
-        {"env", "BUILD=" + BuildPath("").string(), "SOURCE=" + SourcePath("").string(),
-         "CMAKE=" RIDGE_CMAKE, "CPACK=" RIDGE_CPACK, "bash", "-ec", commands},
-        folder_.Path());
+    return RunProgram({"env", "BUILD=" + BuildPath("").string(),
+                       "SOURCE=" + SourcePath("").string(), std::string("CMAKE=") + RIDGE_CMAKE,
+                       std::string("CPACK=") + RIDGE_CPACK, "bash", "-ec", commands},
+                      folder_.Path());
   }
 
   std::string Run(const std::string& commands) const {
