@@ -94,7 +94,7 @@ add_dependencies(rocm_test ridge gpu_stand_in scripted_hip_program)
 
 if(CMAKE_CUDA_COMPILER)
   add_subdirectory(scripted_gpu)
-  ridge_tests(collect ridge_collect)
+  ridge_tests(collect ridge_collect ridge_core)
   add_dependencies(collect_test plans scripted_program)
 
   # What scripts/test-gpu runs.

@@ -32,13 +32,25 @@ class Budget {
     last_run_ns_ = time_ns / static_cast<int64_t>(runs);
   }
 
-  // Whether `runs` more would fit into this share of the budget, going by the last replay.
-  [[nodiscard]] bool AllowsReplay(size_t runs, double share) const {
-    const int64_t total_ns = spent_replaying_ns_ + last_run_ns_ * static_cast<int64_t>(runs);
-    return static_cast<double>(total_ns) < share * replay_ns_;
+  enum class Depth : uint8_t { kNone, kSummary, kAll };
+  // How deep the next replay may go. A full one must leave enough for the summaries of many more
+  // kernels, on a slow host too.
+  [[nodiscard]] Depth ReplayDepth(size_t summary_runs, size_t all_runs) const {
+    constexpr double kShareForFullReplays = 0.7;
+    constexpr size_t kSummariesKept = 18;
+    if (SpentAfter(all_runs) < kShareForFullReplays * replay_ns_ &&
+        SpentAfter(all_runs + kSummariesKept * summary_runs) < replay_ns_) {
+      return Depth::kAll;
+    }
+    return SpentAfter(summary_runs) < replay_ns_ ? Depth::kSummary : Depth::kNone;
   }
 
  private:
+  // Going by the last replay.
+  [[nodiscard]] double SpentAfter(size_t runs) const {
+    return static_cast<double>(spent_replaying_ns_ + last_run_ns_ * static_cast<int64_t>(runs));
+  }
+
   const double replay_ns_;
   const double rotation_ns_;
   const int64_t start_ns_ = record::SteadyNanoseconds();

@@ -8,8 +8,6 @@ namespace {
 // Counting this many launches for nothing costs as much as a change of pass.
 constexpr uint64_t kPatience = 16;
 constexpr int64_t kCountedLaunchNs = 1'000'000;
-// Of the replay budget. The rest buys the summary of many more kernels.
-constexpr double kShareForFullReplays = 0.7;
 
 size_t SummaryPasses(const record::Plan& plan) {
   constexpr size_t kFewestPassesSaved = 6;
@@ -81,10 +79,11 @@ size_t Rotation::ReplayDepth(const Candidate& candidate, Ledger::Sighting sighti
     return 0;
   }
   if (!sighting.is_new) return 0;
-  size_t passes = 0;
-  if (session_.budget.AllowsReplay(RunsOf(summary_passes_), 1)) passes = summary_passes_;
-  if (session_.budget.AllowsReplay(RunsOf(all_passes_), kShareForFullReplays)) passes = all_passes_;
-  return passes > 0 && !ObjectionToReplay(candidate) && bank_.HasRoomForReplay() ? passes : 0;
+  const Budget::Depth depth =
+      session_.budget.ReplayDepth(RunsOf(summary_passes_), RunsOf(all_passes_));
+  if (depth == Budget::Depth::kNone || all_passes_ == 0) return 0;
+  if (ObjectionToReplay(candidate) || !bank_.HasRoomForReplay()) return 0;
+  return depth == Budget::Depth::kAll ? all_passes_ : summary_passes_;
 }
 
 const char* Rotation::ObjectionToReplay(const Candidate& candidate) const {

@@ -1,0 +1,31 @@
+#include "core/budget.hpp"
+
+#include <gmock/gmock.h>
+
+namespace ridge::collector {
+namespace {
+
+// How many new kernels get all 23 runs, and how many the summary's 2.
+std::pair<int, int> Replays(double budget_s, int64_t full_ms, int64_t summary_ms) {
+  Budget budget({.replay_budget_s = budget_s});
+  std::pair<int, int> count;
+  for (Budget::Depth depth; (depth = budget.ReplayDepth(2, 23)) != Budget::Depth::kNone;) {
+    const bool is_full = depth == Budget::Depth::kAll;
+    budget.SpendOnReplay((is_full ? full_ms : summary_ms) * 1'000'000, is_full ? 23 : 2, 0);
+    ++(is_full ? count.first : count.second);
+  }
+  return count;
+}
+
+using testing::Pair;
+
+// 3 x 391 ms is the most within 70%, and 16 x 50 ms fit into the 827 ms that are left.
+TEST(ReplayBudget, KeepsAShareForSummaries) { EXPECT_THAT(Replays(2, 391, 50), Pair(3, 16)); }
+
+// A second full replay would fit into 70%, but leave 620 ms: only 6 summaries.
+TEST(ReplayBudget, KeepsMoreOnASlowHost) { EXPECT_THAT(Replays(2, 690, 90), Pair(1, 14)); }
+
+TEST(ReplayBudget, OfZeroAllowsNone) { EXPECT_THAT(Replays(0, 391, 50), Pair(0, 0)); }
+
+}  // namespace
+}  // namespace ridge::collector
