@@ -12,6 +12,7 @@
 #include "collect/backend_choice.hpp"
 #include "collect/cuda_backend.hpp"
 #include "collect/kfd_topology.hpp"
+#include "collect/trace/perf_events.hpp"
 #include "collect/vulkan_backend.hpp"
 #include "import/native/record_conversion.hpp"
 
@@ -115,6 +116,16 @@ std::string VulkanText(bool with_specs) {
   return text;
 }
 
+std::string CpuSamplingText() {
+  constexpr int64_t kPeriodNs = 1'000'000;
+  try {
+    const collect::PerfEvents trial(kPeriodNs);
+    return Line("CPU samples in traces", "yes");
+  } catch (const Error& error) {
+    return Line("CPU samples in traces", Format("no: {}.", error.what()));
+  }
+}
+
 }  // namespace
 
 std::string MachineText(const Catalog& catalog, bool with_specs) {
@@ -124,7 +135,7 @@ std::string MachineText(const Catalog& catalog, bool with_specs) {
   } catch (const Error& error) {
     text += Line("Collecting on NVIDIA GPUs", Format("no: {}.", error.what()));
   }
-  return text + AmdText(catalog, with_specs) + VulkanText(with_specs);
+  return text + AmdText(catalog, with_specs) + VulkanText(with_specs) + CpuSamplingText();
 }
 
 }  // namespace ridge

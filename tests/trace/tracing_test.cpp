@@ -86,6 +86,11 @@ TEST_F(Tracing, SaysWhyThereAreNoSamplesAndTracesTheRest) {
   EXPECT_EQ(CountsOf(timeline["ranges"]), (Counts{{"step #", 3}}));
 }
 
+TEST_F(Tracing, DoctorTellsInAdvanceThatThereWillBeNoSamples) {
+  EXPECT_THAT(RunProgram({program_, "without-perf", BuildPath("ridge"), "doctor"}).out,
+              testing::ContainsRegex("CPU samples in traces +no: .*perf_event_"));
+}
+
 TEST_F(Tracing, FindsAPlantedContendedLock) {
   const Json report = Trace({"--locks"}, {"lock"});
   const Json& waits = report["timeline"]["waits"];
