@@ -7,7 +7,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "collect/trace/elf_file.hpp"
+#include "collect/trace/host_binary.hpp"
 #include "collect/trace/trace_recorder.hpp"
 
 namespace ridge::collect {
@@ -49,7 +49,7 @@ class CallStacks {
   struct File {
     std::string name;
     size_t number = 0;
-    std::optional<ElfFile> elf;
+    std::optional<HostBinary> elf;
     std::unordered_map<uint64_t, Site> sites;  // By offset.
   };
   struct Mapping {

@@ -35,9 +35,9 @@ struct UnwindRule {
 const std::string& ElfutilsProblem();
 
 // A program or library. One that cannot be read has no rules and no names.
-class ElfFile {
+class HostBinary {
  public:
-  explicit ElfFile(const std::filesystem::path& path);
+  explicit HostBinary(const std::filesystem::path& path);
 
   // Both take offsets in the file. Those of the second must be ascending.
   [[nodiscard]] UnwindRule RuleAt(uint64_t offset) const;

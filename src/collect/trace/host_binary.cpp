@@ -1,4 +1,4 @@
-#include "collect/trace/elf_file.hpp"
+#include "collect/trace/host_binary.hpp"
 
 #include <algorithm>
 #include <array>
@@ -126,7 +126,7 @@ const std::string& ElfutilsProblem() {
   return kProblem;
 }
 
-ElfFile::ElfFile(const std::filesystem::path& path) : elf_(OpenElf(path)) {
+HostBinary::HostBinary(const std::filesystem::path& path) : elf_(OpenElf(path)) {
   if (!elf_) return;
   rules_.reset(Api().dwarf_getcfi_elf(elf_.get()), Api().dwarf_cfi_end);
   GElf_Phdr header;
@@ -135,7 +135,7 @@ ElfFile::ElfFile(const std::filesystem::path& path) : elf_(OpenElf(path)) {
   }
 }
 
-uint64_t ElfFile::AddressOf(uint64_t offset) const {
+uint64_t HostBinary::AddressOf(uint64_t offset) const {
   Segment around;
   for (const Segment& segment : segments_) {
     if (segment.offset <= offset && segment.offset >= around.offset) around = segment;
@@ -143,7 +143,7 @@ uint64_t ElfFile::AddressOf(uint64_t offset) const {
   return offset - around.offset + around.address;
 }
 
-UnwindRule ElfFile::RuleAt(uint64_t offset) const {
+UnwindRule HostBinary::RuleAt(uint64_t offset) const {
   Dwarf_Frame* frame = nullptr;
   if (!rules_ || Api().dwarf_cfi_addrframe(rules_.get(), AddressOf(offset), &frame) != 0) return {};
   const std::unique_ptr<void, void (*)(void*)> owner(frame, std::free);
@@ -158,7 +158,7 @@ UnwindRule ElfFile::RuleAt(uint64_t offset) const {
   return rule;
 }
 
-std::vector<std::string> ElfFile::FunctionsAt(std::span<const uint64_t> offsets) const {
+std::vector<std::string> HostBinary::FunctionsAt(std::span<const uint64_t> offsets) const {
   std::vector<std::string> names(offsets.size());
   if (!elf_) return names;
   std::vector<uint64_t> addresses;
