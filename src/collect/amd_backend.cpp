@@ -1,8 +1,7 @@
 #include "collect/amd_backend.hpp"
 
-#include <cstdlib>
-
 #include "base/error.hpp"
+#include "base/rocm_folder.hpp"
 #include "collect/amd_planner.hpp"
 #include "collect/kfd_topology.hpp"
 
@@ -28,11 +27,6 @@ bool Inject(const fs::path& sdk, std::map<std::string, std::string>& variables) 
 }
 
 }  // namespace
-
-fs::path RocmFolder() {
-  const char* folder = std::getenv("ROCM_PATH");
-  return folder && *folder ? folder : "/opt/rocm";
-}
 
 AmdBackend::AmdBackend(std::vector<record::Device> devices, const fs::path& library)
     : machine_{.devices = std::move(devices), .device_problem = "the amdgpu driver lists none"} {

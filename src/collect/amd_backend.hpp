@@ -8,9 +8,6 @@
 
 namespace ridge::collect {
 
-// $ROCM_PATH, or /opt/rocm.
-std::filesystem::path RocmFolder();
-
 // What the ways to collect on AMD GPUs have in common.
 class AmdBackend : public Backend {
  public:

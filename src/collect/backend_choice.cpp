@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "base/error.hpp"
+#include "base/rocm_folder.hpp"
 #include "base/subprocess.hpp"
 #include "collect/amd_backend.hpp"
 #include "collect/cuda_backend.hpp"
@@ -26,14 +27,16 @@ std::optional<fs::path> NamedRocprofv3() {
 }
 
 // Many processors have a Radeon built in, and drive an NVIDIA card all the same.
-bool PrefersNvidia() {
-  return fs::exists("/dev/nvidiactl") && !fs::exists(RocmFolder()) && !std::getenv("ROCPROF");
+std::vector<record::Device> AmdGpusToProfile(const Catalog& catalog) {
+  const bool prefers_nvidia =
+      fs::exists("/dev/nvidiactl") && !fs::exists(RocmFolder()) && !std::getenv("ROCPROF");
+  return prefers_nvidia ? std::vector<record::Device>() : FindAmdGpus(catalog);
 }
 
 std::unique_ptr<Backend> ChooseVendorsBackend(const BackendChoice& choice, const Catalog& catalog,
                                               const fs::path& program) {
-  std::vector<record::Device> gpus = FindAmdGpus(catalog);
-  if (gpus.empty() || PrefersNvidia()) return std::make_unique<CudaBackend>(program);
+  std::vector<record::Device> gpus = AmdGpusToProfile(catalog);
+  if (gpus.empty()) return std::make_unique<CudaBackend>(program);
   using Form = ToolBackend::Form;
   if (const std::optional<fs::path> named = NamedRocprofv3(); named || choice.tool.attachment) {
     return std::make_unique<ToolBackend>(std::move(gpus), Form::kProgram,
@@ -78,9 +81,7 @@ std::unique_ptr<Backend> ChooseBackend(const BackendChoice& choice, const Catalo
   return std::move(vulkan ? vulkan : vendors);
 }
 
-bool CollectsOnAmd(const Catalog& catalog) {
-  return !FindAmdGpus(catalog).empty() && !PrefersNvidia();
-}
+bool CollectsOnAmd(const Catalog& catalog) { return !AmdGpusToProfile(catalog).empty(); }
 
 std::unique_ptr<Backend> BackendForArch(const std::string& arch) {
   if (arch.starts_with("sm_")) return std::make_unique<CudaBackend>();

@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/file.hpp"
+#include "base/rocm_folder.hpp"
 #include "base/subprocess.hpp"
 #include "collect/tool_output.hpp"
 

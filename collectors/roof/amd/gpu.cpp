@@ -1,8 +1,8 @@
 #include "roof/gpu.hpp"
 
-#include <cstdlib>
 #include <cstring>
 
+#include "base/rocm_folder.hpp"
 #include "base/text.hpp"
 #include "roof/amd/card.hpp"
 #include "roof/amd/hip_device.hpp"
@@ -14,10 +14,8 @@ namespace {
 
 // The unversioned name comes only with the development packages.
 SharedLibrary LoadRocmLibrary(std::string_view name) {
-  const char* set_path = std::getenv("ROCM_PATH");
-  const std::string_view root = set_path && *set_path ? set_path : "/opt/rocm";
   std::vector<std::string> files;
-  for (const std::string& folder : {Format("{}/lib/", root), std::string()}) {
+  for (const std::string& folder : {(RocmFolder() / "lib/").string(), std::string()}) {
     for (const char* version : {"", ".7", ".6"}) {
       files.push_back(Format("{}lib{}.so{}", folder, name, version));
     }
