@@ -1,6 +1,6 @@
 // Fuzzes the importer of whichever format the folder $RIDGE_FUZZ_SAMPLE is in, and for a trace also
-// its export and index. An input is that folder's files in the order of their names, with a line
-// "%%" between them.
+// its export and index, and the masking of secrets. An input is that folder's files in the order of
+// their names.
 
 #include <algorithm>
 #include <cstdint>
@@ -14,13 +14,13 @@
 #include "export/trace_export.hpp"
 #include "import/import.hpp"
 #include "import/open_timeline.hpp"
+#include "parts.hpp"
 #include "support/paths.hpp"
 #include "support/workload_faults.hpp"
+#include "team/scrub.hpp"
 
 namespace ridge {
 namespace {
-
-constexpr std::string_view kBetweenFiles = "\n%%\n";
 
 [[noreturn]] void Fail(const std::string& message) {
   std::fprintf(stderr, "%s\n", message.c_str());
@@ -56,14 +56,20 @@ void Export(const std::shared_ptr<const timeline::Timeline>& trace) {
   }
 }
 
+void MaskSecrets(const std::filesystem::path& file) {
+  static const test::TempFolder kFolder;
+  std::filesystem::remove(kFolder.Path() / "masked");
+  try {
+    team::CopyWithoutSecrets(file, kFolder.Path() / "masked");
+  } catch (const Error&) {
+    return;
+  }
+}
+
 void Import(std::string_view input) {
   static const std::vector<std::string> kNames = SampleFileNames();
   static const test::TempFolder kFolder;
-  for (const std::string& name : kNames) {
-    const size_t end = std::min(input.find(kBetweenFiles), input.size());
-    kFolder.Write(name, input.substr(0, end));
-    input.remove_prefix(std::min(end + kBetweenFiles.size(), input.size()));
-  }
+  for (const std::string& name : kNames) MaskSecrets(kFolder.Write(name, TakePart(input)));
   try {
     const Workload workload = ImportWorkload(kFolder.Path());
     const std::string fault = workload.dispatches.empty() ? "" : test::FirstFault(workload);

@@ -1,5 +1,5 @@
 // A trace's records are refused with an Error, or summarised. The input is the payload of its
-// definitions, "\n%%\n", and the payload of a chunk of events; the checksums are put right.
+// definitions and that of a chunk of events; the checksums are put right.
 
 #include <cstdint>
 #include <cstdlib>
@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "import/import.hpp"
 #include "import/native/layout.hpp"
+#include "parts.hpp"
 #include "record/chunk_file.hpp"
 #include "record/event_codec.hpp"
 #include "support/paths.hpp"
@@ -28,13 +29,10 @@ void WriteTrace(std::string_view definitions, std::string_view events,
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  constexpr std::string_view kSeparator = "\n%%\n";
-  const std::string_view input(reinterpret_cast<const char*>(data), size);
-  const size_t split = input.find(kSeparator);
-  if (split == std::string_view::npos) return 0;
-  const std::string_view payload = input.substr(split + kSeparator.size());
+  std::string_view payload(reinterpret_cast<const char*>(data), size);
+  const std::string_view definitions = TakePart(payload);
   const test::TempFolder folder;
-  WriteTrace(input.substr(0, split), payload, folder.Path());
+  WriteTrace(definitions, payload, folder.Path());
   try {
     const size_t stored = record::DecodeEvents(payload).size();
     const timeline::Summary summary = Summarize(*ImportWorkload(folder.Path()).timeline);
