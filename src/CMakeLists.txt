@@ -35,7 +35,7 @@ ridge_layer(export ridge_report Protozero::Protozero)
 
 ridge_layer(team ridge_export)
 
-ridge_layer(page ridge_export ridge_report ZLIB::ZLIB)
+ridge_layer(page ridge_export ridge_report YamlCpp::YamlCpp ZLIB::ZLIB)
 ridge_add_page(ridge_page)
 
 ridge_layer(grafana ridge_report nlohmann_json::nlohmann_json)

@@ -1,7 +1,8 @@
 #include "page/html.hpp"
 
-#include <cstdint>
+#include <vector>
 
+#include <yaml-cpp/binary.h>
 #include <zlib.h>
 
 #include "base/error.hpp"
@@ -10,29 +11,14 @@
 namespace ridge {
 namespace {
 
-std::string Deflated(std::string_view bytes) {
+std::string DeflatedBase64(std::string_view bytes) {
   uLongf size = compressBound(bytes.size());
-  std::string deflated(size, '\0');
-  if (compress(reinterpret_cast<Bytef*>(deflated.data()), &size,
-               reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()) != Z_OK) {
+  std::vector<Bytef> deflated(size);
+  if (compress(deflated.data(), &size, reinterpret_cast<const Bytef*>(bytes.data()),
+               bytes.size()) != Z_OK) {
     throw std::bad_alloc();
   }
-  deflated.resize(size);
-  return deflated;
-}
-
-std::string Base64(std::string_view bytes) {
-  constexpr std::string_view kDigits =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (size_t start = 0; start < bytes.size(); start += 3) {
-    const std::string_view group = bytes.substr(start, 3);
-    uint32_t bits = 0;
-    for (size_t i = 0; i < group.size(); ++i) bits |= uint32_t{uint8_t(group[i])} << (16 - 8 * i);
-    for (size_t i = 0; i < 4; ++i)
-      text += i <= group.size() ? kDigits[bits >> (18 - 6 * i) & 63] : '=';
-  }
-  return text;
+  return YAML::EncodeBase64(deflated.data(), size);
 }
 
 }  // namespace
@@ -46,7 +32,7 @@ std::string PageHtml(std::string_view report) {
         "packages (scripts/setup build gets npm)");
   }
   // In Base64, no kernel's name can end the element or start another.
-  if (!report.empty()) page.insert(page.find(kSlot) + kSlot.size(), Base64(Deflated(report)));
+  if (!report.empty()) page.insert(page.find(kSlot) + kSlot.size(), DeflatedBase64(report));
   return page;
 }
 
