@@ -33,11 +33,24 @@ ServerUrl ParseUrl(const std::string& text) {
   return url;
 }
 
+// A portable build finds its libraries from its own place, so they keep the layout of a prefix.
+void CopyThisProgram(const fs::path& prefix) {
+  const fs::path program = "/proc/self/exe";
+  const fs::path bundled = "lib/ridge/bundled";
+  fs::create_directories(prefix / "bin");
+  fs::copy_file(program, prefix / "bin/ridge");
+  const fs::path libraries = fs::read_symlink(program).parent_path() / ".." / bundled;
+  if (!fs::exists(libraries)) return;
+  fs::create_directories(prefix / bundled);
+  for (const fs::path& library : fs::directory_iterator(libraries))
+    fs::copy_file(library, prefix / bundled / library.filename());
+}
+
 // The context in which Compose builds Ridge's image: this very program, and the user's panels.
 void WriteImage(const fs::path& folder, const fs::path& config_dir) {
   fs::create_directories(folder / "catalog");
   WriteFile(folder / "Dockerfile", grafana::Dockerfile());
-  fs::copy_file("/proc/self/exe", folder / "ridge");
+  CopyThisProgram(folder);
   if (config_dir.empty()) {
     return WriteFile(folder / "catalog/none.toml",
                      "# ridge grafana --config-dir fills this folder.\n");
@@ -95,7 +108,7 @@ class GrafanaCommand : public Command {
   void CheckImageFree(const fs::path& config_dir) const {
     CheckFree(kImageName);
     const fs::path image = fs::path(folder_) / kImageName;
-    if (fs::exists(image) && !(fs::exists(image / "Dockerfile") && fs::exists(image / "ridge"))) {
+    if (fs::exists(image) && !(fs::exists(image / "Dockerfile") && fs::exists(image / "catalog"))) {
       throw Error("{} holds other files; choose another folder", image.string());
     }
     if (!config_dir.empty() && (IsInside(config_dir, image) || IsInside(image, config_dir))) {

@@ -1,11 +1,11 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 
 import { expect, test } from "@playwright/test";
 import ts from "typescript";
 
-import { ridge, ROOT } from "../tests/ridge";
+import { RIDGE, ridge, ROOT } from "../tests/ridge";
 import {
   type Compose,
   dashboardText,
@@ -126,7 +126,19 @@ test("the Compose file takes every secret from the user, and gives both sides on
 
   const image = join(folder, "image");
   const listing = ["--list-blocks", "gfx942", "--config-dir", join(image, "catalog")];
-  expect(execFileSync(join(image, "ridge"), listing).toString()).toContain("Speed-of-Light");
+  expect(execFileSync(join(image, "bin/ridge"), listing).toString()).toContain("Speed-of-Light");
+});
+
+test("the image of a portable build has its libraries where the executable looks", () => {
+  const [prefix, folder] = [test.info().outputPath("prefix"), test.info().outputPath("team")];
+  cpSync(RIDGE, join(prefix, "bin/ridge"));
+  mkdirSync(join(prefix, "lib/ridge/bundled"), { recursive: true });
+  writeFileSync(join(prefix, "lib/ridge/bundled/libre2.so.10"), "a library");
+  execFileSync(join(prefix, "bin/ridge"), ["grafana", "-q", "-o", folder]);
+  const recipe = readFileSync(join(folder, "image/Dockerfile"), "utf8");
+  const program = /ENTRYPOINT \["\/opt\/ridge\/(.*)"]/.exec(recipe)?.[1] ?? "";
+  const library = join(folder, "image", dirname(program), "../lib/ridge/bundled/libre2.so.10");
+  expect(readFileSync(library, "utf8")).toBe("a library");
 });
 
 test("--url provisions an existing Grafana, and takes only a plain address", () => {
