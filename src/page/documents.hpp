@@ -12,8 +12,8 @@ namespace ridge {
 
 class SourceText;
 
-// What stays the same under any filter: the blocks, tables and definitions of `analysis.layout`,
-// and the kernels, GPUs, ranks and ranges to choose from.
+// What only a choice of GPUs changes: the blocks, tables and definitions of `analysis.layout`, and
+// the kernels, GPUs, ranks and ranges to choose from.
 std::string OutlineJson(const Catalog& catalog, const Analysis& analysis);
 
 std::string OverviewJson(const Analysis& analysis, Privacy privacy);

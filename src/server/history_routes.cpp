@@ -46,14 +46,27 @@ class Digests {
       [](const Digest& digest) { return double(1 + digest.kernels.size()) / kKernelsKept; }};
 };
 
-// As a comparison pairs kernels: by full name, or else by a short name that only one has.
-const KernelAnalysis* FindKernel(const Digest& digest, const std::string& name) {
-  const std::vector<KernelAnalysis>& kernels = digest.kernels;
-  const auto exact = std::ranges::find(kernels, name, &KernelAnalysis::name);
-  if (exact != kernels.end()) return &*exact;
-  const std::string short_name = ShortKernelName(name);
-  if (std::ranges::count(kernels, short_name, &KernelAnalysis::short_name) != 1) return nullptr;
-  return &*std::ranges::find(kernels, short_name, &KernelAnalysis::short_name);
+struct WantedKernel {
+  std::string name;
+  std::string short_name;
+  std::vector<std::string> namesakes;  // The others of that short name in its workload, sorted.
+};
+
+// As a comparison pairs kernels: by full name, or else by a short name that only one on each side
+// has once the full names are paired. So gemm<double> never stands in for gemm<float> beside it.
+const KernelAnalysis* FindKernel(const Digest& digest, const WantedKernel& wanted) {
+  std::vector<const KernelAnalysis*> unpaired;
+  size_t paired = 0;
+  for (const KernelAnalysis& kernel : digest.kernels) {
+    if (kernel.name == wanted.name) return &kernel;
+    if (kernel.short_name != wanted.short_name) continue;
+    if (std::ranges::binary_search(wanted.namesakes, kernel.name)) {
+      ++paired;
+    } else {
+      unpaired.push_back(&kernel);
+    }
+  }
+  return unpaired.size() == 1 && paired == wanted.namesakes.size() ? unpaired.front() : nullptr;
 }
 
 struct Visit {
@@ -92,28 +105,35 @@ void WriteVisit(const Visit& visit, const std::string& name, JsonWriter& json) {
 }
 
 // The kernel is named outright, or by its id in a workload: a name can be too long for a URL.
-std::string WantedName(const Query& query, Digests& digests) {
+WantedKernel ParseKernel(const Query& query, Digests& digests) {
   const std::optional<int64_t> id = query.Integer("kernel_id", 0, INT32_MAX);
-  if (!id) return query.Required("name");
+  if (!id) return {query.Required("name"), ShortKernelName(query.Required("name"))};
   const auto digest = digests.Of(query.Required("workload"));
   const auto kernel = std::ranges::find(digest->kernels, *id, &KernelAnalysis::kernel);
-  if (kernel == digest->kernels.end()) throw Error("the workload has no kernel {}", *id);
-  return kernel->name;
+  if (kernel == digest->kernels.end())
+    throw Error("the workload has no kernel {} on its {}", *id, digest->device);
+  WantedKernel wanted{kernel->name, kernel->short_name};
+  for (const KernelAnalysis& other : digest->kernels) {
+    if (other.short_name == wanted.short_name && other.name != wanted.name)
+      wanted.namesakes.push_back(other.name);
+  }
+  std::ranges::sort(wanted.namesakes);
+  return wanted;
 }
 
 std::string HistoryJson(const Query& query, WorkloadSource& source, Digests& digests) {
-  const std::string name = WantedName(query, digests);
+  const WantedKernel wanted = ParseKernel(query, digests);
   std::vector<Visit> visits = VisitsFor(query, source);
   ParallelFor(visits.size(), [&](size_t i) {
     try {
       visits[i].digest = digests.Of(visits[i].workload.id);
-      visits[i].kernel = FindKernel(*visits[i].digest, name);
+      visits[i].kernel = FindKernel(*visits[i].digest, wanted);
     } catch (const Error& error) {
       visits[i].error = error.what();
     }
   });
   JsonWriter json;
-  json.Objects(visits, [&](const Visit& visit) { WriteVisit(visit, name, json); });
+  json.Objects(visits, [&](const Visit& visit) { WriteVisit(visit, wanted.name, json); });
   return json.Take();
 }
 

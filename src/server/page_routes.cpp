@@ -31,11 +31,9 @@ Analysis Timings(const Query& query, Library& library) {
 
 std::string Outline(const Query& query, Library& library) {
   const SideQuery side = ParseReportQuery(query).sides.back();
-  Analysis analysis = AnalyzeTiming(library.Open(side.workload), {}, /*top_count=*/0);
-  // The tables are those of the chosen GPU's kind, and the choices those of the whole workload.
-  if (const std::vector<int64_t> gpus = query.Integers("gpu", 0, INT32_MAX); !gpus.empty()) {
-    analysis.device = analysis.workload->DeviceOf(static_cast<int>(gpus.front()));
-  }
+  // GPUs of different kinds have their own tables and kernels. No other filter applies.
+  Analysis analysis = AnalyzeTiming(library.Open(side.workload),
+                                    {.gpu_ids = side.selection.gpu_ids}, /*top_count=*/0);
   if (!analysis.dispatches.empty()) AddLayout(library.GetCatalog(), {}, analysis);
   return OutlineJson(library.GetCatalog(), analysis);
 }

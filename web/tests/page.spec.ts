@@ -5,6 +5,7 @@ import { inflateSync } from "node:zlib";
 
 import { expect } from "@playwright/test";
 
+import type { Visit } from "../src/model";
 import { type Folder, WAYS, card, download, rowsOf, settled, test } from "./fixtures";
 import { first } from "./json_report";
 
@@ -195,6 +196,39 @@ test("a GPU is chosen by its switch", async ({ page, folder, open }) => {
   await page.getByRole("group", { name: "GPUs" }).getByRole("button", { name: "1" }).click();
   await settled(page);
   expect((await rowsOf(card(page, "Dispatches"))).map((row) => row.Kernel)).toEqual(["odd"]);
+});
+
+test("a GPU of another kind brings its own kernels", async ({ page, folder, open }) => {
+  const agents = ["Node_Id,Logical_Node_Id,Agent_Type,Name", "1,1,GPU,gfx942", "2,2,GPU,gfx90a"];
+  const launches = [
+    "Agent_Id,Dispatch_Id,Kernel_Name,Start_Timestamp,End_Timestamp",
+    ...["Agent 1,1,usual,100,200", "Agent 1,2,usual,300,400", "Agent 2,3,rare,500,900"],
+  ];
+  folder.write("two-kinds/1_agent_info.csv", `${agents.join("\n")}\n`);
+  folder.write("two-kinds/1_kernel_trace.csv", `${launches.join("\n")}\n`);
+  await open("server", "two-kinds/1_kernel_trace.csv", "gpu=2&tab=kernel&explain=l2.hit_rate");
+  await expect(page.getByRole("complementary")).toContainText("l2.hit_rate of rare in");
+  await page.getByText("Every kernel").click();
+  await expect(page.getByRole("group", { name: "Kernels" })).toHaveText("rare");
+});
+
+test("in a history, a kernel's namesake does not stand in for it", async ({ folder, server }) => {
+  const [single, double] = ["void g<float>(int)", "void g<double>(int)"];
+  const renamed = "void g<float, 2>(int)";
+  const workloads = {
+    both: [single, double],
+    "double-only": [double],
+    renamed: [double, renamed],
+    "renamed-only": [renamed], // It could be either.
+  };
+  for (const [name, kernels] of Object.entries(workloads))
+    addWorkload(folder, `namesakes/${name}`, kernels, { SQ_WAVES: 1 });
+  const route = "/api/history?workload=namesakes/both&kernel_id=0&match=namesakes/";
+  const visits = (await (await server.get(route)).json()) as Visit[];
+  expect(Object.fromEntries(visits.map((visit) => [visit.workload, visit.kernel?.name]))).toEqual({
+    "namesakes/both": single,
+    "namesakes/renamed": renamed,
+  });
 });
 
 test("a file holds nothing private unless it is asked to", ({ folder }) => {

@@ -169,7 +169,8 @@ function Compared() {
 }
 
 function BaselineFilters() {
-  const outline = useData(useSource().outline, useView().side("baseline").workload, []);
+  const { workload, filters } = useView().side("baseline");
+  const outline = useData(useSource().outline, workload, filters.gpu ?? []);
   return <Filters role="baseline" outline={outline.value ?? NO_OUTLINE} />;
 }
 
