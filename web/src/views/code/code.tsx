@@ -107,8 +107,8 @@ function Functions({ code: { isa, sample_tables } }: { code: Code }) {
       <>
         {isa.notes.length === 0 && (
           <Empty>
-            The recording does not hold this kernel's code. ridge profile keeps it; for any
-            executable, ridge isa FILE shows it.
+            The recording does not hold this kernel's code. For CUDA and HIP, though not for Vulkan,
+            ridge profile keeps it and ridge isa FILE shows that of an executable.
           </Empty>
         )}
         {notes}
