@@ -11,6 +11,7 @@ const WORKLOADS = {
   NVIDIA: "tour",
   partial: "vcopy-mi200-only-sq",
   "timing-only": "v3-kernel-trace/66960_kernel_trace.csv",
+  Vulkan: "recorded-vulkan",
 };
 
 async function expectKernels(page: Page, { kernels }: JsonWorkload) {
@@ -74,7 +75,7 @@ for (const [kind, workload] of Object.entries(WORKLOADS)) {
         await settled(page);
         values += await expectMetrics(page, first(json.kernels).metrics);
       }
-      expect(values).toBeGreaterThan(kind === "timing-only" ? 3 : 100);
+      expect(values).toBeGreaterThan(["timing-only", "Vulkan"].includes(kind) ? 3 : 100);
 
       for (const tab of await page
         .getByRole("navigation", { name: "Views" })
@@ -153,6 +154,33 @@ test("the server's filters select what the command line's do", async ({ page, fo
   await page.getByRole("checkbox", { name: "triad" }).click();
   await settled(page);
   await expectKernels(page, first(analyze("-p", path, "-k", "triad").workloads));
+});
+
+test("a filter redraws the channel tables in sight first, and then the rest", async ({
+  page,
+  folder,
+  open,
+}) => {
+  const path = folder.add("vcopy-mi200");
+  await open("server", "vcopy-mi200", "tab=kernel&block=18&focus=0");
+  const { kernels } = first(analyze("-p", path, "-b", "18", "--dispatch-regex", "1").workloads);
+  const [inSight, below] = [card(page, "L2 Cache Hit Rate"), page.locator(".card").last()];
+  const isDimmed = (element: Element) => element.closest('[aria-busy="true"]') !== null;
+  let release: () => void = () => undefined;
+  const released = new Promise<void>((resolve) => (release = resolve));
+  const isWhole = ({ searchParams }: URL) => searchParams.get("block") === "18";
+  await page.route(isWhole, (route) => released.then(() => route.continue()));
+  const asked = page.waitForRequest((request) => isWhole(new URL(request.url())));
+  await page.evaluate(() => (location.hash += "&dispatch_regex=1"));
+  await asked;
+  expect([await inSight.evaluate(isDimmed), await below.evaluate(isDimmed)]).toEqual([false, true]);
+  // One dispatch is left, so its figure is the least and the greatest.
+  const { Avg, Min, Max } = first(await rowsOf(inSight));
+  expect([Min, Max]).toEqual([Avg, Avg]);
+  release();
+  await settled(page);
+  await page.unroute(isWhole);
+  expect(await expectMetrics(page, first(kernels).metrics)).toBeGreaterThan(20);
 });
 
 test("a bad filter says what is wrong, and can be put right", async ({

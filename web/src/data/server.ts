@@ -81,6 +81,8 @@ export function connectToServer(): Source {
     event: (workload, track, row, time_ns) =>
       get("timeline/event", { workload, track, row, time_ns }),
     server: {
+      tables: (side, focus, block, normalization) =>
+        getFirst("page/metrics", { ...focused(side, focus), block, normalization }),
       summary: (workload) => get("summary", { workload }),
       history: (workload, kernel_id, match) => get("history", { workload, kernel_id, match }),
     },

@@ -69,6 +69,13 @@ export interface Source {
   ) => Promise<EventDetails | null>;
   /** Only a server has these, and only a server evaluates filters. */
   server?: {
+    /** Like `metrics`, for some tables of a block. */
+    tables: (
+      side: Side,
+      focus: Focus,
+      ids: string[],
+      normalization: Normalization,
+    ) => Promise<MetricTable[]>;
     summary: (workload: string) => Promise<WorkloadSummary>;
     history: (workload: string, kernel: number, match: string) => Promise<Visit[]>;
   };

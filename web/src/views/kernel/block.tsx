@@ -1,9 +1,9 @@
 // The tables of one block. Their shape chooses their picture, so users' own panels get one too.
-import { useEffect } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 
 import { type Metric, commonGap, metricsOf } from "../../data/cells";
-import { Loaded, useData } from "../../data/loading";
-import { type Focus, useSource } from "../../data/source";
+import { Loaded } from "../../data/loading";
+import type { Focus } from "../../data/source";
 import { WHY_MISSING, words } from "../../format";
 import type { MetricTable, Statistic } from "../../model";
 import { Card } from "../../parts/card";
@@ -14,6 +14,7 @@ import { useView } from "../../view";
 import { LoadBars, MixBars } from "./bars";
 import { InstanceChart } from "./instances";
 import { MemoryChart } from "./memory_chart";
+import { useTables } from "./tables";
 
 const HEADINGS: Record<Statistic, string> = {
   avg: "Avg",
@@ -133,7 +134,8 @@ function TableCard({ table, focus }: { table: MetricTable; focus: Focus }) {
 
 export function Block({ block, focus }: { block: number; focus: Focus }) {
   const view = useView();
-  const tables = useData(useSource().metrics, view.side(), focus, block, view.normalization);
+  const holder = useRef<HTMLDivElement>(null);
+  const tables = useTables(block, focus, holder);
   // A metric that was clicked is in view already, and names its kernel. One that was searched for is not.
   const sought = view.get("of") === undefined && !tables.pending ? view.get("explain") : undefined;
   useEffect(() => {
@@ -143,14 +145,16 @@ export function Block({ block, focus }: { block: number; focus: Focus }) {
   return (
     <Loaded data={tables}>
       {(loaded) => (
-        <>
-          {loaded.map((table) => (
-            <TableCard key={table.id} table={table} focus={focus} />
+        <div class="stack" ref={holder}>
+          {loaded.map(({ table, isStale }) => (
+            <div key={table.id} class="stack" data-table={table.id} aria-busy={isStale}>
+              <TableCard table={table} focus={focus} />
+            </div>
           ))}
           <Legend>
             ≈ marks an estimate. Click any number for its meaning, formula and inputs.
           </Legend>
-        </>
+        </div>
       )}
     </Loaded>
   );
