@@ -27,8 +27,11 @@ bool IsNeverAStep(std::string_view name) {
 
 }  // namespace
 
-void RangeTimes::AddRange(const Event& range, uint32_t process) {
+void RangeTimes::AddRange(const Event& range, uint32_t process, bool is_on_gpu) {
   Sum& sum = sums_[range.name];
+  // torch.profiler draws a thread's range again on each queue that ran its work.
+  if (is_on_gpu && !sum.is_on_gpu) return;
+  if (!is_on_gpu && sum.is_on_gpu) sum = {.is_on_gpu = false};
   sum.repeats = sum.repeats || (sum.count > 0 && sum.last_process == process);
   sum.last_process = process;
   ++sum.count;

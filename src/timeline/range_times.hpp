@@ -13,7 +13,7 @@ namespace ridge::timeline {
 // The time in each named range, and its distribution.
 class RangeTimes {
  public:
-  void AddRange(const Event& range, uint32_t process);
+  void AddRange(const Event& range, uint32_t process, bool is_on_gpu);
   // `ranges` is the stack that the work was launched in.
   void AddGpuWork(const Event& work, uint32_t ranges);
   void Finish(const Timeline& timeline, const std::vector<StackFrame>& stacks, Summary& summary);
@@ -29,7 +29,8 @@ class RangeTimes {
     int64_t slowest_begin_ns = 0;
     Window extent{Window().end_ns, 0};
     uint32_t last_process = 0;
-    bool repeats = false;  // Within a process.
+    bool repeats = false;   // Within a process.
+    bool is_on_gpu = true;  // No thread has had the range.
     QuantileSketch durations;
 
     [[nodiscard]] bool LooksLikeSteps(int64_t recorded_ns) const;

@@ -112,7 +112,7 @@ class Summarizer {
         return AddTo(calls_[event.name], event);
       case EventKind::kRange:
         launches_.AddRange(event);
-        return ranges_.AddRange(event, process);
+        return ranges_.AddRange(event, process, tracks_[event.track].is_queue);
       case EventKind::kLockWait:
       case EventKind::kConditionWait:
         return cpu_.AddWait(event);

@@ -177,6 +177,21 @@ TEST(Ranges, GiveTheDistributionOfSteps) {
   EXPECT_EQ(histogram.back().count, 1);
 }
 
+TEST(Ranges, CountOnceIfAQueueRepeatsThem) {
+  Script script;
+  for (int64_t i = 0; i < 3; ++i) {
+    const std::string name = "ProfilerStep#" + std::to_string(i);
+    script.Add(EventKind::kRange, name, i * 1000, i * 1000 + 900);
+    script.Add(EventKind::kRange, name, i * 1000 + 100, i * 1000 + 300).track = 1;
+  }
+  script.Add(EventKind::kRange, "only on the GPU", 400, 450).track = 1;
+  const Summary summary = Summarize(script);
+  ASSERT_EQ(summary.ranges.size(), 2);
+  EXPECT_EQ(summary.ranges[1].total_ns, 50 * kUs);
+  EXPECT_EQ(summary.steps.value().range.count, 3);
+  EXPECT_EQ(summary.steps.value().range.total_ns, 2700 * kUs);
+}
+
 TEST(TimelineFindings, AreRankedWithTheKernelsByWallTime) {
   Script script;
   for (int64_t i = 0; i <= 10; ++i) script.Launch(i * 50, i * 50, i * 50 + (i < 10 ? 10 : 0));
