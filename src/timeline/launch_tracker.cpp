@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <utility>
 
 namespace ridge::timeline {
 namespace {
@@ -10,6 +11,11 @@ namespace {
 // Drivers let a program run a few thousand launches ahead of the GPU, each among dozens of calls.
 size_t SlotsPerProcess(size_t processes) {
   return std::bit_floor(std::clamp<size_t>((size_t{1} << 21) / (processes + 1), 1 << 10, 1 << 17));
+}
+
+// `slots` is a power of two.
+size_t SlotOf(uint64_t flow, size_t slots) {
+  return (flow + (flow >> 32) * 0x9E3779B1) & (slots - 1);
 }
 
 }  // namespace
@@ -40,10 +46,6 @@ LaunchTracker::LaunchTracker(const Tables& tables)
     }
     covering.push_back(i);
   }
-}
-
-size_t LaunchTracker::SlotOf(uint64_t flow) const {
-  return (flow + (flow >> 32) * 0x9E3779B1) & (slots_ - 1);
 }
 
 void LaunchTracker::AddRange(const Event& range) {
@@ -78,17 +80,22 @@ uint32_t LaunchTracker::RangesAt(const Event& call, const ProcessState& process)
 void LaunchTracker::AddCall(const Event& call) {
   if (call.flow == 0) return;
   ProcessState& process = processes_[tables_.Tracks()[call.track].process];
-  if (process.recent_calls.empty()) process.recent_calls.resize(slots_);
-  process.recent_calls[SlotOf(call.flow)] = {
+  std::vector<Call>& calls = process.recent_calls;
+  while (calls.size() < slots_) {
+    const uint64_t occupant = calls[SlotOf(call.flow, calls.size())].flow;
+    if (occupant == 0 || occupant == call.flow) break;
+    for (const Call& kept : std::exchange(calls, std::vector<Call>(2 * calls.size()))) {
+      if (kept.flow != 0) calls[SlotOf(kept.flow, calls.size())] = kept;
+    }
+  }
+  calls[SlotOf(call.flow, calls.size())] = {
       call.flow, {call.begin_ns, call.End()}, RangesAt(call, process)};
 }
 
 LaunchTracker::Launch LaunchTracker::LaunchOf(const Event& work) const {
   const std::vector<Call>& calls = processes_[tables_.Tracks()[work.track].process].recent_calls;
-  if (work.flow == 0 || calls.empty() || calls[SlotOf(work.flow)].flow != work.flow) {
-    return {.ranges = work.stack};
-  }
-  const Call& call = calls[SlotOf(work.flow)];
+  const Call& call = calls[SlotOf(work.flow, calls.size())];
+  if (work.flow == 0 || call.flow != work.flow) return {.ranges = work.stack};
   return {call.time, work.stack != 0 ? work.stack : call.ranges};
 }
 

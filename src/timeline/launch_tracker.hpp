@@ -46,12 +46,12 @@ class LaunchTracker {
     uint32_t ranges = 0;
   };
   struct ProcessState {
-    std::vector<Call> recent_calls;  // By the low bits of their flows.
+    // By the low bits of their flows. It doubles to keep two apart, up to `slots_`.
+    std::vector<Call> recent_calls = std::vector<Call>(1);
     uint64_t range_count = 0;
   };
 
   uint32_t RangesAt(const Event& call, const ProcessState& process);
-  [[nodiscard]] size_t SlotOf(uint64_t flow) const;
 
   const Tables& tables_;
   size_t slots_;
