@@ -4,10 +4,12 @@
 #include <array>
 
 #include "base/csv_writer.hpp"
+#include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "export/measured_values.hpp"
+#include "export/metric_columns.hpp"
 #include "export/roofline_table.hpp"
 #include "export/wide_table.hpp"
 #include "import/amd/counter_names.hpp"
@@ -125,6 +127,10 @@ bool IsComputeExport(const fs::path& folder) {
 
 std::vector<Note> WriteComputeFolder(const Workload& workload, bool with_private,
                                      const fs::path& folder) {
+  if (DispatchesByKindOfGpu(workload).size() > 1) {
+    throw Error("the format describes one kind of GPU, and {} ran on several; choose with --gpu-id",
+                workload.name);
+  }
   const Device& device = workload.DeviceOf(workload.dispatches.front().gpu_id);
   fs::create_directories(folder);
   const bool with_roofline = WriteRooflineCsv(device, folder / kRooflineCsv);

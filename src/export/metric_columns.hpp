@@ -21,6 +21,9 @@ struct MetricColumn {
   std::vector<double> values;
 };
 
+// Formulas and peaks belong to one architecture and model.
+std::vector<std::vector<DispatchIndex>> DispatchesByKindOfGpu(const Workload& workload);
+
 // The chosen metrics that the workload has counters for. Its devices must have been completed.
 std::vector<MetricColumn> EvaluatePerDispatch(const Catalog& catalog, const Workload& workload,
                                               const MetricChoice& choice);

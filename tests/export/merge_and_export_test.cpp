@@ -156,6 +156,15 @@ TEST_F(Commands, NothingIsOverwrittenUnaskedAndNoInputEver) {
   EXPECT_EQ(RunRidge({"merge", input.Path(), "-o", "alone"}, Path()).status, 2);
 }
 
+TEST(ComputeFolder, RefusesSeveralKindsOfGpu) {
+  WorkloadBuilder builder;
+  builder.Launch("k", 100).Launch("k", 100).Latest().gpu_id = 1;
+  builder.Get().devices.push_back({.id = 1, .arch = "gfx942"});
+  const TempFolder folder;
+  EXPECT_THAT(ErrorOf([&] { WriteComputeFolder(builder.Get(), false, folder.Path()); }),
+              HasSubstr("--gpu-id"));
+}
+
 TEST(ComputeFolder, WritesNoEstimateAsMeasuredAndKeepsTheClasses) {
   WorkloadBuilder builder;
   builder.Launch("k", 100).Counted(0, {{"SQ_WAVES", 4}}).InClass(0).Latest().duration_from_class =

@@ -198,6 +198,21 @@ TEST_P(TraceExport, FiltersSelectAsAnalyzeDoes) {
   EXPECT_THAT(ErrorOf([&] { kernels_with({.gpu_ids = {"3"}}); }), HasSubstr("--gpu-id 3"));
 }
 
+TEST_P(TraceExport, ARangeHoldsWhatPyTorchLaunchesForItOnAnotherThread) {
+  MadeTimeline made;
+  const uint32_t thread = made.Thread();
+  const uint32_t autograd = made.Track({timeline::TrackKind::kThread, 0, 0, 42, "pt_autograd_0"});
+  const uint32_t queue = made.Queue();
+  made.Add(thread, kRange, "backward", 0, 100);
+  made.Add(autograd, kCall, "launch", 10, 20, {.flow = 64});
+  made.Add(autograd, kCall, "launch", 110, 120, {.flow = 128});
+  made.Add(queue, kKernel, "inside", 200, 300, {.flow = 64});
+  made.Add(queue, kKernel, "after", 300, 400, {.flow = 128});
+  EXPECT_THAT(Export(*made.Finish(), {.events = {.selection = {.ranges = {"backward"}}}}).Lines(),
+              ElementsAre("main|backward|0-100", "pt_autograd_0|launch|10-20",
+                          "GPU 0 queue 7|inside|200-300"));
+}
+
 // 1,000 short kernels in 10 ranges, then a long one.
 std::shared_ptr<const timeline::Timeline> ManyShortKernels() {
   MadeTimeline made;
@@ -288,6 +303,26 @@ TEST_P(TraceExport, KernelsHaveTheirOwnMetricsOrTheirKernelsMean) {
               Contains(Pair("kernel mean of l2.hit_rate (percent)", "30")));
   EXPECT_THAT(Exported(folder_.Path() / "in", {"-d", "2"}).Lines(),
               ElementsAre("GPU 0 queue 0|k|200-300"));
+}
+
+// An L2 line has 64 bytes on gfx908 and 128 on gfx90a.
+TEST_P(TraceExport, EachKindOfGpuHasItsOwnFormulas) {
+  const std::string header =
+      "Correlation_Id,Dispatch_Id,Agent_Id,Kernel_Name,Grid_Size,Start_Timestamp,End_Timestamp";
+  folder_.Write("in/1_agent_info.csv", "Node_Id,Name\n0,gfx908\n1,gfx90a\n");
+  folder_.Write("in/1_kernel_trace.csv",
+                header + "\n1,1,0,k,64,100,164\n2,2,1,k,64,300,364\n3,3,1,k,64,500,564\n");
+  folder_.Write("in/1_counter_collection.csv", header + R"(,Counter_Name,Counter_Value
+1,1,0,k,64,100,164,TCC_HIT_sum,30
+1,1,0,k,64,100,164,TCC_MISS_sum,10
+2,2,1,k,64,300,364,TCC_HIT_sum,30
+2,2,1,k,64,300,364,TCC_MISS_sum,10
+)");
+  const View view = Exported(folder_.Path() / "in", {"-b", "l2.bandwidth"});
+  ASSERT_EQ(view.slices.size(), 3);
+  EXPECT_THAT(view.slices[0].arguments, Contains(Pair("l2.bandwidth (GB/s)", "40")));
+  EXPECT_THAT(view.slices[1].arguments, Contains(Pair("l2.bandwidth (GB/s)", "80")));
+  EXPECT_THAT(view.slices[2].arguments, Contains(Pair("kernel mean of l2.bandwidth (GB/s)", "80")));
 }
 
 TEST_P(TraceExport, AnyWorkloadBecomesATimeline) {

@@ -8,8 +8,8 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "export/trace/flow_set.hpp"
 #include "filter/kernel_pattern.hpp"
+#include "timeline/launch_tracker.hpp"
 
 namespace ridge {
 namespace {
@@ -66,31 +66,42 @@ class EventFilter::Scope {
     const timeline::Track& track = tables_.Tracks()[event.track];
     int64_t& on_track = track_until_[event.track];
     int64_t& in_process = process_until_[track.process];
+    if (event.kind == EventKind::kRange) launches_.AddRange(event);
     if (event.kind == EventKind::kRange && filter_.is_range_name_[event.name]) {
       on_track = std::max(on_track, event.End());
       if (!IsOfGpu(track)) in_process = std::max(in_process, event.End());
       return true;
     }
-    const uint64_t flow = FlowInFile(track.process, event.flow);
     const bool is_enclosed = event.begin_ns < on_track && event.End() <= on_track;
     if (IsApiCall(event.kind)) {
       knows_launches_ = true;
-      if (is_enclosed && event.flow != 0) launched_inside_.Insert(flow);
+      launches_.AddCall(event);
+      if (HasChosenRange(launches_.LaunchOf(event).ranges)) return true;
     }
     if (IsGpuWork(event.kind)) {
       knows_launches_ |= event.stack != 0;
-      if (filter_.is_range_stack_[event.stack] || launched_inside_.Contains(flow)) return true;
+      if (HasChosenRange(launches_.LaunchOf(event).ranges)) return true;
       // Where nothing tells when work was launched, it is placed by when it ran.
       if (!knows_launches_ && event.begin_ns < in_process) return true;
     }
     return is_enclosed || (track.kind >= TrackKind::kGpuCounter && event.begin_ns < in_process);
   }
 
+  // A stack's parent always comes before it.
+  bool HasChosenRange(uint32_t stack) {
+    while (is_chosen_stack_.size() <= stack) {
+      const auto [parent, name] = launches_.Stacks()[is_chosen_stack_.size()];
+      is_chosen_stack_.push_back(filter_.is_range_name_[name] || is_chosen_stack_[parent]);
+    }
+    return is_chosen_stack_[stack];
+  }
+
   const EventFilter& filter_;
   const timeline::Tables& tables_;
   std::vector<int64_t> track_until_;
   std::vector<int64_t> process_until_;
-  FlowSet launched_inside_;
+  timeline::LaunchTracker launches_{tables_};
+  std::vector<bool> is_chosen_stack_ = {false};
   bool knows_launches_ = false;
 };
 
@@ -139,9 +150,6 @@ void EventFilter::ChooseRanges() {
   if (std::ranges::count(is_range_name_, true) == 0) {
     throw Error("the trace has no range '{}'; ridge analyze lists those it has",
                 Join(ranges, "', '"));
-  }
-  for (const auto& [parent, name] : source_.GetTables().Stacks()) {
-    is_range_stack_.push_back(is_range_name_[name] || (parent != 0 && is_range_stack_[parent]));
   }
 }
 

@@ -51,8 +51,7 @@ class EventFilter {
   std::bitset<32> takes_kind_;
   std::vector<bool> takes_track_;
   std::vector<bool> takes_kernel_name_;
-  std::vector<bool> is_range_name_;   // Empty if no range was asked for.
-  std::vector<bool> is_range_stack_;  // Whether the stack has such a name.
+  std::vector<bool> is_range_name_;  // Empty if no range was asked for.
 };
 
 }  // namespace ridge

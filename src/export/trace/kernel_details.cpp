@@ -36,25 +36,36 @@ KernelDetails::KernelDetails(const Catalog& catalog, std::shared_ptr<const Workl
                            [&](DispatchIndex i) { return workload_->dispatches[i].start_ns; });
   if (workload_->passes.empty()) return;
   metrics_ = EvaluatePerDispatch(catalog, *workload_, metrics);
-  AddKernelMeans(catalog, metrics.normalization);
+  for (const MetricColumn& metric : metrics_) {
+    mean_headings_.push_back("kernel mean of " + metric.heading);
+  }
+  for (const std::vector<DispatchIndex>& dispatches : DispatchesByKindOfGpu(*workload_)) {
+    std::set<int32_t> gpus;
+    for (const DispatchIndex i : dispatches) gpus.insert(workload_->dispatches[i].gpu_id);
+    AddKernelMeans(catalog, gpus, metrics.normalization);
+  }
 }
 
-void KernelDetails::AddKernelMeans(const Catalog& catalog, Normalization normalization) {
-  const Analysis analysis = AnalyzeTiming(workload_, {}, 0);
+void KernelDetails::AddKernelMeans(const Catalog& catalog, const std::set<int32_t>& gpus,
+                                   Normalization normalization) {
+  Selection selection;
+  for (const int32_t gpu : gpus) selection.gpu_ids.push_back(std::to_string(gpu));
+  const Analysis analysis = AnalyzeTiming(workload_, selection, 0);
   MetricQuery query(catalog, analysis);
   for (const MetricColumn& metric : metrics_) {
     query.Add({query.GetCompiler().Metric(metric.name, metric.instance, normalization)});
-    mean_headings_.push_back("kernel mean of " + metric.heading);
   }
   std::vector<std::span<const DispatchIndex>> launches;
   launches.reserve(analysis.kernels.size());
   for (const KernelAnalysis& kernel : analysis.kernels) launches.emplace_back(kernel.dispatches);
   query.Run(launches);
   for (size_t set = 0; set < launches.size(); ++set) {
-    std::vector<double>& means = means_[workload_->kernels[analysis.kernels[set].kernel].name];
+    std::vector<double> means;
     for (size_t i = 0; i < metrics_.size(); ++i) {
       means.push_back(query.Result(i, set)[Statistic::kAvg]);
     }
+    const std::string& name = workload_->kernels[analysis.kernels[set].kernel].name;
+    for (const int32_t gpu : gpus) means_[{gpu, name}] = means;
   }
 }
 
@@ -87,7 +98,8 @@ void KernelDetails::Describe(const timeline::Event& kernel, Arguments& arguments
     if (kernel.detail == 0) AddShape(workload_->shapes[dispatch.shape], arguments);
     if (dispatch.duration_from_class) arguments.push_back({"disturbed_by_counting", int64_t{1}});
   }
-  const auto means = means_.find(tables_.Names()[kernel.name]);
+  const auto means =
+      means_.find({tables_.Tracks()[kernel.track].gpu, tables_.Names()[kernel.name]});
   for (size_t i = 0; i < metrics_.size(); ++i) {
     if (index && std::isfinite(metrics_[i].values[*index])) {
       arguments.push_back({metrics_[i].heading, metrics_[i].values[*index]});

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "export/metric_columns.hpp"
@@ -26,7 +27,8 @@ class KernelDetails {
   void Describe(const timeline::Event& kernel, Arguments& arguments) const;
 
  private:
-  void AddKernelMeans(const Catalog& catalog, Normalization normalization);
+  void AddKernelMeans(const Catalog& catalog, const std::set<int32_t>& gpus,
+                      Normalization normalization);
   [[nodiscard]] std::optional<DispatchIndex> DispatchOf(const timeline::Event& kernel) const;
 
   std::shared_ptr<const Workload> workload_;
@@ -35,7 +37,8 @@ class KernelDetails {
   std::vector<bool> is_selected_;
   std::vector<MetricColumn> metrics_;
   std::vector<std::string> mean_headings_;
-  std::unordered_map<std::string_view, std::vector<double>> means_;  // By the kernel's name.
+  // By GPU and the kernel's name. GPUs of one kind have the same.
+  std::map<std::pair<int32_t, std::string_view>, std::vector<double>> means_;
 };
 
 }  // namespace ridge
