@@ -11,6 +11,7 @@
 #include "import/open_timeline.hpp"
 #include "import/ranks.hpp"
 #include "import/trace_workload.hpp"
+#include "workload/interner.hpp"
 #include "workload/rearrange.hpp"
 
 namespace ridge {
@@ -34,6 +35,7 @@ Workload Read(const Recording& recording, const ImportOptions& options) {
 Workload ReadRanks(const std::vector<Recording>& recordings, const std::vector<int32_t>& ranks,
                    const ImportOptions& options) {
   Workload job;
+  Interner interner(job);
   std::map<std::pair<std::string, std::string>, std::vector<int32_t>> ranks_with;  // Each note.
   for (size_t i = 0; i < recordings.size(); ++i) {
     Workload rank;
@@ -56,7 +58,7 @@ Workload ReadRanks(const std::vector<Recording>& recordings, const std::vector<i
     for (Dispatch& dispatch : rank.dispatches) dispatch.rank = ranks[i];
     for (Note& note : std::exchange(rank.notes, {}))
       ranks_with[{note.code, note.message}].push_back(ranks[i]);
-    AppendProcess(job, std::move(rank));
+    AppendProcess(job, interner, std::move(rank));
   }
   for (const auto& [note, affected] : ranks_with) {
     const std::string others =

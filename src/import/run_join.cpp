@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "workload/interner.hpp"
 #include "workload/launch_classes.hpp"
 #include "workload/pc_samples.hpp"
 
@@ -62,19 +64,25 @@ void RecordOwnDurations(Workload& run) {
 
 }  // namespace
 
-void AppendSibling(Run& run, Run sibling) {
-  run.has_other_events = sibling.has_other_events |= run.has_other_events;
-  if (run.workload.dispatches.empty()) {
-    sibling.workload.notes.insert(sibling.workload.notes.begin(), run.workload.notes.begin(),
-                                  run.workload.notes.end());
-    run = std::move(sibling);
-    return;
+Run JoinSiblings(std::vector<Run> siblings) {
+  Run run;
+  std::optional<Interner> interner;
+  for (Run& sibling : siblings) {
+    run.has_other_events = sibling.has_other_events |= run.has_other_events;
+    if (run.workload.dispatches.empty()) {
+      sibling.workload.notes.insert(sibling.workload.notes.begin(), run.workload.notes.begin(),
+                                    run.workload.notes.end());
+      run = std::move(sibling);
+      continue;
+    }
+    const int32_t processes = run.workload.dispatches.back().process + 1;
+    for (Dispatch& dispatch : sibling.workload.dispatches) dispatch.process += processes;
+    if (sibling.workload.dispatches.empty()) sibling.workload.devices.clear();
+    run.counter_count = std::max(run.counter_count, sibling.counter_count);
+    if (!interner) interner.emplace(run.workload);
+    AppendProcess(run.workload, *interner, std::move(sibling.workload));
   }
-  const int32_t processes = run.workload.dispatches.back().process + 1;
-  for (Dispatch& dispatch : sibling.workload.dispatches) dispatch.process += processes;
-  if (sibling.workload.dispatches.empty()) sibling.workload.devices.clear();
-  run.counter_count = std::max(run.counter_count, sibling.counter_count);
-  AppendProcess(run.workload, std::move(sibling.workload));
+  return run;
 }
 
 std::vector<DispatchIndex> RunJoiner::Attach(Workload& run) {

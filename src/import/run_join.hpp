@@ -16,8 +16,8 @@ struct Run {
   bool has_other_events = false;  // API calls, markers or copies were traced too.
 };
 
-// Adds `sibling`, further processes of the same execution, to `run`.
-void AppendSibling(Run& run, Run sibling);
+// `siblings` are the processes of one execution.
+Run JoinSiblings(std::vector<Run> siblings);
 
 // Attaches further runs to the dispatches of one, and counts what does not match.
 class RunJoiner {

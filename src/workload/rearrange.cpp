@@ -85,12 +85,11 @@ void DropUnusedKernels(Workload& workload) {
   workload.kernels = std::move(used);
 }
 
-void AppendProcess(Workload& workload, Workload process) {
+void AppendProcess(Workload& workload, Interner& interner, Workload process) {
   if (workload.class_count > 0 && process.class_count == 0) AssignLaunchClasses(process);
   if (workload.class_count == 0 && process.class_count > 0) AssignLaunchClasses(workload);
   const auto first_dispatch = static_cast<DispatchIndex>(workload.dispatches.size());
   const auto stack_offset = static_cast<uint32_t>(workload.range_stacks.size() - 1);
-  Interner interner(workload);
   for (Dispatch dispatch : process.dispatches) {
     dispatch.kernel = interner.Kernel(process.kernels[dispatch.kernel].name);
     dispatch.shape = interner.Shape(process.shapes[dispatch.shape]);

@@ -8,6 +8,8 @@
 // Moving dispatches and passes within and between workloads, with every index kept right.
 namespace ridge {
 
+class Interner;
+
 inline constexpr DispatchIndex kNoDispatch = std::numeric_limits<DispatchIndex>::max();
 
 // Makes the pass refer to `new_index[i]` in place of dispatch i. Rows that get kNoDispatch go.
@@ -20,7 +22,7 @@ void KeepDispatches(Workload& workload, std::span<const DispatchIndex> kept);
 void DropUnusedKernels(Workload& workload);
 
 // Adds the dispatches, passes and notes of another process of the same run. A pass continues the
-// one with the same name and counters, if there is one.
-void AppendProcess(Workload& workload, Workload process);
+// one with the same name and counters, if there is one. `interner` is that of `workload`.
+void AppendProcess(Workload& workload, Interner& interner, Workload process);
 
 }  // namespace ridge

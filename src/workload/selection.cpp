@@ -82,9 +82,10 @@ class Narrowing {
     for (const std::string& token : selection.excluded_kernels) Mark(token, rows, false, is_chosen);
     if (Keep([&](const Dispatch& dispatch) { return is_chosen[dispatch.kernel]; })) return;
     std::vector<std::string> names;
+    std::set<std::string> listed;
     for (const KernelIndex kernel : rows) {
       std::string name = ShortKernelName(workload_.kernels[kernel].name);
-      if (std::ranges::count(names, name) == 0) names.push_back(std::move(name));
+      if (listed.insert(name).second) names.push_back(std::move(name));
     }
     throw Error(
         "no kernel {} '{}'; the kernels are {}",

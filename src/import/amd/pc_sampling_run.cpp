@@ -17,11 +17,11 @@ bool IsPcSamplingFile(const fs::path& file) {
 }
 
 void AddPcSamplingRun(std::span<const fs::path> files, Workload& workload) {
-  Run run;
+  std::vector<Run> processes;
   for (const fs::path& file : files) {
-    if (IsPcSamplingFile(file)) AppendSibling(run, ReadRocprofv3Json(file, file.filename(), {}));
+    if (IsPcSamplingFile(file)) processes.push_back(ReadRocprofv3Json(file, file.filename(), {}));
   }
-  Workload& sampled = run.workload;
+  Workload sampled = JoinSiblings(std::move(processes)).workload;
   workload.notes.insert(workload.notes.end(), sampled.notes.begin(), sampled.notes.end());
   if (sampled.dispatches.empty()) return;
   if (workload.dispatches.empty()) {

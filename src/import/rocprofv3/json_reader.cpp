@@ -204,7 +204,7 @@ bool IsRocprofv3Json(const fs::path& path) {
 }
 
 Run ReadRocprofv3Json(const fs::path& path, const std::string& name, const ImportOptions& options) {
-  Run all;
+  std::vector<Run> processes;
   ProcessRecords records;
   JsonVisitors visitors;
   bool has_other_events = false;
@@ -235,12 +235,13 @@ Run ReadRocprofv3Json(const fs::path& path, const std::string& name, const Impor
                     {Format("{}.strings.pc_sample_comments", kJsonRoot),
                      [&](std::string_view text) { records.Samples().AddComment(text); }}};
   visitors.end_of_section = [&] {
-    AppendSibling(all, std::exchange(records, {}).Finish(path, name, options));
+    processes.push_back(std::exchange(records, {}).Finish(path, name, options));
   };
   if (!ReadJsonRecords(path, visitors)) {
     visitors.end_of_section();
-    all.workload.notes.push_back(CutOffJsonNote(path));
+    processes.back().workload.notes.push_back(CutOffJsonNote(path));
   }
+  Run all = JoinSiblings(std::move(processes));
   all.has_other_events = has_other_events;
   return all;
 }

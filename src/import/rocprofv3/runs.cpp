@@ -72,15 +72,14 @@ void RequireOneRun(std::vector<Activity> activities) {
 
 Run ReadPass(const std::vector<ProcessFiles>& processes, const std::string& name,
              const ImportOptions& options) {
-  Run pass;
+  std::vector<Run> siblings;
   std::vector<Activity> activities;
   for (const ProcessFiles& process : processes) {
-    Run run = process.Read(name, options);
+    const Run& run = siblings.emplace_back(process.Read(name, options));
     if (!run.workload.dispatches.empty()) activities.push_back(ActivityOf(process, run.workload));
-    AppendSibling(pass, std::move(run));
   }
   RequireOneRun(std::move(activities));
-  return pass;
+  return JoinSiblings(std::move(siblings));
 }
 
 Workload ReadPasses(const Recording& recording, const Passes& passes,
