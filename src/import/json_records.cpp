@@ -75,7 +75,12 @@ class RecordCollector : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, R
   bool Default() { return String("", 0, false); }
   bool Bool(bool value) { return value ? String("true", 4, false) : String("false", 5, false); }
 
-  // Numbers come here too, unparsed.
+  // A file that has been through pandas has ids such as 41.0.
+  bool RawNumber(const char* text, size_t length, bool) {
+    return String(text, std::string_view(text, length).ends_with(".0") ? length - 2 : length,
+                  false);
+  }
+
   bool String(const char* text, size_t length, bool) {
     if (in_text_) return AddToText({text, length});
     if (!visit_) {
@@ -83,6 +88,10 @@ class RecordCollector : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, R
       if (found != visitors_.texts.end()) found->second({text, length});
       source_.Release();
       return true;
+    }
+    if (field_count_ == limits::kRecordValues) {
+      throw Error("{} has a record with more than the limit of {} values", source_.Name(),
+                  limits::kRecordValues);
     }
     if (field_count_ == fields_.size()) fields_.emplace_back();
     JsonField& field = fields_[field_count_++];
@@ -193,7 +202,6 @@ std::optional<int64_t> JsonRecord::Integer(std::string_view path) const {
 }
 
 std::optional<int64_t> ParseHandle(std::string_view text) {
-  if (text.ends_with(".0")) text.remove_suffix(2);
   uint64_t value = 0;
   const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc{} || stop != text.data() + text.size()) return std::nullopt;
@@ -204,8 +212,8 @@ bool ReadJsonRecords(const std::filesystem::path& path, const JsonVisitors& visi
   ByteSource source(path);
   RecordCollector collector(source, visitors);
   // rocprofv3 writes NaN for a derived counter with nothing to divide by.
-  constexpr unsigned kFlags =
-      rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseNanAndInfFlag;
+  constexpr unsigned kFlags = rapidjson::kParseNumbersAsStringsFlag |
+                              rapidjson::kParseNanAndInfFlag | rapidjson::kParseTrailingCommasFlag;
   return !rapidjson::Reader().Parse<kFlags>(source, collector).IsError();
 }
 

@@ -15,7 +15,7 @@ namespace ridge {
 
 struct JsonField {
   std::string path;  // From the record.
-  std::string text;  // A number is as it was written.
+  std::string text;  // A number is as it was written, less a final ".0".
 };
 
 // An object, flattened to its strings and numbers in the order of the file.

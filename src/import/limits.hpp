@@ -3,12 +3,13 @@
 #include <cstddef>
 #include <cstdint>
 
-// What the importers refuse. docs/inputs.md states the same figures.
+// What the importers refuse. docs/inputs.md and docs/exporting.md state the same figures.
 namespace ridge::limits {
 
 inline constexpr uint64_t kFileBytes = uint64_t{64} << 30;  // On disk, and once decompressed.
 inline constexpr size_t kLineBytes = size_t{16} << 20;      // Also a JSON value.
 inline constexpr size_t kPreambleBytes = size_t{16} << 20;  // What may precede a CSV header.
+inline constexpr size_t kRecordValues = size_t{1} << 20;    // In one JSON record.
 inline constexpr size_t kCounters = 16384;
 inline constexpr size_t kCounterSets = 1024;  // In one long-form file.
 inline constexpr size_t kNesting = 64;        // Of JSON values, and of ROCTX ranges.

@@ -102,7 +102,7 @@ class DispatchReader {
     dispatch.process = static_cast<int32_t>(
         Converted(processes_, queue.process, [&] { return processes_per_rank_[rank]++; }));
     workload_.dispatches.push_back(dispatch);
-    if (totals_suffice_ && workload_.dispatches.size() == kMostReadWhole) {
+    if (totals_suffice_ && workload_.dispatches.size() > kMostReadWhole) {
       totals_.emplace();
       for (const Dispatch& earlier : std::exchange(workload_.dispatches, {})) totals_->Add(earlier);
     }

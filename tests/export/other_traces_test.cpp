@@ -94,6 +94,13 @@ TEST(Rocprofv3Trace, NeedsNoKernelsAndSetsAsideRoundedTimes) {
   EXPECT_THAT(Notes(ImportWorkload(sample.Path())), HasSubstr("1 record with no sound times"));
 }
 
+TEST(Rocprofv3Trace, ARowOfTotalsIsNoEvent) {
+  const Sample sample("formats/rocprofv3-trace-csv");
+  sample.Replace("41_hip_api_trace.csv", "2500\n", "2500\nTotal,,,,,2800,3900\n");
+  ExpectTheSampleTrace(sample.Path(), "");
+  EXPECT_THAT(Notes(ImportWorkload(sample.Path()), "malformed_rows"), HasSubstr("line 4"));
+}
+
 TEST(Rocprofv3Trace, ACountedRunIsNotSummarisedAsATrace) {
   const Sample sample("formats/rocprofv3-csv");
   EXPECT_TRUE(OpenTimeline(sample.Path())->GetFacts().has_counters);
@@ -149,6 +156,16 @@ TEST(ChromeTrace, ReadsTorchProfilersConventions) {
   EXPECT_EQ(LinesOf(sample.Path() / "any name"), expected);
   EXPECT_THAT(RunRidge({"analyze", "-p", sample.Path() / "any name"}).out,
               AllOf(HasSubstr("gemm"), HasSubstr("H200")));
+}
+
+TEST(ChromeTrace, TakesIdsWrittenAsFloatsAndATrailingComma) {
+  const Sample sample("formats/chrome");
+  const std::vector<std::string> expected = LinesOf(sample.Path());
+  sample.Replace("step.json", R"("E", "pid": 41, "tid": 41)", R"("E", "pid": 41.0, "tid": 41.0)");
+  sample.Replace("step.json", R"("correlation": 27,)", R"("correlation": 27.0,)");
+  sample.Replace("step.json", "}]}", "},]}");
+  EXPECT_EQ(LinesOf(sample.Path()), expected);
+  EXPECT_EQ(Notes(ImportWorkload(sample.Path())), "");
 }
 
 TEST(ChromeTrace, FilesNamedAfterRanksAreOneJob) {

@@ -51,6 +51,20 @@ TEST_F(Wide, JoinsTimesAndLevelFilesByLaunchNotByRow) {
   EXPECT_THAT(Notes(workload), HasSubstr("wrong duration for 2 dispatches"));
 }
 
+TEST_F(Wide, FindsItsSideFilesGzipped) {
+  Write("roofline.csv", "device,HBMBw\n0,1300\n");
+  for (const std::string file : {"pmc_perf.csv", "timestamps.csv", "sysinfo.csv", "roofline.csv",
+                                 "SQ_INST_LEVEL_VMEM.csv"}) {
+    Gzip(Path() / (file + ".gz"), Read(file));
+    Remove(file);
+  }
+  const Workload workload = Import();
+  EXPECT_THAT(Durations(workload), ElementsAre(10'000, 100'000, 20'000));
+  EXPECT_THAT(Values(workload, "SQ_INST_LEVEL_VMEM_ACCUM"), ElementsAre(1.0e6, 1.2e6, 1.4e6));
+  EXPECT_EQ(workload.devices[0].Fact("cu_per_gpu"), 104);
+  EXPECT_EQ(workload.devices[0].Fact("roof_hbm"), 1300);
+}
+
 TEST_F(Wide, KeepsCountersUnderCanonicalNamesAndNothingElse) {
   std::vector<std::string> names;
   const Workload workload = Import();
@@ -206,6 +220,16 @@ TEST(Sysinfo, RenamesTheColumnsOfVersionOne) {
   EXPECT_EQ(device.Fact("total_l2_chan"), 32);
 }
 
+TEST(Sysinfo, AClockThatMayHaveGroupedDigitsIsUnknown) {
+  const Sample sample("synthetic-mi200");
+  sample.Write("sysinfo.csv", "gpu_arch;max_sclk;hbm_bw\ngfx90a;1.700;1638\n");
+  const Workload unclear = ImportWorkload(sample.Path());
+  EXPECT_EQ(unclear.devices[0].Fact("max_sclk"), std::nullopt);
+  EXPECT_THAT(Notes(unclear, "unreadable_cells"), HasSubstr("1.700"));
+  sample.Replace("sysinfo.csv", "1638", "1638,4");
+  EXPECT_EQ(ImportWorkload(sample.Path()).devices[0].Fact("max_sclk"), 1700);
+}
+
 TEST(Rocprof, ReadsAResultsFileByItself) {
   const Workload workload =
       ImportWorkload(SourcePath("tests/fixtures/formats/rocprof/results.csv"));
@@ -303,6 +327,10 @@ TEST(Collector, AddsUpInstancesAndNeverAPartOfThem) {
   sample.Replace("counters_pmc_perf_0_41.csv", "1,3,7,0,5,SQ_WAVES,9\n", "");
   EXPECT_THAT(Values(ImportWorkload(sample.Path()), "SQ_WAVES"), ElementsAre(kNone, 22));
   EXPECT_THAT(Notes(ImportWorkload(sample.Path()), "partial_sums"), HasSubstr("1 value"));
+
+  Gzip(sample.Path() / "counters_pmc_perf_0_41.csv.gz", sample.Read("counters_pmc_perf_0_41.csv"));
+  sample.Remove("counters_pmc_perf_0_41.csv");
+  EXPECT_THAT(Durations(ImportWorkload(sample.Path())), ElementsAre(100, 300));
 }
 
 class Search : public testing::Test, public TempFolder {

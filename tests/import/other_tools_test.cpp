@@ -55,6 +55,22 @@ TEST(Rocprofv3Csv, ReadsAFolderOrAnyOneOfItsFiles) {
   ExpectTheSampleRun(ImportWorkload(sample.Path() / "41_kernel_trace.csv"));
 }
 
+TEST(Rocprofv3Csv, ARangeWithoutAStartClaimsNoKernel) {
+  const Sample sample("formats/rocprofv3-csv");
+  sample.Replace("41_marker_api_trace.csv", "300,500", "#VALUE!,500");
+  const Workload workload = ImportWorkload(sample.Path());
+  EXPECT_THAT(Ranges(workload), ElementsAre("step", "step", ""));
+  EXPECT_THAT(Notes(workload, "unreadable_cells"), HasSubstr("line 2"));
+}
+
+TEST(Rocprofv3Csv, AClockThatMayHaveGroupedDigitsIsUnknown) {
+  const Sample sample("formats/rocprofv3-csv");
+  sample.Write("41_agent_info.csv", "Node_Id;Name;Max_Engine_Clk_Fcompute\n3;gfx942;2.100\n");
+  const Workload workload = ImportWorkload(sample.Path());
+  EXPECT_EQ(workload.devices[0].Fact("max_sclk"), std::nullopt);
+  EXPECT_THAT(Notes(workload, "unreadable_cells"), HasSubstr("2.100"));
+}
+
 TEST(Rocprofv3Csv, WithoutAnApiTraceARangeClaimsTheKernelsWithItsCorrelationId) {
   const Sample sample("formats/rocprofv3-csv");
   sample.Remove("41_hip_api_trace.csv");

@@ -12,6 +12,7 @@
 #include "import/amd/roofline_csv.hpp"
 #include "import/amd/rotated_wide.hpp"
 #include "import/amd/sysinfo.hpp"
+#include "import/amd/table_path.hpp"
 #include "import/amd/wide_csv.hpp"
 #include "import/amd/wide_layout.hpp"
 #include "import/recording.hpp"
@@ -159,7 +160,7 @@ bool IsComputeWorkload(std::span<const fs::path> files) {
 Workload ReadComputeWorkload(const fs::path& folder, std::span<const fs::path> files,
                              const ImportOptions& options) {
   std::vector<Note> notes;
-  const std::vector<Device> devices = {ReadSysinfo(folder / "sysinfo.csv", notes)};
+  const std::vector<Device> devices = {ReadSysinfo(TablePath(folder / "sysinfo.csv"), notes)};
   const ProfilingConfig config = ReadProfilingConfig(folder / "profiling_config.yaml", notes);
   const Tables tables(files);
   Workload workload;
@@ -177,7 +178,7 @@ Workload ReadComputeWorkload(const fs::path& folder, std::span<const fs::path> f
 
 Workload ReadLoneAmdCsv(const fs::path& path, const ImportOptions& options) {
   std::vector<Note> notes;
-  const fs::path sysinfo = path.parent_path() / "sysinfo.csv";
+  const fs::path sysinfo = TablePath(path.parent_path() / "sysinfo.csv");
   const std::vector<Device> devices = {fs::exists(sysinfo) ? ReadSysinfo(sysinfo, notes)
                                                            : Device()};
   const CounterFilter wanted = WantedCounters(options, devices);

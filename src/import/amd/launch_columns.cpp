@@ -20,15 +20,14 @@ double ReadExtent(const CsvRow& row, const std::array<size_t, 3>& columns) {
   return columns[1] == kNoColumn ? first : first * row.Number(columns[1]) * row.Number(columns[2]);
 }
 
-// "2", "Agent 2" or "GPU 2".
-int32_t ReadGpu(const CsvRow& row, size_t column) {
+}  // namespace
+
+int32_t ReadAgent(const CsvRow& row, size_t column) {
   std::optional<int64_t> id = row.Integer(column);
   if (const std::string_view cell = row.Bare(column); !id)
     id = ParseInteger(cell.substr(cell.rfind(' ') + 1));
   return static_cast<int32_t>(id.value_or(0));
 }
-
-}  // namespace
 
 LaunchColumns::LaunchColumns(const CsvHeader& header)
     : id_(header.Find({"dispatchid", "index"})),
@@ -83,7 +82,7 @@ bool LaunchColumns::Read(const CsvRow& row, Launch& launch) const {
     return false;
   }
   launch.id = *id;
-  launch.gpu_id = ReadGpu(row, gpu_);
+  launch.gpu_id = ReadAgent(row, gpu_);
   launch.process_id = row.Integer(process_).value_or(0);
   launch.thread_id = row.Integer(thread_).value_or(0);
   launch.correlation_id = row.Integer(correlation_).value_or(0);

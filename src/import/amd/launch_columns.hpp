@@ -33,6 +33,9 @@ class LaunchColumns {
   Extent grid_, workgroup_;
 };
 
+// The number in "2", "Agent 2" or "GPU 2".
+int32_t ReadAgent(const CsvRow& row, size_t column);
+
 // Throws NoTableError if the file is no table of launches.
 LaunchColumns FindLaunchColumns(const CsvFile& file);
 

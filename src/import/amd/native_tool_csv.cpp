@@ -6,6 +6,8 @@
 
 #include "import/amd/launch_columns.hpp"
 #include "import/amd/long_csv.hpp"
+#include "import/amd/table_path.hpp"
+#include "import/recording.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;
@@ -14,8 +16,8 @@ namespace {
 constexpr std::string_view kPrefix = "counters_";
 
 fs::path Sibling(const fs::path& counter_file, std::string_view prefix) {
-  return counter_file.parent_path() /
-         (std::string(prefix) + counter_file.filename().string().substr(kPrefix.size()));
+  return TablePath(counter_file.parent_path() /
+                   Format("{}{}.csv", prefix, CsvStem(counter_file).substr(kPrefix.size())));
 }
 
 std::string PassName(const fs::path& counter_file) {
@@ -69,6 +71,7 @@ void ReadProcess(const fs::path& counter_file, int64_t process, RunBuilder& buil
   file.ForEachRow([&](const CsvRow& row) {
     const auto launch = launches.find(row.Integer(id).value_or(-1));
     if (launch == launches.end()) return row.Flag(Flaw::kDanglingRecord);
+    if (row.Bare(name).empty()) return row.Flag(Flaw::kMalformedRow);
     const CounterIndex counter = builder.Counter(row.Bare(name));
     builder.AddInstance(launch->second, counter,
                         builder.IsWanted(counter) ? row.Number(value) : kUnknown);

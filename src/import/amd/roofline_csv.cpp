@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "import/amd/table_path.hpp"
 #include "import/csv/csv_file.hpp"
 
 namespace ridge {
@@ -94,11 +95,11 @@ void DropUnsound(std::string_view arch, Device& measured, std::vector<Note>& not
 }  // namespace
 
 void ReadRooflineCsv(const fs::path& folder, Workload& workload) {
-  if (!fs::exists(folder / kRooflineCsv)) return;
+  const fs::path path = TablePath(folder / kRooflineCsv);
+  if (!fs::exists(path)) return;
   Device& device = workload.devices.front();
   try {
-    Device measured =
-        ReadMeasured(folder / kRooflineCsv, DeviceThatRan(folder, workload), workload.notes);
+    Device measured = ReadMeasured(path, DeviceThatRan(folder, workload), workload.notes);
     DropUnsound(device.arch, measured, workload.notes);
     for (const auto& [name, value] : measured.properties) device.Set(name, value);
   } catch (const Error& error) {

@@ -67,9 +67,12 @@ void ReadProperties(const CsvHeader& header, const CsvRow& row, Device& device) 
     const std::string text = row.Text(i);
     const std::optional<double> number = row.NumberIfAny(i);
     if (name.empty()) continue;
-    if (number && !name.ends_with("version") && !name.ends_with("name") &&
-        !name.ends_with("bios")) {
+    const bool is_text =
+        name.ends_with("version") || name.ends_with("name") || name.ends_with("bios");
+    if (!is_text && number) {
       device.SetFact(name, *number);
+    } else if (!is_text && row.IsAmbiguous(i)) {
+      row.Flag(Flaw::kUnreadableCell, text);
     } else {
       device.Set(name, name == "command" ? MaskSecretsInLine(text) : text);
     }

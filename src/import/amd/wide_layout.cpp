@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "import/amd/counter_names.hpp"
+#include "import/amd/table_path.hpp"
 #include "import/amd/wide_csv.hpp"
 #include "import/run_join.hpp"
 
@@ -19,8 +20,10 @@ constexpr double kSameDurationNs = 16;
 bool HasDuration(const Dispatch& dispatch) { return !std::isnan(dispatch.duration_ns); }
 
 fs::path LevelFile(const fs::path& folder, std::string_view level) {
-  return folder / Format("{}.csv", level);
+  return TablePath(folder / Format("{}.csv", level));
 }
+
+fs::path TimestampsFile(const fs::path& folder) { return TablePath(folder / "timestamps.csv"); }
 
 // A file that the workload can do without: if it is unusable, a note says so.
 std::optional<CsvFile> OpenIfUsable(const fs::path& path, std::vector<Note>& notes) {
@@ -111,7 +114,7 @@ void NoteMissingLevelFiles(const fs::path& folder, std::vector<Note>& notes) {
   for (const std::string_view level : kLevelCounters) {
     const bool expected = fs::exists(folder / "perfmon" / Format("{}.txt", level)) ||
                           (expect_five && level.starts_with("SQ_"));
-    if (expected && !is_present(level)) missing.push_back(LevelFile({}, level));
+    if (expected && !is_present(level)) missing.push_back(Format("{}.csv", level));
   }
   if (missing.empty()) return;
   notes.push_back(
@@ -125,12 +128,12 @@ fs::path TimesFile(const CsvFile& joined, const Workload& workload) {
   const fs::path folder = joined.Path().parent_path();
   const bool rows_dropped =
       workload.dispatches.back().id >= static_cast<int64_t>(workload.dispatches.size());
-  if (!fs::exists(folder / "timestamps.csv") && rows_dropped && joined.Header().Has("obj")) {
+  if (!fs::exists(TimestampsFile(folder)) && rows_dropped && joined.Header().Has("obj")) {
     for (const std::string_view level : kLevelCounters) {
       if (fs::exists(LevelFile(folder, level))) return LevelFile(folder, level);
     }
   }
-  return folder / "timestamps.csv";
+  return TimestampsFile(folder);
 }
 
 }  // namespace
@@ -165,7 +168,7 @@ Workload ReadUnjoinedWideLayout(const std::vector<fs::path>& passes, const Count
   if (runs.empty()) return {.notes = notes};
   Workload workload = JoinRuns(std::move(runs), Duration::kMeanOfRuns, by);
   workload.notes.insert(workload.notes.end(), notes.begin(), notes.end());
-  if (std::optional<Workload> timed = ReadTimes(folder / "timestamps.csv", workload.notes)) {
+  if (std::optional<Workload> timed = ReadTimes(TimestampsFile(folder), workload.notes)) {
     // The passes' own times were not copied from that run, so there is nothing to check.
     if (std::ranges::any_of(timed->dispatches, HasDuration)) {
       for (Dispatch& dispatch : workload.dispatches) CopyTimes({}, dispatch);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "import/limits.hpp"
+
 namespace ridge {
 namespace {
 
@@ -58,6 +60,7 @@ std::optional<CsvHeader> CsvHeader::Parse(std::string_view line,
   size_t size = row.Size();
   while (size > 0 && row.Bare(size - 1).empty()) --size;
   if (size < 2) return std::nullopt;
+  size = std::min(size, limits::kCounters + 1);  // Enough for the file to be refused.
 
   CsvHeader header;
   for (size_t i = 0; i < size; ++i) header.keys_.push_back(ColumnKey(row.Bare(i)));

@@ -83,6 +83,11 @@ std::optional<double> CsvRow::NumberIfAny(size_t column) const {
   return plain ? ParseNumber(*plain) : std::nullopt;
 }
 
+bool CsvRow::IsAmbiguous(size_t column) const {
+  const std::optional<std::string> plain = PlainNumber(Bare(column), DecimalMark::kComma);
+  return plain && ParseNumber(*plain) && !NumberIfAny(column);
+}
+
 double CsvRow::UnusualNumber(size_t column) const {
   if (column == kNoColumn) return kUnknown;
   const std::string_view cell = Bare(column);

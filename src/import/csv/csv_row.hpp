@@ -66,6 +66,8 @@ class CsvRow {
   [[nodiscard]] std::optional<double> NumberIfAny(size_t column) const;
   [[nodiscard]] std::optional<int64_t> Integer(size_t column) const;
   [[nodiscard]] std::optional<Timestamp> Time(size_t column) const;
+  // Whether the cell is like "1.700" in a file that does not show its decimal mark.
+  [[nodiscard]] bool IsAmbiguous(size_t column) const;
 
  private:
   [[nodiscard]] double UnusualNumber(size_t column) const;

@@ -1,6 +1,7 @@
 #include "import/csv/numbers.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 
 #include "base/text.hpp"
@@ -89,6 +90,13 @@ std::optional<Timestamp> ParseTimestamp(std::string_view plain) {
   const double magnitude = std::floor(std::log10(std::max(*value, 1.0)));
   return Timestamp{static_cast<int64_t>(*value), *value - std::floor(*value),
                    std::pow(10.0, magnitude + 1 - digits)};
+}
+
+uint64_t ParseId(std::string_view text) {
+  uint64_t id = 0;
+  const bool is_hex = text.starts_with("0x");
+  std::from_chars(text.data() + (is_hex ? 2 : 0), text.data() + text.size(), id, is_hex ? 16 : 10);
+  return id;
 }
 
 }  // namespace ridge

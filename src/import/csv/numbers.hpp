@@ -51,4 +51,7 @@ struct Timestamp {
 // `plain` is a PlainNumber.
 std::optional<Timestamp> ParseTimestamp(std::string_view plain);
 
+// An address or another opaque number: "0x7f00", or in decimal. 0 if it is neither.
+uint64_t ParseId(std::string_view text);
+
 }  // namespace ridge

@@ -11,6 +11,7 @@
 #include "import/native/layout.hpp"
 #include "import/native/recorded_runs.hpp"
 #include "import/native/workload_assembly.hpp"
+#include "import/recording.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;
@@ -46,15 +47,9 @@ Workload ImportRanks(const fs::path& folder, const native::Manifest& manifest,
 }
 
 void DropUnwantedCounters(const ImportOptions& options, Workload& workload) {
-  if (!options.wanted_counters) return;
-  std::vector<CounterFilter> filters;
-  filters.reserve(workload.devices.size());
-  for (const Device& device : workload.devices) filters.push_back(options.wanted_counters(device));
+  const CounterFilter wanted = WantedCounters(options, workload.devices);
   for (Pass& pass : workload.passes) {
-    std::erase_if(pass.counters, [&](const CounterColumn& column) {
-      return std::ranges::none_of(
-          filters, [&](const CounterFilter& wants) { return !wants || wants(column.name); });
-    });
+    std::erase_if(pass.counters, [&](const CounterColumn& column) { return !wanted(column.name); });
   }
 }
 

@@ -4,6 +4,7 @@
 #include "import/amd/long_csv.hpp"
 #include "import/recording.hpp"
 #include "import/rocprofv3/process_readers.hpp"
+#include "import/rocprofv3/process_trace.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;
@@ -13,6 +14,10 @@ void ReadAgents(CsvFile& file, Agents& agents) {
   file.ForEachRow([&](const CsvRow& row) {
     Agents::Fields fields;
     for (size_t i = 0; i < file.Header().Names().size(); ++i) {
+      if (row.IsAmbiguous(i)) {
+        row.Flag(Flaw::kUnreadableCell, row.Bare(i));
+        continue;
+      }
       const std::optional<int64_t> number = row.Integer(i);
       fields[file.Header().Key(i)] = number ? std::to_string(*number) : row.Text(i);
     }
@@ -43,12 +48,10 @@ void ForEachHostSpan(CsvFile& file, const std::function<void(MarkerRanges::Range
   const CsvHeader& header = file.Header();
   const size_t name = header.Find({"function"});
   const size_t thread = header.Find({"threadid"});
-  const size_t correlation = header.Find({"correlationid"});
-  const size_t start = header.Find({"starttimestamp"});
-  const size_t end = header.Find({"endtimestamp"});
-  file.ForEachRow([&](const CsvRow& row) {
-    visit({row.Text(name), row.Integer(thread).value_or(0), row.Integer(correlation).value_or(0),
-           row.Time(start).value_or(Timestamp()).ns, row.Time(end).value_or(Timestamp()).ns});
+  ForEachCsvRecord(file, [&](const ProcessTrace::Record& record, const CsvRow& row) {
+    if (!record.start_ns || !record.end_ns) return row.Flag(Flaw::kUnreadableCell);
+    visit({row.Text(name), row.Integer(thread).value_or(0), record.correlation_id, *record.start_ns,
+           *record.end_ns});
   });
 }
 

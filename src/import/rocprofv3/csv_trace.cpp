@@ -2,18 +2,12 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "import/amd/launch_columns.hpp"
 #include "import/csv/csv_file.hpp"
 #include "import/rocprofv3/process_trace.hpp"
 
 namespace ridge {
 namespace {
-
-// "2", "Agent 2" or "GPU 2".
-int32_t AgentOf(const CsvRow& row, size_t column) {
-  const std::string_view cell = row.Bare(column);
-  return static_cast<int32_t>(
-      row.Integer(column).value_or(ParseInteger(cell.substr(cell.rfind(' ') + 1)).value_or(0)));
-}
 
 class CsvTrace {
  public:
@@ -23,7 +17,7 @@ class CsvTrace {
     const size_t node = file.Header().Find({"logicalnodeid", "nodeid"});
     const size_t type = file.Header().Find({"agenttype"});
     file.ForEachRow([&](const CsvRow& row) {
-      if (row.Bare(type) == "CPU") cpus_.insert(AgentOf(row, node));
+      if (row.Bare(type) == "CPU") cpus_.insert(ReadAgent(row, node));
     });
   }
 
@@ -40,12 +34,12 @@ class CsvTrace {
     const auto grid = find("gridsizex", "gridsizey", "gridsizez");
     const auto workgroup = find("workgroupsizex", "workgroupsizey", "workgroupsizez");
     const auto registers = find("vgprcount", "accumvgprcount", "sgprcount");
-    ForEachRecord(file, [&](const ProcessTrace::Record& record, const CsvRow& row) {
+    ForEachCsvRecord(file, [&](const ProcessTrace::Record& record, const CsvRow& row) {
       const auto count = [&](size_t column) { return row.Integer(column).value_or(0); };
       const auto counts = [&](const std::array<size_t, 3>& columns) {
         return std::array{count(columns[0]), count(columns[1]), count(columns[2])};
       };
-      trace_.AddKernel(record, {row.Text(name), AgentOf(row, agent), count(queue), counts(grid),
+      trace_.AddKernel(record, {row.Text(name), ReadAgent(row, agent), count(queue), counts(grid),
                                 counts(workgroup), count(lds), count(scratch), counts(registers)});
     });
   }
@@ -57,9 +51,9 @@ class CsvTrace {
     const size_t direction = file.Header().Find({"direction"});
     const size_t source = file.Header().Find({"sourceagentid"});
     const size_t destination = file.Header().Find({"destinationagentid"});
-    ForEachRecord(file, [&](const ProcessTrace::Record& record, const CsvRow& row) {
-      trace_.AddCopy(record, row.Bare(direction), AgentOf(row, source), AgentOf(row, destination),
-                     0);
+    ForEachCsvRecord(file, [&](const ProcessTrace::Record& record, const CsvRow& row) {
+      trace_.AddCopy(record, row.Bare(direction), ReadAgent(row, source),
+                     ReadAgent(row, destination), 0);
     });
   }
 
@@ -68,13 +62,13 @@ class CsvTrace {
     const size_t agent = file.Header().Find({"agentid"});
     const size_t size = file.Header().Find({"allocationsize"});
     const size_t address = file.Header().Find({"address"});
-    ForEachRecord(file, [&](const ProcessTrace::Record& record, const CsvRow& row) {
+    ForEachCsvRecord(file, [&](const ProcessTrace::Record& record, const CsvRow& row) {
       const std::string_view label = row.Bare(agent);
       const bool is_host = label.starts_with("CPU") ||
-                           (!label.starts_with("GPU") && cpus_.contains(AgentOf(row, agent)));
+                           (!label.starts_with("GPU") && cpus_.contains(ReadAgent(row, agent)));
       trace_.AddAllocation({record, row.Bare(operation).ends_with("FREE"),
-                            ParseAddress(row.Bare(address)), row.Integer(size).value_or(0),
-                            is_host ? std::nullopt : std::optional(AgentOf(row, agent))});
+                            ParseId(row.Bare(address)), row.Integer(size).value_or(0),
+                            is_host ? std::nullopt : std::optional(ReadAgent(row, agent))});
     });
   }
 
@@ -83,25 +77,10 @@ class CsvTrace {
     const size_t name = file.Header().Find({"function"});
     const size_t process = file.Header().Find({"processid"});
     const size_t thread = file.Header().Find({"threadid"});
-    ForEachRecord(file, [&](const ProcessTrace::Record& record, const CsvRow& row) {
+    ForEachCsvRecord(file, [&](const ProcessTrace::Record& record, const CsvRow& row) {
       int32_t& pid = trace_.GetProcess().pid;
       pid = static_cast<int32_t>(row.Integer(process).value_or(pid));
       (trace_.*add)(record, row.Integer(thread).value_or(0), row.Text(name));
-    });
-  }
-
-  static void ForEachRecord(
-      CsvFile& file, const std::function<void(const ProcessTrace::Record&, const CsvRow&)>& visit) {
-    const size_t start = file.Header().Find({"starttimestamp"});
-    const size_t end = file.Header().Find({"endtimestamp"});
-    const size_t correlation = file.Header().Find({"correlationid"});
-    file.ForEachRow([&](const CsvRow& row) {
-      // One that a spreadsheet has rounded is no time.
-      const auto time = [&](size_t column) {
-        const std::optional<Timestamp> read = row.Time(column);
-        return read && read->resolution_ns <= 1 ? std::optional(read->ns) : std::nullopt;
-      };
-      visit({time(start), time(end), row.Integer(correlation).value_or(0)}, row);
     });
   }
 
@@ -110,6 +89,24 @@ class CsvTrace {
 };
 
 }  // namespace
+
+void ForEachCsvRecord(
+    CsvFile& file, const std::function<void(const ProcessTrace::Record&, const CsvRow&)>& visit) {
+  const size_t start = file.Header().Find({"starttimestamp"});
+  const size_t end = file.Header().Find({"endtimestamp"});
+  const size_t correlation = file.Header().Find({"correlationid"});
+  file.ForEachRow([&](const CsvRow& row) {
+    // A spreadsheet's row of totals has times too.
+    if (correlation != kNoColumn && row.Bare(correlation).empty())
+      return row.Flag(Flaw::kMalformedRow);
+    // One that a spreadsheet has rounded is no time.
+    const auto time = [&](size_t column) {
+      const std::optional<Timestamp> read = row.Time(column);
+      return read && read->resolution_ns <= 1 ? std::optional(read->ns) : std::nullopt;
+    };
+    visit({time(start), time(end), row.Integer(correlation).value_or(0)}, row);
+  });
+}
 
 void ReadCsvTrace(const ProcessCsvFiles& files, const timeline::Process& process,
                   TraceBuilder& builder) {

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "base/format.hpp"
+#include "import/csv/numbers.hpp"
 #include "import/json_records.hpp"
 #include "import/rocprofv3/process_trace.hpp"
 
@@ -98,7 +99,7 @@ class Section {
     const Agent agent = agents_[CountAt(record, "agent_id.handle")];
     const std::string_view address = record.Text("address");
     trace_.AddAllocation({RecordOf(record), OperationOf(record).ends_with("FREE"),
-                          ParseAddress(address.empty() ? record.Text("address.handle") : address),
+                          ParseId(address.empty() ? record.Text("address.handle") : address),
                           CountAt(record, "allocation_size"),
                           agent.is_gpu ? std::optional(agent.id) : std::nullopt});
   }

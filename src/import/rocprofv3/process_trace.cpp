@@ -1,7 +1,6 @@
 #include "import/rocprofv3/process_trace.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <unordered_map>
 
 #include "base/format.hpp"
@@ -137,14 +136,6 @@ void ProcessTrace::Finish(std::string_view file_name) {
   builder_.AddNotes(
       {{"untimed_events", Format("{}: the timeline leaves out {} with no sound times.", file_name,
                                  Count(untimed_, "record"))}});
-}
-
-uint64_t ParseAddress(std::string_view text) {
-  uint64_t address = 0;
-  const bool is_hex = text.starts_with("0x");
-  std::from_chars(text.data() + (is_hex ? 2 : 0), text.data() + text.size(), address,
-                  is_hex ? 16 : 10);
-  return address;
 }
 
 }  // namespace ridge

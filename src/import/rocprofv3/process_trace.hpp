@@ -14,6 +14,8 @@
 
 namespace ridge {
 
+class CsvRow;
+
 // Puts what rocprofv3 traced in one process on a timeline, whichever form it was written in.
 class ProcessTrace {
  public:
@@ -71,8 +73,9 @@ class ProcessTrace {
   uint64_t untimed_ = 0;
 };
 
-// "0x7f00", or a plain number.
-uint64_t ParseAddress(std::string_view text);
+// The sound rows of any of the CSV files that hold a trace.
+void ForEachCsvRecord(CsvFile& file,
+                      const std::function<void(const ProcessTrace::Record&, const CsvRow&)>& visit);
 
 // Each reads its form of rocprofv3's output. `process` stands for what that does not say.
 void ReadCsvTrace(const ProcessCsvFiles& files, const timeline::Process& process,

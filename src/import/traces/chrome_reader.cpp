@@ -1,4 +1,3 @@
-#include <charconv>
 #include <cmath>
 #include <unordered_map>
 
@@ -29,13 +28,6 @@ std::optional<int64_t> Nanoseconds(std::string_view microseconds) {
   const std::optional<Timestamp> time = ParseTimestamp(microseconds);
   if (!time || time->ns >= limits::kLatestNs / 1000) return std::nullopt;
   return time->ns * 1000 + std::llround(time->fraction * 1000);
-}
-
-uint64_t FlowOf(std::string_view id) {
-  uint64_t flow = 0;
-  const bool is_hex = id.starts_with("0x");
-  std::from_chars(id.data() + (is_hex ? 2 : 0), id.data() + id.size(), flow, is_hex ? 16 : 10);
-  return flow;
 }
 
 // torch.profiler marks its own start and end in processes that it makes up.
@@ -115,7 +107,7 @@ class ChromeEvents {
     event_.time_ns = time_ns;
     event_.category = record.Text("cat");
     event_.name = record.Text("name");
-    event_.flow = FlowOf(record.Text("bind_id"));
+    event_.flow = ParseId(record.Text("bind_id"));
     event_.arguments.clear();
     for (const JsonField& field : record.fields) {
       if (!field.path.starts_with(kArguments)) continue;
