@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "isa/rules.hpp"
 #include "isa/source_lines.hpp"
 #include "workload/kernel_name.hpp"
 
@@ -36,9 +37,9 @@ Figures FiguresOf(const isa::Inspection& inspection) {
 
 Figures FindingsOf(const isa::Inspection& inspection) {
   Figures figures;
-  for (const std::string_view rule : isa::kRuleNames) figures.emplace_back(rule, 0);
+  for (const isa::Rule& rule : isa::Rules()) figures.emplace_back(rule.name, 0);
   for (const isa::Finding& finding : inspection.findings) {
-    *figures[static_cast<size_t>(finding.rule)].second += finding.instructions.size();
+    *figures[finding.rule - isa::Rules().data()].second += finding.instructions.size();
   }
   return figures;
 }

@@ -10,6 +10,7 @@
 #include "cli/database_access.hpp"
 #include "cli/report_output.hpp"
 #include "cli/selection_options.hpp"
+#include "isa/rules.hpp"
 #include "report/code_json.hpp"
 #include "report/code_text.hpp"
 #include "report/summary_text.hpp"
@@ -21,7 +22,11 @@ namespace {
 
 constexpr int kMatched = 3;
 
-std::string RuleList() { return Join({isa::kRuleNames.begin(), isa::kRuleNames.end()}, ", "); }
+std::string RuleList() {
+  std::vector<std::string> names;
+  for (const isa::Rule& rule : isa::Rules()) names.emplace_back(rule.name);
+  return Join(names, ", ");
+}
 
 bool ChoosesLaunches(const Selection& selection) {
   return !selection.launches.empty() || !selection.dispatches.empty() ||
@@ -81,7 +86,7 @@ class IsaCommand : public Command {
     const std::string given = ToLower(Join(failing_rules_, ","));
     failing_rules_.clear();
     for (const std::string_view rule : Split(given, ',')) {
-      if (std::ranges::count(isa::kRuleNames, rule) > 0) {
+      if (std::ranges::count(isa::Rules(), rule, &isa::Rule::name) > 0) {
         failing_rules_.emplace_back(rule);
       } else if (!given.empty()) {
         throw UsageError("--fail-on takes {}, not '{}'", RuleList(), rule);
@@ -172,7 +177,7 @@ class IsaCommand : public Command {
     size_t matches = 0;
     for (const FunctionReport& function : report.functions) {
       for (const isa::Finding& finding : function.inspection.findings) {
-        matches += std::ranges::count(failing_rules_, Name(finding.rule)) > 0 ? 1 : 0;
+        matches += std::ranges::count(failing_rules_, finding.rule->name) > 0 ? 1 : 0;
       }
     }
     if (matches > 0) {

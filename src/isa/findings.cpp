@@ -5,9 +5,6 @@
 #include <map>
 #include <tuple>
 
-#include "isa/finding_text.hpp"
-#include "isa/rules.hpp"
-
 namespace ridge::isa {
 namespace {
 
@@ -27,25 +24,23 @@ std::vector<PlaceId> CitedPlaces(const Evidence& evidence) {
   return places;
 }
 
-std::vector<Finding> GroupByLine(const Evidence& evidence, const std::vector<Instance>& instances) {
-  const std::vector<PlaceId> places = CitedPlaces(evidence);
-  std::vector<Finding> findings;
-  std::map<std::tuple<Rule, std::pair<FileId, uint32_t>, uint32_t>, size_t> index_of;
-  for (const Instance& instance : instances) {
+void AddByLine(const Rule& rule, const Evidence& evidence, std::span<const PlaceId> places,
+               std::vector<Finding>& findings) {
+  std::map<std::pair<std::pair<FileId, uint32_t>, uint32_t>, size_t> index_of;
+  for (const Instance& instance : rule.find(evidence)) {
     const PlaceId place = places[instance.cited];
     const uint32_t depth = evidence.flow.Depth(instance.loop);
     // Without a line, each loop is a place of its own.
     const auto [known, is_new] =
-        index_of.try_emplace({instance.rule, evidence.module.sources[place].Line(),
+        index_of.try_emplace({evidence.module.sources[place].Line(),
                               place == kNoPlace ? instance.loop : depth},
                              findings.size());
-    if (is_new) findings.push_back({.rule = instance.rule, .place = place, .loop_depth = depth});
+    if (is_new) findings.push_back({.rule = &rule, .place = place, .loop_depth = depth});
     Finding& finding = findings[known->second];
     finding.instructions.push_back(instance.instruction);
     finding.loads.insert(finding.loads.end(), instance.loads.begin(), instance.loads.end());
     finding.cycles += instance.cycles;
   }
-  return findings;
 }
 
 void SortUnique(std::vector<InstructionIndex>& indices) {
@@ -57,17 +52,15 @@ void Weigh(const Inspection& inspection, std::vector<Finding>& findings) {
   // Other waves hide a wait, but only in part, as those of a workgroup tend to wait together.
   const double hiding =
       std::sqrt(inspection.occupancy ? std::max(inspection.occupancy->waves, 1U) : 1);
-  std::vector<double> heaviest(kDeepestLoop + 1);  // At each depth, of all but spills.
+  std::vector<double> heaviest(kDeepestLoop + 1);  // At each depth, of those to be explained.
   for (Finding& finding : findings) {
     finding.weight = static_cast<double>(finding.cycles) * Frequency(finding.loop_depth);
-    if (finding.rule == Rule::kMemoryWait || finding.rule == Rule::kLdsWait)
-      finding.weight /= hiding;
-    if (finding.rule == Rule::kSpill) continue;
+    if (!finding.loads.empty()) finding.weight /= hiding;
+    if (finding.rule->explains_others) continue;
     heaviest[finding.loop_depth] = std::max(heaviest[finding.loop_depth], finding.weight);
   }
-  // A compiler that is out of registers also gives up on scheduling, so spills explain the rest.
   for (Finding& finding : findings) {
-    if (finding.rule != Rule::kSpill) continue;
+    if (!finding.rule->explains_others) continue;
     finding.weight +=
         *std::max_element(heaviest.begin(), heaviest.begin() + finding.loop_depth + 1);
   }
@@ -81,11 +74,13 @@ bool IsWorse(const Finding& a, const Finding& b) {
 }
 
 std::vector<Finding> ApplyRules(const Evidence& evidence) {
-  std::vector<Finding> findings = GroupByLine(evidence, FindInstances(evidence));
+  const std::vector<PlaceId> places = CitedPlaces(evidence);
+  std::vector<Finding> findings;
+  for (const Rule& rule : Rules()) AddByLine(rule, evidence, places, findings);
   for (Finding& finding : findings) {
     SortUnique(finding.instructions);
     SortUnique(finding.loads);
-    finding.message = Describe(evidence, finding);
+    finding.message = finding.rule->describe(evidence, finding);
   }
   Weigh(evidence.inspection, findings);
   std::ranges::stable_sort(findings, IsWorse);

@@ -1,21 +1,10 @@
 #pragma once
 
-#include <span>
-#include <string_view>
 #include <vector>
 
-#include "isa/inspection.hpp"
+#include "isa/rules.hpp"
 
 namespace ridge::isa {
-
-// What the rules look at. `inspection` is complete but for its findings.
-struct Evidence {
-  const Module& module;
-  const Function& function;
-  std::span<const Operation> operations;
-  const ControlFlow& flow;
-  const Inspection& inspection;
-};
 
 // The worst first.
 std::vector<Finding> ApplyRules(const Evidence& evidence);

@@ -16,26 +16,11 @@
 // Everything that is known about one function. Every view draws this.
 namespace ridge::isa {
 
-enum class Rule : uint8_t {
-  kSpill,
-  kScalarSpill,
-  kStackArray,
-  kMemoryWait,
-  kLdsWait,
-  kMatrixNops,
-  kNarrowLoads,
-  kFp64,
-  kDivision,
-};
-inline constexpr auto kRuleNames = std::to_array<std::string_view>(
-    {"spill", "scalar_spill", "stack_array", "vmem_wait", "lds_wait", "matrix_nops", "narrow_loads",
-     "fp64", "division"});
-
-inline std::string_view Name(Rule rule) { return kRuleNames[static_cast<size_t>(rule)]; }
+struct Rule;
 
 // All that one rule finds on one source line at one loop depth.
 struct Finding {
-  Rule rule = Rule::kSpill;
+  const Rule* rule = nullptr;  // One of Rules().
   PlaceId place = kNoPlace;  // With the callers of its first instance.
   uint32_t loop_depth = 0;
   std::vector<InstructionIndex> instructions;  // Those that it counts, in order.

@@ -1,11 +1,17 @@
+// Each rule of `ridge isa`: what it finds, how it says so, and its row in the table at the end.
 #include "isa/rules.hpp"
 
 #include <algorithm>
 #include <bitset>
 #include <tuple>
 
+#include "base/format.hpp"
+#include "base/text.hpp"
+
 namespace ridge::isa {
 namespace {
+
+using Instances = std::vector<Instance>;
 
 // Rough costs in cycles, which serve only to rank findings.
 constexpr uint64_t kScratchCycles = 64;
@@ -15,202 +21,300 @@ constexpr uint64_t kDivisionCycles = 48;
 
 constexpr int kWidestLoadBytes = 16;
 
-class Rules {
- public:
-  explicit Rules(const Evidence& evidence)
-      : evidence_(evidence), operations_(evidence.operations), flow_(evidence.flow) {}
+Instance At(const Evidence& evidence, InstructionIndex index, uint64_t cycles,
+            InstructionIndex cited) {
+  return {index, cited, evidence.inspection.steps[index].loop, cycles};
+}
 
-  std::vector<Instance> Apply() {
-    FindScratch();
-    FindScalarSpills();
-    FindExposedWaits(Rule::kMemoryWait);
-    FindExposedWaits(Rule::kLdsWait);
-    for (const Block& block : flow_.blocks) {
-      FindMatrixNops(block);
-      FindNarrowLoads(block);
-    }
-    FindSlowArithmetic();
-    return std::move(instances_);
+// The instructions whose operation `matches`, at `cycles` each.
+template <typename Matches>
+Instances Each(const Evidence& evidence, uint64_t cycles, Matches matches) {
+  Instances found;
+  for (InstructionIndex i = 0; i < evidence.operations.size(); ++i) {
+    if (matches(evidence.operations[i])) found.push_back(At(evidence, i, cycles, i));
   }
+  return found;
+}
 
- private:
-  void Add(Rule rule, InstructionIndex index, uint64_t cycles, InstructionIndex cited = kNone) {
-    instances_.push_back({rule, index, cited == kNone ? index : cited,
-                          evidence_.inspection.steps[index].loop, cycles});
+// "3 stores and 1 reload".
+std::string StoresAnd(std::string_view load_noun, const Evidence& evidence,
+                      const Finding& finding) {
+  const size_t stores = std::ranges::count_if(finding.instructions, [&](InstructionIndex i) {
+    return evidence.operations[i].is_store || evidence.operations[i].trait == Trait::kLaneWrite;
+  });
+  const size_t loads = finding.instructions.size() - stores;
+  if (stores == 0 || loads == 0) return Count(stores + loads, loads == 0 ? "store" : load_noun);
+  return Format("{} and {}", Count(stores, "store"), Count(loads, load_noun));
+}
+
+Instances FindSpills(const Evidence& evidence) {
+  return Each(evidence, kScratchCycles, [](const Operation& one) { return one.is_spill; });
+}
+
+std::string DescribeSpills(const Evidence& evidence, const Finding& finding) {
+  return Format("Registers spill to scratch memory: {}.", StoresAnd("reload", evidence, finding));
+}
+
+// Scalar registers spill into the lanes of vector registers that are set aside for them.
+Instances FindScalarSpills(const Evidence& evidence) {
+  if (evidence.function.resources.sgpr_spills.value_or(0) == 0) return {};
+  std::bitset<kRegisterCount> holds_lanes;
+  for (const Operation& operation : evidence.operations) {
+    if (operation.trait == Trait::kLaneWrite) holds_lanes[operation.registers[0].first] = true;
   }
+  return Each(evidence, kIssueCycles, [&](const Operation& one) {
+    return (one.trait == Trait::kLaneWrite || one.trait == Trait::kLaneRead) &&
+           holds_lanes[one.registers[0].first];
+  });
+}
 
-  void FindScratch() {
-    for (InstructionIndex i = 0; i < operations_.size(); ++i) {
-      if (operations_[i].kind != Kind::kScratch) continue;
-      Add(operations_[i].is_spill ? Rule::kSpill : Rule::kStackArray, i, kScratchCycles);
-    }
+std::string DescribeScalarSpills(const Evidence& evidence, const Finding& finding) {
+  return Format("Scalar registers spill to vector lanes: {}.",
+                StoresAnd("reload", evidence, finding));
+}
+
+Instances FindStackArrays(const Evidence& evidence) {
+  return Each(evidence, kScratchCycles,
+              [](const Operation& one) { return one.kind == Kind::kScratch && !one.is_spill; });
+}
+
+std::string DescribeStackArrays(const Evidence& evidence, const Finding& finding) {
+  return Format("An array or struct lives in scratch memory: {}.",
+                StoresAnd("load", evidence, finding));
+}
+
+// Whether there is too little work to hide the loads, and moving them up could add to it.
+bool IsExposed(const Evidence& evidence, const Wait& wait) {
+  constexpr uint32_t kFewestInstructionsToOverlap = 12;
+  const uint32_t latency = Latency(evidence.module.vendor, wait.kind);
+  if (!wait.is_full || wait.stall_cycles * 2 < latency) return false;
+  if (wait.cycles_between * 2 > latency) return false;
+  // A loop's last loads have to drain after it, and scalar loads outside loops are arguments.
+  if (wait.loop != evidence.inspection.steps[wait.loads.back()].loop) return false;
+  if (wait.loop == kNone) return wait.kind != Kind::kConstant;
+  const bool overlaps_most_of_loop =
+      wait.instructions_between >= kFewestInstructionsToOverlap &&
+      wait.cycles_between * 5 >= evidence.flow.loops[wait.loop].cycles * 3;
+  return !overlaps_most_of_loop;
+}
+
+template <Kind... kKinds>
+Instances FindExposedWaits(const Evidence& evidence) {
+  Instances found;
+  for (const Wait& wait : evidence.inspection.waits) {
+    if (((wait.kind != kKinds) && ...) || !IsExposed(evidence, wait)) continue;
+    found.push_back(
+        {wait.instruction, wait.loads.back(), wait.loop, wait.stall_cycles, wait.loads});
   }
+  // Every kernel has to wait for its input once.
+  const auto is_that_once = [&](const Instance& instance) {
+    return instance.loop == kNone && instance.cited == found.back().cited;
+  };
+  if (std::ranges::all_of(found, is_that_once)) found.clear();
+  return found;
+}
 
-  // Scalar registers spill into the lanes of vector registers that are set aside for them.
-  void FindScalarSpills() {
-    if (evidence_.function.resources.sgpr_spills.value_or(0) == 0) return;
-    std::bitset<kRegisterCount> holds_lanes;
-    for (const Operation& operation : operations_) {
-      if (operation.trait == Trait::kLaneWrite) holds_lanes[operation.registers[0].first] = true;
-    }
-    for (InstructionIndex i = 0; i < operations_.size(); ++i) {
-      const Operation& operation = operations_[i];
-      const bool moves_lane =
-          operation.trait == Trait::kLaneWrite || operation.trait == Trait::kLaneRead;
-      if (moves_lane && holds_lanes[operation.registers[0].first])
-        Add(Rule::kScalarSpill, i, operation.cycles);
-    }
-  }
-
-  // Whether there is too little work to hide the loads, and moving them up could add to it.
-  [[nodiscard]] bool IsExposed(const Wait& wait) const {
-    constexpr uint32_t kFewestInstructionsToOverlap = 12;
-    const uint32_t latency = Latency(evidence_.module.vendor, wait.kind);
-    if (!wait.is_full || wait.stall_cycles * 2 < latency) return false;
-    if (wait.cycles_between * 2 > latency) return false;
-    // A loop's last loads have to drain after it, and scalar loads outside loops are arguments.
-    if (wait.loop != evidence_.inspection.steps[wait.loads.back()].loop) return false;
-    if (wait.loop == kNone) return wait.kind != Kind::kConstant;
-    const bool overlaps_most_of_loop = wait.instructions_between >= kFewestInstructionsToOverlap &&
-                                       wait.cycles_between * 5 >= flow_.loops[wait.loop].cycles * 3;
-    return !overlaps_most_of_loop;
-  }
-
-  void FindExposedWaits(Rule rule) {
-    const size_t first = instances_.size();
-    for (const Wait& wait : evidence_.inspection.waits) {
-      const bool is_of_rule = rule == Rule::kLdsWait
-                                  ? wait.kind == Kind::kLds
-                                  : wait.kind == Kind::kMemory || wait.kind == Kind::kConstant;
-      if (!is_of_rule || !IsExposed(wait)) continue;
-      instances_.push_back(
-          {rule, wait.instruction, wait.loads.back(), wait.loop, wait.stall_cycles, wait.loads});
-    }
-    // Every kernel has to wait for its input once.
-    const auto is_that_once = [&](const Instance& instance) {
-      return instance.loop == kNone && instance.cited == instances_.back().cited;
-    };
-    if (std::ranges::all_of(std::span(instances_).subspan(first), is_that_once))
-      instances_.resize(first);
-  }
-
-  // In a loop, the block's last matrix instruction is followed by its first.
-  void FindMatrixNops(const Block& block) {
-    const auto is_matrix = [&](InstructionIndex i) { return operations_[i].kind == Kind::kMatrix; };
-    InstructionIndex last = block.end;
-    while (last > block.begin && !is_matrix(last - 1)) --last;
-    if (last-- == block.begin) return;
-    const bool repeats = block.loop != kNone;
-    InstructionIndex previous = repeats ? last : kNone;
-    for (InstructionIndex i = block.begin; i < (repeats ? block.end : last); ++i) {
-      if (is_matrix(i)) previous = i;
-      if (operations_[i].kind != Kind::kNop || previous == kNone) continue;
-      // One wait state around the loop's branch is lost in the cost of the branch.
-      if (previous == last && operations_[i].cycles == kIssueCycles) continue;
-      // The compiler's no-ops just inherit a line, and wait for the matrix instruction before them.
-      const auto& code = evidence_.function.instructions;
-      const bool has_own_line =
-          code[i].place != kNoPlace && i > 0 && code[i].place != code[i - 1].place;
-      const bool is_with_next =
-          i + 1 < block.end && is_matrix(i + 1) && code[i].place == code[i + 1].place;
-      Add(Rule::kMatrixNops, i, operations_[i].cycles, has_own_line || is_with_next ? i : previous);
-    }
-  }
-
-  // Loads of neighbouring bytes from one address that a single load could fetch.
-  void FindNarrowLoads(const Block& block) {
-    struct Load {
-      std::tuple<Kind, uint32_t, InstructionIndex>
-          address;  // With the last change to its registers.
-      int64_t offset;
-      InstructionIndex index;
-    };
-    std::vector<Load> loads;
-    for (InstructionIndex i = block.begin; i < block.end; ++i) {
-      const Operation& operation = operations_[i];
-      if (operation.is_load && operation.bytes > 0 && operation.bytes < kWidestLoadBytes &&
-          (operation.kind == Kind::kMemory || operation.kind == Kind::kLds)) {
-        loads.push_back({{operation.kind, operation.base, LastChangeToAddress(operation)},
-                         operation.offset,
-                         i});
-      }
-      for (const RegisterRange& range : operation.Registers()) {
-        if (range.is_written) std::fill_n(&last_write_[range.first], range.count, i);
-      }
-    }
-    std::ranges::sort(loads, {}, [](const Load& load) {
-      return std::tie(load.address, load.offset, load.index);
-    });
-    for (size_t begin = 0, end = 0; begin < loads.size(); begin = end) {
-      const Load& first = loads[begin];
-      int bytes = 0;
-      while (end < loads.size() && loads[end].address == first.address &&
-             loads[end].offset == first.offset + bytes &&
-             bytes + operations_[loads[end].index].bytes <= kWidestLoadBytes) {
-        bytes += operations_[loads[end++].index].bytes;
-      }
-      const uint64_t cycles =
-          operations_[first.index].kind == Kind::kLds ? kIssueCycles : kNarrowMemoryCycles;
-      for (size_t i = begin; i < end && end - begin > 1; ++i) {
-        Add(Rule::kNarrowLoads, loads[i].index, i == begin ? 0 : cycles, first.index);
-      }
+std::string DescribeWaits(const Evidence& evidence, const Finding& finding) {
+  const Wait* worst = nullptr;
+  for (const InstructionIndex index : finding.instructions) {
+    for (const Wait& wait : evidence.inspection.WaitsAt(index)) {
+      if (!std::ranges::binary_search(finding.loads, wait.loads.back())) continue;
+      if (!worst || wait.stall_cycles > worst->stall_cycles) worst = &wait;
     }
   }
+  const SourceMap& sources = evidence.module.sources;
+  const PlaceId waiter = sources.Cited(evidence.function.instructions[worst->instruction].place);
+  const bool is_elsewhere =
+      waiter != kNoPlace && sources[waiter].Line() != sources[finding.place].Line();
+  return Format("{}{} for {}, with {} in between.", Count(finding.instructions.size(), "full wait"),
+                is_elsewhere ? Format(" (at {})", sources.ShortText(waiter)) : "",
+                Count(finding.loads.size(), worst->kind == Kind::kLds        ? "LDS read"
+                                            : worst->kind == Kind::kConstant ? "scalar load"
+                                                                             : "load"),
+                WorkBetween(*worst));
+}
 
-  [[nodiscard]] InstructionIndex LastChangeToAddress(const Operation& load) const {
+// In a loop, the block's last matrix instruction is followed by its first.
+void AddMatrixNops(const Evidence& evidence, const Block& block, Instances& found) {
+  const std::span<const Operation> operations = evidence.operations;
+  const auto is_matrix = [&](InstructionIndex i) { return operations[i].kind == Kind::kMatrix; };
+  InstructionIndex last = block.end;
+  while (last > block.begin && !is_matrix(last - 1)) --last;
+  if (last-- == block.begin) return;
+  const bool repeats = block.loop != kNone;
+  InstructionIndex previous = repeats ? last : kNone;
+  for (InstructionIndex i = block.begin; i < (repeats ? block.end : last); ++i) {
+    if (is_matrix(i)) previous = i;
+    if (operations[i].kind != Kind::kNop || previous == kNone) continue;
+    // One wait state around the loop's branch is lost in the cost of the branch.
+    if (previous == last && operations[i].cycles == kIssueCycles) continue;
+    // The compiler's no-ops just inherit a line, and wait for the matrix instruction before them.
+    const auto& code = evidence.function.instructions;
+    const bool has_own_line =
+        code[i].place != kNoPlace && i > 0 && code[i].place != code[i - 1].place;
+    const bool is_with_next =
+        i + 1 < block.end && is_matrix(i + 1) && code[i].place == code[i + 1].place;
+    found.push_back(
+        At(evidence, i, operations[i].cycles, has_own_line || is_with_next ? i : previous));
+  }
+}
+
+Instances FindMatrixNops(const Evidence& evidence) {
+  Instances found;
+  for (const Block& block : evidence.flow.blocks) AddMatrixNops(evidence, block, found);
+  return found;
+}
+
+std::string DescribeMatrixNops(const Evidence& /*evidence*/, const Finding& finding) {
+  return Format("{} between matrix instructions: {}, or {} cycles lost.",
+                Count(finding.instructions.size(), "no-op"),
+                Count(finding.cycles / kIssueCycles, "wait state"), finding.cycles);
+}
+
+struct NarrowLoad {
+  // Its block, kind and base, and the last change to its address registers.
+  std::tuple<InstructionIndex, Kind, uint32_t, InstructionIndex> address;
+  int64_t offset;
+  InstructionIndex index;
+};
+
+// Sorted, so that neighbours in memory are neighbours here.
+std::vector<NarrowLoad> NarrowLoadsOf(const Evidence& evidence) {
+  std::array<InstructionIndex, kRegisterCount> last_write{};
+  const auto last_change = [&](const Operation& load) {
     InstructionIndex last = 0;
     for (const RegisterRange& range : load.Registers()) {
       for (uint32_t r = range.first; !range.is_written && r < range.End(); ++r)
-        last = std::max(last, last_write_[r]);
+        last = std::max(last, last_write[r]);
     }
     return last;
-  }
-
-  // Whether any FP64 is a stray among FP32, and not what the kernel is about.
-  [[nodiscard]] bool IsMainlyFp32() const {
-    size_t fp32 = 0;
-    size_t fp64 = 0;
-    bool widens = false;
-    bool narrows = false;
-    bool may_store_doubles = false;
-    for (const Operation& operation : operations_) {
-      fp32 += operation.trait == Trait::kFp32 ? 1 : 0;
-      fp64 += operation.trait == Trait::kFp64 || operation.trait == Trait::kFp64Division ? 1 : 0;
-      widens = widens || operation.trait == Trait::kWidening;
-      narrows = narrows || operation.trait == Trait::kNarrowing;
-      may_store_doubles = may_store_doubles || (operation.kind == Kind::kMemory &&
-                                                operation.is_store && operation.bytes >= 8);
-    }
-    // Division and library functions have a little FP32 in them, whatever their type.
-    constexpr size_t kOverwhelming = 8;
-    return fp32 >= (widens || narrows ? 1 : kOverwhelming) * fp64 ||
-           (widens && narrows && !may_store_doubles);
-  }
-
-  void FindSlowArithmetic() {
-    const bool is_fp32 = IsMainlyFp32();
-    for (InstructionIndex i = 0; i < operations_.size(); ++i) {
-      const Trait trait = operations_[i].trait;
-      if (trait == Trait::kIntegerDivision && evidence_.inspection.steps[i].loop != kNone) {
-        Add(Rule::kDivision, i, kDivisionCycles);
+  };
+  std::vector<NarrowLoad> loads;
+  for (const Block& block : evidence.flow.blocks) {
+    for (InstructionIndex i = block.begin; i < block.end; ++i) {
+      const Operation& one = evidence.operations[i];
+      if (one.is_load && one.bytes > 0 && one.bytes < kWidestLoadBytes &&
+          (one.kind == Kind::kMemory || one.kind == Kind::kLds)) {
+        loads.push_back({{block.begin, one.kind, one.base, last_change(one)}, one.offset, i});
       }
-      if (!is_fp32) continue;
-      if (trait == Trait::kFloatDivision || trait == Trait::kFp64Division)
-        Add(Rule::kDivision, i, kDivisionCycles);
-      if (trait == Trait::kFp64 || trait == Trait::kWidening || trait == Trait::kNarrowing)
-        Add(Rule::kFp64, i, kFp64Cycles);
+      for (const RegisterRange& range : one.Registers()) {
+        if (range.is_written) std::fill_n(&last_write[range.first], range.count, i);
+      }
     }
   }
+  std::ranges::sort(loads, {}, [](const NarrowLoad& load) {
+    return std::tie(load.address, load.offset, load.index);
+  });
+  return loads;
+}
 
-  const Evidence& evidence_;
-  std::span<const Operation> operations_;
-  const ControlFlow& flow_;
-  std::array<InstructionIndex, kRegisterCount> last_write_{};
-  std::vector<Instance> instances_;
-};
+// Loads of neighbouring bytes from one address that a single load could fetch.
+Instances FindNarrowLoads(const Evidence& evidence) {
+  const std::span<const Operation> operations = evidence.operations;
+  const std::vector<NarrowLoad> loads = NarrowLoadsOf(evidence);
+  Instances found;
+  for (size_t begin = 0, end = 0; begin < loads.size(); begin = end) {
+    const NarrowLoad& first = loads[begin];
+    int bytes = 0;
+    while (end < loads.size() && loads[end].address == first.address &&
+           loads[end].offset == first.offset + bytes &&
+           bytes + operations[loads[end].index].bytes <= kWidestLoadBytes) {
+      bytes += operations[loads[end++].index].bytes;
+    }
+    const uint64_t cycles =
+        operations[first.index].kind == Kind::kLds ? kIssueCycles : kNarrowMemoryCycles;
+    for (size_t i = begin; i < end && end - begin > 1; ++i)
+      found.push_back(At(evidence, loads[i].index, i == begin ? 0 : cycles, first.index));
+  }
+  return found;
+}
+
+std::string DescribeNarrowLoads(const Evidence& evidence, const Finding& finding) {
+  const Operation& first = evidence.operations[finding.instructions.front()];
+  return Format("{} of {} from neighbouring addresses could be fewer and wider.",
+                Count(finding.instructions.size(), first.kind == Kind::kLds ? "LDS read" : "load"),
+                Count(first.bytes, "byte"));
+}
+
+// Whether any FP64 is a stray among FP32, and not what the kernel is about.
+bool IsMainlyFp32(std::span<const Operation> operations) {
+  size_t fp32 = 0;
+  size_t fp64 = 0;
+  bool widens = false;
+  bool narrows = false;
+  bool may_store_doubles = false;
+  for (const Operation& operation : operations) {
+    fp32 += operation.trait == Trait::kFp32 ? 1 : 0;
+    fp64 += operation.trait == Trait::kFp64 || operation.trait == Trait::kFp64Division ? 1 : 0;
+    widens = widens || operation.trait == Trait::kWidening;
+    narrows = narrows || operation.trait == Trait::kNarrowing;
+    may_store_doubles = may_store_doubles || (operation.kind == Kind::kMemory &&
+                                              operation.is_store && operation.bytes >= 8);
+  }
+  // Division and library functions have a little FP32 in them, whatever their type.
+  constexpr size_t kOverwhelming = 8;
+  return fp32 >= (widens || narrows ? 1 : kOverwhelming) * fp64 ||
+         (widens && narrows && !may_store_doubles);
+}
+
+Instances FindFp64(const Evidence& evidence) {
+  if (!IsMainlyFp32(evidence.operations)) return {};
+  return Each(evidence, kFp64Cycles, [](const Operation& one) {
+    return one.trait == Trait::kFp64 || one.trait == Trait::kWidening ||
+           one.trait == Trait::kNarrowing;
+  });
+}
+
+std::string DescribeFp64(const Evidence& /*evidence*/, const Finding& finding) {
+  return Format("{} in FP32 code.", Count(finding.instructions.size(), "FP64 instruction"));
+}
+
+Instances FindDivisions(const Evidence& evidence) {
+  const bool is_fp32 = IsMainlyFp32(evidence.operations);
+  Instances found = Each(evidence, kDivisionCycles, [&](const Operation& one) {
+    return one.trait == Trait::kIntegerDivision ||
+           (is_fp32 && (one.trait == Trait::kFloatDivision || one.trait == Trait::kFp64Division));
+  });
+  std::erase_if(found, [&](const Instance& instance) {
+    return instance.loop == kNone &&
+           evidence.operations[instance.instruction].trait == Trait::kIntegerDivision;
+  });
+  return found;
+}
+
+std::string DescribeDivisions(const Evidence& evidence, const Finding& finding) {
+  const Trait trait = evidence.operations[finding.instructions.front()].trait;
+  return Format(
+      "{}, at ten or more instructions each.",
+      Count(finding.instructions.size(), trait == Trait::kIntegerDivision ? "integer division"
+                                         : trait == Trait::kFp64Division  ? "FP64 division"
+                                                                          : "exact division"));
+}
+
+constexpr auto kRules = std::to_array<Rule>({
+    // A compiler that is out of registers also gives up on scheduling.
+    {"spill", FindSpills, DescribeSpills,
+     "Keep fewer values live (a smaller tile, less unrolling), or relax the launch bounds.", true},
+    {"scalar_spill", FindScalarSpills, DescribeScalarSpills,
+     "Keep fewer pointers and uniform values live across the loop."},
+    {"stack_array", FindStackArrays, DescribeStackArrays,
+     "Index it with constants only (unroll the loops over it), or move it to LDS."},
+    {"vmem_wait", FindExposedWaits<Kind::kMemory, Kind::kConstant>, DescribeWaits,
+     "Issue the loads earlier and together: prefetch the next trip's data (double buffering)."},
+    {"lds_wait", FindExposedWaits<Kind::kLds>, DescribeWaits,
+     "Issue several LDS reads before using the first, or read the next fragment ahead."},
+    {"matrix_nops", FindMatrixNops, DescribeMatrixNops,
+     "Interleave matrix instructions that have independent accumulators."},
+    {"narrow_loads", FindNarrowLoads, DescribeNarrowLoads,
+     "Load through an aligned vector type, such as float4."},
+    {"fp64", FindFp64, DescribeFp64,
+     "Write 0.5f for 0.5, and call the float functions: sqrtf, expf."},
+    {"division", FindDivisions, DescribeDivisions,
+     "Multiply by a reciprocal that is worked out once, or allow fast math."},
+});
 
 }  // namespace
 
-std::vector<Instance> FindInstances(const Evidence& evidence) { return Rules(evidence).Apply(); }
+std::span<const Rule> Rules() { return kRules; }
 
 }  // namespace ridge::isa

@@ -1,22 +1,40 @@
 #pragma once
 
 #include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
-#include "isa/findings.hpp"
+#include "isa/inspection.hpp"
 
 namespace ridge::isa {
 
+// What the rules look at. `inspection` is complete but for its findings.
+struct Evidence {
+  const Module& module;
+  const Function& function;
+  std::span<const Operation> operations;
+  const ControlFlow& flow;
+  const Inspection& inspection;
+};
+
 // One instruction that a rule objects to.
 struct Instance {
-  Rule rule = Rule::kSpill;
   InstructionIndex instruction = 0;
   InstructionIndex cited = 0;  // Whose source line is the one to change.
   LoopIndex loop = kNone;
   uint64_t cycles = 0;
-  std::span<const InstructionIndex> loads;
+  std::span<const InstructionIndex> loads;  // For a wait, what it waits for.
 };
 
-std::vector<Instance> FindInstances(const Evidence& evidence);
+struct Rule {
+  std::string_view name;
+  std::vector<Instance> (*find)(const Evidence&);
+  std::string (*describe)(const Evidence&, const Finding&);  // What was found, as one sentence.
+  std::string_view advice;
+  bool explains_others = false;  // So it outranks the other findings of its loop depth.
+};
+
+std::span<const Rule> Rules();
 
 }  // namespace ridge::isa

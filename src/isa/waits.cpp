@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "base/format.hpp"
+#include "base/text.hpp"
+
 namespace ridge::isa {
 namespace {
 
@@ -193,6 +196,12 @@ class Tracker {
 };
 
 }  // namespace
+
+std::string WorkBetween(const Wait& wait) {
+  if (wait.instructions_between == 0) return "no independent work";
+  return Format("{} ({} cycles) of work", Count(wait.instructions_between, "instruction"),
+                wait.cycles_between);
+}
 
 uint32_t Latency(Vendor vendor, Kind kind) {
   switch (kind) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "isa/control_flow.hpp"
@@ -27,6 +28,9 @@ struct Wait {
 inline bool IsListed(const Wait& wait) {
   return wait.is_full && wait.kind != Kind::kVector && wait.kind != Kind::kConstant;
 }
+
+// "4 instructions (16 cycles) of work".
+std::string WorkBetween(const Wait& wait);
 
 // Typical cycles from a load to its result.
 uint32_t Latency(Vendor vendor, Kind kind);

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "analysis/code_comparison.hpp"
-#include "isa/finding_text.hpp"
+#include "isa/rules.hpp"
 #include "isa/source_lines.hpp"
 #include "report/json_report.hpp"
 #include "report/json_writer.hpp"
@@ -119,7 +119,7 @@ class FunctionWriter {
   }
 
   void WriteFinding(const isa::Finding& finding, const CodeJsonOptions& options) {
-    json_.Member("rule", Name(finding.rule));
+    json_.Member("rule", finding.rule->name);
     WritePlace(finding.place);
     json_.Member("count", finding.instructions.size());
     json_.Member("loop_depth", finding.loop_depth);
@@ -292,9 +292,7 @@ std::string CodeJson(const CodeReport& report, const CodeJsonOptions& options) {
     json.Member("schema", kSchemaVersion);
     WriteReport(report, options, json);
     json.Key("advice").Object([&] {
-      for (size_t rule = 0; rule < isa::kRuleNames.size(); ++rule) {
-        json.Member(isa::kRuleNames[rule], Advice(static_cast<isa::Rule>(rule)));
-      }
+      for (const isa::Rule& rule : isa::Rules()) json.Member(rule.name, rule.advice);
     });
     if (!options.baseline) return;
     json.Key("baseline").Object([&] { WriteReport(*options.baseline, options, json); });

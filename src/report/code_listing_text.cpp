@@ -3,7 +3,7 @@
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
-#include "isa/finding_text.hpp"
+#include "isa/rules.hpp"
 #include "report/code_text.hpp"
 #include "report/code_wording.hpp"
 
@@ -57,10 +57,10 @@ class Listing {
   void CollectMarks() {
     for (const isa::Finding& finding : inspection_.findings) {
       for (const InstructionIndex load : finding.loads)
-        marks_[load].push_back(Format("<- load of a {}", Name(finding.rule)));
+        marks_[load].push_back(Format("<- load of a {}", finding.rule->name));
       for (const InstructionIndex index : finding.instructions) {
         const bool is_first = index == finding.instructions.front();
-        marks_[index].push_back(Bold(Format("<- {}{}{}", Name(finding.rule), is_first ? ": " : "",
+        marks_[index].push_back(Bold(Format("<- {}{}{}", finding.rule->name, is_first ? ": " : "",
                                             is_first ? Printable(finding.message) : ""),
                                      style_));
       }

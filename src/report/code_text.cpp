@@ -6,7 +6,6 @@
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
-#include "isa/finding_text.hpp"
 #include "isa/findings.hpp"
 #include "report/code_tables.hpp"
 #include "report/code_wording.hpp"
@@ -114,15 +113,15 @@ std::string MessageText(const FunctionReport& function, const isa::Finding& find
 
 // The advice for a rule is given once.
 std::string FindingText(const FunctionReport& function, const isa::Finding& finding,
-                        std::set<isa::Rule>& advised, const TextStyle& style) {
+                        std::set<const isa::Rule*>& advised, const TextStyle& style) {
   constexpr std::string_view kIndent = "    ";
   const std::string location = LocationText(function, finding.place, finding.instructions.front());
   std::string text =
-      Format("{} in {}\n", Bold(Format("{}: {}", location, Name(finding.rule)), style),
+      Format("{} in {}\n", Bold(Format("{}: {}", location, finding.rule->name), style),
              ContextText(function, finding));
   text += Wrapped(MessageText(function, finding), kIndent);
   if (advised.insert(finding.rule).second)
-    text += Wrapped(Format("Try: {}", Advice(finding.rule)), kIndent);
+    text += Wrapped(Format("Try: {}", finding.rule->advice), kIndent);
   return text;
 }
 
@@ -135,8 +134,8 @@ std::string TopFindingsText(const std::vector<RankedFinding>& findings, size_t l
                             const TextStyle& style) {
   if (findings.empty()) return "No findings.\n";
   std::string text;
-  std::set<isa::Rule> advised;
-  std::set<std::pair<isa::Rule, std::string>> shown;
+  std::set<const isa::Rule*> advised;
+  std::set<std::pair<const isa::Rule*, std::string>> shown;
   for (const auto& [function, finding, time_percent] : findings) {
     if (!shown
              .emplace(finding->rule,
@@ -189,7 +188,7 @@ std::string CodeDetailText(const CodeReport& report, const TextStyle& style) {
     text += SpacedTable(LoopTable(function, SIZE_MAX), style) +
             SpacedTable(WaitTable(function), style) + SpacedTable(LineTable(function), style) +
             SpacedTable(HotspotTable(function, SIZE_MAX), style);
-    std::set<isa::Rule> advised;
+    std::set<const isa::Rule*> advised;
     if (!function.inspection.findings.empty()) text += '\n';
     for (const isa::Finding& finding : function.inspection.findings)
       text += FindingText(function, finding, advised, style);
@@ -202,7 +201,7 @@ std::string CodeFindingsText(const CodeReport& report) {
   for (const auto& [function, finding, time_percent] : RankFindings(report)) {
     text += Format(
         "{}: {}: {} [{}]\n", LocationText(*function, finding->place, finding->instructions.front()),
-        Name(finding->rule), MessageText(*function, *finding), ContextText(*function, *finding));
+        finding->rule->name, MessageText(*function, *finding), ContextText(*function, *finding));
   }
   return text;
 }

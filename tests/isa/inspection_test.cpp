@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "base/file.hpp"
+#include "isa/rules.hpp"
 #include "isa/samples.hpp"
 #include "isa/source_lines.hpp"
 #include "support/analysis_helpers.hpp"
@@ -31,7 +32,7 @@ struct Inspected : Inspection {
     std::vector<std::string> texts;
     texts.reserve(findings.size());
     for (const Finding& finding : findings) {
-      texts.push_back(Format("{} {} x{} depth {}", Name(finding.rule),
+      texts.push_back(Format("{} {} x{} depth {}", finding.rule->name,
                              module.sources.ShortText(finding.place), finding.instructions.size(),
                              finding.loop_depth));
     }
@@ -392,7 +393,7 @@ TEST(Samples, StallsAreBlamedOnTheLoadsOfTheirKind) {
   EXPECT_EQ(sum.samples[5].Cost(), 2);
   EXPECT_THAT(sum.samples[5].waits_for, ElementsAre(3));
   // What was measured outranks what is in a loop.
-  EXPECT_EQ(sum.findings[0].rule, Rule::kSpill);
+  EXPECT_EQ(sum.findings[0].rule->name, "spill");
   EXPECT_EQ(sum.findings[1].samples, 80);
 }
 
