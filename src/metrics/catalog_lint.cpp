@@ -32,27 +32,57 @@ class Complaints {
   std::vector<std::string> list_;
 };
 
+Targets TargetsIn(const Targets& targets) { return targets; }
+
+template <typename T>
+Targets TargetsIn(const PerTarget<T>& field) {
+  Targets targets;
+  for (const auto& [target, value] : field.values) targets.push_back(target);
+  return targets;
+}
+
 void CheckTargets(const Catalog& catalog, Complaints& complaints) {
   std::set<std::string> known;
   for (const Lineage& lineage : AllLineages(catalog)) known.insert(lineage.begin(), lineage.end());
   for (const auto& [name, arch] : catalog.archs) known.insert(name);
-  const auto check = [&](const std::string& target, std::string_view owner) {
-    if (!known.contains(target)) complaints.Add(Format("{}: unknown target '{}'", owner, target));
+  const auto check = [&](std::string_view owner, const auto&... fields) {
+    for (const Targets& targets : {TargetsIn(fields)...}) {
+      for (const std::string& target : targets) {
+        if (!known.contains(target))
+          complaints.Add(Format("{}: unknown target '{}'", owner, target));
+      }
+    }
   };
   for (const auto& [name, metric] : catalog.metrics) {
-    for (const auto& [target, formula] : metric.formula.values) check(target, name);
-    for (const auto& [target, formula] : metric.peak.values) check(target, name);
+    check(name, metric.label, metric.unit, metric.doc, metric.formula, metric.peak,
+          metric.normalize, metric.same_pass);
   }
-  for (const auto& [name, term] : catalog.terms) {
-    for (const auto& [target, formula] : term.values) check(target, name);
-  }
+  for (const auto& [name, term] : catalog.terms) check(name, term);
+  for (const auto& [id, block] : catalog.blocks) check(Format("block {}", id), block.title);
   for (const TableDefinition& table : catalog.tables) {
     const std::string owner = Format("table {}.{}", table.block, table.number);
-    for (const std::string& target : table.targets) check(target, owner);
-    for (const RowDefinition& row : table.rows) {
-      for (const std::string& target : row.only) check(target, owner);
-      for (const std::string& target : row.except) check(target, owner);
+    check(owner, table.title, table.targets);
+    for (const RowDefinition& row : table.rows)
+      check(owner, row.label, row.chart, row.only, row.except);
+  }
+  for (const LimitDefinition& limit : catalog.limits) check("limit " + limit.name, limit.targets);
+  for (const RuleDefinition& rule : catalog.rules)
+    check(rule.name, rule.problem, rule.advice, rule.assumption);
+  for (const IndicatorDefinition& each : catalog.indicators) check("indicator", each.noun);
+}
+
+void CheckChips(const Catalog& catalog, Complaints& complaints) {
+  const auto check = [&](std::string_view owner, const ByName<double>& facts) {
+    for (const auto& [name, value] : facts) {
+      if (!catalog.facts.contains(name))
+        complaints.Add(Format("{}: [facts] has no '{}'", owner, name));
     }
+  };
+  for (const auto& [name, arch] : catalog.archs) check(name, arch.facts);
+  for (const ModelDefinition& model : catalog.models) {
+    check(model.name, model.facts);
+    if (!catalog.archs.contains(model.arch))
+      complaints.Add(Format("{}: there is no [arch.{}]", model.name, model.arch));
   }
 }
 
@@ -108,6 +138,8 @@ void CheckRuleOrder(const Catalog& catalog, Complaints& complaints) {
           complaints.Add(Format("{}: no earlier rule is '{}'", rule.name, name));
       }
     }
+    // So a misspelt name in an override does not pass for a new rule.
+    if (rule.problem.values.empty()) complaints.Add(rule.name + ": a new rule needs 'problem'");
     if (!rule.under.empty() && !rule.remaining)
       complaints.Add(rule.name + ": a cause needs 'remaining'");
     earlier.insert(rule.name);
@@ -163,6 +195,7 @@ void CheckDescription(const std::string& name, const MetricDefinition& metric,
 std::vector<std::string> FindCatalogFaults(const Catalog& catalog) {
   Complaints complaints;
   CheckTargets(catalog, complaints);
+  CheckChips(catalog, complaints);
   CheckReferences(catalog, complaints);
   CheckRuleOrder(catalog, complaints);
   for (const Lineage& lineage : AllLineages(catalog)) CheckFormulas(catalog, lineage, complaints);

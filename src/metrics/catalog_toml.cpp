@@ -1,5 +1,7 @@
 // Turns TOML into catalog definitions. This is the only file that sees toml++.
+#include <functional>
 #include <initializer_list>
+#include <tuple>
 
 #include <toml++/toml.h>
 
@@ -68,14 +70,17 @@ class Reader {
                     "witness", "roof", "rule", "indicator"});
     Optional(file, "metric", catalog_.metrics);
     Optional(file, "term", catalog_.terms);
-    Optional(file, "limit", catalog_.limits);
-    Optional(file, "roof", catalog_.roofs);
-    Optional(file, "indicator", catalog_.indicators);
+    AddEach(file, "limit", catalog_.limits, [](const LimitDefinition& limit) {
+      return std::tie(limit.side, limit.name, limit.targets);
+    });
+    AddEach(file, "roof", catalog_.roofs, &RoofDefinition::name);
+    AddEach(file, "indicator", catalog_.indicators, &IndicatorDefinition::metric);
     if (const Node* rules = file.get("rule")) {
       for (const Node& rule : AsList(*rules)) AddRule(rule);
     }
     Optional(file, "facts", catalog_.facts);
-    Optional(file, "model", catalog_.models);
+    AddEach(file, "model", catalog_.models,
+            [](const ModelDefinition& model) { return std::tie(model.name, model.arch); });
     Optional(file, "witness", catalog_.witnesses);
     if (const Node* archs = file.get("arch")) {
       for (const auto& [name, arch] : AsTable(*archs)) AddArch(name.str(), arch);
@@ -110,6 +115,18 @@ class Reader {
   void OptionalList(const toml::table& record, std::string_view key, std::vector<T>& target) {
     if (record.contains(key)) target.clear();
     Optional(record, key, target);
+  }
+
+  // A user's definition takes the place of the one with its `identity`.
+  template <typename T, typename Identity>
+  void AddEach(const toml::table& file, std::string_view key, std::vector<T>& list,
+               Identity identity) {
+    std::vector<T> added;
+    Optional(file, key, added);
+    for (T& each : added) {
+      const auto old = std::ranges::find(list, std::invoke(identity, each), identity);
+      (replaces_ && old != list.end() ? *old : list.emplace_back()) = std::move(each);
+    }
   }
 
   static void Read(const Node& node, std::string& text) {

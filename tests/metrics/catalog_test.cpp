@@ -28,6 +28,11 @@ TEST(Lint, EachFaultIsFound) {
       {R"(metric.m.formula = "typo")", "m: 'typo' is no term"},
       {R"(term = {a = "b + 1", b = "2 * a"})", "cycle"},
       {R"(metric.m.formula.gfx9999 = "1")", "unknown target 'gfx9999'"},
+      {R"(metric.m.unit.nvida = "bytes")", "m: unknown target 'nvida'"},
+      {R"(rule = [{name = "r", advice.nvida = "Try."}])", "r: unknown target 'nvida'"},
+      {R"(rule = [{name = "lds.bank_conflict", when = ["1 > 0"]}])", "a new rule needs 'problem'"},
+      {R"(arch.a = {vendor = "amd", lineage = ["a"], facts.simds = 4})", "[facts] has no 'simds'"},
+      {R"(model = [{name = "M", arch = "gfx9999"}])", "M: there is no [arch.gfx9999]"},
       {R"(metric.m.label = "M")", "m: no formula"},
       {R"(table = [{id = "7.1", title = "T", rows = []}])", "no [[block]] with id 7"},
       {R"(table = [{id = "7.1", title = "T", rows = ["m"]}])", "table 7.1: there is no metric 'm'"},
@@ -64,6 +69,19 @@ TEST(CatalogFile, AUsersFormulaReplacesThoseOfAllChips) {
   const Catalog catalog = CatalogFrom(R"(metric."l2.hit_rate".formula = "42")", BuiltInCatalog());
   const Lineage lineage = catalog.LineageOf(catalog.DeviceOfArch("gfx942"));
   EXPECT_EQ(ToString(*catalog.metrics.at("l2.hit_rate").formula.For(lineage)), "42");
+}
+
+TEST(CatalogFile, AUsersModelAndRoofReplaceTheirNamesakes) {
+  const Catalog catalog = CatalogFrom(
+      R"(model = [{name = "MI325X", arch = "gfx942", names = ["MI325X"], facts.max_sclk = 1234}]
+         roof = [{name = "hbm", amount = "traffic.l1", rate = "l2.hit_rate"}])",
+      BuiltInCatalog());
+  Device device{.arch = "gfx942", .model = "MI325X"};
+  std::vector<Note> notes;
+  CompleteDevice(catalog, {}, device, notes);
+  EXPECT_EQ(device.Fact("max_sclk"), 1234);
+  EXPECT_EQ(catalog.roofs.size(), BuiltInCatalog().roofs.size());
+  EXPECT_EQ(std::ranges::find(catalog.roofs, "hbm", &RoofDefinition::name)->amount, "traffic.l1");
 }
 
 constexpr std::string_view kSmallCatalog = R"toml(
