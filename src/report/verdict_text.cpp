@@ -71,6 +71,22 @@ std::string MarkdownTable(const Table& table) {
   return text;
 }
 
+// What the verdict says nothing about: kernels that matter, but are undecided or have no baseline.
+std::string UnjudgedText(const Analysis& baseline, const Analysis& current,
+                         const Comparison& comparison) {
+  std::vector<size_t> kernels = comparison.only_in_current;
+  std::erase_if(kernels, [&](size_t kernel) { return !(current.kernels[kernel].percent >= 1); });
+  for (const KernelPair& pair : comparison.pairs) {
+    if (pair.speedup.verdict == Verdict::kUndecided && Matters(baseline, current, pair))
+      kernels.push_back(pair.current);
+  }
+  if (kernels.empty()) return "";
+  double percent = 0;
+  for (const size_t kernel : kernels) percent += std::fmax(current.kernels[kernel].percent, 0);
+  return Format(" That leaves out {} with {:.0f}% of the time, which could not be judged.",
+                Count(kernels.size(), "kernel"), percent);
+}
+
 }  // namespace
 
 std::string OverallText(const Analysis& baseline, const Analysis& current,
@@ -81,17 +97,18 @@ std::string OverallText(const Analysis& baseline, const Analysis& current,
     }));
   };
   const double threshold = comparison.threshold_percent;
+  const std::string unjudged = UnjudgedText(baseline, current, comparison);
   switch (OverallVerdict(baseline, current, comparison)) {
     case Verdict::kSlower:
       return Format("Slower: {} lost more than {}%.", Count(count(Verdict::kSlower), "kernel"),
                     threshold);
     case Verdict::kFaster:
-      return Format("Faster: {} gained more than {}%, and none lost as much.",
-                    Count(count(Verdict::kFaster), "kernel"), threshold);
+      return Format("Faster: {} gained more than {}%, and none lost as much.{}",
+                    Count(count(Verdict::kFaster), "kernel"), threshold, unjudged);
     case Verdict::kSame:
       return Format(
-          "No measurable change: no kernel with 1% of the time or more moved by over {}%.",
-          threshold);
+          "No measurable change: no kernel with 1% of the time or more moved by over {}%.{}",
+          threshold, unjudged);
     case Verdict::kUndecided:
       break;
   }
