@@ -121,6 +121,10 @@ class IsaCommand : public Command {
           path.string());
     }
     const Analysis analysis = AnalyzeTiming(workload, selection, 0);
+    if (!arch_.empty() && !ToLower(arch_).starts_with(analysis.device.arch)) {
+      throw UsageError("{} ran on {}, not {}; choose among a workload's GPUs with --gpu-id",
+                       path.string(), analysis.device.arch, arch_);
+    }
     const size_t most = IsSummary() && failing_rules_.empty() ? kDefaultTopCount : SIZE_MAX;
     std::vector<size_t> kernels(std::min(analysis.kernels.size(), most));
     std::iota(kernels.begin(), kernels.end(), 0);

@@ -38,6 +38,18 @@ std::string_view WhyNotCode(std::string_view text) {
          "disassembly or a workload";
 }
 
+// Text that was copied from a web page has no-break spaces.
+void MakeSpacesPlain(std::string& text) {
+  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+  size_t kept = std::min(text.find(kNoBreakSpace), text.size());
+  for (std::string_view rest = std::string_view(text).substr(kept); !rest.empty(); ++kept) {
+    const bool is_space = rest.starts_with(kNoBreakSpace);
+    text[kept] = is_space ? ' ' : rest.front();
+    rest.remove_prefix(is_space ? kNoBreakSpace.size() : 1);
+  }
+  text.resize(kept);
+}
+
 }  // namespace
 
 std::optional<InstructionIndex> Function::AtAddress(uint64_t address) const {
@@ -47,6 +59,7 @@ std::optional<InstructionIndex> Function::AtAddress(uint64_t address) const {
 }
 
 Module ReadModule(std::string text, std::string_view name) {
+  MakeSpacesPlain(text);
   Module module{.text = std::make_unique<const std::string>(std::move(text))};
   std::string_view rest = *module.text;
   TakePrefix(rest, "\xEF\xBB\xBF");

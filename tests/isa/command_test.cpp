@@ -55,6 +55,19 @@ TEST_F(IsaCommand, ReadsFilesAsWindowsSavesThem) {
   }
 }
 
+TEST_F(IsaCommand, ReadsTextCopiedFromAWebPage) {
+  for (const std::string& file : {file_, Replaced(file_, "synthetic.s", "synthetic.sass")}) {
+    const std::string pasted = Replaced(Replaced(ReadSmallFile(file), "\t", " "), " ", "\xC2\xA0");
+    EXPECT_EQ(IsaJson({folder_.Write("pasted", pasted)}), IsaJson({file}));
+  }
+}
+
+TEST_F(IsaCommand, RefusesAnArchThatAWorkloadDidNotRunOn) {
+  const std::string path = SourcePath("tests/fixtures/isa/slow-line");
+  EXPECT_THAT(RunRidge({"isa", path, "--arch", "gfx942"}).err, HasSubstr("ran on sm_90"));
+  EXPECT_EQ(RunRidge({"isa", path, "--arch", "sm_90a"}).status, 0);
+}
+
 TEST_F(IsaCommand, SummaryFitsAScreen) {
   std::string many;
   for (int i = 0; i < 30; ++i) many += Replaced(text_, "gemm", Format("ge{:02}", i));
