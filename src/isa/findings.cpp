@@ -31,10 +31,9 @@ void AddByLine(const Rule& rule, const Evidence& evidence, std::span<const Place
     const PlaceId place = places[instance.cited];
     const uint32_t depth = evidence.flow.Depth(instance.loop);
     // Without a line, each loop is a place of its own.
-    const auto [known, is_new] =
-        index_of.try_emplace({evidence.module.sources[place].Line(),
-                              place == kNoPlace ? instance.loop : depth},
-                             findings.size());
+    const auto [known, is_new] = index_of.try_emplace(
+        {evidence.module.sources[place].Line(), place == kNoPlace ? instance.loop : depth},
+        findings.size());
     if (is_new) findings.push_back({.rule = &rule, .place = place, .loop_depth = depth});
     Finding& finding = findings[known->second];
     finding.instructions.push_back(instance.instruction);

@@ -21,7 +21,7 @@ struct Rule;
 // All that one rule finds on one source line at one loop depth.
 struct Finding {
   const Rule* rule = nullptr;  // One of Rules().
-  PlaceId place = kNoPlace;  // With the callers of its first instance.
+  PlaceId place = kNoPlace;    // With the callers of its first instance.
   uint32_t loop_depth = 0;
   std::vector<InstructionIndex> instructions;  // Those that it counts, in order.
   std::vector<InstructionIndex> loads;         // For waits, what they wait for.

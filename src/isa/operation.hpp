@@ -91,6 +91,8 @@ struct Operation {
   bool is_spill : 1 = false;
   // The text does not say what waits for it, so the first use of its result is taken to.
   bool is_awaited_by_use : 1 = false;
+  // It is waited for as part of the next operation of its queue, which commits such copies.
+  bool joins_next : 1 = false;
   bool waits : 1 = false;
   uint8_t bytes = 0;  // For each lane; 0 if they are not one stretch that could be widened.
   uint8_t queue = kNoQueue;

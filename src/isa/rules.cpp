@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bitset>
 #include <tuple>
+#include <utility>
 
 #include "base/format.hpp"
 #include "base/text.hpp"
@@ -87,7 +88,7 @@ std::string DescribeStackArrays(const Evidence& evidence, const Finding& finding
 bool IsExposed(const Evidence& evidence, const Wait& wait) {
   constexpr uint32_t kFewestInstructionsToOverlap = 12;
   const uint32_t latency = Latency(evidence.module.vendor, wait.kind);
-  if (!wait.is_full || wait.stall_cycles * 2 < latency) return false;
+  if (!wait.is_full || latency == 0 || wait.stall_cycles * 2 < latency) return false;
   if (wait.cycles_between * 2 > latency) return false;
   // A loop's last loads have to drain after it, and scalar loads outside loops are arguments.
   if (wait.loop != evidence.inspection.steps[wait.loads.back()].loop) return false;
@@ -134,34 +135,58 @@ std::string DescribeWaits(const Evidence& evidence, const Finding& finding) {
                 WorkBetween(*worst));
 }
 
-// In a loop, the block's last matrix instruction is followed by its first.
-void AddMatrixNops(const Evidence& evidence, const Block& block, Instances& found) {
+// The compiler's no-ops take the line of a neighbour, and wait for the matrix instruction before
+// them or stand with the one after. Those written by hand have a line of their own.
+bool CitesItself(const Evidence& evidence, InstructionIndex nop, InstructionIndex before,
+                 InstructionIndex after) {
+  const auto& code = evidence.function.instructions;
+  const auto shares_line = [&](InstructionIndex other) {
+    return other < code.size() && code[other].place == code[nop].place;
+  };
+  if (shares_line(after)) return evidence.operations[after].kind == Kind::kMatrix;
+  return code[nop].place != kNoPlace && !shares_line(before);
+}
+
+// `previous` is the matrix instruction that runs before the block, and becomes the one before its
+// end. Outside loops there is none, and no-ops after the block's last do not count.
+void AddMatrixNops(const Evidence& evidence, const Block& block, InstructionIndex& previous,
+                   Instances& found) {
   const std::span<const Operation> operations = evidence.operations;
-  const auto is_matrix = [&](InstructionIndex i) { return operations[i].kind == Kind::kMatrix; };
-  InstructionIndex last = block.end;
-  while (last > block.begin && !is_matrix(last - 1)) --last;
-  if (last-- == block.begin) return;
-  const bool repeats = block.loop != kNone;
-  InstructionIndex previous = repeats ? last : kNone;
-  for (InstructionIndex i = block.begin; i < (repeats ? block.end : last); ++i) {
-    if (is_matrix(i)) previous = i;
+  InstructionIndex first = block.begin;
+  InstructionIndex end = block.end;  // The block's matrix instructions lie between these.
+  while (first < end && operations[first].kind != Kind::kMatrix) ++first;
+  while (first < end && operations[end - 1].kind != Kind::kMatrix) --end;
+  for (InstructionIndex i = block.begin; i < (block.loop == kNone ? end : block.end); ++i) {
+    if (operations[i].kind == Kind::kMatrix) previous = i;
     if (operations[i].kind != Kind::kNop || previous == kNone) continue;
-    // One wait state around the loop's branch is lost in the cost of the branch.
-    if (previous == last && operations[i].cycles == kIssueCycles) continue;
-    // The compiler's no-ops just inherit a line, and wait for the matrix instruction before them.
-    const auto& code = evidence.function.instructions;
-    const bool has_own_line =
-        code[i].place != kNoPlace && i > 0 && code[i].place != code[i - 1].place;
-    const bool is_with_next =
-        i + 1 < block.end && is_matrix(i + 1) && code[i].place == code[i + 1].place;
-    found.push_back(
-        At(evidence, i, operations[i].cycles, has_own_line || is_with_next ? i : previous));
+    const InstructionIndex before = i - 1;
+    InstructionIndex after = i;
+    while (after < block.end && operations[after].kind == Kind::kNop) ++after;
+    for (InstructionIndex nop = std::exchange(i, after - 1); nop < after; ++nop) {
+      // One wait state around a branch is lost in the cost of the branch.
+      if ((nop < first || nop >= end) && operations[nop].cycles == kIssueCycles) continue;
+      found.push_back(At(evidence, nop, operations[nop].cycles,
+                         CitesItself(evidence, nop, before, after) ? nop : previous));
+    }
   }
 }
 
+// All of a loop lies between its matrix instructions, as the last is followed by the first.
 Instances FindMatrixNops(const Evidence& evidence) {
+  const ControlFlow& flow = evidence.flow;
+  std::vector<InstructionIndex> latest(flow.loops.size(), kNone);
+  for (const BlockIndex index : flow.order) {
+    const Block& block = flow.blocks[index];
+    for (InstructionIndex i = block.begin; block.loop != kNone && i < block.end; ++i) {
+      if (evidence.operations[i].kind == Kind::kMatrix) latest[block.loop] = i;
+    }
+  }
   Instances found;
-  for (const Block& block : evidence.flow.blocks) AddMatrixNops(evidence, block, found);
+  for (const BlockIndex index : flow.order) {
+    const Block& block = flow.blocks[index];
+    InstructionIndex none = kNone;
+    AddMatrixNops(evidence, block, block.loop == kNone ? none : latest[block.loop], found);
+  }
   return found;
 }
 
@@ -238,18 +263,31 @@ std::string DescribeNarrowLoads(const Evidence& evidence, const Finding& finding
 
 // Whether any FP64 is a stray among FP32, and not what the kernel is about.
 bool IsMainlyFp32(std::span<const Operation> operations) {
+  const auto is_fp64 = [](const Operation& one) {
+    return one.trait == Trait::kFp64 || one.trait == Trait::kFp64Division;
+  };
+  const size_t fp64 = std::ranges::count_if(operations, is_fp64);
+  if (fp64 == 0) return true;
   size_t fp32 = 0;
-  size_t fp64 = 0;
   bool widens = false;
   bool narrows = false;
   bool may_store_doubles = false;
+  std::bitset<kRegisterCount> holds_float;
   for (const Operation& operation : operations) {
+    bool reads_float = false;
+    for (const RegisterRange& range : operation.Registers()) {
+      for (uint32_t r = range.first; r < range.End(); ++r) {
+        reads_float = reads_float || (range.is_read && holds_float[r]);
+        if (range.is_written)
+          holds_float[r] = operation.trait == Trait::kFp32 || operation.trait == Trait::kNarrowing;
+      }
+    }
     fp32 += operation.trait == Trait::kFp32 ? 1 : 0;
-    fp64 += operation.trait == Trait::kFp64 || operation.trait == Trait::kFp64Division ? 1 : 0;
     widens = widens || operation.trait == Trait::kWidening;
     narrows = narrows || operation.trait == Trait::kNarrowing;
-    may_store_doubles = may_store_doubles || (operation.kind == Kind::kMemory &&
-                                              operation.is_store && operation.bytes >= 8);
+    may_store_doubles =
+        may_store_doubles || (operation.kind == Kind::kMemory && operation.is_store &&
+                              operation.bytes >= 8 && !reads_float);
   }
   // Division and library functions have a little FP32 in them, whatever their type.
   constexpr size_t kOverwhelming = 8;

@@ -80,7 +80,8 @@ class Tracker {
     now_.elapsed += operation.cycles;
     if (operation.queue == kNoQueue && !operation.is_awaited_by_use) return;
     has_implicit_waits_ = has_implicit_waits_ || operation.is_awaited_by_use;
-    const int64_t number = ++queue_lengths_[operation.queue];
+    const int64_t number = queue_lengths_[operation.queue] + 1;
+    if (!operation.joins_next) queue_lengths_[operation.queue] = number;
     if (operation.is_store && !operation.is_load) return;
     if (in_flight_.size() >= kMostInFlight) in_flight_.erase(in_flight_.begin());
     const Kind kind = operation.is_load ? operation.kind : Kind::kVector;

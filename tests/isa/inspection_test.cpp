@@ -299,6 +299,49 @@ TEST(Waits, HaveCountersOfTheirOwnOnRdna4) {
   EXPECT_EQ(code.counts.lds_full_waits, 1);
 }
 
+TEST(Waits, ForAGroupOfCopiesAreForTheCopies) {
+  const std::string copy = "LDGSTS.E.128 [R4], desc[UR6][R6.64]|";
+  const Inspected code(Sass("@!PT LDS RZ, [RZ]|" + copy + copy + "LDGDEPBAR|" + copy +
+                            "LDGDEPBAR|DEPBAR.LE SB0, 0x1|DEPBAR.LE SB0, 0x0"));
+  ASSERT_EQ(code.waits.size(), 2);
+  EXPECT_THAT(code.waits[0].loads, ElementsAre(1, 2));
+  EXPECT_FALSE(code.waits[0].is_full);
+  EXPECT_THAT(code.waits[1].loads, ElementsAre(4));
+  EXPECT_TRUE(code.waits[1].is_full);
+  EXPECT_EQ(code.mix[static_cast<size_t>(Kind::kLds)], 0);
+}
+
+TEST(Waits, ForNvidiasConstantsAreNoFinding) {
+  EXPECT_THAT(Inspected(Sass("LDC R2, c[0x0][0x218]|FADD R0, R0, R2|@P0 BRA 0x0")).Findings(),
+              IsEmpty());
+}
+
+TEST(MatrixNops, AreFoundInEveryBlockOfALoopAndCiteTheirCause) {
+  const auto findings = [](const std::string& rest) {
+    return Inspected(Amd(".file 1 \"k.hip\"|.La:|.loc 1 5 0|"
+                         "v_mfma_f32_16x16x16_f16 v[0:3], v[4:5], v[4:5], v[0:3]|" +
+                         rest + "|.Lb:|.loc 1 9 0|s_cbranch_scc0 .La|s_nop 7"))
+        .Findings();
+  };
+  // The compiler gives a no-op the line of the instruction that needs the result.
+  const std::string use = ".loc 1 7 0|s_nop 7|s_nop 1|v_mul_f32 v0, v0, v0";
+  EXPECT_THAT(findings(use), ElementsAre("matrix_nops k.hip:5 x2 depth 1"));
+  EXPECT_THAT(findings("s_cbranch_scc1 .Lb|" + use), ElementsAre("matrix_nops k.hip:5 x2 depth 1"));
+  EXPECT_THAT(findings(".loc 1 6 0|s_nop 7|s_nop 7"),
+              ElementsAre("matrix_nops k.hip:6 x2 depth 1"));
+}
+
+TEST(Fp64, IsStrayWhereWideStoresHoldFloats) {
+  const auto findings = [](const std::string& stored) {
+    return Inspected(Amd("v_cvt_f64_f32 v[2:3], v1|v_fma_f64 v[2:3], v[2:3], s[0:1], s[2:3]|"
+                         "v_cvt_f32_f64 v4, v[2:3]|global_store_dwordx2 v0, " +
+                         stored + ", s[4:5]"))
+        .Findings();
+  };
+  EXPECT_THAT(findings("v[4:5]"), ElementsAre("fp64  x3 depth 0"));
+  EXPECT_THAT(findings("v[2:3]"), IsEmpty());
+}
+
 TEST(Scratch, AClauseIsMarkedOnceOnRdna) {
   const std::string store = "scratch_store_b32 off, v1, off|";
   const Inspected code(
@@ -379,6 +422,14 @@ TEST(Occupancy, NamesItsLimiterAndTheNextLevel) {
   EXPECT_EQ(
       OccupancyText("sm_90", {.total_vgpr = 16, .workgroup_size = 32, .is_workgroup_exact = true}),
       "8 workgroup_size, 0 for 0 0");
+}
+
+TEST(Occupancy, IsKnownForVoltaAndTuring) {
+  const Resources block{
+      .total_vgpr = 32, .lds_bytes = 20'000, .workgroup_size = 256, .is_workgroup_exact = true};
+  // Blocks of 20,224 bytes: four fit in 96 KiB and three in 64.
+  EXPECT_EQ(OccupancyText("sm_70", block), "8 lds, 10 for 0 544");
+  EXPECT_EQ(OccupancyText("sm_75", block), "6 lds, 8 for 0 3616");
 }
 
 TEST(Samples, StallsAreBlamedOnTheLoadsOfTheirKind) {

@@ -1,4 +1,5 @@
 #include <functional>
+#include <utility>
 
 #include "isa/nvidia/opcodes.hpp"
 #include "isa/operation.hpp"
@@ -100,6 +101,20 @@ void ReadWaits(const Instruction& instruction, std::string_view name, std::strin
   if (queue && left && *queue < kQueueCount) operation.WaitFor(*queue, *left);
 }
 
+// LDGDEPBAR commits the copies to shared memory before it as a group, which is then waited for. It
+// takes a place in its queue as a store does, and they are the loads.
+void GroupCopies(std::span<const InstructionIndex> copies, Operation& commit,
+                 std::span<Operation> operations) {
+  if (commit.queue == kNoQueue) return;
+  commit.is_load = false;
+  commit.is_store = true;
+  for (const InstructionIndex index : copies) {
+    Operation& copy = operations[index];
+    copy.is_load = copy.joins_next = true;
+    copy.queue = commit.queue;
+  }
+}
+
 }  // namespace
 
 std::vector<Operation> Decode(const Function& function) {
@@ -107,8 +122,14 @@ std::vector<Operation> Decode(const Function& function) {
   std::unordered_map<std::string_view, Opcode> opcodes;
   std::vector<Operation> operations;
   operations.reserve(function.instructions.size());
+  std::vector<InstructionIndex> copies;
   for (const Instruction& instruction : function.instructions) {
     std::string_view operands = instruction.text;
+    // The compiler pads with instructions that never run.
+    if (operands.starts_with("@!PT LDS")) {
+      ReadWaits(instruction, "", "", operations.emplace_back(Operation{.kind = Kind::kScalar}));
+      continue;
+    }
     const bool is_guarded = operands.starts_with('@') && TakeWord(operands) != "@PT";
     const std::string_view name = TakeWord(operands);
     const auto [known, is_new] = opcodes.try_emplace(name);
@@ -120,6 +141,8 @@ std::vector<Operation> Decode(const Function& function) {
       ReadOperands(operands, known->second, is_guarded, operation);
     }
     ReadWaits(instruction, name, operands, operation);
+    if (name.starts_with("LDGSTS")) copies.push_back(operations.size() - 1);
+    if (name == "LDGDEPBAR") GroupCopies(std::exchange(copies, {}), operation, operations);
   }
   return operations;
 }

@@ -46,7 +46,7 @@ std::optional<Opcode> MemoryOpcode(const Name& name) {
   } else {
     return std::nullopt;
   }
-  // Copies to shared memory are waited for as a group, for which LDGDEPBAR stands.
+  // Copies to shared memory load no register; the decoder finds what waits for them.
   operation.is_store = StartsWithAny(name.base, {"ST", "RED", "SUST"});
   operation.is_load = !operation.is_store && !name.Is({"LDGSTS"}) && !name.base.starts_with('U');
   const uint8_t bytes = AccessBytes(name);
