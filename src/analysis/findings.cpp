@@ -131,8 +131,13 @@ std::vector<Finding> FindCauses(const Catalog& catalog, const Analysis& analysis
   std::vector<Finding> findings;
   for (size_t set = 0; set < sets.size(); ++set) {
     Diagnosis diagnosis(catalog, analysis, query, set, kernels[set]);
-    for (size_t i = 0; i < numbers.size(); ++i)
-      diagnosis.Apply(catalog.rules[i], numbers[i], findings);
+    // A user's rules stand after the built-in last resorts, and must still be tried before them.
+    for (const bool last_resorts : {false, true}) {
+      for (size_t i = 0; i < numbers.size(); ++i) {
+        if (catalog.rules[i].is_last_resort == last_resorts)
+          diagnosis.Apply(catalog.rules[i], numbers[i], findings);
+      }
+    }
   }
   std::ranges::stable_sort(findings, std::greater(), &Finding::program_percent);
   return findings;
