@@ -224,6 +224,8 @@ TEST_F(Compiled, CubinAgreesWithPtxas) {
   const Json dump = JsonOfText(RunTool({"cuobjdump", "-sass", "-res-usage", Path("k.cubin")}).out);
   ExpectSame(report, dump, {"arch", "instructions", "counts", "mix"});
   EXPECT_EQ(KernelOf(dump, "lds_chase")["resources"]["lds_bytes"], 30720);
+  const Json ranges = JsonOfText(RunTool({"nvdisasm", "-plr", Path("k.cubin")}).out);
+  EXPECT_TRUE(KernelOf(ranges, "lds_chase")["resources"]["lds_bytes"].is_null());
 
   const Outcome without = RunProgram({"/usr/bin/env", "PATH=", "CUDA_HOME=" + Path("none"),
                                       BuildPath("ridge"), "isa", Path("k.cubin")});

@@ -55,11 +55,14 @@ class Reader {
         ReadPlace(line);
       } else {
         // With life ranges, nvdisasm ends every line in a comment.
+        has_life_ranges_ = has_life_ranges_ || line.starts_with("// +--");
         ReadOther(Strip(Before(line, " // ")));
       }
     }
     for (Function& function : module_.functions) {
       declarations_.Apply(function);
+      // With life ranges, nvdisasm leaves out the sections of shared memory.
+      if (has_life_ranges_) function.resources.lds_bytes.reset();
       function.is_kernel = Has(function, "EXIT") || !Has(function, "RET");
     }
     return !module_.functions.empty() && EndsProperly(module_.functions.back());
@@ -155,6 +158,7 @@ class Reader {
   Declarations declarations_;
   uint32_t line_number_ = 0;
   std::string arch_;
+  bool has_life_ranges_ = false;
 
   // A function is added at its first instruction; until then its symbol and labels wait here.
   std::string_view symbol_;
