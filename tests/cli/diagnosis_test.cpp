@@ -68,6 +68,40 @@ TEST(Tutorial, ShowsWhatRidgePrints) {
   EXPECT_GE(checked, 5);
 }
 
+TEST(Findings, OfAUserTakeThePlaceOfALastResort) {
+  const TempFolder folder;
+  const std::string rule = folder.Write(
+      "rule.toml",
+      R"(rule = [{name = "mine", under = ["limit.dram"], remaining = "0.5", problem = "P"}])");
+  const Json findings = AnalyzeAsJson({"-p", Example("tutorial-3"), "--findings", "--config-dir",
+                                       rule})["workloads"][0]["findings"];
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_EQ(findings[0]["rule"], "mine");
+}
+
+TEST(Extending, TheTomlOfThePageAddsAMetricAFindingAndAChip) {
+  const std::string page = ReadSmallFile(SourcePath("docs/extending.md"));
+  std::string toml;
+  bool is_toml = false;
+  for (const std::string_view line : Split(page, '\n')) {
+    if (line.starts_with("```")) {
+      is_toml = line == "```toml";
+    } else if (is_toml) {
+      toml.append(line) += '\n';
+    }
+  }
+  const TempFolder folder;
+  const std::string config = folder.Write("page.toml", toml);
+  // 9,175,040 instructions in 131,072 warps.
+  EXPECT_THAT(
+      RunRidge({"analyze", "-p", Example("tutorial-1"), "--findings", "--config-dir", config}).out,
+      HasSubstr("Warps end soon after they start (Instructions per Warp 70)"));
+  // 256 registers leave room for four waves of 64.
+  const std::string code = folder.Write("k.s", "v_mov_b32 v63, 0\ns_endpgm\n");
+  EXPECT_THAT(RunRidge({"isa", code, "--arch", "gfx900", "--config-dir", config}).out,
+              HasSubstr("4 of 10 waves per SIMD"));
+}
+
 TEST(Check, ExitsWithThreeOnARegressionAndSaysWhy) {
   const Outcome slower =
       RunRidge({"check", "-p", Example("tutorial-3"), "-p", Example("tutorial-2")});
