@@ -24,7 +24,7 @@ class RelationBuilder {
     const Device& device = analysis.device;
     workloads_.rows.push_back({id, TextCell(analysis.name), TextCell(Name(device.vendor)),
                                OptionalText(device.arch), OptionalText(device.model),
-                               IntegerCell(analysis.dispatches.size())});
+                               IntegerCell(analysis.timing.count)});
     for (const Property& property : device.properties) {
       system_info_.rows.push_back({id, TextCell(property.name), OptionalText(property.value)});
     }
@@ -80,6 +80,8 @@ class RelationBuilder {
                              NumberCell(kernel.percent), NumberCell(bottleneck.compute.percent),
                              NumberCell(bottleneck.memory.percent),
                              kernel.is_detailed ? TextCell(Name(bottleneck.limit)) : Cell()});
+    AddMetrics(workload, id, analysis.layout, kernel);
+    if (analysis.workload->totals) return;  // Its one dispatch is the sum of all launches.
     for (const DispatchIndex index : kernel.dispatches) {
       const Dispatch& dispatch = analysis.workload->dispatches[index];
       const bool is_timed = dispatch.end_ns != 0;
@@ -88,7 +90,6 @@ class RelationBuilder {
            IntegerCell(dispatch.rank), is_timed ? IntegerCell(dispatch.start_ns) : Cell(),
            is_timed ? IntegerCell(dispatch.end_ns) : Cell(), NumberCell(dispatch.duration_ns)});
     }
-    AddMetrics(workload, id, analysis.layout, kernel);
   }
 
   void AddRoofline(const Cell& workload, const Analysis& analysis) {

@@ -152,6 +152,19 @@ TEST(Files, EveryFormatHoldsTheSameNumber) {
   EXPECT_EQ(Query(database, "SELECT sum(end_ns - start_ns) FROM dispatches"), "30000");
 }
 
+TEST(Files, ALongTracesTotalIsNoDispatch) {
+  std::string events = "[";
+  for (int i = 0; i < 270'000; ++i)
+    events += Format(R"({{"ph":"X","cat":"kernel","name":"k","pid":0,"ts":{},"dur":1}},)", 2 * i);
+  events.back() = ']';
+  const TempFolder folder;
+  folder.Write("long.json", events);
+  RunRidge({"analyze", "-p", "long.json", "--output-format", "csv", "--output-name", "out"},
+           folder.Path());
+  EXPECT_THAT(ReadSmallFile(folder.Path() / "out/workloads.csv"), HasSubstr(",270000\n"));
+  EXPECT_EQ(std::ranges::count(ReadSmallFile(folder.Path() / "out/dispatches.csv"), '\n'), 1);
+}
+
 TEST(Files, NothingIsOverwrittenUnaskedOrWrittenIntoAnInput) {
   const TempFolder folder;
   const fs::path old = folder.Write("out.txt", "precious");
