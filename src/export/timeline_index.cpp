@@ -113,7 +113,7 @@ std::string TimelineIndex::Window(const WindowQuery& query) const {
   }
   // A cell is the power of two that is nearest to a pixel, so that panning moves no merge.
   const uint64_t pixel_ns = (static_cast<uint64_t>(query.end_ns) - query.start_ns) / query.pixels;
-  const int zoom = static_cast<int>(std::bit_width(pixel_ns / 2 + pixel_ns / 4));
+  const int zoom = std::min(static_cast<int>(std::bit_width(pixel_ns / 2 + pixel_ns / 4)), 63);
   const Revision revision = state_->Current();
   JsonWriter json;
   if (WriteWindow(*revision.index, TracksOf(*revision.index, query.tracks),

@@ -103,6 +103,7 @@ TEST(TimelineIndex, RefusesWindowsThatMakeNoSense) {
   EXPECT_THAT(ErrorOf([] { (void)Index().Window({{}, 0, 1, 0}); }), HasSubstr("1 to 8192"));
   const json widest = json::parse(Index().Window({{0}, INT64_MIN, INT64_MAX, 1}));
   EXPECT_EQ(widest["tracks"][0]["rows"][0]["count"], json{10'000});
+  EXPECT_EQ(widest["resolution_ns"], uint64_t{1} << 63);
 }
 
 TEST(TimelineIndex, ASnapshotIsAsFineAsFits) {
