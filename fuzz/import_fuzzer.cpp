@@ -16,8 +16,8 @@
 #include "import/open_timeline.hpp"
 #include "parts.hpp"
 #include "support/paths.hpp"
-#include "support/workload_faults.hpp"
 #include "team/scrub.hpp"
+#include "workload/faults.hpp"
 
 namespace ridge {
 namespace {
@@ -72,7 +72,7 @@ void Import(std::string_view input) {
   for (const std::string& name : kNames) MaskSecrets(kFolder.Write(name, TakePart(input)));
   try {
     const Workload workload = ImportWorkload(kFolder.Path());
-    const std::string fault = workload.dispatches.empty() ? "" : test::FirstFault(workload);
+    const std::string fault = workload.dispatches.empty() ? "" : FirstFault(workload);
     if (!fault.empty()) Fail(fault);
     if (const auto trace = OpenTimeline(kFolder.Path())) Export(trace);
   } catch (const Error&) {

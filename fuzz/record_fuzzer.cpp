@@ -19,7 +19,7 @@
 #include "report/json_report.hpp"
 #include "report/summary_text.hpp"
 #include "support/paths.hpp"
-#include "support/workload_faults.hpp"
+#include "workload/faults.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;
@@ -75,7 +75,7 @@ void Read(std::string_view input) {
     record::ChunkWriter(folder.Path() / name).Append(payload);
   }
   Workload workload = ImportWorkload(folder.Path());
-  if (const std::string fault = test::FirstFault(workload); !fault.empty()) {
+  if (const std::string fault = FirstFault(workload); !fault.empty()) {
     std::fprintf(stderr, "%s\n", fault.c_str());
     std::abort();
   }

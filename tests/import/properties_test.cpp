@@ -11,7 +11,7 @@
 #include "import/csv/csv_row.hpp"
 #include "import/import.hpp"
 #include "support/imported.hpp"
-#include "support/workload_faults.hpp"
+#include "workload/faults.hpp"
 
 namespace ridge::test {
 namespace {

@@ -8,7 +8,7 @@
 #include "import/import.hpp"
 #include "support/errors.hpp"
 #include "support/imported.hpp"
-#include "support/workload_faults.hpp"
+#include "workload/faults.hpp"
 
 namespace ridge::test {
 namespace {

@@ -9,7 +9,7 @@
 #include "base/file.hpp"
 #include "import/import.hpp"
 #include "support/paths.hpp"
-#include "support/workload_faults.hpp"
+#include "workload/faults.hpp"
 
 namespace ridge::test {
 namespace {

@@ -95,15 +95,18 @@ TEST_F(Recording, TooNewIsNotCorrupt) {
   EXPECT_THAT(error_with_manifest(R"({"format": "ridge-wor)"), HasSubstr("is corrupt"));
 }
 
-TEST_F(Recording, LaunchesThatReferToNothingAreLeftOut) {
+TEST_F(Recording, LaunchesThatReferToNothingOrNeverEndAreLeftOut) {
   fs::remove(file_);
-  record::ChunkWriter(file_).Append(record::Encode(record::ProcessLog{
-      record::Process{},
-      {{0, "nvidia"}},
-      {{"k"}},
-      {{}},
-      {},
-      {{.kernel = 1}, {.ranges = 1}, {.duration_ns = 5, .readings = {{1, {5}}, {0, {5, 6}}}}}}));
+  record::ChunkWriter(file_).Append(record::Encode(
+      record::ProcessLog{record::Process{},
+                         {{0, "nvidia"}},
+                         {{"k"}},
+                         {{}},
+                         {},
+                         {{.kernel = 1},
+                          {.ranges = 1},
+                          {.duration_ns = UINT64_MAX},
+                          {.duration_ns = 5, .readings = {{1, {5}}, {0, {5, 6}}}}}}));
   const Workload workload = ImportWorkload(folder_.Path());
   EXPECT_EQ(workload.dispatches.size(), 1U);
   EXPECT_TRUE(workload.passes.at(0).dispatches.empty());
@@ -149,6 +152,21 @@ TEST(AssembledWorkload, IsStoredWhole) {
 
   fs::resize_file(folder.Path() / "w/workload.rec", 1000);
   EXPECT_THAT(test::ErrorOf([&] { ImportWorkload(folder.Path()); }), HasSubstr("cut off"));
+}
+
+TEST(AssembledWorkload, ThatBreaksAPromiseOfTheModelIsCorrupt) {
+  const auto error_after = [](void (*spoil)(Workload&)) {
+    test::WorkloadBuilder builder("gfx942", "merged");
+    builder.Launch("a", 10, {{"SQ_WAVES", 1}});
+    spoil(builder.Get());
+    const test::TempFolder folder;
+    WriteNativeWorkload(builder.Get(), folder.Path());
+    return test::ErrorOf([&] { ImportWorkload(folder.Path()); });
+  };
+  EXPECT_EQ(error_after([](Workload&) {}), "no error");
+  EXPECT_THAT(error_after([](Workload& w) { w.dispatches[0].duration_ns = -1; }),
+              HasSubstr("corrupt"));
+  EXPECT_THAT(error_after([](Workload& w) { w.class_count = UINT32_MAX; }), HasSubstr("corrupt"));
 }
 
 TEST(Secrets, AreMaskedAndOtherArgumentsKept) {

@@ -9,6 +9,7 @@
 #include "record/codec.hpp"
 #include "record/records.hpp"
 #include "workload/code_objects.hpp"
+#include "workload/faults.hpp"
 
 namespace ridge::record {
 
@@ -160,30 +161,6 @@ bool AddSlice(const PassSlice& slice, std::vector<Pass>& passes) {
   return true;
 }
 
-bool IsConsistent(const Workload& workload) {
-  const auto sound_dispatch = [&](const Dispatch& dispatch) {
-    return dispatch.kernel < workload.kernels.size() && dispatch.shape < workload.shapes.size() &&
-           dispatch.ranges < workload.range_stacks.size() &&
-           (workload.class_count == 0 || dispatch.launch_class < workload.class_count);
-  };
-  const auto sound_pass = [&](const Pass& pass) {
-    const size_t rows = pass.dispatches.size();
-    return (pass.duration_ns.empty() || pass.duration_ns.size() == rows) &&
-           std::ranges::all_of(pass.dispatches,
-                               [&](DispatchIndex i) { return i < workload.dispatches.size(); }) &&
-           std::ranges::all_of(pass.counters, [&](const CounterColumn& column) {
-             return column.values.size() == rows;
-           });
-  };
-  const auto sound_samples = [&](const PcSamples& samples) {
-    return samples.dispatch < workload.dispatches.size() &&
-           samples.site < workload.sample_sites.size();
-  };
-  return std::ranges::all_of(workload.dispatches, sound_dispatch) &&
-         std::ranges::all_of(workload.pc_samples, sound_samples) &&
-         std::ranges::all_of(workload.passes, sound_pass);
-}
-
 }  // namespace
 
 void WriteAssembledFile(const Workload& workload, const std::filesystem::path& path) {
@@ -231,7 +208,7 @@ Workload ReadAssembledFile(const std::filesystem::path& path) {
   for (const record::Note& note : all.notes) workload.notes.push_back({note.code, note.message});
 
   const bool cut_off = !all.finished && end != record::FileEnd::kCorrupt;
-  if (!all.finished || !sound || !IsConsistent(workload)) {
+  if (!all.finished || !sound || !FirstFault(workload).empty()) {
     throw Error("{} is {}; copy or merge it again", path.string(), cut_off ? "cut off" : "corrupt");
   }
   return workload;

@@ -29,11 +29,21 @@ std::string InWorkload(const fs::path& file) {
   return file.lexically_relative(file.parent_path().parent_path().parent_path());
 }
 
-// Returns whether every launch referred only to things that exist.
+// Within these, sums and differences of times cannot overflow.
+bool HasSoundTimes(const record::Process& process, const record::Launch& launch) {
+  constexpr int64_t kLatestNs = (int64_t{1} << 62) - (int64_t{1} << 56);
+  constexpr uint64_t kLongestNs = uint64_t{1} << 56;
+  const auto start_ns =
+      static_cast<int64_t>(static_cast<uint64_t>(process.start_ns) + launch.start_ns);
+  return start_ns > -kLatestNs && start_ns < kLatestNs && launch.duration_ns < kLongestNs;
+}
+
+// Returns whether every launch had possible times, and referred only to things that exist.
 bool DropUnsoundLaunches(const record::Plan& plan, record::ProcessLog& log) {
   bool sound = 0 == std::erase_if(log.launches, [&](const record::Launch& launch) {
                  return launch.kernel >= log.kernels.size() || launch.shape >= log.shapes.size() ||
-                        launch.ranges > log.range_stacks.size();
+                        launch.ranges > log.range_stacks.size() ||
+                        !HasSoundTimes(log.process.value_or(record::Process()), launch);
                });
   const std::vector<record::Pass> passes = PassesOf(plan, log);
   for (record::Launch& launch : log.launches) {

@@ -1,9 +1,10 @@
-#include "support/workload_faults.hpp"
+#include "workload/faults.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 
-namespace ridge::test {
+namespace ridge {
 namespace {
 
 std::string FaultOf(const Dispatch& dispatch, const Workload& workload) {
@@ -19,9 +20,11 @@ std::string FaultOf(const Dispatch& dispatch, const Workload& workload) {
 }
 
 std::string FaultOf(const Pass& pass, const Workload& workload) {
-  const std::set<DispatchIndex> dispatches(pass.dispatches.begin(), pass.dispatches.end());
-  if (dispatches.size() != pass.dispatches.size()) return "a pass has a dispatch twice";
-  if (!dispatches.empty() && *dispatches.rbegin() >= workload.dispatches.size())
+  std::vector<DispatchIndex> dispatches = pass.dispatches;
+  std::ranges::sort(dispatches);
+  if (std::ranges::adjacent_find(dispatches) != dispatches.end())
+    return "a pass has a dispatch twice";
+  if (!dispatches.empty() && dispatches.back() >= workload.dispatches.size())
     return "a pass refers to nothing";
   if (!pass.duration_ns.empty() && pass.duration_ns.size() != dispatches.size())
     return "a pass has too few or many durations";
@@ -38,6 +41,15 @@ std::string FaultOf(const Pass& pass, const Workload& workload) {
 std::string FirstFault(const Workload& workload) {
   if (workload.devices.empty() || workload.dispatches.empty())
     return "there is no device or no dispatch";
+  constexpr size_t kMostEmptyClasses = size_t{1} << 20;
+  if (workload.class_count > workload.dispatches.size() + kMostEmptyClasses)
+    return "there are too many classes";
+  for (const PcSamples& samples : workload.pc_samples) {
+    if (samples.dispatch >= workload.dispatches.size() ||
+        samples.site >= workload.sample_sites.size()) {
+      return "samples refer to nothing";
+    }
+  }
   for (const Dispatch& dispatch : workload.dispatches) {
     if (std::string fault = FaultOf(dispatch, workload); !fault.empty()) return fault;
   }
@@ -47,4 +59,4 @@ std::string FirstFault(const Workload& workload) {
   return "";
 }
 
-}  // namespace ridge::test
+}  // namespace ridge

@@ -4,9 +4,9 @@
 
 #include "workload/workload.hpp"
 
-namespace ridge::test {
+namespace ridge {
 
 // The first promise of workload.hpp that the workload breaks; empty if it keeps them all.
 std::string FirstFault(const Workload& workload);
 
-}  // namespace ridge::test
+}  // namespace ridge
