@@ -60,6 +60,7 @@ class AnalyzeCommand : public Command {
     if (trace_metrics_) return TraceMetrics(invocation);
     if (tui_ && page_.WantsServer()) throw UsageError("choose one of --tui and --gui");
     if (tui_) return Browse(invocation);
+    if (page_.WantsServer() || output_.IsPage()) NoteWhatThePageDecides();
     if (page_.WantsServer()) return Serve(invocation);
 
     const View view = ChooseView(invocation);
@@ -169,6 +170,23 @@ class AnalyzeCommand : public Command {
       presentation.with_descriptions = true;
     }
     return presentation;
+  }
+
+  void NoteWhatThePageDecides() const {
+    const std::map<std::string_view, bool> given{
+        {"--cols", !columns_.empty()},
+        {"--decimal", decimals_.has_value()},
+        {"--include-cols", !extra_columns_.empty()},
+        {"--kernel-verbose", name_detail_.has_value()},
+        {"--pc-sampling-rows", sample_rows_.has_value()},
+        {"--pc-sampling-sorting-type", sample_order_ != "count"},
+        {"--view", view_style_ != "chart"},
+        {"--time-unit", page_.WantsServer() && time_unit_ != "ns"},
+        {"A roofline option", page_.WantsServer() && roofline_.IsGiven()}};
+    for (const auto& [name, is_given] : given) {
+      if (!is_given) continue;
+      PrintDiagnostic(Format("note: {} has no effect: the page lays itself out.\n", name));
+    }
   }
 
   static std::vector<Lineage> LineagesOf(const Catalog& catalog,

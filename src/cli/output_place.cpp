@@ -17,6 +17,7 @@ void OutputPlace::Declare(Options& options, const std::string& value_name,
 
 void OutputPlace::CheckFree(const FolderTest& is_earlier_output) const {
   if (path_.empty()) throw UsageError("say where to write with -o");
+  if (path_ == "-") throw UsageError("-o takes a path: this output cannot go to a pipe");
   const bool is_folder = fs::is_directory(path_);
   if (!fs::exists(path_) || (is_folder && fs::is_empty(path_))) return;
   if (is_folder && !is_earlier_output(path_)) {

@@ -7,7 +7,7 @@
 #include "support/imported.hpp"
 #include "support/run_ridge.hpp"
 #include "support/workload_builder.hpp"
-#include "support/workload_faults.hpp"
+#include "workload/faults.hpp"
 #include "workload/merge.hpp"
 
 namespace ridge::test {
@@ -154,6 +154,8 @@ TEST_F(Commands, NothingIsOverwrittenUnaskedAndNoInputEver) {
   EXPECT_THAT(RunRidge({"merge", input.Path(), input.Path(), "-o", input.Path() / "merged"}).err,
               HasSubstr("would change the workload"));
   EXPECT_EQ(RunRidge({"merge", input.Path(), "-o", "alone"}, Path()).status, 2);
+  EXPECT_THAT(RunRidge({"export", "-p", input.Path(), "--format", "chrome", "-o", "-"}, Path()).err,
+              HasSubstr("cannot go to a pipe"));
 }
 
 TEST(ComputeFolder, RefusesSeveralKindsOfGpu) {

@@ -129,6 +129,7 @@ constexpr Case kAnalyzeCases[] = {
     {"analyze --kernelVerbose 9", 2, "from 1 to 5"},
     {"analyze --tui", 1, "terminal"},
     {"analyze --gui 99999", 2, "port"},
+    {"analyze --gui 99999 --decimal 3", 2, "--decimal has no effect"},
     {"analyze -R FP64 --sort dispatches --mem-level HBM -b 4", 0, "Roofline"},
     {"analyze --pc-sampling-sorting-type offset --pc-sampling-rows 3 -b 21", 0, "sampl"},
     {"analyze -g -b 17.1.2", 0, "TCC_HIT"},
