@@ -113,7 +113,8 @@ TEST_F(TerminalUi, MakesAKernelTheBaselineOfTheOthers) {
   tmux.Press({"]"}, "Against gemm, copy");
   EXPECT_THAT(tmux.Press({"/", "l2.hit_rate", "Enter"}, "Enter explain"),
               ContainsRegex(" 90.00 +30.00 +-66.67"));
-  EXPECT_THAT(tmux.Press({"[", "b", "]"}, "30.00"), Not(HasSubstr("baseline:")));
+  tmux.Press({"[", "b"}, "per kernel ─ search:");
+  EXPECT_THAT(tmux.Press({"]"}, "30.00"), Not(HasSubstr("baseline:")));
 }
 
 TEST_F(TerminalUi, ComparesWorkloadsKernelByKernel) {

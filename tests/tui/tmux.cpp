@@ -60,8 +60,13 @@ std::string Tmux::Run(std::vector<std::string> command) const {
 }
 
 std::string Tmux::Press(std::vector<std::string> keys, const std::string& text) const {
+  const std::string before = Run({"capture-pane", "-p"});
   keys.insert(keys.begin(), "send-keys");
   Run(keys);
+  // The text may be there already.
+  if (!Eventually([&] { return Run({"capture-pane", "-p"}) != before; })) {
+    throw Error("the keys did not change this screen:\n{}", before);
+  }
   return Await(text);
 }
 
