@@ -88,7 +88,8 @@ TEST_F(Manual, ShowsCommandsThatWork) {
 
 TEST(ManualLinks, LeadToFilesThatExist) {
   for (const std::string& page : Pages()) {
-    const std::string text = ReadSmallFile(SourcePath(page));
+    std::string text = ReadSmallFile(SourcePath(page));
+    RE2::GlobalReplace(&text, "(?s)```.*?```", "");
     re2::StringPiece rest(text);
     for (std::string target; RE2::FindAndConsume(&rest, R"(\]\(([^):#]+)[#)])", &target);) {
       EXPECT_TRUE(fs::exists(SourcePath(page).parent_path() / target)) << page << ": " << target;
