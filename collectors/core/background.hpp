@@ -46,6 +46,12 @@ auto InBackground(Work work) {
   return std::async(std::launch::async, std::move(work));
 }
 
+// For a lock that a thread may hold for ever, as it is stuck behind a kernel. By the wall clock,
+// since ThreadSanitizer does not see waits by the steady one.
+inline std::unique_lock<std::timed_mutex> LockOrGiveUp(std::timed_mutex& mutex) {
+  return {mutex, std::chrono::system_clock::now() + std::chrono::seconds(2)};
+}
+
 // Calls `tick`, which must not throw, at intervals until it is stopped.
 class Ticker {
  public:

@@ -57,7 +57,7 @@ void FinishGuest(Departure reason) {
   Stay& stay = *the_stay;
   stay.ticker.Stop();
   // Goes on without the lock if a tick is stuck behind a kernel that never ends.
-  const std::unique_lock lock(stay.mutex, 2s);
+  const std::unique_lock lock = LockOrGiveUp(stay.mutex);
   if (stay.is_finishing.exchange(true)) return;
   Guarded(stay.guest, [&] { stay.guest.Finish(reason); });
   stay.has_finished = true;

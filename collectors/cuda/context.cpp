@@ -6,6 +6,7 @@
 #include <thread>
 #include <utility>
 
+#include "core/background.hpp"
 #include "cuda/device_facts.hpp"
 
 namespace ridge::collector::cuda {
@@ -208,7 +209,7 @@ void Context::Tidy() {
 
 void Context::Finish(Ending ending) {
   // Another thread may be stuck in a counted launch while this one ends the process.
-  const std::unique_lock lock(mutex_, std::chrono::seconds(2));
+  const std::unique_lock lock = LockOrGiveUp(mutex_);
   if (!lock || std::exchange(finished_, true)) return;
   sampler_.Drain();
   if (pc_sampler_) pc_sampler_->Close();

@@ -19,7 +19,7 @@ class Install : public testing::Test {
   Install() { fs::permissions(folder_.Path(), fs::perms::others_exec, fs::perm_options::add); }
 
   [[nodiscard]] Outcome Try(const std::string& commands) const {
-    return RunProgram({"env", "BUILD=" + BuildPath("").string(),
+    return RunProgram({"env", kIgnoreMesasLeak, "BUILD=" + BuildPath("").string(),
                        "SOURCE=" + SourcePath("").string(), std::string("CMAKE=") + RIDGE_CMAKE,
                        std::string("CPACK=") + RIDGE_CPACK, "bash", "-ec", commands},
                       folder_.Path());

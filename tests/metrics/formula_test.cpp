@@ -70,7 +70,7 @@ TEST(FormulaProperty, DamagedTextIsParsedOrRefusedButNeverMisread) {
     text[*rc::gen::resize(100, rc::gen::inRange<size_t>(0, text.size()))] = noise;
     std::optional<Formula> formula;
     const std::string error = ErrorOf([&] { formula = ParseFormula(text); });
-    RC_ASSERT(!formula.has_value() || Same(ParseFormula(ToString(*formula)), *formula));
+    if (formula) RC_ASSERT(Same(ParseFormula(ToString(*formula)), *formula));
     RC_ASSERT(formula.has_value() == (error == "no error"));
   }));
 }

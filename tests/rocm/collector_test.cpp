@@ -217,9 +217,9 @@ TEST_F(RocmCollector, KeepsTheCodeOfSelectedKernelsOnce) {
 
 TEST_F(RocmCollector, FollowsChildrenAndKeepsTheUsersPreload) {
   const Outcome outcome = Shell(
-      "LD_PRELOAD=libm.so.6 ridge profile -d w --no-counters -- bash -c 'echo $LD_PRELOAD; "
+      "LD_PRELOAD=libutil.so.1 ridge profile -d w --no-counters -- bash -c 'echo $LD_PRELOAD; "
       "scripted_hip_program launch=a; scripted_hip_program launch=b'");
-  EXPECT_THAT(outcome.out, StartsWith("libm.so.6:"));
+  EXPECT_THAT(outcome.out, StartsWith("libutil.so.1:"));
   EXPECT_THAT(Names(ImportWorkload(Path("w"))), ElementsAre("a", "b"));
 }
 

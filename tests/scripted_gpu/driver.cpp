@@ -2,7 +2,9 @@
 #include <cstdlib>
 #include <cstring>
 #include <functional>
+#include <list>
 #include <map>
+#include <mutex>
 #include <utility>
 
 #include <cudaProfiler.h>
@@ -16,6 +18,15 @@ namespace {
 uint64_t buffer = 0;
 std::atomic<uint64_t> work_done = 0;
 Graph* capture = nullptr;
+
+// Programs need not destroy their graphs, and this driver never does.
+Graph* NewGraph() {
+  static auto* const all = new std::list<Graph>;
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  return &all->emplace_back();
+}
+
 std::atomic<uint32_t> last_correlation = 0;
 thread_local int depth = 0;
 thread_local uint32_t shared_correlation = 0;  // Calls that a call makes share its own.
@@ -216,7 +227,7 @@ CUresult cuStreamIsCapturing(CUstream, CUstreamCaptureStatus* status) {
 
 CUresult cuStreamBeginCapture(CUstream, CUstreamCaptureMode) {
   return Call(CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2, 0,
-              [](int, uint32_t) { return Answer(&capture, new Graph); });
+              [](int, uint32_t) { return Answer(&capture, NewGraph()); });
 }
 
 CUresult cuStreamEndCapture(CUstream, CUgraph* graph) {
@@ -225,7 +236,7 @@ CUresult cuStreamEndCapture(CUstream, CUgraph* graph) {
 }
 
 CUresult cuGraphCreate(CUgraph* graph, unsigned) {
-  return Answer(graph, reinterpret_cast<CUgraph>(new Graph));
+  return Answer(graph, reinterpret_cast<CUgraph>(NewGraph()));
 }
 
 CUresult cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph, unsigned long long) {

@@ -6,6 +6,9 @@
 
 namespace ridge::test {
 
+// For `env`. Mesa leaks when it is unloaded, and so leaves no name to suppress the report by.
+inline constexpr const char* kIgnoreMesasLeak = "LSAN_OPTIONS=detect_leaks=0";
+
 struct Outcome {
   int status = -1;  // 128 + the signal, if one ended it.
   std::string out;

@@ -36,7 +36,7 @@ class VulkanMachine : public testing::Test {
   [[nodiscard]] Outcome Shell(const std::string& command) const {
     const std::string programs = BuildPath("tests/scripted_vulkan");
     return RunProgram(
-        {"env", "VK_ICD_FILENAMES=" + driver_,
+        {"env", kIgnoreMesasLeak, "VK_ICD_FILENAMES=" + driver_,
          Format("VK_LAYER_PATH={}:{}", programs, kLayers.string()),
          "VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT",
          Format("PATH={0}:{0}/examples:{1}:{2}", BuildPath("").string(), programs,
