@@ -208,26 +208,32 @@ VkResult EnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR(
       VK_PERFORMANCE_COUNTER_STORAGE_UINT64_KHR);
   add("VALU Busy", VK_PERFORMANCE_COUNTER_UNIT_PERCENTAGE_KHR,
       VK_PERFORMANCE_COUNTER_STORAGE_FLOAT32_KHR);
+  add("Instructions", VK_PERFORMANCE_COUNTER_UNIT_GENERIC_KHR,
+      VK_PERFORMANCE_COUNTER_STORAGE_INT64_KHR);
+  // One pass: a formula over two would depend on how lavapipe's uneven times are classed.
   add("VRAM read size", VK_PERFORMANCE_COUNTER_UNIT_BYTES_KHR,
       VK_PERFORMANCE_COUNTER_STORAGE_FLOAT64_KHR);
   add("VRAM write size", VK_PERFORMANCE_COUNTER_UNIT_BYTES_KHR,
       VK_PERFORMANCE_COUNTER_STORAGE_UINT32_KHR);
+  add("Waves", VK_PERFORMANCE_COUNTER_UNIT_GENERIC_KHR, VK_PERFORMANCE_COUNTER_STORAGE_UINT64_KHR);
   add("Only for whole buffers", VK_PERFORMANCE_COUNTER_UNIT_GENERIC_KHR,
       VK_PERFORMANCE_COUNTER_STORAGE_UINT32_KHR, VK_PERFORMANCE_COUNTER_SCOPE_COMMAND_BUFFER_KHR);
   return VK_SUCCESS;
 }
 
 VkPerformanceCounterResultKHR ValueOf(uint32_t counter, uint32_t workgroups) {
-  const std::array<VkPerformanceCounterResultKHR, 4> values{{{.uint64 = 1000 * workgroups},
+  const std::array<VkPerformanceCounterResultKHR, 6> values{{{.uint64 = 1000 * workgroups},
                                                              {.float32 = 87.5},
+                                                             {.int64 = 300 * workgroups},
                                                              {.float64 = 64.0 * workgroups},
-                                                             {.uint32 = 32 * workgroups}}};
+                                                             {.uint32 = 32 * workgroups},
+                                                             {.uint64 = 2 * workgroups}}};
   return values.at(counter);
 }
 
 void GetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR(
     VkPhysicalDevice /*gpu*/, const VkQueryPoolPerformanceCreateInfoKHR* info, uint32_t* passes) {
-  *passes = (info->counterIndexCount + 1) / 2;
+  *passes = (info->counterIndexCount + 2) / 3;
 }
 
 VkResult AcquireProfilingLockKHR(VkDevice /*device*/,

@@ -60,7 +60,9 @@ class VulkanProfile : public VulkanMachine {
     return ImportWorkload(Path("w"));
   }
 
-  Json Report() { return AnalyzeAsJson({"-p", Path("w"), "-k", "work"})["workloads"][0]; }
+  Json Report(const std::string& normalization = "per_kernel") {
+    return AnalyzeAsJson({"-p", Path("w"), "-k", "work", "-n", normalization})["workloads"][0];
+  }
 };
 
 class VulkanRounds : public VulkanProfile, public testing::WithParamInterface<std::string> {};
@@ -261,7 +263,9 @@ TEST_F(Lavapipe, RotatesCountersUntilItHasEnough) {
   const Json report = Report();
   EXPECT_EQ(Avg(report, "kernel.cycles"), 5000);
   EXPECT_EQ(Avg(report, "vector.utilization"), 87.5);
+  EXPECT_EQ(Avg(report, "inst.total"), 1500);
   EXPECT_EQ(Avg(report, "traffic.dram"), 320 + 160);
+  EXPECT_EQ(Avg(Report("per_wave"), "traffic.dram"), (320 + 160) / 10);
 }
 
 TEST_F(Lavapipe, CountsEveryExecutionOfAReusedBuffer) {
