@@ -5,9 +5,10 @@
 #include <string_view>
 #include <vector>
 
-// Fitting UTF-8 text into columns. A code point counts as one column.
+// Fitting UTF-8 text into columns. A Chinese character, say, takes two.
 namespace ridge {
 
+size_t CountCharacters(std::string_view text);
 size_t DisplayWidth(std::string_view text);
 
 // Replaces control characters, so that a user's text cannot move the cursor or set colours.

@@ -164,7 +164,7 @@ class DatabaseCommand : public Command {
 
   void CheckImport() const {
     if (team_.empty()) throw UsageError("name the team with -t");
-    if (DisplayWidth(team_) > kLongestTeam)
+    if (CountCharacters(team_) > kLongestTeam)
       throw UsageError("-t takes at most {} characters", kLongestTeam);
     if (!fs::exists(fs::absolute(workload_).lexically_normal().parent_path()))
       throw Error("cannot read {}: there is no such folder", workload_);

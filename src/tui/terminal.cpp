@@ -15,6 +15,7 @@
 
 #include "base/error.hpp"
 #include "base/terminal.hpp"
+#include "base/terminal_text.hpp"
 #include "base/text.hpp"
 
 // term.h makes a macro of every capability's name.
@@ -52,12 +53,16 @@ std::string ToAscii(std::string_view text) {
       continue;
     }
     while (end < text.size() && (text[end] & 0xC0) == 0x80) ++end;
+    const std::string_view character = text.substr(at, end - at);
     const auto has_it = [&](std::string_view glyphs) {
-      return glyphs.find(text.substr(at, end - at)) != std::string_view::npos;
+      return glyphs.find(character) != std::string_view::npos;
     };
     const auto* likeness =
         std::ranges::find_if(kLikenesses, has_it, [](const auto& each) { return each.first; });
-    ascii += likeness != kLikenesses.end() ? likeness->second : has_it("○□△◇") ? 'o' : '?';
+    const char shown = likeness != kLikenesses.end() ? likeness->second
+                       : has_it("○□△◇")              ? 'o'
+                                                     : '?';
+    ascii.append(DisplayWidth(character), shown);
   }
   return ascii;
 }

@@ -30,6 +30,16 @@ TEST(TerminalText, CutsBetweenCodePoints) {
   EXPECT_THAT(Wrap("one two threefourfive", 8), ElementsAre("one two", "threefou", "rfive"));
 }
 
+TEST(TerminalText, WideCharactersTakeTwoColumns) {
+  EXPECT_EQ(DisplayWidth("矩阵乘法_k─"), 11);
+  EXPECT_EQ(CountCharacters("矩阵乘法_k─"), 7);
+  EXPECT_EQ(PadRight("矩阵", 5), "矩阵 ");
+  EXPECT_EQ(ElideEnd("矩阵乘法", 7), "矩阵..");
+  EXPECT_EQ(ElideMiddle("一二三四五六七八", 12), "一二三..八");
+  EXPECT_THAT(Wrap("矩阵乘法", 5), ElementsAre("矩阵", "乘法"));
+  EXPECT_THAT(Wrap("矩阵", 1), ElementsAre("矩", "阵"));
+}
+
 TEST(TerminalText, ControlCharactersAreReplaced) {
   EXPECT_EQ(Printable("a\x1b[31m\nµ\xc2\x9b"), "a?[31m?µ?");
 }
