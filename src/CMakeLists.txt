@@ -29,7 +29,8 @@ ridge_layer(isa ridge_workload ZLIB::ZLIB Zstd::Zstd)
 
 ridge_layer(analysis ridge_isa ridge_import ridge_metrics)
 
-ridge_layer(report ridge_analysis nlohmann_json::nlohmann_json SQLite::SQLite3)
+ridge_layer(report ridge_analysis nlohmann_json::nlohmann_json RapidJSON::RapidJSON
+  SQLite::SQLite3)
 
 ridge_layer(export ridge_report Protozero::Protozero)
 

@@ -35,7 +35,7 @@ target_link_libraries(gpu_stand_in PRIVATE ridge_options)
 set_target_properties(gpu_stand_in PROPERTIES CXX_VISIBILITY_PRESET default)
 add_dependencies(roof_test ridge gpu_stand_in)
 
-ridge_tests(cli nlohmann_json::nlohmann_json SQLite::SQLite3)
+ridge_tests(cli ridge_report nlohmann_json::nlohmann_json SQLite::SQLite3)
 add_dependencies(cli_test ridge)
 
 ridge_tests(tui nlohmann_json::nlohmann_json)

@@ -3,6 +3,9 @@
 #include <array>
 #include <map>
 
+#include <rapidjson/encodings.h>
+#include <rapidjson/memorystream.h>
+
 #include "base/format.hpp"
 #include "report/number_text.hpp"
 
@@ -25,9 +28,13 @@ constexpr std::array<std::string_view, 4> kShapes{"m-5 0a5 5 0 1 0 10 0a5 5 0 1 
 // Character references for all but plain ASCII, which no byte in a kernel's name can break out of.
 std::string Escaped(std::string_view text) {
   std::string escaped;
-  for (const char c : text) {
-    const bool is_plain = c >= ' ' && c <= '~' && c != '<' && c != '>' && c != '&';
-    escaped += is_plain ? std::string(1, c) : Format("&#{};", c >= ' ' ? int{c} : int{'?'});
+  for (rapidjson::MemoryStream stream(text.data(), text.size()); stream.Tell() < text.size();) {
+    unsigned c = 0;
+    const bool is_xml =
+        rapidjson::UTF8<>::Decode(stream, &c) && c >= ' ' && c != 0xFFFE && c != 0xFFFF;
+    if (!is_xml) c = '?';
+    const bool is_plain = c <= '~' && c != '<' && c != '>' && c != '&';
+    escaped += is_plain ? std::string(1, static_cast<char>(c)) : Format("&#{};", c);
   }
   return escaped;
 }

@@ -4,6 +4,7 @@
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "import/native/native.hpp"
+#include "report/roofline_svg.hpp"
 #include "support/paths.hpp"
 #include "support/report_json.hpp"
 #include "support/workload_builder.hpp"
@@ -195,6 +196,11 @@ TEST(Roofline, AComparisonDrawsArrowsInAWellFormedPicture) {
                        folder.Path())
                 .status,
             0);
+}
+
+TEST(Roofline, NamesStayTextInThePicture) {
+  EXPECT_THAT(RooflineSvg({.title = "größe<矩>&\x01\xFF", .highest = {1, 1}}),
+              HasSubstr(">gr&#246;&#223;e&#60;&#30697;&#62;&#38;?\?</text>"));
 }
 
 }  // namespace
