@@ -6,8 +6,6 @@
 namespace ridge {
 namespace {
 
-Cell OptionalText(std::string_view text) { return text.empty() ? Cell() : TextCell(text); }
-
 std::string StallsText(const Hotspot& spot) {
   std::vector<std::string> parts;
   for (const auto& [reason, count] : spot.StallsByCount())

@@ -9,8 +9,6 @@ namespace {
 
 constexpr int kSchemaVersion = 1;
 
-Cell OptionalText(std::string_view text) { return text.empty() ? Cell() : TextCell(text); }
-
 class RelationBuilder {
  public:
   RelationBuilder() {

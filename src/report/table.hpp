@@ -29,6 +29,7 @@ struct Table {
 };
 
 inline Cell TextCell(std::string_view text) { return {std::string(text)}; }
+inline Cell OptionalText(std::string_view text) { return text.empty() ? Cell() : TextCell(text); }
 inline Cell QuantityCell(std::string text) {
   return {.value = std::move(text), .aligns_right = true};
 }
