@@ -200,7 +200,7 @@ TEST_F(VulkanProfile, IsOffWithoutTheLauncher) {
 
 TEST_F(VulkanProfile, WorksFromAnotherFolder) {
   const Outcome outcome = Shell(Format(
-      "mkdir -p 'a b/bin' && cp {0}/ridge 'a b/bin' && cp -r {0}/lib 'a b' && VK_LOADER_DEBUG="
+      "mkdir -p 'a b/bin' && cp {0}/ridge 'a b/bin' && cp -rL {0}/lib 'a b' && VK_LOADER_DEBUG="
       "layer 'a b/bin/ridge' profile -d w -- vulkan_program reused",
       BuildPath("").string()));
   EXPECT_THAT(outcome.err, HasSubstr("a b/lib/ridge"));
