@@ -9,7 +9,7 @@ ridge_layer(workload ridge_filter)
 
 ridge_layer(timeline ridge_record ridge_workload)
 
-ridge_layer(import ridge_timeline nlohmann_json::nlohmann_json SQLite::SQLite3
+ridge_layer(import ridge_timeline nlohmann_json::nlohmann_json SQLite3::SQLite3
   RapidJSON::RapidJSON YamlCpp::YamlCpp ZLIB::ZLIB)
 
 ridge_layer(metrics ridge_workload tomlplusplus_headers)
@@ -30,7 +30,7 @@ ridge_layer(isa ridge_workload ZLIB::ZLIB Zstd::Zstd)
 ridge_layer(analysis ridge_isa ridge_import ridge_metrics)
 
 ridge_layer(report ridge_analysis nlohmann_json::nlohmann_json RapidJSON::RapidJSON
-  SQLite::SQLite3)
+  SQLite3::SQLite3)
 
 ridge_layer(export ridge_report Protozero::Protozero)
 

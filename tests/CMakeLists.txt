@@ -35,7 +35,7 @@ target_link_libraries(gpu_stand_in PRIVATE ridge_options)
 set_target_properties(gpu_stand_in PROPERTIES CXX_VISIBILITY_PRESET default)
 add_dependencies(roof_test ridge gpu_stand_in)
 
-ridge_tests(cli ridge_report nlohmann_json::nlohmann_json SQLite::SQLite3)
+ridge_tests(cli ridge_report nlohmann_json::nlohmann_json SQLite3::SQLite3)
 add_dependencies(cli_test ridge)
 
 ridge_tests(tui nlohmann_json::nlohmann_json)
@@ -52,7 +52,7 @@ else()
   set_source_files_properties(catalog/nvidia_catalog_test.cpp PROPERTIES HEADER_FILE_ONLY ON)
 endif()
 ridge_tests(import ridge_import)
-ridge_tests(export ridge_export nlohmann_json::nlohmann_json SQLite::SQLite3 ZLIB::ZLIB)
+ridge_tests(export ridge_export nlohmann_json::nlohmann_json SQLite3::SQLite3 ZLIB::ZLIB)
 add_dependencies(export_test ridge)
 
 add_library(ridge_mongod STATIC mongod/mongod.cpp mongod/process.cpp)
