@@ -139,8 +139,32 @@ inline constexpr const char* kOtherProfilerMessage =
 
 #undef RIDGE_DECLARE_FUNCTION
 
+// CUPTI refuses a parameter block that is longer than it knows, and later headers add fields. So
+// each block is sized to end where it does in 12.6, whichever headers Ridge is built with.
+#define RIDGE_BLOCK_ENDS(call, field) \
+  inline constexpr size_t kSizeOf##call = CUPTI_PROFILER_STRUCT_SIZE(CUpti_##call##_Params, field)
+RIDGE_BLOCK_ENDS(Device_GetChipName, pChipName);
+RIDGE_BLOCK_ENDS(Profiler_Host_ConfigAddMetrics, numMetrics);
+RIDGE_BLOCK_ENDS(Profiler_Host_Deinitialize, pHostObject);
+RIDGE_BLOCK_ENDS(Profiler_Host_EvaluateToGpuValues, pMetricValues);
+RIDGE_BLOCK_ENDS(Profiler_Host_GetConfigImage, pConfigImage);
+RIDGE_BLOCK_ENDS(Profiler_Host_GetConfigImageSize, configImageSize);
+RIDGE_BLOCK_ENDS(Profiler_Host_GetNumOfPasses, numOfPasses);
+RIDGE_BLOCK_ENDS(Profiler_Host_Initialize, pHostObject);
+RIDGE_BLOCK_ENDS(Profiler_Initialize, pPriv);
+RIDGE_BLOCK_ENDS(RangeProfiler_CounterDataImage_Initialize, pCounterData);
+RIDGE_BLOCK_ENDS(RangeProfiler_DecodeData, numOfRangeDropped);
+RIDGE_BLOCK_ENDS(RangeProfiler_Disable, pRangeProfilerObject);
+RIDGE_BLOCK_ENDS(RangeProfiler_Enable, pRangeProfilerObject);
+RIDGE_BLOCK_ENDS(RangeProfiler_GetCounterDataInfo, numTotalRanges);
+RIDGE_BLOCK_ENDS(RangeProfiler_GetCounterDataSize, counterDataSize);
+RIDGE_BLOCK_ENDS(RangeProfiler_SetConfig, targetNestingLevel);
+RIDGE_BLOCK_ENDS(RangeProfiler_Start, pRangeProfilerObject);
+RIDGE_BLOCK_ENDS(RangeProfiler_Stop, isAllPassSubmitted);
+#undef RIDGE_BLOCK_ENDS
+
 // The parameter block of a CUPTI call: RIDGE_CUPTI_PARAMS(RangeProfiler_Start, .field = value).
 #define RIDGE_CUPTI_PARAMS(call, ...) \
-  CUpti_##call##_Params { .structSize = CUpti_##call##_Params_STRUCT_SIZE, __VA_ARGS__ }
+  CUpti_##call##_Params { .structSize = kSizeOf##call, __VA_ARGS__ }
 
 }  // namespace ridge::collector::cuda
