@@ -32,7 +32,7 @@ dependencies:
   - cuda-profiler-api
   - cuda-cudart-dev
   - cuda-nvtx-dev
-  - cuda-version=13
+  - cuda-version>=13,<13.2  # CUPTI 13.2 crashes without a driver, so it cannot plan or be tested.
   # For the tests. Those that need more say so and skip.
   - benchmark
   - gmock

@@ -63,12 +63,13 @@ void Import(benchmark::State& state, std::string (*table)()) {
                           static_cast<int64_t>(std::filesystem::file_size(file)));
 }
 
-void Configure(benchmark::internal::Benchmark* benchmark) {
+// The argument's type has different names in the library's versions.
+constexpr auto kConfigure = [](auto* benchmark) {
   benchmark->Arg(50)->Arg(kCounters)->UseRealTime()->Unit(benchmark::kMillisecond);
-}
+};
 
-BENCHMARK_CAPTURE(Import, wide, WideTable)->Apply(Configure);
-BENCHMARK_CAPTURE(Import, long, LongTable)->Apply(Configure);
+BENCHMARK_CAPTURE(Import, wide, WideTable)->Apply(kConfigure);
+BENCHMARK_CAPTURE(Import, long, LongTable)->Apply(kConfigure);
 
 }  // namespace
 }  // namespace ridge

@@ -62,6 +62,8 @@ set_property(SOURCE cuda/cupti_search.cpp PROPERTY
   COMPILE_DEFINITIONS RIDGE_CUPTI_FOLDER="${cupti_folder}")
 target_link_options(ridge_cuda PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cuda/exports.map LINKER:-z,nodelete)
+# conda's compiler would otherwise put its own CUPTI before that of LD_LIBRARY_PATH.
+target_link_options(ridge_cuda PRIVATE LINKER:--enable-new-dtags)
 
 add_dependencies(ridge ridge_cuda)
 
