@@ -52,7 +52,7 @@ collect::Planned PlanFor(const ProfileRequest& request, const Catalog& catalog,
     throw Error("{} names '{}', which {} does not have; write {}", request.counter_file, *unknown,
                 kind.arch,
                 kind.vendor == Vendor::kAmd ? "hardware counters, as in SQ_WAVES or TCC_HIT_sum"
-                                            : "CUPTI's full names, as in dram__bytes_read.sum");
+                                            : "CUPTI's full names, as in sm__cycles_elapsed.sum");
   }
   return planned;
 }
@@ -60,9 +60,10 @@ collect::Planned PlanFor(const ProfileRequest& request, const Catalog& catalog,
 record::Run RunOf(const ProfileRequest& request, collect::Planned planned) {
   record::Run run{.plan = std::move(planned.plan), .blocks = request.blocks};
   if (!planned.unknown.empty()) {
-    run.notes.push_back({"unknown_counters", Format("This GPU lacks {}, such as {}.",
-                                                    Count(planned.unknown.size(), "counter"),
-                                                    planned.unknown.front())});
+    run.notes.push_back(
+        {"unknown_counters",
+         Format("This GPU, or the installed CUPTI or ROCm, lacks {}, such as {}.",
+                Count(planned.unknown.size(), "counter"), planned.unknown.front())});
   }
   return run;
 }

@@ -80,7 +80,8 @@ std::string PlanText(const std::string& arch, const collect::Planned& planned) {
     text += '\n';
   }
   if (!planned.unknown.empty())
-    text += Format("# Not on this chip: {}\n", Join(planned.unknown, " "));
+    text += Format("# Not on this chip, or not in this CUPTI or ROCm: {}\n",
+                   Join(planned.unknown, " "));
   return text;
 }
 

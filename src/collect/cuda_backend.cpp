@@ -60,7 +60,9 @@ class CollectorLibrary {
     const int runs = reinterpret_cast<decltype(&RidgeCountRuns)>(dlsym(handle_, "RidgeCountRuns"))(
         arch.c_str(), names.data(), names.size());
     if (runs < 0)
-      throw Error("CUPTI has no counters for {}; --no-counters still gives times", arch);
+      throw Error(
+          "this CUPTI has no counters for {}; use a later CUDA's, or --no-counters for times alone",
+          arch);
     return runs;
   }
 
