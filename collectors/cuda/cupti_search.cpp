@@ -26,12 +26,11 @@ void AddToolkitFolders(const fs::path& toolkit, std::vector<fs::path>& folders) 
   }
 }
 
-std::vector<fs::path> Folders(const fs::path& program) {
+std::vector<fs::path> SharedFolders() {
   std::vector<fs::path> folders;
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"}) {
     if (const char* toolkit = std::getenv(variable)) AddToolkitFolders(toolkit, folders);
   }
-  if (program.has_parent_path()) AddPythonFolders(program.parent_path() / "..", folders);
   for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
     if (const char* prefix = std::getenv(variable)) AddPythonFolders(prefix, folders);
   }
@@ -44,16 +43,28 @@ std::vector<fs::path> Folders(const fs::path& program) {
 }  // namespace
 
 std::vector<std::string> CuptiCandidates(const fs::path& program, int driver_version) {
-  const std::vector<fs::path> folders = Folders(program);
-  std::vector<std::string> candidates;
+  std::vector<std::string> names;
   for (const int major : {13, 12}) {
-    if (driver_version != 0 && driver_version < 1000 * major) continue;
-    const std::string name = Format("libcupti.so.{}", major);
-    candidates.push_back(name);
+    if (driver_version == 0 || driver_version >= 1000 * major)
+      names.push_back(Format("libcupti.so.{}", major));
+  }
+  std::vector<std::string> candidates;
+  const auto add = [&](const std::string& name, const std::vector<fs::path>& folders) {
     for (const fs::path& folder : folders) {
       // An empty variable must not make this the working directory.
       if (folder.is_absolute()) candidates.push_back((folder / name).lexically_normal());
     }
+  };
+
+  // PyTorch loads the copy in its environment, which may lack counters that a later one would plan.
+  std::vector<fs::path> own;
+  if (program.has_parent_path()) AddPythonFolders(program.parent_path() / "..", own);
+  for (const std::string& name : names) add(name, own);
+
+  const std::vector<fs::path> shared = SharedFolders();
+  for (const std::string& name : names) {
+    candidates.push_back(name);
+    add(name, shared);
   }
   return candidates;
 }

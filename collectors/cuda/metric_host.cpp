@@ -66,18 +66,19 @@ const Image& MetricHost::Config(size_t passes) {
   const std::lock_guard lock(mutex_);
   if (const auto known = configs_.find(passes); known != configs_.end()) return known->second;
   const Host host = MakeHost(cupti_, chip_);
+  const auto mismatch = [&] {
+    return Error(
+        "the program's CUPTI does not take the passes that another version planned; run Ridge with "
+        "LD_PRELOAD={}",
+        cupti_.path);
+  };
   size_t runs = 0;
   for (size_t pass = 0; pass < passes; ++pass) {
-    cupti_.Check(AddPass(cupti_, host, Counters(pass, pass + 1)), "find the planned counters");
+    if (AddPass(cupti_, host, Counters(pass, pass + 1)) != CUPTI_SUCCESS) throw mismatch();
     runs += 1 + plan_.passes[pass].extra_runs;
   }
   Image config = ConfigOf(cupti_, host);
-  if (RunsOf(cupti_, config) != runs) {
-    throw Error(
-        "{} schedules counters differently from the CUPTI that planned them; point "
-        "CUDA_HOME at the program's own CUDA",
-        cupti_.path);
-  }
+  if (RunsOf(cupti_, config) != runs) throw mismatch();
   return configs_[passes] = std::move(config);
 }
 

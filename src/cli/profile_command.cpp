@@ -68,6 +68,10 @@ record::Run RunOf(const ProfileRequest& request, collect::Planned planned) {
   return run;
 }
 
+fs::path ProgramOf(const ProfileRequest& request) {
+  return fs::absolute(FindProgram(request.run.command.front()));
+}
+
 // One profile of one program.
 class Profiling {
  public:
@@ -75,8 +79,7 @@ class Profiling {
       : invocation_(invocation),
         roofline_(roofline),
         request_(std::move(request)),
-        backend_(collect::ChooseBackend(request_.backend, invocation.catalog,
-                                        fs::absolute(FindProgram(request_.run.command.front())))),
+        backend_(collect::ChooseBackend(request_.backend, invocation.catalog, ProgramOf(request_))),
         device_(backend_->DeviceToProfile(request_.settings.gpus)) {}
 
   int Run() {
@@ -224,9 +227,11 @@ class Profiling {
 };
 
 int Describe(const Invocation& invocation, const ProfileRequest& request) {
+  const fs::path program =
+      request.dry_run && !request.run.command.empty() ? ProgramOf(request) : fs::path();
   const std::unique_ptr<Backend> backend =
-      request.arch.empty() ? collect::ChooseBackend(request.backend, invocation.catalog, {})
-                           : collect::BackendForArch(request.arch);
+      request.arch.empty() ? collect::ChooseBackend(request.backend, invocation.catalog, program)
+                           : collect::BackendForArch(request.arch, program);
   const record::Device device{.arch = request.arch.empty()
                                           ? backend->DeviceToProfile(request.settings.gpus).arch
                                           : request.arch};

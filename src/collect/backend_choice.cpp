@@ -83,8 +83,8 @@ std::unique_ptr<Backend> ChooseBackend(const BackendChoice& choice, const Catalo
 
 bool CollectsOnAmd(const Catalog& catalog) { return !AmdGpusToProfile(catalog).empty(); }
 
-std::unique_ptr<Backend> BackendForArch(const std::string& arch) {
-  if (arch.starts_with("sm_")) return std::make_unique<CudaBackend>();
+std::unique_ptr<Backend> BackendForArch(const std::string& arch, const fs::path& program) {
+  if (arch.starts_with("sm_")) return std::make_unique<CudaBackend>(program);
   if (!arch.starts_with("gfx")) throw UsageError("--arch takes a name like sm_90 or gfx942");
   return std::make_unique<RocmBackend>(std::vector<record::Device>(), "");
 }

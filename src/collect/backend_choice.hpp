@@ -27,6 +27,7 @@ std::unique_ptr<Backend> ChooseBackend(const BackendChoice& choice, const Catalo
 bool CollectsOnAmd(const Catalog& catalog);
 
 // One that can plan for `arch` on any machine. Throws Error.
-std::unique_ptr<Backend> BackendForArch(const std::string& arch);
+std::unique_ptr<Backend> BackendForArch(const std::string& arch,
+                                        const std::filesystem::path& program);
 
 }  // namespace ridge::collect

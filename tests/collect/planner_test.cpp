@@ -94,6 +94,21 @@ TEST(PlannerWithCupti, FitsTheCatalogOfEachChipIntoSinglePasses) {
   }
 }
 
+// Only the scripted CUPTI has this counter.
+TEST(PlannerWithCupti, TakesThatOfTheProgramsEnvironmentBeforeALaterOne) {
+  const test::TempFolder folder;
+  const std::filesystem::path wheel =
+      folder.Path() / "lib/python3.12/site-packages/nvidia/cuda_cupti/lib";
+  std::filesystem::create_directories(wheel);
+  std::filesystem::create_directory(folder.Path() / "bin");
+  std::filesystem::copy(test::BuildPath("tests/scripted_gpu/libcuda.so.1"),
+                        wheel / "libcupti.so.12");
+  std::filesystem::create_symlink("/bin/sh", folder.Path() / "bin/python");
+  EXPECT_THAT(PlanOnChip("sm_90", {"--counters", folder.Write("counters", "made__up.sum\n"), "--",
+                                   folder.Path() / "bin/python"}),
+              ElementsAre(HasSubstr("made__up.sum")));
+}
+
 TEST(PlannerWithCupti, TakesAnyListOfCounters) {
   const test::TempFolder folder;
   const std::string file = folder.Write("counters",
