@@ -165,7 +165,9 @@ TEST_F(Tracing, JoinsTheRanksOfAJob) {
 TEST_F(Tracing, TracksHostMemory) {
   const Json memory = Trace({}, {"memory"})["timeline"]["counters"].at(0);
   EXPECT_EQ(memory["name"], "Host memory");
-  EXPECT_THAT(memory["max"].get<double>(), AllOf(Ge(200 << 20), Le(230 << 20)));
+  EXPECT_GE(memory["max"].get<double>(), 200 << 20);
+  const double own = 1024 * std::stod(outcome_.out);
+  EXPECT_NEAR(memory["max"].get<double>(), own, own / 20);
 }
 
 TEST_F(Tracing, ObeysStartAndStopCalls) {

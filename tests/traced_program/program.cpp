@@ -19,6 +19,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -176,10 +177,15 @@ void Linger(Arguments arguments) {
   Range("late", 0ms);
 }
 
+// Prints its peak in KiB, and ends before a sanitizer can add to that.
 void Memory(Arguments /*none*/) {
   const std::vector<char> block(size_t{200} << 20, 1);
   std::this_thread::sleep_for(700ms);
-  std::printf("%d\n", *static_cast<const volatile char*>(&block.back()));
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  std::printf("%ld\n", usage.ru_maxrss * *static_cast<const volatile char*>(&block.back()));
+  std::fflush(stdout);
+  _exit(0);
 }
 
 // Stands in for a GPU's collector. "first" is launched three times inside "chosen" on GPU 0, and
