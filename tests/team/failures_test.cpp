@@ -142,7 +142,7 @@ TEST_F(Store, AWrongHostPasswordOrPermissionGivesOneMessageQuickly) {
     const Outcome outcome = Import(folder.Path(), login);
     EXPECT_LT(std::chrono::steady_clock::now() - start, std::chrono::seconds(5));
     EXPECT_THAT(outcome, FailsWith(1, message));
-    EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1);
+    EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1) << outcome.err;
     EXPECT_THAT(outcome.out + outcome.err, Not(HasSubstr("-secret")));
   }
 

@@ -96,8 +96,12 @@ Connection::Connection(const Address& address) : hosts_(HostsOf(address.uri)) {
   // The driver's timeouts cover neither a name server nor a peer that stalls halfway.
   std::packaged_task<Login()> task([uri] { return LogIn(uri); });
   std::future<Login> pending = task.get_future();
-  std::thread(std::move(task)).detach();
-  if (pending.wait_for(limit) != std::future_status::ready) throw Unreachable(hosts_, "no answer");
+  std::thread worker(std::move(task));
+  if (pending.wait_for(limit) != std::future_status::ready) {
+    worker.detach();
+    throw Unreachable(hosts_, "no answer");
+  }
+  worker.join();  // Or OpenSSL's clean-up of the thread could overlap with that of the process.
   const Login login = pending.get();
   if (!login.client) Fail("admin", login.error);
   client_ = login.client;
