@@ -181,6 +181,21 @@ TEST_F(Store, MistakesOnTheCommandLineAreNamedAndShowNoPassword) {
   }
 }
 
+TEST_F(Store, TheDriverKeepsNoFileInSharedMemory) {
+  Socket silent;
+  ASSERT_TRUE(silent.Hold(0));
+  silent.Listen();
+  const Process ridge(
+      {BuildPath("ridge"), "database", "-l", "-H", Format("127.0.0.1:{}", silent.Port())});
+  const fs::path proc = Format("/proc/{}", ridge.Id());
+  WaitUntil("the login's thread", [&] {
+    return fs::read_symlink(proc / "exe").filename() == "ridge" &&
+           std::ranges::distance(fs::directory_iterator(proc / "task")) > 1;
+  });
+  EXPECT_THAT(ReadSmallFile(proc / "maps"),
+              AllOf(HasSubstr("libmongoc"), Not(HasSubstr("/dev/shm"))));
+}
+
 TEST_F(Store, PsShowsNoPassword) {
   Socket silent;
   ASSERT_TRUE(silent.Hold(0));

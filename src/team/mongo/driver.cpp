@@ -1,5 +1,7 @@
 #include "team/mongo/driver.hpp"
 
+#include <cstdlib>
+
 #include "base/error.hpp"
 #include "base/shared_library.hpp"
 
@@ -9,6 +11,9 @@ namespace {
 constexpr int kReadFromPrimary = 1;
 
 Driver Load() {
+  // Otherwise a killed process leaves a file in /dev/shm, and the next with its id prints a
+  // warning.
+  setenv("MONGOC_DISABLE_SHM", "1", 1);
   Driver driver;
   try {
     const SharedLibrary library({"libmongoc-1.0.so.0"});
