@@ -95,6 +95,21 @@ TEST_F(Recording, TooNewIsNotCorrupt) {
   EXPECT_THAT(error_with_manifest(R"({"format": "ridge-wor)"), HasSubstr("is corrupt"));
 }
 
+TEST_F(Recording, ACounterThatIsPlannedTwiceIsReadOnce) {
+  const fs::path run = file_.parent_path() / native::kRunFile;
+  fs::remove(run);
+  fs::remove(file_);
+  record::ChunkWriter(run).Append(
+      record::Encode(record::Run{.plan = {.passes = {{{"a__x.sum", "a__x.sum", "a__y.sum"}}}}}));
+  record::ProcessLog log{record::Process{}, {{0, "nvidia"}}, {{"k"}}, {{}}};
+  log.launches = {{.duration_ns = 5, .readings = {{0, {5, 5, 7}}}}};
+  record::ChunkWriter(file_).Append(record::Encode(log));
+  const Pass pass = ImportWorkload(folder_.Path()).passes.at(0);
+  ASSERT_EQ(pass.counters.size(), 2U);
+  EXPECT_THAT(pass.counters[0].values, ElementsAre(5));
+  EXPECT_THAT(pass.counters[1].values, ElementsAre(7));
+}
+
 TEST_F(Recording, LaunchesThatReferToNothingOrNeverEndAreLeftOut) {
   fs::remove(file_);
   record::ChunkWriter(file_).Append(record::Encode(

@@ -30,6 +30,13 @@ double InstructionsOf(const record::Launch& launch, const std::vector<Pass>& pas
   return kUnknown;
 }
 
+// Nothing in the format keeps a plan from naming a counter twice.
+void DropRepeatedCounters(Pass& pass) {
+  std::set<std::string> seen;
+  std::erase_if(pass.counters,
+                [&](const CounterColumn& column) { return !seen.insert(column.name).second; });
+}
+
 // A pass holds a dispatch at most once, but two runs may have read it.
 void DropRepeatedRows(Pass& pass) {
   std::set<DispatchIndex> seen;
@@ -248,7 +255,10 @@ Workload Assembly::Finish() {
       std::ssize(workload_.devices)) {
     std::erase_if(workload_.passes, [](const Pass& pass) { return pass.dispatches.empty(); });
   }
-  for (Pass& pass : workload_.passes) DropRepeatedRows(pass);
+  for (Pass& pass : workload_.passes) {
+    DropRepeatedCounters(pass);
+    DropRepeatedRows(pass);
+  }
   AssignLaunchClasses(workload_, buffer_hashes_);
   ReplaceDisturbedTimes();
   std::ranges::sort(workload_.devices, {}, &Device::id);
