@@ -11,12 +11,6 @@ constexpr std::string_view kEllipsis = "..";
 
 bool StartsCodePoint(char c) { return (static_cast<unsigned char>(c) & 0xC0) != 0x80; }
 
-std::string_view CharacterAt(std::string_view text, size_t offset) {
-  size_t end = offset + 1;
-  while (end < text.size() && !StartsCodePoint(text[end])) ++end;
-  return text.substr(offset, end - offset);
-}
-
 size_t ColumnsOf(std::string_view character) {
   if (character.size() < 3) return 1;  // The first wide character is U+1100.
   // The text is UTF-8 whatever the user's locale is.
@@ -60,6 +54,12 @@ std::string Padding(std::string_view text, size_t width) {
 }
 
 }  // namespace
+
+std::string_view CharacterAt(std::string_view text, size_t offset) {
+  size_t end = offset + 1;
+  while (end < text.size() && !StartsCodePoint(text[end])) ++end;
+  return text.substr(offset, end - offset);
+}
 
 size_t CountCharacters(std::string_view text) {
   return static_cast<size_t>(std::ranges::count_if(text, StartsCodePoint));

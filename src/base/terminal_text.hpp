@@ -8,6 +8,9 @@
 // Fitting UTF-8 text into columns. A Chinese character, say, takes two.
 namespace ridge {
 
+// The bytes of the character that starts at `offset`.
+std::string_view CharacterAt(std::string_view text, size_t offset);
+
 size_t CountCharacters(std::string_view text);
 size_t DisplayWidth(std::string_view text);
 

@@ -52,8 +52,8 @@ std::string ToAscii(std::string_view text) {
       ascii += text[at];
       continue;
     }
-    while (end < text.size() && (text[end] & 0xC0) == 0x80) ++end;
-    const std::string_view character = text.substr(at, end - at);
+    const std::string_view character = CharacterAt(text, at);
+    end = at + character.size();
     const auto has_it = [&](std::string_view glyphs) {
       return glyphs.find(character) != std::string_view::npos;
     };
