@@ -8,8 +8,9 @@ namespace ridge::collector::vulkan {
 namespace {
 
 // Until April 2024, Khronos's validation layer aborted if the next pending use of a secondary
-// buffer's query was that same buffer (its issue 7874). Resetting the query in between avoids that.
-// It is not done otherwise, as it could starve another queue that waits for the query.
+// buffer's query was that same buffer (KhronosGroup/Vulkan-ValidationLayers#7874). Resetting the
+// query in between avoids that. It is not done otherwise, as it could starve another queue that
+// waits for the query.
 bool IsValidationLoaded() {
   void* library = dlopen("libVkLayer_khronos_validation.so", RTLD_LAZY | RTLD_NOLOAD);
   if (library) dlclose(library);
