@@ -1,5 +1,6 @@
 #include "page/documents.hpp"
 #include "page/short_number.hpp"
+#include "report/comparison_json.hpp"
 #include "report/comparison_tables.hpp"
 #include "report/json_parts.hpp"
 #include "report/verdict_text.hpp"

@@ -5,7 +5,7 @@
 #include "analysis/code_comparison.hpp"
 #include "isa/rules.hpp"
 #include "isa/source_lines.hpp"
-#include "report/json_report.hpp"
+#include "report/json_parts.hpp"
 #include "report/json_writer.hpp"
 
 namespace ridge {

@@ -70,13 +70,10 @@ void WriteSpreadOfTimes(const Analysis& analysis, JsonWriter& json) {
   }
 }
 
-void WriteJudgement(const KernelPair& pair, JsonWriter& json) {
-  json.Member("paired_by", Name(pair.rule));
-  json.Member("verdict", Name(pair.speedup.verdict));
-  json.Key("speedup").Object([&] {
-    json.Member("value", pair.speedup.value);
-    json.Member("low", pair.speedup.low);
-    json.Member("high", pair.speedup.high);
+void WriteNotes(const std::vector<Note>& notes, JsonWriter& json) {
+  json.Key("notes").Objects(notes, [&](const Note& note) {
+    json.Member("code", note.code);
+    json.Member("message", note.message);
   });
 }
 

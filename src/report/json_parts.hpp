@@ -19,7 +19,6 @@ void WriteTimesAndLimit(const Subject& subject, JsonWriter& json);
 // `histogram` and, for a job, `ranks`.
 void WriteSpreadOfTimes(const Analysis& analysis, JsonWriter& json);
 
-// `paired_by`, `verdict` and `speedup`.
-void WriteJudgement(const KernelPair& pair, JsonWriter& json);
+void WriteNotes(const std::vector<Note>& notes, JsonWriter& json);
 
 }  // namespace ridge

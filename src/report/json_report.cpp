@@ -1,6 +1,7 @@
 #include "report/json_report.hpp"
 
 #include "base/text.hpp"
+#include "report/comparison_json.hpp"
 #include "report/findings_text.hpp"
 #include "report/json_parts.hpp"
 #include "report/pc_sampling_report.hpp"
@@ -165,53 +166,7 @@ void WriteWorkload(const Analysis& analysis, JsonWriter& json) {
   WriteNotes(analysis.notes, json);
 }
 
-void WriteChanges(const std::vector<Change>& changes, JsonWriter& json) {
-  json.Key("changes").Objects(DistinctChanges(changes), [&](const Change& change) {
-    json.Member("name", change.entry->name);
-    json.Member("unit", change.entry->unit);
-    json.Member("baseline", (*change.baseline)[Statistic::kAvg]);
-    json.Member("current", (*change.current)[Statistic::kAvg]);
-    json.Member("absolute", change.Absolute());
-    json.Member("percent", change.RelativePercent());
-  });
-}
-
-void WriteComparison(const Analysis& baseline, const Analysis& current,
-                     const Comparison& comparison, JsonWriter& json) {
-  json.Member("verdict", Name(OverallVerdict(baseline, current, comparison)));
-  json.Member("threshold_percent", comparison.threshold_percent);
-  json.Member("clock_ratio", comparison.clock_ratio);
-  json.Key("kernels").Objects(comparison.pairs, [&](const KernelPair& pair) {
-    const KernelAnalysis& before = baseline.kernels[pair.baseline];
-    const KernelAnalysis& after = current.kernels[pair.current];
-    json.Member("baseline", before.name);
-    json.Member("current", after.name);
-    WriteJudgement(pair, json);
-    json.Key("causes").Objects(pair.moves, [&](const Move& move) {
-      json.Member("name", move.metric);
-      json.Member("baseline", move.baseline);
-      json.Member("current", move.current);
-    });
-    WriteChanges(ChangesBetween(baseline.layout, before, current.layout, after), json);
-  });
-  json.Key("only_in_baseline").Array(comparison.only_in_baseline, [&](size_t i) {
-    json.Value(baseline.kernels[i].name);
-  });
-  json.Key("only_in_current").Array(comparison.only_in_current, [&](size_t i) {
-    json.Value(current.kernels[i].name);
-  });
-  WriteChanges(ChangesBetween(baseline.layout, baseline, current.layout, current), json);
-  WriteNotes(comparison.notes, json);
-}
-
 }  // namespace
-
-void WriteNotes(const std::vector<Note>& notes, JsonWriter& json) {
-  json.Key("notes").Objects(notes, [&](const Note& note) {
-    json.Member("code", note.code);
-    json.Member("message", note.message);
-  });
-}
 
 std::string JsonReport(const Report& report) {
   JsonWriter json;
@@ -221,11 +176,7 @@ std::string JsonReport(const Report& report) {
     json.Key("workloads").Objects(report.workloads, [&](const Analysis& analysis) {
       WriteWorkload(analysis, json);
     });
-    size_t index = 0;
-    json.Key("comparisons").Objects(report.comparisons, [&](const Comparison& comparison) {
-      json.Member("workload", ++index);
-      WriteComparison(report.workloads.front(), report.workloads[index], comparison, json);
-    });
+    WriteComparisons(report, json);
   });
   return json.Take();
 }
