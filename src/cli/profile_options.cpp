@@ -103,6 +103,8 @@ void ProfileOptions::Declare(Options& options) {
                "For replaying new kernels (default 2)");
   options.Text("--counting-budget", counting_budget_, "SECONDS",
                "For rotating passes (default 30)");
+  options.Flag("--split-graphs", settings.splits_graphs,
+               "Count a CUDA graph's kernels by launching its nodes singly");
   options.List("--collective", settings.collectives, "PATTERN",
                "More kernels that wait for a peer: timed, never counted");
   options.Text("--watchdog", watchdog_, "SECONDS", "Name a kernel stuck this long (default 10)");

@@ -46,6 +46,7 @@ struct Settings {
   Replay replay = Replay::kAuto;
   double replay_budget_s = 2;
   double counting_budget_s = 30;
+  bool splits_graphs = false;
   std::vector<Target> targets;   // If there are any, they are counted and nothing else is.
   uint64_t sampling_cycles = 0;  // Between PC samples; 0 in a run that takes none.
 };
@@ -65,6 +66,7 @@ void Fields(Is<Settings> auto& settings, auto field) {
   field(13, settings.counting_budget_s);
   field(14, settings.targets);
   field(15, settings.devices);
+  field(16, settings.splits_graphs);
   field(30, settings.code_folder);
   field(31, settings.sampling_cycles);
 }
