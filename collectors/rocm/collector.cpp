@@ -46,7 +46,7 @@ void Collector::SetUpCounting() {
   sdk_.Check(sdk_.configure_callback_dispatch_counting_service(context, on_dispatch, this,
                                                                on_records, this),
              "set up counting");
-  counting_.emplace(sdk_, context);
+  counting_.emplace(sdk_, context, session_.recorder);
 }
 
 void Collector::SetUpTracing() {
@@ -75,7 +75,8 @@ void Collector::SetUpTracing() {
 void Collector::BeforeLaunch() {
   if (!counting_ || finished_) return;
   try {
-    counting_->BeginLaunch(rccl_calls_ == 0 && launches_.WantsCounting());
+    counting_->BeginLaunch(rccl_calls_ > 0 ? CountingSwitch::Need::kOffUrgently
+                                           : launches_.NeedOfCounting());
   } catch (const Error& error) {
     session_.recorder.AddNote("counters_unavailable",
                               Format("Launches were only timed, as {}.", error.what()));
@@ -110,11 +111,13 @@ void Collector::OnTrace(const abi::TracingRecord& record) {
 void Collector::OnDispatch(const abi::TracingRecord& record) {
   const auto& dispatch = *static_cast<const abi::TracedDispatch*>(record.payload);
   if (record.operation == abi::kDispatchComplete) {
-    launches_.Complete(dispatch);
-    if (counting_) counting_->OnCompletion();
+    // Even if that throws, the launch has ended.
+    Guarded(this, [&](Collector&) { launches_.Complete(dispatch); });
+    if (counting_) counting_->OnCompletion(dispatch);
   } else if (record.operation == abi::kDispatchEnqueue && record.phase == abi::Phase::kExit) {
     if (counting_) counting_->EndLaunch();
   } else if (record.operation == abi::kDispatchEnqueue && !finished_) {
+    if (counting_) counting_->OnEnqueue(dispatch.dispatch_info, rccl_depth > 0);
     launches_.Enqueue(dispatch.dispatch_info, counting_ && counting_->IsOn(), rccl_depth > 0);
   }
 }

@@ -2,11 +2,12 @@
 
 #include <atomic>
 #include <chrono>
+#include <condition_variable>
+#include <map>
 #include <mutex>
-#include <shared_mutex>
-#include <thread>
-#include <utility>
+#include <optional>
 
+#include "core/recorder.hpp"
 #include "rocm/sdk.hpp"
 
 namespace ridge::collector::rocm {
@@ -14,57 +15,70 @@ namespace ridge::collector::rocm {
 // Starts and stops the counting context. While it is active, the SDK runs each GPU's launches one
 // at a time, counted or not.
 //
-// Either change puts a barrier behind all launches that the SDK knows of. One that it is in the
-// middle of enqueuing would be both waited for and held back, for ever. So changes happen only
-// between the launches of all threads.
+// Either change is made only with no launch in flight. Otherwise the SDK puts a barrier behind
+// those, which holds back any kernel that one of them waits for, and whose signal some versions
+// free while other queues' packets still name it. So a change holds up new launches until the
+// earlier ones have ended, and is given up if they do not.
 class CountingSwitch {
  public:
+  enum class Need : uint8_t {
+    kOn,
+    kOff,
+    kOffUrgently,  // A launch that is serialised may never end.
+  };
+
   // Before any launch: the SDK reports to its barriers only the ends of launches that came after
   // the context's first start. Throws Error.
-  CountingSwitch(const Sdk& sdk, abi::Id context) : sdk_(sdk), context_(context) {
-    Switch(true);
-    Switch(false);
-  }
+  CountingSwitch(const Sdk& sdk, abi::Id context, Recorder& recorder);
 
-  // Before the SDK knows of the launch. The state then holds until `EndLaunch`. Throws Error.
-  void BeginLaunch(bool on) {
-    if (on != is_on_ && !is_launching_) Switch(on);
-    if (!std::exchange(is_launching_, true)) mutex_.lock_shared();
-  }
-
-  void EndLaunch() {
-    if (std::exchange(is_launching_, false)) mutex_.unlock_shared();
-  }
-
-  // When a launch has ended, on the SDK's thread. That goes on to tell the barriers, and only then
-  // takes the launch off its list, so a barrier made in between would wait for ever. The thread is
-  // held here during a change, and given time to get through before one.
-  void OnCompletion() {
-    const std::lock_guard lock(completion_mutex_);
-    settled_at_ = std::chrono::steady_clock::now() + std::chrono::milliseconds(1);
-  }
+  // Before the SDK knows of the launch. The state then holds until it has ended. Throws Error.
+  void BeginLaunch(Need need);
+  void OnEnqueue(const abi::DispatchInfo& dispatch, bool is_collective);
+  // The launching thread is done with it.
+  void EndLaunch();
+  // On the SDK's thread.
+  void OnCompletion(const abi::TracedDispatch& dispatch);
 
   [[nodiscard]] bool IsOn() const { return is_on_; }
 
  private:
-  void Switch(bool on) {
-    const std::lock_guard lock(mutex_);
-    if (on == is_on_ || has_failed_) return;
-    const std::lock_guard completions(completion_mutex_);
-    std::this_thread::sleep_until(settled_at_);
-    const abi::Status status = on ? sdk_.start_context(context_) : sdk_.stop_context(context_);
-    has_failed_ = status != abi::kSuccess;
-    is_on_ = on && !has_failed_;
-    sdk_.Check(status, on ? "start counting" : "stop counting");
-  }
+  using Clock = std::chrono::steady_clock;
+
+  struct Flight {
+    abi::Id queue = 0;
+    bool is_collective = false;
+  };
+  // The oldest launch when a change was last given up, for as long as it is in flight.
+  struct Obstacle {
+    uint64_t dispatch_id = 0;
+    Flight flight;
+    Need need = Need::kOn;
+    Clock::time_point given_up_at;
+    bool is_overtaken = false;  // By a launch on another queue.
+  };
+
+  [[nodiscard]] bool IsIdle() const { return launching_ == 0 && in_flight_.empty(); }
+  [[nodiscard]] bool IsWorthWaiting(Need need) const;
+  bool AwaitIdle(Need need, std::unique_lock<std::mutex>& lock);
+  void GiveUp(Need need);
+  abi::Status Switch(bool on);
 
   const Sdk& sdk_;
   const abi::Id context_;
-  std::shared_mutex mutex_;
-  std::mutex completion_mutex_;
-  std::chrono::steady_clock::time_point settled_at_;
+  Recorder& recorder_;
   std::atomic<bool> is_on_ = false;
-  bool has_failed_ = false;
+
+  std::mutex mutex_;
+  std::condition_variable switched_;
+  std::condition_variable progressed_;
+  bool is_switching_ = false;
+  bool is_frozen_ = false;
+  int launching_ = 0;
+  std::map<uint64_t, Flight> in_flight_;  // By dispatch id.
+  Clock::time_point last_end_;
+  std::optional<Obstacle> obstacle_;
+  Clock::time_point next_wait_;
+  Clock::duration respite_ = std::chrono::seconds(10);
   static inline thread_local bool is_launching_ = false;
 };
 

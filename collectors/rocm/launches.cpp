@@ -29,14 +29,18 @@ Launches::Launches(Session& session, const Sdk& sdk, KernelSymbols& symbols)
   }
 }
 
-bool Launches::WantsCounting() {
+CountingSwitch::Need Launches::NeedOfCounting() {
+  using Need = CountingSwitch::Need;
   const std::lock_guard lock(mutex_);
+  // A pause is how users keep kernels that wait from being serialised.
+  const auto is_open = [&](const auto& gpu) {
+    return session_.selector.IsOpen(gpu.second.Number());
+  };
+  if (std::ranges::none_of(gpus_, is_open)) return Need::kOffUrgently;
   const record::Settings& settings = session_.settings;
   const bool is_needed =
       settings.targets.empty() ? unwanted_in_a_row_ < kPatience : targets_to_come_ > 0;
-  return is_needed && std::ranges::any_of(gpus_, [&](const auto& gpu) {
-           return session_.selector.IsOpen(gpu.second.Number());
-         });
+  return is_needed ? Need::kOn : Need::kOff;
 }
 
 // Most kernels are never launched, and never reach the selector.

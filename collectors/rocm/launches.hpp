@@ -7,6 +7,7 @@
 #include <span>
 
 #include "core/session.hpp"
+#include "rocm/counting_switch.hpp"
 #include "rocm/gpu.hpp"
 #include "rocm/kernel_symbols.hpp"
 
@@ -18,8 +19,8 @@ class Launches {
   // Throws Error.
   Launches(Session& session, const Sdk& sdk, KernelSymbols& symbols);
 
-  // Whether the coming launches are likely to be counted.
-  [[nodiscard]] bool WantsCounting();
+  // On if the coming launches are likely to be counted.
+  [[nodiscard]] CountingSwitch::Need NeedOfCounting();
 
   // On the launching thread.
   void Enqueue(const abi::DispatchInfo& dispatch, bool can_count, bool is_collective);

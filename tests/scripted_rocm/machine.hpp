@@ -27,16 +27,21 @@ struct Machine {
   std::set<std::string> refused;   // A configuration with one of these is too large.
   bool reads_zeros = false;
   bool has_counting = true;  // Otherwise another tool has the counters.
+  // As in later versions, stopping to count waits for the launches in flight. Earlier ones put a
+  // barrier behind those, and free its signal while the packets of other queues still name it.
+  bool stop_drains = false;
 };
 
 struct Launch {
   std::string kernel;
   size_t gpu = 0;
+  uint64_t queue = 3;
   uint64_t duration_ns = 10000;
   uint32_t work_items = 1024, workgroup_size = 256, lds_bytes = 0, scratch_bytes = 0;
   uint32_t vgprs = 8, agprs = 4, sgprs = 16;
   char code = 'a';
   bool waits_for_peer = false;  // It hangs if launches are serialised.
+  std::string awaited;          // It spins until this kernel is launched.
   // Instances die by die; an accumulated level has "_ACCUM" after its name. A value more than the
   // block has instances is reported beyond the last die's, and so counts towards the sum only:
   // recordings have sums and channels from different passes. Other counters read `work` everywhere.
@@ -46,6 +51,7 @@ struct Launch {
 
 // Finds the tool and initialises it.
 void Start(const Machine& machine);
+// The GPU works only while the program waits for it, or while the tool holds up a launch.
 // Returns whether the launch was serialised.
 bool Enqueue(const Launch& launch);
 // Completes the launches so far, last first, on other threads.

@@ -3,11 +3,13 @@
 //
 // The machine, before anything else happens:
 //   gpus=ARCH,...  chip=DIES,ENGINES,CHANNELS,CUS  knows=COUNTER,...  lacks=COUNTER refuses=COUNTER
-//   zeros  busy
+//   zeros  busy  drains
 // Later launches:
 //   gpu=N  ns=N  work=N  code=C  shape=ITEMS,GROUP,LDS,SCRATCH,VGPRS,AGPRS,SGPRS counter=NAME,V,...
+//   queue=N
 // Events:
 //   launch=KERNEL[,TIMES]  threads=KERNEL,TIMES  rccl=KERNEL  push=NAME  pop  start=NAME  stop
+//   queues=KERNEL,TIMES (in turn on each of four)  spin=KERNEL,AWAITED_KERNEL
 //   mark=NAME  pause  resume  sync  sleep=MS  fork  _exit  kill
 // HIP calls, whose agents are 0 for the CPU and from 1 for the GPUs:
 //   hipLaunchKernel=KERNEL  hipGraphLaunch=KERNEL,TIMES  hipDeviceSynchronize  hipGetLastError
@@ -97,10 +99,12 @@ const Steps kMachineSteps = {
     {"lacks", [](auto& values) { machine.counters.erase(values.at(0)); }},
     {"refuses", [](auto& values) { machine.refused.insert(values.at(0)); }},
     {"zeros", [](auto&) { machine.reads_zeros = true; }},
-    {"busy", [](auto&) { machine.has_counting = false; }}};
+    {"busy", [](auto&) { machine.has_counting = false; }},
+    {"drains", [](auto&) { machine.stop_drains = true; }}};
 
 const Steps kSteps = {
     {"gpu", [](auto& values) { Assign(values, next.gpu); }},
+    {"queue", [](auto& values) { Assign(values, next.queue); }},
     {"ns", [](auto& values) { Assign(values, next.duration_ns); }},
     {"work", [](auto& values) { next.work = std::stod(values.at(0)); }},
     {"code", [](auto& values) { next.code = values.at(0).at(0); }},
@@ -119,6 +123,19 @@ const Steps kSteps = {
      [](auto& values) {
        const std::jthread other(Repeat, values);
        Repeat(values);
+     }},
+    {"queues",
+     [](const Values& values) {
+       for (int i = 0; i < 4 * std::stoi(values.at(1)); ++i) {
+         next.queue = i % 4;
+         Repeat({values[0]});
+       }
+     }},
+    {"spin",
+     [](const Values& values) {
+       next.awaited = values.at(1);
+       Repeat({values[0]});
+       next.awaited.clear();
      }},
     {"rccl", Collective},
     {"push",

@@ -66,6 +66,8 @@ struct Queued {
   Launch launch;
   abi::TracedDispatch dispatch;
   Id config = 0;
+  bool is_serialised = false;
+  uint64_t enqueued_ns = Now();
 };
 
 struct QueuedCopy {
@@ -80,6 +82,9 @@ struct State {
   bool has_counted = false;
   abi::ConfigureResult* tool = nullptr;
   std::atomic<int> enqueuing = 0;
+  std::atomic<int> held_up = 0;  // Threads that the tool keeps from launching.
+  std::atomic<size_t> in_flight = 0;
+  std::mutex completing;
   std::atomic<uint64_t> calls = 0;
 
   std::recursive_mutex mutex;
@@ -90,6 +95,8 @@ struct State {
   std::vector<Queued> queued;
   std::vector<QueuedCopy> copies;
   uint64_t dispatches = 0;
+  uint64_t barrier_after = 0;  // The last dispatch before counting was switched.
+  std::set<Id> queues_at_barrier;
   uint64_t idle_from_ns = 0;
 };
 State& state = *new State;
@@ -228,6 +235,68 @@ void DeliverCounters(const Queued& queued) {
                  records.data(), records.size(), 0, receiver.second);
 }
 
+// Times and counters come on threads of their own, last first.
+void Complete(std::vector<Queued> queued) {
+  std::ranges::reverse(queued);
+  const std::jthread times([&] {
+    for (Queued& one : queued) {
+      Trace(Tracing::kKernelDispatch, abi::kDispatchComplete, Phase::kNone, &one.dispatch);
+      --state.in_flight;
+    }
+  });
+  const std::jthread counters([&] {
+    for (const Queued& one : queued) {
+      if (one.config != 0) DeliverCounters(one);
+    }
+  });
+}
+
+// Completes all but the launches that spin, and those behind them in their queues.
+void Advance() {
+  const std::lock_guard completing(state.completing);
+  std::unique_lock lock(state.mutex);
+  std::vector<Queued> ended;
+  std::set<Id> blocked;
+  for (Queued& one : std::exchange(state.queued, {})) {
+    if (!one.launch.awaited.empty()) blocked.insert(one.launch.queue);
+    (blocked.contains(one.launch.queue) ? state.queued : ended).push_back(std::move(one));
+  }
+  lock.unlock();
+  if (!ended.empty()) Complete(std::move(ended));
+}
+
+void RunGpuWhileHeldUp() {
+  for (bool was_held_up = false;; usleep(2000)) {
+    if (std::exchange(was_held_up, state.held_up > 0) && was_held_up) Advance();
+  }
+}
+
+// The SDK waits 5 s for each queue.
+void Drain() {
+  std::thread(Advance).detach();
+  for (int i = 0; i < 3000 && state.in_flight > 0; ++i) usleep(1000);
+  Require(state.in_flight == 0, "stopping stalls, as it waits for launches that cannot end");
+}
+
+// Call it with the mutex, for a launch that is about to join the others.
+void CheckOrder(const Queued& later) {
+  const auto is_before_barrier = [](const Queued& one) {
+    return one.dispatch.dispatch_info.dispatch_id <= state.barrier_after;
+  };
+  if (!state.queued.empty() && is_before_barrier(state.queued.front())) {
+    state.queues_at_barrier.insert(later.launch.queue);
+    Require(state.machine.stop_drains || state.queues_at_barrier.size() == 1,
+            "a queue waits for a barrier whose signal has been freed");
+  }
+  for (Queued& one : state.queued) {
+    if (one.launch.awaited != later.launch.kernel) continue;
+    Require(!one.is_serialised && !is_before_barrier(one),
+            "a kernel waits for a later one that waits for it");
+    one.launch.awaited.clear();
+    one.dispatch.end_timestamp += Now() - one.enqueued_ns;
+  }
+}
+
 void Finalise() {
   Synchronize();
   state.is_finalised = true;
@@ -241,16 +310,21 @@ Status Configure(Id context, auto change) {
 }
 
 Status SetActive(Id id, bool active) {
+  const bool counts = state.contexts.contains(id) && state.contexts.at(id).dispatch.first;
+  if (counts && !active && state.machine.stop_drains) Drain();
   const std::lock_guard lock(state.mutex);
   if (!state.contexts.contains(id)) return kContextNotFound;
   Context& context = state.contexts[id];
   if (active && state.is_finalised) return kConfigurationLocked;
   if (!active && !context.is_active) return kContextNotFound;
-  if (context.dispatch.first) {
+  if (counts) {
     if (!state.machine.has_counting) return kContextConflict;
     Require(state.enqueuing == 0, "a launch waits for a barrier that waits for the launch");
-    Require(std::exchange(state.has_counted, true) || state.dispatches == 0,
+    Require(state.has_counted || state.dispatches == 0,
             "a barrier waits for launches whose ends are never reported to it");
+    if (!std::exchange(state.has_counted, true)) std::thread(RunGpuWhileHeldUp).detach();
+    state.barrier_after = state.dispatches;
+    state.queues_at_barrier.clear();
   }
   context.is_active = active;
   return abi::kSuccess;
@@ -329,14 +403,17 @@ bool Enqueue(const Launch& launch) {
   for (const auto& [id, context] : state.contexts) {
     uint64_t external = 0;
     if (!context.request.first || !context.is_active) continue;
+    ++state.held_up;
     context.request.first(0, id, abi::kRequestForKernelDispatch, abi::kDispatchEnqueue, 0,
                           &external, context.request.second);
+    --state.held_up;
   }
+  ++state.in_flight;
   ++state.enqueuing;
   std::unique_lock lock(state.mutex);
   const abi::DispatchInfo info{.size = offsetof(abi::DispatchInfo, reserved_padding),
                                .agent_id = kFirstAgent + 1 + launch.gpu,
-                               .queue_id = 3,
+                               .queue_id = launch.queue,
                                .kernel_id = kernel,
                                .dispatch_id = ++state.dispatches,
                                .private_segment_size = launch.scratch_bytes,
@@ -362,29 +439,22 @@ bool Enqueue(const Launch& launch) {
               (config != state.configs.end() && config->second.first == info.agent_id),
           "the configuration is not one of this GPU's");
   Schedule(queued.dispatch, launch.duration_ns);
+  queued.is_serialised = counting != nullptr;
+  CheckOrder(queued);
   state.queued.push_back(std::move(queued));
   return counting != nullptr;
 }
 
 void Synchronize() {
   std::unique_lock lock(state.mutex);
-  std::vector<Queued> queued = std::exchange(state.queued, {});
   std::vector<QueuedCopy> copies = std::exchange(state.copies, {});
   const uint64_t idle_from_ns = state.idle_from_ns;
   lock.unlock();
   while (correlation != 0 && Now() < idle_from_ns) usleep(100);
-  std::ranges::reverse(queued);
-  const std::jthread times([&] {
-    for (Queued& one : queued) {
-      Trace(Tracing::kKernelDispatch, abi::kDispatchComplete, Phase::kNone, &one.dispatch);
-    }
+  Advance();
+  const std::jthread thread([&] {
     for (QueuedCopy& one : copies)
       Trace(Tracing::kMemoryCopy, 0, Phase::kExit, &one.copy, &one.user_data);
-  });
-  const std::jthread counters([&] {
-    for (const Queued& one : queued) {
-      if (one.config != 0) DeliverCounters(one);
-    }
   });
 }
 
