@@ -10,6 +10,8 @@
 #include <unistd.h>
 
 #include "base/error.hpp"
+#include "base/sidecar.hpp"
+#include "base/transient_path.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;
@@ -20,12 +22,12 @@ struct Close {
 };
 using File = std::unique_ptr<std::FILE, Close>;
 
-fs::path WithoutTrailingSlash(const fs::path& path) {
-  return path.has_filename() ? path : path.parent_path();
-}
-
-fs::path Beside(const fs::path& target, std::string_view role) {
-  return target.parent_path() / Format(".{}.{}-{}", target.filename().string(), role, getpid());
+void CheckFree(const fs::path& target, IfExists if_exists) {
+  const fs::path place = PlaceOf(target);
+  const fs::file_status status = fs::symlink_status(place);
+  if (if_exists == IfExists::kReplace || !fs::exists(status)) return;
+  if (fs::is_directory(status) && fs::is_empty(place)) return;
+  throw Error("{} already exists; choose another name or pass --overwrite", target.string());
 }
 
 }  // namespace
@@ -63,12 +65,8 @@ void WriteFile(const fs::path& path, std::string_view contents) {
 
 void Publish(const fs::path& target, IfExists if_exists,
              const std::function<void(const fs::path&)>& write) {
-  const fs::path place = WithoutTrailingSlash(fs::absolute(target).lexically_normal());
-  const bool exists = fs::exists(fs::symlink_status(place));
-  const bool is_folder = exists && fs::is_directory(fs::symlink_status(place));
-  if (exists && if_exists == IfExists::kRefuse && !(is_folder && fs::is_empty(place))) {
-    throw Error("{} already exists; choose another name or pass --overwrite", target.string());
-  }
+  const fs::path place = PlaceOf(target);
+  CheckFree(target, if_exists);
   std::error_code error;
   fs::create_directories(place.parent_path(), error);
   if (error || access(place.parent_path().c_str(), W_OK) != 0) {
@@ -76,27 +74,21 @@ void Publish(const fs::path& target, IfExists if_exists,
                 error ? error.message() : std::strerror(errno));
   }
 
-  const fs::path fresh = Beside(place, "new");
-  const fs::path old = Beside(place, "old");
-  try {
-    write(fresh);
-    if (exists && is_folder != fs::is_directory(fresh)) {
-      throw Error("{} is {}a folder; choose another name", target.string(),
-                  is_folder ? "" : "not ");
-    }
-    if (is_folder) fs::rename(place, old);
-    fs::rename(fresh, place);
-  } catch (...) {
-    fs::remove_all(fresh, error);
-    fs::rename(old, place, error);
-    throw;
+  ClearEndedSidecars(place);
+  const TransientPath fresh(SidecarPath(place, kDraftRole));
+  write(fresh.Path());
+  CheckFree(target, if_exists);
+  const fs::file_status status = fs::symlink_status(place);
+  if (fs::exists(status) && fs::is_directory(status) != fs::is_directory(fresh.Path())) {
+    throw Error("{} is {}a folder; choose another name", target.string(),
+                fs::is_directory(status) ? "" : "not ");
   }
-  fs::remove_all(old, error);
+  MoveIntoPlace(fresh.Path(), place);
 }
 
 bool IsInside(const fs::path& path, const fs::path& folder) {
   const fs::path inner = fs::weakly_canonical(fs::absolute(path));
-  const fs::path outer = WithoutTrailingSlash(fs::weakly_canonical(fs::absolute(folder)));
+  const fs::path outer = PlaceOf(fs::weakly_canonical(fs::absolute(folder)));
   return std::ranges::mismatch(outer, inner).in1 == outer.end();
 }
 

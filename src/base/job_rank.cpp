@@ -12,22 +12,23 @@ namespace {
 struct Variables {
   const char* rank;
   const char* size;
+  std::array<const char*, 2> job{};
 };
 
 // The innermost launcher first: mpirun inside a batch job inherits the scheduler's variables, and
 // they then describe the job script or the daemon of the node, not this process.
 constexpr std::array kLaunchers = {
-    Variables{"RANK", "WORLD_SIZE"},
-    Variables{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+    Variables{"RANK", "WORLD_SIZE", {"TORCHELASTIC_RUN_ID", "MASTER_PORT"}},
+    Variables{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", {"PMIX_NAMESPACE"}},
     Variables{"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE"},
-    Variables{"PMI_RANK", "PMI_SIZE"},
-    Variables{"PALS_RANKID", "PALS_WORLD_SIZE"},
-    Variables{"FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
+    Variables{"PMI_RANK", "PMI_SIZE", {"PMI_JOBID"}},
+    Variables{"PALS_RANKID", "PALS_WORLD_SIZE", {"PALS_APID"}},
+    Variables{"FLUX_TASK_RANK", "FLUX_JOB_SIZE", {"FLUX_JOB_ID"}},
     Variables{"MPI_RANKID", "MPI_NRANKS"},
     Variables{"MPI_RANK", "MPI_SIZE"},
     Variables{"MPI_LOCALRANKID", "MPI_LOCALNRANKS"},
-    Variables{"SLURM_PROCID", "SLURM_NTASKS"},
-    Variables{"PBS_NODENUM", "PBS_O_TASKNUM"},
+    Variables{"SLURM_PROCID", "SLURM_NTASKS", {"SLURM_JOB_ID", "SLURM_STEP_ID"}},
+    Variables{"PBS_NODENUM", "PBS_O_TASKNUM", {"PBS_JOBID"}},
 };
 
 std::optional<int> Number(const char* variable) {
@@ -43,22 +44,42 @@ bool Applies(std::string_view variable) {
          Number("SLURM_STEP_ID").has_value();
 }
 
-}  // namespace
+struct Launcher {
+  const Variables& variables;
+  JobRank rank;
+};
 
-std::optional<JobRank> RankFromEnvironment() {
+std::optional<Launcher> FindLauncher() {
   for (const Variables& variables : kLaunchers) {
     const std::optional<int> rank = Number(variables.rank);
     const std::optional<int> size = Number(variables.size);
-    if (rank && size > rank && Applies(variables.rank)) return JobRank{*rank, *size};
+    if (rank && size > rank && Applies(variables.rank)) return Launcher{variables, {*rank, *size}};
   }
   for (const Variables& variables : kLaunchers) {
     const std::string_view name = variables.rank;
     const std::optional<int> rank = Number(variables.rank);
     // Too plain a name, or set in every batch script, to mean anything by itself.
     const bool needs_size = name == "RANK" || name == "PBS_NODENUM";
-    if (rank && !needs_size && Applies(name)) return JobRank{*rank};
+    if (rank && !needs_size && Applies(name)) return Launcher{variables, {*rank}};
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<JobRank> RankFromEnvironment() {
+  const std::optional<Launcher> launcher = FindLauncher();
+  return launcher ? std::optional(launcher->rank) : std::nullopt;
+}
+
+std::string JobIdFromEnvironment() {
+  const std::optional<Launcher> launcher = FindLauncher();
+  if (!launcher) return "";
+  std::string id;
+  for (const char* variable : launcher->variables.job) {
+    if (const char* value = variable ? std::getenv(variable) : nullptr) id.append(value) += ' ';
+  }
+  return id;
 }
 
 }  // namespace ridge

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 namespace ridge {
 
@@ -11,5 +12,8 @@ struct JobRank {
 
 // This process's place in a job started by mpirun, srun, torchrun or the like.
 std::optional<JobRank> RankFromEnvironment();
+
+// What tells that job from others, and is the same in all its ranks. Empty if nothing does.
+std::string JobIdFromEnvironment();
 
 }  // namespace ridge

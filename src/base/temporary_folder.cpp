@@ -55,14 +55,13 @@ TemporaryFolder::TemporaryFolder(fs::path parent) {
   if (!mkdtemp(path.data())) {
     throw Error("cannot make {}: {}; set TMPDIR", path, std::strerror(errno));
   }
-  path_ = path;
-  lock_ = OpenFolder(path_);
+  folder_.emplace(path);
+  lock_ = OpenFolder(path);
   flock(lock_, LOCK_EX);
 }
 
 TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
+  folder_.reset();
   close(lock_);
 }
 
