@@ -126,7 +126,7 @@ class DatabaseCommand : public Command {
   int Run(const Invocation& invocation) override {
     CheckOptions(invocation);
     if (import_) CheckImport();
-    if (export_) output_.CheckFree(IsWorkloadFolder);
+    if (export_) output_.Claim({}, IsWorkloadFolder);
     mongo::Connection connection(GetAddress(*invocation.database));
     if (import_) Import(connection, invocation);
     if (list_) List(connection, invocation);
@@ -198,7 +198,7 @@ class DatabaseCommand : public Command {
     PrintOutput(ListText(entries));
   }
 
-  void Export(mongo::Connection& connection, const Invocation& invocation) const {
+  void Export(mongo::Connection& connection, const Invocation& invocation) {
     const size_t prefix = workload_.starts_with(kStoredPrefix) ? kStoredPrefix.size() : 0;
     const team::Entry entry = team::OnlyEntryCalled(connection, workload_.substr(prefix));
     std::vector<Note> notes;

@@ -47,7 +47,8 @@ class ExportCommand : public Command {
     if (!is_trace && trace_flags_.AnyIsGiven()) {
       throw UsageError("--from, --to, --events and --max-size need --format perfetto or chrome");
     }
-    output_.CheckFree([&](const fs::path& folder) { return is_folder && IsComputeExport(folder); });
+    output_.Claim({path_},
+                  [&](const fs::path& folder) { return is_folder && IsComputeExport(folder); });
 
     path_ = invocation.database->Locate(path_);
     std::vector<Note> notes;
@@ -64,7 +65,7 @@ class ExportCommand : public Command {
   }
 
   // Each of these two returns what it wrote, in words.
-  std::string WriteTrace(const Catalog& catalog, std::vector<Note>& notes) const {
+  std::string WriteTrace(const Catalog& catalog, std::vector<Note>& notes) {
     TraceExportOptions options = trace_flags_.Parse();
     options.format = format_ == "perfetto" ? TraceFormat::kPerfetto : TraceFormat::kChrome;
     options.events.selection = selection_.For(0, 1);
@@ -82,7 +83,7 @@ class ExportCommand : public Command {
     return Format("{} in {} bytes", Count(result.events, "event"), result.bytes);
   }
 
-  std::string WriteDispatches(const Catalog& catalog, std::vector<Note>& notes) const {
+  std::string WriteDispatches(const Catalog& catalog, std::vector<Note>& notes) {
     Workload workload = OpenWorkload(catalog, path_, {blocks_, blocks_.empty()});
     output_.CheckApartFrom(path_, workload);
     CheckBlockTokens(catalog, {catalog.LineageOf(workload.devices[0])}, blocks_);

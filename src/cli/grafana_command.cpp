@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/terminal.hpp"
+#include "base/write_claim.hpp"
 #include "cli/command.hpp"
 #include "grafana/deployment.hpp"
 #include "metrics/catalog_files.hpp"
@@ -81,6 +82,7 @@ class GrafanaCommand : public Command {
     std::vector<grafana::File> files = grafana::ProvisioningFiles(invocation.catalog, url.whole);
     if (with_compose) files.push_back({kComposeName, std::string(grafana::ComposeFile())});
 
+    const WriteClaim claim(fs::path(folder_) / "provisioning");  // For all of them.
     for (const grafana::File& file : files) CheckFree(file.path);
     if (with_compose) CheckImageFree(invocation.config_dir);
     for (const grafana::File& file : files) {

@@ -10,6 +10,7 @@
 #include "cli/database_access.hpp"
 #include "cli/report_output.hpp"
 #include "cli/selection_options.hpp"
+#include "import/damage.hpp"
 #include "isa/rules.hpp"
 #include "report/code_json.hpp"
 #include "report/code_text.hpp"
@@ -133,6 +134,9 @@ class IsaCommand : public Command {
       throw Error("{}", report.notes.empty()
                             ? "the workload holds the code of none of these kernels"
                             : report.notes.front().message);
+    }
+    for (const Note& note : workload->notes) {
+      if (IsAboutLoss(note)) report.AddNote(note);
     }
     for (const FunctionReport& function : report.functions) std::erase(kernels, function.kernel);
     if (!kernels.empty()) {

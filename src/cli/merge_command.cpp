@@ -24,7 +24,7 @@ class MergeCommand : public Command {
   int Run(const Invocation& invocation) override {
     if (paths_.size() < 2)
       throw UsageError("name at least two workloads, as in ridge merge A B -o DIR");
-    output_.CheckFree(IsNativeWorkload);
+    output_.Claim(paths_, IsNativeWorkload);
     std::vector<Workload> profiles;
     for (const std::string& given : paths_) {
       const std::string path = invocation.database->Locate(given);

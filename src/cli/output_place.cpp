@@ -1,5 +1,7 @@
 #include "cli/output_place.hpp"
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/terminal.hpp"
@@ -8,6 +10,11 @@
 namespace ridge {
 namespace fs = std::filesystem;
 
+bool IsAmongInputs(const fs::path& output, const std::vector<std::string>& inputs) {
+  return std::ranges::any_of(
+      inputs, [&](const std::string& input) { return !input.empty() && IsInside(output, input); });
+}
+
 void OutputPlace::Declare(Options& options, const std::string& value_name,
                           const std::string& help) {
   options.Text("-o,--output", path_, value_name, help);
@@ -15,9 +22,15 @@ void OutputPlace::Declare(Options& options, const std::string& value_name,
                "Replace an earlier output, once the new one is complete");
 }
 
-void OutputPlace::CheckFree(const FolderTest& is_earlier_output) const {
+void OutputPlace::Claim(const std::vector<std::string>& inputs,
+                        const FolderTest& is_earlier_output) {
   if (path_.empty()) throw UsageError("say where to write with -o");
   if (path_ == "-") throw UsageError("-o takes a path: this output cannot go to a pipe");
+  CheckFree(is_earlier_output);
+  if (!IsAmongInputs(path_, inputs)) claim_.emplace(path_);
+}
+
+void OutputPlace::CheckFree(const FolderTest& is_earlier_output) const {
   const bool is_folder = fs::is_directory(path_);
   if (!fs::exists(path_) || (is_folder && fs::is_empty(path_))) return;
   if (is_folder && !is_earlier_output(path_)) {
@@ -43,8 +56,9 @@ void OutputPlace::Announce(const std::vector<Note>& notes, std::string_view cont
   PrintDiagnostic(Format("Wrote {}: {}\n", path_, contents));
 }
 
-void OutputPlace::Write(const std::function<void(const fs::path&)>& write) const {
-  Publish(path_, overwrite_ ? IfExists::kReplace : IfExists::kRefuse, write);
+void OutputPlace::Write(const std::function<void(const fs::path&)>& write) {
+  if (!claim_) claim_.emplace(path_);
+  claim_->Publish(overwrite_ ? IfExists::kReplace : IfExists::kRefuse, write);
 }
 
 }  // namespace ridge

@@ -52,6 +52,7 @@ fs::path BenchFolder(const Catalog& catalog, const ProfileRequest& request, cons
 }
 
 void StoreInWorkload(const roof::Ceilings& measured, const fs::path& workload, bool overwrite) {
+  const auto claim = collect::ClaimWorkload(workload, {.rank = 0, .size = 1});
   const fs::path rank_folder = native::RankFolder(workload, 0);
   if (native::RunFolders(rank_folder).empty()) {
     throw Error("{} holds no run of ridge profile to add ceilings to", workload.string());
@@ -104,8 +105,8 @@ int ProfileRoofline::RunBenchOnly(const Invocation& invocation,
     StoreInWorkload(measured, place, request.overwrite);
   } else {
     place /= kRooflineCsv;
-    Publish(place, request.overwrite ? IfExists::kReplace : IfExists::kRefuse,
-            [&](const fs::path& file) { WriteRooflineCsv(device, file); });
+    WriteClaim(place).Publish(request.overwrite ? IfExists::kReplace : IfExists::kRefuse,
+                              [&](const fs::path& file) { WriteRooflineCsv(device, file); });
   }
   PrintOutput(CeilingsText(id, measured));
   Tell(invocation, Format("stored the ceilings in {}", place.string()));

@@ -1,5 +1,6 @@
 #include "cli/report_output.hpp"
 
+#include <algorithm>
 #include <ctime>
 
 #include <unistd.h>
@@ -8,7 +9,11 @@
 #include "analysis/workload_code.hpp"
 #include "base/error.hpp"
 #include "base/file.hpp"
+#include "base/sidecar.hpp"
 #include "base/terminal.hpp"
+#include "base/terminal_text.hpp"
+#include "cli/output_place.hpp"
+#include "import/damage.hpp"
 #include "report/csv_report.hpp"
 #include "report/json_report.hpp"
 #include "report/roofline_svg.hpp"
@@ -43,6 +48,16 @@ void PrintOnScreen(const Report& report, Presentation presentation, View view, b
   const Screen screen = TextOf(report, presentation, view);
   PrintOutput(screen.results);
   if (!quiet) PrintDiagnostic(screen.notes);
+}
+
+// A picture has no place for notes, and in other files they are easily overlooked.
+void PrintLosses(const Report& report) {
+  for (const Analysis& analysis : report.workloads) {
+    for (const Note& note : analysis.notes) {
+      if (IsAboutLoss(note))
+        PrintDiagnostic(Printable(Format("note: {}: {}", analysis.name, note.message)) + "\n");
+    }
+  }
 }
 
 std::string Document(const std::string& format, const Report& report,
@@ -107,7 +122,7 @@ std::vector<ReportOutput::Destination> ReportOutput::Destinations() const {
   return destinations;
 }
 
-void ReportOutput::Check(const std::vector<std::string>& inputs, View view) const {
+void ReportOutput::Check(const std::vector<std::string>& inputs, View view) {
   if (format_ == "stdout" && (!directory_.empty() || (!name_.empty() && name_ != "-"))) {
     throw UsageError("say what to write there with --output-format");
   }
@@ -125,6 +140,7 @@ void ReportOutput::Check(const std::vector<std::string>& inputs, View view) cons
         throw Error("writing {} would replace the workload {}", path.string(), input);
     }
     CheckReplaceable(path);
+    if (!IsAmongInputs(path, inputs)) claims_.try_emplace(PlaceOf(path), path);
   }
 }
 
@@ -152,6 +168,9 @@ void ReportOutput::Write(const Report& report, const Presentation& presentation,
       WriteFile(path, document());
     });
   }
+  const bool has_screen =
+      std::ranges::count(Destinations(), std::string("stdout"), &Destination::format) > 0;
+  if (!has_screen && !invocation.quiet) PrintLosses(report);
 }
 
 void ReportOutput::WriteDocument(
@@ -171,7 +190,10 @@ void ReportOutput::WriteDocument(
 
 void ReportOutput::Save(const fs::path& path, const Invocation& invocation,
                         const std::function<void(const fs::path&)>& write) const {
-  Publish(path, overwrite_ ? IfExists::kReplace : IfExists::kRefuse, write);
+  std::optional<WriteClaim> late;
+  const auto early = claims_.find(PlaceOf(path));
+  const WriteClaim& claim = early != claims_.end() ? early->second : late.emplace(path);
+  claim.Publish(overwrite_ ? IfExists::kReplace : IfExists::kRefuse, write);
   if (!invocation.quiet) PrintDiagnostic(Format("Wrote {}\n", path.string()));
 }
 

@@ -2,9 +2,11 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
+#include "base/write_claim.hpp"
 #include "cli/command.hpp"
 #include "report/report.hpp"
 
@@ -22,8 +24,9 @@ class ReportOutput {
   [[nodiscard]] bool IsScreenOnly() const;
   [[nodiscard]] bool IsPage() const { return format_ == "html"; }
 
-  // Throws before any work is done if a destination is unfit: it exists, or lies in an input.
-  void Check(const std::vector<std::string>& inputs, View view) const;
+  // Throws before any work is done if a destination is unfit or being written, and keeps other
+  // writers away from it.
+  void Check(const std::vector<std::string>& inputs, View view);
 
   // `html` makes the web page, which takes more than one report.
   void Write(const Report& report, const Presentation& presentation, View view,
@@ -48,6 +51,7 @@ class ReportOutput {
   std::string text_file_;
   std::string csv_folder_;
   bool overwrite_ = false;
+  std::map<std::filesystem::path, WriteClaim> claims_;
 };
 
 // The one-screen summary of the workload just recorded at `path`, as `ridge analyze -p` prints it.

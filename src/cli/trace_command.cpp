@@ -83,8 +83,13 @@ class TraceCommand : public Command {
     Destination destination(place.folder, place.name, if_present, place.rank);
     collect::TraceOutcome outcome;
     try {
-      outcome = is_chosen ? TraceProgram(request, std::move(setup), destination.NewRun(false))
-                          : RunUntraced(request);
+      if (is_chosen) {
+        const fs::path run = destination.NewRun(false);
+        outcome = TraceProgram(request, std::move(setup), run);
+        Destination::Accept(run);
+      } else {
+        outcome = RunUntraced(request);
+      }
     } catch (const Error&) {
       destination.Abandon();
       throw;
@@ -140,7 +145,9 @@ class TraceCommand : public Command {
     const std::optional<fs::path> workload = destination.Finish(status == 0);
     if (!workload) return status;
     if (*workload != destination.Workload()) {
-      Say(Format("the run is incomplete, so {} is unchanged", destination.Workload().string()));
+      Say(Format(
+          "the run is incomplete, so {} is unchanged; {} keeps the run until the next --overwrite",
+          destination.Workload().string(), workload->string()));
     }
     try {
       PrintSummary(invocation, *workload);

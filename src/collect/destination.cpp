@@ -5,11 +5,14 @@
 #include <chrono>
 #include <cstdlib>
 #include <thread>
+#include <utility>
 
 #include <unistd.h>
 
 #include "base/error.hpp"
 #include "base/file.hpp"
+#include "base/sidecar.hpp"
+#include "import/native/inventory.hpp"
 #include "import/native/layout.hpp"
 #include "import/native/native.hpp"
 
@@ -17,7 +20,7 @@ namespace ridge::collect {
 namespace fs = std::filesystem;
 namespace {
 
-// In a rank's folder once its program has ended well.
+// In a rank's folder once its program has ended well. It names the rank 0 that will wait for it.
 constexpr std::string_view kFinishedFile = "finished";
 
 void ReplaceAll(std::string& text, std::string_view from, std::string_view to) {
@@ -26,8 +29,16 @@ void ReplaceAll(std::string& text, std::string_view from, std::string_view to) {
   }
 }
 
+// What a claim is made on, inside a workload that has no room for one beside it.
+constexpr std::string_view kInnerClaim = "workload";
+
+bool IsInnerClaim(const fs::directory_entry& entry) {
+  return entry.path().filename().native().starts_with(Format(".{}.", kInnerClaim));
+}
+
 bool IsAbsentOrEmpty(const fs::path& folder) {
-  return !fs::exists(folder) || (fs::is_directory(folder) && fs::is_empty(folder));
+  return !fs::exists(folder) || (fs::is_directory(folder) &&
+                                 std::ranges::all_of(fs::directory_iterator(folder), IsInnerClaim));
 }
 
 // Other ranks may be setting it up at this moment.
@@ -37,7 +48,8 @@ bool HoldsOnlyOurFiles(const fs::path& folder) {
            const std::string name = entry.path().filename();
            return name == native::kManifestFile || name == native::kAssembledFile ||
                   name == native::kRooflinePicture || name == native::kCodeFolder ||
-                  name.starts_with("rank-") || name.starts_with(".manifest-");
+                  name == native::kInventoryFolder || name.starts_with("rank-") ||
+                  IsInnerClaim(entry) || name.starts_with(".manifest-");
          });
 }
 
@@ -45,6 +57,18 @@ bool HoldsOnlyOurFiles(const fs::path& folder) {
 fs::path RealFolder(const fs::path& folder) {
   const fs::path real = fs::weakly_canonical(fs::absolute(folder));
   return real.has_filename() ? real : real.parent_path();
+}
+
+void RemoveRank(const fs::path& rank_folder) {
+  native::RemoveInventory(rank_folder);
+  fs::remove_all(rank_folder);
+}
+
+void RemoveEntries(const fs::path& folder, std::string_view prefix) {
+  std::error_code absent;
+  for (const fs::path& entry : fs::directory_iterator(folder, absent)) {
+    if (entry.filename().native().starts_with(prefix)) fs::remove_all(entry, absent);
+  }
 }
 
 [[noreturn]] void RefuseExisting(const fs::path& workload) {
@@ -87,29 +111,42 @@ fs::path ExpandPlaceholders(std::string pattern, const std::string& gpu_model,
   return pattern;
 }
 
+std::unique_ptr<WriteClaim> ClaimWorkload(const fs::path& workload, JobRank rank) {
+  fs::path place = RealFolder(workload);
+  if (fs::is_directory(place) && access(place.parent_path().c_str(), W_OK) != 0) {
+    place /= kInnerClaim;
+  } else if (!fs::is_symlink(PlaceOf(workload)) && RealFolder(PlaceOf(workload)) == place) {
+    place = workload;  // Errors then name it as the user did.
+  }
+  const std::string job = rank.size == 1 ? "" : Format("{} {}", rank.size, JobIdFromEnvironment());
+  return std::make_unique<WriteClaim>(place, WriteClaim::Share{job, rank.rank});
+}
+
 Destination::Destination(const fs::path& workload, const std::string& name, IfPresent if_present,
                          JobRank rank)
-    : workload_(workload), written_(workload), rank_(rank) {
+    : workload_(workload),
+      written_(workload),
+      rank_(rank),
+      extends_(if_present == IfPresent::kExtend),
+      claim_(ClaimWorkload(workload, rank)) {
   if (if_present == IfPresent::kOverwrite) PrepareToReplace();
   rank_folder_ = native::RankFolder(written_, rank.rank);
-  if (if_present == IfPresent::kExtend) {
+  if (extends_) {
     if (!IsNativeWorkload(workload) || !fs::is_directory(rank_folder_)) {
       throw Error("{} holds no run of ridge profile to add to", workload.string());
     }
     native::ReadManifest(workload);
     fs::remove(rank_folder_ / kFinishedFile);
+    RemoveEntries(rank_folder_, ".run-");  // What a killed launcher was adding.
     return;
   }
-  CheckFree();
-  for (fs::path outer = rank_folder_; !outer.empty() && !fs::exists(outer);
-       outer = outer.parent_path()) {
-    first_made_ = outer;
-  }
+  if (written_ == workload_) CheckFree();
+  was_there_ = fs::exists(written_);
   std::error_code error;
   fs::create_directories(written_, error);
   if (!error && !fs::create_directory(rank_folder_, error) && !error) RefuseExisting(workload);
   if (error) throw Error("cannot write {}: {}", workload.string(), error.message());
-  native::WriteManifest(written_, {name, rank.size});
+  native::WriteManifest(written_, {.name = name, .ranks = rank.size, .has_inventory = true});
 }
 
 void Destination::PrepareToReplace() {
@@ -125,7 +162,22 @@ void Destination::PrepareToReplace() {
   }
   const fs::path real = RealFolder(workload_);
   written_ = real.parent_path() / Format(".{}.new", real.filename().string());
-  fs::remove_all(rank_.size == 1 ? written_ : native::RankFolder(written_, rank_.rank));
+  if (rank_.size == 1) {
+    fs::remove_all(written_);
+    return;
+  }
+  // A rank that has ended has no claim any more, though its job may still be at work.
+  const fs::path earlier = native::RankFolder(written_, rank_.rank);
+  if (const fs::path finished = earlier / kFinishedFile;
+      fs::exists(finished) && claim_->IsHeldBy(ReadSmallFile(finished))) {
+    RefuseSecondWriter(workload_);
+  }
+  RemoveRank(earlier);
+  if (rank_.rank != 0) return;
+  fs::remove(written_ / native::kRooflinePicture);
+  for (const fs::path& folder : native::RankFolders(written_)) {
+    if (native::NumberOf(folder) >= rank_.size) RemoveRank(folder);
+  }
 }
 
 void Destination::CheckFree() const {
@@ -139,33 +191,43 @@ void Destination::CheckFree() const {
 fs::path Destination::CodeFolder() const { return fs::absolute(written_ / native::kCodeFolder); }
 
 fs::path Destination::NewRun(bool hidden) const {
-  int number = 0;
-  while (fs::exists(native::RunFolder(rank_folder_, number))) ++number;
-  fs::path run = fs::absolute(native::RunFolder(rank_folder_, number));
+  fs::path run = fs::absolute(native::RunFolder(rank_folder_, native::RunsEverMade(rank_folder_)));
   if (hidden) run.replace_filename("." + run.filename().string());
   std::error_code error;
-  fs::remove_all(run, error);  // What an interrupted hidden run left.
   if (!fs::create_directory(run, error)) {
     throw Error("cannot write {}: {}", run.string(), error.message());
   }
   return run;
 }
 
-void Destination::Accept(const fs::path& hidden_run) {
-  fs::rename(hidden_run, hidden_run.parent_path() / hidden_run.filename().string().substr(1));
+void Destination::Accept(fs::path run) {
+  if (const std::string name = run.filename(); name.starts_with('.')) {
+    const fs::path hidden = std::exchange(run, run.parent_path() / name.substr(1));
+    fs::rename(hidden, run);
+  }
+  try {
+    native::WriteInventory(run);
+  } catch (const std::runtime_error&) {
+    // The disk is full. The records stay, and readers say that they may not be whole.
+  }
 }
 
 void Destination::Abandon() const {
-  if (first_made_.empty()) return;
+  if (extends_) return;
   std::error_code in_use;
+  native::RemoveInventory(rank_folder_);
   fs::remove_all(rank_folder_, in_use);
   if (rank_.size != 1) return;
   fs::remove_all(CodeFolder(), in_use);
+  fs::remove(written_ / native::kInventoryFolder, in_use);
   fs::remove(written_ / native::kManifestFile, in_use);
-  for (fs::path folder = rank_folder_; folder != first_made_ && !in_use;) {
-    folder = folder.parent_path();
-    fs::remove(folder, in_use);
-  }
+  if (!was_there_) fs::remove(written_, in_use);
+}
+
+// Call it only once no process writes to the workload.
+void Destination::ClearLeftovers() const {
+  RemoveEntries(CodeFolder(), ".draft-");
+  RemoveEntries(written_, ".manifest-");
 }
 
 bool Destination::AwaitOtherRanks() const {
@@ -181,11 +243,14 @@ bool Destination::AwaitOtherRanks() const {
 }
 
 std::optional<fs::path> Destination::Finish(bool succeeded) {
-  if (succeeded && rank_.size != 1) WriteFile(rank_folder_ / kFinishedFile, "");
+  claim_->Confirm();
+  if (succeeded && rank_.size != 1)
+    WriteFile(rank_folder_ / kFinishedFile, rank_.rank == 0 ? "" : claim_->MarkOfRankZero());
   if (rank_.rank != 0) return std::nullopt;
-  if (!succeeded || !AwaitOtherRanks() || written_ == workload_) return written_;
-  Publish(RealFolder(workload_), IfExists::kReplace,
-          [&](const fs::path& fresh) { fs::rename(written_, fresh); });
+  if (!succeeded || !AwaitOtherRanks()) return written_;
+  if (rank_.size != 0) ClearLeftovers();
+  if (written_ == workload_) return written_;
+  MoveIntoPlace(written_, RealFolder(workload_));
   written_ = workload_;
   rank_folder_ = native::RankFolder(written_, rank_.rank);
   return workload_;

@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 
 #include "base/job_rank.hpp"
+#include "base/write_claim.hpp"
 
 namespace ridge::collect {
 
@@ -16,13 +18,17 @@ std::filesystem::path ExpandPlaceholders(std::string pattern, const std::string&
 
 std::string HostName();
 
+// Keeps every other writer from a workload, but for the other ranks of this one's job.
+std::unique_ptr<WriteClaim> ClaimWorkload(const std::filesystem::path& workload, JobRank rank);
+
 // The workload folder that one launcher writes to. The ranks of a job share it, each with a folder
 // of its own inside.
 class Destination {
  public:
   enum class IfPresent : uint8_t { kRefuse, kOverwrite, kExtend };
 
-  // Claims the place. Throws Error, having changed nothing, if it is taken or cannot be extended.
+  // Claims the place until the object goes. Throws Error, having changed nothing, if it is taken
+  // or cannot be extended.
   // `rank.size` is the number of ranks that share it, or 0 if that is not known.
   Destination(const std::filesystem::path& workload, const std::string& name, IfPresent if_present,
               JobRank rank);
@@ -35,7 +41,8 @@ class Destination {
 
   // Makes the folder of the next run. Readers do not see a hidden one until it is accepted.
   [[nodiscard]] std::filesystem::path NewRun(bool hidden) const;
-  static void Accept(const std::filesystem::path& hidden_run);
+  // For a run that has ended and is to be kept. Lists its files in the workload's inventory.
+  static void Accept(std::filesystem::path run);
 
   // Removes what the constructor made, after a first run that recorded nothing.
   void Abandon() const;
@@ -49,13 +56,16 @@ class Destination {
  private:
   void PrepareToReplace();
   void CheckFree() const;
+  void ClearLeftovers() const;
   [[nodiscard]] bool AwaitOtherRanks() const;
 
   std::filesystem::path workload_;
   std::filesystem::path written_;  // Beside it while an old one is still to be replaced.
   std::filesystem::path rank_folder_;
-  std::filesystem::path first_made_;  // The outermost folder that was not there before.
   JobRank rank_;
+  bool extends_;
+  bool was_there_ = false;  // The folder `written_`.
+  std::unique_ptr<WriteClaim> claim_;
 };
 
 }  // namespace ridge::collect

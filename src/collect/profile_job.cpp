@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <set>
 #include <utility>
 
@@ -9,6 +10,7 @@
 #include "base/secrets.hpp"
 #include "base/terminal.hpp"
 #include "base/text.hpp"
+#include "base/transient_path.hpp"
 #include "filter/kernel_symbol.hpp"
 #include "import/native/layout.hpp"
 #include "record/chunk_file.hpp"
@@ -89,6 +91,8 @@ int ProfileJob::RunFor(const Backend& backend, record::Run run,
                        std::vector<record::Target> targets) {
   const bool adds = !runs_.empty();
   const fs::path folder = destination_.NewRun(adds);
+  std::optional<TransientPath> unaccepted;
+  if (adds) unaccepted.emplace(folder);
   run.properties = RunProperties(options_.command);
   settings_.run_folder = folder;
   settings_.plan = run.plan;
@@ -102,7 +106,7 @@ int ProfileJob::RunFor(const Backend& backend, record::Run run,
     why_empty_ = recorded.LaunchCount() == 0 ? ExplainEmpty(recorded, outcome) : "";
     CheckSameCode(runs_, recorded);
     if (why_empty_.empty()) {
-      if (adds) Destination::Accept(folder);
+      Destination::Accept(folder);
       runs_.push_back(std::move(recorded));
     } else {
       Discard(folder);

@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/subprocess.hpp"
+#include "import/native/inventory.hpp"
 #include "import/native/layout.hpp"
 #include "import/native/record_conversion.hpp"
 #include "record/chunk_file.hpp"
@@ -68,6 +69,7 @@ void StoreCeilings(const roof::Ceilings& measured, const native::RecordedRun& fi
   }
   const std::vector<fs::path> runs = native::RunFolders(rank_folder);
   AddToRunFile(runs.front() / native::kRunFile, addition);
+  native::UpdateInventory(runs.front() / native::kRunFile);
   // The totals have a copy of the properties. Readers do without them.
   fs::remove(runs.back() / native::kTotalsFile);
 }

@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "import/discovery.hpp"
+#include "import/native/native.hpp"
 #include "import/open_timeline.hpp"
 #include "import/ranks.hpp"
 #include "import/trace_workload.hpp"
@@ -45,7 +46,8 @@ Workload ReadRanks(const std::vector<Recording>& recordings, const std::vector<i
     } catch (const Error& error) {
       if (job.dispatches.empty() && i + 1 == recordings.size()) throw;
       job.notes.push_back(
-          {"unreadable_rank", Format("Rank {} is left out: {}", ranks[i], error.what())});
+          {IsNativeWorkload(recordings[i].path) ? "partial_recording" : "unreadable_rank",
+           Format("Rank {} is left out: {}", ranks[i], error.what())});
       continue;
     }
     if (job.devices.empty()) {

@@ -1,6 +1,7 @@
 #include "support/synthetic_job.hpp"
 
 #include "base/parallel.hpp"
+#include "import/native/inventory.hpp"
 #include "import/native/layout.hpp"
 #include "import/native/rank_totals.hpp"
 #include "record/chunk_file.hpp"
@@ -45,13 +46,14 @@ record::ProcessLog MakeLog(const SyntheticJob& job, int rank) {
 
 void SyntheticJob::Write(const std::filesystem::path& folder, const CounterFilter& totalled) const {
   std::filesystem::create_directories(folder);
-  native::WriteManifest(folder, {"job", ranks});
+  native::WriteManifest(folder, {"job", ranks, true});
   ParallelFor(ranks, [&](size_t index) {
     const int rank = static_cast<int>(index);
     const std::filesystem::path run = native::RunFolder(native::RankFolder(folder, rank), 0);
     std::filesystem::create_directories(run);
     record::ChunkWriter(run / native::kRunFile).Append(record::Encode(MakeRun()));
     record::ChunkWriter(run / "process-0.rec").Append(record::Encode(MakeLog(*this, rank)));
+    native::WriteInventory(run);
     if (totalled) native::WriteRankTotals(run.parent_path(), totalled);
   });
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "base/format.hpp"
@@ -20,9 +21,12 @@ class Sum {
     for (const record::Device& device : rank.devices) {
       devices_.try_emplace({device.arch, device.model}, device);
     }
+    std::set<std::string_view> codes;
     for (const record::Note& note : rank.notes) {
+      if (!codes.insert(note.code).second) continue;
       ++notes_.try_emplace(note.code, NoteCount{rank.rank, note.message}).first->second.ranks;
     }
+    if (rank.devices.empty()) return;
     std::vector<size_t> columns;
     for (const std::string& counter : rank.counters) {
       columns.push_back(counters_.try_emplace(counter, counters_.size()).first->second);
@@ -116,7 +120,7 @@ std::optional<CounterFilter> FilterFor(std::span<const std::filesystem::path> ra
                                        const ImportOptions& options) {
   for (const std::filesystem::path& folder : rank_folders) {
     const auto totals = ReadRankTotals(folder, [](std::string_view) { return false; });
-    if (totals) return options.wanted_totals(FromRecord(totals->devices.front()));
+    if (!totals.devices.empty()) return options.wanted_totals(FromRecord(totals.devices.front()));
   }
   return std::nullopt;
 }
@@ -129,14 +133,12 @@ std::optional<Workload> MergeRankTotals(std::span<const std::filesystem::path> r
   if (!wanted) return std::nullopt;
   Sum sum;
   // A batch at a time, so that memory does not grow with the job.
-  std::vector<std::optional<record::RankTotals>> batch;
+  std::vector<record::RankTotals> batch;
   for (; !rank_folders.empty(); rank_folders = rank_folders.subspan(batch.size())) {
     batch.resize(std::min(rank_folders.size(), 64 * UsableCores()));
     ParallelFor(batch.size(),
                 [&](size_t i) { batch[i] = ReadRankTotals(rank_folders[i], *wanted); });
-    for (const std::optional<record::RankTotals>& rank : batch) {
-      if (rank) sum.Add(*rank);
-    }
+    for (const record::RankTotals& rank : batch) sum.Add(rank);
   }
   return sum.ToWorkload();
 }

@@ -1,5 +1,6 @@
 #include "import/native/layout.hpp"
 
+#include <limits>
 #include <map>
 #include <random>
 
@@ -24,7 +25,8 @@ std::vector<fs::path> Numbered(const fs::path& folder, std::string_view prefix,
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
     const std::string stem = entry.path().stem();
     if (!stem.starts_with(prefix) || entry.path().extension() != extension) continue;
-    if (const auto number = ParseInteger(stem.substr(prefix.size()))) found[*number] = entry.path();
+    const int64_t number = ParseInteger(stem.substr(prefix.size())).value_or(-1);
+    if (number >= 0 && number < std::numeric_limits<int>::max() / 2) found[number] = entry.path();
   }
   if (error && error != std::errc::no_such_file_or_directory) {
     throw Error("cannot read {}: {}", folder.string(), error.message());
@@ -44,7 +46,9 @@ Manifest ReadManifest(const fs::path& workload) {
     if (json.at("format").get<std::string>() == kFormatName) {
       const auto version = json.at("version").get<int64_t>();
       if (version > record::kFormatVersion) record::ThrowTooNew(path, version);
-      return {.name = json.value("name", ""), .ranks = json.value("ranks", 1)};
+      return {.name = json.value("name", ""),
+              .ranks = json.value("ranks", 1),
+              .has_inventory = json.value("inventory", false)};
     }
   } catch (const nlohmann::json::exception&) {
     // The message below says what matters.
@@ -56,7 +60,8 @@ void WriteManifest(const fs::path& workload, const Manifest& manifest) {
   const nlohmann::json json = {{"format", kFormatName},
                                {"version", record::kFormatVersion},
                                {"name", manifest.name},
-                               {"ranks", manifest.ranks}};
+                               {"ranks", manifest.ranks},
+                               {"inventory", manifest.has_inventory}};
   const fs::path draft = workload / Format(".manifest-{:x}", std::random_device()());
   WriteFile(draft, json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
   fs::rename(draft, workload / kManifestFile);
@@ -72,6 +77,21 @@ fs::path RunFolder(const fs::path& rank_folder, int run) {
 
 fs::path EventFile(const fs::path& run_folder, int number) {
   return run_folder / Format("events-{}.rec", number);
+}
+
+int NumberOf(const fs::path& numbered) {
+  const std::string stem = numbered.stem();
+  return static_cast<int>(ParseInteger(stem.substr(stem.find('-') + 1)).value_or(0));
+}
+
+std::string NameInWorkload(const fs::path& file_of_run) {
+  const fs::path run = file_of_run.parent_path();
+  return run.parent_path().filename() / run.filename() / file_of_run.filename();
+}
+
+bool HoldsTrace(const fs::path& run_folder) {
+  return fs::exists(run_folder / kTraceFile) ||
+         (!fs::exists(run_folder / kRunFile) && !EventFiles(run_folder).empty());
 }
 
 std::vector<fs::path> RankFolders(const fs::path& workload) { return Numbered(workload, "rank-"); }

@@ -5,7 +5,9 @@
 
 #include "base/error.hpp"
 #include "base/parallel.hpp"
+#include "import/damage.hpp"
 #include "import/native/assembled_file.hpp"
+#include "import/native/inventory.hpp"
 #include "import/native/job_totals.hpp"
 #include "import/native/kept_code.hpp"
 #include "import/native/layout.hpp"
@@ -39,6 +41,8 @@ Workload ImportRanks(const fs::path& folder, const native::Manifest& manifest,
     merged = native::MergeRankTotals(folders, options);
   }
   Workload workload = merged ? std::move(*merged) : ImportRecords(folders);
+  if (const std::optional<record::Note> lost = native::LostRanksNote(folder, folders))
+    workload.notes.push_back({lost->code, lost->message});
   if (static_cast<int>(folders.size()) < manifest.ranks) {
     workload.notes.push_back({"missing_ranks", Format("Only {} of the job's {} ranks recorded.",
                                                       folders.size(), manifest.ranks)});
@@ -65,6 +69,8 @@ Workload ImportNativeWorkload(const fs::path& folder, const ImportOptions& optio
   const fs::path assembled = folder / native::kAssembledFile;
   Workload workload = fs::exists(assembled) ? native::ReadAssembledFile(assembled)
                                             : ImportRanks(folder, manifest, options);
+  // A summary has room for few notes.
+  std::ranges::stable_partition(workload.notes, IsAboutLoss);
   if (workload.dispatches.empty() || workload.devices.empty()) {
     throw Error("{} holds no kernel launches{}", folder.string(),
                 workload.notes.empty() ? "; profile again" : ". " + workload.notes.front().message);

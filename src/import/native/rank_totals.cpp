@@ -6,6 +6,8 @@
 #include <map>
 
 #include "base/quantile_sketch.hpp"
+#include "import/damage.hpp"
+#include "import/native/inventory.hpp"
 #include "import/native/layout.hpp"
 #include "import/native/record_conversion.hpp"
 #include "import/native/workload_assembly.hpp"
@@ -65,13 +67,16 @@ void AddCounter(const std::string& name, const std::vector<Sample>& samples,
   }
 }
 
-std::optional<record::RankTotals> AddUpRecords(const fs::path& rank_folder,
-                                               const CounterFilter& wanted) {
+record::RankTotals AddUpRecords(const fs::path& rank_folder, const CounterFilter& wanted) {
   Assembly assembly;
   assembly.Add(ReadRuns(rank_folder));
   const Workload rank = assembly.Finish();
-  if (rank.dispatches.empty() || rank.devices.empty()) return std::nullopt;
-  return TotalsOf(rank, wanted);
+  if (!rank.dispatches.empty() && !rank.devices.empty()) return TotalsOf(rank, wanted);
+  record::RankTotals losses{.rank = NumberOf(rank_folder)};
+  for (const Note& note : rank.notes) {
+    if (IsAboutLoss(note)) losses.notes.push_back({note.code, note.message});
+  }
+  return losses;
 }
 
 bool IsSound(const record::RankTotals& totals) {
@@ -81,6 +86,14 @@ bool IsSound(const record::RankTotals& totals) {
                   kernel.sums.size() == totals.counters.size() &&
                   kernel.covered_ns.size() == totals.counters.size();
          });
+}
+
+void NoteLostRecords(const RankAudit& audit, record::RankTotals& totals) {
+  for (const RunAudit& run : audit.runs) {
+    for (const auto& [code, message] : run.losses) {
+      totals.notes.push_back({code, message + " This summary is from the rank's stored totals."});
+    }
+  }
 }
 
 }  // namespace
@@ -121,21 +134,21 @@ record::RankTotals TotalsOf(const Workload& rank, const CounterFilter& wanted) {
 }
 
 void WriteRankTotals(const fs::path& rank_folder, const CounterFilter& wanted) {
-  const std::optional<record::RankTotals> totals = AddUpRecords(rank_folder, wanted);
-  if (!totals) return;
-  record::ChunkWriter(RunFolders(rank_folder).back() / kTotalsFile).Append(record::Encode(*totals));
+  const record::RankTotals totals = AddUpRecords(rank_folder, wanted);
+  if (totals.devices.empty()) return;
+  record::ChunkWriter(RunFolders(rank_folder).back() / kTotalsFile).Append(record::Encode(totals));
 }
 
-std::optional<record::RankTotals> ReadRankTotals(const fs::path& rank_folder,
-                                                 const CounterFilter& wanted) {
-  const std::vector<fs::path> runs = RunFolders(rank_folder);
-  if (!runs.empty() && fs::exists(runs.back() / kTotalsFile)) {
+record::RankTotals ReadRankTotals(const fs::path& rank_folder, const CounterFilter& wanted) {
+  const RankAudit audit = AuditRank(rank_folder);
+  const fs::path file = audit.runs.empty() ? "" : audit.runs.back().folder / kTotalsFile;
+  if (audit.losses.empty() && fs::exists(file)) {
     record::RankTotals totals;
-    const record::FileEnd end =
-        record::ReadChunks(runs.back() / kTotalsFile,
-                           [&](std::string_view chunk) { record::DecodeInto(chunk, totals); });
+    const record::FileEnd end = record::ReadChunks(
+        file, [&](std::string_view chunk) { record::DecodeInto(chunk, totals); });
     if (end == record::FileEnd::kWhole && IsSound(totals) &&
         std::ranges::none_of(totals.omitted_counters, wanted)) {
+      NoteLostRecords(audit, totals);
       return totals;
     }
   }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <vector>
 
 #include "import/import.hpp"
@@ -19,8 +18,9 @@ record::RankTotals TotalsOf(const Workload& rank, const CounterFilter& wanted);
 void WriteRankTotals(const std::filesystem::path& rank_folder, const CounterFilter& wanted);
 
 // The stored totals if they are current and lack no wanted counter; otherwise, as after a crash,
-// those of the rank's records. Empty if it recorded no launch.
-std::optional<record::RankTotals> ReadRankTotals(const std::filesystem::path& rank_folder,
-                                                 const CounterFilter& wanted);
+// those of the rank's records. Either way, lost files are noted. With no launch they have no
+// device.
+record::RankTotals ReadRankTotals(const std::filesystem::path& rank_folder,
+                                  const CounterFilter& wanted);
 
 }  // namespace ridge::native

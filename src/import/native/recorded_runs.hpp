@@ -21,7 +21,10 @@ struct RecordedRun {
 // The passes that the readings in `log` refer to.
 std::vector<record::Pass> PassesOf(const record::Plan& plan, const record::ProcessLog& log);
 
+// What the run's own files say.
 RecordedRun ReadRun(const std::filesystem::path& run_folder);
+// Also notes the files and runs that are lost; those about runs that are gone go with the first. A
+// run that ended early has no note for that once a later one has made it good.
 std::vector<RecordedRun> ReadRuns(const std::filesystem::path& rank_folder);
 
 }  // namespace ridge::native

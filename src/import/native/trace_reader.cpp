@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "base/text.hpp"
+#include "import/native/inventory.hpp"
 #include "import/native/layout.hpp"
 #include "import/native/native.hpp"
 #include "record/chunk_file.hpp"
@@ -36,9 +37,9 @@ void ApplyRenamings(record::TraceDefinitions& definitions) {
 class TracedRun {
  public:
   // Events are listed first, as everything that they refer to was written before them.
-  TracedRun(const fs::path& folder, timeline::Tables& tables, timeline::Facts& facts)
-      : files_(EventFiles(folder)), translation_(tables) {
-    const fs::path file = folder / kTraceFile;
+  TracedRun(const RunAudit& audit, timeline::Tables& tables, timeline::Facts& facts)
+      : folder_(audit.folder), files_(EventFiles(folder_)), translation_(tables) {
+    const fs::path file = folder_ / kTraceFile;
     const uintmax_t size_before = fs::file_size(file);
     FileEnd events_end = FileEnd::kWhole;
     for (size_t i = 0; i < files_.size(); ++i) events_end = std::max(events_end, ListChunks(i));
@@ -56,11 +57,24 @@ class TracedRun {
         (is_finished && events_end == FileEnd::kCutOff)) {
       tables.AddNote(
           {"corrupt_file", Format("The trace in {} is corrupt; only its sound part is used.",
-                                  folder.parent_path().filename().string())});
-    } else if (!is_finished) {
+                                  folder_.parent_path().filename().string())});
+    } else if (!is_finished && !audit.is_listed) {
       facts.is_unfinished = true;
+    } else if (!is_finished && audit.losses.empty()) {
+      tables.AddNote({"partial_recording", Format("{} ends early: there was no room to write it.",
+                                                  NameInWorkload(file))});
     }
+    if (!is_finished || audit.is_listed || !audit.losses.empty()) return;
+    if (const std::optional<record::Note> note = UnlistedNote(audit)) tables.AddNote(*note);
+    // Only a ring buffer gives up its first file.
+    if (kept_from_ns_ == 0 && !files_.empty() && NumberOf(files_.front()) > 0)
+      tables.AddNote(MissingNote(NameInWorkload(EventFile(folder_, 0))));
+    may_have_lost_all_ = files_.empty();
   }
+
+  // It has ended and has no events, and no inventory says whether it ever had any.
+  [[nodiscard]] bool MayHaveLostAll() const { return may_have_lost_all_; }
+  [[nodiscard]] const fs::path& Folder() const { return folder_; }
 
   void Widen(std::optional<Window>& span) const {
     for (const Chunk& chunk : chunks_) {
@@ -153,20 +167,23 @@ class TracedRun {
     std::ranges::stable_sort(events, timeline::ComesBefore);
   }
 
+  fs::path folder_;
   std::vector<fs::path> files_;
   std::vector<Chunk> chunks_;
   timeline::Translation translation_;
   int64_t kept_from_ns_ = 0;
   bool lacks_definitions_ = false;
+  bool may_have_lost_all_ = false;
 };
 
-class NativeTrace : public timeline::Timeline {
+class NativeTrace final : public timeline::Timeline {
  public:
   explicit NativeTrace(std::span<const fs::path> workloads) {
     for (const fs::path& workload : workloads) AddWorkload(workload);
     std::optional<Window> span;
     for (const TracedRun& run : runs_) run.Widen(span);
     if (span) facts_.span = *span;
+    NoteRunsWithoutEvents();
     if (facts_.is_unfinished) {
       tables_.AddNote({"partial_recording",
                        "The trace is still being written, or its ridge was killed. This covers "
@@ -195,14 +212,20 @@ class NativeTrace : public timeline::Timeline {
   void AddWorkload(const fs::path& workload) {
     const Manifest manifest = ReadManifest(workload);
     facts_.name = manifest.name;
+    const std::vector<fs::path> folders = RankFolders(workload);
+    if (const std::optional<record::Note> lost = LostRanksNote(workload, folders)) AddLoss(*lost);
     int ranks = 0;
-    for (const fs::path& rank : RankFolders(workload)) {
-      const fs::path folder = RunFolder(rank, 0);
-      if (!fs::exists(folder / kTraceFile)) continue;
+    for (const fs::path& rank : folders) {
+      const RankAudit audit = AuditRank(rank);
+      for (const record::Note& note : audit.losses) AddLoss(note);
+      if (audit.runs.empty()) continue;
+      const RunAudit& run = audit.runs.front();
+      for (const record::Note& note : run.losses) AddLoss(note);
+      if (!fs::exists(run.folder / kTraceFile)) continue;
       try {
-        runs_.emplace_back(folder, tables_, facts_);
+        runs_.emplace_back(run, tables_, facts_);
       } catch (const Error& error) {
-        throw Error("cannot read the trace in {}: {}", folder.string(), error.what());
+        throw Error("cannot read the trace in {}: {}", run.folder.string(), error.what());
       }
       ++ranks;
     }
@@ -211,16 +234,39 @@ class NativeTrace : public timeline::Timeline {
                      Format("Only {} of the job's {} ranks recorded.", ranks, manifest.ranks)});
   }
 
+  // Thousands of ranks may have lost much the same.
+  void AddLoss(const record::Note& note) {
+    constexpr size_t kMostShown = 3;
+    if (++losses_ <= kMostShown) tables_.AddNote(note);
+    if (losses_ == kMostShown + 1) tables_.AddNote({note.code, "More files are lost."});
+  }
+
+  // A lone run without events is never kept. One of a job is, if it did nothing at the times
+  // chosen, but no times were chosen if another rank has the mark of its program's start.
+  void NoteRunsWithoutEvents() {
+    if (std::ranges::none_of(runs_, &TracedRun::MayHaveLostAll)) return;
+    bool must_have_events = runs_.size() == 1;
+    Read({facts_.span.begin_ns, facts_.span.begin_ns}, [&](std::span<const Event> events) {
+      must_have_events |= std::ranges::any_of(events, [&](const Event& event) {
+        return tables_.Names()[event.name] == "Program starts";
+      });
+    });
+    for (const TracedRun& run : runs_) {
+      if (must_have_events && run.MayHaveLostAll())
+        AddLoss(MissingNote(NameInWorkload(EventFile(run.Folder(), 0))));
+    }
+  }
+
   std::deque<TracedRun> runs_;
+  size_t losses_ = 0;
 };
 
 }  // namespace
 
 bool IsTrace(const fs::path& workload) {
   return IsNativeWorkload(workload) &&
-         std::ranges::any_of(RankFolders(workload), [](const fs::path& rank) {
-           return fs::exists(RunFolder(rank, 0) / kTraceFile);
-         });
+         std::ranges::any_of(RankFolders(workload),
+                             [](const fs::path& rank) { return HoldsTrace(RunFolder(rank, 0)); });
 }
 
 std::shared_ptr<const timeline::Timeline> OpenTrace(std::span<const fs::path> workloads) {

@@ -65,9 +65,7 @@ void Assembly::Add(std::span<const RecordedRun> runs) {
   }
   process_starts.push_back(workload_.dispatches.size());
   for (const RecordedRun& recorded : runs) {
-    for (const record::Note& note : recorded.run.notes) {
-      if (&recorded == &base || note.code != "partial_recording") AddNote(note);
-    }
+    for (const record::Note& note : recorded.run.notes) AddNote(note);
     if (&recorded != &base) AddRerun(recorded, process_starts);
   }
 }
