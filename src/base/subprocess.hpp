@@ -31,8 +31,8 @@ ProgramOutput RunForOutput(const std::vector<std::string>& arguments,
                            const std::filesystem::path& folder, const std::filesystem::path& input,
                            const std::filesystem::path& errors);
 
-// Calls `work` in a forked copy of this process, which must have only one thread, and returns its
-// result. If it throws or crashes, this throws Error; `what` names the work in the message.
+// Calls `work` in a forked copy of this process, whose other threads must hold no lock, and returns
+// its result. If it throws or crashes, this throws Error; `what` names the work in the message.
 std::string RunInCopy(std::string_view what, const std::function<std::string()>& work);
 
 }  // namespace ridge

@@ -29,6 +29,8 @@ void CheckSameKind(const roof::GpuFacts& measured, const Device& used) {
 
 // The file is replaced whole, so that a failure cannot damage what it had.
 void AddToRunFile(const fs::path& file, const record::Run& addition) {
+  std::error_code absent;  // Reading it reports that.
+  const uintmax_t bytes_before = fs::file_size(file, absent);
   Publish(file, IfExists::kReplace, [&](const fs::path& fresh) {
     record::ChunkWriter writer(fresh);
     const record::FileEnd end =
@@ -36,6 +38,7 @@ void AddToRunFile(const fs::path& file, const record::Run& addition) {
     if (end != record::FileEnd::kWhole) throw Error("{} is corrupt", file.string());
     writer.Append(record::Encode(addition));
   });
+  native::UpdateInventory(file, bytes_before);
 }
 
 }  // namespace
@@ -69,7 +72,6 @@ void StoreCeilings(const roof::Ceilings& measured, const native::RecordedRun& fi
   }
   const std::vector<fs::path> runs = native::RunFolders(rank_folder);
   AddToRunFile(runs.front() / native::kRunFile, addition);
-  native::UpdateInventory(runs.front() / native::kRunFile);
   // The totals have a copy of the properties. Readers do without them.
   fs::remove(runs.back() / native::kTotalsFile);
 }

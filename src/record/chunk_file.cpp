@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <cstddef>
 #include <cstring>
+#include <new>
 
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -123,8 +124,12 @@ bool ChunkReader::Next() {
 
 bool ChunkReader::Load(std::string& payload) {
   payload.resize(payload_bytes_);
-  const size_t size =
-      ZSTD_decompress(payload.data(), payload.size(), stored_.data(), stored_.size());
+  // Making one takes longer than decompressing a small chunk.
+  thread_local const std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> context(ZSTD_createDCtx(),
+                                                                                ZSTD_freeDCtx);
+  if (!context) throw std::bad_alloc();
+  const size_t size = ZSTD_decompressDCtx(context.get(), payload.data(), payload.size(),
+                                          stored_.data(), stored_.size());
   return size == payload.size() || Stop(FileEnd::kCorrupt);
 }
 

@@ -174,6 +174,14 @@ TEST_F(Loss, ShowsInEveryCommand) {
   }
 }
 
+TEST_F(Loss, OfAMergedWorkloadIsAnError) {
+  Run("ridge profile -d w --no-roof --counters a -- scripted_hip_program @knows launch=k");
+  Run("ridge merge w w -o m");
+  EXPECT_THAT(LossesAfter(Path("m"), "workload.rec"), HasSubstr("nor workload.rec"));
+  for (const uintmax_t size : Cuts(Path("m/workload.rec")))
+    EXPECT_THAT(LossesAfter(Path("m"), "workload.rec", size), HasSubstr("is cut off")) << size;
+}
+
 TEST_F(Loss, ThatARecordingWithoutAnInventoryProves) {
   const fs::path profile = SourcePath("tests/fixtures/isa/slow-line");
   const fs::path trace = SourcePath("tests/fixtures/trace-v1");

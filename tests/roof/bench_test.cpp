@@ -5,6 +5,7 @@
 
 #include "import/amd/roofline_csv.hpp"
 #include "import/import.hpp"
+#include "import/native/inventory.hpp"
 #include "import/native/layout.hpp"
 #include "record/chunk_file.hpp"
 #include "record/codec.hpp"
@@ -201,6 +202,17 @@ TEST_F(BenchOnly, AddsCeilingsToAWorkload) {
   EXPECT_THAT(workload.devices[0].Find("command"), testing::Pointee(std::string("./one")));
   EXPECT_THAT(workload.notes, testing::IsEmpty());
   EXPECT_THAT(Failure({}), HasSubstr("already has ceilings"));
+}
+
+TEST_F(BenchOnly, ListsTheCeilingsSoThatTheirLossIsTold) {
+  Record("Stand-in H");
+  const fs::path run_file = place_ / "rank-0/run-0/run.rec";
+  native::WriteInventory(run_file.parent_path());
+  const uintmax_t without_ceilings = fs::file_size(run_file);
+  EXPECT_EQ(Run().status, 0);
+  EXPECT_THAT(ImportWorkload(place_).notes, testing::IsEmpty());
+  fs::resize_file(run_file, without_ceilings);
+  EXPECT_THAT(ImportWorkload(place_).notes.at(0).message, HasSubstr("run.rec ends early"));
 }
 
 TEST_F(BenchOnly, GivesNoGpuTheCeilingsOfAnotherKind) {

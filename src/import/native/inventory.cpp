@@ -139,12 +139,12 @@ void WriteInventory(const fs::path& run_folder) {
   WriteList(ListOf(run_folder), inventory);
 }
 
-void UpdateInventory(const fs::path& file_of_run) {
+void UpdateInventory(const fs::path& file_of_run, uintmax_t bytes_before) {
   const fs::path list = ListOf(file_of_run.parent_path());
   std::optional<record::Inventory> inventory = ReadList(list);
   if (!inventory) return;
   for (auto& [name, bytes] : inventory->files) {
-    if (name == file_of_run.filename()) bytes = fs::file_size(file_of_run);
+    if (name == file_of_run.filename()) bytes += fs::file_size(file_of_run) - bytes_before;
   }
   WriteList(list, *inventory);
 }

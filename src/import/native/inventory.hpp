@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <span>
@@ -14,8 +15,9 @@ namespace ridge::native {
 
 // Lists the files of a run that has ended. Throws Error.
 void WriteInventory(const std::filesystem::path& run_folder);
-// For a file that has been added to since. Does nothing if its run is not listed.
-void UpdateInventory(const std::filesystem::path& file_of_run);
+// For a file that has been added to since; what it lacked before, it still lacks. Does nothing if
+// its run is not listed.
+void UpdateInventory(const std::filesystem::path& file_of_run, uintmax_t bytes_before);
 // For a rank that is given up on purpose.
 void RemoveInventory(const std::filesystem::path& rank_folder);
 

@@ -43,6 +43,10 @@ Workload ImportRanks(const fs::path& folder, const native::Manifest& manifest,
   Workload workload = merged ? std::move(*merged) : ImportRecords(folders);
   if (const std::optional<record::Note> lost = native::LostRanksNote(folder, folders))
     workload.notes.push_back({lost->code, lost->message});
+  if (folders.empty() && workload.notes.empty()) {
+    throw Error("{} has neither a rank's folder nor {}; restore it from a copy or profile again",
+                folder.string(), native::kAssembledFile);
+  }
   if (static_cast<int>(folders.size()) < manifest.ranks) {
     workload.notes.push_back({"missing_ranks", Format("Only {} of the job's {} ranks recorded.",
                                                       folders.size(), manifest.ranks)});
