@@ -119,6 +119,15 @@ TEST_F(CudaSampling, JoinsASecondRunsSamplesToTheirLaunches) {
               testing::ContainsRegex("/src/module.cu:2 +48 +80.00"));
 }
 
+TEST_F(CudaSampling, TellsTheLossOfItsRun) {
+  Profile("-b lds --pc-sampling", "copy=5");
+  for (const char* damage : {"truncate -s 0 w/rank-0/run-1/process-0.rec",
+                             "rm w/rank-0/run-1/process-0.rec", "rm -r w/rank-0/run-1"}) {
+    ASSERT_EQ(Shell(damage).status, 0);
+    EXPECT_THAT(NoteCodes(Read()), testing::Contains("partial_recording")) << damage;
+  }
+}
+
 TEST_F(CudaSampling, AloneGivesTimesAndStopsWhenItHasEnough) {
   const Workload workload =
       Profile("-b 21 --pc-sampling-interval 8192", "repeat:100 small=1 large=400 ncclKernel=1 )");

@@ -213,6 +213,9 @@ TEST_F(VulkanProfile, WritesAWorkloadWithNoLauncher) {
                                        BuildPath("lib/ridge").string(), Program("reused")));
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(Invocations(ImportWorkload(Path("w"))), kSixRounds);
+  EXPECT_THAT(Shell("ridge analyze -p w").err, Not(HasSubstr("rank-0/run-0")));
+  EXPECT_THAT(Shell("truncate -s -1 w/*/rank-0/run-0/process-0.rec; ridge analyze -p w").err,
+              HasSubstr("process-0.rec ends early"));
 }
 
 TEST(RecordedVulkan, OpensWithItsTimesCountsAndStatistics) {
