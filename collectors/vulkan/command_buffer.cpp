@@ -14,8 +14,9 @@ CommandBuffer::CommandBuffer(const Context& context, QueryStore& queries, Counte
       family_(context.gpu.families.at(origin.family)) {}
 
 void CommandBuffer::Begin(const VkCommandBufferBeginInfo& info) {
-  state_ = {.is_simultaneous = (info.flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT) != 0,
-            .program_counts = origin_.is_secondary && info.pInheritanceInfo->pipelineStatistics};
+  Reset();
+  state_.is_simultaneous = (info.flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT) != 0;
+  state_.program_counts = origin_.is_secondary && info.pInheritanceInfo->pipelineStatistics;
 }
 
 Recording& CommandBuffer::Own() {

@@ -44,7 +44,7 @@ class CommandBuffer {
                 VkCommandBuffer handle, Origin origin);
 
   void Begin(const VkCommandBufferBeginInfo& info);
-  void Reset() { state_ = {}; }
+  void Reset() { state_ = State(); }
   // Null if it has nothing to follow.
   [[nodiscard]] std::shared_ptr<const Recording> Recorded() const { return state_.recording; }
 

@@ -38,7 +38,7 @@ void Log(const char* message) { std::fprintf(stderr, "ridge: %s\n", message); }
 // Does the launcher's part, in the layout of docs/workload-format.md.
 std::unique_ptr<Sink> StartWorkload(const fs::path& workload) {
   const fs::path run = workload / "rank-0/run-0";
-  const record::Settings settings{.run_folder = run, .plan = {.passes = {{}}}};
+  const record::Settings settings{.run_folder = run, .plan = record::Plan{.passes = {{}}}};
   fs::create_directories(run);
   record::ChunkWriter(run / "run.rec").Append(record::Encode(record::Run{.plan = settings.plan}));
   WriteFile(workload / "ridge-workload.json",

@@ -24,7 +24,7 @@ Subjects Arrange(Analysis& analysis) {
   const auto class_of = [&](DispatchIndex index) {
     return analysis.workload->dispatches[index].launch_class;
   };
-  Subjects result{{.groups = {{0, analysis.dispatches.size()}}}, {&analysis}};
+  Subjects result{Grouping{.groups = {{0, analysis.dispatches.size()}}}, {&analysis}};
   std::vector<DispatchIndex>& order = result.grouping.dispatches;
   const bool has_classes = analysis.workload->class_count > 0;
   if (!has_classes && std::ranges::none_of(analysis.kernels, &Subject::is_detailed)) {

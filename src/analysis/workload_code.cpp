@@ -126,10 +126,11 @@ void AddKernel(const Analysis& analysis, const ObjectCode& code, isa::Function& 
                size_t kernel, SiteCounts& unplaced, CodeReport& report) {
   const Workload& workload = *analysis.workload;
   const auto add = [&](const isa::Function& own) {
-    FunctionReport entry{.module = code.module,
-                         .code = &own,
-                         .kernel = kernel,
-                         .time_percent = analysis.kernels[kernel].percent};
+    FunctionReport entry;
+    entry.module = code.module;
+    entry.code = &own;
+    entry.kernel = kernel;
+    entry.time_percent = analysis.kernels[kernel].percent;
     PlaceSites(workload, *code.object, unplaced, entry);
     if (&own == &function || !entry.sites.empty()) report.functions.push_back(std::move(entry));
   };

@@ -77,8 +77,8 @@ bool AnswerTools(std::span<const std::string> arguments) {
 
 int Run(const std::string& own_name, std::vector<std::string> arguments) {
   if (AnswerTools(arguments)) return 0;
-  Invocation invocation{.as_rocprof_compute =
-                            own_name == "rocprof-compute" || own_name == "omniperf"};
+  Invocation invocation;
+  invocation.as_rocprof_compute = own_name == "rocprof-compute" || own_name == "omniperf";
   if (const auto dashes = std::ranges::find(arguments, "--"); dashes != arguments.end()) {
     invocation.program.assign(dashes + 1, arguments.end());
     arguments.erase(dashes, arguments.end());

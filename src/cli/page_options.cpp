@@ -51,7 +51,7 @@ void PageOptions::Serve(const Invocation& invocation, const WorkloadOptions& wor
   Library library(invocation.catalog, source,
                   {workloads.Corrections(invocation.catalog), SourceFolders()});
 
-  ReportQuery query{.options = {block_tokens, workloads.GetNormalization()},
+  ReportQuery query{.options = MetricOptions{block_tokens, workloads.GetNormalization()},
                     .top_count = top_count};
   for (size_t i = 0; i < std::min<size_t>(paths.size(), 2); ++i) {
     query.sides.push_back({source.OnlyIdUnder(i), workloads.SelectionOf(i)});

@@ -212,8 +212,10 @@ void WriteRooflineSvg(const Invocation& invocation, const fs::path& path,
   const std::vector<std::string> tokens{std::to_string(kRooflineBlock)};
   const ReportInput input{
       std::make_shared<Workload>(OpenWorkload(invocation.catalog, path, {tokens}))};
-  const Report report = MakeReport(invocation.catalog, {input},
-                                   {.block_tokens = tokens, .roofline = options}, kDefaultTopCount);
+  MetricOptions metrics;
+  metrics.block_tokens = tokens;
+  metrics.roofline = options;
+  const Report report = MakeReport(invocation.catalog, {input}, metrics, kDefaultTopCount);
   const std::optional<RooflinePlot> plot = PlotRoofline(report, 0);
   if (plot && !plot->marks.empty()) WriteFile(picture, RooflineSvg(*plot));
 }

@@ -38,7 +38,7 @@ class Packer {
   }
 
   Planned Finish() && {
-    Planned planned{{.summary_passes = static_cast<uint32_t>(summary_passes_)},
+    Planned planned{record::Plan{.summary_passes = static_cast<uint32_t>(summary_passes_)},
                     std::move(unknown_)};
     for (Counters& counters : passes_) planned.plan.passes.push_back({std::move(counters)});
     planned.plan.passes.insert(planned.plan.passes.end(), long_passes_.begin(), long_passes_.end());

@@ -24,8 +24,11 @@ Recording LoneFileRecording(const std::filesystem::path& path, size_t preamble_b
     throw Error("{0} is in ncu's own format; convert it with `ncu --import {0} --csv --page raw`",
                 path.string());
   }
-  if (IsRocpd(path)) return SingleProcessRecording({.database = path});
-  if (IsRocprofv3Json(path)) return SingleProcessRecording({.json = path});
+  ProcessFiles process;
+  if (const bool is_rocpd = IsRocpd(path); is_rocpd || IsRocprofv3Json(path)) {
+    (is_rocpd ? process.database : process.json) = path;
+    return SingleProcessRecording(process);
+  }
   if (std::optional<Recording> trace = ViewerFileRecording(path)) return std::move(*trace);
   const CsvFile file(path, {.preamble_bytes = preamble_bytes});
   if (IsNcuCsv(file.Header()))
@@ -34,7 +37,6 @@ Recording LoneFileRecording(const std::filesystem::path& path, size_t preamble_b
   if (!file.Header().Has("agentid")) {
     return {path, [=](const ImportOptions& options) { return ReadLoneAmdCsv(path, options); }};
   }
-  ProcessFiles process;
   (IsLongForm(file.Header()) ? process.csv.counters : process.csv.kernel_trace) = path;
   return SingleProcessRecording(process);
 }

@@ -25,7 +25,7 @@ Digest MakeDigest(const Catalog& catalog, const std::filesystem::path& path) {
       {}, /*top_count=*/0);
   for (KernelAnalysis& kernel : analysis.kernels) kernel.dispatches = std::vector<DispatchIndex>();
   return {DeviceText(analysis.device),
-          {.timing = analysis.timing, .percent = analysis.percent},
+          Subject{.timing = analysis.timing, .percent = analysis.percent},
           std::move(analysis.kernels)};
 }
 

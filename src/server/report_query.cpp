@@ -99,9 +99,10 @@ std::vector<std::string> ReportParameters(const std::vector<std::string>& more) 
 }
 
 ReportQuery ParseReportQuery(const Query& query) {
-  ReportQuery report{
-      .options = {.block_tokens = query.List("block"), .normalization = ParseNormalization(query)},
-      .top_count = size_t(query.Integer("top", 0, kMostTopKernels).value_or(kDefaultTopCount))};
+  ReportQuery report;
+  report.options.block_tokens = query.List("block");
+  report.options.normalization = ParseNormalization(query);
+  report.top_count = query.Integer("top", 0, kMostTopKernels).value_or(kDefaultTopCount);
   if (const std::optional<std::string> baseline = query.Text("baseline")) {
     report.sides.push_back({*baseline, ParseSelection(query, true)});
   }

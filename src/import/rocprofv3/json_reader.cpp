@@ -108,7 +108,7 @@ class ProcessRecords {
     }
     if (traced_.empty()) {
       for (const auto& [id, sampled] : samples_.DispatchesByAddress()) {
-        traced_.push_back({{.id = id}, sampled.kernel_id, sampled.agent});
+        traced_.push_back({Launch{.id = id}, sampled.kernel_id, sampled.agent});
       }
     }
     for (const Pending& dispatch : traced_) {

@@ -73,7 +73,7 @@ class FileSorter {
     if (prefix.ends_with('_')) prefix.pop_back();
     const auto [entry, is_new] =
         index_.try_emplace({file.parent_path(), prefix}, processes_.size());
-    if (is_new) processes_.push_back({file.parent_path(), prefix});
+    if (is_new) processes_.push_back({file.parent_path(), prefix, ProcessCsvFiles()});
     return processes_[entry->second];
   }
 
