@@ -33,7 +33,9 @@ void Queue::Push(Labels& stack, std::string name) {
 }
 
 void Queue::Pop(Labels& stack) {
-  if (!stack.empty()) stack.pop_back();
+  if (stack.empty()) return;
+  stack.back()->has_ended = true;
+  stack.pop_back();
   open_labels_.reset();
 }
 

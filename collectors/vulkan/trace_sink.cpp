@@ -44,6 +44,7 @@ class TraceSink : public Sink {
     record::Event event = Slice(*label.covered, Track(queue));
     event.kind = EventKind::kRange;
     event.name = tracer_.Name(label.name);
+    if (!label.has_ended) event.flags |= record::kUnfinished;
     tracer_.Add(event);
   }
 

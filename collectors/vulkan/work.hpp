@@ -51,6 +51,7 @@ struct Command {
 struct Label {
   std::string name;
   std::optional<Interval> covered;  // By the work in it so far.
+  bool has_ended = false;           // The program ended it.
 };
 using Labels = std::vector<std::shared_ptr<Label>>;  // Outermost first.
 

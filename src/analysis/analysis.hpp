@@ -30,6 +30,10 @@ struct Subject {
   std::vector<std::vector<MetricValue>> metrics;
   Bottleneck bottleneck;
   bool is_detailed = false;
+
+  [[nodiscard]] std::optional<Estimate> PercentEstimate() const {
+    return percent < 100 ? timing.estimate : std::nullopt;
+  }
 };
 
 struct KernelAnalysis : Subject {

@@ -10,7 +10,7 @@ namespace {
 
 // Less than this is lost in the noise between two runs.
 constexpr double kSmallestSpeedup = 1.08;
-// Below this share of a kernel's launches, estimates do not describe the kernel.
+// Below this share of a kernel's time, estimates do not describe the kernel.
 constexpr double kLowestCoverage = 0.5;
 
 // The numbers under which a query holds a rule's formulas and metrics.
@@ -31,7 +31,7 @@ RuleQuery Ask(const RuleDefinition& rule, MetricQuery& query) {
 }
 
 double SoundAverage(const MetricValue& value) {
-  const bool is_thin = value.estimate && value.estimate->coverage < kLowestCoverage;
+  const bool is_thin = value.estimate && value.estimate->time_coverage < kLowestCoverage;
   return is_thin ? kUnknown : value[Statistic::kAvg];
 }
 
@@ -92,12 +92,18 @@ class Diagnosis {
       finding.speedup_high = expected;
       finding.program_percent /= 4;
     }
+    finding.estimate = query_.Result(*numbers.remaining, set_).estimate;
+    for (const size_t condition : numbers.conditions) {
+      finding.estimate = Weaker(finding.estimate, query_.Result(condition, set_).estimate);
+    }
     for (size_t i = 0; i < rule.evidence.size(); ++i) {
       const MetricDefinition& metric = catalog_.metrics.at(rule.evidence[i]);
       const MetricValue& value = query_.Result(numbers.evidence[i], set_);
       if (value.missing) continue;
+      finding.estimate = Weaker(finding.estimate, value.estimate);
       finding.evidence.push_back({rule.evidence[i], metric.label.Or(lineage_, rule.evidence[i]),
-                                  metric.unit.Or(lineage_, ""), value[Statistic::kAvg]});
+                                  metric.unit.Or(lineage_, ""), value[Statistic::kAvg],
+                                  value.estimate});
     }
     return finding;
   }

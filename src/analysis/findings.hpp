@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "metrics/catalog.hpp"
+#include "metrics/estimate.hpp"
 
 namespace ridge {
 
@@ -15,6 +16,7 @@ struct Evidence {
   std::string label;
   std::string unit;
   double value = 0;
+  std::optional<Estimate> estimate;
 };
 
 struct Finding {
@@ -32,6 +34,7 @@ struct Finding {
       0;  // The share of the selection's time that the cure is expected to save.
   std::vector<std::string>
       sources;  // "dir/file:line", the likeliest first, if the code is at hand.
+  std::optional<Estimate> estimate;  // That of the least certain figure behind it.
 };
 
 // Walks the catalog's rules for each detailed kernel. The greatest gain for the program comes

@@ -23,6 +23,9 @@ class MetricQuery {
   [[nodiscard]] const MetricValue& Result(size_t number, size_t set) const {
     return results_[number][set];
   }
+  [[nodiscard]] std::span<const MetricValue> Results(size_t number) const {
+    return results_[number];
+  }
 
   Compiler& GetCompiler() { return compiler_; }
   [[nodiscard]] const CounterIndex& Counters() const { return counters_; }

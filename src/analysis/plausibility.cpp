@@ -49,10 +49,12 @@ void AddPlausibilityNotes(Analysis& analysis) {
     if (!kernel.is_detailed) continue;
     FindAbovePeak(kernel, analysis.layout, above_peak);
     const double coverage =
-        std::min(kernel.bottleneck.compute.estimate.value_or(Estimate()).coverage,
-                 kernel.bottleneck.memory.estimate.value_or(Estimate()).coverage);
+        Weaker(kernel.bottleneck.compute.estimate, kernel.bottleneck.memory.estimate)
+            .value_or(Estimate())
+            .time_coverage;
     if (coverage < kLowestSoundCoverage) {
-      partly_counted.push_back(Format("{:.0f}% of kernel {}", 100 * coverage, kernel.row));
+      partly_counted.push_back(
+          Format("{:.0f}% of the time of kernel {}", 100 * coverage, kernel.row));
     }
   }
   if (!above_peak.empty()) {

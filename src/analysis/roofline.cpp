@@ -1,6 +1,6 @@
 #include "analysis/roofline.hpp"
 
-#include "analysis/metric_query.hpp"
+#include "analysis/launch_totals.hpp"
 #include "base/text.hpp"
 
 namespace ridge {
@@ -25,7 +25,8 @@ class RooflineMaker {
         continue;
       }
       if (is_level) roofline_.levels.push_back(roof.name);
-      roofs_.push_back({&roof, query_.AddMetric(roof.amount), query_.AddMetric(roof.rate)});
+      roofs_.push_back(&roof);
+      query_.AddMetric(roof.amount);
       AddCeiling(roof, catalog.metrics.at(roof.rate), lineage);
     }
   }
@@ -48,17 +49,16 @@ class RooflineMaker {
       subjects.push_back({.kernel = i, .duration_ns = analysis_.kernels[i].timing.total_ns});
       sets.emplace_back(analysis_.kernels[i].dispatches);
     }
-    query_.Run(sets);
-    for (size_t set = 0; set < sets.size(); ++set) Place(subjects[set], set, sets[set].size());
+    const auto totals = TotalsOverLaunches(*analysis_.workload, query_, roofs_.size(), sets);
+    for (size_t set = 0; set < sets.size(); ++set) {
+      subjects[set].estimate = EstimateOfTimes(*analysis_.workload, sets[set]);
+      Place(subjects[set], totals[set]);
+    }
     return std::move(roofline_);
   }
 
  private:
-  struct Roof {
-    const RoofDefinition* definition;
-    size_t amount;
-    size_t rate;
-  };
+  using Totals = std::span<const LaunchTotal>;  // One for each roof.
 
   void AddCeiling(const RoofDefinition& roof, const MetricDefinition& rate,
                   const Lineage& lineage) {
@@ -73,52 +73,62 @@ class RooflineMaker {
                                   analysis_.device.Fact("roof_" + roof.name).has_value()});
   }
 
-  // Where some launches were not counted, they are taken to run at the rate of the others.
-  [[nodiscard]] double Total(const Roof& roof, size_t set, size_t launches, double time_ns) const {
-    const MetricValue& amount = query_.Result(roof.amount, set);
-
-    if (amount.estimate && amount.estimate->coverage < 1) {
-      return std::round(query_.Result(roof.rate, set)[Statistic::kAvg] * time_ns);
-    }
-    return std::round(amount[Statistic::kAvg] * static_cast<double>(launches));
-  }
-
   // A point for each data type, with kUnknown operations where some were not counted.
-  [[nodiscard]] std::vector<RooflinePoint> PointsOf(const RooflinePoint& subject, size_t set,
-                                                    size_t launches) const {
+  [[nodiscard]] std::vector<RooflinePoint> PointsOf(const RooflinePoint& subject,
+                                                    Totals totals) const {
     std::vector<RooflinePoint> points;
-    for (const Roof& roof : roofs_) {
-      const auto& [name, data_type, amount, rate] = *roof.definition;
-      if (data_type.empty()) continue;
-      if (query_.Result(roof.amount, set).missing == Missing::kNotOnThisChip) continue;
+    for (size_t i = 0; i < roofs_.size(); ++i) {
+      const auto& [name, data_type, amount, rate] = *roofs_[i];
+      if (data_type.empty() || totals[i].missing == Missing::kNotOnThisChip) continue;
       auto point = std::ranges::find(points, data_type, &RooflinePoint::data_type);
       if (point == points.end()) {
         point = points.insert(point, subject);
         point->data_type = data_type;
       }
-      const double operations = Total(roof, set, launches, subject.duration_ns);
+      const double operations = std::round(totals[i].value);
+      const Ceiling* ceiling = roofline_.Find(name);
       // The type runs under the ceiling of the unit that does most of it.
-      if (operations > point->operations) point->compute_ceiling = roofline_.Find(name) ? name : "";
+      if (operations > point->operations) point->compute_ceiling = ceiling ? name : "";
       point->operations += operations;
       if (name.starts_with("matrix")) point->matrix_operations = operations;
+      point->estimate = Weaker(point->estimate, totals[i].estimate);
+      point->operations_low += std::round(totals[i].described);
+      point->operations_high += std::round(Highest(totals[i], ceiling));
     }
     return points;
   }
 
-  void Place(RooflinePoint subject, size_t set, size_t launches) {
+  static double Highest(const LaunchTotal& total, const Ceiling* ceiling) {
+    if (total.undescribed_ns == 0) return total.value;
+    const double most =
+        ceiling ? total.described + total.undescribed_ns * ceiling->value : kUnknown;
+    return most < total.value ? total.value : most;  // A measured ceiling can be beaten.
+  }
+
+  void Place(RooflinePoint subject, Totals totals) {
     if (std::isnan(subject.duration_ns)) return Refuse(subject, "it has no duration");
+    // The counts are of all launches, so the time must be.
+    if (subject.estimate && !analysis_.workload->totals) {
+      subject.duration_ns /= subject.estimate->coverage;
+    }
     const auto is_unknown = [](double value) { return std::isnan(value); };
-    for (const Roof& roof : roofs_) {
-      if (!roof.definition->data_type.empty()) continue;
-      subject.bytes.push_back(Total(roof, set, launches, subject.duration_ns));
+    for (size_t i = 0; i < roofs_.size(); ++i) {
+      if (!roofs_[i]->data_type.empty()) continue;
+      subject.bytes.push_back(std::round(totals[i].value));
+      subject.estimate = Weaker(subject.estimate, totals[i].estimate);
     }
     if (std::ranges::all_of(subject.bytes, is_unknown)) {
       return Refuse(subject, "its memory traffic was not counted");
     }
 
-    std::vector<RooflinePoint> points = PointsOf(subject, set, launches);
+    std::vector<RooflinePoint> points = PointsOf(subject, totals);
     const bool lacks_some =
         points.empty() || std::ranges::any_of(points, is_unknown, &RooflinePoint::operations);
+    // That it does no arithmetic rests on the counts of every type.
+    for (const RooflinePoint& point : points) {
+      subject.estimate = Weaker(subject.estimate, point.estimate);
+      subject.operations_high += point.operations_high;
+    }
     std::erase_if(points, [](const RooflinePoint& point) { return !(point.operations > 0); });
     if (points.empty()) {
       subject.data_type = options_.data_types.empty() ? "FP32" : options_.data_types.front();
@@ -177,7 +187,7 @@ class RooflineMaker {
   const Analysis& analysis_;
   const RooflineOptions& options_;
   MetricQuery query_;
-  std::vector<Roof> roofs_;
+  std::vector<const RoofDefinition*> roofs_;
   Roofline roofline_;
 };
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "metrics/catalog.hpp"
-#include "workload/workload.hpp"
+#include "metrics/estimate.hpp"
 
 namespace ridge {
 
@@ -36,7 +36,16 @@ struct RooflinePoint {
   // The roof that it is closest to, and how close.
   std::string bound_by;
   double percent_of_roof = kUnknown;
-  bool is_drawn = false;  // It is a main type of its kernel, or one that was asked for.
+  bool is_drawn = false;             // It is a main type of its kernel, or one that was asked for.
+  std::optional<Estimate> estimate;  // That of its least certain total.
+  // What `operations` would be if the launches that no count describes did none, and if they ran at
+  // the ceilings. The second is kUnknown if one of those is.
+  double operations_low = 0;
+  double operations_high = 0;
+
+  [[nodiscard]] bool IsExtrapolated() const {
+    return !std::isnan(operations) && operations_low != operations_high;
+  }
 };
 
 struct UnplacedKernel {

@@ -18,11 +18,11 @@ double BinEdge(size_t index) {
 }
 
 Timing TimeFromTotals(const Workload& workload, std::span<const DispatchIndex> dispatches) {
-  Timing timing;
+  Timing timing{.estimate = EstimateOfTimes(workload, dispatches)};
   for (const DispatchIndex index : dispatches) {
-    const auto [count, median_ns] = workload.totals->kernels[workload.dispatches[index].kernel];
-    timing.count += count;
-    if (dispatches.size() == 1) timing.median_ns = median_ns;
+    const auto& kernel = workload.totals->kernels[workload.dispatches[index].kernel];
+    timing.count += kernel.count;
+    if (dispatches.size() == 1) timing.median_ns = kernel.median_ns;
   }
   const std::vector<double> totals = KnownDurations(workload, dispatches);
   if (!totals.empty()) timing.total_ns = std::reduce(totals.begin(), totals.end());
@@ -36,10 +36,10 @@ std::vector<RankTime> TimeByRank(const Workload& workload,
   std::map<int, RankTime> by_rank;
   for (const DispatchIndex index : dispatches) {
     const Dispatch& dispatch = workload.dispatches[index];
-    if (std::isnan(dispatch.duration_ns)) continue;
     RankTime& time = by_rank.try_emplace(dispatch.rank, RankTime{dispatch.rank}).first->second;
     ++time.count;
-    time.total_ns += dispatch.duration_ns;
+    time.gaps.Add(dispatch);
+    if (!std::isnan(dispatch.duration_ns)) time.total_ns += dispatch.duration_ns;
   }
   std::vector<RankTime> times;
   times.reserve(by_rank.size());
@@ -70,7 +70,8 @@ Timing TimeOf(const Workload& workload, std::span<const DispatchIndex> dispatche
           .mean_ns = total / static_cast<double>(durations.size()),
           .median_ns = Median(durations),
           .min_ns = shortest,
-          .max_ns = longest};
+          .max_ns = longest,
+          .estimate = EstimateOfTimes(workload, dispatches)};
 }
 
 std::vector<HistogramBin> DurationHistogram(const Workload& workload,
@@ -105,6 +106,7 @@ double RankBalance::ImbalancePercent() const {
 
 RankBalance BalanceOfRanks(const Workload& workload, std::span<const DispatchIndex> dispatches) {
   RankBalance balance{TimeByRank(workload, dispatches)};
+  std::erase_if(balance.ranks, [](const RankTime& rank) { return !(rank.total_ns > 0); });
   if (balance.ranks.size() < 2) return {};
   for (const RankTime& rank : balance.ranks) balance.mean_ns += rank.total_ns;
   balance.mean_ns /= static_cast<double>(balance.ranks.size());

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "workload/workload.hpp"
+#include "metrics/estimate.hpp"
 
 // What durations alone say about a set of dispatches.
 namespace ridge {
@@ -16,6 +16,12 @@ struct Timing {
   double median_ns = kUnknown;
   double min_ns = kUnknown;
   double max_ns = kUnknown;
+  std::optional<Estimate> estimate;  // If some launches have no time of their own.
+
+  // A borrowed time is itself a median, so it moves that of all only if most launches have one.
+  [[nodiscard]] std::optional<Estimate> MedianEstimate() const {
+    return estimate && 2 * estimate->samples <= count ? estimate : std::nullopt;
+  }
 };
 
 Timing TimeOf(const Workload& workload, std::span<const DispatchIndex> dispatches);

@@ -47,6 +47,8 @@ WideTableWriter::WideTableWriter(const Workload& workload, const Device& device)
     const auto is_known = [&](const LaunchShape& shape) { return !std::isnan(shape.*column.size); };
     if (std::ranges::any_of(workload.shapes, is_known)) shape_columns_.push_back(column);
   }
+  marks_estimates_ = workload.class_count > 0 ||
+                     std::ranges::any_of(workload.dispatches, &Dispatch::duration_from_class);
   std::set<int64_t> ids;
   for (const Dispatch& dispatch : workload.dispatches) keeps_ids_ &= ids.insert(dispatch.id).second;
 }
@@ -82,9 +84,8 @@ void WideTableWriter::WriteLaunchHeadings(CsvWriter& csv) const {
   for (const char* heading : {"Dispatch_ID", "Kernel_Name", "GPU_ID"}) csv.Text(heading);
   for (const ShapeColumn& column : shape_columns_) csv.Text(column.heading);
   for (const char* heading : {"Start_Timestamp", "End_Timestamp"}) csv.Text(heading);
-  if (workload_.class_count == 0) return;
-  csv.Text(kLaunchClassColumn);
-  csv.Text(kEstimatedDurationColumn);
+  if (workload_.class_count > 0) csv.Text(kLaunchClassColumn);
+  if (marks_estimates_) csv.Text(kEstimatedDurationColumn);
 }
 
 // Returns whether it has timestamps. The end is set so that they differ by the duration.
@@ -98,10 +99,8 @@ bool WideTableWriter::WriteLaunch(DispatchIndex row, CsvWriter& csv) const {
   const bool is_timed = dispatch.duration_ns > 0 && !dispatch.duration_from_class;
   csv.Text(is_timed ? std::to_string(dispatch.start_ns) : "");
   csv.Text(is_timed ? Later(dispatch.start_ns, dispatch.duration_ns) : "");
-  if (workload_.class_count > 0) {
-    csv.Integer(dispatch.launch_class);
-    csv.Number(dispatch.duration_from_class ? dispatch.duration_ns : kUnknown);
-  }
+  if (workload_.class_count > 0) csv.Integer(dispatch.launch_class);
+  if (marks_estimates_) csv.Number(dispatch.duration_from_class ? dispatch.duration_ns : kUnknown);
   return is_timed;
 }
 

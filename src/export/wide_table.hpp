@@ -36,6 +36,7 @@ class WideTableWriter {
   const Workload& workload_;
   std::string arch_;
   bool keeps_ids_ = true;
+  bool marks_estimates_ = false;
   std::vector<ShapeColumn> shape_columns_;
 };
 

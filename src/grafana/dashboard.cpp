@@ -20,9 +20,13 @@ Column Heading(const std::string& heading, Kind kind = Kind::kText, int width = 
 }
 
 std::vector<Column> DispatchColumns() {
-  return {Heading("Dispatch", Kind::kNumber, 90), Heading("Kernel"),
-          Heading("GPU", Kind::kNumber, 60),      Heading("Grid", Kind::kNumber),
-          Heading("Workgroup", Kind::kNumber),    Heading("Time(ns)", Kind::kNanoseconds)};
+  return {Heading("Dispatch", Kind::kNumber, 90),
+          Heading("Kernel"),
+          Heading("GPU", Kind::kNumber, 60),
+          Heading("Grid", Kind::kNumber),
+          Heading("Workgroup", Kind::kNumber),
+          Heading("Time(ns)", Kind::kNanoseconds),
+          Heading("Estimated")};
 }
 
 std::vector<Column> MetricColumns(const TableLayout& table) {
@@ -39,7 +43,7 @@ std::vector<Column> MetricColumns(const TableLayout& table) {
   if (has_peak || std::ranges::count(table.entries, "percent", &Entry::unit) > 0) {
     columns.push_back({"percent", has_peak ? "Pct of Peak" : "Percent", Kind::kLoad, 180});
   }
-  columns.push_back({"note", "Note", Kind::kText, 200});
+  columns.push_back({"note", "Note", Kind::kText, 300});
   if (!table.per) columns.push_back({"meaning", "Meaning"});
   return columns;
 }
@@ -141,6 +145,7 @@ class Composer {
                                                 Heading("Median(ns)", Kind::kNanoseconds, 100),
                                                 {"pct", "Share of Time", Kind::kLoad, 180},
                                                 Heading("Limit", Kind::kText, 100),
+                                                Heading("Estimated", Kind::kText, 200),
                                                 {"name", "Full Name"}}),
               kWhole);
     Json findings =
@@ -168,7 +173,8 @@ class Composer {
       if (roof.data_type.empty())
         columns.push_back(Heading(ToUpper(roof.name) + " OP/B", Kind::kNumber));
     }
-    columns.insert(columns.end(), {Heading("Pct of roof", Kind::kLoad), Heading("Roof")});
+    columns.insert(columns.end(),
+                   {Heading("Pct of roof", Kind::kLoad), Heading("Roof"), Heading("Estimated")});
     grid_.Add("Roofline Points",
               TablePanel(Route("points", Side::kCurrent, kTopParameter), columns), 16);
     grid_.Add("Ceilings",

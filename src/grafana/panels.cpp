@@ -124,7 +124,7 @@ Json BarChartPanel(const std::string& route, const std::vector<Column>& columns)
 
 Json LoadBarsPanel(const std::string& route) {
   Json panel =
-      BasicPanel("bargauge", route, {{"label", "Metric"}, {"percent", "Percent", Kind::kLoad}});
+      BasicPanel("bargauge", route, {{"caption", "Metric"}, {"percent", "Percent", Kind::kLoad}});
   panel["fieldConfig"]["defaults"]["noValue"] = "n/a";
   panel["options"] = Json::parse(R"({
     "reduceOptions": {"values": true, "calcs": [], "fields": "Percent", "limit": 200},

@@ -33,6 +33,8 @@ class KernelTotals {
     RankTime& rank = ranks_[dispatch.rank];
     ++kernel.count;
     ++rank.count;
+    kernel.gaps.Add(dispatch);
+    rank.gaps.Add(dispatch);
     if (std::isnan(dispatch.duration_ns)) return;
     kernel.total_ns += dispatch.duration_ns;
     rank.total_ns += dispatch.duration_ns;
@@ -46,10 +48,10 @@ class KernelTotals {
       const Sum& sum = kernels_[i];
       workload.dispatches.push_back(
           {.duration_ns = sum.total_ns > 0 ? sum.total_ns : kUnknown, .kernel = i});
-      totals.kernels.push_back({sum.count, sum.durations.Quantile(0.5)});
+      totals.kernels.push_back({sum.count, sum.durations.Quantile(0.5), sum.gaps});
     }
     for (const auto& [rank, time] : ranks_)
-      totals.ranks.push_back({rank, time.count, time.total_ns});
+      totals.ranks.push_back({rank, time.count, time.total_ns, time.gaps});
   }
 
  private:
@@ -57,6 +59,7 @@ class KernelTotals {
     size_t count = 0;
     double total_ns = 0;
     QuantileSketch durations;
+    TimeGaps gaps;
   };
   std::vector<Sum> kernels_;
   std::map<int, RankTime> ranks_;
@@ -95,7 +98,8 @@ class DispatchReader {
         .kernel = Converted(kernels_, kernel.name,
                             [&] { return interner_.Kernel(tables_.Names()[kernel.name]); }),
         .gpu_id = queue.gpu,
-        .rank = rank};
+        .rank = rank,
+        .duration_from_class = kernel.duration_ns > 0 && (kernel.flags & timeline::kEstimated)};
     if (totals_) return totals_->Add(dispatch);
     dispatch.shape = ShapeOf(kernel);
     dispatch.ranges = RangesOf(kernel);

@@ -21,7 +21,9 @@ std::vector<double> Means(const Program& program, const ClassFrame& classes, con
   });
   std::vector<Column> columns = arithmetic.Evaluate({{metric.value, metric.weight}});
   Column& weights = columns[1];
-  std::ranges::transform(weights, classes.Launches(), weights.begin(), std::multiplies());
+  for (size_t row = 0; row < weights.size(); ++row) {
+    weights[row] *= static_cast<double>(classes.Launches()[row].count);
+  }
 
   std::vector<double> means;
   for (const Span group : classes.Groups()) {
@@ -47,7 +49,8 @@ Column FewestSamples(const ClassFrame& classes, std::span<const NodeId> inputs) 
 
 std::vector<MetricValue> EstimateFromClasses(const Program& program, const ClassFrame& classes,
                                              const Compiled& metric) {
-  std::vector<NodeId> counters = program.InputsOf(metric.value);
+  const std::vector<NodeId> inputs = program.InputsOf(metric.value);
+  std::vector<NodeId> counters = inputs;
   std::erase_if(counters, [&](NodeId input) { return !program.InputAt(input).IsCounter(); });
 
   const std::vector<double> means = Means(program, classes, metric, std::nullopt);
@@ -59,19 +62,19 @@ std::vector<MetricValue> EstimateFromClasses(const Program& program, const Class
   }
 
   const Column samples = FewestSamples(classes, counters);
+  const Column samples_of_all = FewestSamples(classes, inputs);
   std::vector<MetricValue> values(means.size());
   for (size_t i = 0; i < means.size(); ++i) {
-    Estimate estimate{.spread = means[i] == 0 ? 0 : shifts[i] / std::abs(means[i])};
-    double launches = 0;
-    double covered = 0;
+    EstimateTally tally;
     for (size_t row = classes.Groups()[i].begin; row < classes.Groups()[i].end; ++row) {
-      estimate.samples += static_cast<size_t>(samples[row]);
-      launches += classes.Launches()[row];
-      covered += samples[row] > 0 ? classes.Launches()[row] : 0;
+      tally.all += classes.Launches()[row];
+      if (samples_of_all[row] == 0) continue;
+      tally.samples += static_cast<size_t>(samples[row]);
+      tally.covered += classes.Launches()[row];
     }
-    estimate.coverage = covered / launches;
     values[i][Statistic::kAvg] = means[i];
-    values[i].estimate = estimate;
+    values[i].estimate = tally.Result();
+    values[i].estimate->spread = means[i] == 0 ? 0 : shifts[i] / std::abs(means[i]);
   }
   return values;
 }

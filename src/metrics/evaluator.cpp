@@ -7,6 +7,7 @@
 #include "metrics/class_estimate.hpp"
 #include "metrics/column_arithmetic.hpp"
 #include "metrics/column_statistics.hpp"
+#include "metrics/totals_estimate.hpp"
 
 namespace ridge {
 namespace {
@@ -15,10 +16,6 @@ using Values = std::vector<MetricValue>;  // One for each group.
 
 std::span<const double> Slice(const Column& column, Span span) {
   return std::span(column).subspan(span.begin, span.Size());
-}
-
-size_t CountKnown(std::span<const double> values) {
-  return values.size() - std::ranges::count_if(values, [](double x) { return std::isnan(x); });
 }
 
 // Measured values: formulas over a row per dispatch.
@@ -46,17 +43,42 @@ class Measurements {
 
   // For each group, how many of its dispatches have all of `inputs`.
   [[nodiscard]] std::vector<size_t> CountComplete(std::span<const NodeId> inputs) const {
+    const Column sum = SumOf(inputs);
+    std::vector<size_t> counts;
+    for (const Span group : frame_.Groups()) {
+      counts.push_back(
+          std::ranges::count_if(Slice(sum, group), [](double x) { return !std::isnan(x); }));
+    }
+    return counts;
+  }
+
+  [[nodiscard]] bool MayLack(NodeId input) const { return frame_.MayLack(program_.InputAt(input)); }
+
+  // Marks the values that leave out some dispatches for want of one of `inputs`.
+  void MarkPartial(std::span<const NodeId> inputs, Values& values) const {
+    const Column sum = SumOf(inputs);
+    for (size_t i = 0; i < values.size(); ++i) {
+      EstimateTally tally;
+      for (size_t row = frame_.Groups()[i].begin; row < frame_.Groups()[i].end; ++row) {
+        tally.all.Add(frame_.Durations()[row]);
+        if (!std::isnan(sum[row])) tally.covered.Add(frame_.Durations()[row]);
+      }
+      tally.samples = tally.covered.count;
+      if (tally.samples < tally.all.count) values[i].estimate = tally.Result();
+    }
+  }
+
+ private:
+  // Unknown in the rows that lack one.
+  [[nodiscard]] Column SumOf(std::span<const NodeId> inputs) const {
     Column sum(frame_.Rows());
     for (const NodeId input : inputs) {
       std::ranges::transform(sum, arithmetic_.Evaluate({&input, 1}).front(), sum.begin(),
                              std::plus());
     }
-    std::vector<size_t> counts;
-    for (const Span group : frame_.Groups()) counts.push_back(CountKnown(Slice(sum, group)));
-    return counts;
+    return sum;
   }
 
- private:
   const Program& program_;
   DispatchFrame frame_;
   ColumnArithmetic arithmetic_;
@@ -66,10 +88,17 @@ class Evaluator {
  public:
   Evaluator(const Workload& workload, const CounterIndex& counters, const Program& program,
             const Grouping& grouping, std::span<const NodeId> roots)
-      : counters_(counters),
+      : workload_(workload),
+        counters_(counters),
         program_(program),
+        grouping_(grouping),
         groups_(grouping.groups),
-        all_(workload, counters, program, grouping) {
+        all_(workload, counters, program, grouping),
+        may_lack_(program.Nodes().size()) {
+    for (const Span group : groups_) times_.push_back(EstimateOfTimes(workload, MembersOf(group)));
+    ParallelFor(may_lack_.size(), [&](size_t node) {
+      may_lack_[node] = program.Nodes()[node].op == Op::kInput && all_.MayLack(node);
+    });
     if (workload.class_count > 0) {
       // A long run counts few of its launches, so counters are evaluated over those alone.
       counted_.emplace(workload, counters, program, CountedOnly(workload, grouping));
@@ -85,7 +114,12 @@ class Evaluator {
                               return program_.InputAt(input).IsCounter();
                             });
     Values values = (is_sampled ? *counted_ : all_).Evaluate(metric, with_distribution);
-    if (is_sampled) EstimateWhereUnmeasured(metric, inputs, values);
+    if (is_sampled) {
+      EstimateWhereUnmeasured(metric, inputs, values);
+    } else {
+      MarkWhereUnmeasured(inputs, values);
+    }
+    MarkBorrowedTimes(inputs, values);
     if (!std::ranges::all_of(values, [](const auto& each) { return each.Has(Statistic::kAvg); })) {
       ExplainGaps(inputs, is_sampled, values);
     }
@@ -112,6 +146,31 @@ class Evaluator {
       values[i][Statistic::kAvg] = estimates[i][Statistic::kAvg];
       values[i].estimate = estimates[i].estimate;
     }
+  }
+
+  void MarkWhereUnmeasured(std::vector<NodeId> inputs, Values& values) const {
+    if (workload_.totals) {
+      for (size_t i = 0; i < values.size(); ++i) {
+        values[i].estimate =
+            EstimateFromTotals(workload_, counters_, program_, inputs, MembersOf(groups_[i]));
+      }
+      return;
+    }
+    std::erase_if(inputs, [&](NodeId input) { return !may_lack_[input]; });
+    if (!inputs.empty()) all_.MarkPartial(inputs, values);
+  }
+
+  // A rate is no measurement if its counters are and its time is not.
+  void MarkBorrowedTimes(std::span<const NodeId> inputs, Values& values) const {
+    const auto is_duration = [&](NodeId input) { return program_.InputAt(input).IsDuration(); };
+    if (std::ranges::none_of(inputs, is_duration)) return;
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (!values[i].estimate) values[i].estimate = times_[i];
+    }
+  }
+
+  [[nodiscard]] std::span<const DispatchIndex> MembersOf(Span group) const {
+    return std::span(grouping_.dispatches).subspan(group.begin, group.Size());
   }
 
   void ExplainGaps(const std::vector<NodeId>& inputs, bool is_sampled, Values& values) const {
@@ -143,10 +202,14 @@ class Evaluator {
     });
   }
 
+  const Workload& workload_;
   const CounterIndex& counters_;
   const Program& program_;
+  const Grouping& grouping_;
   const std::vector<Span>& groups_;
   Measurements all_;
+  std::vector<char> may_lack_;                  // For each node.
+  std::vector<std::optional<Estimate>> times_;  // For each group.
   std::optional<Measurements> counted_;
   std::optional<ClassFrame> classes_;
 };
@@ -160,6 +223,7 @@ struct Job {
 
 void SetPeak(const MetricValue& peak, MetricValue& value) {
   if (value.missing || !(peak[Statistic::kAvg] > 0)) return;
+  if (!value.estimate) value.estimate = peak.estimate;
   value[Statistic::kPeak] = peak[Statistic::kAvg];
   value[Statistic::kPercentOfPeak] = 100 * value[Statistic::kAvg] / peak[Statistic::kAvg];
 }

@@ -110,6 +110,16 @@ Column DispatchFrame::Load(const Input& input) const {
   return column;
 }
 
+bool DispatchFrame::MayLack(const Input& input) const {
+  const auto has_gap = [](const Column& values) {
+    return std::ranges::any_of(values, [](double value) { return std::isnan(value); });
+  };
+  if (!input.IsCounter()) return has_gap(Load(input));
+  return std::ranges::all_of(counters_.Find(input.counter, input.pass), [&](const auto& place) {
+    return moves_[place.pass].size() < Rows() || has_gap(place.column->values);
+  });
+}
+
 ClassFrame::ClassFrame(const Workload& workload, const CounterIndex& counters,
                        const Program& program, const Grouping& grouping) {
   std::vector<uint32_t> classes;
@@ -119,13 +129,13 @@ ClassFrame::ClassFrame(const Workload& workload, const CounterIndex& counters,
   for (const Span& group : grouping.groups)
     starts_a_group[group.begin] = starts_a_group[group.end] = true;
   for (size_t position = 0; position < grouping.dispatches.size(); ++position) {
-    const uint32_t launch_class = workload.dispatches[grouping.dispatches[position]].launch_class;
-    if (starts_a_group[position] || classes.back() != launch_class) {
-      classes.push_back(launch_class);
+    const Dispatch& dispatch = workload.dispatches[grouping.dispatches[position]];
+    if (starts_a_group[position] || classes.back() != dispatch.launch_class) {
+      classes.push_back(dispatch.launch_class);
       starts.push_back(position);
-      launches_.push_back(0);
+      launches_.emplace_back();
     }
-    ++launches_.back();
+    launches_.back().Add(dispatch.duration_ns);
   }
   groups_ = Shrink(grouping.groups, starts);
 

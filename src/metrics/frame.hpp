@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "metrics/counter_index.hpp"
+#include "metrics/estimate.hpp"
 #include "metrics/program.hpp"
 
 // The rows that formulas are evaluated over.
@@ -31,6 +32,9 @@ class DispatchFrame {
   DispatchFrame(const Workload& workload, const CounterIndex& counters, Grouping grouping);
 
   [[nodiscard]] Column Load(const Input& input) const;
+  // False only if every row has the input. It is much cheaper than loading it.
+  [[nodiscard]] bool MayLack(const Input& input) const;
+  [[nodiscard]] const Column& Durations() const { return durations_; }
   [[nodiscard]] size_t Rows() const { return grouping_.dispatches.size(); }
   [[nodiscard]] const std::vector<Span>& Groups() const { return grouping_.groups; }
 
@@ -62,12 +66,12 @@ class ClassFrame {
              const Grouping& grouping);
 
   [[nodiscard]] const Samples& SamplesOf(NodeId input) const { return samples_.at(input); }
-  // How many of the grouping's dispatches each row stands for.
-  [[nodiscard]] const Column& Launches() const { return launches_; }
+  // The grouping's dispatches that each row stands for.
+  [[nodiscard]] const std::vector<LaunchSum>& Launches() const { return launches_; }
   [[nodiscard]] const std::vector<Span>& Groups() const { return groups_; }
 
  private:
-  Column launches_;
+  std::vector<LaunchSum> launches_;
   std::vector<Span> groups_;
   std::map<NodeId, Samples> samples_;
 };

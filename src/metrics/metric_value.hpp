@@ -4,18 +4,10 @@
 #include <cmath>
 #include <optional>
 
+#include "metrics/estimate.hpp"
 #include "metrics/statistic.hpp"
-#include "workload/workload.hpp"
 
 namespace ridge {
-
-// How far a value that comes from rotated passes can be trusted.
-struct Estimate {
-  size_t samples = 0;  // Launches that counted its least-sampled counter.
-  // The relative change from moving each counter by its standard deviation within its class.
-  double spread = 0;
-  double coverage = 1;  // The share of the launches whose class has all its counters.
-};
 
 // A metric over some dispatches: statistics, or the reason why there are none.
 struct MetricValue {

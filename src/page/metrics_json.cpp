@@ -20,7 +20,7 @@ void WriteCell(const MetricValue& value, std::span<const Statistic> statistics, 
   json.Object([&] {
     json.Key("numbers");
     write_numbers();
-    WriteDoubts(std::nullopt, value.estimate, json);
+    WriteEstimate(value.estimate, json);
   });
 }
 

@@ -1,6 +1,7 @@
 #include "base/format.hpp"
 #include "page/documents.hpp"
 #include "page/table_json.hpp"
+#include "report/estimate_text.hpp"
 #include "report/findings_text.hpp"
 #include "report/json_parts.hpp"
 #include "report/timeline_tables.hpp"
@@ -16,18 +17,21 @@ std::string LimitClause(const Bottleneck& bottleneck) {
     return " and is limited by latency: too little work is in flight to load any unit";
   }
   const Load& load = bottleneck.limit == Limit::kCompute ? bottleneck.compute : bottleneck.memory;
-  return Format(" and is limited by {}{} ({} at {:.0f}% of its peak)", Name(bottleneck.limit),
-                bottleneck.is_saturated ? "" : " and latency", load.unit, load.percent);
+  return Format(" and is limited by {}{} ({} at {} of its peak)", Name(bottleneck.limit),
+                bottleneck.is_saturated ? "" : " and latency", load.unit,
+                MarkedText(Format("{:.0f}%", load.percent), load.estimate));
 }
 
 // To follow the name of the top kernel.
 std::string VerdictOn(const Analysis& analysis) {
   if (analysis.kernels.empty()) return "";
   const KernelAnalysis& top = analysis.kernels.front();
-  const std::string share = analysis.kernels.size() == 1 ? "is the only kernel"
-                            : std::isnan(top.percent)
-                                ? "is launched most often"
-                                : Format("takes {:.0f}% of the kernel time", top.percent);
+  const std::string share =
+      analysis.kernels.size() == 1 ? "is the only kernel"
+      : std::isnan(top.percent)
+          ? "is launched most often"
+          : Format("takes {} of the kernel time",
+                   MarkedText(Format("{:.0f}%", top.percent), top.PercentEstimate()));
   return Format("{}{}.", share, top.is_detailed ? LimitClause(top.bottleneck) : "");
 }
 
@@ -97,6 +101,7 @@ std::string OverviewJson(const Analysis& analysis, Privacy privacy) {
     }
     json.Key("top_dispatches").Verbatim(DispatchesJson(workload, longest, 0, longest.size()));
     WriteSpreadOfTimes(analysis, json);
+    json.Member("estimate_legend", EstimateLegend(analysis));
     json.Member("rank_text", RankText(analysis));
     if (analysis.wall_time) {
       json.Key("wall_time").Object([&] {

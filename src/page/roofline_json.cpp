@@ -1,6 +1,6 @@
 #include "base/text.hpp"
 #include "page/documents.hpp"
-#include "report/json_writer.hpp"
+#include "report/json_parts.hpp"
 #include "report/roofline_plot.hpp"
 
 namespace ridge {
@@ -12,6 +12,7 @@ void WritePlace(const RooflinePoint& point, JsonWriter& json) {
   json.Key("intensities").Array(point.bytes, [&](double bytes) {
     json.Value(point.operations / bytes);
   });
+  WriteEstimate(point.estimate, json);
 }
 
 void WritePoint(const Report& report, size_t index, const RooflinePoint& point, JsonWriter& json) {

@@ -20,7 +20,10 @@ void WriteTables(const std::vector<Table>& tables, JsonWriter& json) {
     json.Member("title", table.title);
     json.Key("headings").Array(table.headings, [&](const std::string& text) { json.Value(text); });
     json.Key("rows").Array(table.rows, [&](const Row& row) {
-      json.Array(row, [&](const Cell& cell) { std::visit(CellWriter{json}, cell.value); });
+      json.Array(row, [&](const Cell& cell) {
+        if (!cell.is_lower_bound) return std::visit(CellWriter{json}, cell.value);
+        json.Object([&] { std::visit(CellWriter{json.Key("at_least")}, cell.value); });
+      });
     });
   });
 }

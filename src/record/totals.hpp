@@ -16,6 +16,10 @@ struct KernelTotals {
   // A counter that is a ratio is weighted by time.
   std::vector<double> sums;
   std::vector<double> covered_ns;
+  // For each counter, the launches that counted it, and those that the estimate covers.
+  std::vector<uint64_t> samples;
+  std::vector<uint64_t> covered_launches;
+  uint64_t borrowed_times = 0;  // Launches that have the time of their class.
 };
 void Fields(Is<KernelTotals> auto& kernel, auto field) {
   field(1, kernel.name);
@@ -25,6 +29,9 @@ void Fields(Is<KernelTotals> auto& kernel, auto field) {
   field(5, kernel.bin_counts);
   field(6, kernel.sums);
   field(7, kernel.covered_ns);
+  field(8, kernel.samples);
+  field(9, kernel.covered_launches);
+  field(10, kernel.borrowed_times);
 }
 
 struct RankTotals {

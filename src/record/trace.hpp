@@ -45,6 +45,7 @@ inline constexpr uint8_t kPageable = 1;    // A copy from or to host memory that
 inline constexpr uint8_t kGraphNode = 2;   // Work that a graph launched.
 inline constexpr uint8_t kUnfinished = 4;  // A slice that the start or end of recording cut off.
 inline constexpr uint8_t kPreempted = 8;   // The thread was off its CPU but could have run.
+inline constexpr uint8_t kEstimated = 16;  // A kernel whose length is that of launches like it.
 
 // Names, stacks and shapes are numbered from 1, and 0 is none. Tracks are numbered from 0.
 struct Event {

@@ -13,6 +13,7 @@ void WriteChanges(const std::vector<Change>& changes, JsonWriter& json) {
     json.Member("current", (*change.current)[Statistic::kAvg]);
     json.Member("absolute", change.Absolute());
     json.Member("percent", change.RelativePercent());
+    WriteEstimate(Weaker(change.baseline->estimate, change.current->estimate), json);
   });
 }
 

@@ -97,8 +97,10 @@ Table BriefChangeTable(const Analysis& baseline, const Analysis& current,
   for (const Change& change : changes) {
     table.rows.push_back(
         {TextCell(ElideEnd(change.entry->label, 28)),
-         QuantityCell(CompactText((*change.baseline)[Statistic::kAvg])),
-         QuantityCell(CompactText((*change.current)[Statistic::kAvg])),
+         Estimated(QuantityCell(CompactText((*change.baseline)[Statistic::kAvg])),
+                   change.baseline->estimate),
+         Estimated(QuantityCell(CompactText((*change.current)[Statistic::kAvg])),
+                   change.current->estimate),
          QuantityCell((change.Absolute() > 0 ? "+" : "") + CompactText(change.Absolute())),
          PercentChangeCell(change.RelativePercent()), TextCell(ElideEnd(change.entry->unit, 16))});
   }

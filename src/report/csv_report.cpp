@@ -1,10 +1,12 @@
 #include "report/csv_report.hpp"
 
+#include <algorithm>
 #include <cctype>
 #include <map>
 
 #include "base/csv_writer.hpp"
 #include "base/format.hpp"
+#include "report/estimate_text.hpp"
 #include "report/relations.hpp"
 #include "report/sections.hpp"
 
@@ -55,7 +57,9 @@ void WriteCsvReport(const Report& report, Presentation presentation,
     if (!table) continue;
     std::string stem = FileStem(*table);
     if (const int copy = ++copies[stem]; copy > 1) stem += Format("_{}", copy);
-    WriteTable(*table, folder / (stem + ".csv"));
+    const bool has_estimates = std::ranges::any_of(
+        table->rows, [](const Row& row) { return std::ranges::any_of(row, &Cell::is_estimate); });
+    WriteTable(has_estimates ? WithEstimateColumn(*table) : *table, folder / (stem + ".csv"));
   }
 }
 

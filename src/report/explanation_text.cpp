@@ -3,6 +3,7 @@
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
+#include "report/estimate_text.hpp"
 #include "report/number_text.hpp"
 #include "report/table_text.hpp"
 #include "report/wording.hpp"
@@ -31,7 +32,8 @@ std::string MeaningText(const MetricDefinition& metric, const Lineage& lineage) 
 std::string StatusText(const InputTrace& input, size_t selected) {
   if (input.value.missing) return MissingText(*input.value.missing);
   if (!input.is_per_dispatch) return "";
-  if (const std::optional<Estimate>& estimate = input.value.estimate) {
+  const std::optional<Estimate>& estimate = input.value.estimate;
+  if (estimate && !std::isnan(estimate->spread)) {
     return Format("estimated from {}, spread {:.1f}%", Count(estimate->samples, "sample"),
                   100 * estimate->spread);
   }
@@ -75,18 +77,16 @@ std::string TracedValueText(const MetricValue& value, const std::string& unit) {
     text += Format(", {:.1f}% of the peak of {:.10g}", value[Statistic::kPercentOfPeak],
                    value[Statistic::kPeak]);
   }
-  if (!value.estimate) return text + " (measured)";
-  return text + Format(" (estimated from {}, spread {:.1f}%, describing {:.0f}% of the launches)",
-                       Count(value.estimate->samples, "sample"), 100 * value.estimate->spread,
-                       100 * value.estimate->coverage);
+  return Format("{} ({})", text, value.estimate ? EstimateText(*value.estimate) : "measured");
 }
 
 Table InputTable(const Analysis& analysis, const MetricTrace& trace) {
   Table inputs{.headings = {"Input", "Mean", "Status", "From"}};
   for (const InputTrace& input : trace.inputs) {
-    inputs.rows.push_back({TextCell(input.name), NumberCell(input.value[Statistic::kAvg]),
-                           TextCell(StatusText(input, analysis.dispatches.size())),
-                           TextCell(input.origin)});
+    inputs.rows.push_back(
+        {TextCell(input.name),
+         Estimated(NumberCell(input.value[Statistic::kAvg]), input.value.estimate),
+         TextCell(StatusText(input, analysis.dispatches.size())), TextCell(input.origin)});
   }
   return inputs;
 }

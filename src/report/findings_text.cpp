@@ -3,6 +3,7 @@
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
+#include "report/estimate_text.hpp"
 #include "report/number_text.hpp"
 
 namespace ridge {
@@ -36,9 +37,7 @@ std::string SubjectText(const Analysis& analysis, const Finding& finding) {
   return Format("#{} {}", kernel.row, kernel.label);
 }
 
-}  // namespace
-
-std::string QuantityText(const Evidence& evidence) {
+std::string FigureText(const Evidence& evidence) {
   if (evidence.unit == "percent") return Format("{:.0f}%", evidence.value);
   if (evidence.unit == "ns") return DurationText(evidence.value);
   if (evidence.unit == "ratio") return CompactText(evidence.value) + "x";
@@ -46,6 +45,12 @@ std::string QuantityText(const Evidence& evidence) {
     return RateText(evidence.value, evidence.unit);
   const bool needs_unit = evidence.unit.starts_with("bytes");
   return CompactText(evidence.value) + (needs_unit ? " " + evidence.unit : "");
+}
+
+}  // namespace
+
+std::string QuantityText(const Evidence& evidence) {
+  return MarkedText(FigureText(evidence), evidence.estimate);
 }
 
 std::string GainText(const Finding& finding) {

@@ -21,6 +21,7 @@ void WriteRanks(const RankBalance& balance, JsonWriter& json) {
     json.Member("rank", rank.rank);
     json.Member("count", rank.count);
     json.Member("total_ns", rank.total_ns);
+    WriteEstimate(EstimateOfTimes(rank.count, rank.gaps), json);
   });
 }
 
@@ -29,11 +30,18 @@ void WriteRanks(const RankBalance& balance, JsonWriter& json) {
 void WriteDoubts(std::optional<Missing> missing, const std::optional<Estimate>& estimate,
                  JsonWriter& json) {
   if (missing) json.Member("missing", Name(*missing));
+  WriteEstimate(estimate, json);
+}
+
+void WriteEstimate(const std::optional<Estimate>& estimate, JsonWriter& json,
+                   std::string_view key) {
   if (!estimate) return;
-  json.Key("estimate").Object([&] {
+  json.Key(key).Object([&] {
+    json.Member("method", "rotation");
     json.Member("samples", estimate->samples);
     json.Member("spread", estimate->spread);
     json.Member("coverage", estimate->coverage);
+    json.Member("time_coverage", estimate->time_coverage);
   });
 }
 
@@ -47,6 +55,7 @@ void WriteTimesAndLimit(const Subject& subject, JsonWriter& json) {
   json.Member("max_ns", timing.max_ns);
   json.Member("percent", subject.percent);
   if (std::isnan(timing.total_ns)) json.Member("missing", Name(Missing::kNoDuration));
+  WriteEstimate(timing.estimate, json);
   if (subject.is_detailed) {
     const Bottleneck& bottleneck = subject.bottleneck;
     json.Key("bottleneck").Object([&] {

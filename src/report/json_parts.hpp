@@ -13,6 +13,10 @@ namespace ridge {
 void WriteDoubts(std::optional<Missing> missing, const std::optional<Estimate>& estimate,
                  JsonWriter& json);
 
+// Nothing for what was measured.
+void WriteEstimate(const std::optional<Estimate>& estimate, JsonWriter& json,
+                   std::string_view key = "estimate");
+
 // From `count` to `bottleneck`.
 void WriteTimesAndLimit(const Subject& subject, JsonWriter& json);
 

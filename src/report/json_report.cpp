@@ -80,9 +80,10 @@ void WriteDispatch(const Workload& workload, const Dispatch& dispatch, JsonWrite
   json.Member("gpu_id", dispatch.gpu_id);
   json.Member("rank", dispatch.rank);
   json.Member("duration_ns", dispatch.duration_ns);
+  if (dispatch.duration_from_class) json.Member("duration_is_estimate", true);
   if (dispatch.end_ns == 0) return;
   json.Member("start_ns", dispatch.start_ns);
-  json.Member("end_ns", dispatch.end_ns);
+  json.Member("end_ns", dispatch.ShownEndNs());
 }
 
 void WriteRoofline(const Analysis& analysis, JsonWriter& json) {
@@ -107,6 +108,12 @@ void WriteRoofline(const Analysis& analysis, JsonWriter& json) {
     json.Member("duration_ns", point.duration_ns);
     if (!point.bound_by.empty()) json.Member("bound_by", point.bound_by);
     json.Member("percent_of_roof", point.percent_of_roof);
+    WriteEstimate(point.estimate, json);
+    if (!point.IsExtrapolated()) return;
+    json.Key("operations_bounds").Object([&] {
+      json.Member("low", point.operations_low);
+      json.Member("high", point.operations_high);
+    });
   });
   json.Key("unplaced").Objects(roofline.unplaced, [&](const UnplacedKernel& unplaced) {
     json.Member("kernel", analysis.kernels[unplaced.kernel].name);
@@ -123,6 +130,7 @@ void WriteFinding(const Analysis& analysis, const Finding& finding, JsonWriter& 
     json.Member("name", evidence.metric);
     json.Member("value", evidence.value);
     json.Member("unit", evidence.unit);
+    WriteEstimate(evidence.estimate, json);
   });
   json.Member("advice", finding.advice);
   if (!finding.sources.empty()) {
@@ -135,6 +143,7 @@ void WriteFinding(const Analysis& analysis, const Finding& finding, JsonWriter& 
   });
   json.Member("assumption", finding.assumption);
   json.Member("program_percent", finding.program_percent);
+  WriteEstimate(finding.estimate, json);
 }
 
 void WriteWorkload(const Analysis& analysis, JsonWriter& json) {

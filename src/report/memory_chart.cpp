@@ -202,11 +202,12 @@ std::string_view MemoryChartTitle(std::string_view place, Vendor vendor) {
 std::string ChartFigureText(const Entry& entry, const MetricValue& value) {
   if (value.missing) return *value.missing == Missing::kNoActivity ? "idle" : "n/a";
   const double avg = value[Statistic::kAvg];
-  if (entry.unit == "percent") return Format("{:.0f}%", avg);
+  const std::string mark = value.estimate ? "~" : "";
+  if (entry.unit == "percent") return Format("{}{:.0f}%", mark, avg);
   const std::string_view unit = entry.unit == "cycles" ? " cy"
                                 : entry.unit == "GB/s" ? " GB/s"
                                                        : "";
-  return CompactText(avg).append(unit);
+  return mark + CompactText(avg).append(unit);
 }
 
 std::string MemoryChartText(const TableLayout& layout, std::span<const MetricValue> values,

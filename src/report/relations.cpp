@@ -1,5 +1,7 @@
 #include "report/relations.hpp"
 
+#include <array>
+
 #include "base/text.hpp"
 #include "report/findings_text.hpp"
 #include "report/pc_sampling_report.hpp"
@@ -9,12 +11,32 @@ namespace {
 
 constexpr int kSchemaVersion = 1;
 
+// The cells of `row` followed by those of kEstimateColumns, which are empty for what was measured.
+constexpr std::array kEstimateColumns{"samples", "spread", "coverage", "time_coverage"};
+Row WithEstimate(Row row, const std::optional<Estimate>& estimate) {
+  if (!estimate) {
+    row.resize(row.size() + kEstimateColumns.size());
+    return row;
+  }
+  row.insert(row.end(), {IntegerCell(estimate->samples), NumberCell(estimate->spread),
+                         NumberCell(estimate->coverage), NumberCell(estimate->time_coverage)});
+  return row;
+}
+
+Cell TimeCoverageCell(const std::optional<Estimate>& estimate) {
+  return estimate ? NumberCell(estimate->time_coverage) : Cell();
+}
+
 class RelationBuilder {
  public:
   RelationBuilder() {
     metrics_.headings.insert(metrics_.headings.end(), kStatisticNames.begin(),
                              kStatisticNames.end());
-    metrics_.headings.insert(metrics_.headings.end(), {"missing", "samples", "spread"});
+    metrics_.headings.emplace_back("missing");
+    for (Table* table : {&metrics_, &kernels_, &points_, &findings_, &changes_}) {
+      table->headings.insert(table->headings.end(), kEstimateColumns.begin(),
+                             kEstimateColumns.end());
+    }
   }
 
   void AddWorkload(const Analysis& analysis, size_t index) {
@@ -46,11 +68,12 @@ class RelationBuilder {
                              NumberCell(pair.speedup.high)});
       for (const Change& change :
            DistinctChanges(ChangesBetween(baseline.layout, before, current.layout, after))) {
-        changes_.rows.push_back(
+        changes_.rows.push_back(WithEstimate(
             {IntegerCell(index), IntegerCell(before.row), TextCell(change.entry->name),
              TextCell(change.entry->unit), NumberCell((*change.baseline)[Statistic::kAvg]),
              NumberCell((*change.current)[Statistic::kAvg]), NumberCell(change.Absolute()),
-             NumberCell(change.RelativePercent())});
+             NumberCell(change.RelativePercent())},
+            Weaker(change.baseline->estimate, change.current->estimate)));
       }
     }
   }
@@ -72,12 +95,15 @@ class RelationBuilder {
     const Cell id = IntegerCell(kernel.row);
     const Timing& timing = kernel.timing;
     const Bottleneck& bottleneck = kernel.bottleneck;
-    kernels_.rows.push_back({workload, id, TextCell(kernel.name), TextCell(kernel.short_name),
-                             IntegerCell(timing.count), NumberCell(timing.total_ns),
-                             NumberCell(timing.mean_ns), NumberCell(timing.median_ns),
-                             NumberCell(kernel.percent), NumberCell(bottleneck.compute.percent),
-                             NumberCell(bottleneck.memory.percent),
-                             kernel.is_detailed ? TextCell(Name(bottleneck.limit)) : Cell()});
+    kernels_.rows.push_back(WithEstimate(
+        {workload, id, TextCell(kernel.name), TextCell(kernel.short_name),
+         IntegerCell(timing.count), NumberCell(timing.total_ns), NumberCell(timing.mean_ns),
+         NumberCell(timing.median_ns), NumberCell(kernel.percent),
+         NumberCell(bottleneck.compute.percent), NumberCell(bottleneck.memory.percent),
+         kernel.is_detailed ? TextCell(Name(bottleneck.limit)) : Cell(),
+         TimeCoverageCell(bottleneck.compute.estimate),
+         TimeCoverageCell(bottleneck.memory.estimate)},
+        timing.estimate));
     AddMetrics(workload, id, analysis.layout, kernel);
     if (analysis.workload->totals) return;  // Its one dispatch is the sum of all launches.
     for (const DispatchIndex index : kernel.dispatches) {
@@ -86,7 +112,8 @@ class RelationBuilder {
       dispatches_.rows.push_back(
           {workload, IntegerCell(dispatch.id), id, IntegerCell(dispatch.gpu_id),
            IntegerCell(dispatch.rank), is_timed ? IntegerCell(dispatch.start_ns) : Cell(),
-           is_timed ? IntegerCell(dispatch.end_ns) : Cell(), NumberCell(dispatch.duration_ns)});
+           is_timed ? IntegerCell(dispatch.ShownEndNs()) : Cell(), NumberCell(dispatch.duration_ns),
+           IntegerCell(dispatch.duration_from_class)});
     }
   }
 
@@ -97,12 +124,17 @@ class RelationBuilder {
                                 TextCell(ceiling.unit), TextCell(ceiling.Source())});
     }
     for (const RooflinePoint& point : roofline.points) {
+      const auto bound = [&](double operations) {
+        return point.IsExtrapolated() ? NumberCell(operations) : Cell();
+      };
       for (size_t level = 0; level < point.bytes.size(); ++level) {
-        points_.rows.push_back({workload, IntegerCell(analysis.kernels[point.kernel].row),
-                                point.dispatch ? IntegerCell(*point.dispatch) : Cell(),
-                                TextCell(point.data_type), NumberCell(point.operations),
-                                TextCell(roofline.levels[level]), NumberCell(point.bytes[level]),
-                                NumberCell(point.duration_ns)});
+        points_.rows.push_back(WithEstimate(
+            {workload, IntegerCell(analysis.kernels[point.kernel].row),
+             point.dispatch ? IntegerCell(*point.dispatch) : Cell(), TextCell(point.data_type),
+             NumberCell(point.operations), TextCell(roofline.levels[level]),
+             NumberCell(point.bytes[level]), NumberCell(point.duration_ns),
+             bound(point.operations_low), bound(point.operations_high)},
+            point.estimate));
       }
     }
   }
@@ -111,10 +143,11 @@ class RelationBuilder {
     for (const Finding& finding : *analysis.findings) {
       const Cell kernel =
           finding.kernel ? IntegerCell(analysis.kernels[*finding.kernel].row) : Cell();
-      findings_.rows.push_back({workload, kernel, TextCell(finding.rule),
-                                TextCell(FindingMessage(finding)), NumberCell(finding.speedup_low),
-                                NumberCell(finding.speedup_high),
-                                NumberCell(finding.program_percent)});
+      findings_.rows.push_back(
+          WithEstimate({workload, kernel, TextCell(finding.rule), TextCell(FindingMessage(finding)),
+                        NumberCell(finding.speedup_low), NumberCell(finding.speedup_high),
+                        NumberCell(finding.program_percent)},
+                       finding.estimate));
     }
   }
 
@@ -124,15 +157,18 @@ class RelationBuilder {
       for (size_t i = 0; i < subject.metrics[table].size(); ++i) {
         const Entry& entry = layout.tables[table].entries[i];
         const MetricValue& value = subject.metrics[table][i];
-        Row& row = metrics_.rows.emplace_back(
-            Row{workload, kernel, TextCell(entry.id), TextCell(entry.name), TextCell(entry.label),
+        Row row{workload,
+                kernel,
+                TextCell(entry.id),
+                TextCell(entry.name),
+                TextCell(entry.label),
                 entry.instance < 0 ? Cell() : IntegerCell(entry.instance),
-                OptionalText(ToLower(entry.column)), TextCell(entry.unit)});
+                OptionalText(ToLower(entry.column)),
+                TextCell(entry.unit)};
         for (size_t k = 0; k < kStatisticNames.size(); ++k)
           row.push_back(NumberCell(value[Statistic(k)]));
         row.push_back(value.missing ? TextCell(Name(*value.missing)) : Cell());
-        row.push_back(value.estimate ? IntegerCell(value.estimate->samples) : Cell());
-        row.push_back(value.estimate ? NumberCell(value.estimate->spread) : Cell());
+        metrics_.rows.push_back(WithEstimate(std::move(row), value.estimate));
       }
     }
   }
@@ -144,10 +180,11 @@ class RelationBuilder {
   Table kernels_{
       .id = "kernels",
       .headings = {"workload_id", "kernel_id", "name", "short_name", "count", "total_ns", "mean_ns",
-                   "median_ns", "percent", "compute_percent", "memory_percent", "limited_by"}};
+                   "median_ns", "percent", "compute_percent", "memory_percent", "limited_by",
+                   "compute_coverage", "memory_coverage"}};
   Table dispatches_{.id = "dispatches",
                     .headings = {"workload_id", "dispatch_id", "kernel_id", "gpu_id", "rank",
-                                 "start_ns", "end_ns", "duration_ns"}};
+                                 "start_ns", "end_ns", "duration_ns", "duration_is_estimate"}};
   Table metrics_{.id = "metrics",
                  .headings = {"workload_id", "kernel_id", "id", "name", "label", "channel",
                               "quantity", "unit"}};
@@ -155,7 +192,7 @@ class RelationBuilder {
                   .headings = {"workload_id", "name", "value", "unit", "source"}};
   Table points_{.id = "roofline_points",
                 .headings = {"workload_id", "kernel_id", "dispatch_id", "data_type", "operations",
-                             "level", "bytes", "duration_ns"}};
+                             "level", "bytes", "duration_ns", "operations_low", "operations_high"}};
   Table findings_{.id = "findings",
                   .headings = {"workload_id", "kernel_id", "rule", "message", "speedup_low",
                                "speedup_high", "program_percent"}};

@@ -5,6 +5,7 @@
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
+#include "report/estimate_text.hpp"
 #include "report/number_text.hpp"
 #include "report/wording.hpp"
 
@@ -37,7 +38,11 @@ std::set<std::string> AddMarks(const Report& report, size_t index, RooflinePlot&
     }
     std::string key = point.dispatch ? Format("d{}", *point.dispatch) : std::to_string(kernel.row);
     while (!keys.insert(key).second) key += '\'';
-    plot.legend.push_back({key, Format("{} ({})", Printable(kernel.label), point.data_type)});
+    const auto estimate = Weaker(point.estimate, before ? before->estimate : std::nullopt);
+    const std::string mark = estimate ? ", ~" + ShareText(estimate->time_coverage) : "";
+    plot.legend.push_back(
+        {key, Format("{} ({}{})", Printable(kernel.label), point.data_type, mark)});
+    if (estimate) plot.estimate_legend = "~N%: estimated, describing N% of the time";
     ceilings.insert(point.compute_ceiling);
     if (before) ceilings.insert(before->compute_ceiling);
   }

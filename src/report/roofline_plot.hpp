@@ -42,6 +42,7 @@ struct RooflinePlot {
   std::vector<PlotRoof> roofs;
   std::vector<PlotMark> marks;
   std::vector<PlotEntry> legend;
+  std::string estimate_legend;  // Empty if every mark was measured.
 };
 
 // The baseline's point for the same kernel: of the same type if it draws that, else its main one.

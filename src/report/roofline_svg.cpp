@@ -176,6 +176,8 @@ class Picture {
                             [](const auto& roof) { return roof.label.ends_with('*'); })) {
       Text({kLegendLeft, kBottom}, "* from the data sheet, not measured", R"(fill="#666")");
     }
+    if (plot_.estimate_legend.empty()) return;
+    Text({kLegendLeft, kBottom + kLineHeight}, plot_.estimate_legend, R"(fill="#666")");
   }
 
   const RooflinePlot& plot_;

@@ -5,6 +5,7 @@
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
+#include "report/estimate_text.hpp"
 #include "report/number_text.hpp"
 
 namespace ridge {
@@ -118,6 +119,7 @@ std::string Legend(const RooflinePlot& plot, size_t width) {
                           [](const PlotMark& mark) { return mark.before.has_value(); })) {
     rates.emplace_back("hollow: before");
   }
+  if (!plot.estimate_legend.empty()) rates.push_back(plot.estimate_legend);
   std::string text = Format("{}\n{}\n", Flow(levels, width), Flow(rates, width));
   for (const PlotEntry& entry : plot.legend) text += Format("{:>4}  {}\n", entry.key, entry.text);
   return text;
@@ -155,6 +157,22 @@ std::string RooflineText(const RooflinePlot& plot, size_t width, size_t height) 
   return canvas.Text() + Legend(plot, width);
 }
 
+std::vector<std::string> RooflineBoundsText(const Analysis& analysis) {
+  std::vector<std::string> lines;
+  for (const RooflinePoint& point : analysis.roofline->points) {
+    const KernelAnalysis& kernel = analysis.kernels[point.kernel];
+    if (!point.is_drawn || !kernel.is_detailed || !point.IsExtrapolated()) continue;
+    if (point.operations == 0) continue;
+    const std::string most = std::isnan(point.operations_high)
+                                 ? ""
+                                 : ", and the ceilings allow " + CompactText(point.operations_high);
+    lines.push_back(Format(
+        "#{}: of ~{} {} operations, {} are from counted launches or like ones{}.", kernel.row,
+        CompactText(point.operations), point.data_type, CompactText(point.operations_low), most));
+  }
+  return lines;
+}
+
 Table CeilingTable(const Roofline& roofline) {
   Table table{"4.3", "Ceilings", {"Ceiling", "Value", "Unit", "Source"}};
   for (const Ceiling& ceiling : roofline.ceilings) {
@@ -177,14 +195,16 @@ Table RooflinePointTable(const Analysis& analysis) {
     const std::string dispatch = point.dispatch ? Format(", dispatch {}", *point.dispatch) : "";
     Row row{IntegerCell(kernel.row), TextCell(kernel.label + dispatch),
             TextCell(point.operations > 0 ? point.data_type : "no arithmetic"),
-            NumberCell(point.operations / point.duration_ns)};
+            Estimated(NumberCell(point.operations / point.duration_ns), point.estimate)};
     for (const double bytes : point.bytes) {
       row.push_back(std::isnan(bytes) ? Cell{Missing::kNotCollected}
-                    : bytes == 0      ? Cell{Missing::kNoActivity}
-                                      : NumberCell(point.operations / bytes));
+                    : bytes == 0
+                        ? Cell{Missing::kNoActivity}
+                        : Estimated(NumberCell(point.operations / bytes), point.estimate, false));
     }
     const Ceiling* roof = roofline.Find(point.bound_by);
-    row.push_back({.value = point.percent_of_roof, .load_percent = point.percent_of_roof});
+    row.push_back(Estimated({.value = point.percent_of_roof, .load_percent = point.percent_of_roof},
+                            point.estimate, false));
     row.push_back(TextCell(roof ? roof->label : "unknown"));
     table.rows.push_back(std::move(row));
   }

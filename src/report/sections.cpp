@@ -4,6 +4,7 @@
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
 #include "report/comparison_tables.hpp"
+#include "report/estimate_text.hpp"
 #include "report/findings_text.hpp"
 #include "report/memory_chart.hpp"
 #include "report/metric_tables.hpp"
@@ -61,6 +62,7 @@ class Composer {
     if (analysis.kernels.empty()) return;
     Remark(HeadlineText(analysis));
     Remark(RankText(analysis));
+    Remark(EstimateLegend(analysis));
     sections_.emplace_back(Heading{"0. Top Stats"});
     sections_.emplace_back(TopKernelTable(analysis, presentation_, false));
     sections_.emplace_back(KernelNameTable(analysis, presentation_, false));
@@ -92,6 +94,7 @@ class Composer {
     if (!analysis.roofline) return;
     sections_.emplace_back(CeilingTable(*analysis.roofline));
     sections_.emplace_back(RooflinePointTable(analysis));
+    for (const std::string& line : RooflineBoundsText(analysis)) Remark(line);
     const std::optional<RooflinePlot> plot = PlotRoofline(report_, index);
     if (plot && presentation_.with_charts)
       sections_.emplace_back(Preformatted{RooflineText(*plot)});
@@ -100,9 +103,6 @@ class Composer {
   void AddMetrics(const Analysis& analysis) {
     if (analysis.layout.tables.empty()) return;
     const std::vector<Shown> shown = ChooseSubjects(analysis);
-    if (analysis.workload->class_count > 0) {
-      Remark("~ marks an estimate from the launches that counted it; `ridge explain` says which.");
-    }
     for (size_t i = 0; i < analysis.layout.tables.size(); ++i) {
       AddBlockHeading(analysis.layout, i);
       AddMetricTable(analysis, i, shown);
@@ -257,6 +257,9 @@ std::vector<Section> ListingSections(const Report& report, const Presentation& p
   std::vector<Section> sections;
   for (const Analysis& analysis : report.workloads) {
     sections.emplace_back(Preformatted{HeadlineText(analysis) + "\n"});
+    if (const std::string legend = EstimateLegend(analysis); !legend.empty()) {
+      sections.emplace_back(Preformatted{legend + "\n"});
+    }
     sections.emplace_back(TopKernelTable(analysis, presentation, true));
     sections.emplace_back(KernelNameTable(analysis, presentation, true));
     sections.emplace_back(DispatchTable(analysis, analysis.dispatches, presentation));

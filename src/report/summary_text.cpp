@@ -5,6 +5,7 @@
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
 #include "report/comparison_tables.hpp"
+#include "report/estimate_text.hpp"
 #include "report/findings_text.hpp"
 #include "report/number_text.hpp"
 #include "report/table_text.hpp"
@@ -33,8 +34,10 @@ std::string FittedNotes(const Report& report) {
 
 Cell LoadCell(const Load& load) {
   if (std::isnan(load.percent)) return TextCell(load.missing ? MissingText(*load.missing) : "");
-  const std::string figure = Format("{}{:.0f}%", load.missing ? ">" : "", load.percent);
-  return {.value = Format("{:>4} {}", figure, load.unit), .load_percent = load.percent};
+  const std::string figure =
+      Format("{}{}{:.0f}%", load.missing ? ">" : "", load.estimate ? "~" : "", load.percent);
+  const std::string share = ShareSuffix(load.estimate.value_or(Estimate()).time_coverage);
+  return {.value = Format("{:>4} {}{}", figure, load.unit, share), .load_percent = load.percent};
 }
 
 std::string LimitText(const Bottleneck& bottleneck) {
@@ -43,9 +46,12 @@ std::string LimitText(const Bottleneck& bottleneck) {
 }
 
 Row SubjectRow(Cell number, std::string_view label, const Subject& subject) {
-  Row row{std::move(number), TextCell(label),
-          QuantityCell(std::isnan(subject.percent) ? "?" : Format("{:.1f}%", subject.percent)),
-          IntegerCell(subject.timing.count), QuantityCell(DurationText(subject.timing.median_ns))};
+  const Cell percent =
+      QuantityCell(std::isnan(subject.percent) ? "?" : Format("{:.1f}%", subject.percent));
+  Row row{std::move(number), TextCell(label), Estimated(percent, subject.PercentEstimate()),
+          IntegerCell(subject.timing.count),
+          Estimated(QuantityCell(DurationText(subject.timing.median_ns)),
+                    subject.timing.MedianEstimate(), false)};
   if (subject.is_detailed) {
     row.insert(row.end(),
                {LoadCell(subject.bottleneck.compute), LoadCell(subject.bottleneck.memory),
@@ -210,6 +216,7 @@ Table LimitTable(const Analysis& analysis, size_t label_width, size_t spare_line
   for (const KernelAnalysis& kernel : rest) {
     others.percent += kernel.percent;
     others.timing.count += kernel.timing.count;
+    if (kernel.timing.estimate) others.timing.estimate = Estimate();
   }
   table.rows.push_back(SubjectRow({}, Count(rest.size(), "more kernel"), others));
   table.rows.back().pop_back();
@@ -233,6 +240,7 @@ std::string LimitLegend(const Analysis& analysis) {
   if (has_lower_bound) legend += " >: some units were not measured.";
   if (has_partial) legend += Format(" *: below {}%, so latency matters too.", kSaturatedPercent);
   if (has_latency) legend += " Latency: too little work in flight to load any unit.";
+  if (const std::string marks = EstimateLegend(analysis); !marks.empty()) legend += " " + marks;
   return legend;
 }
 

@@ -16,6 +16,9 @@ struct Cell {
   bool is_estimate = false;
   bool is_signed = false;     // A change, shown with its plus sign.
   bool aligns_right = false;  // For text that holds a quantity.
+  bool is_lower_bound = false;
+  // An estimate's time_coverage. Of several cells for one figure, only the first has it.
+  float share = NAN;
 };
 
 using Row = std::vector<Cell>;
@@ -41,13 +44,22 @@ Cell IntegerCell(Integer number) {
   return {static_cast<int64_t>(number)};
 }
 
+// Marks a cell that has a value. The `first` one of a figure also says what share it rests on.
+inline Cell Estimated(Cell cell, const std::optional<Estimate>& estimate, bool first = true) {
+  const auto* number = std::get_if<double>(&cell.value);
+  if (!estimate || (number ? std::isnan(*number) : !cell.aligns_right)) return cell;
+  cell.is_estimate = true;
+  if (first) cell.share = static_cast<float>(estimate->time_coverage);
+  return cell;
+}
+
 // One statistic of a metric. The `first` cell of a missing value says why it is missing.
 inline Cell StatisticCell(const MetricValue& value, Statistic statistic, bool first = true) {
   if (value.missing) return first ? Cell{*value.missing} : Cell{};
   const bool is_load = statistic == Statistic::kPercentOfPeak;
-  return {.value = value[statistic],
-          .load_percent = is_load ? value[statistic] : kUnknown,
-          .is_estimate = value.estimate && (is_load || statistic == Statistic::kAvg)};
+  Cell cell{.value = value[statistic], .load_percent = is_load ? value[statistic] : kUnknown};
+  if (statistic == Statistic::kPeak) return cell;
+  return Estimated(std::move(cell), value.estimate, first);
 }
 
 }  // namespace ridge

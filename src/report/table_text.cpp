@@ -4,6 +4,7 @@
 
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
+#include "report/estimate_text.hpp"
 #include "report/number_text.hpp"
 
 namespace ridge {
@@ -13,12 +14,13 @@ constexpr std::string_view kGap = "  ";
 constexpr size_t kLongestRule = 80;
 
 std::string CellText(const Cell& cell, int decimals) {
-  if (const auto* text = std::get_if<std::string>(&cell.value)) return Printable(*text);
+  const char* mark = cell.is_estimate ? "~" : cell.is_lower_bound ? ">" : "";
+  if (const auto* text = std::get_if<std::string>(&cell.value)) return mark + Printable(*text);
   if (const auto* integer = std::get_if<int64_t>(&cell.value)) return std::to_string(*integer);
   if (const auto* reason = std::get_if<Missing>(&cell.value)) return MissingText(*reason);
   const auto* number = std::get_if<double>(&cell.value);
   if (!number || std::isnan(*number)) return "";
-  return Format("{}{}{}", cell.is_estimate ? "~" : "", cell.is_signed && *number > 0 ? "+" : "",
+  return Format("{}{}{}", mark, cell.is_signed && *number > 0 ? "+" : "",
                 FixedText(*number, decimals));
 }
 
@@ -30,13 +32,24 @@ struct Grid {
 
   Grid(const Table& table, int decimals) : aligns_right(table.headings.size(), true) {
     for (const std::string& heading : table.headings) widths.push_back(DisplayWidth(heading));
+    std::vector<size_t> suffix_widths(widths.size());
+    for (const Row& row : table.rows) {
+      for (size_t i = 0; i < row.size(); ++i) {
+        suffix_widths[i] = std::max(suffix_widths[i], ShareSuffix(row[i].share).size());
+      }
+    }
     for (const Row& row : table.rows) {
       std::vector<std::string>& line = texts.emplace_back();
       for (size_t i = 0; i < row.size(); ++i) {
         line.push_back(CellText(row[i], decimals));
+        const bool is_words =
+            std::holds_alternative<std::string>(row[i].value) && !row[i].aligns_right;
+        if (is_words) aligns_right[i] = false;
+        // Numbers stay under each other, whichever of them are followed by a share.
+        if (!is_words && suffix_widths[i] > 0) {
+          line.back() += PadRight(ShareSuffix(row[i].share), suffix_widths[i]);
+        }
         widths[i] = std::max(widths[i], DisplayWidth(line.back()));
-        const bool is_words = std::holds_alternative<std::string>(row[i].value);
-        if (is_words && !row[i].aligns_right) aligns_right[i] = false;
       }
     }
   }

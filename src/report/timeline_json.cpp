@@ -22,6 +22,9 @@ void WriteTotal(const timeline::Total& total, JsonWriter& json) {
   json.Member("count", total.count);
   json.Member("total_ns", total.total_ns);
   json.Member("max_ns", total.max_ns);
+  if (total.unfinished == 0) return;
+  json.Member("unfinished", total.unfinished);
+  json.Member("unfinished_ns", total.unfinished_ns);
 }
 
 void WriteRange(const timeline::RangeTotal& range, JsonWriter& json) {

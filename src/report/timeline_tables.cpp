@@ -89,21 +89,21 @@ class Tabulator {
         "T.4", "Copies and Fills", {"Kind", "Count", Heading("Time"), "Bytes", "GB/s", "Pageable"}};
     for (const timeline::CopyTotal& copies : summary_.copies) {
       table.rows.push_back(
-          {Label(copies.name), IntegerCell(copies.count), Time(copies.total_ns),
+          {Label(copies.name), IntegerCell(copies.count), TotalTime(copies),
            IntegerCell(std::llround(copies.bytes)),
            NumberCell(copies.total_ns > 0 ? copies.bytes / copies.total_ns : kUnknown),
            Share(copies.pageable_ns, copies.total_ns)});
     }
-    return table;
+    return WithUnfinished(std::move(table), summary_.copies);
   }
 
   [[nodiscard]] Table Calls() const {
     Table table{"T.5", "API Calls", {"Call", "Count", Heading("Time"), Heading("Longest")}};
     for (const timeline::Total& calls : summary_.calls) {
       table.rows.push_back(
-          {Label(calls.name), IntegerCell(calls.count), Time(calls.total_ns), Time(calls.max_ns)});
+          {Label(calls.name), IntegerCell(calls.count), TotalTime(calls), Longest(calls)});
     }
-    return table;
+    return WithUnfinished(std::move(table), summary_.calls);
   }
 
   [[nodiscard]] Table Ranges() const {
@@ -113,12 +113,12 @@ class Tabulator {
         {"Range", "Count", Heading("Time"), Heading("Median"), Heading("95%"), Heading("Longest")}};
     if (!summary_.gpus.empty()) table.headings.push_back(Heading("GPU work"));
     for (const timeline::RangeTotal& range : summary_.ranges) {
-      table.rows.push_back({Label(range.name), IntegerCell(range.count), Time(range.total_ns),
+      table.rows.push_back({Label(range.name), IntegerCell(range.count), TotalTime(range),
                             Time(range.median_ns), Time(range.p95_ns), Time(range.max_ns)});
       if (!summary_.gpus.empty())
         table.rows.back().push_back(range.gpu_ns > 0 ? Time(range.gpu_ns) : Cell());
     }
-    return table;
+    return WithUnfinished(std::move(table), summary_.ranges);
   }
 
   [[nodiscard]] Table Steps() const {
@@ -154,10 +154,10 @@ class Tabulator {
                 {"Waiting in", "For", "Count", Heading("Time"), Heading("Longest"), "Called from"}};
     for (const timeline::WaitTotal& wait : summary_.waits) {
       table.rows.push_back({Label(wait.name), TextCell(wait.is_mutex ? "mutex" : "condition"),
-                            IntegerCell(wait.count), Time(wait.total_ns), Time(wait.max_ns),
+                            IntegerCell(wait.count), TotalTime(wait), Longest(wait),
                             Callers(wait.stack, wait.name)});
     }
-    return table;
+    return WithUnfinished(std::move(table), summary_.waits);
   }
 
   [[nodiscard]] Table Threads() const {
@@ -201,6 +201,30 @@ class Tabulator {
     const auto time_ns = static_cast<double>(time);
     if (std::isnan(time_ns)) return {};
     return unit_ ? NumberCell(time_ns / unit_->nanoseconds) : QuantityCell(DurationText(time_ns));
+  }
+
+  // What is unfinished counts only as far as it was recorded.
+  [[nodiscard]] Cell TotalTime(const timeline::Total& total) const {
+    Cell cell = Time(total.total_ns);
+    cell.is_lower_bound = total.unfinished > 0;
+    return cell;
+  }
+
+  [[nodiscard]] Cell Longest(const timeline::Total& total) const {
+    Cell cell = Time(total.max_ns);
+    cell.is_lower_bound = total.unfinished > 0;
+    return cell;
+  }
+
+  // `totals` has one for each row.
+  static Table WithUnfinished(Table table, const auto& totals) {
+    if (std::ranges::none_of(totals, &timeline::Total::unfinished)) return table;
+    table.headings.emplace_back("Unfinished");
+    for (size_t i = 0; i < totals.size(); ++i) {
+      table.rows[i].push_back(totals[i].unfinished > 0 ? IntegerCell(totals[i].unfinished)
+                                                       : Cell());
+    }
+    return table;
   }
 
   static Cell Share(double part, double whole) {

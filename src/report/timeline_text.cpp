@@ -25,9 +25,11 @@ std::string QuantityText(double value, const std::string& unit) {
 
 std::string StepsText(const timeline::Steps& steps) {
   const timeline::RangeTotal& range = steps.range;
-  return Format("Steps: {} of '{}', median {} ({} a second); the slowest took {}, at {}\n",
-                range.count, Printable(ElideEnd(range.name, 20)), DurationText(range.median_ns),
-                CompactText(1e9 / std::max(range.median_ns, 1.0)), DurationText(range.max_ns),
+  return Format("Steps: {} of '{}'{}, median {} ({} a second); the slowest took {}, at {}\n",
+                range.count, Printable(ElideEnd(range.name, 20)),
+                range.unfinished > 0 ? Format(" ({} unfinished)", range.unfinished) : "",
+                DurationText(range.median_ns), CompactText(1e9 / std::max(range.median_ns, 1.0)),
+                DurationText(range.max_ns),
                 DurationText(static_cast<double>(range.slowest_begin_ns)));
 }
 

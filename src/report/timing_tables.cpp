@@ -20,10 +20,13 @@ Cell TimeCell(double nanoseconds, const Presentation& presentation) {
 Cell SizeCell(double size) { return std::isnan(size) ? Cell() : IntegerCell(size); }
 
 void AddTiming(const Subject& subject, const Presentation& presentation, Row& row) {
+  const Timing& timing = subject.timing;
   row.insert(row.end(),
-             {IntegerCell(subject.timing.count), TimeCell(subject.timing.total_ns, presentation),
-              TimeCell(subject.timing.mean_ns, presentation),
-              TimeCell(subject.timing.median_ns, presentation), NumberCell(subject.percent)});
+             {IntegerCell(timing.count),
+              Estimated(TimeCell(timing.total_ns, presentation), timing.estimate),
+              Estimated(TimeCell(timing.mean_ns, presentation), timing.estimate, false),
+              Estimated(TimeCell(timing.median_ns, presentation), timing.MedianEstimate(), false),
+              Estimated(NumberCell(subject.percent), subject.PercentEstimate(), false)});
 }
 
 void AddTimingHeadings(const Presentation& presentation, Table& table) {
@@ -41,7 +44,8 @@ Table HistogramTable(const Analysis& analysis, const Presentation& presentation)
   for (const HistogramBin& bin : analysis.histogram) {
     table.rows.push_back({QuantityCell(DurationText(bin.from_ns)),
                           QuantityCell(DurationText(bin.to_ns)), IntegerCell(bin.count),
-                          NumberCell(100 * bin.total_ns / analysis.timing.total_ns)});
+                          Estimated(NumberCell(100 * bin.total_ns / analysis.timing.total_ns),
+                                    analysis.timing.estimate, false)});
     const std::string bar((bin.count * kLongestBar + most - 1) / most, '#');
     if (presentation.with_charts) table.rows.back().push_back(TextCell(bar));
   }
@@ -71,9 +75,11 @@ Table RankTable(const Analysis& analysis, const Presentation& presentation) {
               {"Rank", "Count", TimeHeading("Sum", presentation), "Pct above mean"}};
   for (const RankTime& rank :
        std::span(balance.ranks).first(std::min(kRanksListed, balance.ranks.size()))) {
+    const std::optional<Estimate> estimate = EstimateOfTimes(rank.count, rank.gaps);
     table.rows.push_back({IntegerCell(rank.rank), IntegerCell(rank.count),
-                          TimeCell(rank.total_ns, presentation),
-                          ChangeCell(100 * (rank.total_ns / balance.mean_ns - 1))});
+                          Estimated(TimeCell(rank.total_ns, presentation), estimate),
+                          Estimated(ChangeCell(100 * (rank.total_ns / balance.mean_ns - 1)),
+                                    analysis.timing.estimate, false)});
   }
   return table;
 }

@@ -3,10 +3,23 @@
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
+#include "report/estimate_text.hpp"
 #include "report/number_text.hpp"
 #include "report/timeline_tables.hpp"
 
 namespace ridge {
+namespace {
+
+std::string TotalTimeText(const Timing& timing) {
+  if (std::isnan(timing.total_ns)) return "times unknown";
+  const std::string time = DurationText(timing.total_ns);
+  if (timing.estimate && timing.estimate->coverage < 1) {
+    return Format("{} in the {} that have a time", time, ShareText(timing.estimate->coverage));
+  }
+  return MarkedText(time, timing.estimate) + " in all";
+}
+
+}  // namespace
 
 std::string DeviceText(const Device& device) {
   std::vector<std::string> details;
@@ -28,11 +41,8 @@ std::string HeadlineText(const Analysis& analysis) {
       analysis.timing.count == recorded
           ? Count(recorded, "launch")
           : Format("{} of {}", analysis.timing.count, Count(recorded, "launch"));
-  const std::string time = std::isnan(analysis.timing.total_ns)
-                               ? "times unknown"
-                               : DurationText(analysis.timing.total_ns) + " in all";
   return Format("{} on {}: {}, {}, {}", Printable(analysis.name), DeviceText(analysis.device),
-                Count(analysis.kernels.size(), "kernel"), launches, time);
+                Count(analysis.kernels.size(), "kernel"), launches, TotalTimeText(analysis.timing));
 }
 
 std::string VerdictText(const Speedup& speedup) {
@@ -44,10 +54,13 @@ std::string VerdictText(const Speedup& speedup) {
 std::string RankText(const Analysis& analysis) {
   const RankBalance& balance = analysis.rank_balance;
   if (balance.ranks.empty()) return "";
-  return Format("{}; the slowest is rank {} with {}, {:.1f}% above the mean of {}",
-                Count(balance.ranks.size(), "rank"), balance.ranks.front().rank,
-                DurationText(balance.ranks.front().total_ns), balance.ImbalancePercent(),
-                DurationText(balance.mean_ns));
+  const RankTime& slowest = balance.ranks.front();
+  return Format(
+      "{}; the slowest is rank {} with {}, {:.1f}% above the mean of {}",
+      Count(balance.ranks.size(), "rank"), slowest.rank,
+      MarkedText(DurationText(slowest.total_ns), EstimateOfTimes(slowest.count, slowest.gaps)),
+      balance.ImbalancePercent(),
+      MarkedText(DurationText(balance.mean_ns), analysis.timing.estimate));
 }
 
 std::string NoteText(std::string_view message, size_t width) {

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "grafana/source.hpp"
+#include "report/estimate_text.hpp"
 #include "report/memory_chart.hpp"
 #include "report/number_text.hpp"
 #include "report/roofline_text.hpp"
@@ -62,7 +63,7 @@ double PercentOf(const Entry& entry, const MetricValue& value) {
 
 std::string NoteOn(const MetricValue& value) {
   if (value.missing) return MissingText(*value.missing);
-  return value.estimate ? "estimated from " + Count(value.estimate->samples, "sample") : "";
+  return value.estimate ? EstimateText(*value.estimate) : "";
 }
 
 std::string LabelOf(const Entry& entry) {
@@ -93,13 +94,19 @@ std::string AbsenceOf(const TableValues& from) {
 }
 
 Table Loads(const TableValues& from) {
-  Table table{.headings = {"label", "percent"}};
+  Table table{.headings = {"label", "percent", "caption"}};
   for (size_t i = 0; i < from.entries.size(); ++i) {
     const double percent = PercentOf(from.entries[i], from.values[i]);
     if (std::isnan(percent)) continue;
-    table.rows.push_back({TextCell(from.entries[i].label), NumberCell(percent)});
+    // A bar has only its caption to say so with.
+    const std::optional<Estimate>& estimate = from.values[i].estimate;
+    const std::string mark = estimate ? ", estimate" + ShareSuffix(estimate->time_coverage) : "";
+    const std::string& label = from.entries[i].label;
+    table.rows.push_back({TextCell(label), NumberCell(percent), TextCell(label + mark)});
   }
-  if (table.rows.empty()) table.rows.push_back({TextCell(AbsenceOf(from))});
+  if (table.rows.empty()) {
+    table.rows.push_back({TextCell(AbsenceOf(from)), Cell(), TextCell(AbsenceOf(from))});
+  }
   return table;
 }
 
@@ -113,24 +120,26 @@ Table Instances(const TableValues& from) {
       table.rows.push_back({TextCell(std::to_string(entry.instance))});
     }
     if (table.rows.size() == 1) table.headings.push_back(entry.name);
-    table.rows.back().push_back(NumberCell(from.values[i][Statistic::kAvg]));
+    table.rows.back().push_back(
+        Estimated(NumberCell(from.values[i][Statistic::kAvg]), from.values[i].estimate));
   }
   if (std::ranges::all_of(from.values,
                           [](const MetricValue& value) { return value.missing.has_value(); })) {
     table.rows = {{TextCell(AbsenceOf(from))}};
   }
-  return table;
+  return WithEstimateColumn(std::move(table));
 }
 
 // One row, since a Canvas element shows a field's last value.
 Table MemoryChart(const TableValues& from) {
-  const bool has_estimates = std::ranges::any_of(
-      from.values, [](const MetricValue& value) { return value.estimate.has_value(); });
+  std::optional<Estimate> weakest;
+  for (const MetricValue& value : from.values) weakest = Weaker(weakest, value.estimate);
   Table table{.headings = {"note"}};
-  Row& row = table.rows.emplace_back(
-      Row{TextCell(!from.absence.empty() ? from.absence
-                   : has_estimates       ? "Estimated from the launches that counted them."
-                                         : "The table below gives the units.")});
+  Row& row = table.rows.emplace_back(Row{
+      TextCell(!from.absence.empty() ? from.absence
+               : weakest ? Format("~ marks an estimate; each describes at least {} of the time.",
+                                  ShareText(weakest->time_coverage))
+                         : "The table below gives the units.")});
   for (size_t i = 0; i < from.entries.size(); ++i) {
     const Entry& entry = from.entries[i];
     const std::string field = grafana::ChartFieldName(entry);
@@ -198,7 +207,9 @@ Table Marks(const Report& report) {
   return table;
 }
 
-Table Points(const Report& report) { return RooflinePointTable(report.workloads.back()); }
+Table Points(const Report& report) {
+  return WithEstimateColumn(RooflinePointTable(report.workloads.back()));
+}
 Table Ceilings(const Report& report) { return CeilingTable(*report.workloads.back().roofline); }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "grafana/source.hpp"
+#include "report/estimate_text.hpp"
 #include "report/findings_text.hpp"
 #include "report/number_text.hpp"
 #include "report/timing_tables.hpp"
@@ -53,7 +54,7 @@ Table KernelRows(const Report& report) {
 std::vector<std::string> StatusLines(const Report& report, const Query& query) {
   const Analysis& current = report.workloads.back();
   std::vector<std::string> lines{HeadlineText(current), VendorMismatch(query, current.device),
-                                 RankText(current)};
+                                 RankText(current), EstimateLegend(current)};
   if (current.kernels.size() > 1) {
     lines.emplace_back("Metrics cover these kernels together; pick one under Kernels for its own.");
   }
@@ -98,18 +99,19 @@ Table TopKernels(const Report& report) {
     row->insert(row->end(), {TextCell(Name(kernel.bottleneck.limit)), TextCell(kernel.name)});
     ++row;
   }
-  return table;
+  return WithEstimateColumn(std::move(table));
 }
 
 Table TopDispatches(const Report& report) {
   const Analysis& analysis = report.workloads.back();
-  return DispatchTable(analysis, analysis.top_dispatches, {});
+  return WithEstimateColumn(DispatchTable(analysis, analysis.top_dispatches, {}));
 }
 
 Table Dispatches(const Report& report) {
   const Analysis& analysis = report.workloads.back();
   const size_t count = std::min(analysis.dispatches.size(), grafana::kMostDispatches);
-  return DispatchTable(analysis, std::span(analysis.dispatches).first(count), {});
+  return WithEstimateColumn(
+      DispatchTable(analysis, std::span(analysis.dispatches).first(count), {}));
 }
 
 Table Histogram(const Report& report) {

@@ -11,7 +11,7 @@ namespace ridge::timeline {
 namespace {
 
 bool HasTimes(const Dispatch& dispatch) {
-  return dispatch.start_ns >= 0 && dispatch.end_ns > 0 && dispatch.end_ns >= dispatch.start_ns;
+  return dispatch.start_ns >= 0 && dispatch.end_ns > 0 && dispatch.ShownEndNs() > dispatch.start_ns;
 }
 
 class DispatchTimeline : public Timeline {
@@ -36,14 +36,16 @@ class DispatchTimeline : public Timeline {
     std::vector<Event> batch;
     for (size_t i = 0; i < workload_->dispatches.size(); ++i) {
       const Dispatch& dispatch = workload_->dispatches[i];
-      if (!HasTimes(dispatch) || !window.Meets(dispatch.start_ns, dispatch.end_ns)) continue;
+      const int64_t end_ns = dispatch.ShownEndNs();
+      if (!HasTimes(dispatch) || !window.Meets(dispatch.start_ns, end_ns)) continue;
       batch.push_back({.begin_ns = dispatch.start_ns,
-                       .duration_ns = dispatch.end_ns - dispatch.start_ns,
+                       .duration_ns = end_ns - dispatch.start_ns,
                        .value = static_cast<double>(i),
                        .track = queues_.at({dispatch.rank, dispatch.process, dispatch.gpu_id}),
                        .name = names_[dispatch.kernel],
                        .stack = stacks_[dispatch.ranges],
-                       .kind = EventKind::kKernel});
+                       .kind = EventKind::kKernel,
+                       .flags = dispatch.duration_from_class ? kEstimated : uint8_t{0}});
       if (batch.size() < kBatch) continue;
       sink(batch);
       batch.clear();
@@ -59,9 +61,9 @@ class DispatchTimeline : public Timeline {
         ++untimed;
         continue;
       }
-      if (queues_.empty()) facts_.span = {dispatch.start_ns, dispatch.end_ns};
+      if (queues_.empty()) facts_.span = {dispatch.start_ns, dispatch.start_ns};
       facts_.span = {std::min(facts_.span.begin_ns, dispatch.start_ns),
-                     std::max(facts_.span.end_ns, dispatch.end_ns)};
+                     std::max(facts_.span.end_ns, dispatch.ShownEndNs())};
       const auto [queue, is_new] =
           queues_.try_emplace({dispatch.rank, dispatch.process, dispatch.gpu_id});
       if (!is_new) continue;
@@ -72,8 +74,9 @@ class DispatchTimeline : public Timeline {
                             .name = "kernels"});
     }
     if (untimed == 0) return;
-    tables_.AddNote({"untimed_dispatches", Format("The timeline leaves out {} with no timestamps.",
-                                                  Count(untimed, "dispatch"))});
+    tables_.AddNote(
+        {"untimed_dispatches", Format("The timeline leaves out {} with no timestamps or no length.",
+                                      Count(untimed, "dispatch"))});
   }
 
   std::shared_ptr<const Workload> workload_;

@@ -38,7 +38,10 @@ void RangeTimes::AddRange(const Event& range, uint32_t process, bool is_on_gpu) 
   sum.extent = {std::min(sum.extent.begin_ns, range.begin_ns),
                 std::max(sum.extent.end_ns, range.End())};
   sum.total_ns += static_cast<double>(range.duration_ns);
-  if (range.flags & kUnfinished) return;
+  if (range.flags & kUnfinished) {
+    sum.unfinished_ns += static_cast<double>(range.duration_ns);
+    return;
+  }
   ++sum.whole_count;
   sum.durations.Add(static_cast<double>(std::max<int64_t>(range.duration_ns, 1)));
   sum.min_ns = std::min(sum.min_ns, range.duration_ns);
@@ -65,6 +68,7 @@ void RangeTimes::Sum::Absorb(const Sum& other) {
   count += other.count;
   whole_count += other.whole_count;
   total_ns += other.total_ns;
+  unfinished_ns += other.unfinished_ns;
   gpu_ns += other.gpu_ns;
   min_ns = std::min(min_ns, other.min_ns);
   if (other.max_ns > max_ns) slowest_begin_ns = other.slowest_begin_ns;
@@ -74,10 +78,12 @@ void RangeTimes::Sum::Absorb(const Sum& other) {
 }
 
 RangeTotal RangeTimes::Sum::ToTotal(std::string name, int64_t origin_ns) const {
-  if (whole_count == 0) return {{std::move(name), count, total_ns, NAN}, gpu_ns, NAN, NAN, NAN};
+  Total total{std::move(name), count, total_ns, NAN, count - whole_count, unfinished_ns};
+  if (whole_count == 0) return {std::move(total), gpu_ns, NAN, NAN, NAN};
   const auto shortest = static_cast<double>(min_ns);
   const auto longest = static_cast<double>(max_ns);
-  return {{std::move(name), count, total_ns, longest},
+  total.max_ns = longest;
+  return {std::move(total),
           gpu_ns,
           shortest,
           std::clamp(durations.Quantile(0.5), shortest, longest),

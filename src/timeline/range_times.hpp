@@ -23,6 +23,7 @@ class RangeTimes {
     uint64_t count = 0;
     uint64_t whole_count = 0;
     double total_ns = 0;
+    double unfinished_ns = 0;
     double gpu_ns = 0;
     int64_t min_ns = std::numeric_limits<int64_t>::max();
     int64_t max_ns = -1;

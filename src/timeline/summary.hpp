@@ -66,6 +66,9 @@ struct Total {
   uint64_t count = 0;
   double total_ns = 0;
   double max_ns = 0;
+  // Those of them that never ended or that recording cut off, and their part of the total.
+  uint64_t unfinished = 0;
+  double unfinished_ns = 0;
 };
 
 struct CopyTotal : Total {

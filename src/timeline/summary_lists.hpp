@@ -19,6 +19,9 @@ inline void AddTo(Total& total, const Event& event) {
   ++total.count;
   total.total_ns += static_cast<double>(event.duration_ns);
   total.max_ns = std::max(total.max_ns, static_cast<double>(event.duration_ns));
+  if (!(event.flags & kUnfinished)) return;
+  ++total.unfinished;
+  total.unfinished_ns += static_cast<double>(event.duration_ns);
 }
 
 }  // namespace ridge::timeline

@@ -20,6 +20,7 @@ using record::EventKind;
 using record::IsApiCall;
 using record::IsGpuWork;
 using record::IsSlice;
+using record::kEstimated;
 using record::kGraphNode;
 using record::kPageable;
 using record::kPreempted;

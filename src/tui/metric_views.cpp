@@ -183,6 +183,7 @@ void ShowRoofline(const Report& report, Page& page) {
                               std::clamp(rows - kLegendLines, kSmallest.rows, kLargest.rows)));
   }
   page.AddTable(RooflinePointTable(analysis));
+  for (const std::string& line : RooflineBoundsText(analysis)) page.AddParagraph(line);
   page.AddTable(CeilingTable(*analysis.roofline));
   AddMetricTables(report, kRooflineBlock, page);
 }

@@ -57,8 +57,7 @@ void RoundLargeNumbers(Table& table) {
     for (Cell& cell : row) {
       const auto* number = std::get_if<double>(&cell.value);
       if (!number || !(std::abs(*number) >= kLarge)) continue;
-      cell.value = Format("{}{}{}", cell.is_estimate ? "~" : "",
-                          cell.is_signed && *number > 0 ? "+" : "", CompactText(*number));
+      cell.value = Format("{}{}", cell.is_signed && *number > 0 ? "+" : "", CompactText(*number));
       cell.aligns_right = true;
     }
   }

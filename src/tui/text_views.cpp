@@ -4,6 +4,7 @@
 
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
+#include "report/estimate_text.hpp"
 #include "report/explanation_text.hpp"
 #include "report/findings_text.hpp"
 #include "report/number_text.hpp"
@@ -23,11 +24,12 @@ void AddKernelHeading(const KernelAnalysis& kernel, Page& page) {
   page.AddParagraph(ElideMiddle(kernel.name, kNameLines * (page.Room().columns - 10)),
                     Style::kBold);
   const Timing& timing = kernel.timing;
-  page.AddParagraph(std::isnan(timing.total_ns)
-                        ? Count(timing.count, "launch") + ", times unknown"
-                        : Format("{}, median {}, {:.1f}% of the time",
-                                 Count(timing.count, "launch"), DurationText(timing.median_ns),
-                                 kernel.percent));
+  page.AddParagraph(
+      std::isnan(timing.total_ns)
+          ? Count(timing.count, "launch") + ", times unknown"
+          : Format("{}, median {}, {} of the time", Count(timing.count, "launch"),
+                   MarkedText(DurationText(timing.median_ns), timing.MedianEstimate()),
+                   MarkedText(Format("{:.1f}%", kernel.percent), kernel.PercentEstimate())));
 }
 
 void AddFindings(const Analysis& analysis, Page& page) {
@@ -131,7 +133,9 @@ void ShowHelp(Page& page) {
   for (const auto& [keys, action] : kKeys) table.rows.push_back({TextCell(keys), TextCell(action)});
   page.AddTable(std::move(table));
   page.AddGap();
-  page.AddParagraph("Yellow is above 50% of the peak, bold red above 90%. ~ marks an estimate.");
+  page.AddParagraph(
+      "Yellow is above 50% of the peak, bold red above 90%. ~ marks an estimate, and (N%) after it "
+      "the share of the time that it describes.");
 }
 
 }  // namespace ridge::tui

@@ -135,7 +135,10 @@ void Complete(Workload& merged, const Workload& profile, const std::vector<Dispa
   for (size_t i = 0; i < match.size(); ++i) {
     const Dispatch& theirs = profile.dispatches[i];
     Dispatch& ours = merged.dispatches[match[i]];
-    if (std::isnan(ours.duration_ns)) ours.duration_ns = theirs.duration_ns;
+    if (std::isnan(ours.duration_ns)) {
+      ours.duration_ns = theirs.duration_ns;
+      ours.duration_from_class = theirs.duration_from_class;
+    }
     if (ours.ranges == 0 && theirs.ranges != 0) ours.ranges = theirs.ranges + stack_offset;
   }
   for (Device& device : merged.devices) {

@@ -55,6 +55,18 @@ struct Dispatch {
   int32_t process = 0;  // Tells the processes of one rank apart; from 0.
   // Counting disturbed this launch, so `duration_ns` comes from undisturbed ones of its class.
   bool duration_from_class = false;
+
+  // Where views end it: `duration_ns` after its start, if its timestamps do not give its length.
+  [[nodiscard]] int64_t ShownEndNs() const;
+};
+
+// Among some launches, those whose time was not measured.
+struct TimeGaps {
+  size_t borrowed = 0;  // They have that of their class.
+  size_t untimed = 0;   // They have none, and sums leave them out.
+
+  void Add(const Dispatch& dispatch);
+  void operator+=(const TimeGaps& other);
 };
 
 // One counter as one pass read it: a value, or kUnknown, for each of the pass's dispatches.
@@ -109,6 +121,7 @@ struct RankTime {
   int rank = 0;
   size_t count = 0;
   double total_ns = 0;
+  TimeGaps gaps;
 };
 
 // What is left of the launches in a workload that has one dispatch for each kernel, holding the
@@ -117,8 +130,16 @@ struct JobTotals {
   struct KernelLaunches {
     size_t count = 0;
     double median_ns = kUnknown;  // Within 0.5%.
+    TimeGaps gaps;
+  };
+  // What a kernel's total of one counter rests on.
+  struct Basis {
+    size_t samples = 0;   // The launches that counted it.
+    size_t launches = 0;  // Those in their classes, and the time of these.
+    double time_ns = 0;
   };
   std::vector<KernelLaunches> kernels;
+  std::vector<std::vector<Basis>> bases;  // For each column of the one pass, and each kernel.
   std::vector<RankTime> ranks;
 };
 

@@ -33,6 +33,10 @@ void ExpectKnownAnswers(const Analysis& analysis) {
   EXPECT_NEAR(top.timing.median_ns, 2000, 10);
   EXPECT_DOUBLE_EQ(top.percent, 200.0 / 3);
   EXPECT_DOUBLE_EQ(top.bottleneck.memory.percent, 25);
+  // One of each rank's five launches counted that.
+  ASSERT_TRUE(top.bottleneck.memory.estimate);
+  EXPECT_EQ(top.bottleneck.memory.estimate->samples, 10);
+  EXPECT_EQ(top.bottleneck.memory.estimate->coverage, 1);
   EXPECT_EQ(analysis.timing.count, 100);
   EXPECT_EQ(analysis.rank_balance.ranks.at(0).rank, 9);
   EXPECT_DOUBLE_EQ(analysis.rank_balance.ImbalancePercent(), 100 * (2 / 1.1 - 1));
@@ -63,6 +67,23 @@ TEST(JobTotals, ThatLackACounterAreNotUsed) {
   const test::TempFolder folder;
   kJob.Write(folder.Path(), [](std::string_view counter) { return counter.starts_with("sm__"); });
   ExpectKnownAnswers(Summarize(folder.Path(), true));
+}
+
+// The last rank ran each kernel once, for twice as long, and so never counted the second pass.
+TEST(JobTotals, SayWhatShareTheyRestOn) {
+  const test::TempFolder job;
+  const test::TempFolder brief;
+  kJob.Write(job.Path(), Every);
+  test::SyntheticJob{.ranks = 10, .steps = 1}.Write(brief.Path(), Every);
+  fs::remove_all(job.Path() / "rank-9");
+  fs::rename(brief.Path() / "rank-9", job.Path() / "rank-9");
+  for (const bool from_totals : {false, true}) {
+    const Estimate estimate =
+        Summarize(job.Path(), from_totals).kernels.at(0).bottleneck.compute.estimate.value();
+    EXPECT_EQ(estimate.samples, 9);
+    EXPECT_DOUBLE_EQ(estimate.coverage, 45.0 / 46);
+    EXPECT_DOUBLE_EQ(estimate.time_coverage, 45.0 / 47);
+  }
 }
 
 TEST(QuantileSketch, IsWithinHalfAPercent) {

@@ -96,7 +96,7 @@ TEST(Extending, TheTomlOfThePageAddsAMetricAFindingAndAChip) {
   // 9,175,040 instructions in 131,072 warps.
   EXPECT_THAT(
       RunRidge({"analyze", "-p", Example("tutorial-1"), "--findings", "--config-dir", config}).out,
-      HasSubstr("Warps end soon after they start (Instructions per Warp 70)"));
+      HasSubstr("Warps end soon after they start (Instructions per Warp ~70)"));
   // 256 registers leave room for four waves of 64.
   const std::string code = folder.Write("k.s", "v_mov_b32 v63, 0\ns_endpgm\n");
   EXPECT_THAT(RunRidge({"isa", code, "--arch", "gfx900", "--config-dir", config}).out,

@@ -51,13 +51,13 @@ TEST_F(TerminalUi, ShowsEveryViewOfAKernelAt80By24) {
                     ContainsRegex("1 triad +29%"), HasSubstr("89% DRAM")));
   // The share is of the whole workload's time, as in the summary, though one kernel is shown.
   EXPECT_THAT(
-      tmux.Press({"End"}, "200 launches, median 88.1 us, 27.3% of the time"),
+      tmux.Press({"End"}, "200 launches, median 88.1 us, ~27.3% of the time"),
       AllOf(HasSubstr("1.9x to 3.7x faster, about 17%"), HasSubstr("[lds.bank_conflicts]")));
   EXPECT_THAT(tmux.Press({"2"}, "2.1 System Speed-of-Light"),
               AllOf(ContainsRegex("Memory Throughput +~81.98"), Not(HasSubstr("more >"))));
   EXPECT_THAT(tmux.Press({"3"}, "Shared memory"),
-              AllOf(HasSubstr("conflicts  92%"), Not(HasSubstr("more >"))));
-  EXPECT_THAT(tmux.Press({"NPage"}, "┌ DRAM"), HasSubstr("busy 32%"));
+              AllOf(HasSubstr("conflicts ~92%"), Not(HasSubstr("more >"))));
+  EXPECT_THAT(tmux.Press({"NPage"}, "┌ DRAM"), ContainsRegex("busy +~32%"));
   EXPECT_THAT(tmux.Press({"4"}, "operations per byte"), HasSubstr("● DRAM 4.71 TB/s"));
   EXPECT_THAT(tmux.Press({"?"}, "Show the next workload"), HasSubstr("Quit"));
 }
@@ -187,8 +187,8 @@ TEST_F(TerminalUi, ColoursLoadsUnlessAskedNotTo) {
     const Tmux tmux({"-p", Example("tour")}, is_wanted ? "" : "export NO_COLOR=1");
     tmux.Await("q quit");
     const std::string screen = tmux.Run({"capture-pane", "-p", "-e"});
-    EXPECT_EQ(screen.find("31m 93% FP32") != std::string::npos, is_wanted);
-    EXPECT_EQ(screen.find("33m 89% DRAM") != std::string::npos, is_wanted);
+    EXPECT_EQ(screen.find("31m~93% FP32") != std::string::npos, is_wanted);
+    EXPECT_EQ(screen.find("33m~89% DRAM") != std::string::npos, is_wanted);
   }
 }
 

@@ -1,5 +1,5 @@
 // Numbers for people to read.
-import type { Missing, Unknown } from "./model";
+import type { Estimate, Missing, Unknown } from "./model";
 
 const formats = new Map<number, Intl.NumberFormat>();
 
@@ -68,6 +68,29 @@ export const signed = (text: string, value: number) => (value > 0 ? `+${text}` :
 export function count(number: number, noun: string): string {
   const plural = noun.endsWith("ch") ? "es" : "s";
   return `${fixed(number, 0)} ${noun}${number === 1 ? "" : plural}`;
+}
+
+/** Only all is 100%, and only nothing 0%. */
+export function share(part: number): string {
+  if (part > 0 && part < 0.01) return "<1%";
+  return `${fixed(100 * (part < 1 ? Math.min(part, 0.99) : part), 0)}%`;
+}
+
+/** What follows an estimate that describes only a part of the time. */
+export const shareSuffix = (estimate?: Estimate) =>
+  estimate && estimate.time_coverage < 1 ? ` (${share(estimate.time_coverage)})` : "";
+
+/** "12 µs" if it was measured, and otherwise "≈12 µs" or "≈12 µs (38%)". */
+export const marked = (text: string, estimate?: Estimate) =>
+  estimate ? `≈${text}${shareSuffix(estimate)}` : text;
+
+export function estimateText({ samples, spread, coverage, time_coverage }: Estimate): string {
+  return [
+    `estimated from ${count(samples, "sample")}`,
+    spread === null ? "" : `, spread ${percent(100 * spread)}`,
+    `, describing ${share(coverage)} of the launches`,
+    coverage < 1 ? ` and ${share(time_coverage)} of the time` : "",
+  ].join("");
 }
 
 export const words = (name: string) => name.replaceAll("_", " ");

@@ -13,8 +13,10 @@ export type Statistic =
 
 export interface Estimate {
   samples: number;
-  spread: number;
+  spread: Unknown;
+  /** The share of the launches that it describes, and of their time. */
   coverage: number;
+  time_coverage: number;
 }
 
 /** A number for each statistic of its table, or the reason why there are none. */
@@ -77,6 +79,8 @@ export interface Subject {
   min_ns: Unknown;
   max_ns: Unknown;
   percent: Unknown;
+  /** Of the times, if some launches have none of their own. */
+  estimate?: Estimate;
   /** Only the top kernels have one. */
   bottleneck?: Bottleneck;
 }
@@ -134,7 +138,7 @@ export interface Bin {
 export interface PlainTable {
   title: string;
   headings: string[];
-  rows: Unknown<string | number>[][];
+  rows: Unknown<string | number | { at_least: number }>[][];
 }
 
 export interface Overview extends Subject {
@@ -149,8 +153,9 @@ export interface Overview extends Subject {
   findings?: Finding[];
   top_dispatches: Dispatches;
   histogram: Bin[];
-  ranks?: { times: { rank: number; count: number; total_ns: number }[] };
+  ranks?: { times: { rank: number; count: number; total_ns: number; estimate?: Estimate }[] };
   rank_text: string;
+  estimate_legend: string;
   system_info: { name: string; value: string }[];
   notes: string[];
 }
@@ -207,6 +212,7 @@ export interface RooflinePlace {
   rate: Unknown;
   /** For each level. */
   intensities: Unknown[];
+  estimate?: Estimate;
 }
 
 export interface RooflinePoint extends RooflinePlace {

@@ -104,9 +104,9 @@ test("loads are marked as well as coloured, and a click explains one", async ({
   await open("file", "tour");
   const [fma, triad] = await rowsOf(card(page, "Top kernels"));
   expect([fma?.Compute, triad?.Memory, triad?.Compute]).toEqual([
-    "93%▲▲FP32",
-    "89%▲DRAM",
-    "7%issue",
+    "≈93%▲▲FP32",
+    "≈89%▲DRAM",
+    "≈7%issue",
   ]);
   await page.getByRole("button", { name: "89%" }).click();
   await expect(page.getByRole("complementary")).toContainText(
@@ -122,7 +122,7 @@ test("the roofline's switches choose its roofs and points", async ({ page, folde
   const roofline = card(page, "Roofline");
   const chart = roofline.locator("svg");
   await expect(chart).toContainText(/DRAM 4\.\d+ TB\/s.*Vector FP32.*fma_loop \(FP32\)/);
-  expect(first(await rowsOf(roofline)).Performance).toBe("60.9 TFLOP/s");
+  expect(first(await rowsOf(roofline)).Performance).toBe("≈60.9 TFLOP/s");
   await roofline.getByRole("button", { name: "DRAM", exact: true }).click();
   await expect(chart).not.toContainText("DRAM");
   await roofline.getByRole("button", { name: "BF16", exact: true }).click();

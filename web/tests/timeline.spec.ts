@@ -24,7 +24,7 @@ for (const way of WAYS) {
     await page.keyboard.press("f");
     await expect.poll(() => spanOf(page).length).toBeGreaterThan(0);
     await settled(page);
-    expect(await download(card(page, "Timeline"), "SVG")).toContain(">triad<");
+    expect(await download(card(page, "Timeline"), "SVG")).toContain(">≈triad<");
 
     // The launch fills a third of the view, at the start of the run. Below the tracks is nothing.
     const canvas = page.getByRole("application");

@@ -60,6 +60,10 @@ class WindowWriter {
   void WriteLabels() {
     json_.Key("names").Array(labels_, [&](uint64_t one) { json_.Value(ShownName(index_, one)); });
     json_.Key("kinds").Array(labels_, [&](uint64_t one) { json_.Value(KindNameOf(one)); });
+    const auto is_measured = [](uint64_t one) { return IndexedTimeline::DoubtOf(one).empty(); };
+    if (std::ranges::all_of(labels_, is_measured)) return;
+    json_.Key("doubts").Array(labels_,
+                              [&](uint64_t one) { json_.Value(IndexedTimeline::DoubtOf(one)); });
   }
 
   [[nodiscard]] const WindowContents& Contents() const { return contents_; }
@@ -114,6 +118,8 @@ void WriteSlice(const IndexedTimeline& index, const Slice& slice, JsonWriter& js
   json.Member("kind", KindNameOf(slice.label));
   json.Member("start_ns", slice.begin_ns);
   json.Member("duration_ns", slice.busy_ns);
+  const std::string_view doubt = IndexedTimeline::DoubtOf(slice.label);
+  if (!doubt.empty()) json.Member("doubt", doubt);
 }
 
 // The index keeps what drawing needs; the rest is in the timeline.

@@ -1,5 +1,6 @@
 #include "export/index/indexed_timeline.hpp"
 
+#include <array>
 #include <cmath>
 
 #include "export/trace/description.hpp"
@@ -13,6 +14,8 @@ using timeline::EventKind;
 
 constexpr int kKindBits = 4;
 static_assert(static_cast<int>(record::kLastEventKind) < 1 << kKindBits);
+constexpr int kDoubtBits = 2;
+constexpr std::array<std::string_view, 3> kDoubts{"", "estimated", "unfinished"};
 
 struct GrowingTrack {
   IndexedTrack track;
@@ -90,11 +93,18 @@ IndexedTimeline::IndexedTimeline(std::shared_ptr<const timeline::Timeline> index
 // A sample is named after the function that it found.
 uint64_t IndexedTimeline::LabelOf(const timeline::Tables& tables, const Event& event) {
   const uint64_t name = event.name != 0 ? event.name : tables.Stacks()[event.stack].name;
-  return name << kKindBits | static_cast<uint64_t>(event.kind);
+  const uint64_t doubt = event.flags & timeline::kUnfinished  ? 2
+                         : event.flags & timeline::kEstimated ? 1
+                                                              : 0;
+  return (name << kDoubtBits | doubt) << kKindBits | static_cast<uint64_t>(event.kind);
 }
 
 const std::string& IndexedTimeline::NameOf(uint64_t label) const {
-  return source->GetTables().Names()[label >> kKindBits];
+  return source->GetTables().Names()[label >> (kKindBits + kDoubtBits)];
+}
+
+std::string_view IndexedTimeline::DoubtOf(uint64_t label) {
+  return kDoubts[(label >> kKindBits) % (1 << kDoubtBits)];
 }
 
 EventKind IndexedTimeline::KindOf(uint64_t label) {

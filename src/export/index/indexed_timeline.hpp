@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <vector>
 
@@ -34,6 +35,8 @@ struct IndexedTimeline {
   static uint64_t LabelOf(const timeline::Tables& tables, const timeline::Event& event);
   [[nodiscard]] const std::string& NameOf(uint64_t label) const;
   static timeline::EventKind KindOf(uint64_t label);
+  // Why its length is no measurement: "estimated", "unfinished" or empty.
+  static std::string_view DoubtOf(uint64_t label);
 
   std::shared_ptr<const timeline::Timeline> source;
   std::vector<IndexedTrack> tracks;  // Those that have events, in the order to show them in.

@@ -88,6 +88,7 @@ void AddCommonArguments(const timeline::Tables& tables, const Event& event, bool
   for (const auto& [name, flag] : {std::pair("pageable", timeline::kPageable),
                                    {"graph_node", timeline::kGraphNode},
                                    {"unfinished", timeline::kUnfinished},
+                                   {"duration_is_estimate", timeline::kEstimated},
                                    {"preempted", timeline::kPreempted}}) {
     if (event.flags & flag) arguments.push_back({name, int64_t{1}});
   }

@@ -60,9 +60,9 @@ void KernelDetails::AddKernelMeans(const Catalog& catalog, const std::set<int32_
   for (const KernelAnalysis& kernel : analysis.kernels) launches.emplace_back(kernel.dispatches);
   query.Run(launches);
   for (size_t set = 0; set < launches.size(); ++set) {
-    std::vector<double> means;
+    std::vector<Mean> means;
     for (size_t i = 0; i < metrics_.size(); ++i) {
-      means.push_back(query.Result(i, set)[Statistic::kAvg]);
+      means.push_back({query.Result(i, set)[Statistic::kAvg], query.Result(i, set).estimate});
     }
     const std::string& name = workload_->kernels[analysis.kernels[set].kernel].name;
     for (const int32_t gpu : gpus) means_[{gpu, name}] = means;
@@ -72,7 +72,8 @@ void KernelDetails::AddKernelMeans(const Catalog& catalog, const std::set<int32_
 std::optional<DispatchIndex> KernelDetails::DispatchOf(const timeline::Event& kernel) const {
   const std::vector<Dispatch>& dispatches = workload_->dispatches;
   const auto is_it = [&](DispatchIndex i) {
-    return dispatches[i].start_ns == kernel.begin_ns && dispatches[i].end_ns == kernel.End() &&
+    return dispatches[i].start_ns == kernel.begin_ns &&
+           (dispatches[i].ShownEndNs() == kernel.End() || dispatches[i].end_ns == kernel.End()) &&
            dispatches[i].gpu_id == tables_.Tracks()[kernel.track].gpu;
   };
   // A timeline that was made of the dispatches says which one it is.
@@ -100,13 +101,16 @@ void KernelDetails::Describe(const timeline::Event& kernel, Arguments& arguments
   }
   const auto means =
       means_.find({tables_.Tracks()[kernel.track].gpu, tables_.Names()[kernel.name]});
+  std::optional<Estimate> weakest;
   for (size_t i = 0; i < metrics_.size(); ++i) {
     if (index && std::isfinite(metrics_[i].values[*index])) {
       arguments.push_back({metrics_[i].heading, metrics_[i].values[*index]});
-    } else if (means != means_.end() && std::isfinite(means->second[i])) {
-      arguments.push_back({mean_headings_[i], means->second[i]});
+    } else if (means != means_.end() && std::isfinite(means->second[i].value)) {
+      arguments.push_back({mean_headings_[i], means->second[i].value});
+      weakest = Weaker(weakest, means->second[i].estimate);
     }
   }
+  if (weakest) arguments.push_back({"estimated_means_time_coverage", weakest->time_coverage});
 }
 
 }  // namespace ridge

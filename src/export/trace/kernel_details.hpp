@@ -10,6 +10,7 @@
 
 #include "export/metric_columns.hpp"
 #include "export/trace/description.hpp"
+#include "metrics/estimate.hpp"
 #include "workload/selection.hpp"
 
 namespace ridge {
@@ -27,6 +28,11 @@ class KernelDetails {
   void Describe(const timeline::Event& kernel, Arguments& arguments) const;
 
  private:
+  struct Mean {
+    double value = 0;
+    std::optional<Estimate> estimate;
+  };
+
   void AddKernelMeans(const Catalog& catalog, const std::set<int32_t>& gpus,
                       Normalization normalization);
   [[nodiscard]] std::optional<DispatchIndex> DispatchOf(const timeline::Event& kernel) const;
@@ -38,7 +44,7 @@ class KernelDetails {
   std::vector<MetricColumn> metrics_;
   std::vector<std::string> mean_headings_;
   // By GPU and the kernel's name. GPUs of one kind have the same.
-  std::map<std::pair<int32_t, std::string_view>, std::vector<double>> means_;
+  std::map<std::pair<int32_t, std::string_view>, std::vector<Mean>> means_;
 };
 
 }  // namespace ridge

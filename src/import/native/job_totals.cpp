@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <set>
 #include <unordered_map>
 
@@ -13,6 +14,11 @@
 
 namespace ridge::native {
 namespace {
+
+TimeGaps GapsOf(const record::KernelTotals& kernel) {
+  const uint64_t timed = std::reduce(kernel.bin_counts.begin(), kernel.bin_counts.end());
+  return {kernel.borrowed_times, kernel.launches - std::min(timed, kernel.launches)};
+}
 
 // The totals of any number of ranks.
 class Sum {
@@ -35,6 +41,7 @@ class Sum {
     for (const record::KernelTotals& kernel : rank.kernels) {
       time.count += kernel.launches;
       time.total_ns += kernel.total_ns;
+      time.gaps += GapsOf(kernel);
       AddKernel(kernel, columns);
     }
   }
@@ -45,16 +52,23 @@ class Sum {
     JobTotals& totals = workload.totals.emplace(JobTotals{.ranks = ranks_});
     Pass& pass = workload.passes.emplace_back(Pass{.name = "the ranks' totals"});
     for (const auto& [name, column] : counters_) pass.counters.push_back({name});
+    totals.bases.resize(pass.counters.size());
     for (const KernelSum& kernel : kernels_) {
       if (kernel.launches == 0) continue;
       const auto index = static_cast<KernelIndex>(workload.kernels.size());
       workload.kernels.push_back({kernel.name});
       workload.dispatches.push_back(
           {.duration_ns = kernel.total_ns > 0 ? kernel.total_ns : kUnknown, .kernel = index});
-      totals.kernels.push_back({kernel.launches, kernel.durations.Quantile(0.5)});
+      totals.kernels.push_back({kernel.launches, kernel.durations.Quantile(0.5), kernel.gaps});
       pass.dispatches.push_back(index);
-      for (CounterColumn& column : pass.counters)
-        column.values.push_back(ValueOf(kernel, column.name));
+      for (size_t i = 0; i < pass.counters.size(); ++i) {
+        CounterColumn& column = pass.counters[i];
+        const size_t place = counters_.at(column.name);
+        const CounterSum sum =
+            place < kernel.counters.size() ? kernel.counters[place] : CounterSum();
+        column.values.push_back(ValueOf(sum, column.name, kernel.total_ns));
+        totals.bases[i].push_back(sum.basis);
+      }
     }
     for (const auto& [code, note] : notes_) {
       const std::string others = note.ranks > 1 ? Format(" and {} more", note.ranks - 1) : "";
@@ -67,13 +81,14 @@ class Sum {
  private:
   struct CounterSum {
     double sum = 0;
-    double covered_ns = 0;
+    JobTotals::Basis basis;
   };
   struct KernelSum {
     std::string name;
     size_t launches = 0;
     double total_ns = 0;
     QuantileSketch durations;
+    TimeGaps gaps;
     std::vector<CounterSum> counters;
   };
   struct NoteCount {
@@ -88,23 +103,24 @@ class Sum {
     KernelSum& kernel = kernels_[entry->second];
     kernel.launches += added.launches;
     kernel.total_ns += added.total_ns;
+    kernel.gaps += GapsOf(added);
     for (size_t i = 0; i < added.bins.size(); ++i) {
       kernel.durations.AddBin(added.bins[i], added.bin_counts[i]);
     }
     kernel.counters.resize(counters_.size());
     for (size_t i = 0; i < columns.size(); ++i) {
-      kernel.counters[columns[i]].sum += added.sums[i];
-      kernel.counters[columns[i]].covered_ns += added.covered_ns[i];
+      auto& [sum, basis] = kernel.counters[columns[i]];
+      sum += added.sums[i];
+      basis.samples += added.samples[i];
+      basis.launches += added.covered_launches[i];
+      basis.time_ns += added.covered_ns[i];
     }
   }
 
   // A count is scaled from the time that it covers to all of the kernel's, which keeps rates right.
-  [[nodiscard]] double ValueOf(const KernelSum& kernel, const std::string& counter) const {
-    const size_t column = counters_.at(counter);
-    if (column >= kernel.counters.size() || kernel.counters[column].covered_ns == 0)
-      return kUnknown;
-    const auto [sum, covered_ns] = kernel.counters[column];
-    return sum / covered_ns * (IsRatioCounter(counter) ? 1 : kernel.total_ns);
+  static double ValueOf(const CounterSum& counter, const std::string& name, double total_ns) {
+    if (counter.basis.time_ns == 0) return kUnknown;
+    return counter.sum / counter.basis.time_ns * (IsRatioCounter(name) ? 1 : total_ns);
   }
 
   std::map<std::pair<std::string, std::string>, record::Device> devices_;

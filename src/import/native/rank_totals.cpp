@@ -36,6 +36,7 @@ std::vector<ClassTotals> AddTimes(const Workload& rank, record::RankTotals& tota
   for (const Kernel& kernel : rank.kernels) totals.kernels.push_back({kernel.name});
   for (const Dispatch& dispatch : rank.dispatches) {
     ++totals.kernels[dispatch.kernel].launches;
+    totals.kernels[dispatch.kernel].borrowed_times += dispatch.duration_from_class;
     if (std::isnan(dispatch.duration_ns)) continue;
     totals.kernels[dispatch.kernel].total_ns += dispatch.duration_ns;
     sketches[dispatch.kernel].Add(dispatch.duration_ns);
@@ -57,13 +58,18 @@ void AddCounter(const std::string& name, const std::vector<Sample>& samples,
   for (record::KernelTotals& kernel : totals.kernels) {
     kernel.sums.push_back(0);
     kernel.covered_ns.push_back(0);
+    kernel.samples.push_back(0);
+    kernel.covered_launches.push_back(0);
   }
   for (size_t i = 0; i < classes.size(); ++i) {
-    if (samples[i].count == 0) continue;
+    if (samples[i].count == 0 || classes[i].launches == 0) continue;
     record::KernelTotals& kernel = totals.kernels[classes[i].kernel];
     const double weight = IsRatioCounter(name) ? classes[i].time_ns : classes[i].launches;
     kernel.sums.back() += samples[i].sum / samples[i].count * weight;
     kernel.covered_ns.back() += classes[i].time_ns;
+    // A replayed launch may have counted it in several passes.
+    kernel.samples.back() += static_cast<uint64_t>(std::min(samples[i].count, classes[i].launches));
+    kernel.covered_launches.back() += static_cast<uint64_t>(classes[i].launches);
   }
 }
 
@@ -84,7 +90,9 @@ bool IsSound(const record::RankTotals& totals) {
          std::ranges::all_of(totals.kernels, [&](const record::KernelTotals& kernel) {
            return kernel.bins.size() == kernel.bin_counts.size() &&
                   kernel.sums.size() == totals.counters.size() &&
-                  kernel.covered_ns.size() == totals.counters.size();
+                  kernel.covered_ns.size() == totals.counters.size() &&
+                  kernel.samples.size() == totals.counters.size() &&
+                  kernel.covered_launches.size() == totals.counters.size();
          });
 }
 

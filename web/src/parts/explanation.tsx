@@ -2,10 +2,10 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 
-import { type Value, metricsOf, valueOf } from "../data/cells";
+import { metricsOf, valueOf } from "../data/cells";
 import { Loaded, useData } from "../data/loading";
 import { type Focus, useSource } from "../data/source";
-import { WHY_MISSING, count, figure, percent, words } from "../format";
+import { WHY_MISSING, count, estimateText, figure, percent, words } from "../format";
 import type { Input, MetricKey, Outline } from "../model";
 import { type Side, go, useView, without } from "../view";
 import { useFocus } from "../data/focus";
@@ -18,13 +18,6 @@ interface Target {
   side: Side;
   focus: Focus;
   metric: MetricKey;
-}
-
-function estimateText({ estimate }: Value): string | undefined {
-  return (
-    estimate &&
-    `estimated from ${count(estimate.samples, "sample")}, spread ${percent(100 * estimate.spread)}`
-  );
 }
 
 function ValueOf({ side, focus, metric, block }: Target & { block: number }) {
@@ -46,7 +39,11 @@ function ValueOf({ side, focus, metric, block }: Target & { block: number }) {
             {!row.missing && row.unit}
             <small>
               {hasPeak && `${percent(share)} of the peak of ${figure(peak)}; `}
-              {row.missing ? WHY_MISSING[row.missing] : (estimateText(row) ?? "measured")}
+              {row.missing
+                ? WHY_MISSING[row.missing]
+                : row.estimate
+                  ? estimateText(row.estimate)
+                  : "measured"}
             </small>
           </p>
         );
@@ -58,7 +55,7 @@ function ValueOf({ side, focus, metric, block }: Target & { block: number }) {
 function originText({ mean, measured, origin }: Input, selected: number): string {
   const value = valueOf(mean, ["avg"]);
   if (measured === undefined || value.missing) return origin;
-  return `${estimateText(value) ?? `measured in ${measured} of ${count(selected, "launch")}`}; ${origin}`;
+  return `${value.estimate ? estimateText(value.estimate) : `measured in ${measured} of ${count(selected, "launch")}`}; ${origin}`;
 }
 
 function InputsOf({ side, focus, metric }: Target) {

@@ -3,8 +3,8 @@ import type { ComponentChildren } from "preact";
 
 import type { Value } from "../data/cells";
 import type { Focus } from "../data/source";
-import { WHY_MISSING, duration, figure, fixed, words } from "../format";
-import type { Bottleneck, Load, MetricKey, Missing, Statistic, Unknown } from "../model";
+import { WHY_MISSING, duration, estimateText, figure, fixed, shareSuffix, words } from "../format";
+import type { Bottleneck, Estimate, Load, MetricKey, Missing, Statistic, Unknown } from "../model";
 import { type Changes, type Role, go } from "../view";
 import type { Term } from "./terms";
 
@@ -41,10 +41,22 @@ export function Defined({ term, children }: { term: Term; children: ComponentChi
   );
 }
 
-export function Time({ term, nanoseconds }: { term: Term; nanoseconds: Unknown }) {
+export function Time({
+  term,
+  nanoseconds,
+  estimate,
+}: {
+  term: Term;
+  nanoseconds: Unknown;
+  estimate?: Estimate;
+}) {
   return (
     <Defined term={term}>
-      {nanoseconds === null ? <Gap reason="no_duration" /> : duration(nanoseconds)}
+      {nanoseconds === null ? (
+        <Gap reason="no_duration" />
+      ) : (
+        <Marked estimate={estimate}>{duration(nanoseconds)}</Marked>
+      )}
     </Defined>
   );
 }
@@ -105,32 +117,59 @@ export function Estimated() {
   );
 }
 
+/** A figure that may be an estimate. Of several from one estimate, the later ones are `brief`. */
+export function Marked({
+  estimate,
+  brief,
+  children,
+}: {
+  estimate?: Estimate;
+  brief?: boolean;
+  children: ComponentChildren;
+}) {
+  if (!estimate) return <>{children}</>;
+  return (
+    <span title={estimateText(estimate)}>
+      <span class="aside">≈</span>
+      {children}
+      {!brief && <span class="aside">{shareSuffix(estimate)}</span>}
+    </span>
+  );
+}
+
 /** One statistic of a value. Where the value is missing, the average says why. */
 export function StatisticText({ value, statistic }: { value: Value; statistic: Statistic }) {
   if (value.missing) return statistic === "avg" ? <Gap reason={value.missing} /> : null;
   const number = value.numbers[statistic];
   if (number === undefined) return null;
   return (
-    <>
-      {value.estimate && (statistic === "avg" || statistic === "percent_of_peak") && <Estimated />}
+    <Marked
+      estimate={statistic === "peak" ? undefined : value.estimate}
+      brief={statistic !== "avg"}
+    >
       {figure(number)}
-    </>
+    </Marked>
   );
 }
 
 /** The busiest compute unit or memory level. */
 export function LoadFigure({ load, focus }: { load: Load; focus: Focus }) {
-  const { percent_of_peak: percent, metric, missing } = load;
+  const { percent_of_peak: percent, metric, missing, estimate } = load;
   if (percent === undefined || !metric) return <Gap reason={missing ?? "not_collected"} />;
   return (
     <Explained metric={{ name: metric }} focus={focus}>
       <span class="load" title={missing && "At least this: some units were not measured"}>
         <span class="number">
           {missing && "≥"}
-          {fixed(percent, 0)}%
+          <Marked estimate={estimate} brief>
+            {fixed(percent, 0)}%
+          </Marked>
         </span>
         <Meter percent={percent} />
-        <span class="aside">{load.unit}</span>
+        <span class="aside">
+          {load.unit}
+          {shareSuffix(estimate)}
+        </span>
       </span>
     </Explained>
   );

@@ -1,9 +1,9 @@
 // What tables of kernels have in common.
 import type { Focus } from "../data/source";
 import { fixed, percent } from "../format";
-import type { NamedKernel, Subject } from "../model";
+import type { Estimate, NamedKernel, Subject } from "../model";
 import { LEAVE_TAB, useView } from "../view";
-import { Defined, Gap, Limit, LoadFigure, Meter, Time, limitText } from "./figures";
+import { Defined, Gap, Limit, LoadFigure, Marked, Meter, Time, limitText } from "./figures";
 import type { Column } from "./table";
 import type { Term } from "./terms";
 
@@ -20,27 +20,37 @@ export function timeColumn<Row>(
   heading: string,
   term: Term,
   value: (row: Row) => number | null,
+  estimate?: (row: Row) => Estimate | undefined,
 ): Column<Row> {
   return {
     heading,
     unit: "ns",
     kind: "number",
     value,
-    draw: (row) => <Time term={term} nanoseconds={value(row)} />,
+    estimate,
+    draw: (row) => <Time term={term} nanoseconds={value(row)} estimate={estimate?.(row)} />,
   };
 }
+
+export const percentEstimate = ({ estimate, percent }: Subject) =>
+  percent === 100 ? undefined : estimate;
 
 export const SHARE: Column<Subject> = {
   heading: "Time",
   unit: "%",
   value: (row) => row.percent,
+  estimate: percentEstimate,
   draw: (row) => (
     <Defined term="share">
       {row.percent === null ? (
         <Gap reason="no_duration" />
       ) : (
         <span class="load">
-          <span class="number wide">{percent(row.percent)}</span>
+          <span class="number wide">
+            <Marked estimate={percentEstimate(row)} brief>
+              {percent(row.percent)}
+            </Marked>
+          </span>
           <Meter percent={row.percent} plain />
         </span>
       )}
@@ -55,8 +65,23 @@ export const LAUNCHES: Column<Subject> = {
   draw: (row) => <Defined term="launches">{fixed(row.count, 0)}</Defined>,
 };
 
-export const TOTAL = timeColumn<Subject>("Total", "total", (row) => row.total_ns);
-export const MEDIAN = timeColumn<Subject>("Median", "median", (row) => row.median_ns);
+export const TOTAL = timeColumn<Subject>(
+  "Total",
+  "total",
+  (row) => row.total_ns,
+  (row) => row.estimate,
+);
+
+/** A borrowed time is itself a median, so it moves that of all only if most launches have one. */
+export const medianEstimate = ({ estimate, count }: Subject) =>
+  estimate && 2 * estimate.samples <= count ? estimate : undefined;
+
+export const MEDIAN = timeColumn<Subject>(
+  "Median",
+  "median",
+  (row) => row.median_ns,
+  medianEstimate,
+);
 
 /** The two loads and the limit, or nothing if no row has a load. */
 export function limitColumns<Row extends Subject>(
@@ -74,6 +99,7 @@ export function limitColumns<Row extends Subject>(
       heading,
       unit: "% of peak",
       value: (row) => row.bottleneck?.[side].percent_of_peak,
+      estimate: (row) => row.bottleneck?.[side].estimate,
       draw: (row) =>
         row.bottleneck && <LoadFigure load={row.bottleneck[side]} focus={focusOf(row)} />,
     })),

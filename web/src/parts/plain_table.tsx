@@ -23,7 +23,8 @@ function barColumn(rows: Row[]): Column<Row> {
 export function PlainTableCard({ table: { title, headings, rows } }: { table: PlainTable }) {
   const columns = headings.map((heading, index): Column<Row> => {
     if (heading === "") return barColumn(rows);
-    const cells = rows.map((row) => row[index] ?? "").filter((cell) => cell !== "");
+    const valueOf = ({ [index]: cell }: Row) => (cell instanceof Object ? cell.at_least : cell);
+    const cells = rows.map((row) => valueOf(row) ?? "").filter((cell) => cell !== "");
     const isFigure = (cell: string | number) => typeof cell === "number" || /^[\d.]+%$/.test(cell);
     const isTime = heading.endsWith(MILLISECONDS);
     const text = (number: number) => (isTime ? duration(1e6 * number) : figure(number));
@@ -31,8 +32,13 @@ export function PlainTableCard({ table: { title, headings, rows } }: { table: Pl
       heading: heading.replace(MILLISECONDS, ""),
       unit: isTime ? "ms" : undefined,
       kind: cells.every(isFigure) ? "number" : "wraps",
-      value: (row) => row[index],
-      draw: ({ [index]: cell }) => (typeof cell === "number" ? text(cell) : cell),
+      value: valueOf,
+      draw: ({ [index]: cell }) =>
+        cell instanceof Object
+          ? `>${text(cell.at_least)}`
+          : typeof cell === "number"
+            ? text(cell)
+            : cell,
     };
   });
   return (

@@ -2,7 +2,8 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 
 import type { CsvValue } from "../download";
-import { fixed } from "../format";
+import { fixed, share } from "../format";
+import type { Estimate } from "../model";
 
 export interface Column<Row> {
   heading: string;
@@ -11,15 +12,28 @@ export interface Column<Row> {
   draw?: (row: Row) => ComponentChildren;
   /** The unit of `value`, for the CSV file's heading. */
   unit?: string;
+  /** Set where `value` is no measurement, for the CSV file to say so. */
+  estimate?: (row: Row) => Estimate | undefined;
   /** Text is the default. A "csv" column is not shown, and a "picture" not saved. */
   kind?: "number" | "name" | "aside" | "wraps" | "picture" | "long-picture" | "csv";
 }
 
 export function csvOf<Row>(columns: Column<Row>[], rows: readonly Row[]): CsvValue[][] {
   const saved = columns.filter(({ kind }) => !kind?.endsWith("picture"));
+  const estimatesIn = (row: Row) =>
+    saved
+      .flatMap(({ heading, estimate }) => {
+        const own = estimate?.(row);
+        return own ? `${heading} (${share(own.time_coverage)})` : [];
+      })
+      .join(", ");
+  const remarks: Column<Row>[] = rows.some(estimatesIn)
+    ? [{ heading: "Estimated", value: estimatesIn }]
+    : [];
+  const all = [...saved, ...remarks];
   return [
-    saved.map(({ heading, unit }) => (unit ? `${heading} (${unit})` : heading)),
-    ...rows.map((row) => saved.map(({ value }) => value(row))),
+    all.map(({ heading, unit }) => (unit ? `${heading} (${unit})` : heading)),
+    ...rows.map((row) => all.map(({ value }) => value(row))),
   ];
 }
 

@@ -10,7 +10,7 @@ import { Card } from "../parts/card";
 import { Chart, GRID } from "../parts/chart";
 import { TextField } from "../parts/controls";
 import { KernelChoice } from "../parts/kernel_choice";
-import { timeColumn } from "../parts/kernels";
+import { medianEstimate, timeColumn } from "../parts/kernels";
 import { Empty, Notes } from "../parts/remarks";
 import { type Column, Table, csvOf } from "../parts/table";
 import { LEAVE_WORKLOAD, type View, go, useView, withoutFilters } from "../view";
@@ -91,7 +91,12 @@ function historyColumns(view: View): Column<Point>[] {
     },
     { heading: "GPU", value: ({ device }) => device },
     { heading: "Launches", kind: "number", value: ({ kernel }) => kernel.count },
-    timeColumn("Median", "median", ({ kernel }) => kernel.median_ns),
+    timeColumn(
+      "Median",
+      "median",
+      ({ kernel }) => kernel.median_ns,
+      ({ kernel }) => medianEstimate(kernel),
+    ),
     timeColumn("Shortest", "extreme", ({ kernel }) => kernel.min_ns),
     timeColumn("Longest", "extreme", ({ kernel }) => kernel.max_ns),
     {

@@ -3,7 +3,7 @@ import * as Plot from "@observablehq/plot";
 
 import type { Metric } from "../../data/cells";
 import type { Focus } from "../../data/source";
-import { elided, percent, quantity, round } from "../../format";
+import { elided, marked, percent, quantity, round, shareSuffix } from "../../format";
 import { Chart, GRID } from "../../parts/chart";
 import { explaining, levelOf } from "../../parts/figures";
 import { useView } from "../../view";
@@ -34,14 +34,13 @@ function Bars({
   const labels = bars.map(({ metric }) => elided(metric.label, LONGEST_LABEL));
   const place = { x: "length", y: (_: Bar, index: number) => index };
   const href = ({ metric }: Bar) => view.href(explaining({ metric, focus }));
-  const text = ({ metric, length }: Bar) =>
-    `${metric.estimate ? "≈" : ""}${quantity(length, unit)}`;
+  const text = ({ metric, length }: Bar) => marked(quantity(length, unit), metric.estimate);
   const mark = ({ length }: Bar) => (isPercent ? levelOf(length).mark : "");
   const plot = (): Plot.PlotOptions => ({
     height: 24 * bars.length + 34,
     marginTop: 4,
     marginLeft: 14 + 6.8 * Math.max(...labels.map(({ length }) => length)),
-    marginRight: 72,
+    marginRight: bars.some(({ metric }) => shareSuffix(metric.estimate)) ? 112 : 72,
     x: {
       domain: [0, Math.max(isPercent ? 100 : 0, bars[0]?.length ?? 0)],
       label: null,

@@ -4,7 +4,7 @@ import { useEffect, useRef } from "preact/hooks";
 import { type Metric, commonGap, metricsOf } from "../../data/cells";
 import { Loaded } from "../../data/loading";
 import type { Focus } from "../../data/source";
-import { WHY_MISSING, words } from "../../format";
+import { WHY_MISSING, estimateText, words } from "../../format";
 import type { MetricTable, Statistic } from "../../model";
 import { Card } from "../../parts/card";
 import { Explained, Legend, Meter, StatisticText } from "../../parts/figures";
@@ -82,7 +82,8 @@ function columnsOf(
     {
       heading: "Remark",
       kind: "csv",
-      value: ({ missing, estimate }) => (missing ? words(missing) : estimate && "estimate"),
+      value: ({ missing, estimate }) =>
+        missing ? words(missing) : estimate && estimateText(estimate),
     },
   ];
 }
@@ -152,7 +153,8 @@ export function Block({ block, focus }: { block: number; focus: Focus }) {
             </div>
           ))}
           <Legend>
-            ≈ marks an estimate. Click any number for its meaning, formula and inputs.
+            ≈ marks an estimate, and (N%) the share of the time that it describes. Click any number
+            for its meaning, formula and inputs.
           </Legend>
         </div>
       )}

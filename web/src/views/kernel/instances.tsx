@@ -3,7 +3,7 @@ import * as Plot from "@observablehq/plot";
 
 import type { Metric } from "../../data/cells";
 import type { Focus } from "../../data/source";
-import { figure, quantity, words } from "../../format";
+import { figure, marked, quantity, words } from "../../format";
 import { Chart } from "../../parts/chart";
 import { explaining } from "../../parts/figures";
 import { useView } from "../../view";
@@ -37,8 +37,8 @@ export function InstanceChart({
       y: ({ instance = 0 }: Metric) => instance - (instance % across),
       fy: "label",
     };
-    const title = ({ instance, numbers: { avg }, unit, missing }: Metric) =>
-      `${per} ${instance ?? ""}: ${avg === undefined ? words(missing ?? "unknown") : `${figure(avg)} ${unit}`}`;
+    const title = ({ instance, numbers: { avg }, unit, missing, estimate }: Metric) =>
+      `${per} ${instance ?? ""}: ${avg === undefined ? words(missing ?? "unknown") : marked(`${figure(avg)} ${unit}`, estimate)}`;
     return {
       height: drawn.length * (ROW_HEIGHT * Math.ceil(instances / across) + 12) + 26,
       marginTop: 24,
@@ -70,8 +70,10 @@ export function InstanceChart({
           fontSize: 11,
           fill: "var(--text)",
           pointerEvents: "none",
-          text: ({ numbers: { avg }, unit }: Metric) =>
-            avg === undefined ? "–" : quantity(avg, unit === "percent" ? unit : ""),
+          text: ({ numbers: { avg }, unit, estimate }: Metric) =>
+            avg === undefined
+              ? "–"
+              : (estimate ? "≈" : "") + quantity(avg, unit === "percent" ? unit : ""),
         }),
         Plot.text(drawn, {
           fy: String,

@@ -2,7 +2,7 @@
 import type { Metric } from "../../data/cells";
 import { useOutline } from "../../data/outline";
 import type { Focus } from "../../data/source";
-import { quantity } from "../../format";
+import { estimateText, quantity } from "../../format";
 import { explaining, levelOf } from "../../parts/figures";
 import { useView } from "../../view";
 
@@ -42,7 +42,7 @@ function Lines({ items, focus, x, y, width }: PartProps & { width: number }) {
     const baseline = y + index * LINE;
     return (
       <a key={metric.id} href={view.href(explaining({ metric, focus }))}>
-        <title>{`${metric.label} (${missing?.replaceAll("_", " ") ?? unit})`}</title>
+        <title>{`${metric.label} (${missing?.replaceAll("_", " ") ?? unit})${estimate ? `, ${estimateText(estimate)}` : ""}`}</title>
         <rect x={x} y={baseline - 14} width={width} height={LINE} fill="transparent" />
         <text x={x} y={baseline} fill="var(--soft)">
           {text}

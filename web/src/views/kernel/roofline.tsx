@@ -6,7 +6,7 @@ import type { Roofline, RooflinePoint } from "../../model";
 import { Card } from "../../parts/card";
 import { Chart } from "../../parts/chart";
 import { Switches, toggled } from "../../parts/controls";
-import { Defined, Meter } from "../../parts/figures";
+import { Defined, Marked, Meter } from "../../parts/figures";
 import { Empty } from "../../parts/remarks";
 import { type Column, Table, csvOf } from "../../parts/table";
 import { LEAVE_TAB, type Side, type View, go, useView } from "../../view";
@@ -32,16 +32,26 @@ function pointColumns({ levels, ceilings }: Roofline): Column<Entry>[] {
       unit: "GOP/s",
       kind: "number",
       value: (point) => point.rate,
+      estimate: (point) => point.estimate,
       draw: (point) =>
         point.rate !== null && (
-          <Defined term="performance">{rate(point.rate, unitOf(point))}</Defined>
+          <Defined term="performance">
+            <Marked estimate={point.estimate}>{rate(point.rate, unitOf(point))}</Marked>
+          </Defined>
         ),
     },
     ...levels.map(({ label }, level): Column<Entry> => {
       const value = ({ intensities }: Entry) => intensities[level] ?? undefined;
       const draw = (point: Entry) =>
         [value(point)].map(
-          (ratio) => ratio !== undefined && <Defined term="intensity">{figure(ratio)}</Defined>,
+          (ratio) =>
+            ratio !== undefined && (
+              <Defined term="intensity">
+                <Marked estimate={point.estimate} brief>
+                  {figure(ratio)}
+                </Marked>
+              </Defined>
+            ),
         );
       return { heading: `Ops/B ${label}`, kind: "number", value, draw };
     }),
@@ -49,11 +59,15 @@ function pointColumns({ levels, ceilings }: Roofline): Column<Entry>[] {
       heading: "Closest roof",
       unit: "%",
       value: ({ percent_of_roof }) => percent_of_roof,
-      draw: ({ percent_of_roof: share, bound_by }) =>
+      draw: ({ percent_of_roof: share, bound_by, estimate }) =>
         share !== null && (
           <Defined term="roof">
             <span class="load">
-              <span class="number wide">{percent(share)}</span>
+              <span class="number wide">
+                <Marked estimate={estimate} brief>
+                  {percent(share)}
+                </Marked>
+              </span>
               <Meter percent={share} />
               <span class="aside">{ceilings.find(({ name }) => name === bound_by)?.label}</span>
             </span>
@@ -144,6 +158,8 @@ function RooflineOf({ roofline, focus }: { roofline: Roofline; focus: Focus }) {
         {focus === undefined &&
           points.length < roofline.points.length &&
           `Kernels with under ${LEAST_SHARE}% of the time are drawn only by themselves. `}
+        {entries.some(({ estimate }) => estimate) &&
+          "≈ marks an estimate, and (N%) the share of the time that it describes. "}
         {entries.some(({ before }) => before) && "Arrows come from the baseline. "}
         {absent.map(({ kernel, reason }) => `${labelOf(kernel)} is not placed: ${reason}. `)}
       </p>

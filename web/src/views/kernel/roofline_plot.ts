@@ -1,7 +1,7 @@
 // The geometry of the roofline: both axes are logarithmic.
 import * as Plot from "@observablehq/plot";
 
-import { compact, figure, rate, round } from "../../format";
+import { compact, figure, marked, rate, round } from "../../format";
 import type { Ceiling, Roofline, RooflinePlace, RooflinePoint } from "../../model";
 import { GRID } from "../../parts/chart";
 
@@ -141,7 +141,7 @@ function kernelMarks(marks: Mark[], { levels }: Roofline) {
     rightmost.some((other) => one !== other && Math.abs(Math.log10(one.y / other.y)) < 0.2),
   );
   const title = ({ entry, level, x, y }: Mark) =>
-    `${entry.label} (${entry.data_type})\n${figure(x)} operations per byte at ${levels[level]?.label ?? ""}\n${rate(y, "GOP/s")}`;
+    `${entry.label} (${entry.data_type})\n${figure(x)} operations per byte at ${levels[level]?.label ?? ""}\n${marked(rate(y, "GOP/s"), entry.estimate)}`;
   return [
     Plot.line(marks, {
       x: "x",
@@ -175,7 +175,8 @@ function kernelMarks(marks: Mark[], { levels }: Roofline) {
     Plot.text(rightmost, {
       x: "x",
       y: "y",
-      text: ({ entry }: Mark) => (isCrowded ? entry.key : `${entry.label} (${entry.data_type})`),
+      text: ({ entry }: Mark) =>
+        marked(isCrowded ? entry.key : `${entry.label} (${entry.data_type})`, entry.estimate),
       fill: "var(--text)",
       stroke: "var(--surface)",
       fontWeight: 600,

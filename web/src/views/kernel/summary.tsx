@@ -8,9 +8,17 @@ import { type Focus, useSource } from "../../data/source";
 import { WHY_MISSING, count, fixed, percent } from "../../format";
 import type { Kernel, Overview, Subject } from "../../model";
 import { Card } from "../../parts/card";
-import { Defined, Legend, Limit, LoadFigure, Time } from "../../parts/figures";
+import { Defined, Legend, Limit, LoadFigure, Marked, Time } from "../../parts/figures";
 import { Findings, whyNoFindings } from "../../parts/findings";
-import { LAUNCHES, MEDIAN, SHARE, TOTAL, limitColumns } from "../../parts/kernels";
+import {
+  LAUNCHES,
+  MEDIAN,
+  SHARE,
+  TOTAL,
+  limitColumns,
+  medianEstimate,
+  percentEstimate,
+} from "../../parts/kernels";
 import { Empty } from "../../parts/remarks";
 import { type Column, Table, csvOf } from "../../parts/table";
 import { useView } from "../../view";
@@ -30,13 +38,15 @@ function Tiles({ subject, focus }: { subject: Subject; focus: Focus }) {
   return (
     <dl class="tiles">
       <Tile label="Median">
-        <Time term="median" nanoseconds={subject.median_ns} />
+        <Time term="median" nanoseconds={subject.median_ns} estimate={medianEstimate(subject)} />
       </Tile>
       <Tile label="Launches">
         <Defined term="launches">{fixed(subject.count, 0)}</Defined>
       </Tile>
       <Tile label="Share of time">
-        <Defined term="share">{percent(subject.percent)}</Defined>
+        <Defined term="share">
+          <Marked estimate={percentEstimate(subject)}>{percent(subject.percent)}</Marked>
+        </Defined>
       </Tile>
       {bottleneck && (
         <>

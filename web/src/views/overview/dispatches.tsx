@@ -46,6 +46,7 @@ function dispatchColumns({ kernels, ranks }: Overview, narrow: boolean): Column<
         </>
       ),
     },
+    { heading: "Remark", kind: "csv", value: ({ estimated }) => estimated && "estimate" },
   ];
 }
 

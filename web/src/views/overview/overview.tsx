@@ -1,7 +1,7 @@
 import { Loaded, useData } from "../../data/loading";
 import { useOutline } from "../../data/outline";
 import { useSource } from "../../data/source";
-import { count, duration, fixed } from "../../format";
+import { count, duration, fixed, marked } from "../../format";
 import type { Kernel, Overview } from "../../model";
 import { Card } from "../../parts/card";
 import { Legend } from "../../parts/figures";
@@ -31,6 +31,7 @@ function Headline({ overview }: { overview: Overview }) {
     count: selected,
     recorded,
     total_ns,
+    estimate,
     verdict,
     findings,
   } = overview;
@@ -40,7 +41,7 @@ function Headline({ overview }: { overview: Overview }) {
     device,
     count(kernels.length, "kernel"),
     (selected < recorded ? `${fixed(selected, 0)} of ` : "") + count(recorded, "launch"),
-    total_ns === null ? "times unknown" : `${duration(total_ns)} of kernel time`,
+    total_ns === null ? "times unknown" : `${marked(duration(total_ns), estimate)} of kernel time`,
   ];
   return (
     <div class="headline">
@@ -82,7 +83,12 @@ export function TopKernels({ kernels }: { kernels: Kernel[] }) {
     TOTAL,
     LAUNCHES,
     {
-      ...timeColumn("Mean", "mean", ({ mean_ns }) => mean_ns),
+      ...timeColumn(
+        "Mean",
+        "mean",
+        ({ mean_ns }) => mean_ns,
+        ({ estimate }) => estimate,
+      ),
       kind: limits.length > 0 ? "csv" : "number",
     },
     MEDIAN,
@@ -107,7 +113,12 @@ function Ranks({ overview: { ranks, rank_text } }: { overview: Overview }) {
   const columns: Column<(typeof ranks.times)[number]>[] = [
     { heading: "Rank", value: ({ rank }) => rank },
     { heading: "Launches", kind: "number", value: (rank) => rank.count },
-    timeColumn("Total", "total", ({ total_ns }) => total_ns),
+    timeColumn(
+      "Total",
+      "total",
+      ({ total_ns }) => total_ns,
+      ({ estimate }) => estimate,
+    ),
   ];
   return (
     <Card title="Slowest ranks" csv={() => csvOf(columns, ranks.times)}>
@@ -143,6 +154,7 @@ function Sections({ overview }: { overview: Overview }) {
       <Headline overview={overview} />
       <WallTime overview={overview} part="first" />
       {kernels.length > 0 && <TopKernels kernels={kernels} />}
+      {overview.estimate_legend && <p class="hint">{overview.estimate_legend.replace("~", "≈")}</p>}
       <Notes notes={overview.notes} />
       <Card title="Findings">
         {findings?.length ? (

@@ -1,7 +1,7 @@
 // The canvas, and what the mouse and the keyboard do on it.
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
-import { count, duration, elided, words } from "../../format";
+import { count, elided, words } from "../../format";
 import {
   LABEL_WIDTH,
   ROW_HEIGHT,
@@ -12,7 +12,15 @@ import {
   timeOf,
   zoomed,
 } from "./layout";
-import { type DrawnSlice, type Span, lastUpTo, sliceAt, sliceIn, slicesOf } from "./model";
+import {
+  type DrawnSlice,
+  type Span,
+  lastUpTo,
+  lengthText,
+  sliceAt,
+  sliceIn,
+  slicesOf,
+} from "./model";
 import { type Scene, paint } from "./paint";
 import { canvasPainter } from "./painters";
 
@@ -108,7 +116,7 @@ function Tip({
         {slice.count > 1
           ? `The longest of ${count(slice.count, "event")} in`
           : `${words(slice.kind)},`}{" "}
-        {duration(slice.duration_ns)}
+        {lengthText(slice)}
       </small>
     </div>
   );

@@ -1,4 +1,5 @@
 // What src/export/timeline_index.hpp answers. Times are nanoseconds from the start of the run.
+import { duration } from "../../format";
 
 export interface Track {
   id: number;
@@ -47,10 +48,17 @@ export interface WindowRequest extends Span {
   pixels: number;
 }
 
+/** Why a slice's length is no measurement. */
+export type Doubt = "" | "estimated" | "unfinished";
+
+export const DOUBT_MARKS = { "": "", estimated: "≈", unfinished: ">" };
+
 export interface TimelineWindow extends Span {
   resolution_ns: number;
   names: string[];
   kinds: string[];
+  /** Absent if every length was measured. */
+  doubts?: Doubt[];
   tracks: { id: number; rows?: Slices[]; counter?: Samples }[];
 }
 
@@ -66,6 +74,11 @@ export interface Slice {
   name: string;
   start_ns: number;
   duration_ns: number;
+  doubt?: Doubt;
+}
+
+export function lengthText({ duration_ns, doubt }: Pick<Slice, "duration_ns" | "doubt">): string {
+  return doubt ? `${DOUBT_MARKS[doubt]}${duration(duration_ns)} (${doubt})` : duration(duration_ns);
 }
 
 export interface EventDetails extends Omit<Slice, "track" | "row"> {
@@ -105,6 +118,7 @@ export function sliceIn(
     row,
     name: window.names[name] ?? "",
     kind: window.kinds[name] ?? "",
+    doubt: window.doubts?.[name],
     start_ns: start,
     duration_ns: slices.duration[index] ?? 0,
     count: slices.count[index] ?? 1,

@@ -12,7 +12,14 @@ import {
   xOf,
   yOf,
 } from "./layout";
-import { type Samples, type Slice, type Slices, type TimelineWindow, lastUpTo } from "./model";
+import {
+  DOUBT_MARKS,
+  type Samples,
+  type Slice,
+  type Slices,
+  type TimelineWindow,
+  lastUpTo,
+} from "./model";
 import { CHARACTER_WIDTH, type Painter } from "./painters";
 
 export interface Scene {
@@ -101,7 +108,7 @@ function paintSlices(
   port: Viewport,
   slices: Slices,
   y: number,
-  styles: { color: string; label: string }[],
+  styles: { color: string; label: string; opacity: number }[],
 ): void {
   let painted = 0;
   const last = lastUpTo(slices.start, port.end_ns);
@@ -113,7 +120,8 @@ function paintSlices(
     painted = left + Math.max(width, 1);
     // Merged events are as solid as the time that they fill.
     const isMerged = (slices.count[i] ?? 1) > 1;
-    const opacity = isMerged && length > 0 ? 0.45 + (0.55 * (slices.busy[i] ?? 0)) / length : 1;
+    const opacity =
+      isMerged && length > 0 ? 0.45 + (0.55 * (slices.busy[i] ?? 0)) / length : style.opacity;
     painter.box(
       left,
       y + 1,
@@ -189,7 +197,8 @@ export function paint(painter: Painter, { port, lanes, window, marked, labelOf }
   const palette = readPalette();
   const styles = (window?.names ?? []).map((name, i) => ({
     color: colorOf(name, window?.kinds[i] ?? ""),
-    label: labelOf(name),
+    label: DOUBT_MARKS[window?.doubts?.[i] ?? ""] + labelOf(name),
+    opacity: window?.doubts?.[i] ? 0.6 : 1,
   }));
   painter.box(0, 0, port.width, port.height, palette.surface);
   for (const time of ticksOf(port).ticks)

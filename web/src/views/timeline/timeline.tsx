@@ -15,7 +15,7 @@ import { WallTime } from "../overview/wall_time";
 import { Canvas, around } from "./canvas";
 import { useSpan, useTimeline, useWindow } from "./data";
 import { RULER_HEIGHT, lanesOf, lengthOf, zoomed } from "./layout";
-import type { EventDetails, Slice, Span, Timeline } from "./model";
+import { type EventDetails, type Slice, type Span, type Timeline, lengthText } from "./model";
 import { paint } from "./paint";
 import { paintSvg } from "./painters";
 
@@ -45,7 +45,7 @@ function Details({ event, onSpan }: { event: EventDetails; onSpan: (span: Span) 
   const facts = {
     kind: words(event.kind),
     start: `${fixed(event.start_ns, 0)} ns`,
-    duration: duration(event.duration_ns),
+    duration: lengthText(event),
     ...event.arguments,
   };
   const follow = (link: Slice) => {
