@@ -1,6 +1,7 @@
 #include "analysis/roofline.hpp"
 
 #include "analysis/launch_totals.hpp"
+#include "base/format.hpp"
 #include "base/text.hpp"
 
 namespace ridge {
@@ -27,6 +28,7 @@ class RooflineMaker {
       if (is_level) roofline_.levels.push_back(roof.name);
       roofs_.push_back(&roof);
       query_.AddMetric(roof.amount);
+      is_recorded_.push_back(!query_.GetCompiler().Metric(roof.amount).missing);
       AddCeiling(roof, catalog.metrics.at(roof.rate), lineage);
     }
   }
@@ -140,12 +142,26 @@ class RooflineMaker {
       roofline_.points.push_back(subject);
       return Refuse(subject, "its operations were not counted");
     }
+    RefuseUncountedTypes(subject, totals);
     for (RooflinePoint& point : points) FindBound(point);
     MarkMainTypes(points);
     roofline_.points.insert(roofline_.points.end(), points.begin(), points.end());
   }
 
-  void Refuse(const RooflinePoint& subject, const char* reason) {
+  // Or a GEMM that missed one pass would seem to do nothing but work out addresses.
+  void RefuseUncountedTypes(const RooflinePoint& subject, Totals totals) {
+    std::vector<std::string> types;
+    for (size_t i = 0; i < roofs_.size(); ++i) {
+      const std::string& type = roofs_[i]->data_type;
+      const bool is_uncounted = is_recorded_[i] && totals[i].missing == Missing::kNotCollected;
+      if (is_uncounted && !type.empty() && std::ranges::count(types, type) == 0)
+        types.push_back(type);
+    }
+    if (types.empty()) return;
+    Refuse(subject, Format("its {} operations were not counted", Join(types, ", ")));
+  }
+
+  void Refuse(const RooflinePoint& subject, const std::string& reason) {
     if (std::ranges::count(roofline_.unplaced, subject.kernel, &UnplacedKernel::kernel) > 0) return;
     roofline_.unplaced.push_back({subject.kernel, reason});
   }
@@ -188,6 +204,7 @@ class RooflineMaker {
   const RooflineOptions& options_;
   MetricQuery query_;
   std::vector<const RoofDefinition*> roofs_;
+  std::vector<bool> is_recorded_;  // For each roof: some launch of the workload counted it.
   Roofline roofline_;
 };
 

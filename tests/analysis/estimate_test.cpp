@@ -13,7 +13,9 @@ const Catalog& SmallCatalog() {
     block = [{id = 4, title = "Roofline"}]
     table = [{id = "4.1", title = "T", rows = ["ops", "rate"], statistics = ["avg"]}]
     roof = [{name = "hbm", amount = "bytes", rate = "bandwidth"},
-            {name = "vector_fp32", data_type = "FP32", amount = "ops", rate = "rate"}]
+            {name = "vector_fp32", data_type = "FP32", amount = "ops", rate = "rate"},
+            {name = "matrix_fp16", data_type = "FP16", amount = "halves", rate = "rate"}]
+    metric.halves = {formula = "HALVES"}
     metric.ops = {formula = "OPS"}
     metric.rate = {formula = "OPS / duration_ns", peak = "50"}
     metric.bytes = {formula = "BYTES"}
@@ -65,6 +67,16 @@ TEST(Estimates, APointIsOneIfOnlyItsBytesAre) {
   EXPECT_EQ(point.estimate->samples, 1);
   EXPECT_EQ(point.estimate->coverage, 1);
   EXPECT_FALSE(point.IsExtrapolated());
+}
+
+TEST(Estimates, ATypeThatAKernelMissedIsNamed) {
+  WorkloadBuilder workload;
+  workload.Launch("gemm", 30, {{"OPS", 1}, {"BYTES", 8}}).InClass(0);
+  workload.Launch("other", 10, {{"OPS", 1}, {"HALVES", 0}, {"BYTES", 8}}).InClass(1);
+  const Roofline roofline = *Analyze(workload).roofline;
+  ASSERT_EQ(roofline.unplaced.size(), 1);
+  EXPECT_EQ(roofline.unplaced[0].kernel, 0);
+  EXPECT_EQ(roofline.unplaced[0].reason, "its FP16 operations were not counted");
 }
 
 // As when another tool's passes disagree on the launches.

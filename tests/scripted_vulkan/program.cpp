@@ -294,6 +294,16 @@ void Names() {
 }
 
 // "inner" begins in one command buffer and ends in the next.
+void EndlessLabel() {
+  const Program program;
+  VkCommandBuffer commands = program.Begin(program.pool);
+  program.BeginLabel(commands, "endless");
+  program.BeginLabel(commands, "ended");
+  program.Dispatch(commands, program.work, 1);
+  program.EndLabel(commands);
+  Compute::Run(program.queue, End(commands));
+}
+
 void Labels() {
   const Program program;
   VkCommandBuffer first = program.Begin(program.pool);
@@ -428,6 +438,7 @@ int main(int count, char** arguments) {
       {"own_queries", OwnQueries},
       {"names", Names},
       {"labels", Labels},
+      {"endless-label", EndlessLabel},
       {"counted", [] { Counted(false); }},
       {"counted_reused", [] { Counted(true); }},
       {"copies", Copies},

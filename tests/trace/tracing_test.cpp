@@ -123,6 +123,7 @@ TEST_F(Tracing, LosesNothingOfAShortOrKilledProgram) {
   EXPECT_EQ(CountsOf(Trace({}, {"flood", "100"})["timeline"]["ranges"]), (Counts{{"tiny", 100}}));
   const Json ranges = Trace({}, {"killed"}, 128 + SIGKILL)["timeline"]["ranges"];
   EXPECT_EQ(CountsOf(ranges), (Counts{{"closed", 1}, {"open", 1}}));
+  for (const Json& range : ranges) EXPECT_EQ(range.contains("unfinished"), range["name"] == "open");
 }
 
 TEST_F(Tracing, LosesNothingOfAFloodFarLargerThanItsBuffer) {

@@ -70,6 +70,13 @@ TEST_F(VulkanTrace, ShowsEachQueue) {
   EXPECT_THAT(on_track, ElementsAre(testing::Pair(testing::_, 6), testing::Pair(testing::_, 6)));
 }
 
+TEST_F(VulkanTrace, MarksALabelThatNeverEnded) {
+  Trace(Program("endless-label"));
+  EXPECT_THAT(All(EventKind::kRange, "ended"), ElementsAre(Field(&Event::flags, 0)));
+  EXPECT_THAT(All(EventKind::kRange, "endless"),
+              ElementsAre(Field(&Event::flags, record::kUnfinished)));
+}
+
 TEST_F(VulkanTrace, ShowsLabelsAroundTheirWork) {
   Trace(Program("labels"));
   const std::vector<Event> kernels = All(EventKind::kKernel);

@@ -1,0 +1,68 @@
+// Figures that were not measured say so, on the page and in Grafana's rows.
+import { cpSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+
+import { expect } from "@playwright/test";
+
+import { type Folder, WAYS, card, download, rowsOf, test } from "./fixtures";
+
+/** Synthetic: the longer of two copies, which takes 20 of their 30 µs, lacks its L2 hits. */
+function addGapped(folder: Folder): void {
+  const original = folder.add("synthetic-mi200");
+  cpSync(original, join(folder.path, "gapped"), { recursive: true });
+  const counters = readFileSync(join(original, "pmc_perf.csv"), "utf8");
+  folder.write("gapped/pmc_perf.csv", counters.replace("0x7e00,0,60", "0x7e00,,60"));
+}
+
+for (const way of WAYS) {
+  test(`${way}: a metric gives the share that it rests on`, async ({ page, folder, open }) => {
+    addGapped(folder);
+    await open(way, "gapped", "tab=kernel&focus=0&block=2");
+    const table = page.locator('[data-table="2.1"]');
+    const rows = await rowsOf(table);
+    expect(rows.find(({ Metric }) => Metric === "L2 Cache Hit Rate")?.Avg).toBe("≈75 (33%)");
+    expect(await download(table, "CSV")).toContain("50% of the launches and 33% of the time");
+  });
+}
+
+test("a range that never ended is a lower bound", async ({ page, folder, open }) => {
+  const event = { name: "loop", pid: 1, tid: 1 };
+  const traceEvents = [
+    { ...event, ph: "X", ts: 0, dur: 100 },
+    { ...event, ph: "B", ts: 100 },
+    { ...event, ph: "i", ts: 300 },
+  ];
+  folder.write("endless/trace.json", JSON.stringify({ traceEvents }));
+  await open("file", "endless", "tab=overview");
+  expect(await rowsOf(card(page, "Ranges"))).toMatchObject([
+    { Count: "2", Time: ">300 µs", Longest: "100 µs", Unfinished: "1" },
+  ]);
+});
+
+test("Grafana's rows name their estimates", async ({ folder, server }) => {
+  addGapped(folder);
+  folder.add("tour");
+  const rows = async (route: string) =>
+    (await (await server.get(`/api/grafana/${route}`)).json()) as unknown[];
+  const row = (fields: object) => expect.objectContaining(fields) as unknown;
+  const copies = "workload=gapped&kernel=copy&table=2.1";
+  expect(await rows(`metrics?${copies}`)).toContainEqual(
+    row({
+      name: "l2.hit_rate",
+      note: "estimated from 1 sample, describing 50% of the launches and 33% of the time",
+    }),
+  );
+  expect(await rows(`loads?${copies}`)).toContainEqual(
+    row({ caption: "L2 Cache Hit Rate, estimate (33%)", percent: 75 }),
+  );
+  expect(await rows("top-kernels?workload=gapped")).toMatchObject([
+    { estimated: null },
+    { estimated: null },
+  ]);
+  expect(await rows("top-kernels?workload=tour")).toContainEqual(
+    row({ estimated: "Sum(ns) (100%), Mean(ns), Pct" }),
+  );
+  expect(await rows("points?workload=tour")).toContainEqual(
+    row({ estimated: expect.stringContaining("GOP/s (100%)") as unknown }),
+  );
+});
