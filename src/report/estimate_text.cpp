@@ -69,7 +69,12 @@ std::string EstimateLegend(const Analysis& analysis) {
     return ShareText(static_cast<double>(launches) / static_cast<double>(analysis.timing.count));
   };
   std::vector<std::string> bases;
-  if (!analysis.workload->totals && !analysis.workload->passes.empty()) {
+  if (analysis.workload->totals) {
+    const Bottleneck& whole = analysis.bottleneck;
+    if (const auto load = Weaker(whole.compute.estimate, whole.memory.estimate)) {
+      bases.push_back(of_all(load->samples) + " or more were counted");
+    }
+  } else if (!analysis.workload->passes.empty()) {
     const size_t counted = CountedLaunches(analysis);
     if (counted < analysis.timing.count) bases.push_back(of_all(counted) + " were counted");
   }

@@ -151,7 +151,7 @@ std::optional<Workload> MergeRankTotals(std::span<const std::filesystem::path> r
   // A batch at a time, so that memory does not grow with the job.
   std::vector<record::RankTotals> batch;
   for (; !rank_folders.empty(); rank_folders = rank_folders.subspan(batch.size())) {
-    batch.resize(std::min(rank_folders.size(), 64 * UsableCores()));
+    batch.resize(std::min(rank_folders.size(), 16 * UsableCores()));
     ParallelFor(batch.size(),
                 [&](size_t i) { batch[i] = ReadRankTotals(rank_folders[i], *wanted); });
     for (const record::RankTotals& rank : batch) sum.Add(rank);
