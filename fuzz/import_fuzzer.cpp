@@ -1,6 +1,6 @@
 // Fuzzes the importer of whichever format the folder $RIDGE_FUZZ_SAMPLE is in, and for a trace also
-// its export and index, and the masking of secrets. An input is that folder's files in the order of
-// their names.
+// its export and index, and the copies for the database. An input is that folder's files in the
+// order of their names.
 
 #include <algorithm>
 #include <cstdint>
@@ -16,7 +16,7 @@
 #include "import/open_timeline.hpp"
 #include "parts.hpp"
 #include "support/paths.hpp"
-#include "team/scrub.hpp"
+#include "team/scrub/scrub.hpp"
 #include "workload/faults.hpp"
 
 namespace ridge {
@@ -56,11 +56,13 @@ void Export(const std::shared_ptr<const timeline::Timeline>& trace) {
   }
 }
 
-void MaskSecrets(const std::filesystem::path& file) {
+void Scrub(const std::filesystem::path& file) {
   static const test::TempFolder kFolder;
-  std::filesystem::remove(kFolder.Path() / "masked");
+  std::filesystem::remove(kFolder.Path() / "copy");
   try {
-    team::CopyWithoutSecrets(file, kFolder.Path() / "masked");
+    team::Scrubber scrubber(Privacy::kShared);
+    scrubber.Learn(file);
+    std::ignore = scrubber.Copy(file, kFolder.Path() / "copy", false);
   } catch (const Error&) {
     return;
   }
@@ -69,7 +71,7 @@ void MaskSecrets(const std::filesystem::path& file) {
 void Import(std::string_view input) {
   static const std::vector<std::string> kNames = SampleFileNames();
   static const test::TempFolder kFolder;
-  for (const std::string& name : kNames) MaskSecrets(kFolder.Write(name, TakePart(input)));
+  for (const std::string& name : kNames) Scrub(kFolder.Write(name, TakePart(input)));
   try {
     const Workload workload = ImportWorkload(kFolder.Path());
     const std::string fault = workload.dispatches.empty() ? "" : FirstFault(workload);

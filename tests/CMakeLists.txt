@@ -59,7 +59,8 @@ add_library(ridge_mongod STATIC mongod/mongod.cpp mongod/process.cpp)
 target_link_libraries(ridge_mongod PUBLIC ridge_team ridge_test_support)
 add_dependencies(ridge_mongod ridge)
 # One test to ctest, as its cases share a server.
-add_executable(team_test team/contents_test.cpp team/failures_test.cpp team/store_test.cpp)
+add_executable(team_test team/contents_test.cpp team/failures_test.cpp team/privacy_test.cpp
+  team/store_test.cpp)
 target_link_libraries(team_test PRIVATE ridge_mongod util)
 add_test(NAME team_test COMMAND team_test)
 set_tests_properties(team_test PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 COST 100)

@@ -27,8 +27,9 @@ CounterFilter WantedCounters(const Catalog& catalog, Device device, const OpenOp
 
 Workload OpenWorkload(const Catalog& catalog, const std::filesystem::path& path,
                       const OpenOptions& options) {
-  ImportOptions narrow{.long_trace_as_totals =
-                           options.totals_suffice || options.long_trace_as_totals};
+  ImportOptions narrow{
+      .long_trace_as_totals = options.totals_suffice || options.long_trace_as_totals,
+      .privacy = options.privacy};
   if (options.totals_suffice) {
     narrow.wanted_totals = [&](const Device& device) {
       return UsableCounters(catalog, device, {std::to_string(kTopStatsBlock)});
@@ -42,7 +43,7 @@ Workload OpenWorkload(const Catalog& catalog, const std::filesystem::path& path,
   Workload workload = ImportWorkload(path, narrow);
   // Whether these zeros are suspect depends on the counters that were not read.
   if (!options.every_counter && !workload.passes.empty() && AllCountersAreZero(workload))
-    workload = ImportWorkload(path);
+    workload = ImportWorkload(path, {.privacy = options.privacy});
   SetAsideSuspectCounters(catalog, workload);
   if (workload.dispatches.empty()) return workload;  // A trace of a program that used no GPU.
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/privacy.hpp"
 #include "metrics/catalog.hpp"
 #include "workload/workload.hpp"
 
@@ -17,6 +18,7 @@ struct OpenOptions {
   bool totals_suffice = false;        // For a large job: see Workload::totals.
   std::vector<Property> corrections;  // From --specs-correction.
   bool long_trace_as_totals = false;  // Even where totals do not suffice for a job.
+  Privacy privacy = Privacy::kShared;
 };
 
 // Imports a workload and makes it fit for analysis: devices completed from the chip table, and

@@ -7,20 +7,19 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/error.hpp"
+#include "base/host_name.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;
 namespace {
 
-// With the host's name, as a lock on a shared file system may not be seen from another.
+// Each host has its own, as a lock on a shared file system may not be seen from another. It is not
+// the host's name, as reports may quote the path.
 std::string Prefix() {
-  utsname system{};
-  uname(&system);
-  return Format("ridge-temporary-{}.", system.nodename);
+  return Format("ridge-temporary-{:x}.", std::hash<std::string>()(HostName()));
 }
 
 int OpenFolder(const fs::path& folder) {

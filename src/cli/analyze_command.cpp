@@ -55,7 +55,7 @@ class AnalyzeCommand : public Command {
     if (!invocation.program.empty()) throw UsageError("analyze runs no program; see ridge profile");
     const Catalog& catalog = invocation.catalog;
     RefuseBandwidthBlock(catalog, blocks_);
-    workloads_.Locate(*invocation.database);
+    workloads_.Prepare(invocation);
     if (list_available_) return ListAvailableMetrics(invocation);
     if (trace_metrics_) return TraceMetrics(invocation);
     if (tui_ && page_.WantsServer()) throw UsageError("choose one of --tui and --gui");
@@ -75,7 +75,7 @@ class AnalyzeCommand : public Command {
     const Report report = MakeReport(catalog, inputs, options, top_count);
     output_.Write(report, presentation, view, invocation, [&] {
       return OfflineReport(
-          {catalog, report, inputs, options, top_count, page_.GetPrivacy(), page_.SourceFolders()});
+          {catalog, report, inputs, options, top_count, invocation.privacy, page_.SourceFolders()});
     });
     return 0;
   }

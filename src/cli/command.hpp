@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/privacy.hpp"
 #include "cli/options.hpp"
 #include "metrics/catalog.hpp"
 
@@ -19,6 +20,7 @@ struct Invocation {
   bool as_rocprof_compute = false;
   bool quiet = false;
   bool verbose = false;
+  Privacy privacy = Privacy::kShared;
   std::vector<std::string> program;  // The arguments after "--", untouched.
   std::shared_ptr<DatabaseAccess> database;
 };

@@ -179,6 +179,7 @@ class DatabaseCommand : public Command {
 
   void Import(mongo::Connection& connection, const Invocation& invocation) const {
     team::ImportRequest request{workload_, team_, name_, output_.Overwrites()};
+    request.privacy = invocation.privacy;
     if (name_detail_.value_or(kWholeName) < kWholeName)
       request.kernel_name_depth = *name_detail_ - 1;
     std::optional<ProgressBar> bar(!invocation.quiet);
@@ -202,7 +203,9 @@ class DatabaseCommand : public Command {
     const size_t prefix = workload_.starts_with(kStoredPrefix) ? kStoredPrefix.size() : 0;
     const team::Entry entry = team::OnlyEntryCalled(connection, workload_.substr(prefix));
     std::vector<Note> notes;
-    output_.Write([&](const fs::path& folder) { notes = team::Export(connection, entry, folder); });
+    output_.Write([&](const fs::path& folder) {
+      notes = team::Export(connection, entry, folder, invocation.privacy);
+    });
     if (!invocation.quiet) output_.Announce(notes, Printable(entry.name));
   }
 

@@ -60,7 +60,7 @@ class ExplainCommand : public Command {
       throw UsageError("name a metric first, as in ridge explain l2.hit_rate -p DIR");
     const Catalog& catalog = invocation.catalog;
     if (!workloads_.Paths().empty()) {
-      workloads_.Locate(*invocation.database);
+      workloads_.Prepare(invocation);
       ExplainInWorkloads(invocation, workloads_, {metric_});
     } else if (!arch_.empty()) {
       ExplainForChip(catalog, catalog.LineageOf(catalog.DeviceOfArch(arch_)));

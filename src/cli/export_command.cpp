@@ -31,7 +31,6 @@ class ExportCommand : public Command {
     options.Choice("-n,--normal-unit", normalization_,
                    {kNormalizationNames.begin(), kNormalizationNames.end()},
                    "Divide the counts among those metrics");
-    options.Flag("--with-private", with_private_, "Keep host names, command lines and paths");
     selection_.Declare(options);
     trace_flags_.Declare(options);
   }
@@ -51,6 +50,7 @@ class ExportCommand : public Command {
                   [&](const fs::path& folder) { return is_folder && IsComputeExport(folder); });
 
     path_ = invocation.database->Locate(path_);
+    privacy_ = invocation.privacy;
     std::vector<Note> notes;
     const std::string contents = is_trace ? WriteTrace(invocation.catalog, notes)
                                           : WriteDispatches(invocation.catalog, notes);
@@ -69,8 +69,7 @@ class ExportCommand : public Command {
     TraceExportOptions options = trace_flags_.Parse();
     options.format = format_ == "perfetto" ? TraceFormat::kPerfetto : TraceFormat::kChrome;
     options.events.selection = selection_.For(0, 1);
-    options.layout.with_private = with_private_;
-    const TraceSource source = OpenTraceSource(catalog, path_, Metrics(), options);
+    const TraceSource source = OpenTraceSource(catalog, path_, Metrics(), privacy_, options);
     output_.CheckApartFrom(path_, {.source = source.path});
 
     TraceExportResult result;
@@ -84,7 +83,9 @@ class ExportCommand : public Command {
   }
 
   std::string WriteDispatches(const Catalog& catalog, std::vector<Note>& notes) {
-    Workload workload = OpenWorkload(catalog, path_, {blocks_, blocks_.empty()});
+    Workload workload = OpenWorkload(
+        catalog, path_,
+        {.block_tokens = blocks_, .every_counter = blocks_.empty(), .privacy = privacy_});
     output_.CheckApartFrom(path_, workload);
     CheckBlockTokens(catalog, {catalog.LineageOf(workload.devices[0])}, blocks_);
     KeepDispatches(workload, Select(workload, selection_.For(0, 1)).dispatches);
@@ -92,8 +93,7 @@ class ExportCommand : public Command {
     notes = workload.notes;
     output_.Write([&](const fs::path& path) {
       if (format_ == "dispatches") return WriteDispatchTable(catalog, workload, Metrics(), path);
-      std::ranges::move(WriteComputeFolder(workload, with_private_, path),
-                        std::back_inserter(notes));
+      std::ranges::move(WriteComputeFolder(workload, path), std::back_inserter(notes));
     });
     return Count(workload.dispatches.size(), "dispatch");
   }
@@ -105,7 +105,7 @@ class ExportCommand : public Command {
   std::string format_;
   std::vector<std::string> blocks_;
   std::string normalization_{Name(Normalization::kPerKernel)};
-  bool with_private_ = false;
+  Privacy privacy_ = Privacy::kShared;
 };
 
 }  // namespace

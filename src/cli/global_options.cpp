@@ -49,6 +49,7 @@ void GlobalOptions::Declare(Options& options) {
   options.Text("--config-dir", config_dir_, "DIR", "Add your own metrics and panels (TOML files)");
   options.Text("--uri", database_uri_, "URI",
                "The team's database, for db:NAME (default $RIDGE_DATABASE_URI)");
+  options.Flag("--with-private", with_private_, "Store and show command lines and host names");
   options.Flag("-s,--specs", specs_, "Describe this machine's GPUs");
   options.Flag("-v,--version", version_, "Print the version");
   options.Flag("-q,--quiet", quiet_, "Print no progress or notes");
@@ -64,6 +65,7 @@ void GlobalOptions::Apply(Invocation& invocation) const {
   invocation.config_dir = config_dir_;
   invocation.quiet = quiet_;
   invocation.verbose = verbose_;
+  if (with_private_) invocation.privacy = Privacy::kWithPrivate;
   if (invocation.as_rocprof_compute && !quiet_ && !version_) NoteOldVariables();
 }
 

@@ -27,6 +27,7 @@ class GlobalOptions {
   bool version_ = false;
   bool quiet_ = false;
   bool verbose_ = false;
+  bool with_private_ = false;
   bool experimental_ = false;
 };
 

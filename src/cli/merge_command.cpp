@@ -28,7 +28,8 @@ class MergeCommand : public Command {
     std::vector<Workload> profiles;
     for (const std::string& given : paths_) {
       const std::string path = invocation.database->Locate(given);
-      output_.CheckApartFrom(path, profiles.emplace_back(ImportWorkload(path)));
+      output_.CheckApartFrom(
+          path, profiles.emplace_back(ImportWorkload(path, {.privacy = invocation.privacy})));
       if (profiles.back().dispatches.empty()) throw Error("{} holds no kernel launch", given);
       if (profiles.back().timeline && !invocation.quiet) {
         PrintDiagnostic(Format("note: only the launches of {} are merged, not its timeline.\n",

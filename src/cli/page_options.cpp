@@ -35,8 +35,6 @@ std::string ViewOf(const ReportQuery& query, const Layout& layout) {
 
 void PageOptions::Declare(Options& options) {
   options.Section("In the browser");
-  options.Flag("--with-private", with_private_,
-               "Keep host names, the command line and source text in an html file");
   options.OptionalText("--gui", gui_, "PORT", "Serve the page, as ridge serve does");
   options.Flag("--random-port", random_port_, "The same, on any free port");
   server_.Declare(options);
@@ -47,9 +45,9 @@ void PageOptions::Serve(const Invocation& invocation, const WorkloadOptions& wor
   if (random_port_) server_.port = 0;
   if (gui_ && !gui_->empty()) server_.port = ParsePort(*gui_);
   const std::vector<std::string>& paths = workloads.Paths();
-  FolderSource source({paths.begin(), paths.end()});
+  FolderSource source({paths.begin(), paths.end()}, invocation.privacy);
   Library library(invocation.catalog, source,
-                  {workloads.Corrections(invocation.catalog), SourceFolders()});
+                  {workloads.Corrections(invocation.catalog), SourceFolders(), invocation.privacy});
 
   ReportQuery query{.options = MetricOptions{block_tokens, workloads.GetNormalization()},
                     .top_count = top_count};

@@ -6,7 +6,6 @@
 
 #include "cli/server_options.hpp"
 #include "cli/workload_options.hpp"
-#include "page/private_text.hpp"
 
 namespace ridge {
 
@@ -15,9 +14,6 @@ class PageOptions {
  public:
   void Declare(Options& options);
 
-  [[nodiscard]] Privacy GetPrivacy() const {
-    return with_private_ ? Privacy::kWithPrivate : Privacy::kShared;
-  }
   [[nodiscard]] std::vector<std::filesystem::path> SourceFolders() const {
     return server_.SourceFolders();
   }
@@ -31,7 +27,6 @@ class PageOptions {
   ServerOptions server_;
   std::optional<std::string> gui_;
   bool random_port_ = false;
-  bool with_private_ = false;
 };
 
 }  // namespace ridge

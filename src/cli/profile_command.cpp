@@ -195,7 +195,7 @@ class Profiling {
     if (invocation_.verbose)
       Say(Format("{:.2f}% of GPU time has every pass", 100 * gaps.complete_share));
     if (gaps.kernels.empty() || !gaps.has_readings) return 0;
-    PrintDiagnostic(GapsText(gaps, made_up_name_));
+    PrintDiagnostic(GapsText(gaps, made_up_name_, request_.run));
     if (IsOneOfMany() || request_.resume || !AskYesOrNo("Run it now?")) return 0;
     status = job.FillGaps();
     Report(job, *workload, status);
@@ -288,6 +288,7 @@ class ProfileCommand : public Command {
 
   int Run(const Invocation& invocation) override {
     ProfileRequest request = options_.Request(invocation);
+    request.run.privacy = invocation.privacy;
     if (request.list_sets) {
       PrintOutput(ProfileOptions::SetListText());
       return 0;

@@ -5,6 +5,8 @@
 #include <cctype>
 #include <chrono>
 #include <csignal>
+#include <filesystem>
+#include <span>
 
 #include <poll.h>
 #include <unistd.h>
@@ -12,34 +14,33 @@
 #include "analysis/kernel_labels.hpp"
 #include "base/file.hpp"
 #include "base/format.hpp"
-#include "base/secrets.hpp"
 #include "base/terminal.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
+#include "workload/harmless.hpp"
 
 namespace ridge {
 namespace {
 
 constexpr size_t kWidth = 100;
 
-std::string ResumeCommand(const std::string& name_to_add) {
+// The name of an existing file is kept with its folder, or the command would not run.
+std::string LoggedArgument(const std::string& argument) {
+  const std::string harmless = HarmlessArgument(argument);
+  return harmless.ends_with(kLeftOut) ? harmless : argument;
+}
+
+std::string ResumeCommand(const std::string& name_to_add, const std::vector<std::string>& program) {
   const std::string line = ReadSmallFile("/proc/self/cmdline");
-  std::vector<std::string> given;
-  for (const std::string_view word : Split(line, '\0')) given.emplace_back(word);
-  given.pop_back();
   std::vector<std::string> words;
-  bool in_program = false;
-  // This goes into job logs.
-  for (const std::string& word : MaskSecrets(given)) {
-    if (!in_program && (word == "--overwrite" || word == "--append" || word == "--resume"))
-      continue;
-    if (!in_program && word == "--") {
-      if (!name_to_add.empty()) words.push_back("-n " + ShellWord(name_to_add));
-      words.emplace_back("--resume");
-      in_program = true;
-    }
-    words.push_back(ShellWord(word));
+  for (const std::string_view word : Split(line, '\0')) {
+    if (word == "--") break;
+    if (word != "--overwrite" && word != "--append" && word != "--resume")
+      words.push_back(ShellWord(std::string(word)));
   }
+  if (!name_to_add.empty()) words.push_back("-n " + ShellWord(name_to_add));
+  words.emplace_back("--resume --");
+  for (const std::string& word : program) words.push_back(ShellWord(word));
   return Printable(Join(words, " "));
 }
 
@@ -85,7 +86,8 @@ std::string PlanText(const std::string& arch, const collect::Planned& planned) {
   return text;
 }
 
-std::string GapsText(const collect::Gaps& gaps, const std::string& name_to_add) {
+std::string GapsText(const collect::Gaps& gaps, const std::string& name_to_add,
+                     const collect::RunOptions& run) {
   constexpr size_t kMostNamed = 5;
   std::vector<std::string_view> names;
   double share = 0;
@@ -94,12 +96,16 @@ std::string GapsText(const collect::Gaps& gaps, const std::string& name_to_add) 
     share += kernel.share_of_time;
   }
   const size_t unnamed = gaps.kernels.size() - names.size();
-  const std::string sentence =
-      Format("ridge: some passes are missing for {}{} ({:.0f}% of GPU time). To add them, run:",
-             Join(KernelLabels(names, 40), ", "),
-             unnamed > 0 ? Format(" and {} more", unnamed) : "", 100 * share);
+  std::vector<std::string> program = run.command;
+  if (run.privacy == Privacy::kShared && !isatty(STDERR_FILENO)) {
+    for (std::string& argument : std::span(program).subspan(1)) argument = LoggedArgument(argument);
+  }
+  const std::string sentence = Format(
+      "ridge: some passes are missing for {}{} ({:.0f}% of GPU time). To add them, run{}:",
+      Join(KernelLabels(names, 40), ", "), unnamed > 0 ? Format(" and {} more", unnamed) : "",
+      100 * share, program == run.command ? "" : " this with the same arguments as before");
   return Format("{}\n  {}\n", Join(Wrap(Printable(sentence), kWidth), "\n"),
-                ResumeCommand(name_to_add));
+                ResumeCommand(name_to_add, program));
 }
 
 bool AskYesOrNo(const std::string& question) {

@@ -7,6 +7,7 @@
 
 #include "collect/gaps.hpp"
 #include "collect/planner.hpp"
+#include "collect/program_run.hpp"
 
 // What `ridge profile` tells and asks the user, apart from the summary.
 namespace ridge {
@@ -16,8 +17,10 @@ void Say(std::string_view message);
 
 std::string PlanText(const std::string& arch, const collect::Planned& planned);
 
-// Names the kernels that lack passes, and gives this command line with --resume for `name`.
-std::string GapsText(const collect::Gaps& gaps, const std::string& name_to_add);
+// Names the kernels that lack passes, and gives this command line with --resume for `name`. Into a
+// log, the arguments of the program go only as far as they are harmless.
+std::string GapsText(const collect::Gaps& gaps, const std::string& name_to_add,
+                     const collect::RunOptions& run);
 
 // False if nobody is at a terminal, or nobody answers soon.
 bool AskYesOrNo(const std::string& question);

@@ -22,21 +22,25 @@ class ServeCommand : public Command {
 
   int Run(const Invocation& invocation) override {
     if (!invocation.program.empty()) throw UsageError("serve runs no program; see ridge profile");
-    const std::unique_ptr<WorkloadSource> source = MakeSource(*invocation.database);
+    const std::unique_ptr<WorkloadSource> source =
+        MakeSource(*invocation.database, invocation.privacy);
     source->List();  // A source that cannot be read fails here, and not in the browser.
-    Library library(invocation.catalog, *source, {.source_folders = server_.SourceFolders()});
+    Library library(invocation.catalog, *source,
+                    {.source_folders = server_.SourceFolders(), .privacy = invocation.privacy});
     server_.Serve(library, "", invocation);
     return 0;
   }
 
  private:
-  [[nodiscard]] std::unique_ptr<WorkloadSource> MakeSource(const DatabaseAccess& database) const {
+  [[nodiscard]] std::unique_ptr<WorkloadSource> MakeSource(const DatabaseAccess& database,
+                                                           Privacy privacy) const {
     if (folder_.starts_with(kStoredPrefix) || (folder_.empty() && database.HasUriOption())) {
       const std::string selection = folder_.empty() ? "" : folder_.substr(kStoredPrefix.size());
       return std::make_unique<TeamSource>(database.GetAddress(), selection);
     }
     const fs::path usual = fs::is_directory("workloads") ? "workloads" : ".";
-    return std::make_unique<FolderSource>(std::vector{folder_.empty() ? usual : fs::path(folder_)});
+    return std::make_unique<FolderSource>(std::vector{folder_.empty() ? usual : fs::path(folder_)},
+                                          privacy);
   }
 
   std::string folder_;

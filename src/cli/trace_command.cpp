@@ -116,7 +116,8 @@ class TraceCommand : public Command {
                           .ring_ns = Nanoseconds("--ring-buffer", ring_)},
             .samples_per_second =
                 cpu_samples_ ? sample_rate_.value_or(kDefaultSampleRate) : sample_rate_,
-            .traces_locks = locks_};
+            .traces_locks = locks_,
+            .privacy = invocation.privacy};
   }
 
   [[nodiscard]] record::TraceSettings Settings() const {

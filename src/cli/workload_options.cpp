@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "cli/command.hpp"
 #include "cli/database_access.hpp"
 
 namespace ridge {
@@ -54,6 +55,11 @@ void WorkloadOptions::Declare(Options& options) {
   selection_.Declare(options);
 }
 
+void WorkloadOptions::Prepare(const Invocation& invocation) {
+  privacy_ = invocation.privacy;
+  Locate(*invocation.database);
+}
+
 void WorkloadOptions::Locate(DatabaseAccess& database) {
   for (std::string& path : paths_) path = database.Locate(path);
 }
@@ -74,7 +80,8 @@ std::vector<ReportInput> WorkloadOptions::Open(const Catalog& catalog,
   const OpenOptions options{.block_tokens = block_tokens,
                             .totals_suffice = is_whole && need == Need::kSummary,
                             .corrections = ParseCorrections(corrections_, catalog),
-                            .long_trace_as_totals = is_whole && need == Need::kTables};
+                            .long_trace_as_totals = is_whole && need == Need::kTables,
+                            .privacy = privacy_};
   std::vector<ReportInput> inputs;
   for (size_t i = 0; i < paths_.size(); ++i)
     inputs.push_back({{}, selection_.For(i, paths_.size())});

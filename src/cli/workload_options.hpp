@@ -10,6 +10,7 @@
 namespace ridge {
 
 class DatabaseAccess;
+struct Invocation;
 
 // The options that say which workloads to open, which part of each, and how to normalise counts.
 class WorkloadOptions {
@@ -18,7 +19,8 @@ class WorkloadOptions {
   enum class Need : uint8_t { kSummary, kTables, kLaunches };
 
   void Declare(Options& options);
-  // Fetches each db:NAME, and puts its folder in its place.
+  // Fetches each db:NAME, and puts its folder in its place. It comes before Open.
+  void Prepare(const Invocation& invocation);
   void Locate(DatabaseAccess& database);
 
   [[nodiscard]] const std::vector<std::string>& Paths() const { return paths_; }
@@ -38,6 +40,7 @@ class WorkloadOptions {
   SelectionOptions selection_;
   std::string normalization_{Name(Normalization::kPerKernel)};
   std::string corrections_;
+  Privacy privacy_ = Privacy::kShared;
 };
 
 }  // namespace ridge

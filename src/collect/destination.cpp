@@ -1,16 +1,14 @@
 #include "collect/destination.hpp"
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <cstdlib>
 #include <thread>
 #include <utility>
 
-#include <unistd.h>
-
 #include "base/error.hpp"
 #include "base/file.hpp"
+#include "base/host_name.hpp"
 #include "base/sidecar.hpp"
 #include "import/native/inventory.hpp"
 #include "import/native/layout.hpp"
@@ -83,12 +81,6 @@ void RemoveEntries(const fs::path& folder, std::string_view prefix) {
 }
 
 }  // namespace
-
-std::string HostName() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
-}
 
 fs::path ExpandPlaceholders(std::string pattern, const std::string& gpu_model,
                             std::optional<JobRank> rank) {

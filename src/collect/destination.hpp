@@ -16,8 +16,6 @@ namespace ridge::collect {
 std::filesystem::path ExpandPlaceholders(std::string pattern, const std::string& gpu_model,
                                          std::optional<JobRank> rank);
 
-std::string HostName();
-
 // Keeps every other writer from a workload, but for the other ranks of this one's job.
 std::unique_ptr<WriteClaim> ClaimWorkload(const std::filesystem::path& workload, JobRank rank);
 

@@ -7,10 +7,10 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "base/secrets.hpp"
 #include "base/terminal.hpp"
 #include "base/text.hpp"
 #include "base/transient_path.hpp"
+#include "collect/command_properties.hpp"
 #include "filter/kernel_symbol.hpp"
 #include "import/native/layout.hpp"
 #include "record/chunk_file.hpp"
@@ -21,13 +21,6 @@
 namespace ridge::collect {
 namespace fs = std::filesystem;
 namespace {
-
-std::vector<record::Property> RunProperties(const std::vector<std::string>& command) {
-  return {{"command", Join(MaskSecrets(command), " ")},
-          {"hostname", HostName()},
-          {"clock_control", "none: clocks as found"},
-          {"cache_control", "none: caches not flushed"}};
-}
 
 std::string NamesSeen(const native::RecordedRun& recorded) {
   constexpr size_t kMostListed = 20;
@@ -93,7 +86,9 @@ int ProfileJob::RunFor(const Backend& backend, record::Run run,
   const fs::path folder = destination_.NewRun(adds);
   std::optional<TransientPath> unaccepted;
   if (adds) unaccepted.emplace(folder);
-  run.properties = RunProperties(options_.command);
+  run.properties = CommandProperties(options_.command, options_.privacy);
+  run.properties.push_back({"clock_control", "none: clocks as found"});
+  run.properties.push_back({"cache_control", "none: caches not flushed"});
   settings_.run_folder = folder;
   settings_.plan = run.plan;
   settings_.targets = std::move(targets);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/privacy.hpp"
 #include "record/session.hpp"
 
 namespace ridge::collect {
@@ -22,6 +23,7 @@ struct RunOptions {
   Window window;
   double watchdog_s = 10;
   bool shows_progress = false;
+  Privacy privacy = Privacy::kShared;
 };
 
 struct RunOutcome {

@@ -13,11 +13,18 @@ namespace ridge::collect {
 namespace fs = std::filesystem;
 namespace {
 
-// In the run's own folder, as the tool's output can outgrow a node's /tmp.
+// In the run's own folder, as the tool's output can outgrow a node's /tmp. That output has the
+// whole command line, so only this user may read it, and what a killed run left is removed.
 class TemporaryFolder {
  public:
   explicit TemporaryFolder(const fs::path& run_folder) : path_(fs::absolute(run_folder) / ".tool") {
+    for (const fs::path& run : fs::directory_iterator(path_.parent_path().parent_path())) {
+      std::error_code ignored;
+      fs::remove_all(run / path_.filename(), ignored);
+    }
     fs::create_directory(path_);
+    std::error_code has_no_modes;
+    fs::permissions(path_, fs::perms::owner_all, has_no_modes);
   }
   ~TemporaryFolder() {
     std::error_code ignored;

@@ -63,11 +63,8 @@ constexpr auto kSysinfoColumns = std::to_array<std::string_view>({"workload_name
                                                                   "num_xcd",
                                                                   "num_hbm_channels"});
 
-void WriteSysinfo(const Workload& workload, Device device, bool with_private, bool with_roofline,
+void WriteSysinfo(const Workload& workload, Device device, bool with_roofline,
                   const fs::path& path) {
-  std::erase_if(device.properties, [&](const Property& property) {
-    return !with_private && IsPrivateProperty(property.name);
-  });
   device.Set("workload_name", workload.name);
   device.Set("version", "3");
   device.Set("gpu_model", device.model);
@@ -125,8 +122,7 @@ bool IsComputeExport(const fs::path& folder) {
          ReadSmallFile(folder / kConfigName).starts_with(kSignature);
 }
 
-std::vector<Note> WriteComputeFolder(const Workload& workload, bool with_private,
-                                     const fs::path& folder) {
+std::vector<Note> WriteComputeFolder(const Workload& workload, const fs::path& folder) {
   if (DispatchesByKindOfGpu(workload).size() > 1) {
     throw Error("the format describes one kind of GPU, and {} ran on several; choose with --gpu-id",
                 workload.name);
@@ -134,7 +130,7 @@ std::vector<Note> WriteComputeFolder(const Workload& workload, bool with_private
   const Device& device = workload.DeviceOf(workload.dispatches.front().gpu_id);
   fs::create_directories(folder);
   const bool with_roofline = WriteRooflineCsv(device, folder / kRooflineCsv);
-  WriteSysinfo(workload, device, with_private, with_roofline, folder / "sysinfo.csv");
+  WriteSysinfo(workload, device, with_roofline, folder / "sysinfo.csv");
   WriteConfig(workload, folder / kConfigName);
   const WideTableWriter writer(workload, device);
   const bool has_whole_row =

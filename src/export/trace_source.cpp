@@ -40,9 +40,9 @@ void AddNotesOf(const timeline::Timeline& events, std::vector<Note>& notes) {
   }
 }
 
-void AddDispatches(const Catalog& catalog, const MetricChoice& metrics, TraceSource& source,
-                   TraceExportOptions& options) {
-  OpenOptions open{metrics.block_tokens};
+void AddDispatches(const Catalog& catalog, const MetricChoice& metrics, Privacy privacy,
+                   TraceSource& source, TraceExportOptions& options) {
+  OpenOptions open{.block_tokens = metrics.block_tokens, .privacy = privacy};
   if (open.block_tokens.empty()) open.block_tokens = {std::to_string(kSpeedOfLightBlock)};
   auto workload = std::make_shared<Workload>(OpenWorkload(catalog, source.path, open));
   CheckBlockTokens(catalog, {catalog.LineageOf(workload->devices[0])}, metrics.block_tokens);
@@ -71,8 +71,9 @@ void AddDispatches(const Catalog& catalog, const MetricChoice& metrics, TraceSou
 }  // namespace
 
 TraceSource OpenTraceSource(const Catalog& catalog, const std::filesystem::path& path,
-                            const MetricChoice& metrics, TraceExportOptions& options) {
-  TraceSource source{OpenTimeline(path), path};
+                            const MetricChoice& metrics, Privacy privacy,
+                            TraceExportOptions& options) {
+  TraceSource source{OpenTimeline(path, privacy), path};
   const Selection& selection = options.events.selection;
   const bool is_plain_trace = source.events && !source.events->GetFacts().has_counters;
   if (is_plain_trace && !metrics.block_tokens.empty()) {
@@ -80,7 +81,7 @@ TraceSource OpenTraceSource(const Catalog& catalog, const std::filesystem::path&
                 path.string());
   }
   if (!is_plain_trace || !selection.dispatches.empty() || !selection.dispatch_regexes.empty()) {
-    AddDispatches(catalog, metrics, source, options);
+    AddDispatches(catalog, metrics, privacy, source, options);
   }
   AddNotesOf(*source.events, source.notes);
   return source;

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "base/privacy.hpp"
 #include "export/metric_columns.hpp"
 #include "export/trace_export.hpp"
 
@@ -18,6 +19,7 @@ struct TraceSource {
 // Opens any recording for ExportTrace. A trace is streamed. Dispatches are held in memory only for
 // what a timeline lacks, counters and ids; `options` then gets their metrics and their selection.
 TraceSource OpenTraceSource(const Catalog& catalog, const std::filesystem::path& path,
-                            const MetricChoice& metrics, TraceExportOptions& options);
+                            const MetricChoice& metrics, Privacy privacy,
+                            TraceExportOptions& options);
 
 }  // namespace ridge

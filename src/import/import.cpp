@@ -8,10 +8,14 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "import/discovery.hpp"
+#include "import/host_names.hpp"
+#include "import/native/layout.hpp"
 #include "import/native/native.hpp"
+#include "import/native/recorded_runs.hpp"
 #include "import/open_timeline.hpp"
 #include "import/ranks.hpp"
 #include "import/trace_workload.hpp"
+#include "workload/harmless.hpp"
 #include "workload/interner.hpp"
 #include "workload/rearrange.hpp"
 
@@ -82,17 +86,44 @@ std::string NameFromPath(const fs::path& path) {
   return fs::is_directory(real) ? name : name.substr(0, name.find('.', 1));
 }
 
+// That of the first rank, if it is a trace of Ridge's that has one.
+void AddTracedCommand(const fs::path& path, Workload& workload) {
+  if (!IsNativeWorkload(path)) return;
+  const record::Run run =
+      native::ReadRun(native::RunFolder(native::RankFolders(path).front(), 0)).run;
+  for (Device& device : workload.devices) {
+    for (const auto& [name, value] : run.properties) device.Set(name, value);
+  }
+}
+
+// A name that the user gave the workload stays as it is.
+void LeaveOutPrivate(Workload& workload) {
+  const std::vector<std::string> hosts = HostsOf(workload);
+  if (!IsNativeWorkload(workload.source) && !workload.devices[0].Find("workload_name"))
+    workload.name = WithoutHosts(workload.name, hosts);
+  for (Note& note : workload.notes) note.message = WithoutHosts(note.message, hosts);
+  for (Device& device : workload.devices) {
+    std::erase_if(device.properties, [](const Property& property) {
+      return !IsHarmlessProperty(property.name, property.value);
+    });
+  }
+}
+
 Workload ReadRecordings(const fs::path& path, const ImportOptions& options) {
   const std::vector<Recording> recordings = FindRecordings(path);
   if (std::ranges::all_of(recordings, IsOnlyATrace)) {
-    if (auto trace = OpenTimeline(recordings)) return WorkloadOfTrace(std::move(trace), options);
+    if (auto trace = OpenTimeline(recordings, options.privacy)) {
+      Workload workload = WorkloadOfTrace(std::move(trace), options);
+      if (options.privacy == Privacy::kWithPrivate) AddTracedCommand(recordings[0].path, workload);
+      return workload;
+    }
   }
   Workload workload;
   if (recordings.size() == 1) {
     workload = Read(recordings[0], options);
   } else if (const std::vector<int32_t> ranks = RanksOf(recordings); !ranks.empty()) {
     workload = ReadRanks(recordings, ranks, options);
-    AttachOtherTraces(recordings, ranks, workload);
+    AttachOtherTraces(recordings, ranks, options.privacy, workload);
   } else {
     std::vector<fs::path> choices;
     choices.reserve(recordings.size());
@@ -108,6 +139,7 @@ Workload ImportWorkload(const fs::path& path, const ImportOptions& options) {
   Workload workload = ReadRecordings(path, options);
   if (workload.source.empty()) workload.source = path;
   if (workload.name.empty()) workload.name = NameFromPath(path);
+  if (options.privacy == Privacy::kShared) LeaveOutPrivate(workload);
   DropUnusedKernels(workload);
   DropRepeatedNotes(workload.notes);
   return workload;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <string_view>
 
+#include "base/privacy.hpp"
 #include "workload/workload.hpp"
 
 namespace ridge {
@@ -20,6 +21,8 @@ struct ImportOptions {
   bool long_trace_as_totals = false;  // Likewise, for a trace with very many launches.
   // Whether a rocprofv3 trace with more than kernels is read again, for Workload::timeline.
   bool with_timeline = true;
+  // Every report is made from what this lets through, so none needs a filter of its own.
+  Privacy privacy = Privacy::kShared;
 };
 
 // Reads the one recording at or below `path`, in any format Ridge knows, and writes nothing.

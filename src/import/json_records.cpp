@@ -16,6 +16,15 @@
 namespace ridge {
 namespace {
 
+// rocprofv3 writes NaN for a derived counter with nothing to divide by.
+constexpr unsigned kFlags = rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseNanAndInfFlag |
+                            rapidjson::kParseTrailingCommasFlag;
+
+void CheckNesting(size_t depth, const std::string& file) {
+  if (depth == limits::kNesting)
+    throw Error("{} is nested deeper than the limit of {} levels", file, limits::kNesting);
+}
+
 // A file's bytes, as a RapidJSON stream. What is read between two calls of Release stays in the
 // parser's or the collector's memory, and is limited.
 class ByteSource {
@@ -43,7 +52,8 @@ class ByteSource {
   static size_t PutEnd(char*) { return 0; }
 
   void Release() { held_bytes_ = 0; }
-  [[nodiscard]] std::string Name() const { return file_.Path(); }
+  [[nodiscard]] const std::string& Name() const { return file_.Path().native(); }
+  [[nodiscard]] uint64_t Offset() const { return bytes_read_ - (end_ - next_); }
 
  private:
   // At the end, the next byte is 0.
@@ -54,6 +64,7 @@ class ByteSource {
     }
     const size_t count = file_.Read(buffer_.data(), buffer_.size());
     held_bytes_ += count;
+    bytes_read_ += count;
     next_ = buffer_.data();
     end_ = next_ + count;
     if (count == 0) buffer_[0] = 0;
@@ -64,6 +75,7 @@ class ByteSource {
   const char* next_ = nullptr;
   const char* end_ = nullptr;
   size_t held_bytes_ = 0;
+  uint64_t bytes_read_ = 0;
 };
 
 // A RapidJSON handler.
@@ -149,10 +161,7 @@ class RecordCollector : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, R
 
  private:
   bool Open() {
-    if (open_.size() == limits::kNesting) {
-      throw Error("{} is nested deeper than the limit of {} levels", source_.Name(),
-                  limits::kNesting);
-    }
+    CheckNesting(open_.size(), source_.Name());
     open_.push_back(path_.size());
     return true;
   }
@@ -186,6 +195,79 @@ class RecordCollector : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, R
   size_t in_text_ = 0;  // How many brackets are open in an array that becomes text.
 };
 
+// Both a stream and its handler, as only the stream sees where a string begins.
+class StringFinder : public ByteSource,
+                     public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, StringFinder> {
+ public:
+  using Ch = char;
+
+  StringFinder(const std::filesystem::path& path, std::function<void(const JsonString&)> visit,
+               std::function<void(std::string_view)> end_of_object)
+      : ByteSource(path), visit_(std::move(visit)), end_of_object_(std::move(end_of_object)) {}
+
+  char Take() {
+    if (!is_in_string_ && Peek() == '"') {
+      is_in_string_ = true;
+      string_.begin = Offset();
+    }
+    return ByteSource::Take();
+  }
+
+  bool Default() {
+    is_in_string_ = false;
+    sound_bytes_ = Offset();
+    Release();
+    return true;
+  }
+  bool RawNumber(const char*, size_t, bool) { return Default(); }
+
+  bool String(const char* text, size_t length, bool) {
+    string_.text.assign(text, length);
+    string_.end = Offset();
+    visit_(string_);
+    return Default();
+  }
+
+  bool Key(const char* name, size_t length, bool) {
+    // A long key must not be copied for each value.
+    constexpr size_t kLongestKey = 128;
+    string_.path.resize(open_.back());
+    if (!string_.path.empty()) string_.path += '.';
+    string_.path.append(name, std::min(length, kLongestKey));
+    return Default();
+  }
+
+  bool StartArray() {
+    string_.is_in_list |= open_.empty();
+    return StartObject();
+  }
+  bool StartObject() {
+    CheckNesting(open_.size(), Name());
+    open_.push_back(string_.path.size());
+    return Default();
+  }
+  bool EndArray(size_t) {
+    string_.path.resize(open_.back());
+    open_.pop_back();
+    return Default();
+  }
+  bool EndObject(size_t count) {
+    EndArray(count);
+    end_of_object_(string_.path);
+    return true;
+  }
+
+  [[nodiscard]] uint64_t SoundBytes() const { return sound_bytes_; }
+
+ private:
+  std::function<void(const JsonString&)> visit_;
+  std::function<void(std::string_view)> end_of_object_;
+  JsonString string_;
+  std::vector<size_t> open_;  // The length of the path of each open object or array.
+  bool is_in_string_ = false;
+  uint64_t sound_bytes_ = 0;
+};
+
 }  // namespace
 
 std::string_view JsonRecord::Text(std::string_view path) const {
@@ -211,10 +293,15 @@ std::optional<int64_t> ParseHandle(std::string_view text) {
 bool ReadJsonRecords(const std::filesystem::path& path, const JsonVisitors& visitors) {
   ByteSource source(path);
   RecordCollector collector(source, visitors);
-  // rocprofv3 writes NaN for a derived counter with nothing to divide by.
-  constexpr unsigned kFlags = rapidjson::kParseNumbersAsStringsFlag |
-                              rapidjson::kParseNanAndInfFlag | rapidjson::kParseTrailingCommasFlag;
   return !rapidjson::Reader().Parse<kFlags>(source, collector).IsError();
+}
+
+std::optional<uint64_t> ReadJsonStrings(
+    const std::filesystem::path& path, const std::function<void(const JsonString&)>& visit,
+    const std::function<void(std::string_view)>& end_of_object) {
+  StringFinder finder(path, visit, end_of_object);
+  if (rapidjson::Reader().Parse<kFlags>(finder, finder).IsError()) return finder.SoundBytes();
+  return std::nullopt;
 }
 
 }  // namespace ridge

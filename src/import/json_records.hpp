@@ -44,4 +44,18 @@ struct JsonVisitors {
 // Returns false if the file breaks off or stops being JSON; what came before has been visited.
 bool ReadJsonRecords(const std::filesystem::path& path, const JsonVisitors& visitors);
 
+struct JsonString {
+  std::string path;
+  std::string text;
+  uint64_t begin = 0;  // With its quotes, in the file once it is decompressed.
+  uint64_t end = 0;
+  bool is_in_list = false;  // The whole file is one.
+};
+
+// Visits every string that is a value, and the end of every object with its path. If the file
+// breaks off or stops being JSON, returns how many of its bytes are sound.
+std::optional<uint64_t> ReadJsonStrings(const std::filesystem::path& path,
+                                        const std::function<void(const JsonString&)>& visit,
+                                        const std::function<void(std::string_view)>& end_of_object);
+
 }  // namespace ridge

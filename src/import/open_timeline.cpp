@@ -7,19 +7,20 @@
 namespace ridge {
 namespace fs = std::filesystem;
 
-std::shared_ptr<const timeline::Timeline> OpenTimeline(const fs::path& path) {
-  return OpenTimeline(FindRecordings(path));
+std::shared_ptr<const timeline::Timeline> OpenTimeline(const fs::path& path, Privacy privacy) {
+  return OpenTimeline(FindRecordings(path), privacy);
 }
 
-std::shared_ptr<const timeline::Timeline> OpenTimeline(const std::vector<Recording>& recordings) {
+std::shared_ptr<const timeline::Timeline> OpenTimeline(const std::vector<Recording>& recordings,
+                                                       Privacy privacy) {
   std::vector<int32_t> ranks;
   if (recordings.size() > 1 && (ranks = RanksOf(recordings)).empty()) return nullptr;
   std::vector<fs::path> traces;
   for (const Recording& recording : recordings) {
-    if (!native::IsTrace(recording.path)) return ReadOtherTraces(recordings, ranks);
+    if (!native::IsTrace(recording.path)) return ReadOtherTraces(recordings, ranks, privacy);
     traces.push_back(recording.path);
   }
-  return native::OpenTrace(traces);
+  return native::OpenTrace(traces, privacy);
 }
 
 bool IsOnlyATrace(const Recording& recording) {

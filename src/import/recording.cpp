@@ -24,10 +24,12 @@ CounterFilter WantedCounters(const ImportOptions& options, std::span<const Devic
 }
 
 std::shared_ptr<const timeline::Timeline> ReadOtherTraces(std::span<const Recording> recordings,
-                                                          std::span<const int32_t> ranks) {
+                                                          std::span<const int32_t> ranks,
+                                                          Privacy privacy) {
   if (!std::ranges::all_of(recordings, [](auto& one) { return bool(one.add_to_trace); })) return {};
-  TraceBuilder builder;
+  TraceBuilder builder(privacy);
   for (size_t i = 0; i < recordings.size(); ++i) {
+    builder.LearnHosts(recordings[i].path);
     recordings[i].add_to_trace(builder, ranks.empty() ? std::nullopt : std::optional(ranks[i]));
   }
   if (builder.IsEmpty() || (builder.GetFacts().has_counters && !builder.HasKernels())) return {};
@@ -35,10 +37,10 @@ std::shared_ptr<const timeline::Timeline> ReadOtherTraces(std::span<const Record
 }
 
 void AttachOtherTraces(std::span<const Recording> recordings, std::span<const int32_t> ranks,
-                       Workload& workload) {
+                       Privacy privacy, Workload& workload) {
   if (!workload.passes.empty()) return;
   try {
-    workload.timeline = ReadOtherTraces(recordings, ranks);
+    workload.timeline = ReadOtherTraces(recordings, ranks, privacy);
   } catch (const Error& error) {
     workload.notes.push_back({"no_timeline", Format("There is no timeline: {}.", error.what())});
   }

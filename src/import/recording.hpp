@@ -26,11 +26,12 @@ struct Recording {
 // The timeline of other tools' traces, with a rank for each if there are several. Null if one of
 // them is no trace, or has counters and no times, or if they have no event.
 std::shared_ptr<const timeline::Timeline> ReadOtherTraces(std::span<const Recording> recordings,
-                                                          std::span<const int32_t> ranks);
+                                                          std::span<const int32_t> ranks,
+                                                          Privacy privacy);
 
 // Gives the workload that timeline and its notes, unless counting has distorted it.
 void AttachOtherTraces(std::span<const Recording> recordings, std::span<const int32_t> ranks,
-                       Workload& workload);
+                       Privacy privacy, Workload& workload);
 
 // Keeps the counters that are wanted for any of `devices`. Asks once for each architecture.
 CounterFilter WantedCounters(const ImportOptions& options, std::span<const Device> devices);

@@ -66,12 +66,9 @@ void WriteFinding(const Analysis& analysis, const Finding& finding, JsonWriter& 
   });
 }
 
-void WriteSystemInfo(const Device& device, Privacy privacy, JsonWriter& json) {
+void WriteSystemInfo(const Device& device, JsonWriter& json) {
   std::vector<Property> shown = device.properties;
-  std::erase_if(shown, [&](const Property& property) {
-    return property.value.empty() ||
-           (privacy == Privacy::kShared && IsPrivateProperty(property.name));
-  });
+  std::erase_if(shown, [](const Property& property) { return property.value.empty(); });
   json.Key("system_info").Objects(shown, [&](const Property& property) {
     json.Member("name", property.name);
     json.Member("value", property.value);
@@ -109,7 +106,7 @@ std::string OverviewJson(const Analysis& analysis, Privacy privacy) {
         WriteTables(TimelineTables(analysis, {.time_unit = {"ms", 1e6}}), json.Key("tables"));
       });
     }
-    WriteSystemInfo(analysis.device, privacy, json);
+    WriteSystemInfo(analysis.device, json);
     json.Key("notes").Array(
         analysis.notes, [&](const Note& note) { json.Value(NoteText(note, workload, privacy)); });
   });

@@ -10,11 +10,6 @@ std::string NoteText(const Note& note, const Workload& workload, Privacy privacy
   const std::filesystem::path source = workload.source.lexically_normal();
   const std::string above = (source.has_filename() ? source : source.parent_path()).parent_path();
   if (above.size() > 1) RE2::GlobalReplace(&message, RE2::QuoteMeta(above + "/"), "");
-  for (const Device& device : workload.devices) {
-    const std::string* host = device.Find("hostname");
-    if (!host || host->empty()) continue;
-    RE2::GlobalReplace(&message, "\\b" + RE2::QuoteMeta(*host) + "\\b", "HOST");
-  }
   return message;
 }
 

@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <chrono>
 #include <span>
+#include <utility>
 
 #include "base/file.hpp"
 #include "import/discovery.hpp"
+#include "import/host_names.hpp"
 #include "import/limits.hpp"
 #include "import/ranks.hpp"
 #include "server/http.hpp"
+#include "workload/harmless.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;
@@ -107,7 +110,8 @@ std::vector<fs::path> Canonical(std::vector<fs::path> paths) {
 
 }  // namespace
 
-FolderSource::FolderSource(std::vector<fs::path> roots) : roots_(Canonical(std::move(roots))) {}
+FolderSource::FolderSource(std::vector<fs::path> roots, Privacy privacy)
+    : roots_(Canonical(std::move(roots))), privacy_(privacy) {}
 
 FolderSource::Places FolderSource::Search() {
   Places places;
@@ -116,7 +120,14 @@ FolderSource::Places FolderSource::Search() {
       const fs::path below = path.lexically_relative(roots_[root]);
       const fs::path name = NameOfRoot(roots_, root);
       const bool is_root = below == "." || !fs::is_directory(roots_[root]);
-      places[is_root ? name : roots_.size() == 1 ? below : name / below] = {path, root};
+      std::string id = is_root ? name : roots_.size() == 1 ? below : name / below;
+      // Other tools name files and their folders by the host. Two hosts' ids must still differ.
+      if (privacy_ == Privacy::kShared && fs::is_regular_file(path)) {
+        const std::string shared = WithoutHosts(id, HostsOf(Workload{.source = path}));
+        const bool differs = std::exchange(id, shared) != shared;
+        for (int n = 2; differs && places.contains(id); ++n) id = Format("{} ({})", shared, n);
+      }
+      places[id] = {path, root};
     }
   }
   const std::scoped_lock lock(mutex_);

@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 
+#include "base/privacy.hpp"
 #include "server/workload_source.hpp"
 
 namespace ridge {
@@ -11,7 +12,7 @@ namespace ridge {
 // ever looked up among those that were found; it is never made into a path.
 class FolderSource : public WorkloadSource {
  public:
-  explicit FolderSource(std::vector<std::filesystem::path> roots);
+  FolderSource(std::vector<std::filesystem::path> roots, Privacy privacy);
 
   std::vector<WorkloadEntry> List() override;
   WorkloadFiles Locate(const std::string& id) override;
@@ -31,6 +32,7 @@ class FolderSource : public WorkloadSource {
   Place Find(const std::string& id);
 
   const std::vector<std::filesystem::path> roots_;
+  const Privacy privacy_;
   std::mutex mutex_;
   Places known_;
 };

@@ -50,7 +50,8 @@ std::shared_ptr<const Workload> Library::Open(const std::string& id) {
 std::shared_ptr<const Workload> Library::Open(const std::string& id, const WorkloadFiles& files) {
   return workloads_.Get(id, files.revision, [&] {
     reports_.Clear();  // They would keep alive the workloads that this one displaces.
-    Workload workload = OpenWorkload(catalog_, files.path, {.corrections = settings_.corrections});
+    Workload workload = OpenWorkload(
+        catalog_, files.path, {.corrections = settings_.corrections, .privacy = settings_.privacy});
     workload.name = id;
     return std::make_shared<Workload>(std::move(workload));
   });

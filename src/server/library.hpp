@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/privacy.hpp"
 #include "server/cache.hpp"
 #include "server/report_query.hpp"
 #include "server/workload_source.hpp"
@@ -14,6 +15,7 @@ struct LibrarySettings {
   std::vector<Property> corrections;  // From --specs-correction.
   // The only places from which source text is shown, whatever paths a workload's code names.
   std::vector<std::filesystem::path> source_folders;
+  Privacy privacy = Privacy::kShared;
 };
 
 // A source's workloads and the reports on them, each made once and kept while there is room and

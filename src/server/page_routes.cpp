@@ -40,7 +40,7 @@ std::string Outline(const Query& query, Library& library) {
 
 std::string Overview(const Query& query, Library& library) {
   const auto report = ReportOn(kFindingsBlock, ParseReportQuery(query), library);
-  return OverviewJson(report->workloads.back(), Privacy::kWithPrivate);
+  return OverviewJson(report->workloads.back(), library.Settings().privacy);
 }
 
 std::string Dispatches(const Query& query, Library& library) {

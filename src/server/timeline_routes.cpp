@@ -32,7 +32,8 @@ class Timelines {
 
   std::shared_ptr<const timeline::Timeline> Open(const std::string& id,
                                                  const WorkloadFiles& files) {
-    std::shared_ptr<const timeline::Timeline> opened = OpenTimeline(files.path);
+    std::shared_ptr<const timeline::Timeline> opened =
+        OpenTimeline(files.path, library_.Settings().privacy);
     if (!opened) opened = timeline::TimelineOf(library_.Open(id));
     const std::scoped_lock lock(mutex_);
     running_.erase(id);

@@ -1,5 +1,6 @@
 #include "team/fetch.hpp"
 
+#include <algorithm>
 #include <exception>
 #include <functional>
 
@@ -39,13 +40,36 @@ const StoredFiles& MainFiles(const Entry& entry) {
   return entry.merged ? *entry.merged : entry.recordings.front();
 }
 
+fs::path Selected(const fs::path& folder, const std::string& selector) {
+  return selector.empty() ? folder : PathBelow(folder, selector);
+}
+
+// For files that were stored with it.
+void LeaveOutPrivate(const fs::path& folder, const std::string& selector,
+                     std::vector<Note>& notes) {
+  const LocalFiles files(Selected(folder, selector), Privacy::kShared);
+  for (size_t i = 0; i < files.Files().size(); ++i) {
+    const LocalFile& original = files.Originals()[i];
+    const LocalFile& shared = files.Files()[i];
+    if (shared.path != original.path)
+      fs::copy_file(shared.path, original.path, fs::copy_options::overwrite_existing);
+    if (shared.name == original.name) continue;
+    fs::create_directories((folder / shared.name).parent_path());
+    fs::rename(original.path, folder / shared.name);
+    std::error_code has_more;
+    fs::remove(original.path.parent_path(), has_more);
+  }
+  std::ranges::copy_if(files.Notes(), std::back_inserter(notes),
+                       [](const Note& note) { return note.code == "private_left_out"; });
+}
+
 }  // namespace
 
 fs::path FetchRecording(mongo::Connection& connection, const std::string& database,
                         const StoredFiles& stored, const fs::path& parent) {
   const fs::path folder = parent / FileName(stored.folder);
   Download(connection, database, stored, folder);
-  return stored.selector.empty() ? folder : PathBelow(folder, stored.selector);
+  return Selected(folder, stored.selector);
 }
 
 LocalCopy::LocalCopy(mongo::Connection& connection, const Entry& entry, std::string_view shown_as) {
@@ -60,19 +84,24 @@ LocalCopy::LocalCopy(mongo::Connection& connection, const Entry& entry, std::str
   });
 }
 
-std::vector<Note> Export(mongo::Connection& connection, const Entry& entry,
-                         const fs::path& folder) {
+std::vector<Note> Export(mongo::Connection& connection, const Entry& entry, const fs::path& folder,
+                         Privacy privacy) {
   std::vector<Note> notes;
+  const auto download = [&](const Entry& current, const StoredFiles& stored,
+                            const fs::path& place) {
+    Download(connection, current.name, stored, place);
+    if (privacy == Privacy::kShared) LeaveOutPrivate(place, stored.selector, notes);
+  };
   ReadOneGeneration(connection, entry, folder, [&](const Entry& current) {
     notes.clear();
     if (current.IsFromOldTool()) {
       notes = RebuildOldImport(connection, current.name, folder);
+      if (privacy == Privacy::kShared) LeaveOutPrivate(folder, "", notes);
       return;
     }
-    Download(connection, current.name, MainFiles(current), folder);
+    download(current, MainFiles(current), folder);
     for (size_t i = 0; current.merged && i < current.recordings.size(); ++i) {
-      Download(connection, current.name, current.recordings[i],
-               folder / "recordings" / std::to_string(i + 1));
+      download(current, current.recordings[i], folder / "recordings" / std::to_string(i + 1));
     }
   });
   return notes;

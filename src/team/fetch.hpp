@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <vector>
 
+#include "base/privacy.hpp"
 #include "base/temporary_folder.hpp"
 #include "team/registry.hpp"
 #include "workload/workload.hpp"
@@ -29,7 +30,7 @@ class LocalCopy {
 
 // Makes `folder` the workload. Below a merged one, recordings/1, 2, ... are what was imported.
 std::vector<Note> Export(mongo::Connection& connection, const Entry& entry,
-                         const std::filesystem::path& folder);
+                         const std::filesystem::path& folder, Privacy privacy);
 
 // Downloads into a new folder in `parent`, and returns the path for -p.
 std::filesystem::path FetchRecording(mongo::Connection& connection, const std::string& database,

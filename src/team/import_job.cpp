@@ -22,15 +22,18 @@ using Change = ImportResult::Change;
 
 // A recording on this machine, ready to be stored.
 struct Source {
-  Source(const Catalog& catalog, const fs::path& input)
-      : Source(input, OpenWorkload(catalog, input, {{std::to_string(kTopStatsBlock)}})) {}
+  Source(const Catalog& catalog, const fs::path& input, Privacy privacy)
+      : Source(input,
+               OpenWorkload(catalog, input,
+                            {.block_tokens = {std::to_string(kTopStatsBlock)}, .privacy = privacy}),
+               privacy) {}
 
-  Source(fs::path input, const Workload& workload)
+  Source(fs::path input, const Workload& workload, Privacy privacy)
       : path(std::move(input)),
         name(workload.name),
         device(workload.devices.front()),
         dispatches(static_cast<int64_t>(workload.LaunchCount())),
-        files(path),
+        files(path, privacy),
         digest(Digest(files.Files())) {}
 
   fs::path path;
@@ -106,8 +109,11 @@ class Attempt {
 
     if (!base_->IsFromOldTool() && base_->label != label)
       Conflict(*base_, Format("is '{}' of team '{}'", base_->label.workload, base_->label.team));
+    // It may have been stored with what is private in it.
+    const uint64_t whole_digest = Digest(source.files.Originals());
     const auto is_source = [&](const StoredFiles& files) {
-      return files.digest == source.digest && files.selector == source.files.Selector();
+      return (files.digest == source.digest || files.digest == whole_digest) &&
+             files.selector == source.files.Selector();
     };
     if (std::ranges::any_of(base_->recordings, is_source)) return ImportResult{.entry = *base_};
     entry.imported_at = base_->imported_at;  // Its place in a kernel's history.
@@ -118,25 +124,28 @@ class Attempt {
  private:
   std::optional<ImportResult> MergeAndStore(Entry entry, const Source& source) {
     std::vector<const Source*> additions = {&source};
+    const ImportOptions options{.privacy = request_.privacy};
     std::vector<Workload> profiles;
     for (const StoredFiles& files : base_->recordings) {
       const fs::path parent = scratch_.Path() / std::to_string(profiles.size());
-      profiles.push_back(ImportWorkload(FetchRecording(connection_, base_->name, files, parent)));
+      profiles.push_back(
+          ImportWorkload(FetchRecording(connection_, base_->name, files, parent), options));
     }
     // What the old tool imported exists only as tables, which are about to be replaced.
     std::optional<Source> old;
     if (base_->IsFromOldTool()) {
       const fs::path folder = scratch_.Path() / "old";
       RebuildOldImport(connection_, base_->name, folder);
-      additions.insert(additions.begin(), &old.emplace(catalog_, folder));
-      profiles.push_back(ImportWorkload(folder));
+      additions.insert(additions.begin(), &old.emplace(catalog_, folder, request_.privacy));
+      profiles.push_back(ImportWorkload(folder, options));
     }
     for (Workload& profile : profiles) profile.source = "the stored recording";
-    profiles.push_back(ImportWorkload(source.path));
+    profiles.push_back(ImportWorkload(source.path, options));
 
     const fs::path folder = scratch_.Path() / "merged";
     WriteNativeWorkload(Merge(*base_, std::move(profiles)), folder);
-    return Store(std::move(entry), additions, Source(catalog_, folder), Change::kMerged);
+    return Store(std::move(entry), additions, Source(catalog_, folder, request_.privacy),
+                 Change::kMerged);
   }
 
   // `main` is what readers will get: the one addition, or the merged workload.
@@ -144,8 +153,9 @@ class Attempt {
                                     const Source& main, Change change) {
     std::vector<LocalFile> tables = RecordedTables(main.files.Files());
     if (tables.empty()) {
-      tables = DerivedTables(OpenWorkload(catalog_, main.path, {.every_counter = true}),
-                             scratch_.Path() / "tables");
+      tables = DerivedTables(
+          OpenWorkload(catalog_, main.path, {.every_counter = true, .privacy = request_.privacy}),
+          scratch_.Path() / "tables");
     }
     const bool is_merged = change == Change::kMerged;
     int64_t bytes = is_merged ? main.files.Bytes() : 0;
@@ -223,7 +233,7 @@ ImportResult Import(mongo::Connection& connection, const Catalog& catalog,
   std::vector<std::string> registered;
   for (const Entry& entry : ListEntries(connection)) registered.push_back(entry.name);
   RequireRegistryAccess(connection);
-  const Source source(catalog, request.path);
+  const Source source(catalog, request.path, request.privacy);
   const Label label{mongo::AsUtf8(request.team),
                     mongo::AsUtf8(request.name.empty() ? source.name : request.name),
                     mongo::AsUtf8(SocOf(source.device))};

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/privacy.hpp"
 #include "metrics/catalog.hpp"
 #include "team/progress.hpp"
 #include "team/registry.hpp"
@@ -19,6 +20,7 @@ struct ImportRequest {
   bool overwrite = false;
   std::optional<int> kernel_name_depth;  // See TableOptions.
   ProgressReport progress;
+  Privacy privacy = Privacy::kShared;
 };
 
 struct ImportResult {

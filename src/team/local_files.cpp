@@ -2,18 +2,23 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <set>
+
+#include <re2/re2.h>
 
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "import/discovery.hpp"
+#include "import/host_names.hpp"
 #include "import/limits.hpp"
 #include "import/native/native.hpp"
 #include "import/recording.hpp"
 #include "import/rocprofv3/process_readers.hpp"
 #include "team/mongo/document.hpp"
-#include "team/scrub.hpp"
+#include "team/scrub/scrub.hpp"
+#include "workload/harmless.hpp"
 
 namespace ridge::team {
 namespace fs = std::filesystem;
@@ -77,6 +82,28 @@ bool IsInNativeWorkload(const fs::path& root, fs::path name) {
   return false;
 }
 
+// rocprofv3 names its files by the process, and their folder by the host unless it is told
+// otherwise.
+bool IsInFolderOfHost(const fs::path& name) {
+  static const RE2 kOfProcess(R"(\d+_[a-z_]+\.(?:csv|json|db|pftrace)(?:\.gz)?)");
+  static const RE2 kOfPassOrRank(R"((?i)(?:pmc_|pass_|.*rank[-_.]*)?\d*)");
+  return RE2::FullMatch(name.filename().native(), kOfProcess) &&
+         !RE2::FullMatch(name.parent_path().filename().native(), kOfPassOrRank);
+}
+
+// torch.profiler starts a file's name with the host's.
+std::string FileNameWithoutHost(const fs::path& file) {
+  std::string name = file.filename();
+  std::vector<std::string> hosts;
+  if (name.find(".json") != std::string::npos) AddHostsNamedBy(file, hosts);
+  std::ranges::sort(hosts, std::greater());  // A name with its domain first.
+  for (const std::string& host : hosts) {
+    if (name.starts_with(host + '_') || name.starts_with(host + '.'))
+      return std::string(kSomeHost) + name.substr(host.size());
+  }
+  return name;
+}
+
 std::string Abridged(std::vector<std::string> names) {
   constexpr size_t kMostShown = 5;
   if (const size_t count = names.size(); count > kMostShown) {
@@ -88,7 +115,7 @@ std::string Abridged(std::vector<std::string> names) {
 
 }  // namespace
 
-LocalFiles::LocalFiles(const fs::path& path) {
+LocalFiles::LocalFiles(const fs::path& path, Privacy privacy) {
   const fs::path input = fs::absolute(path);
   std::set<fs::path> recordings;
   for (const Recording& recording : FindRecordings(input)) recordings.insert(recording.path);
@@ -106,11 +133,15 @@ LocalFiles::LocalFiles(const fs::path& path) {
     if (!name.starts_with(prefix) && name != "sysinfo.csv") continue;
     if (recordings.contains(root / name) ||
         (!IsLog(name) && (IsInNativeWorkload(root, name) || IsProfilerOutput(root / name)))) {
-      Add(root, name);
+      if (mongo::AsUtf8(name) != name)
+        throw Error("the name of {} is not UTF-8; rename it", (root / name).string());
+      originals_.push_back({name, root / name});
     } else {
       left_out.push_back(name);
     }
   }
+  Scrub(recordings, privacy);
+  if (privacy == Privacy::kShared) RenameHosts();
   if (!left_out.empty()) {
     notes_.push_back({"files_left_out", Format("Logs and files that no profiler wrote may hold "
                                                "secrets, and are not stored: {}.",
@@ -118,18 +149,41 @@ LocalFiles::LocalFiles(const fs::path& path) {
   }
 }
 
-void LocalFiles::Add(const fs::path& root, const std::string& name) {
-  const fs::path file = root / name;
-  if (mongo::AsUtf8(name) != name)
-    throw Error("the name of {} is not UTF-8; rename it", file.string());
-  const fs::path copy = copies_.Path() / std::to_string(files_.size());
-  const bool is_masked = CopyWithoutSecrets(file, copy);
-  files_.push_back({name, is_masked ? copy : file});
-  bytes_ += static_cast<int64_t>(fs::file_size(files_.back().path));
-  if (is_masked && std::ranges::count(notes_, "secrets_masked", &Note::code) == 0) {
-    notes_.push_back({"secrets_masked",
-                      "The stored copy has no environment, and the command "
-                      "line's passwords and tokens are masked in it."});
+void LocalFiles::Scrub(const std::set<fs::path>& recordings, Privacy privacy) {
+  Scrubber scrubber(privacy);
+  for (const LocalFile& file : originals_) scrubber.Learn(file.path);
+  std::vector<std::string> changed;
+  for (const auto& [name, file] : originals_) {
+    const fs::path copy = copies_.Path() / std::to_string(files_.size());
+    const bool differs = scrubber.Copy(file, copy, recordings.contains(file));
+    if (differs) changed.push_back(name);
+    files_.push_back({name, differs ? copy : file});
+    bytes_ += static_cast<int64_t>(fs::file_size(files_.back().path));
+  }
+  if (changed.empty()) return;
+  notes_.push_back(
+      {"private_left_out",
+       Format("{} left out of {}.",
+              privacy == Privacy::kShared
+                  ? "Without --with-private, whatever may be a command line or a host name is"
+                  : "The environment is",
+              Abridged(changed))});
+}
+
+void LocalFiles::RenameHosts() {
+  std::map<fs::path, std::string> folders;  // The new name of each that is called after a host.
+  for (const LocalFile& file : originals_) {
+    const fs::path name = file.name;
+    if (IsInFolderOfHost(name))
+      folders.try_emplace(name.parent_path().filename(), Format("host-{}", folders.size() + 1));
+  }
+  for (size_t i = 0; i < files_.size(); ++i) {
+    fs::path name;
+    for (const fs::path& folder : fs::path(files_[i].name).parent_path())
+      name /= folders.contains(folder) ? fs::path(folders[folder]) : folder;
+    name /= FileNameWithoutHost(originals_[i].path);
+    if (selector_ == files_[i].name) selector_ = name;
+    files_[i].name = name;
   }
 }
 

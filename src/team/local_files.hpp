@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "base/privacy.hpp"
 #include "base/temporary_folder.hpp"
 #include "workload/workload.hpp"
 
@@ -12,27 +14,31 @@ namespace ridge::team {
 
 struct LocalFile {
   std::string name;            // Relative to the recording's folder.
-  std::filesystem::path path;  // The file, or a copy of it without secrets.
+  std::filesystem::path path;  // The file, or a copy of it without what is private.
 };
 
 // The files of one recording as they are to be stored.
 class LocalFiles {
  public:
   // `path` is as -p takes it.
-  explicit LocalFiles(const std::filesystem::path& path);
+  LocalFiles(const std::filesystem::path& path, Privacy privacy);
 
-  // In the order of their names.
+  // In the order of their own names.
   [[nodiscard]] const std::vector<LocalFile>& Files() const { return files_; }
+  // The same files, as they are and under their own names.
+  [[nodiscard]] const std::vector<LocalFile>& Originals() const { return originals_; }
   [[nodiscard]] int64_t Bytes() const { return bytes_; }
   // What -p must add to the folder of these files to pick the same recording; mostly nothing.
   [[nodiscard]] const std::string& Selector() const { return selector_; }
-  // What was masked or left out.
+  // What was changed or left out.
   [[nodiscard]] const std::vector<Note>& Notes() const { return notes_; }
 
  private:
-  void Add(const std::filesystem::path& root, const std::string& name);
+  void Scrub(const std::set<std::filesystem::path>& recordings, Privacy privacy);
+  void RenameHosts();
 
   TemporaryFolder copies_;
+  std::vector<LocalFile> originals_;
   std::vector<LocalFile> files_;
   int64_t bytes_ = 0;
   std::string selector_;

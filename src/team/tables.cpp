@@ -114,7 +114,7 @@ std::vector<LocalFile> RecordedTables(std::span<const LocalFile> files) {
 
 std::vector<LocalFile> DerivedTables(const Workload& workload, const fs::path& folder) {
   if (workload.dispatches.empty()) return {};
-  WriteComputeFolder(workload, true, folder);
+  WriteComputeFolder(workload, folder);
   std::vector<LocalFile> tables;
   for (const fs::path& file : fs::directory_iterator(folder)) {
     if (!CsvStem(file).empty()) tables.push_back({file.filename(), file});

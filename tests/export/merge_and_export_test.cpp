@@ -163,7 +163,7 @@ TEST(ComputeFolder, RefusesSeveralKindsOfGpu) {
   builder.Launch("k", 100).Launch("k", 100).Latest().gpu_id = 1;
   builder.Get().devices.push_back({.id = 1, .arch = "gfx942"});
   const TempFolder folder;
-  EXPECT_THAT(ErrorOf([&] { WriteComputeFolder(builder.Get(), false, folder.Path()); }),
+  EXPECT_THAT(ErrorOf([&] { WriteComputeFolder(builder.Get(), folder.Path()); }),
               HasSubstr("--gpu-id"));
 }
 
@@ -174,7 +174,7 @@ TEST(ComputeFolder, WritesNoEstimateAsMeasuredAndKeepsTheClasses) {
   builder.Launch("k", 100.25).Counted(1, {{"SQ_INSTS", 40}}).InClass(0);
   builder.Launch("k", 100).InClass(1);
   const TempFolder folder;
-  const std::vector<Note> notes = WriteComputeFolder(builder.Get(), false, folder.Path());
+  const std::vector<Note> notes = WriteComputeFolder(builder.Get(), folder.Path());
   ASSERT_EQ(notes.size(), 1);
   EXPECT_THAT(notes[0].message, HasSubstr("Only measured values"));
   EXPECT_THAT(ReadSmallFile(folder.Path() / "pmc_perf.csv"), HasSubstr(",,,0,100,4,\n"));

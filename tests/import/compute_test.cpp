@@ -82,11 +82,6 @@ TEST_F(Wide, LeavesUnwantedColumnsAndFilesUnread) {
   EXPECT_EQ(Notes(workload, "unreadable_cells"), "");
 }
 
-TEST_F(Wide, MasksCredentialsInTheCommand) {
-  Replace("sysinfo.csv", "--size 1024", "--token hunter2");
-  EXPECT_EQ(*Import().devices[0].Find("command"), "./app --token ***");
-}
-
 TEST_F(Wide, SetsAsideACutOffRow) {
   CutOff("pmc_perf.csv", 40);
   EXPECT_THAT(Durations(Import()), ElementsAre(10'000, 100'000));
@@ -211,7 +206,8 @@ TEST(Sysinfo, RenamesTheColumnsOfVersionOne) {
   sample.Write("sysinfo.csv",
                "workload_name,command,host_name,gpu_soc,numCU,sclk,L2Banks,name\nold,\"a\nb\",n1,"
                "gfx90a,110,1700,32,mi200");
-  const Device device = ImportWorkload(sample.Path()).devices[0];
+  const Device device =
+      ImportWorkload(sample.Path(), {.privacy = Privacy::kWithPrivate}).devices[0];
   EXPECT_EQ(device.arch, "gfx90a");
   EXPECT_EQ(device.model, "MI200");
   EXPECT_EQ(*device.Find("hostname"), "n1");

@@ -1,54 +1,163 @@
-// Tokens planted in a program's environment and arguments. tests/team does the same for the
-// database.
+// Made-up secrets in a program's arguments and environment, and in other tools' recordings.
+// tests/team does the same for the database.
 #include "base/file.hpp"
-#include "record/chunk_file.hpp"
+#include "base/host_name.hpp"
+#include "base/text.hpp"
 #include "rocm/scripted_rocm_machine.hpp"
+#include "support/private_text.hpp"
 
 namespace ridge::test {
 namespace {
 namespace fs = std::filesystem;
+using testing::Contains;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+using testing::SizeIs;
 
-class Privacy : public ScriptedRocmMachine {
+// `reports WORKLOAD FOLDER OPTION...` writes all that can be made of it. A trace has no counters to
+// export or merge, and some recordings have too few launches for `check` to judge.
+constexpr std::string_view kReports = R"(
+  reports() {
+    local w=$1 out=$2; shift 2; mkdir -p $out
+    for format in txt csv json db html; do
+      ridge analyze -p $w --all --output-format $format --output-directory $out --output-name r "$@"
+    done
+    # The page's data, with gzip's header in place of zlib's.
+    { printf '\x1f\x8b\x08\0\0\0\0\0\0\0'
+      grep -oP 'octet-stream">\K[^<]+' $out/r.html | base64 -d | tail -c +3 | head -c -4; } >$out/page.gz
+    ridge analyze -p $w "$@" >$out/summary
+    ridge check -p $w -p $w --output-format json --output-name - "$@" >$out/check || [[ $? == 1 ]]
+    for format in perfetto chrome dispatches rocprof-compute; do
+      ridge export -p $w --format $format -o $out/$format "$@"
+    done
+    ridge merge $w $w -o $out/merged "$@"
+  }
+  set -e
+)";
+
+class PrivateText : public ScriptedRocmMachine {
  protected:
-  // The files below `out` that hold the text, Ridge's compressed ones too.
-  [[nodiscard]] std::vector<std::string> FilesWith(std::string_view text) const {
-    std::vector<std::string> names;
-    for (const fs::path& file : fs::recursive_directory_iterator(Path("out"))) {
-      if (!fs::is_regular_file(file)) continue;
-      std::string contents = ReadSmallFile(file);
-      if (file.extension() == ".rec") {
-        record::ReadChunks(file, [&](std::string_view payload) { contents += payload; });
-      }
-      if (contents.find(text) != std::string::npos) names.push_back(file.filename());
-    }
-    return names;
+  // The script has the secrets in "${secrets[@]}".
+  void Run(const std::string& script) {
+    folder_.Write("secrets", Join(PrivateArguments(), std::string(1, '\0')));
+    last_ = Shell(Format("mapfile -d '' secrets <secrets\n{}{}", kReports, script));
+    ASSERT_EQ(last_.status, 0) << last_.err;
+  }
+
+  [[nodiscard]] std::vector<std::string> In(const std::string& name) const {
+    return PrivateTextIn(AllBytesOf(Path(name)));
+  }
+
+  [[nodiscard]] std::string Stored(const std::string& workload, std::string_view property) const {
+    const Device device =
+        ImportWorkload(Path(workload), {.privacy = Privacy::kWithPrivate}).devices[0];
+    return device.Find(property) ? *device.Find(property) : "absent";
   }
 };
 
-TEST_F(Privacy, NoWorkloadReportOrExportHoldsAPlantedToken) {
-  const Outcome outcome = Shell(R"(
-    set -e
-    export SERVICE_TOKEN=planted1 UNREMARKABLE=planted2
-    program=(sh -c 'exec scripted_hip_program launch=k,30' plain-argument --api-key planted3
-             --password=planted4 https://me:planted5@example.com/x planted6a7b8c9d0e1f2a3b4c)
+constexpr std::string_view kProgram =
+    R"(env TOKEN=swordfish sh -c 'exec scripted_hip_program launch=k,30 #letmein' "${secrets[@]}")";
+
+TEST_F(PrivateText, IsNotStoredByDefault) {
+  Run(Format(R"(
+    export UNREMARKABLE=opensesame
     mkdir out && cd out
-    ridge profile --no-roof -d profiled -- "${program[@]}" >profile.log 2>&1
-    ridge trace --output-directory traced -- "${program[@]}" >trace.log 2>&1
-    ridge merge profiled profiled -o merged
-    ridge export -p profiled --format rocprof-compute --with-private -o folder
-    for w in profiled traced; do
-      for format in txt csv json db; do
-        ridge analyze -p $w --output-format $format --output-name $w-report
+    ridge profile --no-roof -d profiled -- {0} >log 2>&1
+    ridge profile --no-roof -d profiled --resume -- {0} >>log 2>&1
+    ridge trace --output-directory traced -- {0} >>log 2>&1
+    reports profiled of-profile --with-private
+    reports traced of-trace --with-private)",
+             kProgram));
+  EXPECT_THAT(In("out"), IsEmpty());
+  EXPECT_THAT(AllBytesOf(Path("out/of-profile/r.json")), HasSubstr("env *** *** -c *** ***"));
+  EXPECT_EQ(Stored("out/profiled", "hostname"), "absent");
+}
+
+TEST_F(PrivateText, IsStoredAndShownOnlyOnRequest) {
+  Run(Format(R"(
+    ridge profile --no-roof -d profiled --with-private -- {0}
+    ridge trace --output-directory traced --with-private -- {0}
+    for w in profiled traced; do reports $w shared/$w; reports $w whole/$w --with-private; done)",
+             kProgram));
+  EXPECT_THAT(In("shared"), IsEmpty());
+  for (const std::string workload : {"profiled", "traced"}) {
+    EXPECT_EQ(Stored(workload, "hostname"), HostName());
+    for (const char* report : {"r.txt", "r.json", "r.db", "page.gz", "rocprof-compute", "merged"})
+      EXPECT_THAT(In(Format("whole/{}/{}", workload, report)), SizeIs(SecretCount())) << report;
+  }
+}
+
+TEST_F(PrivateText, LeavesWhatIsPlainlyHarmless) {
+  folder_.Write("home/ann/train.py", "");
+  Run(R"(ridge profile --no-roof -d w -- $(which sh) -c 'exec scripted_hip_program launch=k,30' \
+         home/ann/train.py home/ann home/ann/gone.py --config=home/ann/train.py --fp16 -v - -- \
+         --batch-size 64 --lr=3e-4 0.001 -1 4096 50000 epochs=3 4821 0451 -p4821 --name=ann)");
+  EXPECT_EQ(Stored("w", "command"),
+            "sh -c *** train.py *** *** --config=train.py --fp16 -v - -- --batch-size 64 "
+            "--lr=3e-4 0.001 -1 4096 50000 epochs=3 *** *** *** --name=***");
+}
+
+TEST_F(PrivateText, IsNotStoredAsTheNameOfATracedProcess) {
+  Run(R"(ridge trace --output-directory w -- \
+         bash -c 'exec -a "serve --key letmein" scripted_hip_program launch=k,30')");
+  EXPECT_THAT(In("w"), IsEmpty());
+  EXPECT_THAT(AllBytesOf(Path("w")), HasSubstr("serve"));
+}
+
+TEST_F(PrivateText, IsInTheCommandToResumeOnlyOnATerminal) {
+  folder_.Write("two", "TA_A TA_B\nTA_C");
+  folder_.Write("job", R"(ridge profile --no-roof --counters two -- \
+    sh -c 'exec scripted_hip_program knows=GRBM_GUI_ACTIVE,TA_A,TA_B,TA_C launch=k' \
+    letmein mongodb://opensesame --steps 5)");
+  Run("bash job 2>log; script -qec 'bash job </dev/null' terminal >/dev/null");
+  EXPECT_THAT(ReadSmallFile(Path("log")),
+              HasSubstr("--resume -- sh -c '***' '***' '***' --steps 5"));
+  EXPECT_THAT(ReadSmallFile(Path("terminal")),
+              HasSubstr("launch=k' letmein mongodb://opensesame --steps 5"));
+}
+
+TEST_F(PrivateText, OfOtherToolsAndEarlierVersionsIsInNoReport) {
+  for (const std::string& name : WritePrivateRecordings(Path("in"))) {
+    ASSERT_THAT(In("in/" + name), Not(IsEmpty())) << name;
+    Run(Format("reports in/{0} shared/{0}", name));
+    EXPECT_THAT(In("shared/" + name), IsEmpty()) << name;
+  }
+  Run(R"(for w in compute profile torch perfetto json rocpd trace; do
+           reports in/$w whole/$w --with-private; done
+         reports in/torch/* named/torch; reports in/json/* named/json)");
+  EXPECT_THAT(In("named"), IsEmpty());
+  for (const char* report : {"compute/r.json", "profile/r.txt", "torch/chrome"})
+    EXPECT_THAT(In(Format("whole/{}", report)), SizeIs(SecretCount() + 1)) << report;
+  for (const char* report : {"perfetto/chrome", "json/perfetto", "rocpd/chrome", "trace/page.gz"})
+    EXPECT_THAT(In(Format("whole/{}", report)), Contains("swordfish")) << report;
+}
+
+TEST_F(PrivateText, IsServedOnlyOnRequest) {
+  WritePrivateRecordings(Path("in"));
+  Run(R"(
+    ask() {
+      local out=$1; shift
+      exec 3< <(exec ridge serve in/$w --port 0 "$@" 2>&1); local server=$!
+      until [[ ${line:-} =~ 127.0.0.1:([0-9]+)/.token=([0-9a-f]+) ]]; do read -r line <&3; done
+      line=
+      get() {
+        exec 4<>/dev/tcp/127.0.0.1/${BASH_REMATCH[1]}
+        printf 'GET /api/%s HTTP/1.0\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n\r\n' \
+          "$1" ${BASH_REMATCH[2]} >&4
+        cat <&4
+      }
+      id=$(get workloads | tee -a $out | grep -oP '"id": ?"\K[^"]+')
+      for route in report page/overview timeline/tracks grafana/system; do
+        get "$route?workload=$id" >>$out
       done
-      ridge analyze -p $w --output-format html --output-name $w-private --with-private
-      for format in perfetto chrome dispatches; do
-        ridge export -p $w --format $format --with-private -o $w.$format
-      done
-    done)");
-  ASSERT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_THAT(FilesWith("planted"), testing::IsEmpty());
-  EXPECT_THAT(FilesWith("plain-argument"),
-              testing::IsSupersetOf({"run.rec", "workload.rec", "profiled-report.json"}));
+      kill $server
+    }
+    for w in compute trace torch; do ask shared; ask whole-$w --with-private; done)");
+  EXPECT_THAT(In("shared"), IsEmpty());
+  EXPECT_THAT(ReadSmallFile(Path("shared")), Not(HasSubstr("HTTP/1.0 4")));
+  EXPECT_THAT(In("whole-compute"), SizeIs(SecretCount() + 1));
+  EXPECT_THAT(In("whole-trace"), SizeIs(SecretCount()));
 }
 
 }  // namespace

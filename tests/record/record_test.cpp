@@ -5,7 +5,6 @@
 #include <gmock/gmock.h>
 
 #include "base/file.hpp"
-#include "base/secrets.hpp"
 #include "import/import.hpp"
 #include "import/native/layout.hpp"
 #include "import/native/native.hpp"
@@ -182,20 +181,6 @@ TEST(AssembledWorkload, ThatBreaksAPromiseOfTheModelIsCorrupt) {
   EXPECT_THAT(error_after([](Workload& w) { w.dispatches[0].duration_ns = -1; }),
               HasSubstr("corrupt"));
   EXPECT_THAT(error_after([](Workload& w) { w.class_count = UINT32_MAX; }), HasSubstr("corrupt"));
-}
-
-TEST(Secrets, AreMaskedAndOtherArgumentsKept) {
-  EXPECT_THAT(
-      MaskSecrets({"--hf-token", "x", "--password=a b", "DB_PASS=x", "mongodb://me:x@host/db",
-                   "hf_aBcdefghijklmnopqrstuvw", "curl -H Authorization: Bearer x -v"}),
-      ElementsAre("--hf-token", "***", "--password=***", "DB_PASS=***", "mongodb://me:***@host/db",
-                  "***", "curl -H Authorization: Bearer *** -v"));
-  EXPECT_EQ(MaskSecretsInLine("login 9f86d081884c7d659a2feaa0 --id=sk-abcdefghijklmnopqr7"),
-            "login *** --id=***");
-  const std::string plain =
-      "Llama-3-70B-Instruct 123456789012345678901234 train --max-tokens 512 --tokenizer "
-      "hf_tokenizer_for_large_models --no-auth --lr=1e-4";
-  EXPECT_EQ(MaskSecretsInLine(plain), plain);
 }
 
 }  // namespace

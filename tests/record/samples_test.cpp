@@ -57,7 +57,8 @@ TEST(Samples, ThePipelinesTraceHasAllItsWork) {
 
 TEST(Samples, NameNoHostUserOrPath) {
   for (const std::string sample : {"fma", "gemm", "tour", "transpose", "triad"}) {
-    const Workload workload = ImportWorkload(SourcePath("examples/workloads/" + sample));
+    const Workload workload = ImportWorkload(SourcePath("examples/workloads/" + sample),
+                                             {.privacy = Privacy::kWithPrivate});
     EXPECT_EQ(workload.name, sample);
     EXPECT_EQ(*workload.devices.at(0).Find("command"), sample);
     EXPECT_EQ(*workload.devices.at(0).Find("hostname"), "example");

@@ -93,12 +93,12 @@ TEST_F(RooflineCsv, DamageCostsOnlyTheCeilingsItTouches) {
 
 TEST_F(RooflineCsv, ExportKeepsCeilings) {
   Workload workload = ImportWorkload(test::SourcePath("tests/fixtures/synthetic-mi200"));
-  WriteComputeFolder(workload, false, folder_.Path() / "without");
+  WriteComputeFolder(workload, folder_.Path() / "without");
   EXPECT_FALSE(exists(folder_.Path() / "without/roofline.csv"));
 
   workload.devices[0].SetFact("roof_hbm", 1388.25);
   workload.devices[0].SetFact("roof_matrix_tf32", 90000);
-  WriteComputeFolder(workload, false, folder_.Path() / "with");
+  WriteComputeFolder(workload, folder_.Path() / "with");
   EXPECT_EQ(CeilingsOf(ImportWorkload(folder_.Path() / "with")),
             (Ceilings{{"hbm", 1388.25}, {"matrix_tf32", 90000}}));
   EXPECT_THAT(ReadSmallFile(folder_.Path() / "with/sysinfo.csv"), HasSubstr("|roofline"));

@@ -1,14 +1,8 @@
 // What goes into the store, and what comes back.
-#include <protozero/pbf_writer.hpp>
-#include <sqlite3.h>
-
 #include "base/file.hpp"
-#include "base/subprocess.hpp"
 #include "base/text.hpp"
-#include "import/input_file.hpp"
 #include "import/native/kept_code.hpp"
 #include "import/native/native.hpp"
-#include "record/chunk_file.hpp"
 #include "record/code_store.hpp"
 #include "record/hash.hpp"
 #include "support/synthetic_trace.hpp"
@@ -39,7 +33,8 @@ TEST_F(Store, AnalysisFromTheDatabaseEqualsAnalysisOfTheFolder) {
     team_ += "x";
     ASSERT_THAT(Import(folder), Says("Imported"));
     EXPECT_TRUE(Report(Stored()) == Report(folder));
-    EXPECT_TRUE(FilesIn(Export()) == FilesIn(folder));
+    ASSERT_THAT(Import(folder, {"--with-private", "--overwrite"}), Says("Replaced"));
+    EXPECT_TRUE(FilesIn(Export({"--with-private"})) == FilesIn(folder));
   }
 }
 
@@ -88,8 +83,8 @@ TEST_F(Store, AnyFileOfANativeWorkloadComesBackWhateverItsSize) {
   for (int i = 0; large.size() < size_t{17} << 20; ++i) large += std::to_string(i) + '\0';
   scratch_.Write("in/code/a.b $c.bin", large);
   scratch_.Write("in/rank-0/finished", "");
-  ASSERT_THAT(Import(scratch_.Path() / "in"), Says("Imported"));
-  EXPECT_TRUE(FilesIn(Export()) == FilesIn(scratch_.Path() / "in"));
+  ASSERT_THAT(Import(scratch_.Path() / "in", {"--with-private"}), Says("Imported"));
+  EXPECT_TRUE(FilesIn(Export({"--with-private"})) == FilesIn(scratch_.Path() / "in"));
 }
 
 TEST_F(Store, EveryCommandTakesAStoredWorkload) {
@@ -142,7 +137,8 @@ TEST_F(Store, ServeListsTheTeamsWorkloadsAndFollowsChanges) {
 }
 
 TEST_F(Store, TablesHoldWhatTheOldToolWrote) {
-  ASSERT_THAT(Import(Mi200().Path()), Says("rocprofiler-compute_" + team_ + "_synthetic_MI200"));
+  ASSERT_THAT(Import(Sample("synthetic-mi200").Path(), {"--with-private"}),
+              Says("rocprofiler-compute_" + team_ + "_synthetic_MI200"));
   const std::string ours = Database();
   team_ += "old";
   Restore("rocprof-compute-3.3.0.jsonl", {{"_old_", "_" + team_ + "_"}});
@@ -222,8 +218,8 @@ TEST_F(Store, MergesOtherBlocksAsMergeDoes) {
   SKIP_WITHOUT_SHARED_DATA();
   const fs::path sq = SharedPath("workloads/vcopy-mi200-only-sq");
   const fs::path tcc = SharedPath("workloads/vcopy-mi200-only-tcc");
-  ASSERT_THAT(Import(sq), Says("Imported"));
-  ASSERT_THAT(Import(tcc), Says("3 dispatches from 2 recordings"));
+  ASSERT_THAT(Import(sq, {"--with-private"}), Says("Imported"));
+  ASSERT_THAT(Import(tcc, {"--with-private"}), Says("3 dispatches from 2 recordings"));
   EXPECT_THAT(Import(sq), Says("holds this recording already"));
   ASSERT_EQ(Ridge({"merge", sq, tcc, "-o", scratch_.Path() / "merged"}).status, 0);
   const std::string merged = Report(scratch_.Path() / "merged");
@@ -232,7 +228,7 @@ TEST_F(Store, MergesOtherBlocksAsMergeDoes) {
   EXPECT_THAT(Column("pmc_perf", "SQ_WAVES"), ElementsAre("16384", "16384", "16384"));
   EXPECT_THAT(Column("pmc_perf", "TCC_HIT_sum"), Not(Contains("absent")));
 
-  const fs::path exported = Export();
+  const fs::path exported = Export({"--with-private"});
   EXPECT_TRUE(Report(exported) == merged);
   EXPECT_TRUE(FilesIn(exported / "recordings/1") == FilesIn(sq));
   EXPECT_TRUE(FilesIn(exported / "recordings/2") == FilesIn(tcc));
@@ -327,90 +323,6 @@ TEST_F(Store, RemovesOnlyARegisteredWorkloadByItsExactName) {
   EXPECT_THAT(connection.Collections(name), ElementsAre());
   EXPECT_THAT(Ridge({"database", "--list", "-t", team_}), Says("No workloads"));
   EXPECT_EQ(connection.Count({name + "2", "pmc_perf"}) + connection.Count({"accounts", "a"}), 2);
-}
-
-class Secrets : public Store {
- protected:
-  static constexpr const char* kToken = "planted0123";
-
-  // Imports the folder with the token in the environment too, and looks for it and the password in
-  // every document and every file, decompressed.
-  void ExpectNoneStored(const fs::path& folder) {
-    team_ += "x";
-    const auto before = FilesIn(folder);
-    Words command = Server().Ridge(ImportArguments(folder));
-    command.insert(command.begin() + 1, Format("HF_TOKEN={}", kToken));
-    ASSERT_THAT(RunProgram(command), Says("Imported"));
-    EXPECT_TRUE(FilesIn(folder) == before);
-    EXPECT_TRUE(Report(Stored()) == Report(folder));
-
-    std::string stored;
-    const auto add = [&](const mongo::Field& document) { stored += document.bytes; };
-    mongo::Connection connection = Server().Connect();
-    connection.Find({"workload_names", "names"}, {}, {}, add);
-    for (const std::string& collection : connection.Collections(Database()))
-      connection.Find({Database(), collection}, {}, {}, add);
-    const fs::path exported = Export();
-    for (const auto& [name, contents] : FilesIn(exported)) {
-      stored += ReadFirstBytes(exported / name, size_t{1} << 20);
-      if (name.ends_with(".rec"))
-        record::ReadChunks(exported / name, [&](std::string_view payload) { stored += payload; });
-    }
-    EXPECT_NE(stored.find("train.py"), std::string::npos);
-    EXPECT_EQ(stored.find(kToken), std::string::npos);
-    EXPECT_EQ(stored.find(Mongod::kPassword), std::string::npos);
-  }
-};
-
-TEST_F(Secrets, OfRocprofComputeDoNotReachTheDatabase) {
-  const Mi200 folder;
-  folder.Replace("sysinfo.csv", "./app --size 1024", Format("train.py --hf-token {}", kToken));
-  folder.Write(
-      "profiling_config.yaml",
-      Format("filter_blocks: []\nremaining:\n- --\n- train.py\n- --api-key\n- {}\n", kToken));
-  folder.Write("log.txt", Format("rocprof sdk env vars: {{'ANYTHING': '{}'}}\n", kToken));
-  folder.Write("job.sh", Format("export ANYTHING={}\n", kToken));
-  folder.Write(".env", kToken);
-  ExpectNoneStored(folder.Path());
-  EXPECT_THAT(Column("sysinfo", "command"), ElementsAre("'train.py --hf-token ***'"));
-}
-
-TEST_F(Secrets, OfAProgramThatRidgeRanDoNotReachTheDatabase) {
-  fs::copy_file(FindProgram("true"), scratch_.Path() / "train.py");
-  const Outcome traced = RunProgram({"env", Format("ANYTHING={}", kToken), BuildPath("ridge"),
-                                     "trace", "-n", "run", "--", "./train.py", "--token", kToken},
-                                    scratch_.Path());
-  ASSERT_EQ(traced.status, 0) << traced.err;
-  ExpectNoneStored(scratch_.Path() / "workloads/run");
-}
-
-TEST_F(Secrets, OfRocprofv3DoNotReachTheDatabase) {
-  const Sample json("formats/rocprofv3-json");
-  json.Replace(
-      "41_results.json", R"("agents")",
-      Format(R"("metadata": {{"command": ["train.py", "a\"]", "--token={}"]}}, "agents")", kToken));
-  ASSERT_EQ(RunProgram({"gzip", "41_results.json"}, json.Path()).status, 0);
-  std::string trace;
-  {
-    protozero::pbf_writer root(trace), packet(root, 1), track(packet, 60), process(track, 3);
-    for (const char* argument : {"train.py", "--password", kToken}) process.add_string(2, argument);
-  }
-  json.Write("41_results.pftrace", trace);
-  ExpectNoneStored(json.Path());
-  EXPECT_TRUE(fs::exists(Export() / "41_results.pftrace"));
-
-  const Sample rocpd("formats/rocpd");
-  const std::string script =
-      rocpd.Read("41_results.sql") +
-      Format(
-          "CREATE TABLE rocpd_info_process_01ab (command, environment);"
-          "INSERT INTO rocpd_info_process_01ab VALUES ('train.py --token {0}', '{1}{0}');",
-          kToken, std::string(2000, ' '));
-  sqlite3* database = nullptr;
-  sqlite3_open((rocpd.Path() / "41_results.db").c_str(), &database);
-  EXPECT_EQ(sqlite3_exec(database, script.c_str(), nullptr, nullptr, nullptr), SQLITE_OK);
-  sqlite3_close(database);
-  ExpectNoneStored(rocpd.Path());
 }
 
 }  // namespace

@@ -254,7 +254,7 @@ TEST_F(Store, AKilledClientLeavesNothingForReadersAndNothingInTheWay) {
   fs::create_directory(scratch_.Path() / "tmp");
   Words command = Server().Ridge(ImportArguments(folder.Path()));
   command.insert(command.begin() + 1, "TMPDIR=" + (scratch_.Path() / "tmp").string());
-  folder.Replace("sysinfo.csv", "--size", "--token");  // So that it needs a temporary file.
+  folder.Replace("sysinfo.csv", "app,", "app --token,");  // So that it needs a temporary file.
   {
     const FailPoint stall(Server(), kInsertsToHalfway, FailPoint::kStall, R"("insert")");
     Process import(command);

@@ -39,10 +39,12 @@ std::string Store::Database() const {
   return team::OnlyEntryCalled(connection, team_ + "/").name;
 }
 
-fs::path Store::Export() {
+fs::path Store::Export(const Words& more) {
   const fs::path folder = scratch_.Path() / "exported";
   fs::remove_all(folder);
-  EXPECT_THAT(Ridge({"database", "--export", "-w", Database(), "-o", folder}), Says("Wrote"));
+  Words arguments = {"database", "--export", "-w", Database(), "-o", folder};
+  arguments.insert(arguments.end(), more.begin(), more.end());
+  EXPECT_THAT(Ridge(arguments), Says("Wrote"));
   return folder;
 }
 

@@ -13,9 +13,9 @@ namespace ridge::test {
 
 using Words = std::vector<std::string>;
 
-// The synthetic MI200 workload, to be edited.
+// The synthetic MI200 workload, to be edited. It has nothing private, so it is stored as it is.
 struct Mi200 : Sample {
-  Mi200() : Sample("synthetic-mi200") {}
+  Mi200() : Sample("synthetic-mi200") { Replace("sysinfo.csv", "./app --size 1024,node7", "app,"); }
   // Another recording of the program, with `counter` in place of TCC_HIT_sum.
   explicit Mi200(std::string_view counter) : Mi200() {
     Replace("pmc_perf.csv", "TCC_HIT_sum", counter);
@@ -40,7 +40,7 @@ class Store : public testing::Test {
   // Of this team's only workload.
   [[nodiscard]] std::string Stored() const { return "db:" + team_ + "/"; }
   [[nodiscard]] std::string Database() const;
-  [[nodiscard]] std::filesystem::path Export();
+  [[nodiscard]] std::filesystem::path Export(const Words& more = {});
 
   // The value of a field in each document of one of its collections, as text.
   [[nodiscard]] Words Column(const std::string& collection, std::string_view field) const;

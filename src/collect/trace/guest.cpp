@@ -68,7 +68,8 @@ void Guest::TakeDefinitions(std::string_view bytes) {
     process = recorder_.GetTables().Processes()[recorder_.Process(pid_)];
   }
   for (timeline::Track& track : definitions.tracks) {
-    if (track.kind == TrackKind::kThread && track.name.empty()) track.name = ThreadName(track.id);
+    if (track.kind != TrackKind::kThread) continue;
+    track.name = recorder_.StoredName(track.name.empty() ? ThreadName(track.id) : track.name);
   }
   for (std::string& name : definitions.names) name = KernelNameFromSymbol(name);
   translation_.Add(definitions);

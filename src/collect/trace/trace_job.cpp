@@ -10,9 +10,12 @@
 #include "base/subprocess.hpp"
 #include "base/temporary_folder.hpp"
 #include "collect/backend.hpp"
+#include "collect/command_properties.hpp"
 #include "collect/trace/cpu_sampler.hpp"
 #include "collect/trace/guest.hpp"
 #include "collect/trace/host_memory.hpp"
+#include "import/native/layout.hpp"
+#include "record/chunk_file.hpp"
 #include "record/codec.hpp"
 
 namespace ridge::collect {
@@ -166,8 +169,12 @@ TraceOutcome TraceProgram(const TraceRequest& request, TraceSetup setup,
   setup.settings.schedule.first_ns += SteadyNanoseconds();
   WriteFile(session.Path() / record::kTraceSettingsFile, record::Encode(setup.settings));
 
+  if (request.privacy == Privacy::kWithPrivate) {
+    const record::Run run{.properties = CommandProperties(request.command, request.privacy)};
+    record::ChunkWriter(run_folder / native::kRunFile).Append(record::Encode(run));
+  }
   TraceRecorder recorder(run_folder, setup.settings, request.selection,
-                         RankFromEnvironment().value_or(JobRank{}).rank);
+                         RankFromEnvironment().value_or(JobRank{}).rank, request.privacy);
   for (const record::Note& note : setup.notes) recorder.GetTables().AddNote(note);
   Sources sources(session.Path(), recorder);
   if (request.samples_per_second) sources.SampleCpus(*request.samples_per_second);

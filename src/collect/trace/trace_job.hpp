@@ -16,6 +16,7 @@ struct TraceRequest {
   TraceSelection selection;
   std::optional<int> samples_per_second;
   bool traces_locks = false;
+  Privacy privacy = Privacy::kShared;
 };
 
 struct TraceOutcome {

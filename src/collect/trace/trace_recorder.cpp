@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "record/session.hpp"
+#include "workload/harmless.hpp"
 
 namespace ridge::collect {
 namespace {
@@ -28,10 +29,12 @@ bool HasSoundTimes(const Event& event) {
 }  // namespace
 
 TraceRecorder::TraceRecorder(const std::filesystem::path& run_folder,
-                             record::TraceSettings settings, TraceSelection selection, int32_t rank)
+                             record::TraceSettings settings, TraceSelection selection, int32_t rank,
+                             Privacy privacy)
     : settings_(std::move(settings)),
       selection_(std::move(selection)),
       rank_(rank),
+      privacy_(privacy),
       steady_to_1970_ns_(SteadyTo1970()),
       writer_(run_folder, tables_, selection_.ring_ns) {
   for (const std::string& range : settings_.ranges)
@@ -46,18 +49,24 @@ uint32_t TraceRecorder::Process(int32_t pid) {
   return number;
 }
 
-uint32_t TraceRecorder::Track(TrackKind kind, int32_t pid, int32_t thread_id, std::string name) {
+uint32_t TraceRecorder::Track(TrackKind kind, int32_t pid, int32_t thread_id,
+                              const std::string& name) {
   return tables_.AddTrack({.kind = kind,
                            .process = Process(pid),
                            .id = static_cast<uint64_t>(thread_id),
-                           .name = std::move(name)});
+                           .name = StoredName(name)});
 }
 
 void TraceRecorder::NameProcess(int32_t pid, const std::string& name, std::optional<int32_t> rank) {
   record::Renaming& known = processes_[Process(pid)].name;
-  if (known.name == name && rank.value_or(known.rank) == known.rank) return;
-  known = {known.number, name, rank.value_or(known.rank)};
+  const std::string stored = StoredName(name);
+  if (known.name == stored && rank.value_or(known.rank) == known.rank) return;
+  known = {known.number, stored, rank.value_or(known.rank)};
   writer_.Extra().renamed_processes.push_back(known);
+}
+
+std::string TraceRecorder::StoredName(const std::string& name) const {
+  return privacy_ == Privacy::kShared ? HarmlessName(name) : name;
 }
 
 void TraceRecorder::Rename(uint32_t name, std::string text) {

@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/privacy.hpp"
 #include "collect/trace/recording_gate.hpp"
 #include "filter/kernel_pattern.hpp"
 #include "filter/launch_spec.hpp"
@@ -29,13 +30,16 @@ class TraceRecorder {
  public:
   // Throws Error.
   TraceRecorder(const std::filesystem::path& run_folder, record::TraceSettings settings,
-                TraceSelection selection, int32_t rank);
+                TraceSelection selection, int32_t rank, Privacy privacy = Privacy::kShared);
 
   timeline::Tables& GetTables() { return tables_; }
   // The numbers of a process and of its tracks.
   uint32_t Process(int32_t pid);
-  uint32_t Track(timeline::TrackKind kind, int32_t pid, int32_t thread_id, std::string name = "");
+  uint32_t Track(timeline::TrackKind kind, int32_t pid, int32_t thread_id,
+                 const std::string& name = "");
   void NameProcess(int32_t pid, const std::string& name, std::optional<int32_t> rank = {});
+  // Of a process or thread, which a program may name by its command line.
+  [[nodiscard]] std::string StoredName(const std::string& name) const;
   void Rename(uint32_t name, std::string text);
 
   // Its numbers are those of the tables, and its time is on the steady clock.
@@ -74,6 +78,7 @@ class TraceRecorder {
   const record::TraceSettings settings_;
   const TraceSelection selection_;
   const int32_t rank_;
+  const Privacy privacy_;
   const int64_t steady_to_1970_ns_;
 
   timeline::Tables tables_;

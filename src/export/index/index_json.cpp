@@ -135,7 +135,7 @@ Arguments ArgumentsOf(const IndexedTimeline& index, const IndexedTrack& track, c
         continue;
       }
       AddOwnArguments(event, arguments);
-      AddCommonArguments(tables, event, /*with_private=*/true, arguments);
+      AddCommonArguments(tables, event, arguments);
     }
   });
   return arguments;
@@ -175,7 +175,7 @@ void WriteTracks(const IndexedTimeline& index, TrackList tracks, uint64_t revisi
                  JsonWriter& json) {
   const timeline::Tables& tables = index.source->GetTables();
   const timeline::Facts& facts = index.source->GetFacts();
-  const std::vector<std::string> processes = ProcessLabels(tables, /*with_private=*/false);
+  const std::vector<std::string> processes = ProcessLabels(tables);
   json.Object([&] {
     json.Member("duration_ns", facts.span.end_ns - facts.span.begin_ns);
     json.Member("events", index.events);

@@ -1,7 +1,6 @@
 #include "export/trace/description.hpp"
 
 #include <algorithm>
-#include <array>
 #include <numeric>
 #include <tuple>
 
@@ -35,23 +34,13 @@ void AddShape(const timeline::Shape& shape, Arguments& arguments) {
   }
 }
 
-bool LooksPrivate(std::string_view name, std::string_view value) {
-  constexpr std::array kWords = {"host",    "node",   "machine", "user",    "cmd",
-                                 "command", "argv",   "env",     "path",    "file",
-                                 "url",     "source", "code",    "stack",   "script",
-                                 "key",     "token",  "secret",  "password"};
-  const std::string lower = ToLower(name);
-  return value.find_first_of("/\\@") != std::string_view::npos ||
-         std::ranges::any_of(kWords, [&](auto word) { return lower.find(word) != lower.npos; });
-}
-
 // Each line is "name: value", or a value by itself.
-void AddText(std::string_view text, bool with_private, Arguments& arguments) {
+void AddText(std::string_view text, Arguments& arguments) {
   for (const std::string_view line : Split(text, '\n')) {
     const size_t colon = line.find(": ");
     const std::string_view name = colon == line.npos ? "detail" : line.substr(0, colon);
     const std::string_view value = colon == line.npos ? line : line.substr(colon + 2);
-    if (value.empty() || (!with_private && LooksPrivate(name, value))) continue;
+    if (value.empty()) continue;
     if (const std::optional<int64_t> integer = ParseInteger(value)) {
       arguments.push_back({name, *integer});
     } else if (const auto number = ParseNumber(value); number && value.find('.') != value.npos) {
@@ -62,23 +51,13 @@ void AddText(std::string_view text, bool with_private, Arguments& arguments) {
   }
 }
 
-// "python3 -m train" and "/bin/python3 train.py" give "python3", while "GPU Process" stays.
-std::string ProgramName(std::string_view name) {
-  const std::string_view first = name.substr(0, name.find(' '));
-  if (name.find_first_of("/-=.@", first.size()) == name.npos && first.find('/') == name.npos) {
-    return std::string(name);
-  }
-  return std::string(first.substr(first.rfind('/') + 1));
-}
-
 }  // namespace
 
-void AddCommonArguments(const timeline::Tables& tables, const Event& event, bool with_private,
-                        Arguments& arguments) {
+void AddCommonArguments(const timeline::Tables& tables, const Event& event, Arguments& arguments) {
   if (event.kind == EventKind::kKernel) {
     AddShape(tables.Shapes()[event.detail], arguments);
   } else if (event.detail != 0) {
-    AddText(tables.Names()[event.detail], with_private, arguments);
+    AddText(tables.Names()[event.detail], arguments);
   }
   if (event.stack != 0) {
     const bool has_ranges = IsGpuWork(event.kind) || IsApiCall(event.kind);
@@ -102,12 +81,11 @@ void AddOwnArguments(const Event& event, Arguments& arguments) {
   }
 }
 
-std::vector<std::string> ProcessLabels(const timeline::Tables& tables, bool with_private) {
+std::vector<std::string> ProcessLabels(const timeline::Tables& tables) {
   const bool is_job = std::ranges::any_of(tables.Processes(), &timeline::Process::rank);
   std::vector<std::string> labels;
   for (const timeline::Process& process : tables.Processes()) {
-    std::string name = with_private ? process.name : ProgramName(process.name);
-    if (name.empty()) name = "Process";
+    const std::string name = process.name.empty() ? "Process" : process.name;
     labels.push_back(is_job ? Format("{} (rank {})", name, process.rank) : name);
   }
   return labels;

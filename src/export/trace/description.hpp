@@ -19,10 +19,8 @@ struct Argument {
 using Arguments = std::vector<Argument>;
 
 // Appends what the event's kind, detail, stack and flags say, which many events have in common.
-// Further text from another tool may hold anything, so unless `with_private` is set, entries that
-// look like hosts, users, commands, paths or source are left out.
 void AddCommonArguments(const timeline::Tables& tables, const timeline::Event& event,
-                        bool with_private, Arguments& arguments);
+                        Arguments& arguments);
 // Appends what its value says.
 void AddOwnArguments(const timeline::Event& event, Arguments& arguments);
 
@@ -31,9 +29,8 @@ inline uint64_t LaunchFlowOf(const timeline::Event& event) {
   return IsGpuWork(event.kind) || IsApiCall(event.kind) ? event.flow : 0;
 }
 
-// "python", or "python (rank 3)" in a job. Some tools name a process by its command line, of which
-// only the program's name is kept unless `with_private` is set.
-std::vector<std::string> ProcessLabels(const timeline::Tables& tables, bool with_private);
+// "python", or "python (rank 3)" in a job.
+std::vector<std::string> ProcessLabels(const timeline::Tables& tables);
 
 // Where each track stands among all: by process, with GPUs before threads and counters last.
 std::vector<uint32_t> TrackPositions(const timeline::Tables& tables);

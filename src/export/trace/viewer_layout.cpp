@@ -44,7 +44,7 @@ ViewerLayout::ViewerLayout(const timeline::Timeline& source, LayoutChoice choice
       choice_(std::move(choice)),
       writer_(writer),
       origin_ns_(source.GetFacts().span.begin_ns),
-      process_labels_(ProcessLabels(tables_, choice_.with_private)),
+      process_labels_(ProcessLabels(tables_)),
       positions_(TrackPositions(tables_)),
       has_threads_(std::ranges::any_of(tables_.Tracks(),
                                        [](auto& track) { return track.kind < TrackKind::kQueue; })),
@@ -178,7 +178,7 @@ const std::string& ViewerLayout::CommonArgumentsOf(const Event& event) {
       common_.try_emplace({event.kind, event.detail, event.stack, event.flags});
   if (is_new) {
     Arguments arguments;
-    AddCommonArguments(tables_, event, choice_.with_private, arguments);
+    AddCommonArguments(tables_, event, arguments);
     writer_.Encode(arguments, entry->second);
     common_bytes_ += sizeof *entry + entry->second.capacity();
   }

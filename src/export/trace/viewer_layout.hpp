@@ -19,7 +19,6 @@
 namespace ridge {
 
 struct LayoutChoice {
-  bool with_private = false;
   // Appends further arguments for a kernel, if it is set.
   std::function<void(const timeline::Event&, Arguments&)> describe_kernel;
 };

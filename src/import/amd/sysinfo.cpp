@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/secrets.hpp"
 #include "base/text.hpp"
-#include "import/csv/csv_file.hpp"
 
 namespace ridge {
 namespace {
@@ -49,13 +47,6 @@ constexpr auto kExpected = std::to_array<std::string_view>(
     {"gpu_arch", "cu_per_gpu", "simd_per_cu", "se_per_gpu", "wave_size", "max_waves_per_cu",
      "max_sclk", "max_mclk", "total_l2_chan", "sqc_per_gpu"});
 
-std::string PropertyName(std::string_view column) {
-  std::string name = ToLower(column);
-  std::ranges::replace(name, ' ', '_');
-  const auto rename = std::ranges::find(kRenames, name, &Rename::recorded);
-  return rename == kRenames.end() ? name : std::string(rename->name);
-}
-
 void ReadProperties(const CsvHeader& header, const CsvRow& row, Device& device) {
   size_t size = header.Names().size();
   if (row.Size() < size) {
@@ -63,7 +54,7 @@ void ReadProperties(const CsvHeader& header, const CsvRow& row, Device& device) 
     size = row.Size() - 1;
   }
   for (size_t i = 0; i < size; ++i) {
-    const std::string name = PropertyName(header.Names()[i]);
+    const std::string name = SysinfoProperty(header.Names()[i]);
     const std::string text = row.Text(i);
     const std::optional<double> number = row.NumberIfAny(i);
     if (name.empty()) continue;
@@ -74,7 +65,7 @@ void ReadProperties(const CsvHeader& header, const CsvRow& row, Device& device) 
     } else if (!is_text && row.IsAmbiguous(i)) {
       row.Flag(Flaw::kUnreadableCell, text);
     } else {
-      device.Set(name, name == "command" ? MaskSecretsInLine(text) : text);
+      device.Set(name, text);
     }
   }
 }
@@ -93,11 +84,21 @@ void NoteMissingColumns(const Device& device, std::vector<Note>& notes) {
 
 }  // namespace
 
+CsvFormat SysinfoFormat() {
+  return {.anchors = {"gpu_arch", "gpu_soc", "gpu_model", "workload_name"}, .free_form = true};
+}
+
+std::string SysinfoProperty(std::string_view column) {
+  std::string name = ToLower(column);
+  std::ranges::replace(name, ' ', '_');
+  const auto rename = std::ranges::find(kRenames, name, &Rename::recorded);
+  return rename == kRenames.end() ? name : std::string(rename->name);
+}
+
 Device ReadSysinfo(const std::filesystem::path& path, std::vector<Note>& notes) {
   Device device;
   try {
-    CsvFile file(path, {.anchors = {"gpu_arch", "gpu_soc", "gpu_model", "workload_name"},
-                        .free_form = true});
+    CsvFile file(path, SysinfoFormat());
     file.ForEachRow([&](const CsvRow& row) {
       if (!device.Fact("cu_per_gpu")) ReadProperties(file.Header(), row, device);
     });

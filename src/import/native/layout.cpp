@@ -90,8 +90,7 @@ std::string NameInWorkload(const fs::path& file_of_run) {
 }
 
 bool HoldsTrace(const fs::path& run_folder) {
-  return fs::exists(run_folder / kTraceFile) ||
-         (!fs::exists(run_folder / kRunFile) && !EventFiles(run_folder).empty());
+  return fs::exists(run_folder / kTraceFile) || !EventFiles(run_folder).empty();
 }
 
 std::vector<fs::path> RankFolders(const fs::path& workload) { return Numbered(workload, "rank-"); }

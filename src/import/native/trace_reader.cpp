@@ -10,6 +10,7 @@
 #include "record/chunk_file.hpp"
 #include "record/codec.hpp"
 #include "record/event_codec.hpp"
+#include "timeline/harmless_names.hpp"
 #include "timeline/merge.hpp"
 #include "timeline/translation.hpp"
 
@@ -33,18 +34,26 @@ void ApplyRenamings(record::TraceDefinitions& definitions) {
   }
 }
 
+void KeepHarmlessNames(record::TraceDefinitions& definitions) {
+  for (timeline::Process& process : definitions.processes)
+    process.name = HarmlessName(process.name);
+  for (timeline::Track& track : definitions.tracks)
+    track.name = timeline::HarmlessNameOf(track, {});
+}
+
 // What one launcher wrote.
 class TracedRun {
  public:
   // Events are listed first, as everything that they refer to was written before them.
-  TracedRun(const RunAudit& audit, timeline::Tables& tables, timeline::Facts& facts)
+  TracedRun(const RunAudit& audit, Privacy privacy, timeline::Tables& tables,
+            timeline::Facts& facts)
       : folder_(audit.folder), files_(EventFiles(folder_)), translation_(tables) {
     const fs::path file = folder_ / kTraceFile;
     const uintmax_t size_before = fs::file_size(file);
     FileEnd events_end = FileEnd::kWhole;
     for (size_t i = 0; i < files_.size(); ++i) events_end = std::max(events_end, ListChunks(i));
     record::TraceDefinitions definitions;
-    const FileEnd end = ReadDefinitions(file, definitions);
+    const FileEnd end = ReadDefinitions(file, privacy, definitions);
 
     const bool is_finished = definitions.finished && fs::file_size(file) == size_before;
     kept_from_ns_ = definitions.kept_from_ns;
@@ -122,10 +131,12 @@ class TracedRun {
     return reader->End();
   }
 
-  FileEnd ReadDefinitions(const fs::path& file, record::TraceDefinitions& definitions) {
+  FileEnd ReadDefinitions(const fs::path& file, Privacy privacy,
+                          record::TraceDefinitions& definitions) {
     const FileEnd end = record::ReadChunks(
         file, [&](std::string_view piece) { record::DecodeInto(piece, definitions); });
     ApplyRenamings(definitions);
+    if (privacy == Privacy::kShared) KeepHarmlessNames(definitions);
     translation_.Add(definitions);
     return end;
   }
@@ -178,8 +189,8 @@ class TracedRun {
 
 class NativeTrace final : public timeline::Timeline {
  public:
-  explicit NativeTrace(std::span<const fs::path> workloads) {
-    for (const fs::path& workload : workloads) AddWorkload(workload);
+  NativeTrace(std::span<const fs::path> workloads, Privacy privacy) {
+    for (const fs::path& workload : workloads) AddWorkload(workload, privacy);
     std::optional<Window> span;
     for (const TracedRun& run : runs_) run.Widen(span);
     if (span) facts_.span = *span;
@@ -209,7 +220,7 @@ class NativeTrace final : public timeline::Timeline {
   }
 
  private:
-  void AddWorkload(const fs::path& workload) {
+  void AddWorkload(const fs::path& workload, Privacy privacy) {
     const Manifest manifest = ReadManifest(workload);
     facts_.name = manifest.name;
     const std::vector<fs::path> folders = RankFolders(workload);
@@ -223,7 +234,7 @@ class NativeTrace final : public timeline::Timeline {
       for (const record::Note& note : run.losses) AddLoss(note);
       if (!fs::exists(run.folder / kTraceFile)) continue;
       try {
-        runs_.emplace_back(run, tables_, facts_);
+        runs_.emplace_back(run, privacy, tables_, facts_);
       } catch (const Error& error) {
         throw Error("cannot read the trace in {}: {}", run.folder.string(), error.what());
       }
@@ -269,8 +280,9 @@ bool IsTrace(const fs::path& workload) {
                              [](const fs::path& rank) { return HoldsTrace(RunFolder(rank, 0)); });
 }
 
-std::shared_ptr<const timeline::Timeline> OpenTrace(std::span<const fs::path> workloads) {
-  return std::make_shared<NativeTrace>(workloads);
+std::shared_ptr<const timeline::Timeline> OpenTrace(std::span<const fs::path> workloads,
+                                                    Privacy privacy) {
+  return std::make_shared<NativeTrace>(workloads, privacy);
 }
 
 }  // namespace ridge::native

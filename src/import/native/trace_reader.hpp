@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 
+#include "base/privacy.hpp"
 #include "timeline/timeline.hpp"
 
 namespace ridge::native {
@@ -13,6 +14,6 @@ bool IsTrace(const std::filesystem::path& workload);
 
 // One timeline for all ranks in these folders. Throws Error.
 std::shared_ptr<const timeline::Timeline> OpenTrace(
-    std::span<const std::filesystem::path> workloads);
+    std::span<const std::filesystem::path> workloads, Privacy privacy = Privacy::kShared);
 
 }  // namespace ridge::native

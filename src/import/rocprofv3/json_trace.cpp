@@ -182,7 +182,7 @@ class JsonTrace {
     };
     visitors.texts[path("metadata.command")] = [this](std::string_view word) {
       std::string& name = Current().Trace().GetProcess().name;
-      if (name.empty()) name = word.substr(word.rfind('/') + 1);
+      name.append(name.empty() ? "" : " ").append(word);
     };
     return visitors;
   }

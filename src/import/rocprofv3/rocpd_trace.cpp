@@ -36,8 +36,7 @@ class RocpdTrace {
 
   void Read() {
     ForEach("processes", {"command"}, [](ProcessTrace& trace, const Cells& cells) {
-      const std::string_view program = cells.Text(0).substr(0, cells.Text(0).find(' '));
-      trace.GetProcess().name = program.substr(program.rfind('/') + 1);
+      trace.GetProcess().name = cells.Text(0);
     });
     ReadGpuWork();
     ReadHostEvents();

@@ -95,7 +95,8 @@ Workload ReadPasses(const Recording& recording, const Passes& passes,
   Workload workload = JoinRuns(std::move(runs), Duration::kMedianOfCounterRows);
   const ProcessFiles& first = passes.begin()->second[0];
   workload.name = IsNamed(first) ? first.prefix : "";
-  if (wants_timeline && !has_counters) AttachOtherTraces({&recording, 1}, {}, workload);
+  if (wants_timeline && !has_counters)
+    AttachOtherTraces({&recording, 1}, {}, options.privacy, workload);
   return workload;
 }
 

@@ -5,8 +5,11 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "filter/kernel_symbol.hpp"
+#include "import/host_names.hpp"
 #include "import/limits.hpp"
 #include "timeline/event_store.hpp"
+#include "timeline/harmless_names.hpp"
+#include "workload/harmless.hpp"
 
 namespace ridge {
 
@@ -37,14 +40,27 @@ class TraceBuilder::Stored : public timeline::Timeline {
   std::vector<uint32_t> tracks_;  // What each reserved number stands for.
 };
 
-TraceBuilder::TraceBuilder() : stored_(std::make_unique<Stored>()) {}
+TraceBuilder::TraceBuilder(Privacy privacy)
+    : privacy_(privacy), stored_(std::make_unique<Stored>()) {}
 TraceBuilder::~TraceBuilder() = default;
 
 timeline::Tables& TraceBuilder::GetTables() { return stored_->tables_; }
 timeline::Facts& TraceBuilder::GetFacts() { return stored_->facts_; }
 
+void TraceBuilder::LearnHosts(const std::filesystem::path& file) {
+  hosts_.clear();
+  AddHostsNamedBy(file, hosts_);
+}
+
 void TraceBuilder::AddNotes(const std::vector<Note>& notes) {
-  for (const auto& [code, message] : notes) GetTables().AddNote({code, message});
+  for (const auto& [code, message] : notes) {
+    GetTables().AddNote(
+        {code, privacy_ == Privacy::kShared ? WithoutHosts(message, hosts_) : message});
+  }
+}
+
+bool TraceBuilder::KeepsArgument(std::string_view name, std::string_view value) const {
+  return privacy_ == Privacy::kWithPrivate || IsHarmlessEventArgument(name, value);
 }
 
 uint32_t TraceBuilder::TextWithin(size_t& used_bytes, std::string_view text) {
@@ -80,9 +96,13 @@ uint32_t TraceBuilder::ReserveTrack() {
   return static_cast<uint32_t>(is_used_.size() - 1);
 }
 
-void TraceBuilder::DefineTrack(uint32_t reserved, const timeline::Process& process,
+void TraceBuilder::DefineTrack(uint32_t reserved, timeline::Process process,
                                timeline::Track track) {
   if (!is_used_[reserved]) return;
+  if (privacy_ == Privacy::kShared) {
+    process.name = HarmlessName(process.name, hosts_);
+    track.name = timeline::HarmlessNameOf(track, hosts_);
+  }
   track.process = GetTables().AddProcess(process);
   stored_->tracks_[reserved] = GetTables().AddTrack(track);
 }

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "base/privacy.hpp"
 #include "timeline/timeline.hpp"
 #include "workload/workload.hpp"
 
@@ -15,12 +16,17 @@ namespace ridge {
 // files have their events in any order, and may describe a track after them.
 class TraceBuilder {
  public:
-  TraceBuilder();
+  explicit TraceBuilder(Privacy privacy = Privacy::kShared);
   ~TraceBuilder();
 
   timeline::Tables& GetTables();
   timeline::Facts& GetFacts();
   void AddNotes(const std::vector<Note>& notes);
+
+  // Unless the trace is wanted with what is private, notes and the names of processes and tracks
+  // lose the hosts that this file names, and those names whatever else is not harmless.
+  void LearnHosts(const std::filesystem::path& file);
+  [[nodiscard]] bool KeepsArgument(std::string_view name, std::string_view value) const;
 
   // Past limits::kTraceTextBytes, new names and details are left out with a note.
   uint32_t Name(std::string_view text);
@@ -29,7 +35,7 @@ class TraceBuilder {
 
   // A number for Event::track. It must be defined before Finish, which drops it if it is unused.
   uint32_t ReserveTrack();
-  void DefineTrack(uint32_t reserved, const timeline::Process& process, timeline::Track track);
+  void DefineTrack(uint32_t reserved, timeline::Process process, timeline::Track track);
 
   // Returns false, and leaves the event out, if its times are negative or beyond any clock's.
   bool Add(const timeline::Event& event);
@@ -43,6 +49,8 @@ class TraceBuilder {
 
   uint32_t TextWithin(size_t& used_bytes, std::string_view text);
 
+  Privacy privacy_;
+  std::vector<std::string> hosts_;
   std::unique_ptr<Stored> stored_;
   std::vector<bool> is_used_;  // Of each reserved track.
   std::unordered_map<uint32_t, uint32_t> kernel_names_;

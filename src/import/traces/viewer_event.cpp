@@ -110,11 +110,12 @@ uint8_t FlagsOf(const FiledEvent& work) {
          (CountOf(work, {"graph_node"}) ? timeline::kGraphNode : 0);
 }
 
-std::string DetailOf(const FiledEvent& filed, EventKind kind) {
+std::string DetailOf(const FiledEvent& filed, EventKind kind, const TraceBuilder& builder) {
   std::string text;
   for (const auto& [key, value] : filed.arguments) {
     if (value.empty() || std::ranges::count(kSerialArguments, key) > 0 ||
-        (IsGpuWork(kind) && std::ranges::count(kArgumentsOfWork, key) > 0)) {
+        (IsGpuWork(kind) && std::ranges::count(kArgumentsOfWork, key) > 0) ||
+        !builder.KeepsArgument(key, value)) {
       continue;
     }
     if (!text.empty()) text += '\n';
@@ -142,7 +143,7 @@ InterpretedEvent Interpret(const FiledEvent& filed, bool is_slice, TraceBuilder&
     event.detail = builder.GetTables().AddShape(ShapeOf(filed));
   } else {
     event.name = builder.Name(filed.name);
-    event.detail = builder.Detail(DetailOf(filed, event.kind));
+    event.detail = builder.Detail(DetailOf(filed, event.kind, builder));
   }
   if (IsGpuWork(event.kind) || IsApiCall(event.kind)) {
     const auto correlation = static_cast<uint64_t>(CountOf(filed, {"correlation", "corr_id"}));

@@ -1,0 +1,79 @@
+// What the store is given of command lines, host names and environments.
+#include "base/file.hpp"
+#include "support/private_text.hpp"
+#include "team/store_test.hpp"
+
+namespace ridge::test {
+namespace {
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+class PrivateText : public Store {
+ protected:
+  // Every document, and every file as it is stored, decompressed.
+  std::string Everything() {
+    std::string bytes;
+    const auto add = [&](const mongo::Field& document) { bytes += document.bytes; };
+    mongo::Connection connection = Server().Connect();
+    connection.Find({"workload_names", "names"}, mongo::Document().Text("name", Database()), {},
+                    add);
+    for (const std::string& collection : connection.Collections(Database()))
+      connection.Find({Database(), collection}, {}, {}, add);
+    return bytes + AllBytesOf(Export({"--with-private"}));
+  }
+
+  const fs::path in_ = scratch_.Path() / "in";
+};
+
+TEST_F(PrivateText, IsNotStoredAndTheReportStaysTheSame) {
+  for (const std::string& name : WritePrivateRecordings(in_)) {
+    SCOPED_TRACE(name);
+    const auto before = FilesIn(in_ / name);
+    ASSERT_THAT(Import(in_ / name), Says("Imported"));
+    EXPECT_TRUE(FilesIn(in_ / name) == before);
+    EXPECT_EQ(Report(Stored()), Report(in_ / name));
+    const std::string stored = Everything();
+    EXPECT_THAT(PrivateTextIn(stored), IsEmpty());
+    EXPECT_EQ(stored.find(Mongod::kPassword), std::string::npos);
+    EXPECT_THAT(Import(in_ / name), Says("holds this recording already"));
+    ASSERT_THAT(Ridge({"database", "--remove", "-w", Database()}), Says("Removed"));
+  }
+}
+
+TEST_F(PrivateText, ThatWasStoredOnRequestLeavesOnlyOnRequest) {
+  for (const std::string& name : WritePrivateRecordings(in_)) {
+    SCOPED_TRACE(name);
+    ASSERT_THAT(Import(in_ / name, {"--with-private"}), Says("Imported"));
+    const std::string stored = Everything();
+    EXPECT_THAT(PrivateTextIn(stored), Not(IsEmpty()));
+    EXPECT_EQ(stored.find("HOME_TOKEN"), std::string::npos);
+    const fs::path exported = Export();
+    EXPECT_THAT(PrivateTextIn(AllBytesOf(exported) + Report(Stored())), IsEmpty());
+    EXPECT_THAT(Report(exported), Not(HasSubstr("corrupt")));
+    ASSERT_THAT(Ridge({"database", "--remove", "-w", Database()}), Says("Removed"));
+  }
+}
+
+TEST_F(PrivateText, OfATraceThatRidgeRanGoesWithoutANoteOfDamage) {
+  Words command = {"trace", "--with-private", "--output-directory", in_, "--", "true"};
+  command.insert(command.end(), PrivateArguments().begin(), PrivateArguments().end());
+  ASSERT_EQ(RunRidge(command).status, 0);
+  ASSERT_THAT(Import(in_), Says("Imported"));
+  EXPECT_THAT(PrivateTextIn(Everything()), IsEmpty());
+  EXPECT_EQ(Report(Stored()), Report(in_));
+}
+
+TEST_F(PrivateText, BeyondTheDamageInAFileIsNotStoredAndTheDamageStillShows) {
+  WritePrivateRecordings(in_);
+  const fs::path file = *fs::directory_iterator(*fs::directory_iterator(in_ / "json"));
+  const std::string whole = ReadSmallFile(file);
+  WriteFile(file, whole.substr(0, whole.rfind(']')) + R"(, {"\metadata": "swordfish"}]})");
+  ASSERT_THAT(Import(file), Says("Imported"));
+  EXPECT_THAT(PrivateTextIn(Everything()), IsEmpty());
+  EXPECT_THAT(Report(Stored()), HasSubstr("cut_off"));
+}
+
+}  // namespace
+}  // namespace ridge::test
