@@ -5,6 +5,7 @@
 #include <set>
 
 #include "analysis/open_workload.hpp"
+#include "import/damage.hpp"
 #include "import/import.hpp"
 #include "import/native/native.hpp"
 #include "metrics/layout.hpp"
@@ -34,7 +35,9 @@ struct Source {
         device(workload.devices.front()),
         dispatches(static_cast<int64_t>(workload.LaunchCount())),
         files(path, privacy),
-        digest(Digest(files.Files())) {}
+        digest(Digest(files.Files())) {
+    std::ranges::copy_if(workload.notes, std::back_inserter(losses), IsAboutLoss);
+  }
 
   fs::path path;
   std::string name;
@@ -42,6 +45,7 @@ struct Source {
   int64_t dispatches;
   LocalFiles files;
   uint64_t digest;
+  std::vector<Note> losses;
 };
 
 // As sysinfo.csv spells it, where there is one.
@@ -248,7 +252,8 @@ ImportResult Import(mongo::Connection& connection, const Catalog& catalog,
         "{} is stored, but not yet its tables for dashboards: {}. Import it again to finish",
         database, error.what());
   }
-  result.notes = source.files.Notes();
+  result.notes = source.losses;
+  std::ranges::copy(source.files.Notes(), std::back_inserter(result.notes));
   return result;
 }
 

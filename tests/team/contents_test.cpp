@@ -1,6 +1,7 @@
 // What goes into the store, and what comes back.
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "import/native/inventory.hpp"
 #include "import/native/kept_code.hpp"
 #include "import/native/native.hpp"
 #include "record/code_store.hpp"
@@ -36,6 +37,17 @@ TEST_F(Store, AnalysisFromTheDatabaseEqualsAnalysisOfTheFolder) {
     ASSERT_THAT(Import(folder, {"--with-private", "--overwrite"}), Says("Replaced"));
     EXPECT_TRUE(FilesIn(Export({"--with-private"})) == FilesIn(folder));
   }
+}
+
+TEST_F(Store, ALossIsToldOnImportAndOnEveryReading) {
+  const fs::path workload = scratch_.Path() / "w";
+  fs::copy(SourcePath("tests/fixtures/isa/slow-line"), workload, fs::copy_options::recursive);
+  for (const char* run : {"rank-0/run-0", "rank-0/run-1"}) native::WriteInventory(workload / run);
+  ASSERT_THAT(Import(workload), Says("Imported"));
+  EXPECT_THAT(Report(Stored()), Not(HasSubstr("partial_recording")));
+  fs::remove_all(workload / "rank-0/run-1");
+  EXPECT_THAT(Import(workload, {"--overwrite"}), Says("rank-0/run-1 is missing"));
+  EXPECT_THAT(Report(Stored()), HasSubstr("rank-0/run-1 is missing"));
 }
 
 TEST_F(Store, OneRunAmongOthersIsStoredAlone) {
