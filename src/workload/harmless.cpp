@@ -18,7 +18,7 @@ constexpr size_t kNone = std::string_view::npos;
 // What tools and runtimes call processes, threads and queues, in lower case.
 constexpr std::string_view kWordsOfNames =
     "|agent|allocations|api|async|autograd|compute|copies|copy|counter|cpu|cuda|data|device"
-    "|engine|for|framework|from|functions|gpu|gpus|graphics|hip|host|hsa|in|io|loader|main"
+    "|engine|engines|for|framework|from|functions|gpu|gpus|graphics|hip|host|hsa|in|io|loader|main"
     "|memcpyd2d|memcpyd2h|memcpyh2d|memory|memset|modules|name|notes|off|ops|pid|pinned|pool|"
     "process"
     "|profiler|queue|rank|ridge|scope|steps|stream|thread|to|transfer|use|worker|xla|";

@@ -196,7 +196,7 @@ TEST_F(BenchOnly, WritesRooflineCsvAndNeverOverOneUnasked) {
 TEST_F(BenchOnly, AddsCeilingsToAWorkload) {
   Record("Stand-in H");
   EXPECT_EQ(Run({"STAND_IN_REJECT=e4m3"}).status, 0);
-  const Workload workload = ImportWorkload(place_);
+  const Workload workload = ImportWorkload(place_, {.privacy = Privacy::kWithPrivate});
   EXPECT_EQ(workload.devices[0].Fact("roof_hbm"), 512);
   EXPECT_EQ(workload.devices[0].Find("roof_matrix_fp8"), nullptr);
   EXPECT_THAT(workload.devices[0].Find("command"), testing::Pointee(std::string("./one")));
