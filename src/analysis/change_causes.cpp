@@ -1,5 +1,6 @@
 #include "analysis/change_causes.hpp"
 
+#include "analysis/launch_matching.hpp"
 #include "analysis/metric_query.hpp"
 #include "base/format.hpp"
 #include "base/statistics.hpp"
@@ -14,31 +15,83 @@ constexpr double kSmallestCause = 0.025;
 constexpr double kSmallestCount = 1000;
 constexpr size_t kMovesPerKernel = 4;
 
-// One side's indicators and cycles, for each of `kernels`.
+struct Reading {
+  double baseline = kUnknown;
+  double current = kUnknown;
+  std::optional<Estimate> estimate;
+};
+
+// Both sides' indicators and cycles, for each of some pairs. They are read class by class, and
+// both sides are weighted by the baseline's launches, so that another mix of sizes is no cause.
 class Readings {
  public:
-  Readings(const Catalog& catalog, const Analysis& analysis, const std::vector<size_t>& kernels)
-      : query_(catalog, analysis) {
+  Readings(const Catalog& catalog, const Analysis& baseline, const Analysis& current,
+           std::span<KernelPair* const> pairs)
+      : queries_{MetricQuery(catalog, baseline), MetricQuery(catalog, current)} {
     for (const IndicatorDefinition& indicator : catalog.indicators) {
       Ask(indicator.metric);
       if (!indicator.if_zero_beside.empty()) Ask(indicator.if_zero_beside);
     }
     Ask(std::string(kCyclesMetric));
-    std::vector<std::span<const DispatchIndex>> sets;
-    sets.reserve(kernels.size());
-    for (const size_t kernel : kernels) sets.emplace_back(analysis.kernels[kernel].dispatches);
-    query_.Run(sets);
+    for (const KernelPair* pair : pairs) {
+      std::ranges::move(
+          MatchClasses({{{*baseline.workload, baseline.kernels[pair->baseline].dispatches},
+                         {*current.workload, current.kernels[pair->current].dispatches}}}),
+          std::back_inserter(classes_));
+      first_classes_.push_back(classes_.size());
+    }
+    for (const Match& match : classes_)
+      baseline_ns_.push_back(TotalTime({*baseline.workload, match.launches[0]}));
+    for (size_t side = 0; side < 2; ++side) {
+      std::vector<std::span<const DispatchIndex>> sets;
+      for (const Match& match : classes_) sets.emplace_back(match.launches[side]);
+      queries_[side].Run(sets);
+    }
   }
 
-  [[nodiscard]] double Of(std::string_view metric, size_t set) const {
-    return query_.Result(numbers_.find(metric)->second, set)[Statistic::kAvg];
+  // Unknown unless most launches have it on both sides.
+  [[nodiscard]] Reading Of(std::string_view metric, size_t pair) const {
+    const size_t number = numbers_.find(metric)->second;
+    Reading sum{0, 0};
+    Estimate basis{.coverage = 0, .time_coverage = 0};
+    bool is_estimate = false;
+    double launches = 0;
+    double known = 0;
+    double time_ns = 0;
+    for (size_t set = first_classes_[pair]; set < first_classes_[pair + 1]; ++set) {
+      const size_t count = classes_[set].launches[0].size();
+      const auto weight = static_cast<double>(count);
+      const MetricValue& before = queries_[0].Result(number, set);
+      const MetricValue& after = queries_[1].Result(number, set);
+      launches += weight;
+      time_ns += baseline_ns_[set];
+      if (std::isnan(before[Statistic::kAvg] + after[Statistic::kAvg])) continue;
+      known += weight;
+      sum.baseline += weight * before[Statistic::kAvg];
+      sum.current += weight * after[Statistic::kAvg];
+      is_estimate = is_estimate || before.estimate || after.estimate;
+      const Estimate own = Weaker(before.estimate, after.estimate).value_or(Estimate{count});
+      basis = {basis.samples + own.samples, std::fmax(basis.spread, own.spread),
+               basis.coverage + weight * own.coverage,
+               basis.time_coverage + baseline_ns_[set] * own.time_coverage};
+    }
+    if (known < launches / 2) return {};
+    basis.coverage /= launches;
+    basis.time_coverage = time_ns > 0 ? basis.time_coverage / time_ns : basis.coverage;
+    return {sum.baseline / known, sum.current / known,
+            is_estimate || known < launches ? std::optional(basis) : std::nullopt};
   }
 
  private:
-  void Ask(const std::string& metric) { numbers_[metric] = query_.AddMetric(metric); }
+  void Ask(const std::string& metric) {
+    for (MetricQuery& query : queries_) numbers_[metric] = query.AddMetric(metric);
+  }
 
-  MetricQuery query_;
-  ByName<size_t> numbers_;
+  std::array<MetricQuery, 2> queries_;
+  ByName<size_t> numbers_;  // The same in both queries.
+  std::vector<Match> classes_;
+  std::vector<double> baseline_ns_;       // Of each class.
+  std::vector<size_t> first_classes_{0};  // Of each pair, and then the end.
 };
 
 double LogRatio(const Move& move) {
@@ -58,19 +111,21 @@ void KeepBestExplanations(const Speedup& speedup, std::vector<Move>& moves) {
   moves.resize(std::min(moves.size(), kMovesPerKernel));
 }
 
-std::vector<Move> MovesOf(const Catalog& catalog, const Lineage& lineage, const Readings& before,
-                          const Readings& after, size_t set, const Speedup& speedup) {
+std::vector<Move> MovesOf(const Catalog& catalog, const Lineage& lineage, const Readings& readings,
+                          size_t set, const Speedup& speedup) {
   std::vector<Move> moves;
   std::vector<Move> absences;
   const double smallest = speedup.verdict == Verdict::kSame ? kSmallestMove : kSmallestCause;
   for (const IndicatorDefinition& indicator : catalog.indicators) {
     const bool is_count = catalog.metrics.at(indicator.metric).normalize.Or(lineage, false);
+    const auto [before, after, estimate] = readings.Of(indicator.metric, set);
     const Move move{indicator.metric, indicator.noun.Or(lineage, indicator.metric),
-                    before.Of(indicator.metric, set), after.Of(indicator.metric, set), is_count};
+                    before,           after,
+                    is_count,         estimate};
     const double larger = std::max(move.baseline, move.current);
     if (std::isnan(move.baseline + move.current)) continue;
     if (larger == 0 && !indicator.if_zero_beside.empty() &&
-        after.Of(indicator.if_zero_beside, set) > 0) {
+        readings.Of(indicator.if_zero_beside, set).current > 0) {
       absences.push_back(move);
     } else if (std::abs(move.current - move.baseline) > smallest * larger &&
                (larger >= kSmallestCount || !is_count)) {
@@ -105,17 +160,7 @@ void AllowForClock(ClockEvidence evidence, Comparison& comparison) {
        Format("The GPU's clock was about {:.0f}% {}: kernels with the same cycles took different "
               "times. The verdicts allow for that.",
               100 * std::abs(clock - 1), clock > 1 ? "higher" : "lower")});
-  for (KernelPair& pair : comparison.pairs) {
-    // A kernel that waits for memory feels none of the change and one that computes all of it, so
-    // only what lies beyond both counts.
-    const Verdict as_timed = pair.speedup.verdict;
-    Speedup at_same_clock = pair.speedup;
-    for (double* value : {&at_same_clock.value, &at_same_clock.low, &at_same_clock.high})
-      *value /= clock;
-    const Verdict allowed = Judge(at_same_clock, comparison.threshold_percent);
-    if (as_timed != Verdict::kUndecided && allowed != as_timed)
-      pair.speedup.verdict = Verdict::kSame;
-  }
+  JudgeAll(comparison);
 }
 
 }  // namespace
@@ -123,24 +168,18 @@ void AllowForClock(ClockEvidence evidence, Comparison& comparison) {
 void ExplainChanges(const Catalog& catalog, const Analysis& baseline, const Analysis& current,
                     Comparison& comparison) {
   std::vector<KernelPair*> pairs;
-  std::vector<size_t> before_kernels;
-  std::vector<size_t> after_kernels;
   for (KernelPair& pair : comparison.pairs) {
-    if (!baseline.kernels[pair.baseline].is_detailed) continue;
-    pairs.push_back(&pair);
-    before_kernels.push_back(pair.baseline);
-    after_kernels.push_back(pair.current);
+    if (baseline.kernels[pair.baseline].is_detailed) pairs.push_back(&pair);
   }
-  const Readings before(catalog, baseline, before_kernels);
-  const Readings after(catalog, current, after_kernels);
+  const Readings readings(catalog, baseline, current, pairs);
 
   ClockEvidence evidence;
   for (size_t set = 0; set < pairs.size(); ++set) {
     KernelPair& pair = *pairs[set];
-    pair.moves =
-        MovesOf(catalog, catalog.LineageOf(current.device), before, after, set, pair.speedup);
-    const double cycles = after.Of(kCyclesMetric, set) / before.Of(kCyclesMetric, set);
-    const bool kept_its_cycles = std::abs(cycles - 1) < kDefaultThresholdPercent / 200;
+    pair.moves = MovesOf(catalog, catalog.LineageOf(current.device), readings, set, pair.speedup);
+    const Reading cycles = readings.Of(kCyclesMetric, set);
+    const bool kept_its_cycles =
+        std::abs(cycles.current / cycles.baseline - 1) < kDefaultThresholdPercent / 200;
     if (kept_its_cycles && pair.speedup.verdict != Verdict::kUndecided &&
         Matters(baseline, current, pair)) {
       evidence.speedups.push_back(pair.speedup.value);

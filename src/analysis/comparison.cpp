@@ -5,6 +5,11 @@
 #include <numeric>
 #include <set>
 
+#include "analysis/time_sums.hpp"
+#include "analysis/total_change.hpp"
+#include "analysis/wall_change.hpp"
+#include "base/error.hpp"
+
 namespace ridge {
 namespace {
 
@@ -32,11 +37,14 @@ void PairByKey(const Analysis& baseline, const Analysis& current, std::string Ke
                 [&](size_t i) { return is_unique(current.kernels[i]); });
 }
 
-void PairLongestLeft(Comparison& comparison) {
+void PairDominant(const Analysis& baseline, const Analysis& current, Comparison& comparison) {
   std::vector<size_t>& before = comparison.only_in_baseline;
   std::vector<size_t>& after = comparison.only_in_current;
   if (before.empty() || after.empty()) return;
   const bool is_sole = comparison.pairs.empty() && before.size() == 1 && after.size() == 1;
+  const bool dominate =
+      baseline.kernels[before.front()].percent > 50 && current.kernels[after.front()].percent > 50;
+  if (!is_sole && !dominate) return;
   comparison.pairs.push_back(
       {before.front(), after.front(), is_sole ? PairedBy::kSelection : PairedBy::kDominant});
   before.erase(before.begin());
@@ -47,6 +55,71 @@ std::vector<size_t> AllOf(const Analysis& analysis) {
   std::vector<size_t> indices(analysis.kernels.size());
   std::iota(indices.begin(), indices.end(), 0);
   return indices;
+}
+
+// Another run of the baseline's program spends most of its time in the same kernels.
+void CheckSameProgram(const Analysis& baseline, const Analysis& other, const Comparison& between) {
+  if (std::isnan(baseline.timing.total_ns + other.timing.total_ns)) return;
+  std::array<double, 2> shared_percent{};
+  for (const KernelPair& pair : between.pairs) {
+    if (pair.rule != PairedBy::kName) continue;
+    shared_percent[0] += std::fmax(baseline.kernels[pair.baseline].percent, 0);
+    shared_percent[1] += std::fmax(other.kernels[pair.current].percent, 0);
+  }
+  if (std::min(shared_percent[0], shared_percent[1]) > 50) return;
+  throw Error(
+      "the baselines {} and {} spend their time in different kernels; every -p but the last must "
+      "be a run of the same program",
+      baseline.name, other.name);
+}
+
+void AllowForOtherBaselines(const Analysis& baseline, std::span<const Analysis> others,
+                            Comparison& comparison) {
+  std::vector<double> totals;
+  std::vector<double> walls;
+  std::map<size_t, std::vector<double>> pairs;
+  std::map<std::pair<size_t, std::optional<ShapeKey>>, std::vector<double>> like_launches;
+  for (const Analysis& other : others) {
+    const Comparison between = Compare(baseline, other, comparison.threshold_percent);
+    CheckSameProgram(baseline, other, between);
+    totals.push_back(between.total.speedup.value);
+    if (between.wall) walls.push_back(between.wall->speedup.value);
+    for (const KernelPair& pair : between.pairs) pairs[pair.baseline].push_back(pair.speedup.value);
+    for (const LikeLaunches& like : between.like_launches)
+      like_launches[{like.baseline, like.shape}].push_back(like.speedup.value);
+    for (const Note& note : other.notes) {
+      if (std::ranges::count(baseline.notes, note.message, &Note::message) == 0)
+        comparison.notes.push_back({note.code, other.name + ": " + note.message});
+    }
+  }
+  comparison.baseline_count += others.size();
+  AllowForRuns(totals, comparison.total.speedup);
+  if (comparison.wall) AllowForRuns(walls, comparison.wall->speedup);
+  for (KernelPair& pair : comparison.pairs) AllowForRuns(pairs[pair.baseline], pair.speedup);
+  for (LikeLaunches& like : comparison.like_launches) {
+    // A kernel that is under 1% in the baselines has no like launches between them.
+    const std::vector<double>& own = like_launches[{like.baseline, like.shape}];
+    AllowForRuns(own.empty() ? pairs[like.baseline] : own, like.speedup);
+  }
+}
+
+// A kernel that waits for memory feels none of a change in the clock and one that computes all of
+// it, so only what lies beyond both counts.
+void JudgeAtBothClocks(double clock_ratio, double threshold_percent, Speedup& speedup) {
+  Speedup at_same_clock = speedup;
+  for (double* value : {&at_same_clock.value, &at_same_clock.low, &at_same_clock.high})
+    *value /= clock_ratio;
+  speedup.verdict = Judge(speedup, threshold_percent);
+  if (speedup.verdict != Verdict::kUndecided &&
+      Judge(at_same_clock, threshold_percent) != speedup.verdict) {
+    speedup.verdict = Verdict::kSame;
+  }
+}
+
+// A gain of uncertain size leaves no doubt that the run is not slower.
+void SettleIfNotSlower(double threshold_percent, Speedup& speedup) {
+  if (speedup.verdict == Verdict::kUndecided && speedup.low * (1 + threshold_percent / 100) >= 1)
+    speedup.verdict = Verdict::kSame;
 }
 
 double SizeOf(const Change& change) {
@@ -62,6 +135,13 @@ std::string_view Name(PairedBy rule) {
   return kNames[size_t(rule)];
 }
 
+std::string_view Name(Reason reason) {
+  constexpr std::array<std::string_view, kReasonCount> kNames{
+      "slower", "faster",         "more_often", "less_often",  "new",
+      "gone",   "other_launches", "warm_up",    "repetitions", "rest"};
+  return kNames[size_t(reason)];
+}
+
 double Change::Absolute() const {
   return (*current)[Statistic::kAvg] - (*baseline)[Statistic::kAvg];
 }
@@ -72,36 +152,53 @@ double Change::RelativePercent() const {
   return 100 * Absolute() / std::abs(before);
 }
 
-Comparison Compare(const Analysis& baseline, const Analysis& current, double threshold_percent) {
+Comparison Compare(const Analysis& baseline, const Analysis& current, double threshold_percent,
+                   std::span<const Analysis> other_baselines) {
   Comparison comparison{.only_in_baseline = AllOf(baseline),
                         .only_in_current = AllOf(current),
                         .threshold_percent = threshold_percent};
   PairByKey(baseline, current, &KernelAnalysis::name, PairedBy::kName, comparison);
   PairByKey(baseline, current, &KernelAnalysis::short_name, PairedBy::kShortName, comparison);
-  PairLongestLeft(comparison);
+  PairDominant(baseline, current, comparison);
   std::ranges::sort(comparison.pairs, {}, &KernelPair::baseline);
   for (KernelPair& pair : comparison.pairs) {
     pair.speedup =
-        SpeedupOf(Stratify(*baseline.workload, baseline.kernels[pair.baseline].dispatches,
-                           *current.workload, current.kernels[pair.current].dispatches));
-    pair.speedup.verdict = Judge(pair.speedup, threshold_percent);
+        SpeedupPerLaunch({{{*baseline.workload, baseline.kernels[pair.baseline].dispatches},
+                           {*current.workload, current.kernels[pair.current].dispatches}}},
+                         threshold_percent);
   }
+  CompareTotals(baseline, current, comparison);
+  comparison.wall = CompareWallTimes(baseline, current, comparison.total);
+  AllowForOtherBaselines(baseline, other_baselines, comparison);
+  JudgeAll(comparison);
   return comparison;
+}
+
+void JudgeAll(Comparison& comparison) {
+  const double threshold = comparison.threshold_percent;
+  const double clock = comparison.clock_ratio;
+  for (KernelPair& pair : comparison.pairs) JudgeAtBothClocks(clock, threshold, pair.speedup);
+  for (LikeLaunches& like : comparison.like_launches)
+    JudgeAtBothClocks(clock, threshold, like.speedup);
+  JudgeAtBothClocks(clock, threshold, comparison.total.speedup);
+  SettleIfNotSlower(threshold, comparison.total.speedup);
+  if (!comparison.wall) return;
+  JudgeAtBothClocks(clock, threshold, comparison.wall->speedup);
+  SettleIfNotSlower(threshold, comparison.wall->speedup);
 }
 
 bool Matters(const Analysis& baseline, const Analysis& current, const KernelPair& pair) {
   return baseline.kernels[pair.baseline].percent >= 1 || current.kernels[pair.current].percent >= 1;
 }
 
-Verdict OverallVerdict(const Analysis& baseline, const Analysis& current,
-                       const Comparison& comparison) {
-  for (const Verdict verdict : {Verdict::kSlower, Verdict::kFaster, Verdict::kSame}) {
-    const auto has_it = [&](const KernelPair& pair) {
-      return pair.speedup.verdict == verdict && Matters(baseline, current, pair);
-    };
-    if (std::ranges::any_of(comparison.pairs, has_it)) return verdict;
-  }
-  return Verdict::kUndecided;
+Verdict OverallVerdict(const Comparison& comparison) {
+  if (comparison.on == DecidingTime::kWall)
+    return comparison.wall ? comparison.wall->speedup.verdict : Verdict::kUndecided;
+  const Verdict total = comparison.total.speedup.verdict;
+  const bool has_slower = std::ranges::any_of(comparison.like_launches, [](const auto& like) {
+    return like.speedup.verdict == Verdict::kSlower;
+  });
+  return has_slower && total != Verdict::kFaster ? Verdict::kSlower : total;
 }
 
 void DetailPartners(const Comparison& comparison, Analysis& baseline, Analysis& current) {

@@ -21,6 +21,9 @@ struct Speedup {
   double low = kUnknown;
   double high = kUnknown;
   double baseline_ns = kUnknown;  // Of a typical launch.
+  // The factor of change that known noise can explain: a warm-up, a stray launch, other runs.
+  double excused = 1;
+  bool is_spread_assumed = false;  // Nothing was launched often enough to show its spread.
   Verdict verdict = Verdict::kUndecided;
 };
 
@@ -30,14 +33,12 @@ struct Stratum {
   std::vector<double> current_ns;
 };
 
-// Sorts two kernels' launches into strata: by class where both sides launched equally often, else
-// by shape and arguments as far as the sides have those in common. Launches whose time was taken
-// over from their class are left out.
-std::vector<Stratum> Stratify(const Workload& baseline, std::span<const DispatchIndex> before,
-                              const Workload& current, std::span<const DispatchIndex> after);
-
 // From each stratum's medians, weighted by its launches in the baseline. Leaves the verdict open.
 Speedup SpeedupOf(std::vector<Stratum> strata);
+
+// Widens the interval to where another run of the baseline may lie: two standard deviations about
+// the mean of all runs. `other_runs` are the speed-ups of further runs over the same baseline.
+void AllowForRuns(std::span<const double> other_runs, Speedup& speedup);
 
 // Faster or slower if the whole interval lies beyond the threshold.
 Verdict Judge(const Speedup& speedup, double threshold_percent);

@@ -1,8 +1,10 @@
+#include "report/comparison_json.hpp"
+
 #include "page/documents.hpp"
 #include "page/short_number.hpp"
-#include "report/comparison_json.hpp"
 #include "report/comparison_tables.hpp"
 #include "report/json_parts.hpp"
+#include "report/total_text.hpp"
 #include "report/verdict_text.hpp"
 #include "report/wording.hpp"
 
@@ -65,16 +67,19 @@ std::string ComparisonJson(const Report& report, size_t index, bool with_instanc
                  json);
   };
   json.Object([&] {
-    json.Member("verdict", Name(OverallVerdict(baseline, current, comparison)));
+    json.Member("verdict", Name(OverallVerdict(comparison)));
     json.Member("text", OverallText(baseline, current, comparison));
+    json.Key("account").Array(AccountLines(baseline, current, comparison),
+                              [&](const std::string& line) { json.Value(line); });
     json.Member("baseline", HeadlineText(baseline));
     json.Member("current", HeadlineText(current));
-    json.Key("notable").Objects(NotablePairs(baseline, current, comparison),
-                                [&](const KernelPair* pair) {
-                                  json.Member("kernel", current.kernels[pair->current].kernel);
-                                  json.Member("label", baseline.kernels[pair->baseline].label);
-                                  json.Member("text", PairText(baseline, current, *pair));
-                                });
+    json.Key("notable").Objects(
+        NotablePairs(baseline, current, comparison), [&](const KernelPair* pair) {
+          json.Member("kernel", current.kernels[pair->current].kernel);
+          const PairSentence sentence = SentenceOn(baseline, current, *pair);
+          json.Member("label", sentence.label);
+          json.Member("text", sentence.text);
+        });
     json.Key("pairs").Objects(pairs, [&](const KernelPair& pair) {
       WriteKernel("baseline", baseline.kernels[pair.baseline], json);
       WriteKernel("current", current.kernels[pair.current], json);

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/text.hpp"
+#include "report/comparison_relations.hpp"
 #include "report/findings_text.hpp"
 #include "report/pc_sampling_report.hpp"
 
@@ -217,6 +218,8 @@ std::vector<Table> Relations(const Report& report) {
   }
   std::vector<Table> tables = builder.Take(report.normalization);
   tables.push_back(PcSampleRelation(report));
+  tables.push_back(ComparisonTotalsRelation(report));
+  tables.push_back(ComparisonAccountRelation(report));
   return tables;
 }
 

@@ -35,28 +35,60 @@ void MakeNamesDistinct(std::vector<Analysis>& analyses) {
   }
 }
 
-}  // namespace
-
-Report MakeReport(const Catalog& catalog, const std::vector<ReportInput>& inputs,
-                  const MetricOptions& options, size_t top_count, double threshold_percent) {
-  Report report{.normalization = options.normalization};
+std::vector<Analysis> AnalyzeTimings(const std::vector<ReportInput>& inputs, size_t top_count) {
+  std::vector<Analysis> analyses;
   for (const ReportInput& input : inputs) {
-    report.workloads.push_back(AnalyzeTiming(input.workload, input.selection, top_count));
-    if (inputs.size() > 1 && report.workloads.back().kernels.empty()) {
+    analyses.push_back(AnalyzeTiming(input.workload, input.selection, top_count));
+    if (inputs.size() > 1 && analyses.back().kernels.empty()) {
       throw Error("{} holds no kernel launch to compare; analyse it by itself",
                   input.workload->source.string());
     }
   }
-  MakeNamesDistinct(report.workloads);
+  MakeNamesDistinct(analyses);
+  return analyses;
+}
+
+void AddMetricsAndCauses(const Catalog& catalog, const MetricOptions& options, Report& report) {
   Analysis& baseline = report.workloads.front();
   for (size_t i = 1; i < report.workloads.size(); ++i) {
-    report.comparisons.push_back(Compare(baseline, report.workloads[i], threshold_percent));
-    DetailPartners(report.comparisons.back(), baseline, report.workloads[i]);
+    DetailPartners(report.comparisons[i - 1], baseline, report.workloads[i]);
   }
   for (Analysis& analysis : report.workloads) AddMetrics(catalog, options, analysis);
   for (size_t i = 1; i < report.workloads.size(); ++i) {
     ExplainChanges(catalog, baseline, report.workloads[i], report.comparisons[i - 1]);
   }
+}
+
+}  // namespace
+
+Report MakeReport(const Catalog& catalog, const std::vector<ReportInput>& inputs,
+                  const MetricOptions& options, size_t top_count) {
+  Report report{.workloads = AnalyzeTimings(inputs, top_count),
+                .normalization = options.normalization};
+  for (size_t i = 1; i < report.workloads.size(); ++i) {
+    report.comparisons.push_back(Compare(report.workloads.front(), report.workloads[i]));
+  }
+  AddMetricsAndCauses(catalog, options, report);
+  return report;
+}
+
+Report MakeCheckReport(const Catalog& catalog, const std::vector<ReportInput>& inputs,
+                       const MetricOptions& options, double threshold_percent, DecidingTime on) {
+  std::vector<Analysis> others = AnalyzeTimings(inputs, kDefaultTopCount);
+  Report report{.workloads = std::vector<Analysis>(2), .normalization = options.normalization};
+  report.workloads[1] = std::move(others.back());
+  others.pop_back();
+  // The mean time of a launch does not depend on how long a run was.
+  std::ranges::stable_sort(
+      others, {}, [](const Analysis& analysis) { return std::fmax(analysis.timing.mean_ns, 0); });
+  const auto middle = others.begin() + std::ssize(others) / 2;
+  report.workloads[0] = std::move(*middle);
+  others.erase(middle);
+
+  report.comparisons = {
+      Compare(report.workloads[0], report.workloads[1], threshold_percent, others)};
+  report.comparisons.front().on = on;
+  AddMetricsAndCauses(catalog, options, report);
   return report;
 }
 

@@ -42,7 +42,11 @@ struct ReportInput {
 
 // Analyses each input, and compares the later ones with the first.
 Report MakeReport(const Catalog& catalog, const std::vector<ReportInput>& inputs,
-                  const MetricOptions& options, size_t top_count,
-                  double threshold_percent = kDefaultThresholdPercent);
+                  const MetricOptions& options, size_t top_count);
+
+// Compares the last input with the others, which are runs of one program. The report holds it and
+// the baseline of middling speed.
+Report MakeCheckReport(const Catalog& catalog, const std::vector<ReportInput>& inputs,
+                       const MetricOptions& options, double threshold_percent, DecidingTime on);
 
 }  // namespace ridge

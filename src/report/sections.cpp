@@ -15,6 +15,7 @@
 #include "report/table_text.hpp"
 #include "report/timeline_tables.hpp"
 #include "report/timing_tables.hpp"
+#include "report/total_text.hpp"
 #include "report/verdict_text.hpp"
 #include "report/wording.hpp"
 
@@ -131,9 +132,9 @@ class Composer {
     const Analysis& current = report_.workloads[index];
     const Comparison& comparison = report_.comparisons[index - 1];
     Remark(OverallText(baseline, current, comparison));
+    for (const std::string& line : AccountLines(baseline, current, comparison)) Remark(line);
     for (const KernelPair* pair : NotablePairs(baseline, current, comparison)) {
-      Remark(Format("{} {}", baseline.kernels[pair->baseline].label,
-                    PairText(baseline, current, *pair)));
+      Remark(SentenceOn(baseline, current, *pair).Whole());
     }
   }
 
@@ -152,7 +153,7 @@ class Composer {
     for (const KernelPair& pair : comparison.pairs) {
       const KernelAnalysis& before = baseline.kernels[pair.baseline];
       AddChanges(baseline, before, current, current.kernels[pair.current],
-                 Format("#{} {}", before.row, before.label));
+                 Format("#{} {}", before.row, PairLabel(baseline, current, pair)));
     }
   }
 

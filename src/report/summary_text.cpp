@@ -10,6 +10,7 @@
 #include "report/number_text.hpp"
 #include "report/table_text.hpp"
 #include "report/timeline_text.hpp"
+#include "report/total_text.hpp"
 #include "report/verdict_text.hpp"
 #include "report/wording.hpp"
 
@@ -157,24 +158,48 @@ std::string LargestChanges(const Analysis& baseline, const Analysis& current,
   std::erase_if(changes, [](const Change& change) { return change.Absolute() == 0; });
   if (changes.empty()) return "";
   changes.resize(std::min(changes.size(), kChangesPerKernel));
-  return Format("\nLargest changes in {}\n", Printable(before.label)) +
+  return Format("\nLargest changes in {}\n", Printable(PairLabel(baseline, current, pair))) +
          TableText(BriefChangeTable(baseline, current, changes), style);
+}
+
+// A pair with two names has a second row, of those alone.
+Table WithinLines(Table pairs, size_t lines) {
+  constexpr size_t kFewestLines = 10;
+  constexpr size_t kHeadingLines = 2;
+  lines = std::max(lines, kFewestLines);
+  size_t dropped = 0;
+  while (kHeadingLines + pairs.rows.size() + (dropped > 0 ? 1 : 0) > lines) {
+    if (pairs.rows.back().size() < pairs.headings.size()) pairs.rows.pop_back();
+    pairs.rows.pop_back();
+    ++dropped;
+  }
+  if (dropped > 0) pairs.rows.push_back({{}, TextCell(Count(dropped, "more pair"))});
+  return pairs;
 }
 
 std::string VerdictSummary(const Analysis& baseline, const Analysis& current,
                            const Comparison& comparison, const TextStyle& style, size_t lines) {
-  const std::string head =
-      Bold(Paragraph(OverallText(baseline, current, comparison)), style) + "\n";
+  std::string head = Bold(Paragraph(OverallText(baseline, current, comparison)), style);
+  for (const std::string& line : AccountLines(baseline, current, comparison))
+    head += Paragraph(line);
+  head += "\n";
+  const std::string headlines =
+      "\n" + Paragraph(HeadlineText(baseline)) + Paragraph(HeadlineText(current)) + "\n";
+  const std::string unpaired = Paragraph(UnpairedText(baseline, comparison.only_in_baseline)) +
+                               Paragraph(UnpairedText(current, comparison.only_in_current));
+  constexpr size_t kLinesForSentences = 6;
+  const size_t used = LinesOf(head + headlines + unpaired) + kLinesForSentences;
   const std::string details =
-      "\n" + Paragraph(HeadlineText(baseline)) + Paragraph(HeadlineText(current)) + "\n" +
+      headlines +
       FittedTable(style,
-                  [&](size_t width) { return PairTable(baseline, current, comparison, width); }) +
-      Paragraph(UnpairedText(baseline, comparison.only_in_baseline)) +
-      Paragraph(UnpairedText(current, comparison.only_in_current));
+                  [&](size_t width) {
+                    return WithinLines(PairTable(baseline, current, comparison, width),
+                                       lines - std::min(lines, used));
+                  }) +
+      unpaired;
   std::string sentences;
   for (const KernelPair* pair : NotablePairs(baseline, current, comparison)) {
-    const std::string sentence = Paragraph(Printable(Format(
-        "{} {}", baseline.kernels[pair->baseline].label, PairText(baseline, current, *pair))));
+    const std::string sentence = Paragraph(Printable(SentenceOn(baseline, current, *pair).Whole()));
     if (!sentences.empty() && LinesOf(head + sentences + sentence + details) > lines) break;
     sentences += sentence;
   }
@@ -184,7 +209,7 @@ std::string VerdictSummary(const Analysis& baseline, const Analysis& current,
 std::string ComparisonSummary(const Analysis& baseline, const Analysis& current,
                               const Comparison& comparison, const TextStyle& style, size_t lines) {
   const std::string foot =
-      "\nTimes are medians. Next: -k ROW --all for every change in one kernel.\n";
+      "\nTimes in the table are medians. Next: -k ROW --all for every change in one kernel.\n";
   std::string text = VerdictSummary(baseline, current, comparison, style, lines - LinesOf(foot));
   for (const KernelPair* pair : NotablePairs(baseline, current, comparison)) {
     const std::string changes = LargestChanges(baseline, current, *pair, style);

@@ -62,7 +62,7 @@ class Tabulator {
 
   [[nodiscard]] Table Gpus() const {
     Table table{"T.2", "GPUs", {"Process", "GPU", Heading("Time"), "Kernels", "Copies", "Idle"}};
-    for (const auto& [process, gpu, uses] : summary_.gpus) {
+    for (const auto& [process, gpu, uses, main_phase] : summary_.gpus) {
       const auto total_ns = uses.Total();
       const auto kernels_ns = uses[Use::kKernels];
       const auto copies_ns = uses[Use::kCopies];

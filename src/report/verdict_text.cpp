@@ -1,16 +1,19 @@
 #include "report/verdict_text.hpp"
 
+#include "analysis/kernel_labels.hpp"
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
 #include "report/comparison_tables.hpp"
+#include "report/estimate_text.hpp"
 #include "report/number_text.hpp"
+#include "report/total_text.hpp"
 #include "report/wording.hpp"
 
 namespace ridge {
 namespace {
 
-std::string MoveText(const Move& move) {
+std::string PlainMoveText(const Move& move) {
   if (move.baseline == 0 && move.current == 0) return Format("no {} in either", move.noun);
   if (move.current == 0) return Format("no {} left", move.noun);
   if (!move.is_count || move.baseline == 0) {
@@ -24,6 +27,12 @@ std::string MoveText(const Move& move) {
                 move.noun);
 }
 
+std::string MoveText(const Move& move) {
+  const std::string text = PlainMoveText(move);
+  if (std::isdigit(text.front()) != 0) return MarkedText(text, move.estimate);
+  return text + ShareSuffix(move.estimate ? move.estimate->time_coverage : 1);
+}
+
 std::string Enumeration(std::vector<std::string> items) {
   if (items.size() < 2) return Join(items, "");
   const std::string last = std::move(items.back());
@@ -31,16 +40,41 @@ std::string Enumeration(std::vector<std::string> items) {
   return Format("{} and {}", Join(items, ", "), last);
 }
 
-std::string JudgementText(const Speedup& speedup) {
-  if (speedup.verdict == Verdict::kSame) return "is the same";
+// `basis` is " per launch" or empty.
+std::string JudgementText(const Speedup& speedup, std::string_view basis, std::string_view other) {
+  const auto naming = [&](std::string_view link) {
+    return other.empty() ? "" : Format(" {} {}", link, other);
+  };
+  if (speedup.verdict == Verdict::kSame) return Format("is the same{}{}", naming("as"), basis);
   if (speedup.verdict == Verdict::kUndecided) {
-    return std::isnan(speedup.value) ? "has no times to compare"
-                                     : "needs more launches to be judged";
+    return std::isnan(speedup.value) ? "has no times to compare" + naming("with")
+                                     : "needs more launches to be judged" + naming("against");
   }
   const bool is_faster = speedup.verdict == Verdict::kFaster;
-  return Format("is {}, between {:.2f}x and {:.2f}x", VerdictText(speedup),
-                is_faster ? speedup.low : 1 / speedup.high,
+  return Format("is {}{}{}, between {:.2f}x and {:.2f}x", VerdictText(speedup), naming("than"),
+                basis, is_faster ? speedup.low : 1 / speedup.high,
                 is_faster ? speedup.high : 1 / speedup.low);
+}
+
+// The medians, unless they would belie the verdict.
+std::string TimesText(const Timing& before, const Timing& after, const Speedup& speedup) {
+  const auto miss = [&](double ratio) { return std::abs(std::log(ratio / speedup.value)); };
+  const bool by_means =
+      miss(before.median_ns / after.median_ns) > miss(before.mean_ns / after.mean_ns) + 0.1;
+  return by_means
+             ? Format("{} to {} on average", DurationText(before.mean_ns),
+                      DurationText(after.mean_ns))
+             : Format("{} to {}", DurationText(before.median_ns), DurationText(after.median_ns));
+}
+
+// The baseline kernel's, which is empty if it has the same name, and the current one's.
+std::vector<std::string> LabelsOf(const Analysis& baseline, const Analysis& current,
+                                  const KernelPair& pair) {
+  const KernelAnalysis& before = baseline.kernels[pair.baseline];
+  const KernelAnalysis& after = current.kernels[pair.current];
+  if (before.name == after.name) return {"", after.label};
+  if (before.label != after.label) return {before.label, after.label};
+  return KernelLabels({before.name, after.name}, kKernelLabelWidth);
 }
 
 // Backslashes keep any punctuation in users' text from being markup, a link or a mention.
@@ -71,51 +105,10 @@ std::string MarkdownTable(const Table& table) {
   return text;
 }
 
-// What the verdict says nothing about: kernels that matter, but are undecided or have no baseline.
-std::string UnjudgedText(const Analysis& baseline, const Analysis& current,
-                         const Comparison& comparison) {
-  std::vector<size_t> kernels = comparison.only_in_current;
-  std::erase_if(kernels, [&](size_t kernel) { return !(current.kernels[kernel].percent >= 1); });
-  for (const KernelPair& pair : comparison.pairs) {
-    if (pair.speedup.verdict == Verdict::kUndecided && Matters(baseline, current, pair))
-      kernels.push_back(pair.current);
-  }
-  if (kernels.empty()) return "";
-  double percent = 0;
-  for (const size_t kernel : kernels) percent += std::fmax(current.kernels[kernel].percent, 0);
-  return Format(" That leaves out {} with {:.0f}% of the time, which could not be judged.",
-                Count(kernels.size(), "kernel"), percent);
-}
-
 }  // namespace
 
-std::string OverallText(const Analysis& baseline, const Analysis& current,
-                        const Comparison& comparison) {
-  const auto count = [&](Verdict verdict) {
-    return static_cast<size_t>(std::ranges::count_if(comparison.pairs, [&](const KernelPair& pair) {
-      return pair.speedup.verdict == verdict && Matters(baseline, current, pair);
-    }));
-  };
-  const double threshold = comparison.threshold_percent;
-  const std::string unjudged = UnjudgedText(baseline, current, comparison);
-  switch (OverallVerdict(baseline, current, comparison)) {
-    case Verdict::kSlower:
-      return Format("Slower: {} lost more than {}%.", Count(count(Verdict::kSlower), "kernel"),
-                    threshold);
-    case Verdict::kFaster:
-      return Format("Faster: {} gained more than {}%, and none lost as much.{}",
-                    Count(count(Verdict::kFaster), "kernel"), threshold, unjudged);
-    case Verdict::kSame:
-      return Format(
-          "No measurable change: no kernel with 1% of the time or more moved by over {}%.{}",
-          threshold, unjudged);
-    case Verdict::kUndecided:
-      break;
-  }
-  return "No verdict: the kernels have too few timed launches, or too uneven ones.";
-}
-
-std::string PairText(const Analysis& baseline, const Analysis& current, const KernelPair& pair) {
+std::string PairText(const Analysis& baseline, const Analysis& current, const KernelPair& pair,
+                     std::string_view other_label) {
   const Timing& before = baseline.kernels[pair.baseline].timing;
   const Timing& after = current.kernels[pair.current].timing;
   const std::string launches = before.count == after.count
@@ -123,9 +116,21 @@ std::string PairText(const Analysis& baseline, const Analysis& current, const Ke
                                    : Format("{} and {} launches", before.count, after.count);
   std::vector<std::string> moves;
   std::ranges::transform(pair.moves, std::back_inserter(moves), MoveText);
-  return Format("{} ({} to {}, {}){}{}.", JudgementText(pair.speedup),
-                DurationText(before.median_ns), DurationText(after.median_ns), launches,
-                moves.empty() ? "" : ", with ", Enumeration(moves));
+  return Format(
+      "{} ({}, {}){}{}.",
+      JudgementText(pair.speedup, before.count == after.count ? "" : " per launch", other_label),
+      TimesText(before, after, pair.speedup), launches, moves.empty() ? "" : ", with ",
+      Enumeration(moves));
+}
+
+PairSentence SentenceOn(const Analysis& baseline, const Analysis& current, const KernelPair& pair) {
+  const std::vector<std::string> labels = LabelsOf(baseline, current, pair);
+  return {labels[1], PairText(baseline, current, pair, labels[0])};
+}
+
+std::string PairLabel(const Analysis& baseline, const Analysis& current, const KernelPair& pair) {
+  const std::vector<std::string> labels = LabelsOf(baseline, current, pair);
+  return labels[0].empty() ? labels[1] : Join(labels, " -> ");
 }
 
 std::vector<const KernelPair*> NotablePairs(const Analysis& baseline, const Analysis& current,
@@ -148,12 +153,15 @@ std::string VerdictMarkdown(const Report& report) {
   for (size_t i = 0; i < report.comparisons.size(); ++i) {
     const Analysis& current = report.workloads[i + 1];
     const Comparison& comparison = report.comparisons[i];
-    text += Format("### {}\n\n{}, against {}.\n\n{}\n", OverallText(baseline, current, comparison),
-                   MarkdownText(HeadlineText(current)), MarkdownText(baseline.name),
+    text += Format("### {}\n\n", MarkdownText(OverallText(baseline, current, comparison)));
+    for (const std::string& line : AccountLines(baseline, current, comparison))
+      text += Format("- {}\n", MarkdownText(line));
+    text += Format("\n{}, against {}.\n\n{}\n", MarkdownText(HeadlineText(current)),
+                   MarkdownText(baseline.name),
                    MarkdownTable(PairTable(baseline, current, comparison, 2 * kKernelLabelWidth)));
     for (const KernelPair* pair : NotablePairs(baseline, current, comparison)) {
-      text += Format("- **{}** {}\n", MarkdownText(baseline.kernels[pair->baseline].label),
-                     MarkdownText(PairText(baseline, current, *pair)));
+      const PairSentence sentence = SentenceOn(baseline, current, *pair);
+      text += Format("- **{}** {}\n", MarkdownText(sentence.label), MarkdownText(sentence.text));
     }
     std::vector<std::string> remarks{UnpairedText(baseline, comparison.only_in_baseline),
                                      UnpairedText(current, comparison.only_in_current)};

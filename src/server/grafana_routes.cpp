@@ -8,7 +8,7 @@
 #include "report/findings_text.hpp"
 #include "report/number_text.hpp"
 #include "report/timing_tables.hpp"
-#include "report/verdict_text.hpp"
+#include "report/total_text.hpp"
 #include "report/wording.hpp"
 #include "server/grafana_rows.hpp"
 #include "server/routes.hpp"
@@ -60,8 +60,10 @@ std::vector<std::string> StatusLines(const Report& report, const Query& query) {
   }
   for (const Comparison& comparison : report.comparisons) {
     const Analysis& baseline = report.workloads.front();
-    lines.insert(lines.begin(), {OverallText(baseline, current, comparison),
-                                 "Baseline: " + HeadlineText(baseline)});
+    std::vector<std::string> verdict = AccountLines(baseline, current, comparison);
+    verdict.insert(verdict.begin(), OverallText(baseline, current, comparison));
+    verdict.push_back("Baseline: " + HeadlineText(baseline));
+    lines.insert(lines.begin(), verdict.begin(), verdict.end());
     for (const Note& note : comparison.notes) lines.push_back("Note: " + note.message);
   }
   for (const Note& note : current.notes) lines.push_back("Note: " + note.message);

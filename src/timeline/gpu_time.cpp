@@ -31,10 +31,20 @@ void GpuTimeSweep::Gpu::CountLaunch() {
   history.push_back(uses);
 }
 
-UseTimes GpuTimeSweep::Gpu::MainPhase() const {
-  const size_t margin = history.size() / 20;
+UseTimes GpuTimeSweep::Gpu::MainPhaseUses() const {
+  const size_t margin = Margin();
   UseTimes phase = margin == 0 ? uses : history[history.size() - margin];
   for (size_t i = 0; i < kUseCount; ++i) phase.ns[i] -= history[margin].ns[i];
+  return phase;
+}
+
+MainPhase GpuTimeSweep::Gpu::MainPhaseLaps() const {
+  MainPhase phase{.all_launches = launches};
+  for (size_t i = Margin(); i < history.size() - Margin(); ++i) {
+    const UseTimes& end = i + 1 < history.size() ? history[i + 1] : uses;
+    phase.laps_ns.push_back(end.Total() - history[i].Total());
+  }
+  phase.launches = phase.laps_ns.size() * stride;
   return phase;
 }
 
@@ -161,9 +171,11 @@ void GpuTimeSweep::Finish(int64_t end_ns, Summary& summary) {
   Advance(end_ns);
   for (Gpu& gpu : gpus_) {
     if (gpu.launches == 0) continue;
-    summary.main_phase_uses += gpu.MainPhase();
+    summary.main_phase_uses += gpu.MainPhaseUses();
+    MainPhase main_phase = gpu.MainPhaseLaps();
     gpu.uses.Add(Use::kStartAndEnd, gpu.idle.Total());
-    summary.gpus.push_back({timeline_.GetTables().Processes()[process_], gpu.id, gpu.uses});
+    summary.gpus.push_back(
+        {timeline_.GetTables().Processes()[process_], gpu.id, gpu.uses, std::move(main_phase)});
     summary.gpu_uses += gpu.uses;
   }
   summary.gaps.insert(summary.gaps.end(), gaps_.begin(), gaps_.end());

@@ -46,7 +46,10 @@ class GpuTimeSweep {
     uint64_t stride = 1;
 
     void CountLaunch();
-    [[nodiscard]] UseTimes MainPhase() const;
+    // The entries of `history` at either end that are no part of the main phase.
+    [[nodiscard]] size_t Margin() const { return history.size() / 20; }
+    [[nodiscard]] UseTimes MainPhaseUses() const;
+    [[nodiscard]] MainPhase MainPhaseLaps() const;
   };
 
   void Advance(int64_t to_ns);

@@ -44,11 +44,19 @@ struct UseTimes {
   [[nodiscard]] double Total() const { return std::reduce(ns.begin(), ns.end()); }
 };
 
+// The wall time of a GPU's main phase, in laps of equally many launches.
+struct MainPhase {
+  std::vector<double> laps_ns;
+  uint64_t launches = 0;
+  uint64_t all_launches = 0;  // With those before and after it.
+};
+
 // One GPU as one process used it.
 struct GpuTime {
   Process process;
   int32_t gpu = 0;
   UseTimes uses;
+  MainPhase main_phase;
 };
 
 struct Gap {

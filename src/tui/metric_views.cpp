@@ -9,6 +9,7 @@
 #include "report/pc_sampling_report.hpp"
 #include "report/roofline_text.hpp"
 #include "report/timing_tables.hpp"
+#include "report/total_text.hpp"
 #include "report/verdict_text.hpp"
 #include "tui/table_fit.hpp"
 #include "tui/views.hpp"
@@ -200,6 +201,8 @@ void ShowChanges(const Report& report, bool is_one_kernel, Page& page) {
                       Style::kBold);
   } else {
     page.AddParagraph(OverallText(baseline, current, comparison), Style::kBold);
+    for (const std::string& line : AccountLines(baseline, current, comparison))
+      page.AddParagraph(line);
     page.AddTable(WithLongestLabels(page.Room().columns, [&](size_t label_width) {
       Table table = PairTable(baseline, current, comparison, label_width);
       if (page.Room().columns < kNarrowPane) DropColumns({"Change", "Paired by"}, table);

@@ -117,9 +117,16 @@ TEST(Pairing, TemplateArgumentsMayDiffer) {
   const Analysis baseline = Timed({{"old", 50}, {"void gemm<64>(float*)", 9}, {"gone", 1}});
   const Analysis current = Timed({{"void gemm<128>(half*)", 90}, {"tiny", 1}, {"new", 20}});
   EXPECT_THAT(Pairs(baseline, current),
-              ElementsAre("old = new by dominant",
-                          "void gemm<64>(float*) = void gemm<128>(half*) by short_name"));
-  EXPECT_THAT(Compare(baseline, current).only_in_baseline, ElementsAre(2));
+              ElementsAre("void gemm<64>(float*) = void gemm<128>(half*) by short_name"));
+  EXPECT_THAT(Compare(baseline, current).only_in_baseline, ElementsAre(0, 2));
+}
+
+TEST(Pairing, DominanceTakesOverHalfOfEachSide) {
+  const Analysis baseline = Timed({{"old", 51}, {"kept", 49}});
+  EXPECT_THAT(Pairs(baseline, Timed({{"new", 50}, {"kept", 49}})),
+              ElementsAre("old = new by dominant", "kept = kept by name"));
+  EXPECT_THAT(Pairs(baseline, Timed({{"new", 49}, {"kept", 49}})),
+              ElementsAre("kept = kept by name"));
 }
 
 TEST(Pairing, AnAmbiguousShortNameIsNotUsed) {

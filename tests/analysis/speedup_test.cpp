@@ -2,10 +2,13 @@
 
 #include "analysis/change_causes.hpp"
 #include "support/analysis_helpers.hpp"
+#include "workload/launch_classes.hpp"
 
 namespace ridge {
 namespace {
 using test::WorkloadBuilder;
+using testing::AllOf;
+using testing::DoubleEq;
 using testing::ElementsAre;
 using testing::Field;
 
@@ -50,7 +53,7 @@ struct Compared {
         comparison(Compare(baseline, current)) {
     ExplainChanges(test::BuiltInCatalog(), baseline, current, comparison);
   }
-  [[nodiscard]] Verdict Overall() const { return OverallVerdict(baseline, current, comparison); }
+  [[nodiscard]] Verdict Overall() const { return OverallVerdict(comparison); }
 };
 
 TEST(Check, AnotherMixOfSizesIsNoChange) {
@@ -61,6 +64,44 @@ TEST(Check, AnotherMixOfSizesIsNoChange) {
   Launch(after, "gemm", 3, 10, {}, 1);
   Launch(after, "gemm", 9, 100, {}, 10);
   EXPECT_EQ(Compared(before, after).comparison.pairs.at(0).speedup.value, 1);
+}
+
+TEST(Check, CausesAreComparedClassByClass) {
+  const auto mix = [](int small, int large, double large_misses) {
+    WorkloadBuilder workload;
+    Launch(workload, "gemm", small, 10, {{"SQ_INSTS_SALU", 1e5}, {"TCC_MISS_sum", 1e4}}, 1);
+    Launch(workload, "gemm", large, 100, {{"SQ_INSTS_SALU", 1e6}, {"TCC_MISS_sum", large_misses}},
+           10);
+    return workload;
+  };
+  for (const bool has_classes : {false, true}) {
+    for (const auto& [small, large] : {std::pair(9, 3), std::pair(9, 1), std::pair(4, 20)}) {
+      WorkloadBuilder before = mix(3, 9, 1e5);
+      WorkloadBuilder after = mix(small, large, 2e5);
+      for (WorkloadBuilder* side : {&before, &after}) {
+        if (has_classes) AssignLaunchClasses(side->Get());
+      }
+      const KernelPair pair = Compared(before, after).comparison.pairs.at(0);
+      EXPECT_EQ(pair.speedup.value, 1);
+      // Both sides count as a quarter small and three quarters large.
+      EXPECT_THAT(pair.moves, ElementsAre(AllOf(Field(&Move::metric, "l2.misses"),
+                                                Field(&Move::baseline, DoubleEq(77'500)),
+                                                Field(&Move::current, DoubleEq(152'500)))));
+    }
+  }
+}
+
+TEST(Check, LaunchesWithNoTimeAreNoGain) {
+  WorkloadBuilder before;
+  WorkloadBuilder after;
+  Launch(before, "some", 10, 100);
+  Launch(before, "all", 10, 50);
+  Launch(after, "some", 5, 100);
+  Launch(after, "some", 5, kUnknown);
+  Launch(after, "all", 10, kUnknown);
+  const Comparison comparison = Compared(before, after).comparison;
+  EXPECT_EQ(comparison.total.speedup.value, 1);
+  EXPECT_THAT(comparison.notes, ElementsAre(Field(&Note::code, "untimed_launches")));
 }
 
 TEST(Check, ARareLargeLaunchCountsByItsTime) {

@@ -3,11 +3,9 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
-#include "import/native/native.hpp"
 #include "report/roofline_svg.hpp"
 #include "support/paths.hpp"
 #include "support/report_json.hpp"
-#include "support/workload_builder.hpp"
 
 namespace ridge::test {
 namespace {
@@ -121,23 +119,6 @@ TEST(Check, ExitsWithOneIfItCanJudgeNothing) {
       {"check", "-p", Example("tutorial-2"), "-p", Example("tutorial-3"), "--launches", "90"});
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, HasSubstr("no kernel could be judged"));
-}
-
-TEST(Check, SaysHowMuchItCouldNotJudge) {
-  const TempFolder folder;
-  const auto record = [&](const std::string& name, double solve_ns, bool with_extra) {
-    WorkloadBuilder workload;
-    for (int i = 0; i < 5; ++i) workload.Launch("copy", 20'000);
-    workload.Launch("solve", solve_ns);
-    if (with_extra) workload.Launch("extra", 100'000);
-    WriteNativeWorkload(workload.Get(), folder.Path() / name);
-    return (folder.Path() / name).string();
-  };
-  Outcome outcome =
-      RunRidge({"check", "-p", record("old", 100'000, false), "-p", record("new", 800'000, true)});
-  EXPECT_EQ(outcome.status, 0);
-  std::ranges::replace(outcome.out, '\n', ' ');
-  EXPECT_THAT(outcome.out, HasSubstr("leaves out 2 kernels with 90% of the time"));
 }
 
 TEST(Check, WritesMarkdownInWhichNamesStayText) {

@@ -263,6 +263,8 @@ export interface Pair {
 export interface Comparison {
   verdict: Verdict;
   text: string;
+  /** The lines that account for the difference. */
+  account: string[];
   baseline: string;
   current: string;
   notable: { kernel: number; label: string; text: string }[];

@@ -93,6 +93,13 @@ function Outcome({ comparison, panels }: { comparison: Comparison; panels: numbe
     <>
       <div class={`headline outcome ${comparison.verdict}`}>
         <h1>{comparison.text}</h1>
+        {comparison.account.length > 0 && (
+          <ul class="account">
+            {comparison.account.map((line) => (
+              <li key={line}>{line}</li>
+            ))}
+          </ul>
+        )}
         {notable.slice(0, 4).map(({ kernel, label, text }) => (
           <p key={kernel}>
             <b class="kernel">{label}</b> {text}
