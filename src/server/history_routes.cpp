@@ -24,9 +24,12 @@ Digest MakeDigest(const Catalog& catalog, const std::filesystem::path& path) {
       std::make_shared<Workload>(OpenWorkload(catalog, path, {{std::to_string(kTopStatsBlock)}})),
       {}, /*top_count=*/0);
   for (KernelAnalysis& kernel : analysis.kernels) kernel.dispatches = std::vector<DispatchIndex>();
-  return {DeviceText(analysis.device),
-          Subject{.timing = analysis.timing, .percent = analysis.percent},
-          std::move(analysis.kernels)};
+  Digest digest;
+  digest.device = DeviceText(analysis.device);
+  digest.whole.timing = analysis.timing;
+  digest.whole.percent = analysis.percent;
+  digest.kernels = std::move(analysis.kernels);
+  return digest;
 }
 
 class Digests {

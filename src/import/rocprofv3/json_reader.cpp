@@ -108,7 +108,8 @@ class ProcessRecords {
     }
     if (traced_.empty()) {
       for (const auto& [id, sampled] : samples_.DispatchesByAddress()) {
-        traced_.push_back({Launch{.id = id}, sampled.kernel_id, sampled.agent});
+        const Launch launch{.id = id};
+        traced_.push_back({launch, sampled.kernel_id, sampled.agent});
       }
     }
     for (const Pending& dispatch : traced_) {
