@@ -208,7 +208,7 @@ class Evaluator {
   const Grouping& grouping_;
   const std::vector<Span>& groups_;
   Measurements all_;
-  std::vector<char> may_lack_;                  // For each node.
+  std::vector<uint8_t> may_lack_;               // For each node.
   std::vector<std::optional<Estimate>> times_;  // For each group.
   std::optional<Measurements> counted_;
   std::optional<ClassFrame> classes_;

@@ -84,6 +84,9 @@ export const shareSuffix = (estimate?: Estimate) =>
 export const marked = (text: string, estimate?: Estimate) =>
   estimate ? `≈${text}${shareSuffix(estimate)}` : text;
 
+/** The text report's mark, as the page writes it. */
+export const remarked = (text: string) => text.replaceAll("~", "≈");
+
 export function estimateText({ samples, spread, coverage, time_coverage }: Estimate): string {
   return [
     `estimated from ${count(samples, "sample")}`,

@@ -44,7 +44,7 @@ test("Grafana's rows name their estimates", async ({ folder, server }) => {
   folder.add("tour");
   const rows = async (route: string) =>
     (await (await server.get(`/api/grafana/${route}`)).json()) as unknown[];
-  const row = (fields: object) => expect.objectContaining(fields) as unknown;
+  const row = (fields: Record<string, unknown>) => expect.objectContaining(fields) as unknown;
   const copies = "workload=gapped&kernel=copy&table=2.1";
   expect(await rows(`metrics?${copies}`)).toContainEqual(
     row({

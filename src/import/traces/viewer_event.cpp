@@ -36,8 +36,8 @@ constexpr auto kSerialArguments = std::to_array<std::string_view>(
      "delta_ns", "corr_id", "ancestor_id", "memory bandwidth (GB/s)"});
 
 // Those of GPU work that an event has a field for.
-constexpr auto kArgumentsOfWork =
-    std::to_array<std::string_view>({"bytes", "copy_bytes", "pageable", "graph_node"});
+constexpr auto kArgumentsOfWork = std::to_array<std::string_view>(
+    {"bytes", "copy_bytes", "pageable", "graph_node", "duration_is_estimate"});
 
 EventKind KindOfSlice(const FiledEvent& filed) {
   EventKind kind = EventKind::kRange;
@@ -107,13 +107,21 @@ std::optional<int32_t> GpuOf(const FiledEvent& work) {
 uint8_t FlagsOf(const FiledEvent& work) {
   const bool is_pageable = work.name.find("Pageable") != std::string_view::npos;
   return (is_pageable || CountOf(work, {"pageable"}) ? timeline::kPageable : 0) |
-         (CountOf(work, {"graph_node"}) ? timeline::kGraphNode : 0);
+         (CountOf(work, {"graph_node"}) ? timeline::kGraphNode : 0) |
+         (CountOf(work, {"duration_is_estimate"}) ? timeline::kEstimated : 0);
+}
+
+// Ridge's own mark, or that of torch.profiler, which ends such a slice with its recording.
+bool IsMarkOfUnfinished(const std::pair<std::string_view, std::string_view>& argument) {
+  const auto& [key, value] = argument;
+  return (key == "unfinished" && value == "1") || (key == "finished" && value == "false");
 }
 
 std::string DetailOf(const FiledEvent& filed, EventKind kind, const TraceBuilder& builder) {
   std::string text;
   for (const auto& [key, value] : filed.arguments) {
-    if (value.empty() || std::ranges::count(kSerialArguments, key) > 0 ||
+    if (value.empty() || IsMarkOfUnfinished({key, value}) ||
+        std::ranges::count(kSerialArguments, key) > 0 ||
         (IsGpuWork(kind) && std::ranges::count(kArgumentsOfWork, key) > 0) ||
         !builder.KeepsArgument(key, value)) {
       continue;
@@ -149,9 +157,12 @@ InterpretedEvent Interpret(const FiledEvent& filed, bool is_slice, TraceBuilder&
     const auto correlation = static_cast<uint64_t>(CountOf(filed, {"correlation", "corr_id"}));
     event.flow = correlation != 0 ? correlation : filed.flow;
   }
+  if (is_slice && std::ranges::any_of(filed.arguments, IsMarkOfUnfinished)) {
+    event.flags = timeline::kUnfinished;
+  }
   if (!IsGpuWork(event.kind)) return {event};
   event.value = static_cast<double>(CountOf(filed, {"bytes", "copy_bytes"}));
-  event.flags = FlagsOf(filed);
+  event.flags |= FlagsOf(filed);
   return {event, GpuOf(filed)};
 }
 

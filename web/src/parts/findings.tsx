@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 
+import { remarked } from "../format";
 import type { Finding, Kernel } from "../model";
 import { LEAVE_TAB, useView } from "../view";
 import { Explained } from "./figures";
@@ -26,7 +27,7 @@ function FindingItem({ finding, kernel }: { finding: Finding; kernel?: Kernel })
         <p class="evidence">
           {finding.evidence.map(({ name, label, text }) => (
             <Explained key={name} metric={{ name }} focus={finding.kernel}>
-              {label} <b>{text}</b>
+              {label} <b>{remarked(text)}</b>
             </Explained>
           ))}
         </p>

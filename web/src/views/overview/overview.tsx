@@ -1,7 +1,7 @@
 import { Loaded, useData } from "../../data/loading";
 import { useOutline } from "../../data/outline";
 import { useSource } from "../../data/source";
-import { count, duration, fixed, marked } from "../../format";
+import { count, duration, fixed, marked, remarked } from "../../format";
 import type { Kernel, Overview } from "../../model";
 import { Card } from "../../parts/card";
 import { Legend } from "../../parts/figures";
@@ -50,7 +50,7 @@ function Headline({ overview }: { overview: Overview }) {
       <p class="aside">{overview.wall_time?.headline}</p>
       <p class="verdict">
         {kernels[0] ? <KernelLink kernel={kernels[0]} /> : "The program launched no kernel."}{" "}
-        {verdict}{" "}
+        {remarked(verdict)}{" "}
         {best && (
           <>
             The most to gain is in{" "}
@@ -122,7 +122,7 @@ function Ranks({ overview: { ranks, rank_text } }: { overview: Overview }) {
   ];
   return (
     <Card title="Slowest ranks" csv={() => csvOf(columns, ranks.times)}>
-      <p class="hint">{rank_text}.</p>
+      <p class="hint">{remarked(rank_text)}.</p>
       <Table columns={columns} rows={ranks.times} limit={8} />
     </Card>
   );
@@ -154,7 +154,7 @@ function Sections({ overview }: { overview: Overview }) {
       <Headline overview={overview} />
       <WallTime overview={overview} part="first" />
       {kernels.length > 0 && <TopKernels kernels={kernels} />}
-      {overview.estimate_legend && <p class="hint">{overview.estimate_legend.replace("~", "≈")}</p>}
+      {overview.estimate_legend && <p class="hint">{remarked(overview.estimate_legend)}</p>}
       <Notes notes={overview.notes} />
       <Card title="Findings">
         {findings?.length ? (
