@@ -97,16 +97,8 @@ if(CMAKE_CUDA_COMPILER)
   add_subdirectory(scripted_gpu)
   ridge_tests(collect ridge_collect ridge_core)
   add_dependencies(collect_test plans scripted_program)
-
-  # What scripts/test-gpu runs.
-  add_executable(patterns EXCLUDE_FROM_ALL gpu/patterns.cu)
-  target_link_libraries(patterns PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-  foreach(program slow_line stalls)
-    add_executable(${program} EXCLUDE_FROM_ALL gpu/${program}.cu)
-    target_compile_options(${program} PRIVATE -lineinfo)
-  endforeach()
-  add_custom_target(gpu_test_programs)
-  add_dependencies(gpu_test_programs patterns slow_line stalls plans samples)
+  target_sources(collect_test PRIVATE ../collectors/cuda/conduct.cpp ../collectors/cuda/polling.cpp)
+  add_subdirectory(gpu)
 endif()
 
 if(TARGET vulkan_tour AND TARGET ridge_vulkan)

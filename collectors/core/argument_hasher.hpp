@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <functional>
 #include <span>
-#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
@@ -12,7 +11,6 @@ namespace ridge::collector {
 struct ArgumentHashes {
   uint64_t arguments = 0;  // Of everything but addresses, of which only the alignment counts.
   uint64_t buffers = 0;    // Of the addresses.
-  bool has_host_address = false;  // Of memory that the driver does not know.
 };
 
 // Tells launches apart by their arguments, which are themselves never stored.
@@ -25,13 +23,12 @@ class ArgumentHasher {
   ArgumentHashes Hash(std::span<const uint64_t> words);
 
  private:
-  enum class Meaning : uint8_t { kValue, kGpuAddress, kHostAddress };
-  Meaning MeaningOf(uint64_t word);
+  bool IsAddress(uint64_t word);
 
   std::function<bool(uint64_t)> is_gpu_address_;
   std::unordered_set<uint64_t> gpu_pages_;
   // Word by word: a stray one may point into a page that the GPU gets later.
-  std::unordered_map<uint64_t, Meaning> other_words_;
+  std::unordered_set<uint64_t> other_words_;
   std::vector<uint64_t> values_;
   std::vector<uint64_t> addresses_;
 };

@@ -24,6 +24,10 @@ class CounterBank {
 
   virtual ~CounterBank() = default;
 
+  // Whether all earlier work has ended, after a wait that may give up. Opening, closing and
+  // starting wait for that without limit, so they need this first.
+  virtual bool AwaitIdle() = 0;
+
   // Reserves the counters for the first `passes` of the plan, in place of any reserved before.
   virtual void Open(size_t passes) = 0;
   virtual void Close() = 0;

@@ -1,78 +1,82 @@
 #include "core/replay_guard.hpp"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
-#include <string>
-#include <vector>
+#include <utility>
 
-#include <unistd.h>
-
-#include "base/error.hpp"
-#include "base/file.hpp"
+#include "base/format.hpp"
 #include "base/job_rank.hpp"
-#include "base/thread_id.hpp"
-#include "core/background.hpp"
+#include "core/threads.hpp"
 
 namespace ridge::collector {
 namespace {
 
-struct Thread {
-  std::string name;
-  bool is_running = false;
-};
+namespace fs = std::filesystem;
 
-// Oldest first. The caller goes under the collector's name.
-std::vector<Thread> ListThreads() {
-  std::vector<Thread> threads;
+// Network cards, disks and cameras can write to memory without the GPU's driver being told.
+std::optional<std::string> OpenDeviceThatMayWrite() {
+  constexpr auto kHarmless = std::to_array<std::string_view>({"/dev/null",
+                                                              "/dev/zero",
+                                                              "/dev/full",
+                                                              "/dev/random",
+                                                              "/dev/urandom",
+                                                              "/dev/tty",
+                                                              "/dev/pts/",
+                                                              "/dev/ptmx",
+                                                              "/dev/console",
+                                                              "/dev/shm/",
+                                                              "/dev/dxg",
+                                                              "/dev/nvidiactl",
+                                                              "/dev/nvidia-uvm",
+                                                              "/dev/nvidia-caps",
+                                                              "anon_inode:[eventfd]",
+                                                              "anon_inode:[eventpoll]",
+                                                              "anon_inode:[timerfd]",
+                                                              "anon_inode:[signalfd]",
+                                                              "anon_inode:[pidfd]",
+                                                              "anon_inode:inotify",
+                                                              "anon_inode:[perf_event]"});
   std::error_code unreadable;
-  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", unreadable)) {
-    try {
-      const std::string facts = ReadSmallFile(task.path() / "stat");  // "4711 (name) S ..."
-      const size_t open = facts.find('(');
-      const size_t close = facts.rfind(')');
-      const bool is_caller = task.path().filename() == std::to_string(ThreadId());
-      threads.push_back({is_caller ? kThreadName : facts.substr(open + 1, close - open - 1),
-                         facts.compare(close, 3, ") R") == 0});
-    } catch (const Error&) {
-      // It has just ended.
+  for (const fs::path& descriptor : fs::directory_iterator("/proc/self/fd", unreadable)) {
+    std::error_code closed;
+    const std::string file = fs::read_symlink(descriptor, closed);
+    const bool is_device = file.starts_with("/dev/") || file.starts_with("anon_inode:");
+    const bool is_gpu = file.substr(0, file.find_last_not_of("0123456789") + 1) == "/dev/nvidia";
+    if (is_device && !is_gpu &&
+        std::ranges::none_of(kHarmless, [&](auto start) { return file.starts_with(start); })) {
+      return file;
     }
   }
-  if (unreadable) threads.push_back({"unknown", true});
-  return threads;
-}
-
-std::vector<Thread> OtherThreadsOfProgram() {
-  constexpr std::string_view kEventHandler = "cuda-EvtHandlr";
-  std::vector<Thread> threads = ListThreads();
-  // With the first context comes a helper that keeps the program's name, just before this one.
-  const auto handler = std::ranges::find(threads, kEventHandler, &Thread::name);
-  if (handler != threads.end() && handler - threads.begin() > 1) threads.erase(handler - 1);
-  std::erase_if(threads, [&](const Thread& thread) {
-    return thread.name == kThreadName || thread.name == kEventHandler ||
-           thread.name.starts_with("cuda0");
-  });
-  return threads;
+  return unreadable ? std::optional("a file that Ridge cannot see") : std::nullopt;
 }
 
 }  // namespace
 
-ReplayGuard::ReplayGuard()
-    : is_shared_(RankFromEnvironment().value_or(JobRank{.size = 1}).size != 1) {}
-
-// Frameworks pin a few bytes to fetch single numbers from the GPU, and have pools of idle threads.
-// Data loaders pin whole buffers.
-void ReplayGuard::NoteHostMemory(size_t bytes) {
-  constexpr size_t kLargestScalar = 16;
-  (bytes <= kLargestScalar ? has_host_scalars_ : has_host_buffers_) = true;
+ReplayGuard::ReplayGuard() {
+  if (RankFromEnvironment().value_or(JobRank{.size = 1}).size != 1)
+    Forbid("other ranks may write to the program's memory");
 }
 
-const char* ReplayGuard::Objection() const {
-  if (is_shared_) return "other processes or devices may write to the program's memory";
-  if (!has_host_scalars_ && !has_host_buffers_) return nullptr;
-  const bool may_write = std::ranges::any_of(OtherThreadsOfProgram(), [&](const Thread& thread) {
-    return thread.is_running || has_host_buffers_;
-  });
-  return may_write ? "other threads may write to pinned or managed memory" : nullptr;
+void ReplayGuard::Forbid(std::string reason) {
+  const std::lock_guard lock(mutex_);
+  if (reason_.empty()) reason_ = std::move(reason);
+}
+
+void ReplayGuard::NoteMemoryOf(int gpu) {
+  std::unique_lock lock(mutex_);
+  const bool is_another = std::exchange(gpu_, gpu).value_or(gpu) != gpu;
+  lock.unlock();
+  if (is_another) Forbid("other GPUs may write to the program's memory");
+}
+
+std::string ReplayGuard::Objection() {
+  if (const std::lock_guard lock(mutex_); !reason_.empty()) return reason_;
+  if (has_host_memory_ && !AreOtherThreadsParked())
+    return "other threads may write to pinned or managed memory";
+  if (const std::optional<std::string> device = OpenDeviceThatMayWrite())
+    return Format("the program has opened {}, which may write to its memory", *device);
+  return "";
 }
 
 }  // namespace ridge::collector

@@ -34,7 +34,8 @@ Ledger::Sighting Rotation::Observe(const record::Launch& launch) {
 }
 
 bool Rotation::Prepare(const Candidate& candidate, Ledger::Sighting sighting) {
-  if (const size_t passes = ReplayDepth(candidate, sighting)) {
+  if (const size_t passes = ReplayDepth(candidate, sighting);
+      passes > 0 && IsSafeToReplay(candidate)) {
     Replay(passes);
     return true;
   }
@@ -68,28 +69,49 @@ size_t Rotation::ReplayDepth(const Candidate& candidate, Ledger::Sighting sighti
     const bool lacks_passes = ledger_.Missing(WorkKey::Of(candidate.launch)).any();
     return picked || sighting.is_new || lacks_passes ? all_passes_ : 0;
   }
-  if (picked) {
-    const char* objection = ObjectionToReplay(candidate);
-    if (!objection) return all_passes_;
-    session_.recorder.AddNote(
-        "not_replayed",
-        Format("Some launches were not replayed, as {}. If that does no harm in this "
-               "program, pass --replay kernel.",
-               objection));
-    return 0;
-  }
+  if (picked) return all_passes_;
   if (!sighting.is_new) return 0;
   const Budget::Depth depth =
       session_.budget.ReplayDepth(RunsOf(summary_passes_), RunsOf(all_passes_));
-  if (depth == Budget::Depth::kNone || all_passes_ == 0) return 0;
-  if (ObjectionToReplay(candidate) || !bank_.HasRoomForReplay()) return 0;
+  if (depth == Budget::Depth::kNone || !bank_.HasRoomForReplay()) return 0;
   return depth == Budget::Depth::kAll ? all_passes_ : summary_passes_;
 }
 
-const char* Rotation::ObjectionToReplay(const Candidate& candidate) const {
-  if (candidate.kernel->code.prints) return "their output would be repeated";
-  if (candidate.takes_unsaved_memory) return "they are passed host memory that cannot be restored";
-  return session_.replay_guard.Objection();
+// The GPU comes to rest first, since a host function in its queue could wake another thread.
+bool Rotation::IsSafeToReplay(const Candidate& candidate) {
+  if (!AwaitIdle(candidate)) return false;
+  if (session_.settings.replay == record::Replay::kAlways) return true;
+  const std::string objection = candidate.calls_out
+                                    ? "their calls of printf, malloc or the like would be repeated"
+                                    : session_.replay_guard.Objection();
+  if (objection.empty()) return true;
+  record::Note note{"not_replayed",
+                    Format("Some launches were not replayed, as {}. If that does no harm in this "
+                           "program, pass --replay kernel.",
+                           objection)};
+  if (candidate.demand == Demand::kCount) {
+    session_.recorder.AddNote(note.code, note.message);
+  } else if (!ledger_.IsLargeProgram()) {  // Its loop is left to rotation in any case.
+    withheld_[candidate.launch.kernel] = {WorkKey::Of(candidate.launch), std::move(note)};
+  }
+  return false;
+}
+
+bool Rotation::AwaitIdle(const Candidate& candidate) {
+  if (bank_.AwaitIdle()) return true;
+  withheld_[candidate.launch.kernel] = {
+      WorkKey::Of(candidate.launch),
+      {"gpu_not_idle",
+       "Some launches were only timed, as earlier work had not ended and may have been waiting for "
+       "them."}};
+  return false;
+}
+
+void Rotation::ExplainGaps() const {
+  for (const auto& [kernel, withheld] : withheld_) {
+    if (ledger_.Unattempted(withheld.key).any())
+      session_.recorder.AddNote(withheld.note.code, withheld.note.message);
+  }
 }
 
 void Rotation::Replay(size_t passes) {
@@ -130,11 +152,12 @@ bool Rotation::Rotate(const Candidate& candidate, Ledger::Sighting sighting) {
     blocks_.Collect(Blocks::Wait::kYes);
     wanted = Wanted(candidate);
   }
-  if (wanted.none() || !OpenFor(wanted, lacks_summary)) return false;
+  if (wanted.none() || !OpenFor(candidate, wanted, lacks_summary)) return false;
   if (ledger_.IsLargeProgram() && !lacks_summary) wanted |= WantedSoon();
   size_t skipped = 0;
   while (!wanted[(bank_.NextPass() + skipped) % open_passes_]) ++skipped;
-  if (IsBetterLeftForLater(candidate, lacks_summary, skipped)) return false;
+  if (IsBetterLeftForLater(candidate, lacks_summary, skipped) || !AwaitIdle(candidate))
+    return false;
   blocks_.StartPass((bank_.NextPass() + skipped) % open_passes_);
   last_useful_launch_ = ledger_.Launches();
   return true;
@@ -174,12 +197,13 @@ PassSet Rotation::WantedSoon() const {
   return wanted;
 }
 
-bool Rotation::OpenFor(const PassSet& wanted, bool lacks_summary) {
+bool Rotation::OpenFor(const Candidate& candidate, const PassSet& wanted, bool lacks_summary) {
+  size_t passes = open_passes_;
   if (!IsOpen()) {
-    Open(all_passes_);
+    passes = all_passes_;
   } else if (lacks_summary) {
     const size_t next = bank_.NextPass();
-    if ((wanted >> next).none()) Open(summary_passes_);  // Rather than go all the way round.
+    if ((wanted >> next).none()) passes = summary_passes_;  // Rather than go all the way round.
   } else if (open_passes_ < all_passes_ && (wanted & summary_).none()) {
     // Wait until a few turns of the program's loop have brought no launch without a summary.
     constexpr uint64_t kTurns = 2;
@@ -187,8 +211,10 @@ bool Rotation::OpenFor(const PassSet& wanted, bool lacks_summary) {
         kTurns * longest_gap_without_summary_) {
       return false;
     }
-    Open(all_passes_);
+    passes = all_passes_;
   }
+  if (passes != open_passes_ && !AwaitIdle(candidate)) return false;
+  Open(passes);
   return true;
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <string>
 
 #include "core/blocks.hpp"
 #include "core/counter_bank.hpp"
@@ -29,10 +31,14 @@ class Rotation {
   [[nodiscard]] bool IsOpen() const { return open_passes_ > 0; }
   void Close();
 
+  // At the end: says why launches that still lack passes were left alone.
+  void ExplainGaps() const;
+
  private:
-  // How many passes to replay the launch for; 0 for no replay.
+  // How many passes a replay of the launch would be worth; 0 for none.
   [[nodiscard]] size_t ReplayDepth(const Candidate& candidate, Ledger::Sighting sighting) const;
-  [[nodiscard]] const char* ObjectionToReplay(const Candidate& candidate) const;
+  bool IsSafeToReplay(const Candidate& candidate);
+  bool AwaitIdle(const Candidate& candidate);
   void Replay(size_t passes);
   bool Rotate(const Candidate& candidate, Ledger::Sighting sighting);
   [[nodiscard]] PassSet Wanted(const Candidate& candidate) const;
@@ -42,7 +48,7 @@ class Rotation {
                                           size_t skipped_passes) const;
   [[nodiscard]] PassSet WantedSoon() const;
   // Opens the bank as `wanted` needs it, and returns whether it holds any of them.
-  bool OpenFor(const PassSet& wanted, bool lacks_summary);
+  bool OpenFor(const Candidate& candidate, const PassSet& wanted, bool lacks_summary);
   void Open(size_t passes);
   [[nodiscard]] size_t RunsOf(size_t passes) const;
 
@@ -60,6 +66,12 @@ class Rotation {
   uint64_t last_useful_launch_ = 0;
   uint64_t last_launch_without_summary_ = 0;
   uint64_t longest_gap_without_summary_ = 0;
+
+  struct Withheld {
+    WorkKey key;
+    record::Note note;
+  };
+  std::map<uint32_t, Withheld> withheld_;  // The last launch of each kernel.
 
   int64_t replay_start_ns_ = 0;
   int64_t replay_preparation_ns_ = 0;

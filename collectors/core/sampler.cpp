@@ -1,6 +1,5 @@
 #include "core/sampler.hpp"
 
-#include <algorithm>
 #include <limits>
 
 namespace ridge::collector {
@@ -51,16 +50,10 @@ bool Sampler::IsAvailable() const {
 bool Sampler::BeginLaunch(const Candidate& candidate) {
   AbsorbResults();
   const Ledger::Sighting sighting = rotation_.Observe(candidate.launch);
-  if (candidate.kernel->waits_for_host) {
-    // Counting the next launches would wait for this one, and so keep the host from releasing it.
-    constexpr int64_t kTimeToQueueNs = 50'000'000;
-    retry_at_ns_ = std::max(retry_at_ns_, record::SteadyNanoseconds() + kTimeToQueueNs);
-  }
   if (candidate.demand == Demand::kTimeOnly || !IsAvailable()) {
     Interrupt();
     return false;
   }
-  // Starting a block waits for earlier kernels, which can hang as well as this one can.
   if (Wants(WorkKey::Of(candidate.launch), candidate.demand) || sighting.is_new || IsCounting()) {
     watch_.kernel.Set(candidate.kernel->name);
     watch_.since_ns = record::SteadyNanoseconds();

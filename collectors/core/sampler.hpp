@@ -33,8 +33,10 @@ class Sampler {
   void Interrupt();
   // Also waits until all counted launches are recorded.
   void Drain();
-  // Also frees the counters for others. They are taken again when needed.
+  // Also frees the counters for others, on a GPU that is idle. They are taken again when needed.
   void Release();
+  // After the last `Drain`.
+  void ExplainGaps() const { rotation_.ExplainGaps(); }
 
   [[nodiscard]] bool IsCounting() const { return blocks_.IsRunning(); }
   [[nodiscard]] bool HoldsCounters() const { return rotation_.IsOpen(); }

@@ -20,7 +20,6 @@ namespace ridge::collector {
 // What the collector knows of a kernel's machine code.
 struct KernelCode {
   uint64_t hash = 0;
-  bool prints = false;  // Replaying it would repeat its output.
 };
 
 // One kernel of the process, worked out when it is first seen.
@@ -47,7 +46,7 @@ struct Candidate {
   const Kernel* kernel = nullptr;
   Demand demand = Demand::kTimeOnly;
   record::Launch launch;
-  bool takes_unsaved_memory = false;  // Ordinary host memory, on a GPU that can reach it.
+  bool calls_out = false;  // To functions such as printf, whose effect replay would repeat.
 };
 
 // Applies the user's filters. Any thread may call it.

@@ -1,9 +1,13 @@
 #include "cuda/activity_stream.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <cstdlib>
 #include <thread>
 #include <utility>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
 
 namespace ridge::collector::cuda {
 namespace {
@@ -46,14 +50,27 @@ void ActivityStream::GiveBuffer(uint8_t** buffer, size_t* size, size_t* most_rec
   if (*buffer) ++the_stream->buffers_out_;
 }
 
+void ActivityStream::HandOn(uint8_t* buffer, size_t used) const {
+  CUpti_Activity* activity = nullptr;
+  size_t records = 0;
+  size_t last_offset = 0;
+  CUptiResult result = CUPTI_SUCCESS;
+  while ((result = cupti_.cuptiActivityGetNextRecord(buffer, used, &activity)) == CUPTI_SUCCESS) {
+    receiver_.add(*activity);
+    last_offset = reinterpret_cast<uint8_t*>(activity) - buffer;
+    ++records;
+  }
+  if (result == CUPTI_ERROR_MAX_LIMIT_REACHED || used == 0) return;
+  const size_t record_bytes =
+      records > 1 ? last_offset / (records - 1) : sizeof(CUpti_ActivityKernel9);
+  receiver_.count_unreadable(std::max(used / record_bytes, records + 1) - records);
+}
+
 void ActivityStream::TakeBuffer(CUcontext context, uint32_t stream, uint8_t* buffer,
                                 size_t /*size*/, size_t used) {
   ActivityStream& self = *the_stream;
   try {
-    CUpti_Activity* activity = nullptr;
-    while (self.cupti_.cuptiActivityGetNextRecord(buffer, used, &activity) == CUPTI_SUCCESS) {
-      self.receiver_.add(*activity);
-    }
+    self.HandOn(buffer, used);
     size_t dropped = 0;
     self.cupti_.cuptiActivityGetNumDroppedRecords(context, stream, &dropped);
     if (dropped > 0) self.receiver_.count_dropped(dropped);
@@ -63,6 +80,12 @@ void ActivityStream::TakeBuffer(CUcontext context, uint32_t stream, uint8_t* buf
   std::free(buffer);
   ++self.buffers_taken_;
   --self.buffers_out_;
+}
+
+record::Note UnreadableRecordsNote(size_t count) {
+  return {"partial_recording",
+          Format("CUPTI left a record incomplete, so about {} of GPU work could not be read.",
+                 Count(count, "record"))};
 }
 
 record::Shape ShapeOf(const CUpti_ActivityKernel9& kernel) {

@@ -19,7 +19,9 @@ class ActivityStream {
   struct Receiver {
     std::function<void(const CUpti_Activity&)> add;
     std::function<void(size_t count)> count_dropped;
-    std::function<void(std::string_view)> report_problem;  // With what those two throw.
+    // Nothing can be read past an incomplete record. The count is an estimate, from the bytes left.
+    std::function<void(size_t count)> count_unreadable;
+    std::function<void(std::string_view)> report_problem;  // With what those throw.
   };
 
   // Throws Error.
@@ -37,11 +39,16 @@ class ActivityStream {
   static void CUPTIAPI TakeBuffer(CUcontext context, uint32_t stream, uint8_t* buffer, size_t size,
                                   size_t used);
 
+  void HandOn(uint8_t* buffer, size_t used) const;
+
   const Cupti& cupti_;
   const Receiver receiver_;
   std::atomic<int> buffers_out_ = 0;
   std::atomic<uint64_t> buffers_taken_ = 0;
 };
+
+// For `Receiver::count_unreadable`.
+record::Note UnreadableRecordsNote(size_t count);
 
 // Later versions of a record only add fields.
 template <typename Record>

@@ -18,6 +18,7 @@ namespace ridge::collector::cuda {
 
 #define RIDGE_DRIVER_FUNCTIONS(X)   \
   X(cuCtxGetDevice)                 \
+  X(cuCtxRecordEvent)               \
   X(cuCtxSetCurrent)                \
   X(cuCtxSynchronize)               \
   X(cuDeviceGetAttribute)           \
@@ -26,6 +27,9 @@ namespace ridge::collector::cuda {
   X(cuDevicePrimaryCtxRetain)       \
   X(cuDeviceTotalMem)               \
   X(cuDriverGetVersion)             \
+  X(cuEventCreate)                  \
+  X(cuEventDestroy)                 \
+  X(cuEventQuery)                   \
   X(cuEventRecord)                  \
   X(cuFuncGetAttribute)             \
   X(cuFuncGetName)                  \
@@ -34,6 +38,7 @@ namespace ridge::collector::cuda {
   X(cuGraphCreate)                  \
   X(cuGraphEventRecordNodeGetEvent) \
   X(cuGraphEventWaitNodeGetEvent)   \
+  X(cuGraphExecGetFlags)            \
   X(cuGraphGetEdges_v2)             \
   X(cuGraphGetNodes)                \
   X(cuGraphHostNodeGetParams)       \
@@ -132,6 +137,9 @@ struct Cupti {
   void Listen(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain,
               CUpti_CallbackId id) const;
 };
+
+// In each of CUPTI's domains. The installed CUPTI may know more than the headers: 13.0 has 800.
+inline constexpr CUpti_CallbackId kMostApiFunctions = 2048;
 
 inline constexpr const char* kOtherProfilerMessage =
     "The program started a profiler of its own, such as torch.profiler. Only one can work at a "

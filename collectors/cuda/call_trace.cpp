@@ -7,8 +7,6 @@
 namespace ridge::collector::cuda {
 namespace {
 
-// The installed CUPTI may know more than the headers do. CUDA 13.0 has 800.
-constexpr CUpti_CallbackId kMostFunctions = 2048;
 // More launches than a GPU's queues and CUPTI's buffers hold.
 constexpr size_t kMostStacks = size_t{1} << 17;
 
@@ -25,8 +23,8 @@ thread_local OpenCall outermost_call;
 CallTrace::CallTrace(const Cupti& cupti, CUpti_SubscriberHandle subscriber, Tracer& tracer)
     : tracer_(tracer),
       shows_calls_(!tracer.Settings().without_calls),
-      runtime_functions_(kMostFunctions),
-      driver_functions_(kMostFunctions) {
+      runtime_functions_(kMostApiFunctions),
+      driver_functions_(kMostApiFunctions) {
   if (shows_calls_) Listen(cupti, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API);
   // Hearing of a launch only for its ranges would add a third to the cost of tracing it.
   if (shows_calls_ || !tracer.Settings().ranges.empty())
@@ -35,7 +33,7 @@ CallTrace::CallTrace(const Cupti& cupti, CUpti_SubscriberHandle subscriber, Trac
 
 void CallTrace::Listen(const Cupti& cupti, CUpti_SubscriberHandle subscriber,
                        CUpti_CallbackDomain domain) {
-  for (CUpti_CallbackId id = 1; id < kMostFunctions; ++id) {
+  for (CUpti_CallbackId id = 1; id < kMostApiFunctions; ++id) {
     const char* symbol = nullptr;
     if (cupti.cuptiGetCallbackName(domain, id, &symbol) != CUPTI_SUCCESS || !symbol) continue;
     const ApiRole role = RoleOfApiFunction(symbol);

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "cuda/device_facts.hpp"
-#include "cuda/driver_calls.hpp"
 
 namespace ridge::collector::cuda {
 namespace {
@@ -16,6 +15,9 @@ struct Begun {
   Context::Treatment treatment;
 };
 thread_local std::optional<Begun> begun_launch;
+
+// In the word that CUPTI keeps for a call from its entry to its exit.
+constexpr uint64_t kIsWaitingCall = 1;
 
 CUresult ResultOf(const CUpti_CallbackData& data) {
   return *static_cast<const CUresult*>(data.functionReturnValue);
@@ -33,13 +35,15 @@ bool EndedCapture(const CUpti_CallbackData& data) {
 
 Collector::Collector(Session& session, const Driver& driver, const Cupti& cupti,
                      void (*on_cupti_loaded)())
-    : subscriber_(cupti.Subscribe(OnCallback, this)),
+    : kinds_(cupti),
+      subscriber_(cupti.Subscribe(OnCallback, this)),
       services_(session, driver, cupti, on_cupti_loaded) {
-  for (const CUpti_CallbackId id : WatchedCalls()) {
+  for (const CUpti_CallbackId id : kinds_.Watched()) {
     cupti.Listen(subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
   }
   for (const CUpti_CallbackId id :
-       {CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, CUPTI_CBID_RESOURCE_MODULE_LOADED,
+       {CUPTI_CBID_RESOURCE_CU_INIT_FINISHED, CUPTI_CBID_RESOURCE_CONTEXT_CREATED,
+        CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, CUPTI_CBID_RESOURCE_MODULE_LOADED,
         CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING}) {
     cupti.Listen(subscriber_, CUPTI_CB_DOMAIN_RESOURCE, id);
   }
@@ -51,12 +55,12 @@ void Collector::OnCallback(void* self, CUpti_CallbackDomain domain, CUpti_Callba
   try {
     if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
       collector.OnResource(id, *static_cast<const CUpti_ResourceData*>(data));
-    } else if (const auto& call = *static_cast<const CUpti_CallbackData*>(data);
-               call.callbackSite == CUPTI_API_EXIT) {
-      collector.OnExit(id, call);
-    } else {
-      collector.OnEntry(id, call);
+      return;
     }
+    const auto& facts = *static_cast<const CUpti_CallbackData*>(data);
+    const DriverCall call{collector.kinds_[id], id, facts.functionParams};
+    facts.callbackSite == CUPTI_API_EXIT ? collector.OnExit(call, facts)
+                                         : collector.OnEntry(call, facts);
   } catch (const std::exception& error) {
     collector.services_.session.status->ReportProblem(error.what());
   }
@@ -72,7 +76,13 @@ void Collector::OnResource(CUpti_CallbackId id, const CUpti_ResourceData& data) 
     if (services_.session.settings.sampling_cycles > 0) services_.sample_sites.AddModule(cubin);
   } else if (id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING) {
     ++services_.unloaded_modules;
+  } else if (id == CUPTI_CBID_RESOURCE_CU_INIT_FINISHED) {
+    // CUPTI has just started a thread, which took the name of the program's.
+    AdoptOnlyNewThread(threads_at_start_);
+  } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
+    if (++contexts_ > 1) NoteSharing("the program uses several GPUs or contexts");
   } else {
+    --contexts_;
     std::unique_lock lock(places_mutex_);
     auto entry = places_.extract(data.context);
     if (!entry) return;
@@ -83,45 +93,77 @@ void Collector::OnResource(CUpti_CallbackId id, const CUpti_ResourceData& data) 
   }
 }
 
-void Collector::OnEntry(CUpti_CallbackId id, const CUpti_CallbackData& data) {
-  switch (const CallKind kind = KindOf(id)) {
+void Collector::OnEntry(const DriverCall& call, const CUpti_CallbackData& data) {
+  *data.correlationData = 0;
+  switch (call.kind) {
+    case CallKind::kLegacyLaunch:
+      BeginWaitingCall(Waiting::kPerhaps, data);
+      [[fallthrough]];
     case CallKind::kKernelLaunch:
     case CallKind::kGraphLaunch:
-    case CallKind::kLegacyLaunch:
-      if (data.context && !finished_) BeginLaunch(id, data);
+      if (data.context && !finished_) BeginLaunch(call, data);
+      break;
+    case CallKind::kTransfer:
+      ++services_.transfers_begun;
+      break;
+    case CallKind::kEventWait:  // An event of this context waits only for what is known already.
+      if (services_.is_shared) BeginWaitingCall(Waiting::kPerhaps, data);
+      break;
+    case CallKind::kHostFunction:
+      BeginWaitingCall(Waiting::kPerhaps, data);
+      break;
+    case CallKind::kValueWait:
+      BeginWaitingCall(Waiting::kLikely, data);
+      break;
+    case CallKind::kUnlistedGraph:
+      for (Place* place : Places()) place->graphs.DistrustAll();
+      [[fallthrough]];
+    case CallKind::kUnlisted:
+      NoteSharing(Format("the program called {}, which is not known to be safe", call.name));
+      BeginWaitingCall(Waiting::kPerhaps, data);
       break;
     case CallKind::kCaptureBegin:
       ++services_.captures;
-      for (Place* place : Places()) place->context.Interrupt();
+      for (Place* place : Places()) place->context.Interrupt(Waiting::kNo);
       break;
     case CallKind::kGraphChange:
-      for (Place* place : Places()) place->graphs.Forget(ChangedGraphOf(data.functionParams));
+      for (Place* place : Places()) place->graphs.Distrust(ExecutableOf(call));
+      break;
+    case CallKind::kGraphDestroy:
+      for (Place* place : Places()) place->graphs.Forget(ExecutableOf(call));
+      break;
+    case CallKind::kUserObject:
+      services_.has_user_objects = true;
+      break;
+    case CallKind::kHostMemory:
+    case CallKind::kMemoryCreate:
+    case CallKind::kMemoryAccess:
+    case CallKind::kPoolCreate:
+      NoteMemory(call);
       break;
     case CallKind::kProfilerStart:
     case CallKind::kProfilerStop:
-      services_.session.selector.SetOpenByProgram(kind == CallKind::kProfilerStart);
-      break;
-    case CallKind::kMemorySharing:
-      services_.session.replay_guard.NoteSharing();
-      break;
-    case CallKind::kHostAllocation:
-      services_.session.replay_guard.NoteHostMemory(AllocatedBytesOf(data.functionParams));
+      services_.session.selector.SetOpenByProgram(call.kind == CallKind::kProfilerStart);
       break;
     default:
       break;
   }
 }
 
-void Collector::BeginLaunch(CUpti_CallbackId id, const CUpti_CallbackData& data) {
+void Collector::BeginLaunch(const DriverCall& call, const CUpti_CallbackData& data) {
   Place& place = PlaceOf(data.context);
   std::optional<Context::Treatment> treatment;
-  if (KindOf(id) == CallKind::kKernelLaunch) {
-    const std::optional<KernelCall> call = KernelCallOf(id, data.functionParams);
-    if (!call || IsBeingCaptured(call->config.hStream)) return;
-    treatment = place.context.BeginKernel(*call, data.correlationId);
-  } else if (KindOf(id) == CallKind::kGraphLaunch) {
-    const GraphLaunch launch = GraphLaunchOf(id, data.functionParams);
+  if (call.kind == CallKind::kKernelLaunch) {
+    const std::optional<KernelCall> kernel = KernelCallOf(call);
+    if (!kernel || IsBeingCaptured(kernel->config.hStream)) return;
+    treatment = place.context.BeginKernel(*kernel, data.correlationId);
+  } else if (call.kind == CallKind::kGraphLaunch) {
+    const GraphLaunch launch = GraphLaunchOf(call);
     if (IsBeingCaptured(launch.stream)) return;
+    for (Place* owner : Places()) {
+      owner->graphs.KeepOrder(launch.executable, launch.stream);
+      if (owner != &place) owner->graphs.Distrust(launch.executable);
+    }
     treatment = place.graphs.Begin(launch.executable, launch.stream, data.correlationId);
   } else {
     treatment = place.context.BeginGraph(nullptr, data.correlationId);
@@ -129,19 +171,61 @@ void Collector::BeginLaunch(CUpti_CallbackId id, const CUpti_CallbackData& data)
   if (treatment) begun_launch = {data.functionParams, &place.context, *treatment};
 }
 
-void Collector::OnExit(CUpti_CallbackId id, const CUpti_CallbackData& data) {
+// Its stream may be of any context.
+void Collector::BeginWaitingCall(Waiting waiting, const CUpti_CallbackData& data) {
+  *data.correlationData = kIsWaitingCall;
+  ++services_.waiting_calls;
+  for (Place* place : Places()) place->context.Interrupt(waiting);
+}
+
+void Collector::NoteMemory(const DriverCall& call) {
+  ReplayGuard& guard = services_.session.replay_guard;
+  if (call.kind == CallKind::kHostMemory) {
+    guard.NoteHostMemory();
+  } else {
+    for (const CUmemLocation& location : LocationsOf(call)) {
+      location.type == CU_MEM_LOCATION_TYPE_DEVICE
+          ? guard.NoteMemoryOf(location.id)
+          : guard.Forbid(Format("memory from {} is not known to be restored", call.name));
+    }
+  }
+  // One that was allowed a moment ago may not have begun yet.
+  for (Place* place : Places()) place->context.AwaitReplay();
+}
+
+void Collector::NoteSharing(std::string reason) {
+  services_.is_shared = true;
+  services_.session.replay_guard.Forbid(std::move(reason));
+}
+
+void Collector::OnExit(const DriverCall& call, const CUpti_CallbackData& data) {
+  if (*data.correlationData == kIsWaitingCall) --services_.waiting_calls;
   if (begun_launch && begun_launch->call == data.functionParams) {
     const Begun begun = *std::exchange(begun_launch, std::nullopt);
     begun.context->EndLaunch(begun.treatment, data.correlationId, Succeeded(data));
     return;
   }
-  const CallKind kind = KindOf(id);
+  const CallKind kind = call.kind;
+  if (kind == CallKind::kTransfer) ++services_.transfers_queued;
   if (kind == CallKind::kCaptureBegin && !Succeeded(data)) --services_.captures;
   if (kind == CallKind::kCaptureEnd && EndedCapture(data)) --services_.captures;
   if ((kind == CallKind::kGraphInstantiate || kind == CallKind::kGraphUpdate) && Succeeded(data) &&
-      data.context && !finished_) {
-    const auto [executable, graph] = GraphsOf(id, data.functionParams);
-    PlaceOf(data.context).graphs.Learn(executable, graph);
+      !finished_) {
+    FollowGraph(call, data.context);
+  }
+}
+
+void Collector::FollowGraph(const DriverCall& call, CUcontext current) {
+  const auto [executable, graph] = GraphsOf(call);
+  Place* const here = current ? &PlaceOf(current) : nullptr;
+  for (Place* place : Places()) {
+    if (place != here) {
+      place->graphs.Distrust(executable);
+    } else if (call.kind == CallKind::kGraphUpdate) {
+      place->graphs.Relearn(executable, graph);
+    } else {
+      place->graphs.Learn(executable, graph);
+    }
   }
 }
 

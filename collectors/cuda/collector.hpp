@@ -7,8 +7,11 @@
 #include <vector>
 
 #include "core/session.hpp"
+#include "core/threads.hpp"
 #include "cuda/api.hpp"
+#include "cuda/call_kinds.hpp"
 #include "cuda/context.hpp"
+#include "cuda/driver_calls.hpp"
 #include "cuda/graph_launcher.hpp"
 #include "cuda/services.hpp"
 
@@ -39,18 +42,25 @@ class Collector {
   static void CUPTIAPI OnCallback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                                   const void* data);
   void OnResource(CUpti_CallbackId id, const CUpti_ResourceData& data);
-  void OnEntry(CUpti_CallbackId id, const CUpti_CallbackData& data);
-  void OnExit(CUpti_CallbackId id, const CUpti_CallbackData& data);
-  void BeginLaunch(CUpti_CallbackId id, const CUpti_CallbackData& data);
+  void OnEntry(const DriverCall& call, const CUpti_CallbackData& data);
+  void OnExit(const DriverCall& call, const CUpti_CallbackData& data);
+  void BeginLaunch(const DriverCall& call, const CUpti_CallbackData& data);
+  void BeginWaitingCall(Waiting waiting, const CUpti_CallbackData& data);
+  void NoteMemory(const DriverCall& call);
+  void NoteSharing(std::string reason);
+  void FollowGraph(const DriverCall& call, CUcontext current);
   [[nodiscard]] bool IsBeingCaptured(CUstream stream) const;
 
   // `handle` must be current.
   Place& PlaceOf(CUcontext handle);
   std::vector<Place*> Places();
 
+  const CallKinds kinds_;
   CUpti_SubscriberHandle subscriber_;
   Services services_;
+  const ThreadSet threads_at_start_ = OtherThreadsOfProgram();
   std::atomic<bool> finished_ = false;
+  std::atomic<int> contexts_ = 0;
 
   std::mutex places_mutex_;
   std::map<CUcontext, std::unique_ptr<Place>> places_;

@@ -23,12 +23,17 @@ Context::Context(Services& services, CUcontext handle)
       session_(services.session),
       handle_(handle),
       functions_(services.driver, services.code, session_.recorder),
+      wait_guard_(services, handle),
       profiler_({services.driver, services.cupti, handle,
-                 [this]() -> MetricHost& { return FindHost(); }, [this] { SetTracing(false); }}),
+                 [this]() -> MetricHost& { return FindHost(); }, [this] { SetTracing(false); },
+                 [this] { return wait_guard_.AwaitIdle(); }}),
       sampler_(session_, profiler_) {
   services.driver.Check(services.driver.cuCtxGetDevice(&device_), "name a context's GPU");
-  services.driver.cuDeviceGetAttribute(&reaches_host_memory_,
+  int reaches_host_memory = 0;
+  services.driver.cuDeviceGetAttribute(&reaches_host_memory,
                                        CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, device_);
+  if (reaches_host_memory)
+    session_.replay_guard.Forbid("this GPU reaches ordinary host memory, which is not restored");
   if (session_.settings.sampling_cycles > 0) pc_sampler_.emplace(services, handle);
   const std::vector<int32_t>& gpus = session_.settings.gpus;
   if (gpus.empty() || std::ranges::count(gpus, device_) > 0) {
@@ -57,8 +62,8 @@ void Context::RefreshFunctions() {
 }
 
 std::optional<Candidate> Context::Select(const CallFacts& facts, std::optional<uint32_t> ranges) {
-  if (facts.kernel->is_collective) session_.replay_guard.NoteSharing();
-  has_waiting_kernels_ |= facts.kernel->is_collective || facts.kernel->is_excluded;
+  if (facts.kernel->is_collective)
+    session_.replay_guard.Forbid("collectives let other GPUs write to the program's memory");
   if (!ranges) return std::nullopt;
   std::optional<Candidate> candidate = session_.selector.Take(*facts.kernel);
   if (!candidate) return std::nullopt;
@@ -67,7 +72,7 @@ std::optional<Candidate> Context::Select(const CallFacts& facts, std::optional<u
   candidate->launch.gpu = device_;
   candidate->launch.arguments_hash = facts.hashes.arguments;
   candidate->launch.buffers_hash = facts.hashes.buffers;
-  candidate->takes_unsaved_memory = facts.hashes.has_host_address && reaches_host_memory_;
+  candidate->calls_out = facts.conduct.calls_out;
   return candidate;
 }
 
@@ -79,45 +84,88 @@ void Context::Trace(KernelTrace::Tag tag, std::optional<Candidate> candidate) {
 Context::Treatment Context::BeginKernel(const KernelCall& call, uint32_t correlation) {
   std::unique_lock lock(mutex_);
   const bool is_open = !finished_ && session_.selector.IsOpen(device_);
+  CallFacts facts;
   std::optional<Candidate> candidate;
+  Waiting waiting = Waiting::kPerhaps;
   if (is_open) {
     RefreshFunctions();
     try {
-      candidate = Select(functions_.Describe(call), session_.selector.TakeRanges());
+      facts = functions_.Describe(call);
+      candidate = Select(facts, session_.selector.TakeRanges());
+      waiting = wait_guard_.Judge(facts);
     } catch (const Error&) {
       // The handle is bad, and the driver is about to tell the program so.
     }
   }
-  if (candidate && BeginSampling(*candidate, correlation)) {
-    lock.release();
-    return Treatment::kSampled;
-  }
   if (candidate) {
-    if (sampler_.Wants(WorkKey::Of(candidate->launch), candidate->demand)) AwaitTracedLaunches();
-    if (services_.captures > 0 || traced_launches_ > 0) candidate->demand = Demand::kTimeOnly;
-    if (sampler_.BeginLaunch(*candidate)) {
-      if (!std::exchange(has_counted_, true)) services_.on_cupti_loaded();
+    // An earlier run has seen this very launch end by itself.
+    if (candidate->demand == Demand::kCount && !session_.settings.targets.empty())
+      waiting = Waiting::kNo;
+    const Treatment treatment = waiting == Waiting::kNo
+                                    ? BeginAlone(*candidate, correlation)
+                                    : BeginTrial(*candidate, facts, correlation);
+    if (treatment != Treatment::kTraced) {
       lock.release();
-      return Treatment::kCounted;
+      return treatment;
     }
   }
   sampler_.Interrupt();
+  wait_guard_.NoteQueued(waiting);
   if (!finished_) SetTracing(is_open);
   if (is_open || IsAlwaysTraced()) Trace({correlation}, std::move(candidate));
   ++traced_launches_;
   return Treatment::kTraced;
 }
 
-bool Context::BeginSampling(Candidate& candidate, uint32_t correlation) {
-  if (!pc_sampler_) return false;
-  pc_sampler_->Observe(*candidate.kernel);
-  if (!pc_sampler_->Wants(*candidate.kernel, candidate.launch.shape)) return false;
+Context::Treatment Context::BeginAlone(Candidate& candidate, uint32_t correlation) {
+  const bool is_wanted = Wants(*candidate.kernel, candidate.launch, candidate.demand);
+  if (is_wanted) AwaitTracedLaunches();
+  if (!IsQuiet()) {
+    candidate.demand = Demand::kTimeOnly;
+  } else if (pc_sampler_ && is_wanted && wait_guard_.AwaitIdle() &&
+             pc_sampler_->BeginLaunch(candidate)) {
+    candidate.launch.disturbed = true;
+    services_.trace.ExpectUnfinished(correlation, std::move(candidate.launch));
+    return Treatment::kSampled;
+  }
+  if (!sampler_.BeginLaunch(candidate)) return Treatment::kTraced;
+  if (!std::exchange(has_counted_, true)) services_.on_cupti_loaded();
+  return Treatment::kCounted;
+}
+
+Context::Treatment Context::BeginTrial(Candidate& candidate, const CallFacts& facts,
+                                       uint32_t correlation) {
+  candidate.launch.uncountable = true;
+  if (!Wants(*candidate.kernel, candidate.launch, candidate.demand) ||
+      !wait_guard_.AllowsTrial(facts))
+    return Treatment::kTraced;
+  sampler_.Interrupt();
   AwaitTracedLaunches();
-  if (services_.captures > 0 || traced_launches_ > 0) return false;
-  if (!pc_sampler_->BeginLaunch(candidate)) return false;
-  candidate.launch.disturbed = true;
-  services_.trace.ExpectSampled(correlation, std::move(candidate.launch));
-  return true;
+  trial_ = {facts, services_.transfers_queued};
+  if (!IsQuiet() || !wait_guard_.AwaitIdle()) return Treatment::kTraced;
+  SetTracing(true);
+  services_.trace.ExpectUnfinished(correlation, std::move(candidate.launch));
+  return Treatment::kOnTrial;
+}
+
+void Context::EndTrial(uint32_t correlation, bool succeeded) {
+  const bool ended = succeeded && wait_guard_.AwaitTrial(trial_.facts);
+  const bool passed = ended && services_.transfers_begun == trial_.transfers_before;
+  if (passed) wait_guard_.NotePassed(trial_.facts);
+  services_.trace.Amend(correlation, [&](record::Launch& launch) {
+    launch.disturbed = !ended;
+    launch.uncountable = !passed;
+  });
+}
+
+bool Context::Wants(const Kernel& kernel, const record::Launch& launch, Demand demand) const {
+  if (pc_sampler_) return pc_sampler_->Wants(kernel, launch.shape);
+  return sampler_.Wants(WorkKey::Of(launch), demand) &&
+         (demand == Demand::kCount || session_.budget.AllowsRotation());
+}
+
+bool Context::IsQuiet() const {
+  return services_.captures == 0 && services_.waiting_calls == 0 && traced_launches_ == 0;
 }
 
 // They take microseconds, unless the GPU's queue is full.
@@ -131,6 +179,7 @@ Context::Treatment Context::BeginGraph(const Graph* graph, uint32_t correlation)
   const std::lock_guard lock(mutex_);
   const bool is_open = !finished_ && session_.selector.IsOpen(device_);
   sampler_.Interrupt();
+  wait_guard_.NoteQueued(Waiting::kPerhaps);
   if (!finished_) SetTracing(is_open);
   if (graph && (is_open || IsAlwaysTraced())) {
     const std::optional<uint32_t> ranges = is_open ? session_.selector.TakeRanges() : std::nullopt;
@@ -138,7 +187,9 @@ Context::Treatment Context::BeginGraph(const Graph* graph, uint32_t correlation)
       std::optional<Candidate> candidate = Select(node.facts, ranges);
       if (candidate) {
         candidate->demand = Demand::kTimeOnly;
-        candidate->launch.uncountable |= !graph->Obstacle().empty();
+        candidate->launch.uncountable |= !session_.settings.splits_graphs ||
+                                         !graph->Obstacle().empty() ||
+                                         wait_guard_.Judge(node.facts) != Waiting::kNo;
         sampler_.BeginLaunch(*candidate);
       }
       Trace({correlation, node.id}, std::move(candidate));
@@ -156,17 +207,22 @@ void Context::EndLaunch(Treatment treatment, uint32_t correlation, bool succeede
   }
   if (treatment == Treatment::kSampled && pc_sampler_) {
     const std::lock_guard lock(mutex_, std::adopt_lock);
-    services_.trace.AddSamples(correlation, pc_sampler_->EndLaunch());
+    std::vector<record::Samples> samples = pc_sampler_->EndLaunch();
+    services_.trace.Amend(correlation,
+                          [&](record::Launch& launch) { launch.samples = std::move(samples); });
+  } else if (treatment == Treatment::kOnTrial) {
+    const std::lock_guard lock(mutex_, std::adopt_lock);
+    EndTrial(correlation, succeeded);
   } else {
     --traced_launches_;
   }
   if (!succeeded) services_.trace.Withdraw(correlation);
 }
 
-std::shared_ptr<const Graph> Context::ReadGraph(CUgraph graph) {
+std::shared_ptr<const Graph> Context::ReadGraph(CUgraphExec executable, CUgraph graph) {
   const std::lock_guard lock(mutex_);
   RefreshFunctions();
-  return std::make_shared<Graph>(services_.driver, services_.cupti, functions_, handle_, graph);
+  return std::make_shared<Graph>(services_, functions_, handle_, executable, graph);
 }
 
 bool Context::WantsKernelsOf(const Graph& graph) {
@@ -179,32 +235,41 @@ bool Context::WantsKernelsOf(const Graph& graph) {
   return std::ranges::any_of(graph.Kernels(), [&](const Graph::KernelNode& node) {
     const Kernel& kernel = *node.facts.kernel;
     const std::optional<Demand> demand = session_.selector.Foresee(kernel, earlier[&kernel]++);
-    if (pc_sampler_) return demand && pc_sampler_->Wants(kernel, node.facts.shape);
     const record::Launch launch{.kernel = kernel.id,
                                 .shape = node.facts.shape,
                                 .arguments_hash = node.facts.hashes.arguments};
-    return demand && sampler_.Wants(WorkKey::Of(launch), *demand) &&
-           (demand == Demand::kCount || session_.budget.AllowsRotation());
+    if (!demand || !Wants(kernel, launch, *demand)) return false;
+    return !session_.settings.splits_graphs || wait_guard_.Judge(node.facts) == Waiting::kNo ||
+           wait_guard_.AllowsTrial(node.facts);
   });
 }
 
-void Context::Interrupt() {
+bool Context::MayStall(const Graph& graph) {
+  const std::lock_guard lock(mutex_);
+  return graph.MayStall(
+      [&](const CallFacts& kernel) { return wait_guard_.Judge(kernel) != Waiting::kNo; });
+}
+
+bool Context::AwaitIdle() {
+  const std::lock_guard lock(mutex_);
+  return IsQuiet() && wait_guard_.AwaitIdle();
+}
+
+void Context::Interrupt(Waiting waiting) {
   const std::lock_guard lock(mutex_);
   sampler_.Interrupt();
+  wait_guard_.NoteQueued(waiting);
 }
 
 void Context::Tidy() {
   const std::unique_lock lock(mutex_, std::try_to_lock);
-  if (!lock || finished_ || !sampler_.HoldsCounters()) return;
-  if (services_.captures > 0 || traced_launches_ > 0) return;
+  if (!lock || finished_ || !sampler_.HoldsCounters() || !IsQuiet()) return;
   const int64_t idle_ns = sampler_.IdleNanoseconds();
-  if (idle_ns > kIdleBlockNs && sampler_.IsCounting()) {
-    services_.driver.cuCtxSetCurrent(handle_);
-    sampler_.Drain();
-    services_.driver.cuCtxSetCurrent(nullptr);
-  }
-  // Releasing waits for the GPU, and holds up the launch that a waiting kernel may need.
-  if (idle_ns > kIdleCountersNs && !has_waiting_kernels_) sampler_.Release();
+  if (idle_ns <= kIdleBlockNs) return;
+  services_.driver.cuCtxSetCurrent(handle_);
+  if (sampler_.IsCounting()) sampler_.Drain();
+  if (idle_ns > kIdleCountersNs && wait_guard_.IsSureToEnd()) sampler_.Release();
+  services_.driver.cuCtxSetCurrent(nullptr);
 }
 
 void Context::Finish(Ending ending) {
@@ -212,10 +277,11 @@ void Context::Finish(Ending ending) {
   const std::unique_lock lock = LockOrGiveUp(mutex_);
   if (!lock || std::exchange(finished_, true)) return;
   sampler_.Drain();
+  sampler_.ExplainGaps();
   if (pc_sampler_) pc_sampler_->Close();
   if (ending == Ending::kContextDestroyed) profiler_.Disable();
   if (ending == Ending::kOtherProfiler) {
-    sampler_.Release();
+    if (sampler_.HoldsCounters() && IsQuiet() && wait_guard_.AwaitIdle()) sampler_.Release();
     SetTracing(true);  // So that switching it off for the process leaves no context special.
   }
 }

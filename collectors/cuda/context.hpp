@@ -12,29 +12,36 @@
 #include "cuda/pc_sampler.hpp"
 #include "cuda/range_profiler.hpp"
 #include "cuda/services.hpp"
+#include "cuda/wait_guard.hpp"
 
 namespace ridge::collector::cuda {
 
-// The collector's side of one CUDA context. Any thread may use it. A counted or sampled launch
-// holds its lock from start to end, and launches in other contexts never wait for it: one of them
-// may be the peer that this context's kernels are waiting for.
+// The collector's side of one CUDA context. Any thread may use it. A launch that is counted,
+// sampled or on trial holds its lock from start to end, and launches in other contexts never wait
+// for it: one of them may be the peer that this context's kernels are waiting for.
 class Context {
  public:
   // `handle` must be current. Throws Error.
   Context(Services& services, CUcontext handle);
 
   // Each `Begin` is followed by `EndLaunch` on the same thread, with what it returned.
-  enum class Treatment : uint8_t { kTraced, kCounted, kSampled };
+  enum class Treatment : uint8_t { kTraced, kCounted, kSampled, kOnTrial };
   Treatment BeginKernel(const KernelCall& call, uint32_t correlation);
   // A graph that is launched as it is. Without `graph`, work that the collector cannot see into.
   Treatment BeginGraph(const Graph* graph, uint32_t correlation);
   void EndLaunch(Treatment treatment, uint32_t correlation, bool succeeded);
 
-  std::shared_ptr<const Graph> ReadGraph(CUgraph graph);
+  std::shared_ptr<const Graph> ReadGraph(CUgraphExec executable, CUgraph graph);
   [[nodiscard]] bool WantsKernelsOf(const Graph& graph);
+  // Whether its nodes, launched singly, could wait for one another or hold up the calling thread.
+  [[nodiscard]] bool MayStall(const Graph& graph);
+  // Whether all work has ended, after a wait that may give up.
+  bool AwaitIdle();
 
-  // Ends the running block.
-  void Interrupt();
+  // Ends the running block, before a call that may queue such work.
+  void Interrupt(Waiting waiting);
+  // Returns once no launch is being replayed.
+  void AwaitReplay() { const std::lock_guard lock(mutex_); }
   // Ends a block that no launch has joined for a while, and later gives up the counters.
   void Tidy();
   // Records all counted launches, and counts no more.
@@ -47,9 +54,15 @@ class Context {
   // ignored.
   [[nodiscard]] bool IsAlwaysTraced() const { return pc_sampler_ && !finished_; }
   void SetTracing(bool on);
-  bool BeginSampling(Candidate& candidate, uint32_t correlation);
-  void RefreshFunctions();
+  // The treatment of a launch that ends by itself, and of one that may not.
+  Treatment BeginAlone(Candidate& candidate, uint32_t correlation);
+  Treatment BeginTrial(Candidate& candidate, const CallFacts& facts, uint32_t correlation);
+  void EndTrial(uint32_t correlation, bool succeeded);
+  [[nodiscard]] bool Wants(const Kernel& kernel, const record::Launch& launch, Demand demand) const;
+  // Whether no stream is being captured, and no other thread is about to queue work.
+  [[nodiscard]] bool IsQuiet() const;
   void AwaitTracedLaunches() const;
+  void RefreshFunctions();
   std::optional<Candidate> Select(const CallFacts& facts, std::optional<uint32_t> ranges);
   void Trace(KernelTrace::Tag tag, std::optional<Candidate> candidate);
 
@@ -57,10 +70,10 @@ class Context {
   Session& session_;
   CUcontext handle_;
   CUdevice device_ = 0;
-  int reaches_host_memory_ = 0;
 
   std::timed_mutex mutex_;
   Functions functions_;
+  WaitGuard wait_guard_;
   RangeProfiler profiler_;
   Sampler sampler_;
   std::optional<PcSampler> pc_sampler_;  // Only in a run for PC samples, which counts nothing.
@@ -68,7 +81,10 @@ class Context {
   bool tracing_ = true;
   bool has_counted_ = false;
   bool finished_ = false;
-  bool has_waiting_kernels_ = false;
+  struct Trial {
+    CallFacts facts;
+    uint64_t transfers_before = 0;
+  } trial_;
   // Launches that are inside the driver without the lock. A block must not start around them.
   std::atomic<int> traced_launches_ = 0;
 };

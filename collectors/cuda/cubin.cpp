@@ -1,7 +1,6 @@
 #include "cuda/cubin.hpp"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 #include <vector>
 
@@ -11,50 +10,36 @@
 namespace ridge::collector::cuda {
 namespace {
 
-// An entry of the section .nv.callgraph: two indices into the symbol table.
-struct Call {
-  uint32_t caller;
-  uint32_t callee;
-};
-
-std::set<uint32_t> WithCallers(uint32_t function, const std::vector<Call>& calls) {
-  std::set<uint32_t> found = {function};
-  for (size_t before = 0; before != found.size();) {
-    before = found.size();
-    for (const Call& call : calls) {
-      if (found.contains(call.callee)) found.insert(call.caller);
-    }
-  }
-  return found;
-}
+// Kernels of cuBLAS, cuDNN, CUB and PyTorch that poll only for other blocks of their own launch, to
+// take a tile or add to a sum. cuBLAS's FP8 products can be told to wait for other kernels.
+constexpr const char* kSelfContained =
+    R"(^nvjet_|^cudnn_generated_|^sm\d+_xmma_(?!.*e[45]m[23])|^_ZN\d+cutlass__\w+_cudnn|)"
+    R"(^void (cutlass::Kernel2?<cutlass_\d+_|cutlass__\w+_cudnn::|at::native::batch_norm_)|)"
+    R"(^void [\w:]*\bcub::[\w:]*Device\w+Kernel<)";
 
 }  // namespace
 
+CodeIndex::CodeIndex(Session& session) : session_(session), self_contained_({kSelfContained}) {}
+
 void CodeIndex::AddModule(std::string_view cubin) {
-  const ElfFile elf(cubin);
-  const auto symbols = ArrayOf<Elf64_Sym>(elf.Contents(elf.Find(".symtab")));
-  const size_t names = elf.Find(".strtab");
-  const auto name_of = [&](const Elf64_Sym& symbol) { return elf.Text(names, symbol.st_name); };
-
-  std::set<uint32_t> printers;
-  if (const auto print = std::ranges::find(symbols, "vprintf", name_of); print != symbols.end()) {
-    printers = WithCallers(print - symbols.begin(),
-                           ArrayOf<Call>(elf.Contents(elf.Find(".nv.callgraph"))));
-  }
-  // If nothing is known to call it, anything may.
-  const bool all_print = printers.size() == 1;
-
-  constexpr unsigned char kIsKernel = 0x10;
+  const ModuleFacts facts = ReadModule(cubin);
+  if (facts.has_managed_variables) session_.replay_guard.NoteHostMemory();
   const uint64_t module = session_.code_keeper.Hold(cubin);
   const std::lock_guard lock(mutex_);
-  for (uint32_t i = 0; i < symbols.size(); ++i) {
-    const Elf64_Sym& symbol = symbols[i];
-    if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || !(symbol.st_other & kIsKernel)) continue;
-    Entry& entry = kernels_[record::Hash(name_of(symbol))];
-    entry.code = {record::Hash(elf.Contents(symbol.st_shndx)), all_print || printers.contains(i)};
+  for (const auto& [symbol, code, conduct] : facts.kernels) {
+    Entry& entry = kernels_[record::Hash(symbol)];
+    entry.code = {record::Hash(code)};
+    entry.conduct = entry.conduct.value_or(conduct) |= conduct;
     if (std::ranges::count(entry.modules_to_keep, module) == 0)
       entry.modules_to_keep.push_back(module);
   }
+}
+
+Conduct CodeIndex::ConductOf(std::string_view symbol, const Kernel& kernel) {
+  const std::lock_guard lock(mutex_);
+  Conduct conduct = kernels_[record::Hash(symbol)].conduct.value_or(Conduct());
+  conduct.polls = conduct.polls && !self_contained_.AnyMatches(kernel.name);
+  return conduct;
 }
 
 Kernel& CodeIndex::KernelOf(std::string_view symbol) {

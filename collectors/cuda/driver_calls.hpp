@@ -1,51 +1,40 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <vector>
 
 #include "cuda/api.hpp"
+#include "cuda/call_kinds.hpp"
 #include "cuda/functions.hpp"
 
-// The driver calls that the collector listens to, and their arguments.
+// The arguments of the driver calls that the collector listens to.
 namespace ridge::collector::cuda {
 
-enum class CallKind : uint8_t {
-  kOther,
-  kKernelLaunch,
-  kGraphLaunch,
-  kLegacyLaunch,
-  kCaptureBegin,
-  kCaptureEnd,
-  kGraphInstantiate,
-  kGraphUpdate,
-  kGraphChange,  // Of one node, or its destruction.
-  kProfilerStart,
-  kProfilerStop,
-  kMemorySharing,   // After it, others may write to the process's memory.
-  kHostAllocation,  // Of pinned or managed memory.
+struct DriverCall : CallKinds::Call {
+  CUpti_CallbackId id;
+  const void* parameters;
 };
 
-std::vector<CUpti_CallbackId> WatchedCalls();
-CallKind KindOf(CUpti_CallbackId id);
-
 // Nothing for a call that is malformed.
-std::optional<KernelCall> KernelCallOf(CUpti_CallbackId id, const void* parameters);
+std::optional<KernelCall> KernelCallOf(const DriverCall& call);
 
 struct GraphLaunch {
   CUgraphExec& executable;  // The driver reads it after the callback.
   CUstream stream;
 };
-GraphLaunch GraphLaunchOf(CUpti_CallbackId id, const void* parameters);
+GraphLaunch GraphLaunchOf(const DriverCall& call);
 
 struct GraphPair {
   CUgraphExec executable;
   CUgraph graph;
 };
 // For a kGraphInstantiate or kGraphUpdate call that has succeeded.
-GraphPair GraphsOf(CUpti_CallbackId id, const void* parameters);
-CUgraphExec ChangedGraphOf(const void* parameters);
+GraphPair GraphsOf(const DriverCall& call);
+// For a kGraphChange or kGraphDestroy call.
+CUgraphExec ExecutableOf(const DriverCall& call);
 
-size_t AllocatedBytesOf(const void* parameters);
+// Where a kMemoryCreate or kPoolCreate call puts memory, or to whom a kMemoryAccess call opens it.
+// Memory of an unusual kind has an invalid location.
+std::vector<CUmemLocation> LocationsOf(const DriverCall& call);
 
 }  // namespace ridge::collector::cuda

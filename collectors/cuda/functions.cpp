@@ -7,14 +7,6 @@
 namespace ridge::collector::cuda {
 namespace {
 
-bool IsGpuAddress(const Driver& driver, uint64_t address) {
-  CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
-  unsigned int type = 0;
-  void* answer = &type;
-  return driver.cuPointerGetAttributes(1, &attribute, &answer, address) == CUDA_SUCCESS &&
-         type != 0;
-}
-
 // cuBLAS passes its arguments as one buffer, in a list of keys and values.
 std::string_view ArgumentBuffer(void** extra) {
   const char* data = nullptr;
@@ -28,6 +20,14 @@ std::string_view ArgumentBuffer(void** extra) {
 }
 
 }  // namespace
+
+bool IsGpuAddress(const Driver& driver, uint64_t address) {
+  CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+  unsigned int type = 0;
+  void* answer = &type;
+  return driver.cuPointerGetAttributes(1, &attribute, &answer, address) == CUDA_SUCCESS &&
+         type != 0;
+}
 
 Functions::Functions(const Driver& driver, CodeIndex& code, Recorder& recorder)
     : driver_(driver),
@@ -50,7 +50,8 @@ CallFacts Functions::Describe(const KernelCall& call) {
   shape.block_z = call.config.blockDimZ;
   shape.shared_bytes += call.config.sharedMemBytes;
   CopyArguments(function, call);
-  return {function.kernel, recorder_.InternShape(shape), hasher_.Hash(words_)};
+  return {function.kernel, recorder_.InternShape(shape), hasher_.Hash(words_), function.conduct,
+          shape.grid_x == 1 && shape.grid_y == 1 && shape.grid_z == 1};
 }
 
 Functions::Function Functions::Inspect(CUfunction handle) {
@@ -77,6 +78,7 @@ Functions::Function Functions::Inspect(CUfunction handle) {
   const char* symbol = nullptr;
   driver_.Check(driver_.cuFuncGetName(&symbol, handle), "name a kernel");
   function.kernel = &code_.KernelOf(symbol);
+  function.conduct = code_.ConductOf(symbol, *function.kernel);
   return function;
 }
 

@@ -24,7 +24,12 @@ struct CallFacts {
   Kernel* kernel = nullptr;
   uint32_t shape = 0;
   ArgumentHashes hashes;
+  Conduct conduct;
+  bool has_one_block = false;
 };
+
+// Whether the driver knows the memory, which may also be pinned or managed.
+bool IsGpuAddress(const Driver& driver, uint64_t address);
 
 // The functions of one context, which must be current. Everything here may throw Error.
 class Functions {
@@ -47,6 +52,7 @@ class Functions {
   };
   struct Function {
     Kernel* kernel = nullptr;
+    Conduct conduct;
     record::Shape resources;
     std::vector<Parameter> parameters;
   };

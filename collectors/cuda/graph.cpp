@@ -4,14 +4,30 @@
 #include <array>
 #include <map>
 #include <set>
+#include <span>
+
+#include "base/format.hpp"
 
 namespace ridge::collector::cuda {
 namespace {
 
 struct Order {
   std::vector<CUgraphNode> nodes;
-  bool has_branches = false;  // Some nodes may run side by side.
+  bool has_branches = false;
 };
+
+template <typename T>
+bool IsZero(const T& value) {
+  const auto bytes = std::as_bytes(std::span(&value, 1));
+  return std::ranges::count(bytes, std::byte{0}) == std::ssize(bytes);
+}
+
+// A graph and a plain copy do not read or write pageable memory at the same moment.
+bool IsPageable(const Driver& driver, CUmemorytype type, const void* host, CUdeviceptr device) {
+  if (type == CU_MEMORYTYPE_ARRAY) return false;
+  return !IsGpuAddress(driver,
+                       type == CU_MEMORYTYPE_HOST ? reinterpret_cast<uint64_t>(host) : device);
+}
 
 // Among the nodes that are ready, the oldest goes first, which restores the order of a capture.
 Order InDependencyOrder(const Driver& driver, CUgraph graph) {
@@ -40,7 +56,8 @@ Order InDependencyOrder(const Driver& driver, CUgraph graph) {
   for (size_t i = 0; i < nodes.size(); ++i) {
     if (waits_for[i] == 0) ready.insert(i);
   }
-  Order order;
+  // An edge of another type lets a kernel start before the one that it follows has ended.
+  Order order{.has_branches = !std::ranges::all_of(kinds, IsZero<CUgraphEdgeData>)};
   while (!ready.empty()) {
     order.has_branches = order.has_branches || ready.size() > 1;
     const size_t next = ready.extract(ready.begin()).value();
@@ -54,23 +71,27 @@ Order InDependencyOrder(const Driver& driver, CUgraph graph) {
 
 }  // namespace
 
-Graph::Graph(const Driver& driver, const Cupti& cupti, Functions& functions, CUcontext context,
-             CUgraph graph)
-    : driver_(driver) {
-  const Order order = InDependencyOrder(driver, graph);
+Graph::Graph(const Services& services, Functions& functions, CUcontext context,
+             CUgraphExec executable, CUgraph graph)
+    : driver_(services.driver) {
+  const Order order = InDependencyOrder(driver_, graph);
+  has_branches_ = order.has_branches;
   for (CUgraphNode node : order.nodes) {
     CUgraphNodeType type{};
-    driver.Check(driver.cuGraphNodeGetType(node, &type), "read a graph");
+    driver_.Check(driver_.cuGraphNodeGetType(node, &type), "read a graph");
     if (type == CU_GRAPH_NODE_TYPE_KERNEL) {
-      AddKernel(cupti, functions, context, node);
+      AddKernel(services.cupti, functions, context, node);
     } else {
       AddOther(node, type);
     }
   }
-  if (order.has_branches &&
-      std::ranges::any_of(steps_, [&](const Step& step) { return MayWait(step); })) {
-    obstacle_ = "a collective, excluded kernel, host function or wait runs beside other work";
-  }
+  constexpr cuuint64_t kHarmlessFlags = CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH |
+                                        CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD |
+                                        CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY;
+  cuuint64_t flags = 0;
+  driver_.Check(driver_.cuGraphExecGetFlags(executable, &flags), "read a graph");
+  if (flags & ~kHarmlessFlags) obstacle_ = "it may be launched from the device";
+  if (services.has_user_objects) obstacle_ = "it may keep user objects alive while it runs";
 }
 
 void Graph::AddKernel(const Cupti& cupti, Functions& functions, CUcontext context,
@@ -91,26 +112,36 @@ void Graph::AddKernel(const Cupti& cupti, Functions& functions, CUcontext contex
   kernel.facts = functions.Describe({call.func, kernel.config, call.kernelParams, call.extra});
   kernel.arguments = functions.ArgumentWords();
   kernel.argument_bytes = functions.ArgumentBytes();
-
-  const auto read = [&](CUlaunchAttributeID which) {
-    CUlaunchAttribute attribute{.id = which};
-    driver_.cuGraphKernelNodeGetAttribute(node, which, &attribute.value);
-    return attribute;
-  };
-  if (const auto cooperative = read(CU_LAUNCH_ATTRIBUTE_COOPERATIVE);
-      cooperative.value.cooperative) {
-    kernel.attributes.push_back(cooperative);
-  }
-  if (const auto cluster = read(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION);
-      cluster.value.clusterDim.x) {
-    kernel.attributes.push_back(cluster);
-  }
-  if (read(CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE)
-          .value.deviceUpdatableKernelNode.deviceUpdatable) {
-    obstacle_ = "kernels may change its nodes";
-  }
+  kernel.attributes = ReadAttributes(node);
+  if (kernel.facts.conduct.calls_runtime) obstacle_ = "a kernel may launch work from the device";
   steps_.emplace_back(kernels_.size());
   kernels_.push_back(std::move(kernel));
+}
+
+// Each number is asked for, since the driver may know more attributes than the headers do.
+std::vector<CUlaunchAttribute> Graph::ReadAttributes(CUgraphNode node) {
+  constexpr int kMostAttributes = 32;
+  constexpr std::array kCopied = {CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW,
+                                  CU_LAUNCH_ATTRIBUTE_COOPERATIVE,
+                                  CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+                                  CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE,
+                                  CU_LAUNCH_ATTRIBUTE_PRIORITY,
+                                  CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP,
+                                  CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN,
+                                  CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT};
+  std::vector<CUlaunchAttribute> attributes;
+  for (int number = 1; number < kMostAttributes; ++number) {
+    CUlaunchAttribute attribute{.id = static_cast<CUlaunchAttributeID>(number)};
+    if (driver_.cuGraphKernelNodeGetAttribute(node, attribute.id, &attribute.value) !=
+            CUDA_SUCCESS ||
+        IsZero(attribute.value)) {
+      continue;
+    }
+    if (std::ranges::count(kCopied, attribute.id) == 0)
+      obstacle_ = Format("a kernel has launch attribute {}, which Ridge does not copy", number);
+    attributes.push_back(attribute);
+  }
+  return attributes;
 }
 
 template <typename Parameters>
@@ -122,7 +153,12 @@ Parameters Graph::Read(CUresult (*get)(CUgraphNode, Parameters*), CUgraphNode no
 
 void Graph::AddOther(CUgraphNode node, CUgraphNodeType type) {
   if (type == CU_GRAPH_NODE_TYPE_MEMCPY) {
-    steps_.emplace_back(Read(driver_.cuGraphMemcpyNodeGetParams, node));
+    const CUDA_MEMCPY3D copy = Read(driver_.cuGraphMemcpyNodeGetParams, node);
+    if (IsPageable(driver_, copy.srcMemoryType, copy.srcHost, copy.srcDevice) ||
+        IsPageable(driver_, copy.dstMemoryType, copy.dstHost, copy.dstDevice)) {
+      obstacle_ = "it copies pageable memory";
+    }
+    steps_.emplace_back(copy);
   } else if (type == CU_GRAPH_NODE_TYPE_MEMSET) {
     const CUDA_MEMSET_NODE_PARAMS fill = Read(driver_.cuGraphMemsetNodeGetParams, node);
     if (fill.height > 1) obstacle_ = "it fills a two-dimensional array";
@@ -138,25 +174,26 @@ void Graph::AddOther(CUgraphNode node, CUgraphNodeType type) {
   }
 }
 
-// What it waits for could be on another branch, which single launches would queue behind it.
-bool Graph::MayWait(const Step& step) const {
-  if (const size_t* index = std::get_if<size_t>(&step)) {
-    const Kernel& kernel = *kernels_[*index].facts.kernel;
-    return kernel.is_collective || kernel.is_excluded;
-  }
-  return std::holds_alternative<CUDA_HOST_NODE_PARAMS>(step) ||
-         std::holds_alternative<EventWait>(step);
+// What a node waits for could be on another branch, which single launches would queue behind it. Or
+// it could be up to the calling thread, which blocks once the stream's queue is full.
+bool Graph::MayStall(const std::function<bool(const CallFacts&)>& may_wait) const {
+  constexpr size_t kSureToFitInQueue = 256;
+  if (!has_branches_ && steps_.size() <= kSureToFitInQueue) return false;
+  return std::ranges::any_of(steps_, [&](const Step& step) {
+    if (const size_t* index = std::get_if<size_t>(&step)) return may_wait(kernels_[*index].facts);
+    return std::holds_alternative<CUDA_HOST_NODE_PARAMS>(step) ||
+           std::holds_alternative<EventWait>(step);
+  });
 }
 
 // A graph keeps the limit on shared memory that held when it was made; a plain launch does not.
 bool Graph::CanLaunchSingly() const {
-  return obstacle_.empty() && std::ranges::all_of(kernels_, [&](const KernelNode& node) {
-           int limit = 0;
-           return driver_.cuFuncGetAttribute(&limit,
-                                             CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                             node.function) == CUDA_SUCCESS &&
-                  node.config.sharedMemBytes <= static_cast<unsigned>(limit);
-         });
+  return std::ranges::all_of(kernels_, [&](const KernelNode& node) {
+    int limit = 0;
+    return driver_.cuFuncGetAttribute(&limit, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                      node.function) == CUDA_SUCCESS &&
+           node.config.sharedMemBytes <= static_cast<unsigned>(limit);
+  });
 }
 
 void Graph::LaunchSingly(CUstream stream) const {

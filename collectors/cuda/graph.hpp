@@ -1,17 +1,18 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <variant>
 #include <vector>
 
-#include "cuda/api.hpp"
 #include "cuda/functions.hpp"
+#include "cuda/services.hpp"
 
 namespace ridge::collector::cuda {
 
 // A copy of what an executable CUDA graph does. CUPTI cannot count the kernels inside a graph, so
-// while they need counting its nodes are launched one by one, in an order that its edges allow.
+// they are counted by launching its nodes one by one, in an order that its edges allow.
 class Graph {
  public:
   struct KernelNode {
@@ -25,7 +26,7 @@ class Graph {
   };
 
   // Throws Error.
-  Graph(const Driver& driver, const Cupti& cupti, Functions& functions, CUcontext context,
+  Graph(const Services& services, Functions& functions, CUcontext context, CUgraphExec executable,
         CUgraph graph);
 
   // In that order.
@@ -34,6 +35,8 @@ class Graph {
   // Why launching the nodes singly could change what the graph does; empty if it cannot.
   [[nodiscard]] const std::string& Obstacle() const { return obstacle_; }
 
+  // Whether a node that waits could hold up others which the graph would not have behind it.
+  [[nodiscard]] bool MayStall(const std::function<bool(const CallFacts&)>& may_wait) const;
   // Whether the driver would accept each node now.
   [[nodiscard]] bool CanLaunchSingly() const;
   // Throws Error if it does not after all.
@@ -51,10 +54,10 @@ class Graph {
                             EventRecord, EventWait>;
 
   void AddKernel(const Cupti& cupti, Functions& functions, CUcontext context, CUgraphNode node);
+  std::vector<CUlaunchAttribute> ReadAttributes(CUgraphNode node);
   void AddOther(CUgraphNode node, CUgraphNodeType type);
   template <typename Parameters>
   Parameters Read(CUresult (*get)(CUgraphNode, Parameters*), CUgraphNode node) const;
-  [[nodiscard]] bool MayWait(const Step& step) const;
   [[nodiscard]] CUresult Launch(size_t kernel, CUstream stream) const;
   [[nodiscard]] CUresult Launch(const CUDA_MEMCPY3D& copy, CUstream stream) const;
   [[nodiscard]] CUresult Launch(const CUDA_MEMSET_NODE_PARAMS& fill, CUstream stream) const;
@@ -65,6 +68,7 @@ class Graph {
   const Driver& driver_;
   std::vector<KernelNode> kernels_;
   std::vector<Step> steps_;
+  bool has_branches_ = false;  // Some nodes may run side by side.
   std::string obstacle_;
 };
 

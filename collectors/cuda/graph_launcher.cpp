@@ -17,7 +17,7 @@ GraphLauncher::GraphLauncher(Services& services, Context& context, CUcontext han
 void GraphLauncher::Learn(CUgraphExec executable, CUgraph graph) {
   std::shared_ptr<const Graph> copy;
   try {
-    copy = context_.ReadGraph(graph);
+    copy = context_.ReadGraph(executable, graph);
   } catch (const Error& error) {
     NoteUncounted(error.what());
   }
@@ -25,9 +25,41 @@ void GraphLauncher::Learn(CUgraphExec executable, CUgraph graph) {
   entries_[executable].graph = std::move(copy);
 }
 
+void GraphLauncher::Relearn(CUgraphExec executable, CUgraph graph) {
+  std::unique_lock lock(mutex_);
+  const auto entry = entries_.find(executable);
+  const bool is_trusted = entry != entries_.end() && entry->second.graph;
+  lock.unlock();
+  if (is_trusted) Learn(executable, graph);
+}
+
+void GraphLauncher::Distrust(CUgraphExec executable) {
+  const std::lock_guard lock(mutex_);
+  if (const auto entry = entries_.find(executable); entry != entries_.end())
+    entry->second.graph.reset();
+}
+
+void GraphLauncher::DistrustAll() {
+  const std::lock_guard lock(mutex_);
+  for (auto& [executable, entry] : entries_) entry.graph.reset();
+}
+
 void GraphLauncher::Forget(CUgraphExec executable) {
   const std::lock_guard lock(mutex_);
-  entries_.erase(executable);
+  const auto entry = entries_.extract(executable);
+  if (entry && entry.mapped().singles_done)
+    services_.driver.cuEventDestroy(entry.mapped().singles_done);
+}
+
+GraphLauncher::Entry GraphLauncher::Find(CUgraphExec executable) {
+  const std::lock_guard lock(mutex_);
+  const auto entry = entries_.find(executable);
+  return entry == entries_.end() ? Entry() : entry->second;
+}
+
+void GraphLauncher::KeepOrder(CUgraphExec executable, CUstream stream) {
+  CUevent event = Find(executable).singles_done;
+  if (event) services_.driver.cuStreamWaitEvent(stream, event, 0);
 }
 
 std::optional<Context::Treatment> GraphLauncher::Begin(CUgraphExec& executable, CUstream stream,
@@ -36,34 +68,47 @@ std::optional<Context::Treatment> GraphLauncher::Begin(CUgraphExec& executable, 
     executable = empty_graph_;
     return std::nullopt;
   }
-  Entry before;
-  {
-    const std::lock_guard lock(mutex_);
-    Entry& entry = entries_[executable];
-    before = std::exchange(entry, {entry.graph, stream});
+  const std::shared_ptr<const Graph> graph = Find(executable).graph;
+  if (!services_.session.settings.splits_graphs) {
+    OfferSplitting(graph.get());
+  } else if (!graph) {
+    NoteUncounted("it was changed node by node or under another context, or could not be read");
+  } else if (context_.WantsKernelsOf(*graph) && MaySplit(*graph)) {
+    Split(executable, *graph, stream);
+    return std::nullopt;
   }
-  const Graph* graph = before.graph.get();
-  // CUDA runs a graph's launches in turn even on different streams, which single nodes would not.
-  const bool changes_stream = before.last_stream && before.last_stream != stream;
-  if (changes_stream && before.was_launched_singly) services_.driver.cuCtxSynchronize();
+  return context_.BeginGraph(graph.get(), correlation);
+}
 
-  if (!graph) {
-    NoteUncounted("its nodes were changed one by one, or could not be read");
-  } else if (!changes_stream && context_.WantsKernelsOf(*graph)) {
-    if (!graph->Obstacle().empty()) {
-      NoteUncounted(graph->Obstacle());
-    } else if (graph->CanLaunchSingly() && CanExchangeGraphs()) {
-      {
-        const std::lock_guard lock(mutex_);
-        entries_[executable].was_launched_singly = true;
-      }
-      executable = nullptr;  // If a node fails, so does the program's call.
-      graph->LaunchSingly(stream);
-      executable = empty_graph_;
-      return std::nullopt;
-    }
+void GraphLauncher::OfferSplitting(const Graph* graph) {
+  if (has_offered_splitting_ || !graph || !context_.WantsKernelsOf(*graph)) return;
+  has_offered_splitting_ = true;
+  NoteUncounted("graphs are left whole unless you profile with --split-graphs");
+}
+
+// On an idle GPU, the graph's earlier launches have ended.
+bool GraphLauncher::MaySplit(const Graph& graph) {
+  std::string_view obstacle = graph.Obstacle();
+  if (obstacle.empty() && context_.MayStall(graph))
+    obstacle = "a node that may wait runs beside, or ahead of, other work";
+  if (obstacle.empty() && !graph.CanLaunchSingly())
+    obstacle = "a kernel's limit on shared memory was lowered after it was made";
+  if (!obstacle.empty()) NoteUncounted(obstacle);
+  return obstacle.empty() && context_.AwaitIdle() && CanExchangeGraphs();
+}
+
+void GraphLauncher::Split(CUgraphExec& executable, const Graph& graph, CUstream stream) {
+  const Driver& driver = services_.driver;
+  CUevent done = Find(executable).singles_done;
+  if (!done) {
+    driver.Check(driver.cuEventCreate(&done, CU_EVENT_DISABLE_TIMING), "make an event");
+    const std::lock_guard lock(mutex_);
+    entries_[executable].singles_done = done;
   }
-  return context_.BeginGraph(graph, correlation);
+  executable = nullptr;  // If a node fails, so does the program's call.
+  graph.LaunchSingly(stream);
+  driver.Check(driver.cuEventRecord(done, stream), "record an event");
+  executable = empty_graph_;
 }
 
 // No document promises it, and if it failed the graph's work would be done twice. So it is tried

@@ -25,6 +25,11 @@ KernelTrace::KernelTrace(const Cupti& cupti, CodeIndex& code, Session& session)
                         session.recorder.AddNote("dropped_launches",
                                                  "CUPTI dropped some launches' records.");
                       },
+                  .count_unreadable =
+                      [&session](size_t count) {
+                        const record::Note note = UnreadableRecordsNote(count);
+                        session.recorder.AddNote(note.code, note.message);
+                      },
                   .report_problem =
                       [&session](std::string_view text) { session.status->ReportProblem(text); }}) {
   cupti.Check(cupti.cuptiActivityEnable(kKernels), "trace kernels");
@@ -36,19 +41,19 @@ void KernelTrace::Expect(Tag tag, std::optional<record::Launch> launch, Sampler&
   expected_.emplace_hint(expected_.end(), tag, Expected{std::move(launch), &sampler});
 }
 
-void KernelTrace::ExpectSampled(uint32_t correlation, record::Launch launch) {
+void KernelTrace::ExpectUnfinished(uint32_t correlation, record::Launch launch) {
   const std::lock_guard lock(mutex_);
   expected_.emplace(Tag{correlation},
-                    Expected{.launch = std::move(launch), .awaits_samples = true});
+                    Expected{.launch = std::move(launch), .awaits_amendment = true});
 }
 
 // A graph that is launched node by node gives them all one correlation.
-void KernelTrace::AddSamples(uint32_t correlation, std::vector<record::Samples> samples) {
+void KernelTrace::Amend(uint32_t correlation, const std::function<void(record::Launch&)>& change) {
   const std::lock_guard lock(mutex_);
   for (auto [entry, end] = expected_.equal_range({correlation}); entry != end; ++entry) {
     std::optional<record::Launch>& launch = entry->second.launch;
-    if (!std::exchange(entry->second.awaits_samples, false) || !launch) continue;
-    launch->samples = std::move(samples);
+    if (!std::exchange(entry->second.awaits_amendment, false) || !launch) continue;
+    change(*launch);
     if (launch->duration_ns > 0) {
       session_.recorder.AddLaunch(std::move(*launch));
       expected_.erase(entry);
@@ -110,7 +115,7 @@ void KernelTrace::Add(const CUpti_ActivityKernel9& activity) {
   if (found.sampler) {
     found.sampler->AddTime(WorkKey::Of(launch), static_cast<double>(launch.duration_ns));
   }
-  if (found.awaits_samples) {
+  if (found.awaits_amendment) {
     expected_.emplace(tag, std::move(found));
   } else {
     session_.recorder.AddLaunch(std::move(launch));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -31,9 +32,9 @@ class KernelTrace {
 
   // Announces a launch. If it is given, it is recorded and `sampler` hears of its time.
   void Expect(Tag tag, std::optional<record::Launch> launch, Sampler& sampler);
-  // Announces a launch that is recorded once it has both its time and its PC samples.
-  void ExpectSampled(uint32_t correlation, record::Launch launch);
-  void AddSamples(uint32_t correlation, std::vector<record::Samples> samples);
+  // Announces a launch that is recorded once it has its time and has been amended.
+  void ExpectUnfinished(uint32_t correlation, record::Launch launch);
+  void Amend(uint32_t correlation, const std::function<void(record::Launch&)>& change);
   // The last launch of this call, or all of its graph's, did not happen.
   void Withdraw(uint32_t correlation);
 
@@ -48,7 +49,7 @@ class KernelTrace {
   struct Expected {
     std::optional<record::Launch> launch;
     Sampler* sampler = nullptr;
-    bool awaits_samples = false;
+    bool awaits_amendment = false;
   };
 
   void Add(const CUpti_ActivityKernel9& activity);

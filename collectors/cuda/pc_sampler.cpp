@@ -1,7 +1,6 @@
 #include "cuda/pc_sampler.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <map>
 
 #include "core/background.hpp"
@@ -28,48 +27,36 @@ PcSampler::PcSampler(Services& services, CUcontext context)
       cycles_(session_.settings.sampling_cycles) {}
 
 bool PcSampler::Wants(const Kernel& kernel, uint32_t shape) const {
-  if (kernel.is_collective || kernel.waits_for_host) return false;
+  if (has_failed_) return false;
   if (const auto known = taken_.find(KeyOf(kernel, shape)); known != taken_.end()) {
     const auto [launches, samples] = known->second;
     const bool needs_more = samples < kEnoughSamples || !session_.settings.launches.empty();
     if (launches >= (needs_more ? kMostLaunches : kUsualLaunches)) return false;
   }
-  if (record::SteadyNanoseconds() < not_before_ns_) return false;
   if (session_.budget.AllowsRotation()) return true;
   session_.recorder.AddNote("counting_budget",
                             "Sampling was cut short by --counting-budget; raise it to get more.");
   return false;
 }
 
-// Sampling the next launches would wait for such a kernel, and so keep the host from releasing it.
-void PcSampler::Observe(const Kernel& kernel) {
-  constexpr int64_t kTimeToQueueNs = 50'000'000;
-  if (!kernel.waits_for_host) return;
-  not_before_ns_ = std::max(not_before_ns_, record::SteadyNanoseconds() + kTimeToQueueNs);
-}
-
 bool PcSampler::BeginLaunch(const Candidate& candidate) {
+  try {
+    const int64_t begin_ns = record::SteadyNanoseconds();
+    if (!unit_) {
+      const MakingOwnThreads cuptis;
+      unit_.emplace(services_.cupti, context_, cycles_);
+      services_.on_cupti_loaded();
+    }
+    unit_->Start();
+    session_.budget.SpendOnRotation(record::SteadyNanoseconds() - begin_ns);
+  } catch (const Error& error) {
+    GiveUp(error);
+    return false;
+  }
+  current_ = &taken_[KeyOf(*candidate.kernel, candidate.launch.shape)];
   watch_.kernel.Set(candidate.kernel->name);
   watch_.since_ns = record::SteadyNanoseconds();
-  // The program hears of a kernel that failed from its own next call.
-  if (services_.driver.cuCtxSynchronize() == CUDA_SUCCESS) {
-    try {
-      const int64_t begin_ns = record::SteadyNanoseconds();
-      if (!unit_) {
-        const MakingOwnThreads cuptis;
-        unit_.emplace(services_.cupti, context_, cycles_);
-        services_.on_cupti_loaded();
-      }
-      unit_->Start();
-      session_.budget.SpendOnRotation(record::SteadyNanoseconds() - begin_ns);
-      current_ = &taken_[KeyOf(*candidate.kernel, candidate.launch.shape)];
-      return true;
-    } catch (const Error& error) {
-      GiveUp(error);
-    }
-  }
-  watch_.since_ns = 0;
-  return false;
+  return true;
 }
 
 std::vector<record::Samples> PcSampler::EndLaunch() {
@@ -108,7 +95,7 @@ void PcSampler::SlowDown() {
 void PcSampler::GiveUp(const Error& error) {
   session_.recorder.AddNote("pc_sampling_unavailable",
                             Format("Launches were not sampled, as {}.", error.what()));
-  not_before_ns_ = std::numeric_limits<int64_t>::max();
+  has_failed_ = true;
 }
 
 }  // namespace ridge::collector::cuda

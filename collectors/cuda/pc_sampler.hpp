@@ -19,10 +19,8 @@ class PcSampler {
   PcSampler(Services& services, CUcontext context);
 
   [[nodiscard]] bool Wants(const Kernel& kernel, uint32_t shape) const;
-  // Every selected launch goes through here first.
-  void Observe(const Kernel& kernel);
 
-  // Returns whether the launch is sampled; if so, call `EndLaunch` after it.
+  // The GPU must be idle. Returns whether the launch is sampled; if so, call `EndLaunch` after it.
   bool BeginLaunch(const Candidate& candidate);
   // Waits for the launch to end.
   std::vector<record::Samples> EndLaunch();
@@ -45,7 +43,7 @@ class PcSampler {
   record::Watch& watch_;
   std::optional<PcSamplingUnit> unit_;
   uint64_t cycles_;
-  int64_t not_before_ns_ = 0;
+  bool has_failed_ = false;
   std::unordered_map<uint64_t, Taken> taken_;  // By kernel and shape.
   Taken* current_ = nullptr;
 };

@@ -96,7 +96,7 @@ std::string ChipToPlanFor(Machine& machine, std::string_view arch) {
 const char* RidgeProbe(const char* program, ridge::record::ProbeDepth depth, size_t* size) {
   using namespace ridge::collector::cuda;
   using ridge::record::ProbeDepth;
-  Machine& machine = TheMachine() = {};
+  Machine& machine = TheMachine() = Machine();
   FindCupti(machine, program, FindDriver(machine));
   // CUPTI 13.2 crashes on this without a driver, so then only planning asks for it.
   if (machine.cupti && (machine.driver || depth == ProbeDepth::kLibrary)) {

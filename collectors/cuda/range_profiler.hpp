@@ -25,10 +25,12 @@ class RangeProfiler final : public CounterBank {
     CUcontext context;
     std::function<MetricHost&()> host;
     std::function<void()> stop_tracing;
+    std::function<bool()> await_idle;
   };
 
   explicit RangeProfiler(Needs needs) : needs_(std::move(needs)) {}
 
+  bool AwaitIdle() override { return needs_.await_idle(); }
   void Open(size_t passes) override;
   void Close() override;
   [[nodiscard]] size_t NextPass() const override { return next_pass_; }

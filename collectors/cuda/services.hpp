@@ -41,6 +41,13 @@ class Services {
   KernelTrace trace{cupti, code, session};
   // Streams that are being captured into graphs. Using the counters would break a capture.
   std::atomic<int> captures = 0;
+  // Calls in progress that may queue work which waits. Nothing may be counted around them.
+  std::atomic<int> waiting_calls = 0;
+  std::atomic<uint64_t> transfers_begun = 0;
+  std::atomic<uint64_t> transfers_queued = 0;
+  // There are several contexts, or the program has made a call that Ridge does not know as safe.
+  std::atomic<bool> is_shared = false;
+  std::atomic<bool> has_user_objects = false;
   std::atomic<uint64_t> unloaded_modules = 0;
 
  private:

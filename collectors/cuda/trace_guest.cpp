@@ -30,6 +30,12 @@ TraceGuest::TraceGuest(Tracer& tracer)
       activities_(cupti_,
                   {.add = [this](const CUpti_Activity& activity) { work_.Add(activity); },
                    .count_dropped = [this](size_t count) { tracer_.CountDropped(count); },
+                   .count_unreadable =
+                       [this](size_t count) {
+                         const record::Note note = UnreadableRecordsNote(count);
+                         tracer_.AddNote(note.code, note.message);
+                         tracer_.CountDropped(count);
+                       },
                    .report_problem = [this](std::string_view text) { ReportProblem(text); }}) {
   try {
     Start();

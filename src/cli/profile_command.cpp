@@ -163,8 +163,8 @@ class Profiling {
     const bool must_rerun =
         request_.reruns_unasked || backend_->ReachOfRun() == collect::Reach::kOnePass;
     const bool reruns = must_rerun && status == 0 && CanRunAgain();
-    return reruns && job.WhyEmpty().empty() && job.CurrentGaps().has_readings ? job.FillGaps()
-                                                                              : status;
+    return reruns && job.WhyEmpty().empty() && job.CurrentGaps().can_be_filled ? job.FillGaps()
+                                                                               : status;
   }
 
   int Conclude(ProfileJob& job, Destination& destination, int status) const {
@@ -194,7 +194,7 @@ class Profiling {
     const collect::Gaps gaps = job.CurrentGaps();
     if (invocation_.verbose)
       Say(Format("{:.2f}% of GPU time has every pass", 100 * gaps.complete_share));
-    if (gaps.kernels.empty() || !gaps.has_readings) return 0;
+    if (gaps.kernels.empty() || !gaps.can_be_filled) return 0;
     PrintDiagnostic(GapsText(gaps, made_up_name_, request_.run));
     if (IsOneOfMany() || request_.resume || !AskYesOrNo("Run it now?")) return 0;
     status = job.FillGaps();

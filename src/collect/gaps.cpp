@@ -97,7 +97,7 @@ Gaps FindGaps(std::span<const native::RecordedRun> runs, bool by_replay) {
   double total_ns = 0;
   for (const Class& group : classes) total_ns += group.time_ns;
 
-  Gaps gaps;
+  Gaps gaps{.can_be_filled = workload.notes.empty()};
   std::map<std::string, double> shares;
   std::map<std::string, std::set<uint64_t>> targets;
   std::set<size_t> missing_passes;
@@ -106,7 +106,7 @@ Gaps FindGaps(std::span<const native::RecordedRun> runs, bool by_replay) {
     const double share = total_ns > 0 ? group.time_ns / total_ns : 0;
     const size_t missing = plan.passes.size() - group.passes.size();
     const std::string& name = workload.kernels[group.kernel].name;
-    gaps.has_readings = gaps.has_readings || !group.passes.empty();
+    gaps.can_be_filled = gaps.can_be_filled || !group.passes.empty();
     (missing == 0 ? gaps.complete_share : shares[name]) += share;
     if (missing == 0 || (share > 0 && share < kShareWorthFilling)) continue;
     gaps.missing_readings += missing;

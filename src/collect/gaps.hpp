@@ -24,7 +24,8 @@ struct Gaps {
   size_t target_launches = 0;
   size_t missing_readings = 0;  // Over those classes and passes.
   double complete_share = 0;    // Of the time of all launches that can be counted.
-  bool has_readings = false;
+  // Something was counted, or else no note says why not.
+  bool can_be_filled = false;
 };
 
 // With `by_replay`, one launch of each class is a target; otherwise one for each missing pass.

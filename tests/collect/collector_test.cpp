@@ -120,16 +120,6 @@ TEST_F(Collector, GivesAShortProgramTheSummaryFirst) {
   EXPECT_THAT(CountedWork(workload), Each(0));
 }
 
-TEST_F(Collector, WithholdsReplayWhereItWouldChangeTheProgram) {
-  EXPECT_THAT(CountedWork(Profile("", "module:$GPU/module-1.cubin copy=1 chatty=2")),
-              ElementsAre(1, 0));
-  EXPECT_THAT(CountedWork(Profile("--overwrite", "a=1 loader b=2")), ElementsAre(1, 0));
-  EXPECT_THAT(CountedWork(Profile("--overwrite", "a=1 ncclDevKernel=1 b=2")), ElementsAre(1, 0, 0));
-  EXPECT_THAT(NoteCodes(Profile("--overwrite --launches 1", "loader b=2")),
-              ElementsAre("not_replayed"));
-  EXPECT_THAT(CountedWork(Profile("--overwrite --replay kernel", "loader b=2")), ElementsAre(2));
-}
-
 TEST_F(Collector, ReadsCountersOfSeveralRunsByReplay) {
   folder_.Write("counters",
                 "\xef\xbb\xbfpmc: A__twice.sum; b__one.sum\r\n\r\n# none\r\nsmsp__sass_c.sum\r\n");
@@ -170,34 +160,15 @@ TEST_F(Collector, RecordsOnlyTheChosenTimes) {
               ElementsAre(2));
 }
 
-TEST_F(Collector, CountsTheKernelsOfAGraphAndRunsEachOnce) {
-  for (const char* replay : {"auto", "rotate"}) {
-    const Workload workload =
-        Profile(Format("--overwrite --replay {}", replay), "z=9 graph:100 a=1 b=2 a=3 )");
-    EXPECT_THAT(last_.out, HasSubstr("work done: 609\n"));
-    const std::vector<int> work = CountedWork(workload);
-    EXPECT_EQ(std::vector(work.begin() + 1, work.end()), Repeated(100, {1, 2, 3}));
-    EXPECT_LT(*CountedLaunches(workload).rbegin(), 200U);
-  }
-}
-
-TEST_F(Collector, CountsKernelsBesideAGraphsHostFunctions) {
-  EXPECT_EQ(CountedWork(Profile("", "graph:60 a=1 host_node=2 )")), Repeated(60, {1}));
-  EXPECT_THAT(last_.out, HasSubstr("work done: 180\n"));
-}
-
-TEST_F(Collector, OnlyTimesGraphsThatItCannotTakeApart) {
-  for (const std::string& command :
-       {Command("--overwrite", "graph:5 a=1 child_node=2 )"),
-        "SCRIPTED_GPU=stubborn " + Command("--overwrite", "graph:5 a=1 b=2 )")}) {
-    EXPECT_THAT(Shell(command).out, HasSubstr("work done: 15\n"));
-    EXPECT_EQ(CountedWork(Read()), Repeated(10, {0}));
-    EXPECT_THAT(NoteCodes(Read()), ElementsAre("graph_not_counted"));
-  }
-}
-
 TEST_F(Collector, LeavesOutLaunchesThatFail) {
   EXPECT_EQ(CountedWork(Profile("", "repeat:60 a=1 refused=2 )")), Repeated(60, {1}));
+}
+
+TEST_F(Collector, SaysHowMuchAnIncompleteRecordHides) {
+  const Workload workload = Profile("--no-counters", "repeat:5 a=1 ) spoil repeat:4 b=1 )");
+  ASSERT_THAT(NoteCodes(workload), ElementsAre("partial_recording"));
+  EXPECT_THAT(workload.notes[0].message,
+              HasSubstr(Format("about {} record", 9 - workload.dispatches.size())));
 }
 
 TEST_F(Collector, KeepsThreadsApart) {

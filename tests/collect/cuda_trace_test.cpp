@@ -41,9 +41,11 @@ TEST_F(CudaTrace, LinksEachPieceOfWorkToItsCallAndRanges) {
           "GPU 0 queue 9: b, 20000 ns, node, by cuGraphLaunch, in step",
           "GPU 0 queue 9: Fill, 64 ns, 64 bytes, by cudaMemset, in step",
           "GPU 0 queue 9: Device to host, 512 ns, 512 bytes, by cudaMemcpy, in step"));
-  EXPECT_THAT(trace.Names(trace.Calls()),
-              ElementsAre("cudaMemcpy", "cuLaunchKernelEx", "cuLaunchKernelEx", "cuLaunchKernelEx",
-                          "cuGraphLaunch", "cudaMemset", "cudaMemcpy", "cudaDeviceSynchronize"));
+  EXPECT_THAT(
+      trace.Names(trace.Calls()),
+      ElementsAre("cudaMemcpy", "cuLaunchKernelEx", "cuStreamBeginCapture", "cuLaunchKernelEx",
+                  "cuLaunchKernelEx", "cuStreamEndCapture", "cuGraphInstantiateWithFlags",
+                  "cuGraphLaunch", "cudaMemset", "cudaMemcpy", "cudaDeviceSynchronize"));
   EXPECT_EQ(trace.Tables().Names()[trace.Work().back().detail], "device to pinned");
   EXPECT_EQ(trace.Tables().Shapes()[trace.Work().at(1).detail].block_x, 128U);
   EXPECT_EQ(trace.Tables().Devices().at(0).model, "H100");
@@ -110,6 +112,13 @@ TEST_F(CudaTrace, CountsWhatIsLost) {
   const TracedEvents trace = Trace("", "drop:5 a=1 endless=1");
   EXPECT_THAT(trace.Names(trace.Work()), ElementsAre("a"));
   EXPECT_EQ(trace.Dropped(), 6U);
+}
+
+TEST_F(CudaTrace, CountsWhatAnIncompleteRecordHides) {
+  const TracedEvents trace = Trace("", "repeat:5 a=1 ) spoil repeat:4 b=1 )");
+  EXPECT_GE(trace.Dropped(), 1U);
+  EXPECT_EQ(trace.Work().size() + trace.Dropped(), 9U);
+  EXPECT_THAT(trace.Tables().Notes(), Contains(Field(&record::Note::code, "partial_recording")));
 }
 
 TEST_F(CudaTrace, MakesWayForTheProgramsOwnProfiler) {

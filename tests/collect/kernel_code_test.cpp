@@ -107,8 +107,8 @@ size_t SampledLaunches(const Workload& workload) {
 }
 
 TEST_F(CudaSampling, JoinsASecondRunsSamplesToTheirLaunches) {
-  const Workload workload =
-      Profile("-b lds --pc-sampling", "module:$GPU/module-1.cubin copy=5 graph:1 copy=7 )");
+  const Workload workload = Profile("-b lds --pc-sampling --split-graphs",
+                                    "module:$GPU/module-1.cubin copy=5 graph:1 copy=7 )");
   EXPECT_THAT(CountedWork(workload), ElementsAre(5, 7));
   EXPECT_THAT(SamplesOf(workload, 1),
               ElementsAre(Pair("copy+0x10 /src/module.cu:1 issued", 7),

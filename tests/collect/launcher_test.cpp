@@ -246,7 +246,7 @@ TEST_F(Launcher, TellsRanksFromBatchScripts) {
       Shell("rm -r w; SLURM_STEP_ID=0 " + batch + "SLURM_PROCID=3 " + Command("", "a=1")).status,
       0);
   EXPECT_EQ(Read().dispatches.at(0).rank, 3);
-  EXPECT_THAT(NoteCodes(Read()), ElementsAre("missing_ranks"));
+  EXPECT_THAT(NoteCodes(Read()), ElementsAre("not_replayed", "missing_ranks"));
 }
 
 TEST_F(Launcher, DoctorAndSpecsDescribeTheMachine) {

@@ -26,6 +26,14 @@ def graph() -> None:
     print("result", state.float().abs().sum().item())
 
 
+def products() -> None:
+    """Two products of 2 * SIZE^3 operations. Fetching a result pins memory, beside idle threads."""
+    import torch
+
+    values = torch.ones(SIZE, SIZE, device="cuda")
+    print("result", [(x @ x)[0, 0].item() for x in (values, values.bfloat16())])
+
+
 def jax_product() -> None:
     """2 * SIZE^3 tensor operations in each call."""
     import jax
@@ -52,4 +60,5 @@ def own_profiler() -> None:
 
 
 if __name__ == "__main__":
-    {"graph": graph, "jax": jax_product, "profiler": own_profiler}[sys.argv[1]]()
+    programs = {"graph": graph, "products": products, "jax": jax_product, "profiler": own_profiler}
+    programs[sys.argv[1]]()

@@ -80,15 +80,20 @@ class CudaPrograms(unittest.TestCase):
         self.assertEqual(run.metric(FP32, "-k", "by_argument"), 1000 * PER_ROUND)
         self.assertEqual(run.metric("ops.matrix.fp16", "-k", "small_product"), 2 * 16**3 * 1024)
 
-    def test_kernels_in_a_graph(self) -> None:
+    def test_a_graph_is_only_timed(self) -> None:
+        report = Profile("graph-whole", pattern("graph")).report()
+        self.assertEqual(report["dispatch_count"], 300)
+        self.assertEqual([note["code"] for note in report["notes"]], ["graph_not_counted"])
+
+    def test_kernels_in_a_split_graph(self) -> None:
         for replay in ("auto", "rotate"):
-            run = Profile(f"graph-{replay}", pattern("graph"), "--replay", replay)
+            run = Profile(f"graph-{replay}", pattern("graph"), "--split-graphs", "--replay", replay)
             self.assertEqual(run.report()["dispatch_count"], 300)
             self.check_rounds(run, range(297, 300), lambda i: 1000 * (i % 3 + 1))
             self.assertGreater(run.complete_percent(), 98)
 
     def test_graph_with_host_and_event_nodes(self) -> None:
-        run = Profile("graph-nodes", pattern("graph-nodes"))
+        run = Profile("graph-nodes", pattern("graph-nodes"), "--split-graphs")
         self.assertEqual(run.report()["dispatch_count"], 60)
         self.check_rounds(run, range(59, 60), lambda i: 1000)
 
@@ -100,11 +105,12 @@ class CudaPrograms(unittest.TestCase):
         self.assertIn("copies: right", Profile("copier", pattern("copier")).out)
 
     def test_streams_that_wait_for_each_other(self) -> None:
-        stuck = Profile("stuck", pattern("handshake"), "--watchdog", "1", status=124, limit_s=4)
+        self.assertEqual(Profile("handshake", pattern("handshake")).report()["dispatch_count"], 3)
+        stuck = Profile("stuck", pattern("handshake"), "--replay", "kernel", "--watchdog", "1",
+                        status=124, limit_s=4)
         self.assertIn("--exclude-kernel 'handshake'", stuck.err)
-        Profile("excluded", pattern("handshake"), "--exclude-kernel", "handshake")
-        run = Profile("collective", pattern("handshake"), "--collective", "handshake")
-        self.assertEqual(run.report()["dispatch_count"], 3)
+        Profile("excluded", pattern("handshake"), "--replay", "kernel", "--exclude-kernel", "hand")
+        Profile("collective", pattern("handshake"), "--replay", "kernel", "--collective", "hand")
 
     def test_profiler_calls_and_ranges(self) -> None:
         run = Profile("paused", pattern("regions"), "--paused")

@@ -17,11 +17,12 @@ def framework(name: str) -> list[str]:
 
 
 class Frameworks(unittest.TestCase):
-    def profile_unchanged(self, name: str, module: str, program: list[str]) -> Profile:
+    def profile_unchanged(self, name: str, module: str, program: list[str],
+                          *options: str) -> Profile:
         if importlib.util.find_spec(module) is None:
             self.skipTest(f"{module} is not installed")
         native = subprocess.run(program, check=True, capture_output=True, text=True).stdout
-        run = Profile(name, program, limit_s=120)
+        run = Profile(name, program, *options, limit_s=120)
         (WORKLOADS / f"{name}.native.log").write_text(native)
         result = re.compile(r"^(?:loss|result) .*$", re.MULTILINE)
         self.assertEqual(result.findall(run.out), result.findall(native))
@@ -37,8 +38,14 @@ class Frameworks(unittest.TestCase):
         total = metric(products, "ops.matrix.bf16") * products["dispatch_count"]
         self.assertAlmostEqual(total / (100 * 3 * 2 * 16 * 512 * weights), 1, delta=0.02)
 
+    def test_products_launched_once_are_complete(self) -> None:
+        run = self.profile_unchanged("products", "torch", framework("products"), "-k", "nvjet|gemm")
+        self.assertEqual(run.complete_percent(), 100)
+        self.assertEqual(run.report()["dispatch_count"], 2)
+        self.assertEqual(run.metric("ops.matrix.bf16", "-k", "nvjet"), PRODUCT)
+
     def test_a_captured_model(self) -> None:
-        run = self.profile_unchanged("torch-graph", "torch", framework("graph"))
+        run = self.profile_unchanged("torch-graph", "torch", framework("graph"), "--split-graphs")
         self.assertGreater(run.complete_percent(), 98)
         self.assertEqual(run.metric("ops.matrix.fp16", "-k", "nvjet|gemm"), PRODUCT)
 

@@ -36,7 +36,7 @@ class PcSampling(unittest.TestCase):
         self.assertEqual(found, planted())
 
     def test_the_hottest_line_is_the_planted_one_in_and_out_of_a_graph(self) -> None:
-        run = Profile("stalls", [PROGRAM], "-b", "21")
+        run = Profile("stalls", [PROGRAM], "-b", "21", "--split-graphs")
         self.check_hottest_lines(run, "--launches", "1")
         self.check_hottest_lines(run, "--launches", "2")
         self.assertEqual(run.report()["notes"], [])

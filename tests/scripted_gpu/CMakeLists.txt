@@ -1,5 +1,5 @@
 # Tests put this folder on the loader's path, where the library stands in for NVIDIA's three.
-add_library(scripted_gpu SHARED activity.cpp cupti.cpp driver.cpp pc_sampling.cpp)
+add_library(scripted_gpu SHARED activity.cpp cupti.cpp driver.cpp pc_sampling.cpp waits.cpp)
 target_link_libraries(scripted_gpu PUBLIC ridge_options ridge_cuda_headers ${CMAKE_DL_LIBS})
 set_target_properties(scripted_gpu PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
   CXX_VISIBILITY_PRESET default)
@@ -7,11 +7,31 @@ foreach(name libcupti.so.13 libnvidia-ml.so.1)
   file(CREATE_LINK libcuda.so.1 ${CMAKE_CURRENT_BINARY_DIR}/${name} SYMBOLIC)
 endforeach()
 
+file(STRINGS ${RIDGE_CUPTI_INCLUDE_DIR}/cupti_driver_cbid.h calls REGEX "CBID_cu[A-Za-z0-9_]+ +=")
+list(TRANSFORM calls REPLACE ".*CBID_(cu[A-Za-z0-9_]+).*" "DRIVER(\\1),")
+list(JOIN calls "\n" calls)
+file(CONFIGURE OUTPUT driver_calls.inc CONTENT "${calls}")
+target_include_directories(scripted_gpu PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
 foreach(version 1 2)
   add_custom_command(OUTPUT module-${version}.cubin DEPENDS module.cu
     COMMAND ${CMAKE_CUDA_COMPILER} -cubin -lineinfo -arch=sm_90 -DVERSION=${version}
       ${CMAKE_CURRENT_SOURCE_DIR}/module.cu -o module-${version}.cubin)
 endforeach()
 
-add_executable(scripted_program program.cpp module-1.cubin module-2.cubin)
+function(compile_conduct variant)
+  add_custom_command(OUTPUT conduct-${variant}.cubin DEPENDS conduct.cu
+    COMMAND ${CMAKE_CUDA_COMPILER} -cubin ${ARGN} ${CMAKE_CURRENT_SOURCE_DIR}/conduct.cu
+      -o conduct-${variant}.cubin)
+  target_sources(scripted_program PRIVATE conduct-${variant}.cubin)
+endfunction()
+
+add_executable(scripted_program program.cpp plain_module.cpp module-1.cubin module-2.cubin)
 target_link_libraries(scripted_program PRIVATE scripted_gpu Threads::Threads)
+foreach(sm 80 89 90 100 120)
+  if(sm LESS 100 OR CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
+    compile_conduct(${sm} -arch=sm_${sm})
+  endif()
+endforeach()
+compile_conduct(separate -arch=sm_90 -rdc=true)
+compile_conduct(debug -arch=sm_90 -G)

@@ -27,6 +27,7 @@ struct State {
   std::set<CUpti_ActivityKind> kinds;
   std::deque<Record> records;
   size_t dropped = 0;
+  bool spoils_next = false;
   uint32_t stream = 7;
   uint64_t idle_from_ns = 1'000'000'000;
 };
@@ -68,6 +69,7 @@ void TraceKernel(const Node& node, uint64_t work, uint32_t correlation, bool in_
   kernel.graphId = in_graph ? 2 : 0;
   kernel.graphNodeId = in_graph ? uint64_t{2} << 32 | node.id : 0;
   if (node.kernel->name == "endless") kernel.start = kernel.end = 0;
+  if (std::exchange(state.spoils_next, false)) kernel.kind = CUPTI_ACTIVITY_KIND_INVALID;
   state.records.push_back({.kernel = kernel});
 }
 
@@ -104,6 +106,8 @@ void AwaitIdle() {
 }
 
 void UseStream(uint32_t stream) { state.stream = stream; }
+
+void SpoilNextRecord() { state.spoils_next = true; }
 
 void DropRecords(size_t count) {
   const std::lock_guard lock(state.mutex);
@@ -159,7 +163,7 @@ CUptiResult cuptiActivityGetNextRecord(uint8_t* buffer, size_t used, CUpti_Activ
   uint8_t* next = *record ? reinterpret_cast<uint8_t*>(*record) + sizeof(Record) : buffer;
   if (next == buffer + used) return CUPTI_ERROR_MAX_LIMIT_REACHED;
   *record = reinterpret_cast<CUpti_Activity*>(next);
-  return CUPTI_SUCCESS;
+  return (*record)->kind == CUPTI_ACTIVITY_KIND_INVALID ? CUPTI_ERROR_INVALID_KIND : CUPTI_SUCCESS;
 }
 
 // NVML, which has no temperature for this GPU.

@@ -80,7 +80,31 @@ CUptiResult Answer(T& where, Value value) {
   return CUPTI_SUCCESS;
 }
 
+#define DRIVER(name) \
+  { {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_##name}, #name }
+#define RUNTIME(name) \
+  { {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_##name}, #name }
+const auto& CallNames() {
+  static const std::map<std::pair<CUpti_CallbackDomain, uint32_t>, const char*> kNames = {
+#include "driver_calls.inc"
+      {{CUPTI_CB_DOMAIN_DRIVER_API, 1999}, "cuNotInventedYet"},
+      RUNTIME(cudaDeviceSynchronize_v3020),
+      RUNTIME(cudaMemcpy_v3020),
+      RUNTIME(cudaMemset_v3020),
+      RUNTIME(cudaMalloc_v3020),
+      RUNTIME(cudaFree_v3020),
+      RUNTIME(cudaGetDevice_v3020)};
+  return kNames;
+}
+
 }  // namespace
+
+CUpti_CallbackId IdOfCall(const std::string& name) {
+  const auto found =
+      std::ranges::find(CallNames(), name, [](const auto& call) { return call.second; });
+  if (found == CallNames().end()) std::abort();
+  return found->first.second;
+}
 
 void CallBack(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
   ++callback_depth;
@@ -92,6 +116,7 @@ void CallBack(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data
 void Observe(const Node& node, uint64_t work, uint32_t correlation, bool in_graph) {
   const std::lock_guard lock(state.mutex);
   if (Profiler* profiler = state.profiler; profiler && profiler->running) {
+    WaitForGpu();
     const bool replays = profiler->settings.replayMode == CUPTI_KernelReplay;
     const size_t last = replays ? profiler->config->size() : profiler->pass + 1;
     if (replays) std::this_thread::sleep_for(std::chrono::milliseconds(last - profiler->pass));
@@ -130,30 +155,9 @@ CUptiResult cuptiEnableCallback(uint32_t, CUpti_SubscriberHandle, CUpti_Callback
 }
 CUptiResult cuptiGetDeviceId(CUcontext, uint32_t* device) { return Answer(*device, 0); }
 
-#define DRIVER(name) \
-  { {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_##name}, #name }
-#define RUNTIME(name) \
-  { {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_##name}, #name }
 CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t id, const char** name) {
-  static const std::map<std::pair<CUpti_CallbackDomain, uint32_t>, const char*> kNames = {
-      DRIVER(cuLaunchKernelEx),
-      DRIVER(cuGraphLaunch),
-      DRIVER(cuProfilerStart),
-      DRIVER(cuProfilerStop),
-      DRIVER(cuCtxSynchronize),
-      DRIVER(cuMemcpy),
-      DRIVER(cuMemsetD8_v2),
-      DRIVER(cuMemAlloc_v2),
-      DRIVER(cuMemFree_v2),
-      DRIVER(cuCtxGetDevice),
-      RUNTIME(cudaDeviceSynchronize_v3020),
-      RUNTIME(cudaMemcpy_v3020),
-      RUNTIME(cudaMemset_v3020),
-      RUNTIME(cudaMalloc_v3020),
-      RUNTIME(cudaFree_v3020),
-      RUNTIME(cudaGetDevice_v3020)};
-  const auto found = kNames.find({domain, id});
-  return found == kNames.end() ? CUPTI_ERROR_INVALID_PARAMETER : Answer(*name, found->second);
+  const auto found = CallNames().find({domain, id});
+  return found == CallNames().end() ? CUPTI_ERROR_INVALID_PARAMETER : Answer(*name, found->second);
 }
 
 CUptiResult cuptiProfilerInitialize(CUpti_Profiler_Initialize_Params*) {
@@ -213,6 +217,7 @@ CUptiResult cuptiProfilerHostEvaluateToGpuValues(
 }
 
 CUptiResult cuptiRangeProfilerEnable(CUpti_RangeProfiler_Enable_Params* call) {
+  WaitForGpu();
   const std::lock_guard lock(state.mutex);
   state.profiler = new Profiler;
   return Answer(call->pRangeProfilerObject,
@@ -220,6 +225,7 @@ CUptiResult cuptiRangeProfilerEnable(CUpti_RangeProfiler_Enable_Params* call) {
 }
 
 CUptiResult cuptiRangeProfilerDisable(CUpti_RangeProfiler_Disable_Params*) {
+  WaitForGpu();
   if (callback_depth > 0) std::abort();
   const std::lock_guard lock(state.mutex);
   delete std::exchange(state.profiler, nullptr);
@@ -250,6 +256,7 @@ CUptiResult cuptiRangeProfilerSetConfig(CUpti_RangeProfiler_SetConfig_Params* ca
 }
 
 CUptiResult cuptiRangeProfilerStart(CUpti_RangeProfiler_Start_Params*) {
+  WaitForGpu();
   const std::lock_guard lock(state.mutex);
   if (IsSetTo("busy")) return CUPTI_ERROR_HARDWARE_BUSY;
   Profiler& profiler = *state.profiler;
@@ -262,6 +269,7 @@ CUptiResult cuptiRangeProfilerStart(CUpti_RangeProfiler_Start_Params*) {
 }
 
 CUptiResult cuptiRangeProfilerStop(CUpti_RangeProfiler_Stop_Params* call) {
+  WaitForGpu();
   const std::lock_guard lock(state.mutex);
   Profiler& profiler = *state.profiler;
   if (!std::exchange(profiler.running, false) || profiler.saw_graph) return CUPTI_ERROR_UNKNOWN;

@@ -18,6 +18,7 @@ namespace {
 uint64_t buffer = 0;
 std::atomic<uint64_t> work_done = 0;
 Graph* capture = nullptr;
+CUgraphExec latest_executable = nullptr;
 
 // Programs need not destroy their graphs, and this driver never does.
 Graph* NewGraph() {
@@ -37,10 +38,12 @@ CUresult Call(CUpti_CallbackId id, Parameters parameters, Body body,
   if (depth++ == 0) shared_correlation = ++last_correlation;
   const uint32_t correlation = shared_correlation;
   CUresult result = CUDA_SUCCESS;
+  uint64_t kept = 0;
   CUpti_CallbackData data{.callbackSite = CUPTI_API_ENTER,
                           .functionParams = &parameters,
                           .functionReturnValue = &result,
                           .context = reinterpret_cast<CUcontext>(&buffer),
+                          .correlationData = &kept,
                           .correlationId = correlation};
   CallBack(domain, id, &data);
   result = body(parameters, correlation);
@@ -57,6 +60,7 @@ CUresult Announce(CUpti_CallbackId id) {
 void Run(const Node& node, uint32_t correlation, bool in_graph) {
   const uint64_t work = node.arguments.size + *node.arguments.buffer;
   work_done += work;
+  if (node.kernel->name.starts_with("spin")) QueueWait();
   if (node.kernel->name != "host_node") Observe(node, work, correlation, in_graph);
 }
 
@@ -122,6 +126,28 @@ void LoadModule(const std::string& cubin) {
   CallBack(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED, &data);
 }
 
+void CallDriver(const std::string& name, CUmemLocation location) {
+  const CUmemAllocationProp memory{.type = CU_MEM_ALLOCATION_TYPE_PINNED, .location = location};
+  const CUmemPoolProps pool{.allocType = CU_MEM_ALLOCATION_TYPE_PINNED, .location = location};
+  const CUmemAccessDesc access{.location = location};
+  const auto call = [&](auto parameters) {
+    Call(IdOfCall(name), parameters, [&](auto&, uint32_t) {
+      if (name.starts_with("cuStreamWaitValue") || name == "cuLaunchHostFunc") QueueWait();
+      return CUDA_SUCCESS;
+    });
+  };
+  if (name == "cuMemCreate") return call(cuMemCreate_params{.prop = &memory});
+  if (name == "cuMemPoolCreate") return call(cuMemPoolCreate_params{.poolProps = &pool});
+  if (name == "cuMemSetAccess") return call(cuMemSetAccess_params{.desc = &access, .count = 1});
+  call(
+      cuGraphExecUpdate_v2_params{latest_executable, reinterpret_cast<CUgraph>(latest_executable)});
+}
+
+void AddContext() {
+  const CUpti_ResourceData context{};
+  CallBack(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED, &context);
+}
+
 // A block's address is its size.
 void CallRuntime(const std::string& verb, uint64_t bytes) {
   if (verb == "upload") {
@@ -161,8 +187,7 @@ CUresult cuInit(unsigned) {
   if (void* library = path ? dlopen(path, RTLD_NOW) : nullptr) {
     reinterpret_cast<int (*)()>(dlsym(library, "InitializeInjection"))();
   }
-  const CUpti_ResourceData context{};
-  CallBack(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED, &context);
+  AddContext();
   return CUDA_SUCCESS;
 }
 
@@ -171,6 +196,7 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice) {
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 9},
       {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 132},
       {CU_DEVICE_ATTRIBUTE_WARP_SIZE, 32},
+      {CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, IsSetTo("hmm")},
       {CU_DEVICE_ATTRIBUTE_PCI_BUS_ID, 0x4f},
       {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, 2'619'000},
       {CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, 5120}};
@@ -184,7 +210,6 @@ CUresult cuDeviceGetName(char* name, int length, CUdevice) {
 
 CUresult cuCtxGetDevice(CUdevice* device) { return Answer(device, 0); }
 CUresult cuCtxSetCurrent(CUcontext) { return CUDA_SUCCESS; }
-CUresult cuCtxSynchronize() { return CUDA_SUCCESS; }
 CUresult cuDeviceGetCount(int* count) { return Answer(count, 1); }
 CUresult cuDevicePrimaryCtxRetain(CUcontext*, CUdevice) { return CUDA_SUCCESS; }
 CUresult cuDeviceTotalMem(size_t* bytes, CUdevice) { return Answer(bytes, size_t{80} << 30); }
@@ -193,11 +218,6 @@ CUresult cuGetErrorString(CUresult, const char** text) { return Answer(text, "no
 CUresult cuMemGetInfo(size_t* free, size_t* total) { return Answer(free, *total = 1 << 30); }
 CUresult cuProfilerStart() { return Announce(CUPTI_DRIVER_TRACE_CBID_cuProfilerStart); }
 CUresult cuProfilerStop() { return Announce(CUPTI_DRIVER_TRACE_CBID_cuProfilerStop); }
-
-CUresult cuMemAllocHost(void** memory, size_t bytes) {
-  return Call(CUPTI_DRIVER_TRACE_CBID_cuMemAllocHost_v2, cuMemAllocHost_v2_params{memory, bytes},
-              [&](auto&, uint32_t) { return Answer(memory, &buffer); });
-}
 
 CUresult cuPointerGetAttributes(unsigned, CUpointer_attribute*, void** data, CUdeviceptr address) {
   return Answer(static_cast<unsigned*>(data[0]), address == reinterpret_cast<CUdeviceptr>(&buffer));
@@ -240,7 +260,7 @@ CUresult cuGraphCreate(CUgraph* graph, unsigned) {
 }
 
 CUresult cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph, unsigned long long) {
-  *executable = reinterpret_cast<CUgraphExec>(graph);
+  latest_executable = *executable = reinterpret_cast<CUgraphExec>(graph);
   return Call(CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithFlags,
               cuGraphInstantiateWithFlags_params{executable, graph},
               [](auto&, uint32_t) { return CUDA_SUCCESS; });
@@ -299,14 +319,20 @@ CUresult cuGraphKernelNodeGetParams(CUgraphNode handle, CUDA_KERNEL_NODE_PARAMS*
   return CUDA_SUCCESS;
 }
 
-CUresult cuGraphKernelNodeGetAttribute(CUgraphNode, CUkernelNodeAttrID, CUkernelNodeAttrValue*) {
+// A kernel named "odd" has an attribute that no header knows.
+CUresult cuGraphKernelNodeGetAttribute(CUgraphNode handle, CUkernelNodeAttrID which,
+                                       CUkernelNodeAttrValue* value) {
+  constexpr int kUnknown = 30;
+  value->priority = which == kUnknown && reinterpret_cast<Node*>(handle)->kernel->name == "odd";
   return CUDA_SUCCESS;
+}
+
+CUresult cuGraphExecGetFlags(CUgraphExec, cuuint64_t* flags) {
+  return Answer(flags, IsSetTo("device-launch") ? CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH : 0);
 }
 
 // No script leads to these; the on-GPU tests cover them.
 CUresult cuKernelGetFunction(CUfunction*, CUkernel) { std::abort(); }
-CUresult cuEventRecord(CUevent, CUstream) { std::abort(); }
-CUresult cuStreamWaitEvent(CUstream, CUevent, unsigned) { std::abort(); }
 CUresult cuGraphEventRecordNodeGetEvent(CUgraphNode, CUevent*) { std::abort(); }
 CUresult cuGraphEventWaitNodeGetEvent(CUgraphNode, CUevent*) { std::abort(); }
 CUresult cuGraphMemcpyNodeGetParams(CUgraphNode, CUDA_MEMCPY3D*) { std::abort(); }

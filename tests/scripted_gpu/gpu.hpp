@@ -14,7 +14,11 @@
 // cycles a sample, it issues once at offset 0x10 and once at 0x20, where it also stalls three
 // times. A copy or fill takes 1 ns for each byte.
 //
-// SCRIPTED_GPU=none, denied or busy takes away the GPU, the permission or the counters.
+// While the flag is lowered, a kernel whose name begins with "spin", a wait for a value and a host
+// function are stuck. Whoever then waits for the GPU without limit aborts, as it would hang.
+//
+// SCRIPTED_GPU=none, denied or busy takes away the GPU, the permission or the counters. With hmm,
+// the GPU reaches ordinary host memory.
 namespace scripted {
 
 struct Kernel {
@@ -39,6 +43,13 @@ using Graph = std::vector<Node>;
 uint64_t* Buffer();
 uint64_t WorkDone();
 void LoadModule(const std::string& cubin);
+// A cubin in which the kernel does nothing.
+std::string PlainModule(const std::string& kernel);
+void SetFlag(bool is_raised);
+// Only announces the call, as one about memory at this location or else about the latest graph.
+void CallDriver(const std::string& name, CUmemLocation location);
+void AddContext();
+void SpoilNextRecord();
 void UseStream(uint32_t stream);
 void DropRecords(size_t count);
 // As calls of the runtime, each of which makes a call of the driver.
@@ -47,6 +58,9 @@ void CallRuntime(const std::string& verb, uint64_t bytes);
 // Between the parts.
 bool IsSetTo(const char* mode);
 bool IsCapturing();
+CUpti_CallbackId IdOfCall(const std::string& name);
+void QueueWait();
+void WaitForGpu();
 void CallBack(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
 void Observe(const Node& node, uint64_t work, uint32_t correlation, bool in_graph);
 bool IsSampling();

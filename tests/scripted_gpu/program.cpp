@@ -5,11 +5,18 @@
 //   child ... )      in a forked child that ends with _exit; the parent waits for it
 //   threads:N ... )  in N threads at once      push:NAME, pop      NVTX ranges
 //   start, stop      cuProfilerStart and Stop  module:FILE         load a cubin
-//   loader           pin memory, start a thread profiler           subscribe to CUPTI
+//   lower, raise     the flag                  profiler            subscribe to CUPTI
+//   loader           a thread that may wake    pool                one that cannot by itself
+//   call:NAME        a call of the driver      gpu:N, host         where its memory is
+//   again            launch the last graph     blocks:N            of the next launches
+//   context, open:FILE, spoil (the next kernel's record)
 //   stream:N, mark:NAME, drop:RECORDS          sync, which         runtime calls, as are these:
 //   upload:BYTES (pageable), download:BYTES (pinned), fill:BYTES, malloc:BYTES, free:BYTES
 //   init, sleep:MS, exit:STATUS, kill
+//
+// Until a module is loaded, each kernel comes with one of its own.
 
+#include <condition_variable>
 #include <csignal>
 #include <cstdio>
 #include <fstream>
@@ -20,6 +27,7 @@
 #include <thread>
 
 #include <cudaProfiler.h>
+#include <fcntl.h>
 #include <nvtx3/nvToolsExt.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -31,6 +39,10 @@ namespace {
 using Script = std::span<const std::string>;
 
 uint64_t seed = 0;
+unsigned blocks = 8;
+bool has_module = false;
+CUmemLocation location{CU_MEM_LOCATION_TYPE_DEVICE, 0};
+CUgraphExec executable = nullptr;
 
 void Initialize() {
   static std::once_flag once;
@@ -41,12 +53,19 @@ void Launch(const std::string& name, uint64_t size) {
   static auto& kernels = *new std::map<std::string, scripted::Kernel>;
   static std::mutex mutex;
   std::unique_lock lock(mutex);
+  if (!has_module && !kernels.contains(name)) scripted::LoadModule(scripted::PlainModule(name));
   scripted::Kernel& kernel = kernels.try_emplace(name, scripted::Kernel{name}).first->second;
   lock.unlock();
   scripted::Arguments arguments{scripted::Buffer(), size, seed};
   std::vector<void*> pointers = {&arguments.buffer, &arguments.size, &arguments.seed};
-  const CUlaunchConfig config{8, 1, 1, 128, 1, 1};
+  const CUlaunchConfig config{blocks, 1, 1, 128, 1, 1};
   cuLaunchKernelEx(&config, reinterpret_cast<CUfunction>(&kernel), pointers.data(), nullptr);
+}
+
+void Park() {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable().wait(lock, [] { return false; });
 }
 
 void Do(const std::string& verb, const std::string& value) {
@@ -68,12 +87,19 @@ void Do(const std::string& verb, const std::string& value) {
   if (verb == "module") {
     std::ifstream file(value);
     scripted::LoadModule({std::istreambuf_iterator<char>(file), {}});
+    has_module = true;
   }
-  if (verb == "loader") {
-    void* pinned = nullptr;
-    cuMemAllocHost(&pinned, 1 << 20);
-    std::thread(pause).detach();
-  }
+  if (verb == "lower" || verb == "raise") scripted::SetFlag(verb == "raise");
+  if (verb == "loader") std::thread(sleep, 1000).detach();
+  if (verb == "pool") std::thread(Park).detach();
+  if (verb == "call") scripted::CallDriver(value, location);
+  if (verb == "gpu") location = {CU_MEM_LOCATION_TYPE_DEVICE, std::stoi(value)};
+  if (verb == "host") location = {CU_MEM_LOCATION_TYPE_HOST_NUMA, 0};
+  if (verb == "again") cuGraphLaunch(executable, nullptr);
+  if (verb == "blocks") blocks = std::stoi(value);
+  if (verb == "context") scripted::AddContext();
+  if (verb == "open" && open(value.c_str(), O_PATH) < 0) std::abort();
+  if (verb == "spoil") scripted::SpoilNextRecord();
 }
 
 void Run(Script script);
@@ -88,7 +114,6 @@ void RunBlock(const std::string& verb, int count, Script body) {
   } else if (verb == "graph") {
     Initialize();
     CUgraph graph = nullptr;
-    CUgraphExec executable = nullptr;
     cuStreamBeginCapture(nullptr, CU_STREAM_CAPTURE_MODE_GLOBAL);
     Run(body);
     cuStreamEndCapture(nullptr, &graph);

@@ -19,7 +19,8 @@ endforeach()
 set(sources
   collectors/core/guest.cpp collectors/core/name_patterns.cpp collectors/core/ranges.cpp
   collectors/core/recorder.cpp
-  collectors/core/replay_guard.cpp collectors/core/selector.cpp collectors/core/tracer.cpp
+  collectors/core/replay_guard.cpp collectors/core/selector.cpp collectors/core/threads.cpp
+  collectors/core/tracer.cpp
   src/base/file.cpp src/base/format.cpp src/base/job_rank.cpp src/base/process_mark.cpp
   src/base/shared_library.cpp src/base/sidecar.cpp src/base/terminal_text.cpp src/base/text.cpp
   src/base/transient_path.cpp

@@ -1,0 +1,20 @@
+# What scripts/test-gpu runs.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_custom_target(gpu_test_programs)
+add_dependencies(gpu_test_programs plans samples)
+
+function(gpu_test_program name source)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS} ${ARGN})
+  add_dependencies(gpu_test_programs ${name})
+endfunction()
+
+gpu_test_program(patterns patterns.cu)
+foreach(program slow_line stalls)
+  gpu_test_program(${program} ${program}.cu)
+  target_compile_options(${program} PRIVATE -lineinfo)
+endforeach()
+foreach(kind graphs managed_variable memory waits)
+  gpu_test_program(hazards_${kind} hazards/${kind}.cu CUDA::cuda_driver)
+endforeach()
+set_target_properties(hazards_graphs PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
