@@ -10,12 +10,12 @@
 #include "cli/database_access.hpp"
 #include "cli/report_output.hpp"
 #include "cli/selection_options.hpp"
-#include "import/damage.hpp"
 #include "isa/rules.hpp"
 #include "report/code_json.hpp"
 #include "report/code_text.hpp"
 #include "report/summary_text.hpp"
 #include "report/wording.hpp"
+#include "workload/loss_notes.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;

@@ -13,7 +13,6 @@
 #include "base/terminal.hpp"
 #include "base/terminal_text.hpp"
 #include "cli/output_place.hpp"
-#include "import/damage.hpp"
 #include "report/csv_report.hpp"
 #include "report/json_report.hpp"
 #include "report/roofline_svg.hpp"
@@ -22,6 +21,7 @@
 #include "report/summary_text.hpp"
 #include "report/verdict_text.hpp"
 #include "report/wording.hpp"
+#include "workload/loss_notes.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;

@@ -80,10 +80,6 @@ Note SetAside(const NoTableError& error) {
   return {"unreadable_file", Format("A file was set aside: {}.", error.what())};
 }
 
-bool IsAboutLoss(const Note& note) {
-  return note.code == "partial_recording" || note.code == "corrupt_file";
-}
-
 bool IsAboutTimes(const Note& note) { return note.code.ends_with("_timestamps"); }
 
 }  // namespace ridge

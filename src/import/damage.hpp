@@ -61,9 +61,6 @@ class NoTableError : public Error {
 // The note for a file that is done without.
 Note SetAside(const NoTableError& error);
 
-// Whether a note says that a part of what Ridge recorded is lost.
-bool IsAboutLoss(const Note& note);
-
 // Whether a note from Damage::Report is about timestamps only.
 bool IsAboutTimes(const Note& note);
 

@@ -9,6 +9,7 @@
 #include "report/number_text.hpp"
 #include "report/total_text.hpp"
 #include "report/wording.hpp"
+#include "workload/loss_notes.hpp"
 
 namespace ridge {
 namespace {
@@ -166,6 +167,11 @@ std::string VerdictMarkdown(const Report& report) {
     std::vector<std::string> remarks{UnpairedText(baseline, comparison.only_in_baseline),
                                      UnpairedText(current, comparison.only_in_current)};
     for (const Note& note : comparison.notes) remarks.push_back(note.message);
+    for (const Analysis* side : {&baseline, &current}) {
+      for (const Note& note : side->notes) {
+        if (IsAboutLoss(note)) remarks.push_back(Format("{}: {}", side->name, note.message));
+      }
+    }
     for (const std::string& remark : remarks) {
       if (!remark.empty()) text += Format("- {}\n", MarkdownText(remark));
     }

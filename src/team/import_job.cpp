@@ -5,7 +5,6 @@
 #include <set>
 
 #include "analysis/open_workload.hpp"
-#include "import/damage.hpp"
 #include "import/import.hpp"
 #include "import/native/native.hpp"
 #include "metrics/layout.hpp"
@@ -13,6 +12,7 @@
 #include "team/old_import.hpp"
 #include "team/raw_files.hpp"
 #include "team/tables.hpp"
+#include "workload/loss_notes.hpp"
 #include "workload/merge.hpp"
 
 namespace ridge::team {

@@ -4,9 +4,9 @@
 
 #include "base/error.hpp"
 #include "base/file.hpp"
-#include "import/damage.hpp"
 #include "record/chunk_file.hpp"
 #include "rocm/scripted_rocm_machine.hpp"
+#include "workload/loss_notes.hpp"
 
 namespace ridge::test {
 namespace {
@@ -169,6 +169,7 @@ TEST_F(Loss, ShowsInEveryCommand) {
   for (const char* command : {"analyze -p w --output-format json --output-name -",
                               "analyze -p w --output-format txt --output-name -",
                               "analyze -p w --output-format csv --output-name t; cat t/notes.csv",
+                              "check -p v -p w --output-format md --output-name -",
                               "check -p v -p w --output-format json --output-name -"}) {
     EXPECT_THAT(Shell(Format("ridge {}", command)).out, tells) << command;
   }

@@ -5,7 +5,6 @@
 
 #include "base/error.hpp"
 #include "base/parallel.hpp"
-#include "import/damage.hpp"
 #include "import/native/assembled_file.hpp"
 #include "import/native/inventory.hpp"
 #include "import/native/job_totals.hpp"
@@ -14,6 +13,7 @@
 #include "import/native/recorded_runs.hpp"
 #include "import/native/workload_assembly.hpp"
 #include "import/recording.hpp"
+#include "workload/loss_notes.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;

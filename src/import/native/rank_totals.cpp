@@ -6,13 +6,13 @@
 #include <map>
 
 #include "base/quantile_sketch.hpp"
-#include "import/damage.hpp"
 #include "import/native/inventory.hpp"
 #include "import/native/layout.hpp"
 #include "import/native/record_conversion.hpp"
 #include "import/native/workload_assembly.hpp"
 #include "record/chunk_file.hpp"
 #include "record/codec.hpp"
+#include "workload/loss_notes.hpp"
 
 namespace ridge::native {
 namespace fs = std::filesystem;
