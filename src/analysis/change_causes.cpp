@@ -3,6 +3,7 @@
 #include "analysis/launch_matching.hpp"
 #include "analysis/metric_query.hpp"
 #include "base/format.hpp"
+#include "base/parallel.hpp"
 #include "base/statistics.hpp"
 
 namespace ridge {
@@ -33,11 +34,14 @@ class Readings {
       if (!indicator.if_zero_beside.empty()) Ask(indicator.if_zero_beside);
     }
     Ask(std::string(kCyclesMetric));
-    for (const KernelPair* pair : pairs) {
-      std::ranges::move(
-          MatchClasses({{{*baseline.workload, baseline.kernels[pair->baseline].dispatches},
-                         {*current.workload, current.kernels[pair->current].dispatches}}}),
-          std::back_inserter(classes_));
+    std::vector<std::vector<Match>> of_pairs(pairs.size());
+    ParallelFor(pairs.size(), [&](size_t i) {
+      of_pairs[i] =
+          MatchClasses({{{*baseline.workload, baseline.kernels[pairs[i]->baseline].dispatches},
+                         {*current.workload, current.kernels[pairs[i]->current].dispatches}}});
+    });
+    for (std::vector<Match>& classes : of_pairs) {
+      std::ranges::move(classes, std::back_inserter(classes_));
       first_classes_.push_back(classes_.size());
     }
     for (const Match& match : classes_)

@@ -9,6 +9,7 @@
 #include "analysis/total_change.hpp"
 #include "analysis/wall_change.hpp"
 #include "base/error.hpp"
+#include "base/parallel.hpp"
 
 namespace ridge {
 namespace {
@@ -161,12 +162,13 @@ Comparison Compare(const Analysis& baseline, const Analysis& current, double thr
   PairByKey(baseline, current, &KernelAnalysis::short_name, PairedBy::kShortName, comparison);
   PairDominant(baseline, current, comparison);
   std::ranges::sort(comparison.pairs, {}, &KernelPair::baseline);
-  for (KernelPair& pair : comparison.pairs) {
+  ParallelFor(comparison.pairs.size(), [&](size_t i) {
+    KernelPair& pair = comparison.pairs[i];
     pair.speedup =
         SpeedupPerLaunch({{{*baseline.workload, baseline.kernels[pair.baseline].dispatches},
                            {*current.workload, current.kernels[pair.current].dispatches}}},
                          threshold_percent);
-  }
+  });
   CompareTotals(baseline, current, comparison);
   comparison.wall = CompareWallTimes(baseline, current, comparison.total);
   AllowForOtherBaselines(baseline, other_baselines, comparison);

@@ -10,9 +10,11 @@
 namespace ridge {
 namespace {
 
+double KnownOrZero(double value) { return std::isnan(value) ? 0 : value; }
+
 ShapeKey ShapeOf(const Workload& workload, const Dispatch& dispatch) {
   const LaunchShape& shape = workload.shapes[dispatch.shape];
-  return {std::fmax(shape.grid_size, 0), std::fmax(shape.workgroup_size, 0)};
+  return {KnownOrZero(shape.grid_size), KnownOrZero(shape.workgroup_size)};
 }
 
 using Key = std::pair<ShapeKey, uint64_t>;
@@ -58,12 +60,13 @@ bool KeepIfRepresentative(const Sides& sides, size_t fewest, double share,
 // Equally many launches, and no shape or arguments that the current run has at other positions.
 bool AreInStep(const Sides& sides) {
   if (sides[0].Count() != sides[1].Count()) return false;
-  for (const bool with_arguments : {false, true}) {
+  for (const bool with_arguments : {true, false}) {
     std::set<Key> replaced;
     for (size_t i = 0; i < sides[0].Count(); ++i) {
       const Key key = KeyOf(sides[0], i, with_arguments);
       if (key != KeyOf(sides[1], i, with_arguments)) replaced.insert(key);
     }
+    if (replaced.empty()) return true;
     for (size_t i = 0; i < sides[1].Count(); ++i) {
       if (replaced.contains(KeyOf(sides[1], i, with_arguments))) return false;
     }
@@ -79,7 +82,7 @@ bool IsMeasured(const Dispatch& dispatch) {
 
 double TotalTime(const Launches& launches) {
   double total_ns = 0;
-  for (size_t i = 0; i < launches.Count(); ++i) total_ns += std::fmax(launches[i].duration_ns, 0);
+  for (size_t i = 0; i < launches.Count(); ++i) total_ns += KnownOrZero(launches[i].duration_ns);
   return total_ns;
 }
 
@@ -110,7 +113,7 @@ std::vector<ShapeGroup> GroupByNameAndShape(const Sides& sides) {
       const auto [place, is_new] = places[name].try_emplace(shape, groups.size());
       if (is_new) groups.push_back({.name = name, .shape = shape});
       groups[place->second].launches[side].push_back(sides[side].indices[i]);
-      groups[place->second].total_ns[side] += std::fmax(dispatch.duration_ns, 0);
+      groups[place->second].total_ns[side] += KnownOrZero(dispatch.duration_ns);
     }
   }
   return groups;

@@ -5,6 +5,7 @@
 #include <map>
 #include <tuple>
 
+#include "base/moments.hpp"
 #include "base/statistics.hpp"
 
 namespace ridge {
@@ -17,32 +18,12 @@ constexpr double kAssumedNs = 500;
 constexpr double kMostForWarmUps = 2;
 constexpr double kMostForAStray = 1.25;
 
-// Leaves out values that are unknown.
-class Moments {
- public:
-  void Add(double value) {
-    if (std::isnan(value)) return;
-    const double step = value - mean_;
-    mean_ += step / ++count_;
-    squares_ += step * (value - mean_);
-    greatest_ = std::max(greatest_, value);
-  }
+bool ShowsSpread(const Moments& moments) { return moments.Count() >= kFewestLaunches; }
 
-  [[nodiscard]] double Count() const { return count_; }
-  [[nodiscard]] double Mean() const { return mean_; }
-  [[nodiscard]] double Greatest() const { return greatest_; }
-  [[nodiscard]] bool ShowsSpread() const { return count_ >= kFewestLaunches; }
-  // The square of half the interval of a mean of `count` such values.
-  [[nodiscard]] double SquaredReach(double count) const {
-    return std::pow(StudentFactor(count), 2) * squares_ / (count_ - 1) / count;
-  }
-
- private:
-  double count_ = 0;
-  double mean_ = 0;
-  double squares_ = 0;
-  double greatest_ = 0;
-};
+// The square of half the interval of a mean of `count` such values.
+double SquaredReachOfMean(const Moments& moments, double count) {
+  return std::pow(StudentFactor(count), 2) * moments.Variance() / count;
+}
 
 // The positions of the slow launches with which processes begin, if those are few and hardly any
 // later launch is as slow.
@@ -74,15 +55,19 @@ struct Part {
   const std::vector<double>& measured_ns;
   double share = 0;
   Moments moments;
+  double greatest_ns = 0;
 
   Part(const TimeSum& sum, double total_ns)
       : measured_ns(sum.measured_ns), share(sum.weight * sum.steady_ns / total_ns) {
-    for (const double duration_ns : measured_ns) moments.Add(duration_ns);
+    for (const double duration_ns : measured_ns) {
+      moments.Add(duration_ns);
+      greatest_ns = std::max(greatest_ns, duration_ns);
+    }
   }
 
   [[nodiscard]] double SquaredReach() const {
-    if (moments.ShowsSpread())
-      return moments.SquaredReach(moments.Count()) * std::pow(share / moments.Mean(), 2);
+    if (ShowsSpread(moments))
+      return SquaredReachOfMean(moments, moments.Count()) * std::pow(share / moments.Mean(), 2);
     const double deviation =
         kAssumedShare + (moments.Count() > 0 ? kAssumedNs / moments.Mean() : 0);
     return std::pow(StudentFactor(HUGE_VAL) * share * deviation, 2) /
@@ -93,7 +78,7 @@ struct Part {
   [[nodiscard]] double Stray() const {
     constexpr double kFewest = 10;
     if (moments.Count() < kFewest) return 0;
-    return share * (moments.Greatest() / moments.Mean() - 1) / (moments.Count() - 1);
+    return share * (greatest_ns / moments.Mean() - 1) / (moments.Count() - 1);
   }
 
   [[nodiscard]] double At(size_t position) const {
@@ -105,7 +90,7 @@ struct Part {
 // and it cancels between launches at the same position.
 double SquaredReachOf(const Part& before, const Part& after) {
   const double apart = before.SquaredReach() + after.SquaredReach();
-  if (!before.moments.ShowsSpread() || !after.moments.ShowsSpread()) return apart;
+  if (!ShowsSpread(before.moments) || !ShowsSpread(after.moments)) return apart;
   Moments differences;
   for (size_t i = 0; i < std::max(before.measured_ns.size(), after.measured_ns.size()); ++i)
     differences.Add(after.At(i) - before.At(i));
@@ -113,7 +98,7 @@ double SquaredReachOf(const Part& before, const Part& after) {
   // Pairs that lack a time must not take with them the launches that make the spread.
   const bool are_paired = differences.Count() >= std::max<double>(kFewestLaunches, 0.8 * fewer);
   if (!are_paired) return apart;
-  return std::min(apart, differences.SquaredReach(std::min(fewer, differences.Count())));
+  return std::min(apart, SquaredReachOfMean(differences, std::min(fewer, differences.Count())));
 }
 
 std::vector<double> Known(std::vector<double> values) {
@@ -179,7 +164,7 @@ Speedup SpeedupOfSums(std::span<const std::array<TimeSum, 2>> terms) {
     squared_reach += SquaredReachOf(parts[0], parts[1]);
     for (size_t side = 0; side < 2; ++side) {
       measured[side] += parts[side].moments.Count();
-      shows_spread[side] = shows_spread[side] || parts[side].moments.ShowsSpread();
+      shows_spread[side] = shows_spread[side] || ShowsSpread(parts[side].moments);
       stray = std::max(stray, parts[side].Stray());
     }
   }

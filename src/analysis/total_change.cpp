@@ -215,7 +215,6 @@ class TotalComparer {
         time_ns += groups_[group].total_ns[side];
       }
       matters = matters || time_ns >= analyses_[side]->timing.total_ns / 100;
-      if (groups.size() > 1) std::ranges::sort(match.launches[side]);
     }
     if (!matters) return;
 
@@ -230,6 +229,8 @@ class TotalComparer {
     const bool is_whole_pair =
         match.launches[0].size() == analyses_[0]->kernels[pair.baseline].dispatches.size() &&
         match.launches[1].size() == analyses_[1]->kernels[pair.current].dispatches.size();
+    if (!is_whole_pair && groups.size() > 1)
+      std::ranges::for_each(match.launches, std::ranges::sort);
     comparison_.like_launches.push_back(
         {pair.baseline, pair.current, shape,
          is_whole_pair ? pair.speedup

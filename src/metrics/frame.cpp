@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/moments.hpp"
 #include "metrics/formula_names.hpp"
 
 namespace ridge {
@@ -30,27 +31,11 @@ std::vector<Span> Shrink(const std::vector<Span>& groups, const std::vector<size
   return shrunk;
 }
 
-// Welford's running mean and variance, which is exact while all values are equal.
-class Moments {
- public:
-  void Add(double value) {
-    if (std::isnan(value)) return;
-    const double step = value - mean_;
-    mean_ += step / ++count_;
-    squares_ += step * (value - mean_);
-  }
-
-  void AppendTo(ClassFrame::Samples& samples) const {
-    samples.mean.push_back(count_ > 0 ? mean_ : kUnknown);
-    samples.deviation.push_back(count_ > 1 ? std::sqrt(squares_ / (count_ - 1)) : 0);
-    samples.count.push_back(count_);
-  }
-
- private:
-  double count_ = 0;
-  double mean_ = 0;
-  double squares_ = 0;
-};
+void Append(const Moments& moments, ClassFrame::Samples& samples) {
+  samples.mean.push_back(moments.Mean());
+  samples.deviation.push_back(std::sqrt(moments.Variance()));
+  samples.count.push_back(moments.Count());
+}
 
 std::vector<Moments> MomentsByClass(const Workload& workload, const CounterIndex& counters,
                                     const Input& input) {
@@ -143,7 +128,7 @@ ClassFrame::ClassFrame(const Workload& workload, const CounterIndex& counters,
     if (program.Nodes()[node].op != Op::kInput) continue;
     const std::vector<Moments> moments = MomentsByClass(workload, counters, program.InputAt(node));
     Samples& samples = samples_[node];
-    for (const uint32_t launch_class : classes) moments[launch_class].AppendTo(samples);
+    for (const uint32_t launch_class : classes) Append(moments[launch_class], samples);
   }
 }
 
