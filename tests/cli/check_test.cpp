@@ -6,6 +6,7 @@
 #include "support/paths.hpp"
 #include "support/report_json.hpp"
 #include "support/synthetic_run.hpp"
+#include "support/synthetic_trace.hpp"
 
 namespace ridge::test {
 namespace {
@@ -373,6 +374,17 @@ TEST_F(WallTime, TakesItsNoiseFromSeveralBaselines) {
       Check({Idling(50, 100), Idling(50, 70), Idling(50, 130), Idling(50, 135)}, {"--on", "wall"})
           .status,
       0);
+}
+
+TEST_F(WallTime, IsThatOfOneRank) {
+  SyntheticTrace{.steps = 10}.Write(folder_.Path() / "one");
+  SyntheticTrace{.steps = 10, .ranks = 3}.Write(folder_.Path() / "three");
+  const Json comparison = AnalyzeAsJson(
+      {"-p", folder_.Path() / "one", "-p", folder_.Path() / "three", "-b", "0"})["comparisons"][0];
+  EXPECT_EQ(comparison["total"]["repetitions"], 3);
+  const Json& wall = comparison["wall"];
+  EXPECT_EQ(wall["repetitions"], 1);
+  EXPECT_NEAR(wall["current_ns"].get<double>() / wall["baseline_ns"].get<double>(), 1, 0.05);
 }
 
 TEST_F(WallTime, NeedsTimelines) {

@@ -30,7 +30,8 @@ for (const way of WAYS) {
     const paths = ["-p", folder.add("tutorial-0"), "-p", folder.add("tutorial-2")];
     if (way === "file") await visit(folder.html(...paths));
     else await visit(server.url, "workload=tutorial-2&baseline=tutorial-0&tab=compare");
-    await expect(page.getByRole("heading", { level: 1 })).toContainText("Faster");
+    await expect(page.getByRole("heading", { level: 1 })).toContainText("Faster: GPU time went");
+    await expect(page.locator(".account")).toContainText("-176 ms faster: transpose");
     await expectComparison(page, analyze(...paths, "-b", "2"));
 
     await page.locator("summary", { hasText: "System Speed-of-Light" }).click();
