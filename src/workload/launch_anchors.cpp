@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <map>
 #include <unordered_set>
+#include <utility>
 
 #include "base/statistics.hpp"
 
@@ -57,8 +59,35 @@ KindOfWork Describe(Launches launches, LaunchIndices anchors) {
   return kind;
 }
 
-void SplitEqualArguments(Launches launches, const LaunchIndices& anchors,
-                         std::vector<KindOfWork>& kinds) {
+void Absorb(KindOfWork& kind, const KindOfWork& other) {
+  kind.anchors.insert(kind.anchors.end(), other.anchors.begin(), other.anchors.end());
+  for (const double end : {other.instructions.low, other.instructions.high}) {
+    kind.instructions.Add(end);
+  }
+  for (const double end : {other.durations.low, other.durations.high}) kind.durations.Add(end);
+  kind.passes |= other.passes;
+}
+
+// A kernel that spins on a barrier never repeats its count exactly, and now and then spins a few
+// percent longer. Such a stray is no kind of its own, to which uncounted launches could go.
+void AbsorbStrays(std::vector<KindOfWork>& kinds) {
+  constexpr size_t kAnchorsPerStray = 10;
+  const auto size = [](const KindOfWork& kind) { return kind.anchors.size(); };
+  KindOfWork& usual = *std::ranges::max_element(kinds, {}, size);
+  if (!(usual.instructions.low < usual.instructions.high)) return;
+  const KindOfWork before = usual;
+  for (KindOfWork& kind : kinds) {
+    if (kAnchorsPerStray * size(kind) <= size(before) &&
+        before.instructions.Admits(kind.instructions.low, kSimilarInstructions) &&
+        before.durations.Admits(kind.typical_duration_ns, kSimilarDuration)) {
+      Absorb(usual, std::exchange(kind, {}));
+    }
+  }
+  std::erase_if(kinds, [](const KindOfWork& kind) { return kind.anchors.empty(); });
+}
+
+std::vector<KindOfWork> SplitEqualArguments(Launches launches, const LaunchIndices& anchors) {
+  std::vector<KindOfWork> kinds;
   std::vector<double> counts;
   for (const uint32_t i : anchors) counts.push_back(launches[i].instructions);
   const Tolerance gap = GapBetweenKinds(std::move(counts), kSimilarInstructions.share);
@@ -69,15 +98,8 @@ void SplitEqualArguments(Launches launches, const LaunchIndices& anchors,
       kinds.push_back(Describe(launches, std::move(band)));
     }
   }
-}
-
-void Absorb(KindOfWork& kind, const KindOfWork& other) {
-  kind.anchors.insert(kind.anchors.end(), other.anchors.begin(), other.anchors.end());
-  for (const double end : {other.instructions.low, other.instructions.high}) {
-    kind.instructions.Add(end);
-  }
-  for (const double end : {other.durations.low, other.durations.high}) kind.durations.Add(end);
-  kind.passes |= other.passes;
+  if (kinds.size() > 1) AbsorbStrays(kinds);
+  return kinds;
 }
 
 // Arguments that differ without changing the work leave kinds that each lack passes. Those are
@@ -163,7 +185,7 @@ std::vector<KindOfWork> FindKindsOfWork(Launches launches) {
   std::vector<KindOfWork> kinds;
   const std::map<uint64_t, LaunchIndices> by_arguments = AnchorsByArguments(launches);
   for (const auto& [arguments, anchors] : by_arguments) {
-    SplitEqualArguments(launches, anchors, kinds);
+    std::ranges::move(SplitEqualArguments(launches, anchors), std::back_inserter(kinds));
   }
   if (by_arguments.size() < 2) return kinds;
   return PoolIncomplete(std::move(kinds), HasRestlessArguments(launches));

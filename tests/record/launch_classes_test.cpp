@@ -63,6 +63,21 @@ TEST_F(LaunchClasses, TolerateANoisySentinel) {
   EXPECT_EQ(Letters(), "aaaaaa");
 }
 
+// The counts are those of a cuBLAS GEMM on an H100.
+TEST_F(LaunchClasses, TakeARareLongerSpinForNoise) {
+  Launch(1, 27.2, 0, 2'531'688);
+  for (int i = 0; i < 12; ++i) Launch(1, 27.5, i, 2'502'100 + 4 * i);
+  Launch(1, 25.6);
+  Launch(1, 27.5, 0, 2'800'000);
+  EXPECT_EQ(Letters(), "aaaaaaaaaaaaaab");
+}
+
+TEST_F(LaunchClasses, KeepRareWorkApartWhereCountsAreExact) {
+  Launch(1, 100, 0, 5100);
+  for (int i = 0; i < 12; ++i) Launch(1, 100, i, 5000);
+  EXPECT_EQ(Letters(), "abbbbbbbbbbbb");
+}
+
 TEST_F(LaunchClasses, DoNotChainWorkThatGrows) {
   for (int i = 0; i < 100; ++i) Launch(i, 100 + i, i % 2, 5000 + 50 * i);
   Launch(100, 200);
