@@ -36,6 +36,17 @@ bool IsProgramsName(std::string_view name) {
          !(name.starts_with("cuda0") && name.size() == 15);
 }
 
+bool IsPrivateMemory(uint64_t address) {
+  std::istringstream maps(FactsOf("/proc/self", "maps"));  // "7f..00-7f..ff rw-p ..."
+  uint64_t begin = 0;
+  uint64_t end = 0;
+  char dash = 0;
+  for (std::string rest; std::getline(maps >> std::hex >> begin >> dash >> end >> std::ws, rest);) {
+    if (address >= begin && address < end) return rest.starts_with("rw-p");
+  }
+  return false;
+}
+
 // Whether it sleeps, with no time limit, until another thread of the process wakes it.
 bool IsParked(const fs::path& thread) {
   std::istringstream call(FactsOf(thread, "syscall"));  // "202 0x7f.. 0x189 0x0 0x0 ..."
@@ -44,9 +55,11 @@ bool IsParked(const fs::path& thread) {
   call >> number >> std::hex;
   for (uint64_t& argument : arguments) call >> argument;
   const auto [address, operation, value, time_limit] = arguments;
-  const uint64_t command = operation & ~uint64_t{FUTEX_CLOCK_REALTIME};
+  const uint64_t command = operation & FUTEX_CMD_MASK;
+  // Joining a thread and waiting for a future do not say that their futex is private.
   return call && number == SYS_futex && time_limit == 0 &&
-         (command == FUTEX_WAIT_PRIVATE || command == FUTEX_WAIT_BITSET_PRIVATE);
+         (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET) &&
+         ((operation & FUTEX_PRIVATE_FLAG) != 0 || IsPrivateMemory(address));
 }
 
 // How often each has run, or nothing unless all are parked.

@@ -47,8 +47,8 @@ TEST_F(Replay, IsWithheldFromMemoryThatOthersReach) {
   for (const char* script :
        {"host call:cuMemCreate", "host call:cuMemPoolCreate",
         "call:cuMemCreate gpu:1 call:cuMemSetAccess", "call:cuMemCreate host call:cuMemSetAccess",
-        "call:cuMemHostAlloc loader sleep:200", "module:$GPU/module-2.cubin loader", "context",
-        "ncclDevKernel=1", "open:/dev/pts"}) {
+        "call:cuMemHostAlloc loader sleep:200", "call:cuMemHostAlloc listener sleep:200",
+        "module:$GPU/module-2.cubin loader", "context", "ncclDevKernel=1", "open:/dev/pts"}) {
     EXPECT_FALSE(HappensAfter(script)) << script;
     EXPECT_THAT(NoteCodes(Read()), Contains("not_replayed")) << script;
   }

@@ -38,8 +38,9 @@ TEST_F(Launcher, ExpandsPlaceholders) {
 }
 
 TEST_F(Launcher, StoresNoSecret) {
-  const Workload workload = Profile("", "a=1 --api-key hunter2");
-  EXPECT_EQ(*workload.devices.at(0).Find("command"), "scripted_program a=1 --api-key ***");
+  Profile("", "a=1 --api-key hunter2");
+  EXPECT_THAT(Shell("ridge analyze -p w -b sysinfo --with-private").out,
+              HasSubstr("scripted_program a=1 --api-key ***\n"));
 }
 
 TEST_F(Launcher, PassesOnTheProgramsStatus) {

@@ -6,8 +6,8 @@
 //   threads:N ... )  in N threads at once      push:NAME, pop      NVTX ranges
 //   start, stop      cuProfilerStart and Stop  module:FILE         load a cubin
 //   lower, raise     the flag                  profiler            subscribe to CUPTI
-//   loader           a thread that may wake    pool                one that cannot by itself
-//   call:NAME        a call of the driver      gpu:N, host         where its memory is
+//   loader, listener a thread that may wake    pool                threads that cannot by
+//   themselves call:NAME        a call of the driver      gpu:N, host         where its memory is
 //   again            launch the last graph     blocks:N            of the next launches
 //   context, open:FILE, spoil (the next kernel's record)
 //   stream:N, mark:NAME, drop:RECORDS          sync, which         runtime calls, as are these:
@@ -29,6 +29,8 @@
 #include <cudaProfiler.h>
 #include <fcntl.h>
 #include <nvtx3/nvToolsExt.h>
+#include <semaphore.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -68,6 +70,13 @@ void Park() {
   std::condition_variable().wait(lock, [] { return false; });
 }
 
+void AwaitOtherProcess() {
+  auto* signal = static_cast<sem_t*>(
+      mmap(nullptr, sizeof(sem_t), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+  sem_init(signal, 1, 0);
+  sem_wait(signal);
+}
+
 void Do(const std::string& verb, const std::string& value) {
   if (verb == "push") nvtxRangePushA(value.c_str());
   if (verb == "pop") nvtxRangePop();
@@ -91,7 +100,8 @@ void Do(const std::string& verb, const std::string& value) {
   }
   if (verb == "lower" || verb == "raise") scripted::SetFlag(verb == "raise");
   if (verb == "loader") std::thread(sleep, 1000).detach();
-  if (verb == "pool") std::thread(Park).detach();
+  if (verb == "pool") std::thread([] { std::thread(Park).join(); }).detach();
+  if (verb == "listener") std::thread(AwaitOtherProcess).detach();
   if (verb == "call") scripted::CallDriver(value, location);
   if (verb == "gpu") location = {CU_MEM_LOCATION_TYPE_DEVICE, std::stoi(value)};
   if (verb == "host") location = {CU_MEM_LOCATION_TYPE_HOST_NUMA, 0};
