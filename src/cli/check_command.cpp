@@ -45,7 +45,7 @@ class CheckCommand : public Command {
     if (workloads_.Paths().size() < 2)
       throw UsageError("check takes at least two workloads: -p BASE [-p BASE...] -p NEW");
     const double threshold = Threshold();
-    workloads_.Locate(*invocation.database);
+    workloads_.Prepare(invocation);
     output_.Check(workloads_.Paths(), View::kVerdict);
     const MetricOptions options{.block_tokens = {std::to_string(kFindingsBlock)},
                                 .normalization = workloads_.GetNormalization(),

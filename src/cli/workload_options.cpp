@@ -57,11 +57,7 @@ void WorkloadOptions::Declare(Options& options) {
 
 void WorkloadOptions::Prepare(const Invocation& invocation) {
   privacy_ = invocation.privacy;
-  Locate(*invocation.database);
-}
-
-void WorkloadOptions::Locate(DatabaseAccess& database) {
-  for (std::string& path : paths_) path = database.Locate(path);
+  for (std::string& path : paths_) path = invocation.database->Locate(path);
 }
 
 Normalization WorkloadOptions::GetNormalization() const {

@@ -9,7 +9,6 @@
 
 namespace ridge {
 
-class DatabaseAccess;
 struct Invocation;
 
 // The options that say which workloads to open, which part of each, and how to normalise counts.
@@ -21,7 +20,6 @@ class WorkloadOptions {
   void Declare(Options& options);
   // Fetches each db:NAME, and puts its folder in its place. It comes before Open.
   void Prepare(const Invocation& invocation);
-  void Locate(DatabaseAccess& database);
 
   [[nodiscard]] const std::vector<std::string>& Paths() const { return paths_; }
   [[nodiscard]] Normalization GetNormalization() const;

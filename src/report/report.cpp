@@ -4,6 +4,7 @@
 
 #include "analysis/change_causes.hpp"
 #include "base/error.hpp"
+#include "workload/harmless.hpp"
 
 namespace ridge {
 namespace {
@@ -16,7 +17,8 @@ std::string FolderName(const Analysis& analysis, const std::vector<Analysis>& al
     const auto path = std::filesystem::weakly_canonical(other.workload->source);
     if (other.workload->name == analysis.workload->name && path != own) others.push_back(path);
   }
-  if (others.empty()) return analysis.name;
+  // Where the name has lost its host, the path still has it.
+  if (others.empty() || analysis.name.find(kSomeHost) != std::string::npos) return analysis.name;
   const auto ends_alike = [&](const auto& other) { return other.filename() == own.filename(); };
   while (own.has_relative_path() && std::ranges::any_of(others, ends_alike)) {
     own = own.parent_path();

@@ -84,12 +84,7 @@ Table StatusRows(Library& library, const Query& query) {
   return table;
 }
 
-Table System(const Report& report) {
-  Device device = report.workloads.back().device;
-  std::erase_if(device.properties,
-                [](const Property& property) { return IsPrivateProperty(property.name); });
-  return SystemInfoTable(device);
-}
+Table System(const Report& report) { return SystemInfoTable(report.workloads.back().device); }
 
 Table TopKernels(const Report& report) {
   const Analysis& analysis = report.workloads.back();

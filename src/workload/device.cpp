@@ -35,8 +35,4 @@ void Device::Set(std::string_view name, std::string value) {
 
 void Device::SetFact(std::string_view name, double value) { Set(name, Format("{:.15g}", value)); }
 
-bool IsPrivateProperty(std::string_view name) {
-  return name == "command" || name == "hostname" || name == "workload_path";
-}
-
 }  // namespace ridge

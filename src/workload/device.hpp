@@ -34,7 +34,4 @@ struct Device {
   void SetFact(std::string_view name, double value);
 };
 
-// Whether files made for sharing leave the property out: it can identify a person or a machine.
-bool IsPrivateProperty(std::string_view name);
-
 }  // namespace ridge

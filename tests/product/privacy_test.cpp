@@ -127,7 +127,7 @@ TEST_F(PrivateText, OfOtherToolsAndEarlierVersionsIsInNoReport) {
            reports in/$w whole/$w --with-private; done
          reports in/torch/* named/torch; reports in/json/* named/json)");
   EXPECT_THAT(In("named"), IsEmpty());
-  for (const char* report : {"compute/r.json", "profile/r.txt", "torch/chrome"})
+  for (const char* report : {"compute/r.json", "compute/check", "profile/r.txt", "torch/chrome"})
     EXPECT_THAT(In(Format("whole/{}", report)), SizeIs(SecretCount() + 1)) << report;
   for (const char* report : {"perfetto/chrome", "json/perfetto", "rocpd/chrome", "trace/page.gz"})
     EXPECT_THAT(In(Format("whole/{}", report)), Contains("swordfish")) << report;
