@@ -32,6 +32,9 @@ class Budget {
     last_run_ns_ = time_ns / static_cast<int64_t>(runs);
   }
 
+  // On finding that a replay is not safe.
+  void SpendOnRefusal(int64_t time_ns) { spent_replaying_ns_ += time_ns; }
+
   enum class Depth : uint8_t { kNone, kSummary, kAll };
   // How deep the next replay may go. A full one must leave enough for the summaries of many more
   // kernels, on a slow host too.

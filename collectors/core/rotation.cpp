@@ -77,14 +77,18 @@ size_t Rotation::ReplayDepth(const Candidate& candidate, Ledger::Sighting sighti
   return depth == Budget::Depth::kAll ? all_passes_ : summary_passes_;
 }
 
-// The GPU comes to rest first, since a host function in its queue could wake another thread.
 bool Rotation::IsSafeToReplay(const Candidate& candidate) {
-  if (!AwaitIdle(candidate)) return false;
-  if (session_.settings.replay == record::Replay::kAlways) return true;
-  const std::string objection = candidate.calls_out
-                                    ? "their calls of printf, malloc or the like would be repeated"
-                                    : session_.replay_guard.Objection();
-  if (objection.empty()) return true;
+  if (session_.settings.replay == record::Replay::kAlways) return AwaitIdle(candidate);
+  const int64_t start_ns = record::SteadyNanoseconds();
+  std::string objection = candidate.calls_out
+                              ? "their calls of printf, malloc or the like would be repeated"
+                              : session_.replay_guard.Objection();
+  if (objection.empty()) {
+    if (!AwaitIdle(candidate)) return false;
+    objection = session_.replay_guard.Objection();  // A host function may have woken a thread.
+    if (objection.empty()) return true;
+  }
+  session_.budget.SpendOnRefusal(record::SteadyNanoseconds() - start_ns);
   record::Note note{"not_replayed",
                     Format("Some launches were not replayed, as {}. If that does no harm in this "
                            "program, pass --replay kernel.",

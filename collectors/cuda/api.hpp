@@ -59,6 +59,7 @@ namespace ridge::collector::cuda {
   X(cuMemsetD16Async)               \
   X(cuMemsetD32Async)               \
   X(cuPointerGetAttributes)         \
+  X(cuStreamGetCtx)                 \
   X(cuStreamIsCapturing)            \
   X(cuStreamWaitEvent)
 

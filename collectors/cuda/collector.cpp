@@ -80,9 +80,9 @@ void Collector::OnResource(CUpti_CallbackId id, const CUpti_ResourceData& data) 
     // CUPTI has just started a thread, which took the name of the program's.
     AdoptOnlyNewThread(threads_at_start_);
   } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
-    if (++contexts_ > 1) NoteSharing("the program uses several GPUs or contexts");
+    if (++services_.contexts > 1) NoteSharing("the program uses several GPUs or contexts");
   } else {
-    --contexts_;
+    --services_.contexts;
     std::unique_lock lock(places_mutex_);
     auto entry = places_.extract(data.context);
     if (!entry) return;
@@ -105,6 +105,8 @@ void Collector::OnEntry(const DriverCall& call, const CUpti_CallbackData& data) 
       break;
     case CallKind::kTransfer:
       ++services_.transfers_begun;
+      // A copy between two contexts may be ordered behind the work of both.
+      if (services_.contexts > 1) BeginWaitingCall(Waiting::kPerhaps, data);
       break;
     case CallKind::kEventWait:  // An event of this context waits only for what is known already.
       if (services_.is_shared) BeginWaitingCall(Waiting::kPerhaps, data);
@@ -156,6 +158,8 @@ void Collector::BeginLaunch(const DriverCall& call, const CUpti_CallbackData& da
   if (call.kind == CallKind::kKernelLaunch) {
     const std::optional<KernelCall> kernel = KernelCallOf(call);
     if (!kernel || IsBeingCaptured(kernel->config.hStream)) return;
+    if (IsOfOtherContext(kernel->config.hStream, data.context))
+      BeginWaitingCall(Waiting::kPerhaps, data);
     treatment = place.context.BeginKernel(*kernel, data.correlationId);
   } else if (call.kind == CallKind::kGraphLaunch) {
     const GraphLaunch launch = GraphLaunchOf(call);
@@ -227,6 +231,13 @@ void Collector::FollowGraph(const DriverCall& call, CUcontext current) {
       place->graphs.Learn(executable, graph);
     }
   }
+}
+
+// A kernel runs in its stream's context.
+bool Collector::IsOfOtherContext(CUstream stream, CUcontext current) const {
+  if (!services_.is_shared) return false;
+  CUcontext owner = nullptr;
+  return services_.driver.cuStreamGetCtx(stream, &owner) != CUDA_SUCCESS || owner != current;
 }
 
 bool Collector::IsBeingCaptured(CUstream stream) const {

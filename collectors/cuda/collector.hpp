@@ -49,6 +49,7 @@ class Collector {
   void NoteMemory(const DriverCall& call);
   void NoteSharing(std::string reason);
   void FollowGraph(const DriverCall& call, CUcontext current);
+  [[nodiscard]] bool IsOfOtherContext(CUstream stream, CUcontext current) const;
   [[nodiscard]] bool IsBeingCaptured(CUstream stream) const;
 
   // `handle` must be current.
@@ -60,7 +61,6 @@ class Collector {
   Services services_;
   const ThreadSet threads_at_start_ = OtherThreadsOfProgram();
   std::atomic<bool> finished_ = false;
-  std::atomic<int> contexts_ = 0;
 
   std::mutex places_mutex_;
   std::map<CUcontext, std::unique_ptr<Place>> places_;

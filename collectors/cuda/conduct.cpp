@@ -79,7 +79,7 @@ Functions Pollers(const std::map<uint32_t, Polling>& functions, const CallGraph&
   return calls.WithCallers(std::move(pollers));
 }
 
-// The functions of `module` that call one of `imports`. If none is known to, any may.
+// The functions of `module` that call one of `imports`. If one has no known caller, all may.
 Functions Users(const Functions& imports, const std::map<uint32_t, Polling>& module,
                 const CallGraph& calls) {
   if (std::ranges::all_of(imports, [&](uint32_t import) { return calls.IsCalled(import); }))

@@ -20,6 +20,16 @@ struct Conduct {
   }
 };
 
+// Kernels of cuBLAS's products, cuDNN, CUB and PyTorch that poll only for other blocks of their own
+// launch, to take a tile or add to a sum. cuBLAS's older FP8 kernels can be told to wait for
+// others.
+inline constexpr const char* kSelfContainedKernels =
+    R"(^(nvjet|ampere|cublasLt|cudnn_generated)_|^sm\d+_xmma_(?!.*e[45]m[23])|)"
+    R"(^_ZN\d+cutlass__\w+_cudnn|::type internal::gemvx::kernel<|)"
+    R"(^void (cublasLt::|xmma::|[sdcz]gemm_largek|gemmk1_kernel|gemv(2N|NSP)_kernel|)"
+    R"(cutlass::Kernel2?<(cutlass_\d+_|cublas)|cutlass__\w+_cudnn::|at::native::batch_norm_|)"
+    R"([\w:]*\bcub::[\w:]*Device\w+Kernel<))";
+
 struct ModuleFacts {
   struct Kernel {
     std::string_view symbol;

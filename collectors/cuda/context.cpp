@@ -84,6 +84,7 @@ void Context::Trace(KernelTrace::Tag tag, std::optional<Candidate> candidate) {
 Context::Treatment Context::BeginKernel(const KernelCall& call, uint32_t correlation) {
   std::unique_lock lock(mutex_);
   const bool is_open = !finished_ && session_.selector.IsOpen(device_);
+  wait_guard_.NoteLaunch(call.config.hStream);
   CallFacts facts;
   std::optional<Candidate> candidate;
   Waiting waiting = Waiting::kPerhaps;
@@ -205,7 +206,7 @@ void Context::EndLaunch(Treatment treatment, uint32_t correlation, bool succeede
     sampler_.EndLaunch(succeeded);
     return;
   }
-  if (treatment == Treatment::kSampled && pc_sampler_) {
+  if (treatment == Treatment::kSampled) {
     const std::lock_guard lock(mutex_, std::adopt_lock);
     std::vector<record::Samples> samples = pc_sampler_->EndLaunch();
     services_.trace.Amend(correlation,
@@ -278,6 +279,7 @@ void Context::Finish(Ending ending) {
   if (!lock || std::exchange(finished_, true)) return;
   sampler_.Drain();
   sampler_.ExplainGaps();
+  wait_guard_.ExplainGaps();
   if (pc_sampler_) pc_sampler_->Close();
   if (ending == Ending::kContextDestroyed) profiler_.Disable();
   if (ending == Ending::kOtherProfiler) {

@@ -17,8 +17,8 @@
 namespace ridge::collector::cuda {
 
 // The collector's side of one CUDA context. Any thread may use it. A launch that is counted,
-// sampled or on trial holds its lock from start to end, and launches in other contexts never wait
-// for it: one of them may be the peer that this context's kernels are waiting for.
+// sampled or on trial holds its lock from `Begin` to `EndLaunch`. Ordinary launches in other
+// contexts do not take that lock.
 class Context {
  public:
   // `handle` must be current. Throws Error.

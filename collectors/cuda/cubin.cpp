@@ -8,18 +8,9 @@
 #include "record/hash.hpp"
 
 namespace ridge::collector::cuda {
-namespace {
 
-// Kernels of cuBLAS, cuDNN, CUB and PyTorch that poll only for other blocks of their own launch, to
-// take a tile or add to a sum. cuBLAS's FP8 products can be told to wait for other kernels.
-constexpr const char* kSelfContained =
-    R"(^nvjet_|^cudnn_generated_|^sm\d+_xmma_(?!.*e[45]m[23])|^_ZN\d+cutlass__\w+_cudnn|)"
-    R"(^void (cutlass::Kernel2?<cutlass_\d+_|cutlass__\w+_cudnn::|at::native::batch_norm_)|)"
-    R"(^void [\w:]*\bcub::[\w:]*Device\w+Kernel<)";
-
-}  // namespace
-
-CodeIndex::CodeIndex(Session& session) : session_(session), self_contained_({kSelfContained}) {}
+CodeIndex::CodeIndex(Session& session)
+    : session_(session), self_contained_({kSelfContainedKernels}) {}
 
 void CodeIndex::AddModule(std::string_view cubin) {
   const ModuleFacts facts = ReadModule(cubin);

@@ -76,12 +76,14 @@ Graph::Graph(const Services& services, Functions& functions, CUcontext context,
     : driver_(services.driver) {
   const Order order = InDependencyOrder(driver_, graph);
   has_branches_ = order.has_branches;
+  const bool is_for_splitting = services.session.settings.splits_graphs;
   for (CUgraphNode node : order.nodes) {
     CUgraphNodeType type{};
     driver_.Check(driver_.cuGraphNodeGetType(node, &type), "read a graph");
     if (type == CU_GRAPH_NODE_TYPE_KERNEL) {
       AddKernel(services.cupti, functions, context, node);
-    } else {
+      if (is_for_splitting && obstacle_.empty()) kernels_.back().attributes = ReadAttributes(node);
+    } else if (is_for_splitting) {
       AddOther(node, type);
     }
   }
@@ -91,6 +93,7 @@ Graph::Graph(const Services& services, Functions& functions, CUcontext context,
   cuuint64_t flags = 0;
   driver_.Check(driver_.cuGraphExecGetFlags(executable, &flags), "read a graph");
   if (flags & ~kHarmlessFlags) obstacle_ = "it may be launched from the device";
+  if (services.contexts > 1) obstacle_ = "it may span several GPUs or contexts";
   if (services.has_user_objects) obstacle_ = "it may keep user objects alive while it runs";
 }
 
@@ -99,7 +102,7 @@ void Graph::AddKernel(const Cupti& cupti, Functions& functions, CUcontext contex
   CUDA_KERNEL_NODE_PARAMS call{};
   driver_.Check(driver_.cuGraphKernelNodeGetParams(node, &call), "read a graph");
   if (call.ctx && call.ctx != context) {
-    obstacle_ = "it spans several GPUs or contexts";
+    obstacle_ = "it may span several GPUs or contexts";
     return;
   }
   if (!call.func) driver_.Check(driver_.cuKernelGetFunction(&call.func, call.kern), "read a graph");
@@ -112,7 +115,6 @@ void Graph::AddKernel(const Cupti& cupti, Functions& functions, CUcontext contex
   kernel.facts = functions.Describe({call.func, kernel.config, call.kernelParams, call.extra});
   kernel.arguments = functions.ArgumentWords();
   kernel.argument_bytes = functions.ArgumentBytes();
-  kernel.attributes = ReadAttributes(node);
   if (kernel.facts.conduct.calls_runtime) obstacle_ = "a kernel may launch work from the device";
   steps_.emplace_back(kernels_.size());
   kernels_.push_back(std::move(kernel));

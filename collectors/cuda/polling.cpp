@@ -18,8 +18,11 @@ constexpr unsigned kNewestSm = 121;
 enum class Role : uint8_t {
   kOther,
   kPlainLoad,
-  kFreshLoad,
-  kFence,
+  kFreshLoad,  // It sees what others have written.
+  kTicket,     // So does this, but it is mostly there to count, or to spare the cache.
+  kFence,      // Later plain loads are fresh.
+  kPause,
+  kStore,
   kBranch,
   kCall,
   kBlindCall,
@@ -34,28 +37,37 @@ class Instruction {
   }
 
   [[nodiscard]] Role GetRole() const {
-    constexpr uint64_t kWeak = 0;
-    constexpr uint64_t kConstant = 4;
-    constexpr uint64_t kNoRegister = 255;
     switch (Field(0, 9)) {
       case 0x17e:  // LDG of 256 bits
       case 0x180:  // LD
       case 0x181:  // LDG
-        return Field(77, 4) == kWeak || Field(77, 4) == kConstant ? Role::kPlainLoad
-                                                                  : Role::kFreshLoad;
+        return RoleOfLoad();
       case 0x1a4:  // LDGMC
       case 0x1a5:
         return Role::kFreshLoad;
+      case 0x198:  // SULD
+      case 0x199:
+      case 0x19a:
+        return Role::kPlainLoad;
       case 0x18a:  // ATOM
-      case 0x18b:
       case 0x1a2:
       case 0x1a3:  // ATOMG
       case 0x1a8:
+        return RoleOfAtomic(Adds());
+      case 0x18b:  // Their compare-and-swap
       case 0x1a9:
-        return Field(16, 8) == kNoRegister ? Role::kOther : Role::kFreshLoad;
+        return RoleOfAtomic(false);
       case 0x18f:  // CCTL
-      case 0x192:  // MEMBAR
         return Role::kFence;
+      case 0x192:  // MEMBAR, for the block or beyond
+        return Field(76, 3) == 0 ? Role::kPause : Role::kFence;
+      case 0x15d:  // NANOSLEEP
+        return Role::kPause;
+      case 0x17f:  // STG of 256 bits
+      case 0x185:  // ST
+      case 0x186:  // STG
+      case 0x188:  // STS
+        return Role::kStore;
       case 0x147:  // BRA
         return Role::kBranch;
       case 0x143:  // CALL.ABS
@@ -90,6 +102,25 @@ class Instruction {
   }
 
  private:
+  static constexpr uint64_t kZeroRegister = 255;
+
+  [[nodiscard]] Role RoleOfLoad() const {
+    constexpr uint64_t kWeak = 0;
+    constexpr uint64_t kConstant = 4;
+    constexpr uint64_t kLastUse = 3;
+    constexpr uint64_t kNoAllocation = 5;
+    if (Field(77, 4) != kWeak && Field(77, 4) != kConstant) return Role::kFreshLoad;
+    return Field(84, 3) == kLastUse || Field(84, 3) == kNoAllocation ? Role::kTicket
+                                                                     : Role::kPlainLoad;
+  }
+
+  [[nodiscard]] Role RoleOfAtomic(bool adds) const {
+    if (Field(16, 8) == kZeroRegister) return Role::kOther;  // Its result is not used.
+    return adds ? Role::kTicket : Role::kFreshLoad;
+  }
+
+  [[nodiscard]] bool Adds() const { return Field(87, 4) == 0 && Field(32, 8) != kZeroRegister; }
+
   [[nodiscard]] uint64_t Field(int first, int bits) const {
     return static_cast<uint64_t>(bits_ >> first) & ((uint64_t{1} << bits) - 1);
   }
@@ -98,7 +129,9 @@ class Instruction {
   __uint128_t bits_ = 0;
 };
 
-bool BringsNews(Role role) { return role == Role::kFreshLoad || role == Role::kFence; }
+bool BringsNews(Role role) {
+  return role == Role::kFreshLoad || role == Role::kTicket || role == Role::kFence;
+}
 
 // Real control flow is needed: Hopper's waits on a barrier branch back from the end of the kernel,
 // across code that is in no loop.
@@ -122,6 +155,8 @@ class Flow {
     }
     return flow;
   }
+
+  void EndAt(size_t instruction) { goes_on_[instruction] = false; }
 
   [[nodiscard]] size_t TargetOf(size_t jump) const { return *jumps_[jump]; }
 
@@ -190,8 +225,9 @@ Polling FindPolling(std::string_view code, unsigned sm) {
   Polling found{.reads_news = std::ranges::any_of(roles, BringsNews),
                 .polls = false,
                 .calls_in_loop = std::ranges::count(roles, Role::kBlindCall) > 0};
-  if (!found.reads_news && !found.calls_in_loop) return found;
-  const std::optional<Flow> flow = Flow::Of(code, roles, sm);
+  if (!found.reads_news && !found.calls_in_loop && std::ranges::count(roles, Role::kPause) == 0)
+    return found;
+  std::optional<Flow> flow = Flow::Of(code, roles, sm);
   if (!flow) {
     found.polls = found.reads_news;
     return found;
@@ -202,12 +238,23 @@ Polling FindPolling(std::string_view code, unsigned sm) {
     return found.reads_news && roles[i] == Role::kCall &&
            std::ranges::any_of(flow->From(flow->TargetOf(i)), BringsNews, role_of);
   };
+  const auto has = [&](const std::vector<size_t>& loop, Role role) {
+    return std::ranges::count(loop, role, role_of) > 0;
+  };
   found.calls_in_loop = false;
   for (const std::vector<size_t>& loop : LoopsOf(*flow, roles)) {
-    const auto has = [&](Role role) { return std::ranges::count(loop, role, role_of) > 0; };
-    found.calls_in_loop |= has(Role::kBlindCall);
-    found.polls |= has(Role::kFreshLoad) || (has(Role::kFence) && has(Role::kPlainLoad)) ||
+    found.calls_in_loop |= has(loop, Role::kBlindCall);
+    found.polls |= has(loop, Role::kFreshLoad) ||
+                   (has(loop, Role::kFence) && has(loop, Role::kPlainLoad)) ||
                    std::ranges::any_of(loop, calls_for_news);
+  }
+  // Weaker signs count in a loop that can go round without storing anything.
+  for (size_t i = 0; i < roles.size(); ++i) {
+    if (roles[i] == Role::kStore) flow->EndAt(i);
+  }
+  for (const std::vector<size_t>& loop : LoopsOf(*flow, roles)) {
+    found.polls |=
+        has(loop, Role::kTicket) || (has(loop, Role::kPause) && has(loop, Role::kPlainLoad));
   }
   return found;
 }

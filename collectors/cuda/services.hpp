@@ -45,7 +45,9 @@ class Services {
   std::atomic<int> waiting_calls = 0;
   std::atomic<uint64_t> transfers_begun = 0;
   std::atomic<uint64_t> transfers_queued = 0;
-  // There are several contexts, or the program has made a call that Ridge does not know as safe.
+  std::atomic<int> contexts = 0;
+  // There have been several contexts, or the program has made a call that Ridge does not know as
+  // safe.
   std::atomic<bool> is_shared = false;
   std::atomic<bool> has_user_objects = false;
   std::atomic<uint64_t> unloaded_modules = 0;

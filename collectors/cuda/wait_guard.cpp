@@ -23,23 +23,35 @@ constexpr int64_t kOneBlockTrialNs = 20'000'000;
 
 }  // namespace
 
+void WaitGuard::NoteLaunch(CUstream stream) {
+  if (!first_launch_) first_launch_ = {std::this_thread::get_id(), stream};
+  has_other_threads_ |= std::this_thread::get_id() != first_launch_->first;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver defines it as a pointer.
+  has_other_streams_ |= stream != first_launch_->second || stream == CU_STREAM_PER_THREAD;
+}
+
+// A peer; or another thread's kernel, which may come first in some turns and last in others.
+bool WaitGuard::HasPartners() const {
+  return services_.is_shared || (has_other_threads_ && has_other_streams_);
+}
+
 Waiting WaitGuard::Judge(const CallFacts& launch) const {
   if (launch.kernel->waits_for_host) return Waiting::kLikely;
   if (launch.kernel->is_collective || launch.kernel->is_excluded) return Waiting::kPerhaps;
   if (services_.session.settings.replay == record::Replay::kAlways) return Waiting::kNo;
   if (launch.conduct.calls_runtime) return Waiting::kPerhaps;
   if (!launch.conduct.polls) return Waiting::kNo;
-  const auto found = trials_.find(launch.kernel);
-  const Trials untried;
-  const Trials& trials = found == trials_.end() ? untried : found->second;
-  if (trials.has_failed) return Waiting::kLikely;
+  const auto trials = trials_.find(launch.kernel);
+  if (trials == trials_.end()) return Waiting::kPerhaps;
+  if (trials->second.has_failed) return Waiting::kLikely;
   // With no other block to wait for, it waits for something outside itself if it waits at all.
-  if (launch.has_one_block) return trials.passed == 0 ? Waiting::kLikely : Waiting::kPerhaps;
-  return trials.Prove(launch) && !services_.is_shared ? Waiting::kNo : Waiting::kPerhaps;
+  const bool is_proven = trials->second.Prove(launch) && !launch.has_one_block && !HasPartners();
+  return is_proven ? Waiting::kNo : Waiting::kPerhaps;
 }
 
 bool WaitGuard::Trials::Prove(const CallFacts& launch) const {
-  const auto alike = passed_with.find({launch.shape, launch.hashes.arguments});
+  const auto alike =
+      passed_with.find({launch.shape, launch.hashes.arguments, launch.hashes.buffers});
   return passed >= kPassesForKernel ||
          (alike != passed_with.end() && alike->second >= kPassesForArguments);
 }
@@ -84,14 +96,12 @@ bool WaitGuard::Await(int64_t patience_ns) {
   }
 }
 
-// Where memory is shared, a peer may have released the kernel.
 bool WaitGuard::AllowsTrial(const CallFacts& launch) {
   if (launch.kernel->is_collective || launch.kernel->waits_for_host) return false;
-  const Trials& trials = trials_[launch.kernel];
-  const bool allows = !launch.conduct.calls_runtime && !services_.is_shared && !trials.has_failed &&
-                      trials.begun < kMostTrials;
-  if (!allows) NoteUncounted(*launch.kernel);
-  return allows;
+  Trials& trials = trials_[launch.kernel];
+  trials.was_refused |= launch.conduct.calls_runtime || HasPartners() || trials.has_failed ||
+                        trials.begun == kMostTrials;
+  return !trials.was_refused;
 }
 
 bool WaitGuard::AwaitTrial(const CallFacts& launch) {
@@ -100,22 +110,23 @@ bool WaitGuard::AwaitTrial(const CallFacts& launch) {
   if (Await(launch.has_one_block ? kOneBlockTrialNs : PatienceFor(Waiting::kPerhaps))) return true;
   trials.has_failed = true;
   NoteQueued(Waiting::kLikely);
-  NoteUncounted(*launch.kernel);
   return false;
 }
 
 void WaitGuard::NotePassed(const CallFacts& launch) {
   Trials& trials = trials_[launch.kernel];
   ++trials.passed;
-  ++trials.passed_with[{launch.shape, launch.hashes.arguments}];
+  ++trials.passed_with[{launch.shape, launch.hashes.arguments, launch.hashes.buffers}];
 }
 
-void WaitGuard::NoteUncounted(const Kernel& kernel) {
-  if (std::exchange(trials_[&kernel].is_noted, true)) return;
-  services_.session.recorder.AddNote(
-      "may_wait", Format("{} may wait for something that comes later, so it was timed but not "
-                         "counted. If it always ends by itself, pass --replay kernel.",
-                         ElideEnd(kernel.name, 48)));
+void WaitGuard::ExplainGaps() const {
+  for (const auto& [kernel, trials] : trials_) {
+    if (trials.passed > 0 && !trials.has_failed && !trials.was_refused) continue;
+    services_.session.recorder.AddNote(
+        "may_wait", Format("{} may wait for something that comes later, so it was timed but not "
+                           "counted. If it always ends by itself, pass --replay kernel.",
+                           ElideEnd(kernel->name, 48)));
+  }
 }
 
 }  // namespace ridge::collector::cuda

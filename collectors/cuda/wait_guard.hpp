@@ -2,6 +2,9 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
+#include <thread>
+#include <tuple>
 #include <utility>
 
 #include "cuda/functions.hpp"
@@ -20,7 +23,8 @@ class WaitGuard {
  public:
   WaitGuard(Services& services, CUcontext context) : services_(services), context_(context) {}
 
-  // These two may be called during a capture.
+  // These three may be called during a capture.
+  void NoteLaunch(CUstream stream);
   [[nodiscard]] Waiting Judge(const CallFacts& launch) const;
   void NoteQueued(Waiting waiting);
 
@@ -31,26 +35,30 @@ class WaitGuard {
 
   // A kernel with a polling loop must be seen to end by itself. In such a *trial* it is launched
   // uncounted on an idle GPU, and its thread is held for a moment.
-  // If there can be none, a note says why the kernel goes without counters.
   bool AllowsTrial(const CallFacts& launch);
   // Returns whether the launch ended in that time.
   bool AwaitTrial(const CallFacts& launch);
   // It did, and nothing was queued meanwhile that could have released it.
   void NotePassed(const CallFacts& launch);
 
+  // At the end: names the kernels that went without counters for this.
+  void ExplainGaps() const;
+
  private:
   struct Trials {
     uint32_t begun = 0;
     uint32_t passed = 0;
     bool has_failed = false;
-    bool is_noted = false;
-    std::map<std::pair<uint32_t, uint64_t>, uint32_t> passed_with;  // By shape and arguments.
+    bool was_refused = false;
+    // By shape, arguments and buffers.
+    std::map<std::tuple<uint32_t, uint64_t, uint64_t>, uint32_t> passed_with;
 
     [[nodiscard]] bool Prove(const CallFacts& launch) const;
   };
 
   bool Await(int64_t patience_ns);
-  void NoteUncounted(const Kernel& kernel);
+  // Whether someone may have released a kernel on trial, who could not while it is counted.
+  [[nodiscard]] bool HasPartners() const;
 
   Services& services_;
   CUcontext context_;
@@ -61,6 +69,9 @@ class WaitGuard {
   const int64_t start_ns_ = record::SteadyNanoseconds();
   int64_t waited_in_vain_ns_ = 0;
   std::map<const Kernel*, Trials> trials_;
+  std::optional<std::pair<std::thread::id, CUstream>> first_launch_;
+  bool has_other_threads_ = false;
+  bool has_other_streams_ = false;
 };
 
 }  // namespace ridge::collector::cuda

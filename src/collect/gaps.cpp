@@ -21,19 +21,18 @@ constexpr size_t kMostTargetClasses = 200;
 struct Class {
   KernelIndex kernel = 0;
   double time_ns = 0;
-  std::vector<uint64_t> launch_numbers;
-  std::set<size_t> passes;  // Of the joint plan.
+  std::vector<uint64_t> launch_numbers;  // Of those that can be counted.
+  std::set<size_t> passes;               // Of the joint plan.
 };
 
-std::vector<Class> CountableClasses(const Workload& workload, const std::vector<uint64_t>& numbers,
-                                    const record::Plan& plan) {
+std::vector<Class> ClassesOf(const Workload& workload, const std::vector<uint64_t>& numbers,
+                             const record::Plan& plan) {
   std::vector<Class> classes(workload.class_count);
   for (size_t i = 0; i < workload.dispatches.size(); ++i) {
     const Dispatch& dispatch = workload.dispatches[i];
-    if (numbers[i] == 0) continue;
     Class& group = classes[dispatch.launch_class];
     group.kernel = dispatch.kernel;
-    group.launch_numbers.push_back(numbers[i]);
+    if (numbers[i] != 0) group.launch_numbers.push_back(numbers[i]);
     if (!std::isnan(dispatch.duration_ns)) group.time_ns += dispatch.duration_ns;
   }
   for (const Pass& pass : workload.passes) {
@@ -44,7 +43,6 @@ std::vector<Class> CountableClasses(const Workload& workload, const std::vector<
       classes[workload.dispatches[i].launch_class].passes.insert(planned - plan.passes.begin());
     }
   }
-  std::erase_if(classes, [](const Class& group) { return group.launch_numbers.empty(); });
   std::ranges::stable_sort(classes, std::greater(), &Class::time_ns);
   return classes;
 }
@@ -93,7 +91,7 @@ Gaps FindGaps(std::span<const native::RecordedRun> runs, bool by_replay) {
   assembly.Add(runs);
   const Workload workload = assembly.Finish();
   const record::Plan plan = JointPlan(runs);
-  const std::vector<Class> classes = CountableClasses(workload, assembly.CountableNumbers(), plan);
+  const std::vector<Class> classes = ClassesOf(workload, assembly.CountableNumbers(), plan);
   double total_ns = 0;
   for (const Class& group : classes) total_ns += group.time_ns;
 
@@ -107,6 +105,7 @@ Gaps FindGaps(std::span<const native::RecordedRun> runs, bool by_replay) {
     const size_t missing = plan.passes.size() - group.passes.size();
     const std::string& name = workload.kernels[group.kernel].name;
     gaps.can_be_filled = gaps.can_be_filled || !group.passes.empty();
+    if (missing > 0 && group.launch_numbers.empty()) continue;
     (missing == 0 ? gaps.complete_share : shares[name]) += share;
     if (missing == 0 || (share > 0 && share < kShareWorthFilling)) continue;
     gaps.missing_readings += missing;

@@ -23,7 +23,7 @@ struct Gaps {
 
   size_t target_launches = 0;
   size_t missing_readings = 0;  // Over those classes and passes.
-  double complete_share = 0;    // Of the time of all launches that can be counted.
+  double complete_share = 0;    // Of all GPU time.
   // Something was counted, or else no note says why not.
   bool can_be_filled = false;
 };

@@ -63,7 +63,7 @@ TEST_F(Replay, IsWithheldFromKernelsThatPrint) {
 
 TEST_F(Replay, IsNotMissedWhereRotationIsEnough) {
   const Workload workload = Profile("", "call:cuIpcGetMemHandle repeat:100 a=2 )");
-  EXPECT_THAT(CountedWork(workload), Each(2));
+  EXPECT_EQ(CountedWork(workload), Repeated(100, {2}));
   EXPECT_THAT(workload.notes, IsEmpty());
 }
 
@@ -99,8 +99,9 @@ TEST_F(Waits, OutlastIdleCountersAndAnotherProfiler) {
 TEST_F(Waits, OfAKernelKeepItFromBeingCounted) {
   for (const char* script :
        {"repeat:50 lower spin=1 copy=2 raise )", "blocks:1 repeat:50 lower spin=1 copy=2 raise )",
-        "spin=1 lower spin=1 raise", "repeat:40 spin=1 ) lower spin=2 raise",
-        "blocks:1 repeat:40 spin=1 ) lower spin=1 raise", "lower spin_of_unknown_code=1 raise"}) {
+        "spin=1 lower spin=1 raise", "repeat:40 spin=1 ) other_buffer lower spin=1 raise",
+        "repeat:40 spin=1 ) lower spin=2 raise", "blocks:1 repeat:40 spin=1 ) lower spin=1 raise",
+        "lower spin_of_unknown_code=1 raise"}) {
     for (const char* options : {"", "--launches 1-2", "-b 21"}) {
       Profile(Format("--overwrite {}", options), Format("{}{}", kModule, script));
       EXPECT_THAT(last_.out, HasSubstr("work done")) << script << options;
@@ -113,14 +114,16 @@ TEST_F(Waits, OfAKernelKeepItFromBeingCounted) {
 }
 
 TEST_F(Waits, AreRuledOutByTrial) {
-  EXPECT_THAT(CountedWork(Profile("", Format("{} repeat:100 spin=3 )", kModule))), Each(3));
-  EXPECT_EQ(
-      CountedWork(Profile("--overwrite", Format("{} repeat:200 seed spin=3 )", kModule))).back(),
-      3);
-  // A peer could have raised the flag.
-  EXPECT_THAT(
-      CountedWork(Profile("--overwrite", Format("{} context repeat:100 spin=3 )", kModule))),
-      Each(0));
+  const auto work = [&](const char* script) {
+    return CountedWork(Profile("--overwrite", Format("{}{}", kModule, script)));
+  };
+  EXPECT_EQ(work("repeat:3 spin=3 )"), Repeated(3, {3}));
+  EXPECT_THAT(Read().notes, IsEmpty());
+  EXPECT_EQ(work("repeat:200 seed spin=3 )").at(199), 3);
+  // A peer, or another thread's kernel, could have raised the flag.
+  EXPECT_EQ(work("context repeat:50 spin=3 )"), Repeated(50, {0}));
+  EXPECT_EQ(work("threads:1 queue:1 copy=1 ) queue:2 repeat:50 spin=3 )").at(50), 0);
+  EXPECT_THAT(NoteCodes(Read()), ElementsAre("may_wait"));
 }
 
 TEST_F(Waits, RuledOutInOneRunStaySoInTheNext) {
@@ -145,6 +148,11 @@ TEST_F(Graphs, AreLeftWhole) {
   ASSERT_THAT(NoteCodes(workload), ElementsAre("graph_not_counted"));
   EXPECT_THAT(workload.notes[0].message, HasSubstr("--split-graphs"));
   EXPECT_THAT(last_.err, Not(HasSubstr("--resume")));
+}
+
+TEST_F(Graphs, CountAgainstTheShareThatIsComplete) {
+  Profile("-V", "z=1 graph:3 a=1 )");
+  EXPECT_THAT(last_.err, testing::ContainsRegex("2[56].[0-9]+% of GPU time has every pass"));
 }
 
 TEST_F(Graphs, AreSplitOnRequestWhileTheyNeedCounting) {
@@ -174,6 +182,7 @@ TEST_F(Graphs, AreNotSplitWhereTheirMeaningCouldChange) {
            {"", "graph:5 a=1 child_node=2 )"},
            {"", "graph:5 a=1 odd=2 )"},
            {"", "module:$GPU/module-1.cubin graph:5 copy=1 unknown_code=2 )"},
+           {"", "context graph:5 a=1 b=2 )"},
            {"", "call:cuGraphRetainUserObject graph:5 a=1 b=2 )"},
            {"",
             "graph:0 a=1 b=2 ) call:cuGraphNodeSetEnabled call:cuGraphExecUpdate_v2 repeat:5 again "

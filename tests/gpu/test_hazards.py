@@ -31,10 +31,15 @@ class Hazards(unittest.TestCase):
             for options in ((), ("--split-graphs",)):
                 with self.subTest(case=case, options=options):
                     run = self.profile(program, case, *options)
-                    if case.startswith("safe"):
+                    said = " ".join(run.out.split() + run.err.split())
+                    is_split = bool(options) and case == "cluster"
+                    is_replayed = case.startswith("safe") or case == "copying-thread"
+                    if (is_split or is_replayed) and "ordinary host memory" not in said:
                         self.assertEqual(run.complete_percent(), 100)
+                    if options and case == "order":  # Its first launch is split.
+                        self.assertGreater(run.complete_percent(), 0)
                     if case in ("rdma", "graphics"):
-                        self.assertIn("which is not known to be safe", " ".join(run.err.split()))
+                        self.assertIn("which is not known to be safe", said)
 
     def test_graphs(self) -> None:
         self.check_all("graphs")

@@ -46,6 +46,34 @@ KERNEL polls_by_adding_floats(float** flag) {
   while (atomicAdd(*flag, 0.0F) == 0) continue;
 }
 
+KERNEL polls_semaphore(int* count) {
+  while (atomicSub(count, 1) <= 0) atomicAdd(count, 1);
+}
+
+KERNEL polls_with_pauses(int* flag) {
+  while (*flag == 0) __nanosleep(100);
+}
+
+KERNEL polls_past_the_cache(int* flag) {
+  int value = 0;
+  while (value == 0) {
+    __syncthreads();
+    asm volatile("ld.global.L1::no_allocate.u32 %0, [%1];" : "=r"(value) : "l"(flag) : "memory");
+  }
+}
+
+KERNEL polls_surface(cudaSurfaceObject_t flag) {
+  while (surf1Dread<int>(flag, 0) == 0) __threadfence();
+}
+
+KERNEL polls_while_working(volatile int* stop, float* values) {
+  while (*stop == 0) values[threadIdx.x] += 1;
+}
+
+KERNEL polls_by_adding_while_working(unsigned long long* stop, float* values) {
+  while (atomicAdd(stop, 0) == 0) values[threadIdx.x] += 1;
+}
+
 KERNEL polls_lock(int* lock) {
   while (atomicCAS(lock, 0, 1) != 0) continue;
 }
@@ -81,6 +109,23 @@ KERNEL streams(float* out, const float* in, const float* __restrict__ scale, int
 
 KERNEL counts(int* bins, const int* values, int count) {
   for (int i = threadIdx.x; i < count; i += blockDim.x) atomicAdd(bins + values[i], 1);
+}
+
+KERNEL compacts(int* out, int* size, const int* values, int count) {
+  for (int i = threadIdx.x; i < count; i += blockDim.x) {
+    if (values[i] > 0) out[atomicAdd(size, 1)] = i;
+  }
+}
+
+KERNEL takes_tickets(float* out, int* next, int count) {
+  for (int i = atomicAdd(next, 1); i < count; i = atomicAdd(next, 1)) out[i] *= 2;
+}
+
+KERNEL fences_its_block(float* out, const float* in, int count) {
+  for (int i = threadIdx.x; i < count; i += blockDim.x) {
+    out[i] = in[i] + __ldlu(in + i + 1);
+    __threadfence_block();
+  }
 }
 
 KERNEL looks_once(volatile int* flag, int* ticket, const int* next) {

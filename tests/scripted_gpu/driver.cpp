@@ -1,3 +1,4 @@
+#include <array>
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
@@ -15,7 +16,8 @@
 namespace scripted {
 namespace {
 
-uint64_t buffer = 0;
+// Two, with the same alignment.
+std::array<uint64_t, 32> buffer{};
 std::atomic<uint64_t> work_done = 0;
 Graph* capture = nullptr;
 CUgraphExec latest_executable = nullptr;
@@ -111,7 +113,7 @@ Graph& GraphOf(void* handle) { return *static_cast<Graph*>(handle); }
 
 }  // namespace
 
-uint64_t* Buffer() { return &buffer; }
+uint64_t* Buffer(size_t which) { return &buffer.at(16 * which); }
 uint64_t WorkDone() { return work_done; }
 bool IsCapturing() { return capture != nullptr; }
 
@@ -220,7 +222,8 @@ CUresult cuProfilerStart() { return Announce(CUPTI_DRIVER_TRACE_CBID_cuProfilerS
 CUresult cuProfilerStop() { return Announce(CUPTI_DRIVER_TRACE_CBID_cuProfilerStop); }
 
 CUresult cuPointerGetAttributes(unsigned, CUpointer_attribute*, void** data, CUdeviceptr address) {
-  return Answer(static_cast<unsigned*>(data[0]), address == reinterpret_cast<CUdeviceptr>(&buffer));
+  return Answer(static_cast<unsigned*>(data[0]),
+                address - reinterpret_cast<CUdeviceptr>(&buffer) < sizeof buffer);
 }
 
 CUresult cuFuncGetAttribute(int* value, CUfunction_attribute which, CUfunction) {
@@ -239,6 +242,10 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, voi
                           void** extra) {
   return Call(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx,
               cuLaunchKernelEx_params{config, function, arguments, extra}, Launch);
+}
+
+CUresult cuStreamGetCtx(CUstream, CUcontext* context) {
+  return Answer(context, reinterpret_cast<CUcontext>(&buffer));
 }
 
 CUresult cuStreamIsCapturing(CUstream, CUstreamCaptureStatus* status) {

@@ -40,7 +40,7 @@ struct Node {
 using Graph = std::vector<Node>;
 
 // For the program.
-uint64_t* Buffer();
+uint64_t* Buffer(size_t which = 0);
 uint64_t WorkDone();
 void LoadModule(const std::string& cubin);
 // A cubin in which the kernel does nothing.

@@ -9,7 +9,8 @@
 //   loader, listener a thread that may wake    pool                threads that cannot by
 //   themselves call:NAME        a call of the driver      gpu:N, host         where its memory is
 //   again            launch the last graph     blocks:N            of the next launches
-//   context, open:FILE, spoil (the next kernel's record)
+//   queue:N          the launches' stream handle
+//   other_buffer, context, open:FILE, spoil (the next kernel's record)
 //   stream:N, mark:NAME, drop:RECORDS          sync, which         runtime calls, as are these:
 //   upload:BYTES (pageable), download:BYTES (pinned), fill:BYTES, malloc:BYTES, free:BYTES
 //   init, sleep:MS, exit:STATUS, kill
@@ -42,6 +43,8 @@ using Script = std::span<const std::string>;
 
 uint64_t seed = 0;
 unsigned blocks = 8;
+CUstream queue = nullptr;
+size_t buffer = 0;
 bool has_module = false;
 CUmemLocation location{CU_MEM_LOCATION_TYPE_DEVICE, 0};
 CUgraphExec executable = nullptr;
@@ -58,9 +61,9 @@ void Launch(const std::string& name, uint64_t size) {
   if (!has_module && !kernels.contains(name)) scripted::LoadModule(scripted::PlainModule(name));
   scripted::Kernel& kernel = kernels.try_emplace(name, scripted::Kernel{name}).first->second;
   lock.unlock();
-  scripted::Arguments arguments{scripted::Buffer(), size, seed};
+  scripted::Arguments arguments{scripted::Buffer(buffer), size, seed};
   std::vector<void*> pointers = {&arguments.buffer, &arguments.size, &arguments.seed};
-  const CUlaunchConfig config{blocks, 1, 1, 128, 1, 1};
+  const CUlaunchConfig config{blocks, 1, 1, 128, 1, 1, 0, queue};
   cuLaunchKernelEx(&config, reinterpret_cast<CUfunction>(&kernel), pointers.data(), nullptr);
 }
 
@@ -107,6 +110,9 @@ void Do(const std::string& verb, const std::string& value) {
   if (verb == "host") location = {CU_MEM_LOCATION_TYPE_HOST_NUMA, 0};
   if (verb == "again") cuGraphLaunch(executable, nullptr);
   if (verb == "blocks") blocks = std::stoi(value);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver only compares it.
+  if (verb == "queue") queue = reinterpret_cast<CUstream>(std::stoul(value));
+  if (verb == "other_buffer") buffer = 1;
   if (verb == "context") scripted::AddContext();
   if (verb == "open" && open(value.c_str(), O_PATH) < 0) std::abort();
   if (verb == "spoil") scripted::SpoilNextRecord();

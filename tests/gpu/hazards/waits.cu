@@ -143,6 +143,38 @@ void WaitsOnlyLater() {
   Expect(cudaDeviceSynchronize() == cudaSuccess, "released");
 }
 
+void WaitsOnAnotherFlag() {
+  int* flags = Zeros(64);
+  int* const raised = flags;
+  int* const lowered = flags + 32;
+  const cudaStream_t streams[] = {NewStream(), NewStream()};
+  increase<0><<<1, 1, 0, streams[0]>>>(raised, 1);
+  for (int i = 0; i < 5; ++i) await_flag<<<4, 1, 0, streams[0]>>>(raised);
+  await_flag<<<4, 1, 0, streams[0]>>>(lowered);
+  increase<0><<<1, 1, 0, streams[1]>>>(lowered, 1);
+  Expect(ValueAt(lowered, 0) == 1, "released");
+}
+
+// It comes first in the early turns, and last in the later ones.
+void ThreadLaunchesProducer() {
+  int* flag = Zeros();
+  const cudaStream_t streams[] = {NewStream(), NewStream()};
+  Load(increase<0>, await_flag);
+  for (int turn = 0; turn < 8; ++turn) {
+    Check(cudaMemset(flag, 0, sizeof(int)));
+    Check(cudaDeviceSynchronize());
+    std::thread producer([&] {
+      if (turn >= 4) std::this_thread::sleep_for(50ms);
+      increase<0><<<1, 1, 0, streams[1]>>>(flag, 1);
+    });
+    if (turn < 4) producer.join();
+    await_flag<<<4, 1, 0, streams[0]>>>(flag);
+    if (turn >= 4) producer.join();
+    Check(cudaDeviceSynchronize());
+  }
+  Expect(ValueAt(flag, 0) == 1, "released");
+}
+
 void ThreadReleasesByCopy() {
   int* flag = Zeros();
   volatile int* one = PinnedZero();
@@ -199,6 +231,8 @@ int main(int argc, char** argv) {
                   {"atomic", WaitsAfterWarmUp<await_atomically>},
                   {"callee", WaitsAfterWarmUp<await_in_callee>},
                   {"later", WaitsOnlyLater},
+                  {"other-flag", WaitsOnAnotherFlag},
+                  {"producer", ThreadLaunchesProducer},
                   {"copy", ThreadReleasesByCopy},
                   {"persistent", PersistentKernel},
                   {"grid-sync", BlocksWaitForOneAnother}});
