@@ -41,11 +41,13 @@ RunBuilder::RunBuilder(std::string name, CounterFilter wanted, CounterNamer name
 
 DispatchIndex RunBuilder::Add(const Launch& launch) {
   const Dispatch dispatch = launch.ToDispatch(interner_);
-  const auto [entry, is_new] =
-      launches_.try_emplace({launch.process_id, launch.id, launch.start_ns, dispatch.kernel,
-                             dispatch.shape, launch.gpu_id},
-                            static_cast<DispatchIndex>(all_.dispatches.size()));
-  if (is_new) {
+  const auto next = static_cast<DispatchIndex>(all_.dispatches.size());
+  // Launches mostly come in order, and the hint then spares the search.
+  const auto entry = launches_.try_emplace(launches_.end(),
+                                           {launch.process_id, launch.id, launch.start_ns,
+                                            dispatch.kernel, dispatch.shape, launch.gpu_id},
+                                           next);
+  if (entry->second == next) {
     all_.dispatches.push_back(dispatch);
     origins_.push_back({launch.process_id, launch.thread_id, launch.correlation_id});
     sets_.emplace_back();
@@ -168,9 +170,11 @@ Run RunBuilder::MakeRun(std::span<const LaunchGroup> groups, std::span<Pass> pas
     order.insert(order.end(), group.launches.begin(), group.launches.end());
     run.counter_count = std::max(run.counter_count, group.counters.Size());
   }
-  std::ranges::sort(order, {}, [&](DispatchIndex i) {
+  const auto place = [&](DispatchIndex i) {
     return std::tuple(origins_[i].process_id, all_.dispatches[i].id, i);
-  });
+  };
+  if (!std::ranges::is_sorted(order, {}, place)) std::ranges::sort(order, {}, place);
+  run.workload.dispatches.reserve(order.size());
   std::vector<DispatchIndex> new_index(all_.dispatches.size(), kNoDispatch);
   int32_t process = 0;
   for (DispatchIndex i = 0; i < order.size(); ++i) {
