@@ -104,6 +104,22 @@ void AllowForOtherBaselines(const Analysis& baseline, std::span<const Analysis> 
   }
 }
 
+// Any of the like launches can fail a run, and of many noisy ones some look slower by chance. This
+// is Bonferroni's correction, for more of them than the intervals' own caution covers. It stops at
+// a fifth, as an interval that is wider still comes from a slow tail and not from noise.
+void AllowForChance(Comparison& comparison) {
+  const double batches = static_cast<double>(comparison.like_launches.size()) / 4;
+  if (batches <= 1) return;
+  // Within 2% of the ratio of the normal quantiles.
+  const double stretch = std::sqrt(1 + 0.46 * std::log(batches));
+  const auto widen = [&](Speedup& speedup) {
+    speedup.low /= std::min(std::pow(speedup.value / speedup.low, stretch - 1), 1.2);
+    speedup.high *= std::min(std::pow(speedup.high / speedup.value, stretch - 1), 1.2);
+  };
+  for (KernelPair& pair : comparison.pairs) widen(pair.speedup);
+  for (LikeLaunches& like : comparison.like_launches) widen(like.speedup);
+}
+
 // A kernel that waits for memory feels none of a change in the clock and one that computes all of
 // it, so only what lies beyond both counts.
 void JudgeAtBothClocks(double clock_ratio, double threshold_percent, Speedup& speedup) {
@@ -171,6 +187,7 @@ Comparison Compare(const Analysis& baseline, const Analysis& current, double thr
   });
   CompareTotals(baseline, current, comparison);
   comparison.wall = CompareWallTimes(baseline, current, comparison.total);
+  AllowForChance(comparison);
   AllowForOtherBaselines(baseline, other_baselines, comparison);
   JudgeAll(comparison);
   return comparison;

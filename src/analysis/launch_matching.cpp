@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
@@ -57,28 +58,33 @@ bool KeepIfRepresentative(const Sides& sides, size_t fewest, double share,
   return false;
 }
 
-// Equally many launches, and no shape or arguments that the current run has at other positions.
+// Whether a key that `side` has where the other differs is among the other's keys, so that the
+// difference is one of mix or order.
+bool HasMovedKey(const Sides& sides, size_t side, bool with_arguments) {
+  const Launches& other = sides[1 - side];
+  std::set<Key> differing;
+  for (size_t i = 0; i < other.Count(); ++i) {
+    const Key key = KeyOf(sides[side], i, with_arguments);
+    if (key != KeyOf(other, i, with_arguments)) differing.insert(key);
+  }
+  for (size_t i = 0; i < other.Count() && !differing.empty(); ++i) {
+    if (differing.contains(KeyOf(other, i, with_arguments))) return true;
+  }
+  return false;
+}
+
+// Equally many launches, which are alike position by position or were replaced by new kinds.
 bool AreInStep(const Sides& sides) {
   if (sides[0].Count() != sides[1].Count()) return false;
-  for (const bool with_arguments : {true, false}) {
-    std::set<Key> replaced;
-    for (size_t i = 0; i < sides[0].Count(); ++i) {
-      const Key key = KeyOf(sides[0], i, with_arguments);
-      if (key != KeyOf(sides[1], i, with_arguments)) replaced.insert(key);
-    }
-    if (replaced.empty()) return true;
-    for (size_t i = 0; i < sides[1].Count(); ++i) {
-      if (replaced.contains(KeyOf(sides[1], i, with_arguments))) return false;
-    }
-  }
-  return true;
+  const auto is_alike = [&](size_t i) {
+    return KeyOf(sides[0], i, true) == KeyOf(sides[1], i, true);
+  };
+  if (std::ranges::all_of(std::views::iota(size_t{0}, sides[0].Count()), is_alike)) return true;
+  return !HasMovedKey(sides, 0, true) && !HasMovedKey(sides, 1, true) &&
+         !HasMovedKey(sides, 0, false);
 }
 
 }  // namespace
-
-bool IsMeasured(const Dispatch& dispatch) {
-  return !std::isnan(dispatch.duration_ns) && !dispatch.duration_from_class;
-}
 
 double TotalTime(const Launches& launches) {
   double total_ns = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -44,7 +45,9 @@ struct ShapeGroup : Match {
 inline constexpr size_t kFewestLaunches = 3;
 
 // Whether the launch has a time of its own.
-bool IsMeasured(const Dispatch& dispatch);
+inline bool IsMeasured(const Dispatch& dispatch) {
+  return !std::isnan(dispatch.duration_ns) && !dispatch.duration_from_class;
+}
 
 // The sum of the times that are known.
 double TotalTime(const Launches& launches);

@@ -9,10 +9,10 @@
 namespace ridge {
 namespace {
 
-// A kernel of the loop may also be launched in a warm-up, and so grow by a little less than it.
-constexpr double kGrowthTolerance = 0.1;
 // The share of a run's time in which it may differ from the other by more than its length.
 constexpr double kMostOtherwise = 0.05;
+// So many launches in a process are no loop.
+constexpr double kFewLaunches = 4;
 
 enum class Role : uint8_t { kRepeats, kUnchanged, kOther };
 
@@ -38,9 +38,14 @@ double TypicalRatio(std::span<const ShapeGroup> groups) {
   return 1;
 }
 
-bool Fits(double ratio, double factor) {
-  const auto growth = [&](double value) { return (factor > 1 ? value : 1 / value) - 1; };
-  return std::abs(growth(ratio) / growth(factor) - 1) <= kGrowthTolerance;
+// Whether the launches grew by the factor. A kernel of the loop may also be launched in a warm-up,
+// or be left out of the first turn, so a few of them, or a tenth, need not.
+bool Fits(double before, double after, double factor) {
+  const double shorter = factor > 1 ? before : after;
+  const double longer = factor > 1 ? after : before;
+  const double repeated = (longer - shorter) / (std::max(factor, 1 / factor) - 1);
+  return std::abs(shorter - repeated) <
+         std::max(0.1 * shorter, std::min(kFewLaunches, 0.45 * shorter));
 }
 
 // The kernels whose launches grew by the factor in all, but not shape by shape.
@@ -67,31 +72,49 @@ Reshaped FindReshaped(std::span<const ShapeGroup> groups, double factor) {
   const size_t longer = factor > 1 ? 1 : 0;
   Reshaped reshaped;
   for (const auto& [name, shapes] : kernels) {
-    const double ratio = shapes.launches[1] / shapes.launches[0];
-    if (!shapes.lacks_one[1 - longer] || !Fits(ratio, factor)) continue;
+    const auto [before, after] = shapes.launches;
+    if (!shapes.lacks_one[1 - longer] || !Fits(before, after, factor)) continue;
     if (shapes.lacks_one[longer]) {
       reshaped.has_replaced = true;
     } else {
-      reshaped.growing[name] = ratio;
+      reshaped.growing[name] = after / before;
     }
   }
   return reshaped;
 }
 
+// 1 if the group's time followed its number of launches, and 0 if it stayed as it was.
+double Elasticity(const ShapeGroup& group) {
+  return std::log(group.total_ns[1] / group.total_ns[0]) / std::log(RatioOf(group));
+}
+
 // A kernel that strides over its input keeps its shape when the batch doubles. Its time makes up
 // for the launches, and its arguments or other kernels' shapes change.
 bool IsRebatched(const Sides& sides, const ShapeGroup& group, const Reshaped& reshaped) {
-  const double of_count = std::log(RatioOf(group));
-  const double of_total = std::log(group.total_ns[1] / group.total_ns[0]);
-  return of_total / of_count < 0.5 &&
-         (reshaped.has_replaced || HaveOtherArguments(group.In(sides)));
+  return Elasticity(group) < 0.5 && (reshaped.has_replaced || HaveOtherArguments(group.In(sides)));
+}
+
+// With no grids or arguments to go by, a larger batch shows in that nearly all of the time is in
+// kernels whose launches are as much longer as they are fewer.
+bool SeemsRebatched(const Sides& sides, std::span<const ShapeGroup> groups) {
+  double all_ns = 0;
+  double rebatched_ns = 0;
+  for (const ShapeGroup& group : groups) {
+    all_ns += group.total_ns[0];
+    const bool has_grid = group.shape.front() != 0;
+    if (!group.IsOnBothSides() || has_grid || RatioOf(group) > 0.75) continue;
+    if (group.In(sides)[0][0].arguments_hash == 0 && std::abs(Elasticity(group)) < 0.25)
+      rebatched_ns += group.total_ns[0];
+  }
+  return rebatched_ns > 0.8 * all_ns;
 }
 
 Role RoleOf(const Sides& sides, const ShapeGroup& group, double factor, const Reshaped& reshaped) {
   if (reshaped.growing.contains(group.name)) return Role::kRepeats;
   if (!group.IsOnBothSides()) return Role::kOther;
   if (RatioOf(group) == 1) return Role::kUnchanged;
-  const bool repeats = Fits(RatioOf(group), factor) && !IsRebatched(sides, group, reshaped);
+  const bool repeats =
+      Fits(CountOf(group, 0), CountOf(group, 1), factor) && !IsRebatched(sides, group, reshaped);
   return repeats ? Role::kRepeats : Role::kOther;
 }
 
@@ -117,18 +140,25 @@ bool HasUnchangedInLoop(const Launches& run, const std::vector<Role>& role_of_di
   return false;
 }
 
+// What repeats, as the shorter run has it.
+struct Loop {
+  std::set<size_t> names;
+  double most_launches = 0;  // Of a group.
+};
+
 // What is launched nearly as often as the loop's kernels, or many times and for a good share of the
-// run, is a loop of its own.
-bool LooksLikeStartUp(const Sides& sides, const ShapeGroup& group, double share,
-                      double loop_launches) {
-  constexpr size_t kFewLaunches = 4;
+// run, is a loop of its own. One kernel alone is weak evidence of a loop, so less passes beside it.
+bool LooksLikeStartUp(const Sides& sides, const ShapeGroup& group, double share, const Loop& loop) {
   const Launches launches = group.In(sides)[CountOf(group, 1) > CountOf(group, 0) ? 1 : 0];
-  if (2 * static_cast<double>(launches.Count()) > loop_launches) return false;
-  if (share < 0.1) return true;
+  const auto count = static_cast<double>(launches.Count());
+  if (count >= loop.most_launches) return false;
   std::set<std::pair<int, int>> processes;
   for (size_t i = 0; i < launches.Count(); ++i)
     processes.emplace(launches[i].rank, launches[i].process);
-  return launches.Count() <= kFewLaunches * processes.size();
+  const bool is_alone = loop.names.size() == 1;
+  if (count <= kFewLaunches * static_cast<double>(processes.size()))
+    return !is_alone || 2 * count <= loop.most_launches;
+  return share < 0.1 && (is_alone ? 10 : 2) * count <= loop.most_launches;
 }
 
 }  // namespace
@@ -136,20 +166,23 @@ bool LooksLikeStartUp(const Sides& sides, const ShapeGroup& group, double share,
 Repetition FindRepetition(const Sides& sides, std::span<const ShapeGroup> groups) {
   Repetition none = Repetition::None(groups.size());
   const double factor = TypicalRatio(groups);
-  if (factor == 1) return none;
+  none.seems_rebatched = factor < 1 && SeemsRebatched(sides, groups);
+  if (factor == 1 || none.seems_rebatched) return none;
 
   const size_t longer = factor > 1 ? 1 : 0;
   const Reshaped reshaped = FindReshaped(groups, factor);
   std::vector<Role> roles;
   std::vector<Role> role_of_dispatch(sides[longer].workload.dispatches.size());
-  double most_launches = 0;  // Of a group that repeats, in the shorter run.
+  Loop loop;
   for (const ShapeGroup& group : groups) {
     const Role role = roles.emplace_back(RoleOf(sides, group, factor, reshaped));
     for (const DispatchIndex index : group.launches[longer]) role_of_dispatch[index] = role;
-    if (role == Role::kRepeats) most_launches = std::max(most_launches, CountOf(group, 1 - longer));
+    if (role != Role::kRepeats) continue;
+    loop.names.insert(group.name);
+    loop.most_launches = std::max(loop.most_launches, CountOf(group, 1 - longer));
   }
   none.is_refuted = HasUnchangedInLoop(sides[longer], role_of_dispatch);
-  if (none.is_refuted || most_launches == 0) return none;
+  if (none.is_refuted || loop.names.empty()) return none;
 
   const std::array<double, 2> run_ns{TotalTime(sides[0]), TotalTime(sides[1])};
   Repetition found{.factor = factor, .weights = none.weights};
@@ -157,7 +190,7 @@ Repetition FindRepetition(const Sides& sides, std::span<const ShapeGroup> groups
   for (size_t i = 0; i < groups.size(); ++i) {
     const ShapeGroup& group = groups[i];
     const double share = std::max(group.total_ns[0] / run_ns[0], group.total_ns[1] / run_ns[1]);
-    const bool is_start_up = LooksLikeStartUp(sides, group, share, most_launches);
+    const bool is_start_up = LooksLikeStartUp(sides, group, share, loop);
     if (roles[i] == Role::kRepeats) {
       const auto growing = reshaped.growing.find(group.name);
       found.weights[i] = 1 / (growing == reshaped.growing.end() ? RatioOf(group) : growing->second);

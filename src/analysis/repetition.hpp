@@ -15,6 +15,8 @@ struct Repetition {
   std::vector<double> weights;
   // Some launches all through the loop are as many as before, so it did not turn more often.
   bool is_refuted = false;
+  // No grid sizes are recorded, and fewer launches take about as long in all.
+  bool seems_rebatched = false;
 
   static Repetition None(size_t groups) { return {.weights = std::vector<double>(groups, 1)}; }
 };

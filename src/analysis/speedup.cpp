@@ -61,9 +61,11 @@ void AllowForRuns(std::span<const double> other_runs, Speedup& speedup) {
   double runs = 1;  // The baseline itself, whose logarithm is 0.
   double sum = 0;
   double squares = 0;
+  double farthest = 0;
   for (const double other : other_runs) {
     if (std::isnan(other)) continue;
     ++runs;
+    farthest = std::max(farthest, std::abs(std::log(other)));
     sum += std::log(other);
     squares += std::log(other) * std::log(other);
   }
@@ -72,7 +74,7 @@ void AllowForRuns(std::span<const double> other_runs, Speedup& speedup) {
   const double reach = 2 * std::sqrt((squares - sum * mean) / (runs - 1) * (1 + 1 / runs));
   speedup.low = std::min(speedup.low, speedup.value * std::exp(-mean - reach));
   speedup.high = std::max(speedup.high, speedup.value * std::exp(-mean + reach));
-  speedup.excused *= std::exp(std::abs(mean) + reach);
+  speedup.excused *= std::exp(farthest);
 }
 
 Verdict Judge(const Speedup& speedup, double threshold_percent) {

@@ -56,10 +56,16 @@ class TotalComparer {
                          .repetitions = repetition.factor,
                          .speedup = SpeedupOfSums(terms_)};
     const std::vector<Member> members = Members();
-    const bool is_rebatched = std::ranges::any_of(members, HasFewerOfAnotherShape);
+    if (repetition.seems_rebatched) {
+      comparison_.notes.push_back({"larger_batch_assumed",
+                                   "No grid sizes are recorded, so fewer launches that take "
+                                   "about as long in all are taken for a larger batch."});
+    }
+    is_rebatched_ =
+        repetition.seems_rebatched || std::ranges::any_of(members, HasFewerOfAnotherShape);
     for (const Member& member : members) {
       AddToAccount(member);
-      AddLikeLaunches(member, is_rebatched);
+      AddLikeLaunches(member);
     }
     CloseAccount();
   }
@@ -197,15 +203,15 @@ class TotalComparer {
   }
 
   // All of a kernel's shared shapes together, as each may be slight, and then each by itself.
-  void AddLikeLaunches(const Member& member, bool is_rebatched) {
-    AddLike(member, member.shared_groups, std::nullopt, is_rebatched);
+  void AddLikeLaunches(const Member& member) {
+    AddLike(member, member.shared_groups, std::nullopt);
     if (member.shared_groups.size() < 2) return;
     for (const size_t group : member.shared_groups)
-      AddLike(member, {&group, 1}, groups_[group].shape, is_rebatched);
+      AddLike(member, {&group, 1}, groups_[group].shape);
   }
 
-  void AddLike(const Member& member, std::span<const size_t> groups, std::optional<ShapeKey> shape,
-               bool is_rebatched) {
+  void AddLike(const Member& member, std::span<const size_t> groups,
+               std::optional<ShapeKey> shape) {
     Match match;
     bool matters = false;
     for (size_t side = 0; side < 2; ++side) {
@@ -222,7 +228,7 @@ class TotalComparer {
     const Tally tally = TallyOf(groups);
     if (!tally.KeepsItsCount() && tally.count[1] < tally.count[0] &&
         tally.Growth() <= tally.ns[0] * comparison_.threshold_percent / 100 &&
-        (is_rebatched || HaveOtherArguments(match.In(sides_)))) {
+        (is_rebatched_ || HaveOtherArguments(match.In(sides_)))) {
       return;
     }
     const KernelPair& pair = *member.pair;
@@ -242,6 +248,7 @@ class TotalComparer {
   Comparison& comparison_;
   std::vector<ShapeGroup> groups_;
   std::vector<Term> terms_;  // For each group.
+  bool is_rebatched_ = false;
   std::array<Difference, kReasonCount> account_;
 };
 

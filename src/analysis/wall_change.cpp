@@ -16,8 +16,8 @@ using timeline::MainPhase;
 double Sum(const std::vector<double>& values) { return std::reduce(values.begin(), values.end()); }
 
 // A process that launches a little now and then does not set the job's pace.
-const MainPhase* LongestPhase(const Analysis& analysis) {
-  if (!analysis.wall_time) return nullptr;
+std::optional<MainPhase> LongestPhase(const Analysis& analysis) {
+  if (!analysis.wall_time) return std::nullopt;
   uint64_t most_launches = 0;
   for (const timeline::GpuTime& gpu : analysis.wall_time->gpus)
     most_launches = std::max(most_launches, gpu.main_phase.all_launches);
@@ -27,7 +27,7 @@ const MainPhase* LongestPhase(const Analysis& analysis) {
     if (10 * phase.all_launches < most_launches) continue;
     if (Sum(phase.laps_ns) > (longest ? Sum(longest->laps_ns) : 0)) longest = &phase;
   }
-  return longest;
+  return longest ? std::optional(*longest) : std::nullopt;
 }
 
 std::vector<double> Shares(std::vector<double> values) {
@@ -65,6 +65,18 @@ double SquaredReachOf(const MainPhase& before, const MainPhase& after) {
   return std::min(apart, SquaredReach(current));
 }
 
+// A run too short to have margins ends in a lap with no gap after it. That is a larger share of a
+// shorter run, so it must not count towards the time of a repetition.
+void DropUnfinishedLap(MainPhase& phase) {
+  if (phase.launches != phase.all_launches || phase.launches < 2) return;
+  phase.laps_ns.pop_back();
+  --phase.launches;
+}
+
+double TimePerLaunch(const MainPhase& phase) {
+  return Sum(phase.laps_ns) / static_cast<double>(phase.launches);
+}
+
 // The wall time is that of all kernels, whichever are selected.
 bool OnlyRepeats(const Analysis& baseline, const Analysis& current, const WholeTime& total) {
   const auto is_whole = [](const Analysis& analysis) {
@@ -78,19 +90,22 @@ bool OnlyRepeats(const Analysis& baseline, const Analysis& current, const WholeT
 
 std::optional<WholeTime> CompareWallTimes(const Analysis& baseline, const Analysis& current,
                                           const WholeTime& total) {
-  const MainPhase* before = LongestPhase(baseline);
-  const MainPhase* after = LongestPhase(current);
+  std::optional<MainPhase> before = LongestPhase(baseline);
+  std::optional<MainPhase> after = LongestPhase(current);
   if (!before || !after) return std::nullopt;
   WholeTime wall{.baseline_ns = Sum(before->laps_ns), .current_ns = Sum(after->laps_ns)};
   const double launch_ratio =
       static_cast<double>(after->all_launches) / static_cast<double>(before->all_launches);
-  if (OnlyRepeats(baseline, current, total)) wall.repetitions = launch_ratio;
+  if (OnlyRepeats(baseline, current, total)) {
+    wall.repetitions = launch_ratio;
+    DropUnfinishedLap(*before);
+    DropUnfinishedLap(*after);
+  }
 
   // The two phases hold about the same share of their runs' launches, but not exactly.
   Speedup& speedup = wall.speedup;
-  speedup.baseline_ns = wall.baseline_ns / static_cast<double>(before->launches);
-  speedup.value = speedup.baseline_ns / (wall.current_ns / static_cast<double>(after->launches)) *
-                  wall.repetitions / launch_ratio;
+  speedup.baseline_ns = TimePerLaunch(*before);
+  speedup.value = speedup.baseline_ns / TimePerLaunch(*after) * wall.repetitions / launch_ratio;
   if (std::min(before->laps_ns.size(), after->laps_ns.size()) < kFewestLaunches) return wall;
   const double reach = std::exp(std::sqrt(SquaredReachOf(*before, *after)));
   speedup.low = speedup.value / reach;

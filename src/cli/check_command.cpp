@@ -23,6 +23,9 @@ std::string_view WhyUndecided(const Comparison& comparison) {
   const Speedup& total = comparison.total.speedup;
   if (std::isnan(total.low) || total.is_spread_assumed)
     return "no kernel could be judged; record more timed launches of each, at least 3";
+  if (comparison.baseline_count > 1)
+    return "the GPU time could not be judged, as the runs vary too much; record more or longer "
+           "ones";
   return "the GPU time could not be judged, as a few launches make the difference; record more, or "
          "leave out a warm-up with --launches";
 }

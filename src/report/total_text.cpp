@@ -113,8 +113,11 @@ std::string DifferenceLine(const Analysis& baseline, const Analysis& current,
     if (is_of_counts) {
       const size_t from = baseline.kernels[*before].timing.count;
       const size_t to = current.kernels[*after].timing.count;
-      details.push_back(from == to ? "another mix of shapes"
-                                   : Format("{} to {}", from, Count(to, "launch")));
+      const bool is_mix = reason == Reason::kOtherLaunches ? from == to
+                          : ns > 0                         ? to <= from
+                                                           : to >= from;
+      details.push_back(is_mix ? "another mix of shapes"
+                               : Format("{} to {}", from, Count(to, "launch")));
     }
     return details.empty() ? label : Format("{} ({})", label, Join(details, ", "));
   });

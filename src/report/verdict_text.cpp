@@ -57,15 +57,18 @@ std::string JudgementText(const Speedup& speedup, std::string_view basis, std::s
                 is_faster ? speedup.high : 1 / speedup.low);
 }
 
-// The medians, unless they would belie the verdict.
+// The medians, unless they would belie the verdict. If the means do too, the mix of classes
+// changed.
 std::string TimesText(const Timing& before, const Timing& after, const Speedup& speedup) {
+  constexpr double kVisible = 0.1;
   const auto miss = [&](double ratio) { return std::abs(std::log(ratio / speedup.value)); };
-  const bool by_means =
-      miss(before.median_ns / after.median_ns) > miss(before.mean_ns / after.mean_ns) + 0.1;
-  return by_means
-             ? Format("{} to {} on average", DurationText(before.mean_ns),
-                      DurationText(after.mean_ns))
-             : Format("{} to {}", DurationText(before.median_ns), DurationText(after.median_ns));
+  const double of_medians = miss(before.median_ns / after.median_ns);
+  const double of_means = miss(before.mean_ns / after.mean_ns);
+  const bool by_means = of_medians > of_means + kVisible;
+  const double Timing::*time = by_means ? &Timing::mean_ns : &Timing::median_ns;
+  return Format("{} to {}{}{}", DurationText(before.*time), DurationText(after.*time),
+                by_means ? " on average" : "",
+                std::min(of_medians, of_means) > kVisible ? " in another mix of sizes" : "");
 }
 
 // The baseline kernel's, which is empty if it has the same name, and the current one's.

@@ -236,6 +236,15 @@ TEST_F(WholeRun, TellsALongerRunFromMoreWorkInEachTurn) {
   EXPECT_EQ(repetitions(Loop(10, {{"b", 1000}}).Loop(100, {{"a", 100}}),
                         Loop(10, {{"b", 1000}}).Loop(200, {{"a", 100}})),
             1);
+  EXPECT_EQ(repetitions(Loop(200, {{"a", 100}}).Loop(50, {{"b", 20}}),
+                        Loop(400, {{"a", 100}}).Loop(50, {{"b", 20}})),
+            1);
+  // A short loop after a few launches of set-up, or of one of its own kernels.
+  const auto after = [](const Body& start, int turns) {
+    return Loop(1, start).Loop(turns, {{"a", 100}, {"b", 150}});
+  };
+  for (const Body& start : {Body(3, {"fill", 20}), Body(2, {"a", 100})})
+    EXPECT_EQ(repetitions(after(start, 5), after(start, 10)), 2);
   // A slight kernel marks the turns.
   EXPECT_EQ(repetitions(Loop(5, Loop(20, {{"a", 100}}).Loop(1, {{"b", 1}}).launches),
                         Loop(5, Loop(40, {{"a", 100}}).Loop(1, {{"b", 1}}).launches)),
@@ -266,6 +275,31 @@ TEST_F(WholeRun, ArgumentsTellADoubledBatchFromAShorterRun) {
   EXPECT_EQ(Check({before, Loop(50, {{"a", 110, 132, 2}})}).status, 3);
 }
 
+TEST_F(WholeRun, WithoutShapesTheTimesTellADoubledBatchFromAShorterRun) {
+  kind_ = Kind::kTorchTrace;
+  const auto run = [](int turns, double a_us, double b_us) {
+    return Loop(turns, {{"a", a_us, 0}, {"b", b_us, 0}});
+  };
+  const Checked doubled = Check({run(100, 100, 50), run(50, 200, 100)});
+  EXPECT_EQ(doubled.status, 0);
+  EXPECT_THAT(doubled.comparison["notes"].dump(), HasSubstr("taken for a larger batch"));
+  EXPECT_EQ(Check({run(100, 100, 50), run(50, 220, 110)}).status, 3);
+  EXPECT_EQ(Check({run(100, 100, 50), run(50, 150, 75)}).status, 3);
+  EXPECT_EQ(Check({run(100, 100, 50), run(50, 250, 50)}).status, 3);
+}
+
+TEST_F(WholeRun, AmongManyNoisyKernelsOneMustStandOutFurther) {
+  // Its launches of 90 to 100 became 105 to 115, or 135 to 145.
+  const auto run = [](double median_us, int others) {
+    SyntheticRun made = Loop(1, {{"a", median_us - 5}, {"a", median_us}, {"a", median_us + 5}});
+    for (int i = 0; i < others; ++i) made.Loop(3, {{Format("k{}", i), 2000.0 / others}});
+    return made;
+  };
+  EXPECT_EQ(Check({run(95, 1), run(110, 1)}).status, 3);
+  EXPECT_EQ(Check({run(95, 40), run(110, 40)}).status, 0);
+  EXPECT_EQ(Check({run(95, 40), run(140, 40)}).status, 3);
+}
+
 TEST_F(WholeRun, JudgesWhatIsSelected) {
   const SyntheticRun before = Loop(50, {{"aa", 100}, {"bb", 60}});
   const SyntheticRun twice = Loop(50, {{"aa", 100}, {"aa", 100}, {"bb", 60}});
@@ -281,6 +315,17 @@ TEST_F(WholeRun, OneShapeOfAKernelMayBeTheSlowerOne) {
       Check({Loop(20, {{"a", 100, 1}, {"a", 100, 2}}), Loop(20, {{"a", 80, 1}, {"a", 120, 2}})});
   EXPECT_EQ(checked.status, 3);
   EXPECT_THAT(checked.out, HasSubstr("a is 1.20x slower on a grid of 512 work-items"));
+}
+
+TEST_F(WholeRun, AnotherMixOfSizesChangesTheTotalButNotTheKernel) {
+  const SyntheticRun::Launch small{"a", 100, 1};
+  const SyntheticRun both = Loop(10, {small, {"a", 400, 4}});
+  const Checked without_large = Check({both, Loop(20, {small})});
+  EXPECT_EQ(without_large.comparison["verdict"], "faster");
+  EXPECT_THAT(without_large.out,
+              HasSubstr("a is the same (250 us to 100 us in another mix of sizes"));
+  EXPECT_THAT(Check({both, Loop(30, {small})}).out,
+              HasSubstr("-2.00 ms less often: a (another mix of shapes)"));
 }
 
 TEST_F(WholeRun, OneStrayLaunchIsNoRegressionButALargeOneIsNoPass) {
@@ -321,6 +366,7 @@ TEST_F(WholeRun, SeveralBaselinesGiveTheNoiseBetweenRuns) {
   EXPECT_NEAR(noisy.comparison["total"]["speedup"]["high"],
               std::pow(1.1, 2 * std::sqrt(4.0 / 3)) / 1.12, 1e-4);
   EXPECT_EQ(Check({run(110), run(100 / 1.1), run(100), run(135)}).status, 3);
+  EXPECT_EQ(Check({run(110), run(100 / 1.1), run(100), run(125)}).status, 1);
 
   const Checked mixed = Check({run(100), Loop(20, {{"other", 100}}), run(100)});
   EXPECT_EQ(mixed.status, 1);
@@ -367,6 +413,13 @@ TEST_F(WallTime, AllowsForStartUpRepetitionsAndOtherLaunches) {
   EXPECT_EQ(verdict(Idling(25, 130)), "slower");
   EXPECT_EQ(verdict(Loop(50, {{.kernel = "fused", .us = 100, .idle_us = 100}})), "same");
   EXPECT_EQ(verdict(Loop(50, {{.kernel = "fused", .us = 100, .idle_us = 120}})), "slower");
+}
+
+TEST_F(WallTime, OfAFewLaunchesIsNotShortenedByTheGapThatTheLastOneLacks) {
+  const Body body{{.kernel = "a", .us = 20, .idle_us = 1000}};
+  const Checked checked = Check({Loop(5, body), Loop(10, body)}, {"--on", "wall"});
+  EXPECT_EQ(checked.status, 0);
+  EXPECT_NEAR(checked.comparison["wall"]["speedup"]["value"], 1, 1e-6);
 }
 
 TEST_F(WallTime, TakesItsNoiseFromSeveralBaselines) {
