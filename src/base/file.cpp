@@ -25,8 +25,11 @@ using File = std::unique_ptr<std::FILE, Close>;
 void CheckFree(const fs::path& target, IfExists if_exists) {
   const fs::path place = PlaceOf(target);
   const fs::file_status status = fs::symlink_status(place);
-  if (if_exists == IfExists::kReplace || !fs::exists(status)) return;
-  if (fs::is_directory(status) && fs::is_empty(place)) return;
+  if (!fs::exists(status)) return;
+  if (std::error_code unknown; fs::is_other(place, unknown))
+    throw Error("{} is not an ordinary file; choose another name", target.string());
+  if (fs::is_directory(status)) CheckNotCurrentFolder(place);
+  if (if_exists == IfExists::kReplace || (fs::is_directory(status) && fs::is_empty(place))) return;
   throw Error("{} already exists; choose another name or pass --overwrite", target.string());
 }
 
@@ -76,7 +79,16 @@ void Publish(const fs::path& target, IfExists if_exists,
 
   ClearEndedSidecars(place);
   const TransientPath fresh(SidecarPath(place, kDraftRole));
-  write(fresh.Path());
+  try {
+    write(fresh.Path());
+  } catch (const Error& failure) {
+    // Users know the output only by its final name.
+    std::string message = failure.what();
+    const std::string& draft = fresh.Path().native();
+    const size_t at = message.find(draft);
+    if (at == std::string::npos) throw;
+    throw Error("{}", message.replace(at, draft.size(), target.string()));
+  }
   CheckFree(target, if_exists);
   const fs::file_status status = fs::symlink_status(place);
   if (fs::exists(status) && fs::is_directory(status) != fs::is_directory(fresh.Path())) {
@@ -84,6 +96,14 @@ void Publish(const fs::path& target, IfExists if_exists,
                 fs::is_directory(status) ? "" : "not ");
   }
   MoveIntoPlace(fresh.Path(), place);
+}
+
+void CheckNotCurrentFolder(const fs::path& place) {
+  std::error_code is_gone;
+  const fs::path current = fs::current_path(is_gone);
+  if (is_gone || !IsInside(current, place)) return;
+  throw Error("replacing {} would remove the current folder; run ridge from outside it",
+              place.string());
 }
 
 bool IsInside(const fs::path& path, const fs::path& folder) {

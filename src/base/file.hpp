@@ -21,6 +21,9 @@ enum class IfExists { kRefuse, kReplace };
 void Publish(const std::filesystem::path& target, IfExists if_exists,
              const std::function<void(const std::filesystem::path&)>& write);
 
+// Throws Error if replacing `place` would leave the user's shell in a deleted folder.
+void CheckNotCurrentFolder(const std::filesystem::path& place);
+
 // Whether `path`, which need not exist, is `folder` or lies below it, following links.
 bool IsInside(const std::filesystem::path& path, const std::filesystem::path& folder);
 

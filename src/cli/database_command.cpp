@@ -10,7 +10,7 @@
 #include "cli/command.hpp"
 #include "cli/database_access.hpp"
 #include "cli/output_place.hpp"
-#include "import/native/native.hpp"
+#include "import/native/own_files.hpp"
 #include "team/fetch.hpp"
 #include "team/generation.hpp"
 #include "team/import_job.hpp"
@@ -140,7 +140,7 @@ class DatabaseCommand : public Command {
 
  private:
   static bool IsWorkloadFolder(const fs::path& folder) {
-    return IsNativeWorkload(folder) || fs::exists(folder / "sysinfo.csv");
+    return native::IsNothingButWorkload(folder) || fs::exists(folder / "sysinfo.csv");
   }
 
   static void Say(const Invocation& invocation, std::string_view text) {

@@ -7,6 +7,7 @@
 #include "cli/output_place.hpp"
 #include "import/import.hpp"
 #include "import/native/native.hpp"
+#include "import/native/own_files.hpp"
 #include "workload/merge.hpp"
 
 namespace ridge {
@@ -24,7 +25,7 @@ class MergeCommand : public Command {
   int Run(const Invocation& invocation) override {
     if (paths_.size() < 2)
       throw UsageError("name at least two workloads, as in ridge merge A B -o DIR");
-    output_.Claim(paths_, IsNativeWorkload);
+    output_.Claim(paths_, native::IsNothingButWorkload);
     std::vector<Workload> profiles;
     for (const std::string& given : paths_) {
       const std::string path = invocation.database->Locate(given);

@@ -75,7 +75,7 @@ std::string Document(const std::string& format, const Report& report,
 
 // Replacing a folder deletes what it holds, which is only right for an earlier report.
 void CheckReplaceable(const fs::path& path) {
-  if (fs::is_directory(path) && !fs::is_empty(path) && !fs::exists(path / "metadata.csv")) {
+  if (fs::is_directory(path) && !fs::is_empty(path) && !IsCsvReport(path)) {
     throw Error("{} holds files that are not a report of Ridge's; choose another name",
                 path.string());
   }

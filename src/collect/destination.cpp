@@ -13,13 +13,13 @@
 #include "import/native/inventory.hpp"
 #include "import/native/layout.hpp"
 #include "import/native/native.hpp"
+#include "import/native/own_files.hpp"
 
 namespace ridge::collect {
 namespace fs = std::filesystem;
 namespace {
 
-// In a rank's folder once its program has ended well. It names the rank 0 that will wait for it.
-constexpr std::string_view kFinishedFile = "finished";
+using native::kFinishedFile;
 
 void ReplaceAll(std::string& text, std::string_view from, std::string_view to) {
   for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
@@ -37,18 +37,6 @@ bool IsInnerClaim(const fs::directory_entry& entry) {
 bool IsAbsentOrEmpty(const fs::path& folder) {
   return !fs::exists(folder) || (fs::is_directory(folder) &&
                                  std::ranges::all_of(fs::directory_iterator(folder), IsInnerClaim));
-}
-
-// Other ranks may be setting it up at this moment.
-bool HoldsOnlyOurFiles(const fs::path& folder) {
-  return fs::is_directory(folder) &&
-         std::ranges::all_of(fs::directory_iterator(folder), [](const fs::directory_entry& entry) {
-           const std::string name = entry.path().filename();
-           return name == native::kManifestFile || name == native::kAssembledFile ||
-                  name == native::kRooflinePicture || name == native::kCodeFolder ||
-                  name == native::kInventoryFolder || name.starts_with("rank-") ||
-                  IsInnerClaim(entry) || name.starts_with(".manifest-");
-         });
 }
 
 // With links followed and no slash at the end.
@@ -105,7 +93,8 @@ fs::path ExpandPlaceholders(std::string pattern, const std::string& gpu_model,
 
 std::unique_ptr<WriteClaim> ClaimWorkload(const fs::path& workload, JobRank rank) {
   fs::path place = RealFolder(workload);
-  if (fs::is_directory(place) && access(place.parent_path().c_str(), W_OK) != 0) {
+  if (fs::is_directory(place) && access(place.parent_path().c_str(), W_OK) != 0 &&
+      access(place.c_str(), W_OK) == 0) {
     place /= kInnerClaim;
   } else if (!fs::is_symlink(PlaceOf(workload)) && RealFolder(PlaceOf(workload)) == place) {
     place = workload;  // Errors then name it as the user did.
@@ -148,12 +137,17 @@ void Destination::PrepareToReplace() {
   }
   if (IsAbsentOrEmpty(workload_)) {
     if (rank_.size == 1) return;  // Ranks must agree on the place, whichever of them looks first.
-  } else if (!IsNativeWorkload(workload_) || !HoldsOnlyOurFiles(workload_)) {
+  } else if (!IsNativeWorkload(workload_)) {
     throw Error("{} holds other files than a Ridge workload's, so it is not replaced",
                 workload_.string());
   }
   const fs::path real = RealFolder(workload_);
+  CheckNotCurrentFolder(real);
   written_ = real.parent_path() / Format(".{}.new", real.filename().string());
+  if (rank_.rank == 0) {
+    native::CheckHoldsOnlyOwnFiles(workload_);
+    native::CheckHoldsOnlyOwnFiles(written_);
+  }
   if (rank_.size == 1) {
     fs::remove_all(written_);
     return;
@@ -174,7 +168,11 @@ void Destination::PrepareToReplace() {
 
 void Destination::CheckFree() const {
   if (IsAbsentOrEmpty(written_)) return;
-  if (rank_.size == 1 || !HoldsOnlyOurFiles(written_)) RefuseExisting(written_);
+  // Other ranks may be setting it up at this moment.
+  if (rank_.size == 1 || !fs::is_directory(written_) ||
+      !std::ranges::all_of(fs::directory_iterator(written_), native::IsOwnTopEntry)) {
+    RefuseExisting(written_);
+  }
   if (IsNativeWorkload(written_) && native::ReadManifest(written_).ranks != rank_.size) {
     RefuseExisting(written_);
   }
@@ -242,6 +240,11 @@ std::optional<fs::path> Destination::Finish(bool succeeded) {
   if (!succeeded || !AwaitOtherRanks()) return written_;
   if (rank_.size != 0) ClearLeftovers();
   if (written_ == workload_) return written_;
+  try {
+    native::CheckHoldsOnlyOwnFiles(workload_);  // The program may have written there.
+  } catch (const Error& error) {
+    throw Error("{}; {} keeps the run until the next --overwrite", error.what(), written_.string());
+  }
   MoveIntoPlace(written_, RealFolder(workload_));
   written_ = workload_;
   rank_folder_ = native::RankFolder(written_, rank_.rank);

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/csv_writer.hpp"
+#include "base/file.hpp"
 #include "base/format.hpp"
 #include "report/estimate_text.hpp"
 #include "report/relations.hpp"
@@ -44,6 +45,15 @@ std::string FileStem(const Table& table) {
 }
 
 }  // namespace
+
+bool IsCsvReport(const std::filesystem::path& folder) {
+  const auto is_table = [](const std::filesystem::directory_entry& entry) {
+    return entry.is_regular_file() && entry.path().extension() == ".csv";
+  };
+  const std::filesystem::path metadata = folder / "metadata.csv";
+  return exists(metadata) && ReadSmallFile(metadata).starts_with("schema_version,") &&
+         std::ranges::all_of(std::filesystem::directory_iterator(folder), is_table);
+}
 
 void WriteCsvReport(const Report& report, Presentation presentation,
                     const std::filesystem::path& folder) {

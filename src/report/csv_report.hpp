@@ -10,4 +10,7 @@ namespace ridge {
 void WriteCsvReport(const Report& report, Presentation presentation,
                     const std::filesystem::path& folder);
 
+// Whether it holds such a report, and only tables.
+bool IsCsvReport(const std::filesystem::path& folder);
+
 }  // namespace ridge

@@ -82,6 +82,9 @@ class Loss : public ScriptedRocmMachine {
       const bool is_file = entry.extension() == ".rec";
       if (*name.begin() == "code" || entry.filename() == "totals.rec") {
         EXPECT_EQ(LossesAfter(workload, name), "") << name;
+      } else if (*name.begin() == "inventory" && exists(workload / "rank-0/finished")) {
+        EXPECT_EQ(LossesAfter(workload, name), "") << "as when ranks are copied one by one";
+        files += is_file;
       } else if (is_file || fs::is_directory(entry)) {
         const std::string told = *name.begin() == "inventory" ? "inventory" : name.string();
         EXPECT_THAT(LossesAfter(workload, name), HasSubstr(told));

@@ -179,7 +179,11 @@ RankAudit AuditRank(const fs::path& rank_folder) {
 
 std::optional<record::Note> UnlistedNote(const RunAudit& run) {
   if (run.is_listed) return std::nullopt;
-  if (!ReadManifest(run.folder.parent_path().parent_path()).has_inventory) return std::nullopt;
+  const fs::path rank_folder = run.folder.parent_path();
+  if (!ReadManifest(rank_folder.parent_path()).has_inventory) return std::nullopt;
+  // A rank that ended well, and whose folder was copied by itself.
+  if (fs::exists(rank_folder / kFinishedFile) && !fs::exists(ListOf(rank_folder, 0)))
+    return std::nullopt;
   return record::Note{
       kPartial,
       Format("{} may not be whole: its ridge is still running or was killed, or {}/{} is lost.",

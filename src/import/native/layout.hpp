@@ -16,6 +16,8 @@ inline constexpr std::string_view kRunFile = "run.rec";
 inline constexpr std::string_view kTraceFile = "trace.rec";
 inline constexpr std::string_view kTotalsFile = "totals.rec";
 inline constexpr std::string_view kRooflinePicture = "roofline.svg";
+// In a rank's folder once its program has ended well. It names the rank 0 that will wait for it.
+inline constexpr std::string_view kFinishedFile = "finished";
 
 struct Manifest {
   std::string name;
