@@ -14,6 +14,7 @@
 #include "export/wide_table.hpp"
 #include "import/amd/counter_names.hpp"
 #include "import/amd/roofline_csv.hpp"
+#include "import/amd/rotated_wide.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;
@@ -118,8 +119,16 @@ void WriteLevelFiles(const Workload& workload, const WideTableWriter& writer,
 }  // namespace
 
 bool IsComputeExport(const fs::path& folder) {
+  // rocprof-compute adds tables of its own when it analyses the folder.
+  const auto is_part = [](const fs::path& entry) {
+    const std::string name = entry.filename();
+    return name == kConfigName || name == "sysinfo.csv" || name == kRooflineCsv ||
+           name == "perfmon" || (name.starts_with("pmc_") && name.ends_with(".csv")) ||
+           std::ranges::count(kLevelCounters, entry.stem().native()) > 0;
+  };
   return fs::exists(folder / kConfigName) &&
-         ReadSmallFile(folder / kConfigName).starts_with(kSignature);
+         ReadSmallFile(folder / kConfigName).starts_with(kSignature) &&
+         std::ranges::all_of(fs::directory_iterator(folder), is_part);
 }
 
 std::vector<Note> WriteComputeFolder(const Workload& workload, const fs::path& folder) {
@@ -143,13 +152,23 @@ std::vector<Note> WriteComputeFolder(const Workload& workload, const fs::path& f
         {"renumbered",
          "The format has no ranks or processes, so dispatches are numbered through from 0."});
   }
+  if (const size_t estimates =
+          std::ranges::count(workload.dispatches, true, &Dispatch::duration_from_class)) {
+    notes.push_back(
+        {"estimated_times",
+         Format("The length of {} of {} is an estimate from like launches. The column {} marks "
+                "them, but rocprof-compute will show them as measured.",
+                estimates, Count(workload.dispatches.size(), "dispatch"),
+                kEstimatedDurationColumn)});
+  }
   if (device.vendor != Vendor::kAmd) {
     notes.push_back(
         {"not_for_peer", "Ridge reads this folder, but rocprof-compute knows only AMD GPUs."});
   } else if (!has_whole_row) {
-    notes.push_back({"not_for_peer",
-                     "Only measured values are written, and no dispatch has them all. Ridge reads "
-                     "this folder, but rocprof-compute 3.3 refuses such gaps."});
+    notes.push_back(
+        {"not_for_peer",
+         "Only measured counters are written, and no dispatch has them all. Ridge reads "
+         "this folder, but rocprof-compute 3.3 refuses such gaps."});
   }
   return notes;
 }

@@ -96,7 +96,7 @@ bool WideTableWriter::WriteLaunch(DispatchIndex row, CsvWriter& csv) const {
   csv.Integer(dispatch.gpu_id);
   for (const ShapeColumn& column : shape_columns_)
     csv.Number(workload_.shapes[dispatch.shape].*column.size);
-  const bool is_timed = dispatch.duration_ns > 0 && !dispatch.duration_from_class;
+  const bool is_timed = dispatch.duration_ns > 0;
   csv.Text(is_timed ? std::to_string(dispatch.start_ns) : "");
   csv.Text(is_timed ? Later(dispatch.start_ns, dispatch.duration_ns) : "");
   if (workload_.class_count > 0) csv.Integer(dispatch.launch_class);

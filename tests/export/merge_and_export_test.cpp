@@ -175,9 +175,10 @@ TEST(ComputeFolder, WritesNoEstimateAsMeasuredAndKeepsTheClasses) {
   builder.Launch("k", 100).InClass(1);
   const TempFolder folder;
   const std::vector<Note> notes = WriteComputeFolder(builder.Get(), folder.Path());
-  ASSERT_EQ(notes.size(), 1);
-  EXPECT_THAT(notes[0].message, HasSubstr("Only measured values"));
-  EXPECT_THAT(ReadSmallFile(folder.Path() / "pmc_perf.csv"), HasSubstr(",,,0,100,4,\n"));
+  ASSERT_EQ(notes.size(), 2);
+  EXPECT_THAT(notes[0].message, HasSubstr("1 of 3 dispatches is an estimate"));
+  EXPECT_THAT(notes[1].message, HasSubstr("Only measured counters"));
+  EXPECT_THAT(ReadSmallFile(folder.Path() / "pmc_perf.csv"), HasSubstr(",0,100,0,100,4,\n"));
 
   const Workload back = ImportWorkload(folder.Path());
   EXPECT_THAT(Durations(back), ElementsAre(100, 100.25, 100));

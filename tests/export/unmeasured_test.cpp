@@ -78,10 +78,32 @@ TEST_F(EstimatedLaunches, HaveTheirLengthInTheDispatchTable) {
   ExpectAll();
 }
 
-TEST_F(EstimatedLaunches, HaveTheirLengthInAColumnOfItsOwnForRocprofCompute) {
+TEST_F(EstimatedLaunches, HaveTheirLengthAndAMarkForRocprofCompute) {
+  const fs::path out = folder_.Path() / "out";
+  EXPECT_THAT(RunRidge({"export", "-p", path_, "--format", "rocprof-compute", "-o", out}).err,
+              testing::HasSubstr("length of 128 of 240 dispatches is an estimate"));
+  CsvFile file(out / "pmc_perf.csv", {.anchors = {"Dispatch_ID"}});
+  file.ForEachRow([&](const CsvRow& row) {
+    const auto cell = [&](const char* key) { return row.Text(file.Header().Find({key})); };
+    Add(static_cast<double>(std::stold(cell("endtimestamp")) - std::stold(cell("starttimestamp"))),
+        !cell("estimateddurationns").empty());
+  });
+  ExpectAll();
+}
+
+TEST_F(EstimatedLaunches, AreStillEstimatesInAFolderThatIsReadBack) {
   const Workload again = ImportWorkload(ExportAs("rocprof-compute"));
   for (const Dispatch& each : again.dispatches) Add(each.duration_ns, each.duration_from_class);
   ExpectAll();
+}
+
+// A trace has no classes of launches.
+TEST_F(EstimatedLaunches, AreStillEstimatesInAFolderMadeFromATrace) {
+  path_ = Export(path_, "perfetto", folder_.Path() / "a.pftrace");
+  const Workload again = ImportWorkload(ExportAs("rocprof-compute"));
+  for (const Dispatch& each : again.dispatches) Add(each.duration_ns, each.duration_from_class);
+  ExpectAll();
+  EXPECT_THAT(again.passes, testing::IsEmpty());
 }
 
 TEST_F(EstimatedLaunches, AreStillEstimatesWhenReadBack) {

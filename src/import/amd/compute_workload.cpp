@@ -130,9 +130,9 @@ Workload ReadTables(const fs::path& folder, const Tables& tables, const CounterF
   }
   if (!tables.joined.empty() && IsLongTable(tables.joined))
     return ReadLongTables({tables.joined}, wanted, config);
-  if (!config.multiplexed) return ReadWideTables(folder, tables, wanted, config.join_by);
   Workload workload = ReadWideTables(folder, tables, WithRotationColumns(wanted), config.join_by);
-  SeparateRotatedPasses(workload);
+  AdoptEstimatedDurations(workload);
+  if (config.multiplexed) SeparateRotatedPasses(workload);
   return workload;
 }
 

@@ -18,17 +18,14 @@ bool IsRotationColumn(std::string_view name) {
 }
 
 // Returns whether every launch has been given a class.
-bool AdoptRotationColumns(const Pass& table, Workload& workload) {
+bool AdoptClasses(const Pass& table, Workload& workload) {
   const CounterColumn* classes = table.Find(kLaunchClassColumn);
-  const CounterColumn* durations = table.Find(kEstimatedDurationColumn);
-  if (!classes || !durations || table.dispatches.size() != workload.dispatches.size()) return false;
+  if (!classes || table.dispatches.size() != workload.dispatches.size()) return false;
   std::map<double, uint32_t> class_of;
   for (size_t row = 0; row < table.dispatches.size(); ++row) {
     if (std::isnan(classes->values[row])) return false;
     Dispatch& dispatch = workload.dispatches[table.dispatches[row]];
     dispatch.launch_class = class_of.emplace(classes->values[row], class_of.size()).first->second;
-    dispatch.duration_from_class = durations->values[row] > 0;
-    if (dispatch.duration_from_class) dispatch.duration_ns = durations->values[row];
   }
   workload.class_count = static_cast<uint32_t>(class_of.size());
   return true;
@@ -72,9 +69,31 @@ CounterFilter WithRotationColumns(CounterFilter wanted) {
   };
 }
 
+void AdoptEstimatedDurations(Workload& workload) {
+  if (workload.passes.empty() || !workload.passes.front().Find(kEstimatedDurationColumn)) return;
+  bool has_gaps = false;
+  for (Pass& table : workload.passes) {
+    const auto marks =
+        std::ranges::find(table.counters, kEstimatedDurationColumn, &CounterColumn::name);
+    if (marks != table.counters.end()) {
+      for (size_t row = 0; row < table.dispatches.size(); ++row) {
+        Dispatch& dispatch = workload.dispatches[table.dispatches[row]];
+        dispatch.duration_from_class = marks->values[row] > 0;
+        if (dispatch.duration_from_class) dispatch.duration_ns = marks->values[row];
+      }
+      table.counters.erase(marks);
+    }
+    for (const CounterColumn& column : table.counters)
+      has_gaps |= std::ranges::any_of(column.values, [](double cell) { return std::isnan(cell); });
+  }
+  std::erase_if(workload.passes, [](const Pass& table) { return table.counters.empty(); });
+  if (has_gaps) return;
+  std::erase_if(workload.notes, [](const Note& note) { return note.code == "empty_cells"; });
+}
+
 void SeparateRotatedPasses(Workload& workload) {
   std::vector<Pass> tables = std::exchange(workload.passes, {});
-  const bool has_classes = !tables.empty() && AdoptRotationColumns(tables.front(), workload);
+  const bool has_classes = !tables.empty() && AdoptClasses(tables.front(), workload);
   for (Pass& table : tables) {
     std::erase_if(table.counters,
                   [](const CounterColumn& column) { return IsRotationColumn(column.name); });
