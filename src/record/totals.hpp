@@ -41,6 +41,8 @@ struct RankTotals {
   std::vector<std::string> omitted_counters;  // Recorded, but not added up.
   std::vector<KernelTotals> kernels;
   std::vector<Note> notes;
+  // The first release left out the kernels' `samples`, `covered_launches` and `borrowed_times`.
+  bool has_bases = false;
 };
 void Fields(Is<RankTotals> auto& totals, auto field) {
   field(1, totals.rank);
@@ -49,6 +51,7 @@ void Fields(Is<RankTotals> auto& totals, auto field) {
   field(4, totals.omitted_counters);
   field(5, totals.kernels);
   field(6, totals.notes);
+  field(7, totals.has_bases);
 }
 
 }  // namespace ridge::record

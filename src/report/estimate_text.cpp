@@ -65,6 +65,10 @@ std::string EstimateText(const Estimate& estimate) {
 std::string EstimateLegend(const Analysis& analysis) {
   const std::optional<Estimate> weakest = WeakestIn(analysis);
   if (!weakest) return "";
+  const std::string shares =
+      weakest->coverage < 1 ? " (N%): it describes only that share of the time." : "";
+  if (analysis.workload->totals && analysis.workload->totals->lacks_bases)
+    return "~ marks what may be an estimate; -b 0 reads every launch and tells." + shares;
   const auto of_all = [&](size_t launches) {
     return ShareText(static_cast<double>(launches) / static_cast<double>(analysis.timing.count));
   };
@@ -82,8 +86,7 @@ std::string EstimateLegend(const Analysis& analysis) {
     bases.push_back(of_all(analysis.timing.estimate->samples) + " have their own time");
   }
   return Format("~ marks an estimate from like launches{}{}.{}", bases.empty() ? "" : "; ",
-                Join(bases, " and "),
-                weakest->coverage < 1 ? " (N%): it describes only that share of the time." : "");
+                Join(bases, " and "), shares);
 }
 
 Table WithEstimateColumn(Table table) {

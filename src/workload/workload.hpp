@@ -141,6 +141,8 @@ struct JobTotals {
   std::vector<KernelLaunches> kernels;
   std::vector<std::vector<Basis>> bases;  // For each column of the one pass, and each kernel.
   std::vector<RankTime> ranks;
+  // Some ranks do not say what was measured, so all of their figures count as estimates.
+  bool lacks_bases = false;
 };
 
 // A recording of one program, whichever tool made it. It holds raw data only.

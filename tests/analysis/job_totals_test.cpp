@@ -2,6 +2,10 @@
 
 #include "analysis/open_workload.hpp"
 #include "base/quantile_sketch.hpp"
+#include "import/native/layout.hpp"
+#include "import/native/rank_totals.hpp"
+#include "record/chunk_file.hpp"
+#include "record/codec.hpp"
 #include "support/analysis_helpers.hpp"
 #include "support/paths.hpp"
 #include "support/synthetic_job.hpp"
@@ -70,13 +74,17 @@ TEST(JobTotals, ThatLackACounterAreNotUsed) {
 }
 
 // The last rank ran each kernel once, for twice as long, and so never counted the second pass.
+void WriteJobWithBriefRank(const fs::path& job) {
+  const test::TempFolder brief;
+  kJob.Write(job, Every);
+  test::SyntheticJob{.ranks = 10, .steps = 1}.Write(brief.Path(), Every);
+  fs::remove_all(job / "rank-9");
+  fs::rename(brief.Path() / "rank-9", job / "rank-9");
+}
+
 TEST(JobTotals, SayWhatShareTheyRestOn) {
   const test::TempFolder job;
-  const test::TempFolder brief;
-  kJob.Write(job.Path(), Every);
-  test::SyntheticJob{.ranks = 10, .steps = 1}.Write(brief.Path(), Every);
-  fs::remove_all(job.Path() / "rank-9");
-  fs::rename(brief.Path() / "rank-9", job.Path() / "rank-9");
+  WriteJobWithBriefRank(job.Path());
   for (const bool from_totals : {false, true}) {
     const Estimate estimate =
         Summarize(job.Path(), from_totals).kernels.at(0).bottleneck.compute.estimate.value();
@@ -84,6 +92,27 @@ TEST(JobTotals, SayWhatShareTheyRestOn) {
     EXPECT_DOUBLE_EQ(estimate.coverage, 45.0 / 46);
     EXPECT_DOUBLE_EQ(estimate.time_coverage, 45.0 / 47);
   }
+}
+
+TEST(JobTotals, OfTheFirstReleaseSufficeAndPassForNoMeasurement) {
+  const test::TempFolder job;
+  WriteJobWithBriefRank(job.Path());
+  for (const fs::path& rank : native::RankFolders(job.Path())) {
+    record::RankTotals totals = native::ReadRankTotals(rank, Every);
+    totals.has_bases = false;
+    for (record::KernelTotals& kernel : totals.kernels)
+      kernel.samples = kernel.covered_launches = {};
+    fs::remove(rank / "run-0/process-0.rec");
+    fs::remove(rank / "run-0/totals.rec");
+    record::ChunkWriter(rank / "run-0/totals.rec").Append(record::Encode(totals));
+  }
+  const Analysis analysis = Summarize(job.Path(), true);
+  const KernelAnalysis& top = analysis.kernels.at(0);
+  EXPECT_EQ(top.timing.total_ns, 45 * 2000 + 4000);
+  EXPECT_TRUE(top.timing.estimate);
+  EXPECT_EQ(top.bottleneck.memory.estimate.value().time_coverage, 1);
+  EXPECT_DOUBLE_EQ(top.bottleneck.compute.estimate.value().time_coverage, 45.0 / 47);
+  EXPECT_TRUE(analysis.workload->totals.value().lacks_bases);
 }
 
 TEST(QuantileSketch, IsWithinHalfAPercent) {

@@ -33,6 +33,7 @@ class Sum {
       ++notes_.try_emplace(note.code, NoteCount{rank.rank, note.message}).first->second.ranks;
     }
     if (rank.devices.empty()) return;
+    lacks_bases_ |= !rank.has_bases;
     std::vector<size_t> columns;
     for (const std::string& counter : rank.counters) {
       columns.push_back(counters_.try_emplace(counter, counters_.size()).first->second);
@@ -49,7 +50,8 @@ class Sum {
   [[nodiscard]] std::optional<Workload> ToWorkload() const {
     if (devices_.size() != 1) return std::nullopt;
     Workload workload{.devices = {FromRecord(devices_.begin()->second)}, .shapes = {{}}};
-    JobTotals& totals = workload.totals.emplace(JobTotals{.ranks = ranks_});
+    JobTotals& totals =
+        workload.totals.emplace(JobTotals{.ranks = ranks_, .lacks_bases = lacks_bases_});
     Pass& pass = workload.passes.emplace_back(Pass{.name = "the ranks' totals"});
     for (const auto& [name, column] : counters_) pass.counters.push_back({name});
     totals.bases.resize(pass.counters.size());
@@ -129,6 +131,7 @@ class Sum {
   std::unordered_map<std::string, size_t> kernel_indices_;
   std::vector<KernelSum> kernels_;
   std::vector<RankTime> ranks_;
+  bool lacks_bases_ = false;
 };
 
 // Which counters are wanted depends on the GPU, which the first rank with a launch tells.

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 #include "base/quantile_sketch.hpp"
 #include "import/native/inventory.hpp"
@@ -86,14 +87,30 @@ record::RankTotals AddUpRecords(const fs::path& rank_folder, const CounterFilter
 }
 
 bool IsSound(const record::RankTotals& totals) {
+  const size_t bases = totals.has_bases ? totals.counters.size() : 0;
   return !totals.devices.empty() &&
          std::ranges::all_of(totals.kernels, [&](const record::KernelTotals& kernel) {
            return kernel.bins.size() == kernel.bin_counts.size() &&
                   kernel.sums.size() == totals.counters.size() &&
                   kernel.covered_ns.size() == totals.counters.size() &&
-                  kernel.samples.size() == totals.counters.size() &&
-                  kernel.covered_launches.size() == totals.counters.size();
+                  kernel.samples.size() == bases && kernel.covered_launches.size() == bases;
          });
+}
+
+// Totals that do not say what was measured still give the time that each counter covers.
+void AssumeNothingMeasured(record::RankTotals& totals) {
+  for (record::KernelTotals& kernel : totals.kernels) {
+    const uint64_t timed = std::reduce(kernel.bin_counts.begin(), kernel.bin_counts.end());
+    kernel.borrowed_times = timed;
+    kernel.samples.resize(totals.counters.size());
+    for (const double covered_ns : kernel.covered_ns) {
+      // The two times were added up in different orders.
+      const double share = covered_ns / kernel.total_ns;
+      const bool is_part = share >= 0 && share < 1 - 1e-9;
+      kernel.covered_launches.push_back(
+          is_part ? static_cast<uint64_t>(share * static_cast<double>(timed)) : timed);
+    }
+  }
 }
 
 void NoteLostRecords(const RankAudit& audit, record::RankTotals& totals) {
@@ -113,7 +130,7 @@ bool IsRatioCounter(std::string_view counter) {
 }
 
 record::RankTotals TotalsOf(const Workload& rank, const CounterFilter& wanted) {
-  record::RankTotals totals{.rank = rank.dispatches.front().rank};
+  record::RankTotals totals{.rank = rank.dispatches.front().rank, .has_bases = true};
   for (const Device& device : rank.devices) totals.devices.push_back(ToRecord(device));
   for (const Note& note : rank.notes) totals.notes.push_back({note.code, note.message});
   const std::vector<ClassTotals> classes = AddTimes(rank, totals);
@@ -156,6 +173,7 @@ record::RankTotals ReadRankTotals(const fs::path& rank_folder, const CounterFilt
         file, [&](std::string_view chunk) { record::DecodeInto(chunk, totals); });
     if (end == record::FileEnd::kWhole && IsSound(totals) &&
         std::ranges::none_of(totals.omitted_counters, wanted)) {
+      if (!totals.has_bases) AssumeNothingMeasured(totals);
       NoteLostRecords(audit, totals);
       return totals;
     }
