@@ -19,6 +19,10 @@ void SetDispatches(Subject& subject, std::vector<DispatchIndex> dispatches,
   subject.dispatches = std::move(dispatches);
   subject.timing = TimeOf(*analysis.workload, subject.dispatches);
   subject.percent = 100 * subject.timing.total_ns / analysis.timing.total_ns;
+  if (subject.timing.count < analysis.timing.count && !std::isnan(subject.percent)) {
+    const std::optional<Estimate>& own = subject.timing.estimate;
+    subject.percent_estimate = own ? own : analysis.timing.estimate;
+  }
 }
 
 // Peaks and formulas belong to one kind of GPU, so a selection that spans several keeps the kind

@@ -30,10 +30,7 @@ struct Subject {
   std::vector<std::vector<MetricValue>> metrics;
   Bottleneck bottleneck;
   bool is_detailed = false;
-
-  [[nodiscard]] std::optional<Estimate> PercentEstimate() const {
-    return percent < 100 ? timing.estimate : std::nullopt;
-  }
+  std::optional<Estimate> percent_estimate;  // That of its own time, or else of the selection's.
 };
 
 struct KernelAnalysis : Subject {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "isa/inspection.hpp"
+#include "metrics/estimate.hpp"
 
 // What `ridge isa` knows about a file or a workload. Every view of code draws this.
 namespace ridge {
@@ -23,6 +24,7 @@ struct FunctionReport {
   // These are set in a workload. A function that is not a kernel has those of its caller.
   std::optional<size_t> kernel;  // Into Analysis::kernels.
   double time_percent = kUnknown;
+  std::optional<Estimate> time_estimate;
   std::vector<std::pair<uint32_t, isa::InstructionIndex>> sites;  // Where its SampleSites lie.
 
   [[nodiscard]] const isa::SourceMap& Sources() const { return module->sources; }

@@ -131,6 +131,7 @@ void AddKernel(const Analysis& analysis, const ObjectCode& code, isa::Function& 
     entry.code = &own;
     entry.kernel = kernel;
     entry.time_percent = analysis.kernels[kernel].percent;
+    entry.time_estimate = analysis.kernels[kernel].percent_estimate;
     PlaceSites(workload, *code.object, unplaced, entry);
     if (&own == &function || !entry.sites.empty()) report.functions.push_back(std::move(entry));
   };

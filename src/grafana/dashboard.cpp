@@ -49,7 +49,7 @@ std::vector<Column> MetricColumns(const TableLayout& table) {
 }
 
 std::vector<Column> InstanceColumns(const TableLayout& table) {
-  std::vector<Column> columns{{"instance", std::string(NamesOf(*table.per).heading)}};
+  std::vector<Column> columns{{"caption", std::string(NamesOf(*table.per).heading)}};
   for (const Entry& entry : table.entries) {
     const bool is_load = table.entries.size() == 1 && entry.unit == "percent";
     columns.push_back({FieldName(entry.name), entry.column.empty() ? table.title : entry.column,

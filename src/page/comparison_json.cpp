@@ -32,7 +32,8 @@ void WriteChanges(std::vector<Change> changes, bool with_instances, JsonWriter& 
     if (entry.instance >= 0) json.Member("instance", entry.instance);
     WriteSide("baseline", *change.baseline, json);
     WriteSide("current", *change.current, json);
-    if (change.baseline->estimate || change.current->estimate) json.Member("estimated", true);
+    WriteEstimate(change.baseline->estimate, json, "baseline_estimate");
+    WriteEstimate(change.current->estimate, json, "current_estimate");
     json.Member("absolute", Shortened(change.Absolute()));
     json.Member("percent", Shortened(change.RelativePercent()));
   });

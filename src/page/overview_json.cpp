@@ -31,7 +31,7 @@ std::string VerdictOn(const Analysis& analysis) {
       : std::isnan(top.percent)
           ? "is launched most often"
           : Format("takes {} of the kernel time",
-                   MarkedText(Format("{:.0f}%", top.percent), top.PercentEstimate()));
+                   MarkedText(Format("{:.0f}%", top.percent), top.percent_estimate));
   return Format("{}{}.", share, top.is_detailed ? LimitClause(top.bottleneck) : "");
 }
 

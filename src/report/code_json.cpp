@@ -48,6 +48,7 @@ class FunctionWriter {
     json_.Member("instructions", inspection_.steps.size());
     json_.Member("instructions_without_line", inspection_.instructions_without_line);
     if (function_.kernel) json_.Member("time_percent", function_.time_percent);
+    WriteEstimate(function_.time_estimate, json_, "time_percent_estimate");
     if (HasSamples()) json_.Member("samples", inspection_.sample_count);
     json_.Key("resources").Object([&] { WriteResources(); });
     if (inspection_.occupancy)

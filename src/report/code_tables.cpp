@@ -47,10 +47,12 @@ Row FunctionRow(const FunctionReport& function, bool with_arch) {
                                        ? LimiterText(occupancy->limiter, function.module->vendor)
                                        : "";
   const uint32_t spills = inspection.counts.spill_stores + inspection.counts.spill_loads;
+  const Cell time =
+      function.time_percent >= 0 ? QuantityCell(Format("{:.1f}%", function.time_percent)) : Cell();
   return {
       TextCell(function.label),
       with_arch ? TextCell(function.code->arch) : Cell(),
-      function.time_percent >= 0 ? QuantityCell(Format("{:.1f}%", function.time_percent)) : Cell(),
+      Estimated(time, function.time_estimate),
       figure(resources.vgpr),
       CountCell(resources.agpr.value_or(0)),
       figure(resources.sgpr),

@@ -56,6 +56,7 @@ void WriteTimesAndLimit(const Subject& subject, JsonWriter& json) {
   json.Member("percent", subject.percent);
   if (std::isnan(timing.total_ns)) json.Member("missing", Name(Missing::kNoDuration));
   WriteEstimate(timing.estimate, json);
+  WriteEstimate(subject.percent_estimate, json, "percent_estimate");
   if (subject.is_detailed) {
     const Bottleneck& bottleneck = subject.bottleneck;
     json.Key("bottleneck").Object([&] {
@@ -74,6 +75,8 @@ void WriteSpreadOfTimes(const Analysis& analysis, JsonWriter& json) {
     json.Member("count", bin.count);
     json.Member("total_ns", bin.total_ns);
   });
+  if (!analysis.histogram.empty())
+    WriteEstimate(analysis.timing.estimate, json, "histogram_estimate");
   if (!analysis.rank_balance.ranks.empty()) {
     json.Key("ranks").Object([&] { WriteRanks(analysis.rank_balance, json); });
   }

@@ -49,7 +49,7 @@ std::string LimitText(const Bottleneck& bottleneck) {
 Row SubjectRow(Cell number, std::string_view label, const Subject& subject) {
   const Cell percent =
       QuantityCell(std::isnan(subject.percent) ? "?" : Format("{:.1f}%", subject.percent));
-  Row row{std::move(number), TextCell(label), Estimated(percent, subject.PercentEstimate()),
+  Row row{std::move(number), TextCell(label), Estimated(percent, subject.percent_estimate),
           IntegerCell(subject.timing.count),
           Estimated(QuantityCell(DurationText(subject.timing.median_ns)),
                     subject.timing.MedianEstimate(), false)};
@@ -241,7 +241,7 @@ Table LimitTable(const Analysis& analysis, size_t label_width, size_t spare_line
   for (const KernelAnalysis& kernel : rest) {
     others.percent += kernel.percent;
     others.timing.count += kernel.timing.count;
-    if (kernel.timing.estimate) others.timing.estimate = Estimate();
+    if (kernel.percent_estimate) others.percent_estimate = Estimate();
   }
   table.rows.push_back(SubjectRow({}, Count(rest.size(), "more kernel"), others));
   table.rows.back().pop_back();

@@ -26,7 +26,7 @@ void AddTiming(const Subject& subject, const Presentation& presentation, Row& ro
               Estimated(TimeCell(timing.total_ns, presentation), timing.estimate),
               Estimated(TimeCell(timing.mean_ns, presentation), timing.estimate, false),
               Estimated(TimeCell(timing.median_ns, presentation), timing.MedianEstimate(), false),
-              Estimated(NumberCell(subject.percent), subject.PercentEstimate(), false)});
+              Estimated(NumberCell(subject.percent), subject.percent_estimate, false)});
 }
 
 void AddTimingHeadings(const Presentation& presentation, Table& table) {

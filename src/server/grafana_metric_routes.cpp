@@ -93,16 +93,19 @@ std::string AbsenceOf(const TableValues& from) {
                              : MissingText(from.values[0].missing.value_or(Missing::kNoActivity));
 }
 
+// A bar has only its caption to say that it is an estimate.
+Cell Caption(const std::string& label, const std::optional<Estimate>& estimate) {
+  return TextCell(estimate ? label + ", estimate" + ShareSuffix(estimate->time_coverage) : label);
+}
+
 Table Loads(const TableValues& from) {
   Table table{.headings = {"label", "percent", "caption"}};
   for (size_t i = 0; i < from.entries.size(); ++i) {
     const double percent = PercentOf(from.entries[i], from.values[i]);
     if (std::isnan(percent)) continue;
-    // A bar has only its caption to say so with.
-    const std::optional<Estimate>& estimate = from.values[i].estimate;
-    const std::string mark = estimate ? ", estimate" + ShareSuffix(estimate->time_coverage) : "";
     const std::string& label = from.entries[i].label;
-    table.rows.push_back({TextCell(label), NumberCell(percent), TextCell(label + mark)});
+    table.rows.push_back(
+        {TextCell(label), NumberCell(percent), Caption(label, from.values[i].estimate)});
   }
   if (table.rows.empty()) {
     table.rows.push_back({TextCell(AbsenceOf(from)), Cell(), TextCell(AbsenceOf(from))});
@@ -111,21 +114,26 @@ Table Loads(const TableValues& from) {
 }
 
 Table Instances(const TableValues& from) {
-  Table table{.headings = {"instance"}};
+  Table table{.headings = {"instance", "caption"}};
+  std::optional<Estimate> weakest;
   for (size_t i = 0; i < from.entries.size(); ++i) {
     const Entry& entry = from.entries[i];
     if (entry.instance < 0)
       throw UsageError("that table has no row for each channel, engine or CU");
+    const std::string label = std::to_string(entry.instance);
     if (i == 0 || entry.instance != from.entries[i - 1].instance) {
-      table.rows.push_back({TextCell(std::to_string(entry.instance))});
+      table.rows.push_back({TextCell(label), Cell()});
+      weakest.reset();
     }
+    weakest = Weaker(weakest, from.values[i].estimate);
+    table.rows.back()[1] = Caption(label, weakest);
     if (table.rows.size() == 1) table.headings.push_back(entry.name);
     table.rows.back().push_back(
         Estimated(NumberCell(from.values[i][Statistic::kAvg]), from.values[i].estimate));
   }
   if (std::ranges::all_of(from.values,
                           [](const MetricValue& value) { return value.missing.has_value(); })) {
-    table.rows = {{TextCell(AbsenceOf(from))}};
+    table.rows = {{TextCell(AbsenceOf(from)), TextCell(AbsenceOf(from))}};
   }
   return WithEstimateColumn(std::move(table));
 }

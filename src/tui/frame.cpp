@@ -11,9 +11,10 @@ constexpr std::array<std::string_view, kTabCount> kTabNames{"Findings", "Blocks"
                                                             "Roofline", "Changes"};
 constexpr size_t kFigureColumns = 6;
 
-std::string ShareText(double percent) {
-  if (std::isnan(percent)) return "?";
-  return Format("{:.{}f}%", percent, percent < 9.95 ? 1 : 0);
+std::string ShareText(const Subject& kernel) {
+  if (std::isnan(kernel.percent)) return "?";
+  return Format("{}{:.{}f}%", kernel.percent_estimate ? "~" : "", kernel.percent,
+                kernel.percent < 9.95 ? 1 : 0);
 }
 
 std::string ChangeText(const KernelPair* pair) {
@@ -111,7 +112,7 @@ class Composer {
     if (ComparesWorkloads()) {
       return ChangeText(browser_.Store().PairOf(place, choices_.topic.baseline->workload));
     }
-    return PadLeft(ShareText(timings_.kernels[*place.kernel].percent), kFigureColumns);
+    return PadLeft(ShareText(timings_.kernels[*place.kernel]), kFigureColumns);
   }
 
   void AddView() {

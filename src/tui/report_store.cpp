@@ -21,7 +21,11 @@ void RestoreContext(const KernelAnalysis& in_workload, Analysis& alone) {
   const double share = in_workload.percent / 100;
   kernel.label = in_workload.label;
   kernel.percent = in_workload.percent;
-  for (Subject& launches : kernel.classes) launches.percent *= share;
+  kernel.percent_estimate = in_workload.percent_estimate;
+  for (Subject& launches : kernel.classes) {
+    launches.percent *= share;
+    if (!launches.percent_estimate) launches.percent_estimate = kernel.percent_estimate;
+  }
   if (!alone.findings) return;
   for (Finding& finding : *alone.findings) finding.program_percent *= share;
 }

@@ -29,7 +29,7 @@ void AddKernelHeading(const KernelAnalysis& kernel, Page& page) {
           ? Count(timing.count, "launch") + ", times unknown"
           : Format("{}, median {}, {} of the time", Count(timing.count, "launch"),
                    MarkedText(DurationText(timing.median_ns), timing.MedianEstimate()),
-                   MarkedText(Format("{:.1f}%", kernel.percent), kernel.PercentEstimate())));
+                   MarkedText(Format("{:.1f}%", kernel.percent), kernel.percent_estimate)));
 }
 
 void AddFindings(const Analysis& analysis, Page& page) {

@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 
 #include "base/file.hpp"
+#include "import/import.hpp"
+#include "import/native/native.hpp"
 #include "report/estimate_text.hpp"
 #include "support/paths.hpp"
 #include "support/report_json.hpp"
@@ -97,6 +99,40 @@ TEST(Estimates, AShareIsNeverRoundedToAllOrNothing) {
   EXPECT_EQ(ShareText(0.9999), "99%");
   EXPECT_EQ(ShareText(0.386), "39%");
   EXPECT_EQ(ShareText(0.0001), "<1%");
+}
+
+// The recorded kernel's times are made measurements, and a made-up kernel takes three times as
+// long.
+TEST(ShareOfTime, IsAnEstimateIfTheTotalIsOne) {
+  for (const bool is_estimate : {false, true}) {
+    Workload workload = ImportWorkload(SourcePath("tests/fixtures/isa/slow-line"));
+    Dispatch other = workload.dispatches.back();
+    ++other.id;
+    other.kernel = workload.kernels.size();
+    other.launch_class = workload.class_count++;
+    other.duration_ns = 0;
+    other.duration_from_class = is_estimate;
+    for (Dispatch& dispatch : workload.dispatches) {
+      dispatch.duration_from_class = false;
+      other.duration_ns += 3 * dispatch.duration_ns;
+    }
+    workload.kernels.push_back({"other"});
+    workload.dispatches.push_back(other);
+    const TempFolder folder;
+    const std::string path = folder.Path() / "w";
+    WriteNativeWorkload(workload, path);
+
+    const auto has_share = ContainsRegex(is_estimate ? "gather +~25.0%" : "gather +25.0%");
+    EXPECT_THAT(RunRidge({"analyze", "-p", path}).out, has_share);
+    EXPECT_THAT(RunRidge({"isa", path, "--all"}).out, has_share);
+    const Json code =
+        Json::parse(RunRidge({"isa", path, "--output-format", "json", "--output-name", "-"}).out);
+    EXPECT_EQ(code.dump().find("time_percent_estimate") != std::string::npos, is_estimate);
+    const Json report = AnalyzeAsJson({"-p", path})["workloads"][0];
+    EXPECT_FALSE(report["kernels"][1].contains("estimate"));
+    EXPECT_EQ(report["kernels"][1].contains("percent_estimate"), is_estimate);
+    EXPECT_EQ(report.contains("histogram_estimate"), is_estimate);
+  }
 }
 
 }  // namespace

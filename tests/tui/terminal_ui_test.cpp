@@ -47,8 +47,8 @@ class TerminalUi : public testing::Test {
 TEST_F(TerminalUi, ShowsEveryViewOfAKernelAt80By24) {
   const Tmux tmux({"-p", Example("tour")});
   EXPECT_THAT(tmux.Await("q quit"),
-              AllOf(HasSubstr("tour on H200"), ContainsRegex("0 fma_loop +44%"),
-                    ContainsRegex("1 triad +29%"), HasSubstr("89% DRAM")));
+              AllOf(HasSubstr("tour on H200"), ContainsRegex("0 fma_loop +~44%"),
+                    ContainsRegex("1 triad +~29%"), HasSubstr("89% DRAM")));
   // The share is of the whole workload's time, as in the summary, though one kernel is shown.
   EXPECT_THAT(
       tmux.Press({"End"}, "200 launches, median 88.1 us, ~27.3% of the time"),

@@ -81,6 +81,7 @@ export interface Subject {
   percent: Unknown;
   /** Of the times, if some launches have none of their own. */
   estimate?: Estimate;
+  percent_estimate?: Estimate;
   /** Only the top kernels have one. */
   bottleneck?: Bottleneck;
 }
@@ -243,7 +244,8 @@ export interface Change extends MetricKey {
   unit: string;
   baseline: Unknown | Missing;
   current: Unknown | Missing;
-  estimated?: true;
+  baseline_estimate?: Estimate;
+  current_estimate?: Estimate;
   absolute: Unknown;
   percent: Unknown;
 }

@@ -25,6 +25,39 @@ for (const way of WAYS) {
   });
 }
 
+test("the kernel picker marks an estimated share", async ({ page, folder, open }) => {
+  folder.add("tour");
+  await open("file", "tour", "tab=kernel");
+  await expect(page.getByLabel("Kernel").first()).toContainText(/fma_loop \(≈4\d\.\d%\)/);
+});
+
+test("a comparison gives each side's share", async ({ page, folder, visit }) => {
+  addGapped(folder);
+  const paths = ["synthetic-mi200", "gapped"].flatMap((name) => ["-p", join(folder.path, name)]);
+  await visit(folder.html(...paths, "-k", "copy", "-b", "2"), "tab=compare");
+  const rows = await rowsOf(card(page, "Largest changes"));
+  const hits = rows.find(({ Metric }) => Metric?.includes("L2 Cache Hit Rate"));
+  expect(hits?.Current).toBe("≈75 (33%)");
+  expect(hits?.Baseline).toMatch(/^[\d.]+$/);
+});
+
+test("a channel's bar in Grafana says that it is an estimate", async ({ folder, server }) => {
+  const system = readFileSync(join(folder.add("synthetic-mi200"), "sysinfo.csv"), "utf8");
+  folder.write("channels/sysinfo.csv", system);
+  const counters = Array.from({ length: 32 }, (_, i) => `TCC_HIT[${i}],TCC_MISS[${i}]`).join();
+  const rest = ",1".repeat(63);
+  folder.write(
+    "channels/pmc_perf.csv",
+    `Dispatch_ID,Kernel_Name,GPU_ID,Start_Timestamp,End_Timestamp,${counters}\n` +
+      `0,k,0,1000,2000,1${rest}\n1,k,0,3000,6000,${rest}\n`,
+  );
+  const reply = await server.get("/api/grafana/instances?workload=channels&table=18.2");
+  expect(((await reply.json()) as unknown[]).slice(0, 2)).toMatchObject([
+    { instance: "0", caption: "0, estimate (25%)" },
+    { instance: "1", caption: "1" },
+  ]);
+});
+
 test("a range that never ended is a lower bound", async ({ page, folder, open }) => {
   const event = { name: "loop", pid: 1, tid: 1 };
   const traceEvents = [

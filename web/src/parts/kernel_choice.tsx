@@ -1,5 +1,5 @@
 import { useSource } from "../data/source";
-import { percent } from "../format";
+import { marked, percent } from "../format";
 import type { Overview } from "../model";
 import { LEAVE_TAB, go, useView } from "../view";
 import { Field, Select } from "./controls";
@@ -18,7 +18,7 @@ export function KernelChoice({ overview, withAll }: { overview?: Overview; withA
     )
     .map((kernel) => ({
       value: String(kernel.id),
-      label: `#${kernel.row} ${kernel.label}${kernel.percent === null ? "" : ` (${percent(kernel.percent)})`}`,
+      label: `#${kernel.row} ${kernel.label}${kernel.percent === null ? "" : ` (${marked(percent(kernel.percent), kernel.percent_estimate)})`}`,
     }));
   if (withAll && (kernels.length > 1 || chosen === "all")) {
     choices.push({ value: "all", label: "All selected kernels together" });

@@ -32,14 +32,11 @@ export function timeColumn<Row>(
   };
 }
 
-export const percentEstimate = ({ estimate, percent }: Subject) =>
-  percent === 100 ? undefined : estimate;
-
 export const SHARE: Column<Subject> = {
   heading: "Time",
   unit: "%",
   value: (row) => row.percent,
-  estimate: percentEstimate,
+  estimate: (row) => row.percent_estimate,
   draw: (row) => (
     <Defined term="share">
       {row.percent === null ? (
@@ -47,7 +44,7 @@ export const SHARE: Column<Subject> = {
       ) : (
         <span class="load">
           <span class="number wide">
-            <Marked estimate={percentEstimate(row)} brief>
+            <Marked estimate={row.percent_estimate} brief>
               {percent(row.percent)}
             </Marked>
           </span>

@@ -3,22 +3,27 @@ import type { ComponentChildren } from "preact";
 import { compact, figure, fixed, signed, words } from "../../format";
 import type { Change, Pair } from "../../model";
 import { Card } from "../../parts/card";
-import { Estimated, Explained, Gap } from "../../parts/figures";
+import { Explained, Gap, Marked } from "../../parts/figures";
 import { Empty } from "../../parts/remarks";
 import { type Column, Table, csvOf } from "../../parts/table";
 import type { Role } from "../../view";
 
 function sideColumn(heading: string, role: Role, pair?: Pair): Column<Change> {
+  const estimate = (change: Change) => change[`${role}_estimate`];
   return {
     heading,
     kind: "number",
+    estimate,
     value: ({ [role]: value }) => (typeof value === "string" ? words(value) : value),
     draw: (change) => {
       const value = change[role];
       return (
         <Explained metric={change} focus={pair?.[role].id} role={role}>
-          {typeof value === "number" && change.estimated && <Estimated />}
-          {typeof value === "number" ? figure(value) : value && <Gap reason={value} />}
+          {typeof value === "number" ? (
+            <Marked estimate={estimate(change)}>{figure(value)}</Marked>
+          ) : (
+            value && <Gap reason={value} />
+          )}
         </Explained>
       );
     },

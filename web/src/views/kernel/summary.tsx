@@ -10,15 +10,7 @@ import type { Kernel, Overview, Subject } from "../../model";
 import { Card } from "../../parts/card";
 import { Defined, Legend, Limit, LoadFigure, Marked, Time } from "../../parts/figures";
 import { Findings, whyNoFindings } from "../../parts/findings";
-import {
-  LAUNCHES,
-  MEDIAN,
-  SHARE,
-  TOTAL,
-  limitColumns,
-  medianEstimate,
-  percentEstimate,
-} from "../../parts/kernels";
+import { LAUNCHES, MEDIAN, SHARE, TOTAL, limitColumns, medianEstimate } from "../../parts/kernels";
 import { Empty } from "../../parts/remarks";
 import { type Column, Table, csvOf } from "../../parts/table";
 import { useView } from "../../view";
@@ -45,7 +37,7 @@ function Tiles({ subject, focus }: { subject: Subject; focus: Focus }) {
       </Tile>
       <Tile label="Share of time">
         <Defined term="share">
-          <Marked estimate={percentEstimate(subject)}>{percent(subject.percent)}</Marked>
+          <Marked estimate={subject.percent_estimate}>{percent(subject.percent)}</Marked>
         </Defined>
       </Tile>
       {bottleneck && (
@@ -154,6 +146,7 @@ function MinorVerdict({ listed }: { listed: Kernel }) {
     kernels: overview.kernels.map((kernel) => ({
       ...kernel,
       percent: listed.percent,
+      percent_estimate: listed.percent_estimate,
       classes: [],
     })),
     findings: overview.findings?.map((finding) => ({
