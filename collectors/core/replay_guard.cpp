@@ -40,7 +40,7 @@ std::optional<std::string> OpenDeviceThatMayWrite() {
   std::error_code unreadable;
   for (const fs::path& descriptor : fs::directory_iterator("/proc/self/fd", unreadable)) {
     std::error_code closed;
-    const std::string file = fs::read_symlink(descriptor, closed);
+    std::string file = fs::read_symlink(descriptor, closed);
     const bool is_device = file.starts_with("/dev/") || file.starts_with("anon_inode:");
     const bool is_gpu = file.substr(0, file.find_last_not_of("0123456789") + 1) == "/dev/nvidia";
     if (is_device && !is_gpu &&

@@ -18,7 +18,7 @@ class Hazards(unittest.TestCase):
         try:
             run = Profile(name, hazard(program, case), "--no-roof", *options)
         except AssertionError as failure:
-            alone = subprocess.run(hazard(program, case), capture_output=True, text=True, timeout=10)
+            alone = subprocess.run(hazard(program, case), capture_output=True, text=True, timeout=9)
             if alone.returncode == LACKS_FEATURE:
                 self.skipTest(alone.stdout.strip())
             self.assertEqual(alone.returncode, 0, "it also fails without Ridge")
