@@ -15,9 +15,9 @@ namespace {
 
 // In the run's own folder, as the tool's output can outgrow a node's /tmp. That output has the
 // whole command line, so only this user may read it, and what a killed run left is removed.
-class TemporaryFolder {
+class ScratchFolder {
  public:
-  explicit TemporaryFolder(const fs::path& run_folder) : path_(fs::absolute(run_folder) / ".tool") {
+  explicit ScratchFolder(const fs::path& run_folder) : path_(fs::absolute(run_folder) / ".tool") {
     for (const fs::path& run : fs::directory_iterator(path_.parent_path().parent_path())) {
       std::error_code ignored;
       fs::remove_all(run / path_.filename(), ignored);
@@ -26,12 +26,12 @@ class TemporaryFolder {
     std::error_code has_no_modes;
     fs::permissions(path_, fs::perms::owner_all, has_no_modes);
   }
-  ~TemporaryFolder() {
+  ~ScratchFolder() {
     std::error_code ignored;
     fs::remove_all(path_, ignored);
   }
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
 
   [[nodiscard]] const fs::path& Path() const { return path_; }
 
@@ -60,7 +60,7 @@ RunOutcome ToolBackend::Run(const RunOptions& options, const record::Settings& s
         "--paused, --delay and --duration need Ridge's own collector; with ROCm's tool, use "
         "--launches or --range");
   }
-  const TemporaryFolder scratch(settings.run_folder);
+  const ScratchFolder scratch(settings.run_folder);
   // An attached process writes its output after the tool has left, unless it is told not to.
   std::map<std::string, std::string> variables = {{"ROCPROF_TMPDIR", scratch.Path()},
                                                   {"ROCPROF_ATTACH_OUTPUT_GENERATION_SYNC", "1"}};

@@ -214,6 +214,26 @@ TEST_P(ToolBackend, ResumesAfterAFailedPassAndAppends) {
   EXPECT_EQ(InstanceAvg(tools.Analyze(), "cu.each.address_busy", "cu", 63), 25);
 }
 
+// The tool's own output has the whole command line.
+TEST_P(ToolBackend, HidesTheToolsOutputAndClearsThatOfAKilledRun) {
+  namespace fs = std::filesystem;
+  ScriptedTools tools(Partition());
+  AddLaunches(tools, {0, 1});
+  ASSERT_EQ(Profile(tools, {"-b", "18.9"}).status, 0);
+  const fs::path left = tools.Path("workload/rank-0/run-0/.tool");
+  ASSERT_TRUE(fs::create_directory(left));
+  WriteFile(left / "41_results.json", "--key letmein");
+
+  const std::string modes = tools.Path("modes");
+  const Outcome added =
+      Profile(tools, {"--append", "-b", "9.2"},
+              {"sh", "-c", R"(stat -c %a "$ROCPROF_TMPDIR" >"$0"; exec "$@")", modes});
+  ASSERT_EQ(added.status, 0) << added.err;
+  EXPECT_EQ(ReadSmallFile(modes), "700\n");
+  for (const fs::path& path : fs::recursive_directory_iterator(tools.Path("workload")))
+    EXPECT_NE(path.filename(), ".tool") << path;
+}
+
 TEST_P(ToolBackend, FollowsChildProcessesWhoseLaunchesVary) {
   ScriptedTools tools(Partition());
   AddLaunches(tools, {0, 0, 0});
