@@ -134,6 +134,7 @@ Analysis AnalyzeTiming(std::shared_ptr<const Workload> workload, const Selection
   analysis.workload = std::move(workload);
   AddWallTime(selection, analysis);
   if (analysis.wall_time && analysis.workload->dispatches.empty() && !ChoosesLaunches(selection)) {
+    if (!analysis.workload->devices.empty()) analysis.device = analysis.workload->devices.front();
     return analysis;
   }
 

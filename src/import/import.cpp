@@ -100,8 +100,8 @@ void AddTracedCommand(const fs::path& path, Workload& workload) {
 void LeaveOutPrivate(Workload& workload) {
   const std::vector<std::string> hosts = HostsOf(workload);
   if (!IsNativeWorkload(workload.source) && !workload.devices[0].Find("workload_name"))
-    workload.name = WithoutHosts(workload.name, hosts);
-  for (Note& note : workload.notes) note.message = WithoutHosts(note.message, hosts);
+    workload.name = WithoutHostsInPaths(workload.name, hosts);
+  for (Note& note : workload.notes) note.message = WithoutHostsInPaths(note.message, hosts);
   for (Device& device : workload.devices) {
     std::erase_if(device.properties, [](const Property& property) {
       return !IsHarmlessProperty(property.name, property.value);

@@ -63,6 +63,9 @@ void WriteDevice(const Device& device, JsonWriter& json) {
     json.Member("model", device.model);
     json.Member("compute_units", device.Fact("cu_per_gpu").value_or(kUnknown));
   });
+}
+
+void WriteSystemInfo(const Device& device, JsonWriter& json) {
   json.Key("system_info").Object([&] {
     for (const auto& [name, text] : device.properties) {
       if (const std::optional<double> fact = device.Fact(name)) {
@@ -150,6 +153,8 @@ void WriteWorkload(const Analysis& analysis, JsonWriter& json) {
   const Workload& workload = *analysis.workload;
   json.Member("name", analysis.name);
   if (!analysis.kernels.empty()) WriteDevice(analysis.device, json);
+  if (!analysis.kernels.empty() || !analysis.device.properties.empty())
+    WriteSystemInfo(analysis.device, json);
   json.Member("dispatch_count", analysis.timing.count);
   json.Key("kernels").Objects(
       analysis.kernels, [&](const KernelAnalysis& kernel) { WriteKernel(analysis, kernel, json); });

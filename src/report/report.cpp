@@ -7,22 +7,40 @@
 #include "workload/harmless.hpp"
 
 namespace ridge {
+namespace fs = std::filesystem;
 namespace {
 
-// The part of a workload's path that its owner chose: "before" in workloads/before/MI300X.
+// The folder that a workload is called after, or else its recording.
+fs::path NamedPath(const Workload& workload) {
+  fs::path source = fs::weakly_canonical(workload.source);
+  for (fs::path path = source; path.has_relative_path(); path = path.parent_path()) {
+    if (path.filename() == workload.name) return path;
+  }
+  return source;
+}
+
+// The part of a workload's path that its owner chose: "before" in workloads/before/MI300X. What
+// lies below the folder of its name is a last resort, as other tools call that after the host.
 std::string FolderName(const Analysis& analysis, const std::vector<Analysis>& all) {
-  std::filesystem::path own = std::filesystem::weakly_canonical(analysis.workload->source);
-  std::vector<std::filesystem::path> others;
-  for (const Analysis& other : all) {
-    const auto path = std::filesystem::weakly_canonical(other.workload->source);
-    if (other.workload->name == analysis.workload->name && path != own) others.push_back(path);
+  fs::path own;
+  std::vector<fs::path> others;
+  for (const bool is_last_resort : {false, true}) {
+    const auto path_of = [&](const Analysis& one) {
+      return is_last_resort ? fs::weakly_canonical(one.workload->source) : NamedPath(*one.workload);
+    };
+    own = path_of(analysis);
+    for (const Analysis& other : all) {
+      if (other.workload->name == analysis.workload->name && path_of(other) != own)
+        others.push_back(path_of(other));
+    }
+    if (!others.empty()) break;
   }
   // Where the name has lost its host, the path still has it.
   if (others.empty() || analysis.name.find(kSomeHost) != std::string::npos) return analysis.name;
   const auto ends_alike = [&](const auto& other) { return other.filename() == own.filename(); };
   while (own.has_relative_path() && std::ranges::any_of(others, ends_alike)) {
     own = own.parent_path();
-    for (std::filesystem::path& other : others) other = other.parent_path();
+    for (fs::path& other : others) other = other.parent_path();
   }
   return own.has_filename() ? own.filename().string() : analysis.name;
 }

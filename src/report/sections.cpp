@@ -60,7 +60,7 @@ class Composer {
   }
 
   void AddOverview(const Analysis& analysis) {
-    if (analysis.kernels.empty()) return;
+    if (analysis.kernels.empty()) return Remark(OriginText(analysis));
     Remark(HeadlineText(analysis));
     Remark(RankText(analysis));
     Remark(EstimateLegend(analysis));

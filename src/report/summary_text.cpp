@@ -219,6 +219,15 @@ std::string ComparisonSummary(const Analysis& baseline, const Analysis& current,
   return text + foot;
 }
 
+// Not wrapped, so that a command can be copied.
+std::string OriginLines(const Report& report) {
+  std::string lines;
+  for (const Analysis& analysis : report.workloads) {
+    if (const std::string origin = OriginText(analysis); !origin.empty()) lines += origin + "\n";
+  }
+  return lines.empty() ? "" : "\n" + lines;
+}
+
 }  // namespace
 
 Table LimitTable(const Analysis& analysis, size_t label_width, size_t spare_lines) {
@@ -286,6 +295,7 @@ Screen SummaryScreen(const Report& report, const Presentation& presentation) {
         ComparisonSummary(report.workloads.front(), report.workloads[i + 1], report.comparisons[i],
                           style, std::max(lines / report.comparisons.size(), kScreenLines / 2));
   }
+  screen.results += OriginLines(report);
   return screen;
 }
 
@@ -294,6 +304,7 @@ Screen VerdictScreen(const Report& report, const Presentation& presentation) {
   screen.results = VerdictSummary(
       report.workloads[0], report.workloads[1], report.comparisons.front(),
       {presentation.decimals, presentation.with_colour}, kScreenLines - LinesOf(screen.notes));
+  screen.results += OriginLines(report);
   return screen;
 }
 

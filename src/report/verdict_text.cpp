@@ -171,6 +171,7 @@ std::string VerdictMarkdown(const Report& report) {
                                      UnpairedText(current, comparison.only_in_current)};
     for (const Note& note : comparison.notes) remarks.push_back(note.message);
     for (const Analysis* side : {&baseline, &current}) {
+      remarks.push_back(OriginText(*side));
       for (const Note& note : side->notes) {
         if (IsAboutLoss(note)) remarks.push_back(Format("{}: {}", side->name, note.message));
       }

@@ -45,6 +45,15 @@ std::string HeadlineText(const Analysis& analysis) {
                 Count(analysis.kernels.size(), "kernel"), launches, TotalTimeText(analysis.timing));
 }
 
+std::string OriginText(const Analysis& analysis) {
+  std::string text;
+  for (const auto& [property, lead] : {std::pair("hostname", " on "), {"command", " as: "}}) {
+    const std::string* value = analysis.device.Find(property);
+    if (value && !value->empty()) text += lead + *value;
+  }
+  return text.empty() ? "" : Printable(analysis.name + " ran" + text);
+}
+
 std::string VerdictText(const Speedup& speedup) {
   if (speedup.verdict == Verdict::kFaster) return Format("{:.2f}x faster", speedup.value);
   if (speedup.verdict == Verdict::kSlower) return Format("{:.2f}x slower", 1 / speedup.value);

@@ -13,6 +13,10 @@ std::string DeviceText(const Device& device);
 // The workload, its GPU and the size of the selection, on one line.
 std::string HeadlineText(const Analysis& analysis);
 
+// "app ran on node7 as: ./app 64", with as much of it as the workload has. Empty unless that was
+// opened with what is private.
+std::string OriginText(const Analysis& analysis);
+
 // "1.31x faster", "same".
 std::string VerdictText(const Speedup& speedup);
 

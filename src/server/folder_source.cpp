@@ -9,6 +9,7 @@
 #include "import/discovery.hpp"
 #include "import/host_names.hpp"
 #include "import/limits.hpp"
+#include "import/native/native.hpp"
 #include "import/ranks.hpp"
 #include "server/http.hpp"
 #include "workload/harmless.hpp"
@@ -122,8 +123,8 @@ FolderSource::Places FolderSource::Search() {
       const bool is_root = below == "." || !fs::is_directory(roots_[root]);
       std::string id = is_root ? name : roots_.size() == 1 ? below : name / below;
       // Other tools name files and their folders by the host. Two hosts' ids must still differ.
-      if (privacy_ == Privacy::kShared && fs::is_regular_file(path)) {
-        const std::string shared = WithoutHosts(id, HostsOf(Workload{.source = path}));
+      if (privacy_ == Privacy::kShared && !IsNativeWorkload(path)) {
+        const std::string shared = WithoutHostsInPaths(id, HostsOf(Workload{.source = path}));
         const bool differs = std::exchange(id, shared) != shared;
         for (int n = 2; differs && places.contains(id); ++n) id = Format("{} ({})", shared, n);
       }

@@ -5,8 +5,6 @@
 #include <map>
 #include <set>
 
-#include <re2/re2.h>
-
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
@@ -82,16 +80,7 @@ bool IsInNativeWorkload(const fs::path& root, fs::path name) {
   return false;
 }
 
-// rocprofv3 names its files by the process, and their folder by the host unless it is told
-// otherwise.
-bool IsInFolderOfHost(const fs::path& name) {
-  static const RE2 kOfProcess(R"(\d+_[a-z_]+\.(?:csv|json|db|pftrace)(?:\.gz)?)");
-  static const RE2 kOfPassOrRank(R"((?i)(?:pmc_|pass_|.*rank[-_.]*)?\d*)");
-  return RE2::FullMatch(name.filename().native(), kOfProcess) &&
-         !RE2::FullMatch(name.parent_path().filename().native(), kOfPassOrRank);
-}
-
-// torch.profiler starts a file's name with the host's.
+// torch.profiler and JAX start a file's name with the host's.
 std::string FileNameWithoutHost(const fs::path& file) {
   std::string name = file.filename();
   std::vector<std::string> hosts;
@@ -174,7 +163,7 @@ void LocalFiles::RenameHosts() {
   std::map<fs::path, std::string> folders;  // The new name of each that is called after a host.
   for (const LocalFile& file : originals_) {
     const fs::path name = file.name;
-    if (IsInFolderOfHost(name))
+    if (MayBeInFolderOfHost(name))
       folders.try_emplace(name.parent_path().filename(), Format("host-{}", folders.size() + 1));
   }
   for (size_t i = 0; i < files_.size(); ++i) {

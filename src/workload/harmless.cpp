@@ -4,6 +4,7 @@
 #include <bit>
 #include <cctype>
 #include <filesystem>
+#include <utility>
 
 #include <re2/re2.h>
 
@@ -19,9 +20,8 @@ constexpr size_t kNone = std::string_view::npos;
 constexpr std::string_view kWordsOfNames =
     "|agent|allocations|api|async|autograd|compute|copies|copy|counter|cpu|cuda|data|device"
     "|engine|engines|for|framework|from|functions|gpu|gpus|graphics|hip|host|hsa|in|io|loader|main"
-    "|memcpyd2d|memcpyd2h|memcpyh2d|memory|memset|modules|name|notes|off|ops|pid|pinned|pool|"
-    "process"
-    "|profiler|queue|rank|ridge|scope|steps|stream|thread|to|transfer|use|worker|xla|";
+    "|memcpyd2d|memcpyd2h|memcpyh2d|memory|memset|modules|name|notes|off|ops|pid|pinned|pool"
+    "|process|profiler|queue|rank|ridge|scope|steps|stream|thread|to|transfer|use|worker|xla|";
 
 constexpr std::string_view kTextProperties =
     "|workload_name|timestamp|version|ip_blocks|clock_control|cache_control|cpu_model|cpu_memory"
@@ -46,7 +46,7 @@ bool IsAmong(std::string_view list, std::string_view text) {
 // Numbers, lists of them, and the ways to say yes, no and unknown.
 bool IsPlainValue(std::string_view text) {
   static const RE2 kPattern(
-      R"((?i)[\[\](), ]*(?:(?:[-+]?\d+(?:\.\d*)?(?:e[-+]?\d+)?|true|false|yes|no|none|null|n/?a|nan))"
+      R"((?i)[\[\](), ]*(?:(?:[-+]?\d+(?:\.\d*)?(?:e[-+]?\d+)?|true|false|yes|no|none|null|n/?a|nan|-?inf))"
       R"((?:[\[\](), ]+|$))*)");
   // A trace has millions of these, and nearly all are counts.
   const auto is_of_counts = [](char c) {
@@ -108,28 +108,61 @@ size_t LengthOfKnownWords(std::string_view words, bool follows_known_word) {
 }
 
 std::string HarmlessStart(std::string_view name, std::span<const std::string> hosts) {
-  // JAX names its processes by the device.
-  static const RE2 kId(R"(\d{1,10}|/(?:host:CPU|device:[A-Z]+:\d+))");
-  const std::string_view first = name.substr(0, name.find(' '));
-  const std::string program = RE2::FullMatch(first, kId) ? std::string(first) : ProgramName(first);
-  if (program.empty() || WithoutHosts(program, hosts) != program) return "";
+  // JAX and TensorFlow name a process by its device, after the host if there are several.
+  static const RE2 kDevice(R"((/(?:host:CPU|device:[A-Z]{3}:\d+))(?: |$))");
+  static const RE2 kId(R"(\d{1,10})");
+  std::string_view first = name.substr(0, name.find(' '));
+  std::string program;
+  if (RE2::PartialMatch(name, kDevice, &program)) {
+    first = name.substr(0, name.find(program) + program.size());
+  } else {
+    program = RE2::FullMatch(first, kId) ? std::string(first) : ProgramName(first);
+    if (program.empty() || WithoutHosts(program, hosts) != program) return "";
+  }
   const std::string_view rest = name.substr(first.size());
   const size_t length = LengthOfKnownWords(rest, IsAmong(kWordsOfNames, ToLower(program)));
   return program + std::string(rest.substr(0, length));
+}
+
+// "gpu-node-17", or "node17" before further text. Alone, that is as likely "resnet50".
+bool StartsLikeAHost(std::string_view name) {
+  static const RE2 kNumbered(R"((?i)^([a-z][a-z\d-]*?)(?:-?\d\d+ |-[a-z]*\d+(?: |$)))");
+  std::string stem;
+  return RE2::PartialMatch(name, kNumbered, &stem) && !IsAmong(kWordsOfNames, ToLower(stem));
+}
+
+// Splits "python (rank 3)", as Ridge's exports have it, before the rank.
+std::pair<std::string_view, std::string_view> SplitOffRank(std::string_view name) {
+  static const RE2 kWithRank(R"(.* \(rank \d+\))");
+  const size_t at = RE2::FullMatch(name, kWithRank) ? name.rfind(" (") : name.size();
+  return {name.substr(0, at), name.substr(at)};
+}
+
+// `is_meant` is asked with the text before and after a place where the host stands as a word.
+std::string ReplaceHosts(std::string text, std::span<const std::string> hosts, auto is_meant) {
+  const auto is_in_word = [&](size_t at) {
+    return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
+  };
+  for (const std::string& host : hosts) {
+    for (size_t at = 0; !host.empty() && (at = text.find(host, at)) != kNone; ++at) {
+      const size_t end = at + host.size();
+      const std::string_view all = text;
+      if (!is_in_word(at - 1) && !is_in_word(end) &&
+          is_meant(host, all.substr(0, at), all.substr(end))) {
+        text.replace(at, host.size(), kSomeHost);
+      }
+    }
+  }
+  return text;
 }
 
 }  // namespace
 
 std::string HarmlessArgument(std::string_view argument) {
   if (IsOptionName(argument)) return std::string(argument);
-  const size_t sign = argument.find_first_of("=:");
-  if (sign == kNone) return HarmlessValue(argument);
-  const std::string_view name = argument.substr(0, sign);
-  const std::string_view value = argument.substr(sign + 1);
-  if (argument[sign] == '=' && IsOptionName(name))
-    return std::string(name) + '=' + HarmlessValue(value);
-  return IsPlainName(name) && IsSmallNumber(value) ? std::string(argument)
-                                                   : HarmlessValue(argument);
+  const size_t sign = argument.find('=');
+  if (sign == kNone || !IsOptionName(argument.substr(0, sign))) return HarmlessValue(argument);
+  return std::string(argument.substr(0, sign + 1)) + HarmlessValue(argument.substr(sign + 1));
 }
 
 std::string ProgramName(std::string_view command_line) {
@@ -142,15 +175,25 @@ std::string ProgramName(std::string_view command_line) {
   return RE2::Consume(&rest, kPattern, &name) ? name : "";
 }
 
-std::string HarmlessName(std::string_view name, std::span<const std::string> hosts) {
-  static const RE2 kTorchThread(R"((thread \d+) \((.*)\))");
-  static const RE2 kWithRank(R"((.*)( \(rank \d+\)))");
+std::string HarmlessProcessName(std::string_view name) { return HarmlessStart(Trim(name), {}); }
+
+std::string HarmlessForeignProcessName(std::string_view name, std::span<const std::string> hosts) {
+  const auto [process, rank] = SplitOffRank(Trim(name));
+  std::string kept = HarmlessStart(process, hosts);
+  if (!kept.starts_with('/') && StartsLikeAHost(process)) kept.clear();
+  return kept.append(rank);
+}
+
+std::string HarmlessThreadName(std::string_view name, std::span<const std::string> hosts) {
+  static const RE2 kOfTorch(R"((thread \d+) \((.*)\))");
+  // "NCCL Service 0" and "H2D prefetch", and Python's "Thread-3 (_pin_memory_loop)".
+  static const RE2 kPlain(R"((?i)[a-z]\w*(?: (?:[a-z]{1,12}|[dh]2[dh]|#?\d{1,3})){1,3})"
+                          R"(|Thread-\d+ \([a-z_]+\))");
   name = Trim(name);
-  if (name.empty()) return "";
-  std::string before, after;
-  if (RE2::FullMatch(name, kTorchThread, &before, &after))
-    return Format("{} ({})", before, HarmlessStart(after, hosts));
-  if (RE2::FullMatch(name, kWithRank, &before, &after)) return HarmlessStart(before, hosts) + after;
+  if (std::string thread, program; RE2::FullMatch(name, kOfTorch, &thread, &program))
+    return Format("{} ({})", thread, HarmlessForeignProcessName(program, hosts));
+  std::string whole(name);
+  if (RE2::FullMatch(name, kPlain) && WithoutHosts(whole, hosts) == whole) return whole;
   return HarmlessStart(name, hosts);
 }
 
@@ -166,16 +209,19 @@ bool IsHarmlessEventArgument(std::string_view name, std::string_view value) {
 }
 
 std::string WithoutHosts(std::string text, std::span<const std::string> hosts) {
-  const auto is_in_word = [&](size_t at) {
-    return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
+  return ReplaceHosts(std::move(text), hosts, [](auto&&...) { return true; });
+}
+
+std::string WithoutHostsInPaths(std::string text, std::span<const std::string> hosts) {
+  static const RE2 kOrdinaryWord("[A-Za-z]{1,7}");
+  static const RE2 kRestOfPath(R"(^(?:/|_\d|\.trace\.json))");
+  const auto is_meant = [](std::string_view host, std::string_view before, std::string_view after) {
+    if (!RE2::FullMatch(host, kOrdinaryWord)) return true;
+    if (!before.empty() && !before.ends_with('/') && !before.ends_with(' ')) return false;
+    if (RE2::PartialMatch(after, kRestOfPath)) return true;
+    return !before.ends_with(' ') && (after.empty() || (!before.empty() && after[0] == ' '));
   };
-  for (const std::string& host : hosts) {
-    for (size_t at = 0; !host.empty() && (at = text.find(host, at)) != kNone; ++at) {
-      if (!is_in_word(at - 1) && !is_in_word(at + host.size()))
-        text.replace(at, host.size(), kSomeHost);
-    }
-  }
-  return text;
+  return ReplaceHosts(std::move(text), hosts, is_meant);
 }
 
 }  // namespace ridge

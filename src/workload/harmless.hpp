@@ -19,10 +19,16 @@ std::string HarmlessArgument(std::string_view argument);
 // "python3" for "/bin/python3 train.py". Empty unless the line starts with a plain file name.
 std::string ProgramName(std::string_view command_line);
 
-// Of a process or thread, which programs and tools also name by a command line or a host: the
-// program's name, and what follows it of words such as those in "GPU 0 stream 7". Empty if the
-// first word has one of `hosts` in it.
-std::string HarmlessName(std::string_view name, std::span<const std::string> hosts = {});
+// A program may put its command line in its name. This is the program's name, and what follows it
+// of words such as those in "GPU 0 stream 7".
+std::string HarmlessProcessName(std::string_view name);
+
+// The same where another tool gave the name, which may start with a host's. It is empty if the
+// first word has one of `hosts` in it, or is numbered as the nodes of a cluster are.
+std::string HarmlessForeignProcessName(std::string_view name, std::span<const std::string> hosts);
+
+// Of a thread or queue: all of a name that is a few plain words, and else as much as of a process.
+std::string HarmlessThreadName(std::string_view name, std::span<const std::string> hosts = {});
 
 // Whether a line of System Info is a number, or describes hardware or its software.
 bool IsHarmlessProperty(std::string_view name, std::string_view value);
@@ -32,5 +38,9 @@ bool IsHarmlessEventArgument(std::string_view name, std::string_view value);
 
 // With kSomeHost wherever one of `hosts` stands as a word of its own.
 std::string WithoutHosts(std::string text, std::span<const std::string> hosts);
+
+// For a path, or a sentence that may quote one. A host that is called by a short word, such as
+// "gpu", goes only where tools put one: as a folder, or at the start of a trace's name.
+std::string WithoutHostsInPaths(std::string text, std::span<const std::string> hosts);
 
 }  // namespace ridge

@@ -88,14 +88,27 @@ TEST_F(PrivateText, IsStoredAndShownOnlyOnRequest) {
   }
 }
 
+TEST_F(PrivateText, IsInSummariesAndInTracesWithoutKernelsOnRequest) {
+  Run(R"(ridge trace -p idle --with-private -- sh -c 'sleep 0.1' letmein
+         ridge trace -p busy --with-private -- sh -c 'exec scripted_hip_program launch=k,30' letmein)");
+  for (const std::string report :
+       {"analyze -p idle", "analyze -p idle --all", "analyze -p busy", "check -p busy -p busy",
+        "analyze -p idle --output-format json --output-name -",
+        "check -p busy -p busy --output-format md --output-name -"}) {
+    EXPECT_THAT(Shell(Format("ridge {} --with-private", report)).out, HasSubstr("letmein"))
+        << report;
+    EXPECT_THAT(Shell("ridge " + report).out, Not(HasSubstr("letmein"))) << report;
+  }
+}
+
 TEST_F(PrivateText, LeavesWhatIsPlainlyHarmless) {
   folder_.Write("home/ann/train.py", "");
   Run(R"(ridge profile --no-roof -d w -- $(which sh) -c 'exec scripted_hip_program launch=k,30' \
          home/ann/train.py home/ann home/ann/gone.py --config=home/ann/train.py --fp16 -v - -- \
-         --batch-size 64 --lr=3e-4 0.001 -1 4096 50000 epochs=3 4821 0451 -p4821 --name=ann)");
+         --batch-size 64 --lr=3e-4 0.001 -1 4096 50000 ann:123 node7:22 4821 0451 -p4821 --name=ann)");
   EXPECT_EQ(Stored("w", "command"),
             "sh -c *** train.py *** *** --config=train.py --fp16 -v - -- --batch-size 64 "
-            "--lr=3e-4 0.001 -1 4096 50000 epochs=3 *** *** *** --name=***");
+            "--lr=3e-4 0.001 -1 4096 50000 *** *** *** *** *** --name=***");
 }
 
 TEST_F(PrivateText, IsNotStoredAsTheNameOfATracedProcess) {
@@ -126,11 +139,29 @@ TEST_F(PrivateText, OfOtherToolsAndEarlierVersionsIsInNoReport) {
   Run(R"(for w in compute profile torch perfetto json rocpd trace; do
            reports in/$w whole/$w --with-private; done
          reports in/torch/* named/torch; reports in/json/* named/json)");
+  folder_.Write(Format("jax/2026_01_01_00_00_00/{}.trace.json", kPrivateHost),
+                ReadSmallFile(SourcePath("tests/fixtures/formats/chrome/step.json")));
+  Run(R"(reports jax/*/* named/jax
+         for side in before after; do mkdir $side; cp -r in/json $side; done
+         ridge analyze -p before/json -p after/json --output-format json --output-name named/pair)");
   EXPECT_THAT(In("named"), IsEmpty());
   for (const char* report : {"compute/r.json", "compute/check", "profile/r.txt", "torch/chrome"})
     EXPECT_THAT(In(Format("whole/{}", report)), SizeIs(SecretCount() + 1)) << report;
   for (const char* report : {"perfetto/chrome", "json/perfetto", "rocpd/chrome", "trace/page.gz"})
     EXPECT_THAT(In(Format("whole/{}", report)), Contains("swordfish")) << report;
+}
+
+TEST_F(PrivateText, IsNotTakenFromAFolderThatIsCalledAsANodeIs) {
+  for (const auto& [folder, name] : {std::pair<std::string, std::string>("dgx-07", "HOST"),
+                                     {"node7.lab.example", "HOST"},
+                                     {"run-12", "run-12"},
+                                     {"before", "before"}}) {
+    folder_.Write(folder + "/41_kernel_trace.csv",
+                  "Kind,Agent_Id,Dispatch_Id,Kernel_Name,Start_Timestamp,End_Timestamp\n"
+                  "KERNEL_DISPATCH,1,1,k,1000,2000\n");
+    EXPECT_EQ(ImportWorkload(Path(folder)).name, name);
+    EXPECT_EQ(ImportWorkload(Path(folder), {.privacy = Privacy::kWithPrivate}).name, folder);
+  }
 }
 
 TEST_F(PrivateText, IsServedOnlyOnRequest) {

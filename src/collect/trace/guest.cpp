@@ -69,7 +69,7 @@ void Guest::TakeDefinitions(std::string_view bytes) {
   }
   for (timeline::Track& track : definitions.tracks) {
     if (track.kind != TrackKind::kThread) continue;
-    track.name = recorder_.StoredName(track.name.empty() ? ThreadName(track.id) : track.name);
+    track.name = recorder_.StoredThreadName(track.name.empty() ? ThreadName(track.id) : track.name);
   }
   for (std::string& name : definitions.names) name = KernelNameFromSymbol(name);
   translation_.Add(definitions);

@@ -54,19 +54,19 @@ uint32_t TraceRecorder::Track(TrackKind kind, int32_t pid, int32_t thread_id,
   return tables_.AddTrack({.kind = kind,
                            .process = Process(pid),
                            .id = static_cast<uint64_t>(thread_id),
-                           .name = StoredName(name)});
+                           .name = StoredThreadName(name)});
 }
 
 void TraceRecorder::NameProcess(int32_t pid, const std::string& name, std::optional<int32_t> rank) {
   record::Renaming& known = processes_[Process(pid)].name;
-  const std::string stored = StoredName(name);
+  const std::string stored = privacy_ == Privacy::kShared ? HarmlessProcessName(name) : name;
   if (known.name == stored && rank.value_or(known.rank) == known.rank) return;
   known = {known.number, stored, rank.value_or(known.rank)};
   writer_.Extra().renamed_processes.push_back(known);
 }
 
-std::string TraceRecorder::StoredName(const std::string& name) const {
-  return privacy_ == Privacy::kShared ? HarmlessName(name) : name;
+std::string TraceRecorder::StoredThreadName(const std::string& name) const {
+  return privacy_ == Privacy::kShared ? HarmlessThreadName(name) : name;
 }
 
 void TraceRecorder::Rename(uint32_t name, std::string text) {

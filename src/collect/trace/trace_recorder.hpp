@@ -38,8 +38,8 @@ class TraceRecorder {
   uint32_t Track(timeline::TrackKind kind, int32_t pid, int32_t thread_id,
                  const std::string& name = "");
   void NameProcess(int32_t pid, const std::string& name, std::optional<int32_t> rank = {});
-  // Of a process or thread, which a program may name by its command line.
-  [[nodiscard]] std::string StoredName(const std::string& name) const;
+  // A program may name a thread by its command line.
+  [[nodiscard]] std::string StoredThreadName(const std::string& name) const;
   void Rename(uint32_t name, std::string text);
 
   // Its numbers are those of the tables, and its time is on the steady clock.

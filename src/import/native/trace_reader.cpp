@@ -36,7 +36,7 @@ void ApplyRenamings(record::TraceDefinitions& definitions) {
 
 void KeepHarmlessNames(record::TraceDefinitions& definitions) {
   for (timeline::Process& process : definitions.processes)
-    process.name = HarmlessName(process.name);
+    process.name = HarmlessProcessName(process.name);
   for (timeline::Track& track : definitions.tracks)
     track.name = timeline::HarmlessNameOf(track, {});
 }

@@ -55,7 +55,7 @@ void TraceBuilder::LearnHosts(const std::filesystem::path& file) {
 void TraceBuilder::AddNotes(const std::vector<Note>& notes) {
   for (const auto& [code, message] : notes) {
     GetTables().AddNote(
-        {code, privacy_ == Privacy::kShared ? WithoutHosts(message, hosts_) : message});
+        {code, privacy_ == Privacy::kShared ? WithoutHostsInPaths(message, hosts_) : message});
   }
 }
 
@@ -100,7 +100,7 @@ void TraceBuilder::DefineTrack(uint32_t reserved, timeline::Process process,
                                timeline::Track track) {
   if (!is_used_[reserved]) return;
   if (privacy_ == Privacy::kShared) {
-    process.name = HarmlessName(process.name, hosts_);
+    process.name = HarmlessForeignProcessName(process.name, hosts_);
     track.name = timeline::HarmlessNameOf(track, hosts_);
   }
   track.process = GetTables().AddProcess(process);

@@ -86,6 +86,7 @@ class ChromeTrace {
     JsonString& kept = event_.emplace_back(string);
     if (!string.is_in_list) kept.path.erase(0, kEvents.size());
     is_metadata_ |= kept.path == "ph" && kept.text == "M";
+    names_thread_ |= kept.path == "name" && kept.text == "thread_name";
   }
 
   void EndEvent() {
@@ -99,14 +100,18 @@ class ChromeTrace {
     for (size_t i = 0; i < event_.size(); ++i)
       copy_.Replace(event_[i], emptied.contains(event_[i].path) ? "" : stored[i]);
     event_.clear();
-    is_metadata_ = false;
+    is_metadata_ = names_thread_ = false;
+  }
+
+  [[nodiscard]] std::string StoredName(const std::string& text, bool is_of_thread) const {
+    return (is_of_thread ? HarmlessThreadName : HarmlessForeignProcessName)(text, copying_.hosts);
   }
 
   std::string Stored(std::string_view key, const std::string& text) {
     constexpr std::string_view kArguments = "args.";
-    if (key == "pid" || key == "tid") return StoredId(text);
+    if (key == "pid" || key == "tid") return StoredId(text, key == "tid");
     if (is_metadata_ && (key == "args.name" || key == "args.labels"))
-      return HarmlessName(text, copying_.hosts);
+      return StoredName(text, names_thread_);
     for (const std::string_view kept : {"ph", "cat", "name", "id", "id2.local", "id2.global",
                                         "bind_id", "bp", "s", "scope", "cname"}) {
       if (key == kept) return text;
@@ -116,10 +121,10 @@ class ChromeTrace {
   }
 
   // An id that is a text is also a name. Those that are cut short must still differ.
-  const std::string& StoredId(const std::string& text) {
-    const auto [entry, is_new] = ids_.try_emplace(text, text);
+  const std::string& StoredId(const std::string& text, bool is_of_thread) {
+    const auto [entry, is_new] = ids_.try_emplace({text, is_of_thread}, text);
     if (!is_new || IsHarmlessEventArgument("", text)) return entry->second;
-    const std::string name = HarmlessName(text, copying_.hosts);
+    const std::string name = StoredName(text, is_of_thread);
     if (name != text)
       entry->second = Format("{} #{}", name.empty() ? "Process" : name, ids_.size());
     return entry->second;
@@ -129,7 +134,8 @@ class ChromeTrace {
   EditedJson copy_;
   std::vector<JsonString> event_;
   bool is_metadata_ = false;
-  std::map<std::string, std::string> ids_;
+  bool names_thread_ = false;
+  std::map<std::pair<std::string, bool>, std::string> ids_;
 };
 
 }  // namespace

@@ -65,16 +65,18 @@ std::string Track(std::string_view message, std::span<const std::string> hosts) 
   using namespace track_descriptor;
   std::optional<std::string_view> counter;
   ForEachField(message, [&](pbf_reader& field) { return Take(field, kCounter, counter); });
-  const auto with_name = [&](std::string_view owner, uint32_t name) {
+  const auto with_name = [&](std::string_view owner, uint32_t name, auto harmless) {
     return RewriteMessage(owner, [&](uint32_t number, std::string_view bytes) {
-      return number == name ? Rewritten(HarmlessName(bytes, hosts)) : std::nullopt;
+      return number == name ? Rewritten(harmless(bytes, hosts)) : std::nullopt;
     });
   };
   return RewriteMessage(message, [&](uint32_t number, std::string_view bytes) -> Rewritten {
-    if (number == kProcess) return with_name(bytes, process_descriptor::kProcessName);
-    if (number == kThread) return with_name(bytes, thread_descriptor::kThreadName);
+    if (number == kProcess)
+      return with_name(bytes, process_descriptor::kProcessName, HarmlessForeignProcessName);
+    if (number == kThread)
+      return with_name(bytes, thread_descriptor::kThreadName, HarmlessThreadName);
     if (number != kName && number != kStaticName) return KeptIfAmong(number, {kCounter}, bytes);
-    return counter ? WithoutHosts(std::string(bytes), hosts) : HarmlessName(bytes, hosts);
+    return counter ? WithoutHosts(std::string(bytes), hosts) : HarmlessThreadName(bytes, hosts);
   });
 }
 

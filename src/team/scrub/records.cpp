@@ -31,10 +31,9 @@ std::string Device(std::string_view bytes) { return WithField(bytes, 5, Property
 
 std::string Definitions(std::string_view chunk, std::span<const std::string> hosts) {
   constexpr uint32_t kProcess = 2, kTrack = 3, kRenamedProcess = 9;
-  const auto name = [&](std::string_view text) { return HarmlessName(text, hosts); };
   return RewriteMessage(chunk, [&](uint32_t number, std::string_view bytes) {
-    if (number == kProcess) return WithField(bytes, 3, name);
-    if (number == kRenamedProcess) return WithField(bytes, 2, name);
+    if (number == kProcess) return WithField(bytes, 3, HarmlessProcessName);
+    if (number == kRenamedProcess) return WithField(bytes, 2, HarmlessProcessName);
     if (number != kTrack) return std::string(bytes);
     return WithField(bytes, 5, [&](std::string_view) {
       return timeline::HarmlessNameOf(record::Decode<record::Track>(bytes), hosts);

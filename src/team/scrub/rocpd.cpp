@@ -26,7 +26,7 @@ std::string StoredText(const std::string& column, std::string_view text, int64_t
   if (column == "environment") return "{}";
   if (privacy == Privacy::kWithPrivate || column == "guid") return std::string(text);
   if (column == "command") return ProgramName(text);
-  if (column == "name") return HarmlessName(text, copying.hosts);
+  if (column == "name") return HarmlessThreadName(text, copying.hosts);
   if (column == "machine_id") return std::to_string(row);
   return column == "extdata" ? "{}" : "";
 }
