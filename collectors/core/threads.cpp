@@ -83,8 +83,9 @@ ThreadSet OtherThreadsOfProgram() {
   std::set<fs::path> threads;
   try {
     for (const fs::path& thread : fs::directory_iterator("/proc/self/task")) {
+      // One of the collector's that has just ended has no name either.
       if (thread.filename() != std::to_string(ThreadId()) &&
-          IsProgramsName(Trim(FactsOf(thread, "comm")))) {
+          IsProgramsName(Trim(FactsOf(thread, "comm"))) && fs::exists(thread)) {
         threads.insert(thread);
       }
     }
