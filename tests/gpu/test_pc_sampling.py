@@ -62,8 +62,8 @@ class PcSampling(unittest.TestCase):
         self.assertEqual(run.report()["notes"], [])
 
     def test_sampling_recovers_from_an_overflow(self) -> None:
-        run = Profile("stalls-overflow", [PROGRAM, "20000"], "-b", "21", "-k", "gather",
-                      "--pc-sampling-interval", "512")
+        run = Profile("stalls-overflow", [PROGRAM, "20000"], "-b", "21", "--split-graphs",
+                      "-k", "gather", "--pc-sampling-interval", "512")
         report = run.report()
         self.assertEqual([note["code"] for note in report["notes"]], ["pc_samples_lost"])
         self.assertGreater(report["pc_sampling"][0]["samples"], 100_000)
