@@ -37,10 +37,11 @@ class Budget {
 
   enum class Depth : uint8_t { kNone, kSummary, kAll };
   // How deep the next replay may go. A full one must leave enough for the summaries of many more
-  // kernels, on a slow host too.
-  [[nodiscard]] Depth ReplayDepth(size_t summary_runs, size_t all_runs) const {
+  // kernels, on a slow host too, unless it is favoured: then any budget that is left will do.
+  [[nodiscard]] Depth ReplayDepth(size_t summary_runs, size_t all_runs, bool is_favoured) const {
     constexpr double kShareForFullReplays = 0.7;
     constexpr size_t kSummariesKept = 18;
+    if (is_favoured && SpentAfter(0) < replay_ns_) return Depth::kAll;
     if (SpentAfter(all_runs) < kShareForFullReplays * replay_ns_ &&
         SpentAfter(all_runs + kSummariesKept * summary_runs) < replay_ns_) {
       return Depth::kAll;

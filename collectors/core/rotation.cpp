@@ -71,8 +71,11 @@ size_t Rotation::ReplayDepth(const Candidate& candidate, Ledger::Sighting sighti
   }
   if (picked) return all_passes_;
   if (!sighting.is_new) return 0;
+  // A short script's products take nearly all of its time, but come after the kernels that fill
+  // their inputs.
+  const bool is_favoured = candidate.kernel->is_product && !ledger_.IsLargeProgram();
   const Budget::Depth depth =
-      session_.budget.ReplayDepth(RunsOf(summary_passes_), RunsOf(all_passes_));
+      session_.budget.ReplayDepth(RunsOf(summary_passes_), RunsOf(all_passes_), is_favoured);
   if (depth == Budget::Depth::kNone || !bank_.HasRoomForReplay()) return 0;
   return depth == Budget::Depth::kAll ? all_passes_ : summary_passes_;
 }

@@ -30,6 +30,8 @@ Kernel& Selector::KernelOf(std::string_view symbol, const KernelCode& code) {
   kernel.selected =
       !kernel.is_excluded && (included_.IsEmpty() || included_.AnyMatches(kernel.name));
   kernel.is_collective = collectives_.AnyMatches(kernel.name);
+  kernel.is_product =
+      kernel.name.starts_with("nvjet") || kernel.name.find("gemm") != std::string::npos;
   // XLA times candidate kernels behind one of these.
   kernel.waits_for_host = kernel.name.starts_with("stream_executor::") &&
                           kernel.name.find("DelayKernel") != std::string::npos;

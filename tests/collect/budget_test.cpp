@@ -6,10 +6,12 @@ namespace ridge::collector {
 namespace {
 
 // How many new kernels get all 23 runs, and how many the summary's 2.
-std::pair<int, int> Replays(double budget_s, int64_t full_ms, int64_t summary_ms) {
+std::pair<int, int> Replays(double budget_s, int64_t full_ms, int64_t summary_ms,
+                            bool is_favoured = false) {
   Budget budget({.replay_budget_s = budget_s});
   std::pair<int, int> count;
-  for (Budget::Depth depth; (depth = budget.ReplayDepth(2, 23)) != Budget::Depth::kNone;) {
+  for (Budget::Depth depth;
+       (depth = budget.ReplayDepth(2, 23, is_favoured)) != Budget::Depth::kNone;) {
     const bool is_full = depth == Budget::Depth::kAll;
     budget.SpendOnReplay((is_full ? full_ms : summary_ms) * 1'000'000, is_full ? 23 : 2, 0);
     ++(is_full ? count.first : count.second);
@@ -24,6 +26,12 @@ TEST(ReplayBudget, KeepsAShareForSummaries) { EXPECT_THAT(Replays(2, 391, 50), P
 
 // A second full replay would fit into 70%, but leave 620 ms: only 6 summaries.
 TEST(ReplayBudget, KeepsMoreOnASlowHost) { EXPECT_THAT(Replays(2, 690, 90), Pair(1, 14)); }
+
+// The third starts at 1380 ms, and nothing after it.
+TEST(ReplayBudget, GoesWhollyToFavouredKernels) {
+  EXPECT_THAT(Replays(2, 690, 90, true), Pair(3, 0));
+  EXPECT_THAT(Replays(0, 690, 90, true), Pair(0, 0));
+}
 
 TEST(ReplayBudget, OfZeroAllowsNone) { EXPECT_THAT(Replays(0, 391, 50), Pair(0, 0)); }
 
