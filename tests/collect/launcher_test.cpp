@@ -40,7 +40,7 @@ TEST_F(Launcher, ExpandsPlaceholders) {
 TEST_F(Launcher, StoresNoSecret) {
   Profile("", "a=1 --api-key hunter2");
   EXPECT_THAT(Shell("ridge analyze -p w -b sysinfo --with-private").out,
-              HasSubstr("scripted_program a=1 --api-key ***\n"));
+              HasSubstr("scripted_program *** --api-key ***\n"));
 }
 
 TEST_F(Launcher, PassesOnTheProgramsStatus) {
@@ -150,8 +150,8 @@ TEST_F(Launcher, NeverOverwritesTheUsersFiles) {
 }
 
 TEST_F(Launcher, PrintsACommandThatFinishesTheMissingPasses) {
-  const Outcome first =
-      Shell("ridge profile --replay-budget 0 -- scripted_program a=1 b=2 data:5 b=2");
+  const Outcome first = Shell(
+      "ridge profile --with-private --replay-budget 0 -- scripted_program a=1 b=2 data:5 b=2");
   EXPECT_THAT(first.err, HasSubstr("passes are missing for b, a (100% of GPU time)"));
   const Outcome resumed = Shell(first.err.substr(first.err.rfind("\n  ")));
   EXPECT_THAT(resumed.out, StartsWith("work done: 10\nscripted_program on H100"));
