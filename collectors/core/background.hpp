@@ -3,14 +3,14 @@
 #include <array>
 #include <chrono>
 #include <condition_variable>
-#include <csignal>
 #include <functional>
 #include <future>
 #include <mutex>
 #include <utility>
 
-#include <pthread.h>
 #include <sys/prctl.h>
+
+#include "base/blocked_signals.hpp"
 
 // The collector's threads. They take no signals, since those are meant for the program's own.
 namespace ridge::collector {
@@ -22,21 +22,15 @@ inline constexpr const char* kThreadName = "ridge";
 class MakingOwnThreads {
  public:
   MakingOwnThreads() {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before_);
     prctl(PR_GET_NAME, name_.data());
     prctl(PR_SET_NAME, kThreadName);
   }
-  ~MakingOwnThreads() {
-    prctl(PR_SET_NAME, name_.data());
-    pthread_sigmask(SIG_SETMASK, &before_, nullptr);
-  }
+  ~MakingOwnThreads() { prctl(PR_SET_NAME, name_.data()); }
   MakingOwnThreads(const MakingOwnThreads&) = delete;
   MakingOwnThreads& operator=(const MakingOwnThreads&) = delete;
 
  private:
-  sigset_t before_{};
+  BlockedSignals blocked_;
   std::array<char, 16> name_{};
 };
 

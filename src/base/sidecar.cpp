@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "base/blocked_signals.hpp"
 #include "base/format.hpp"
 #include "base/process_mark.hpp"
 #include "base/text.hpp"

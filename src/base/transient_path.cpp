@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cerrno>
 #include <climits>
+#include <csignal>
 #include <string_view>
 
 #include <dirent.h>
@@ -83,13 +84,5 @@ TransientPath::~TransientPath() {
   slots[slot_].owner = 0;
   slots[slot_].is_taken = false;
 }
-
-BlockedSignals::BlockedSignals() {
-  sigset_t all;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before_);
-}
-
-BlockedSignals::~BlockedSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
 
 }  // namespace ridge

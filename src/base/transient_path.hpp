@@ -1,6 +1,5 @@
 #pragma once
 
-#include <csignal>
 #include <filesystem>
 
 namespace ridge {
@@ -19,18 +18,6 @@ class TransientPath {
  private:
   std::filesystem::path path_;
   size_t slot_ = 0;
-};
-
-// While it lives, the calling thread takes no signal, and threads that it starts never do.
-class BlockedSignals {
- public:
-  BlockedSignals();
-  ~BlockedSignals();
-  BlockedSignals(const BlockedSignals&) = delete;
-  BlockedSignals& operator=(const BlockedSignals&) = delete;
-
- private:
-  sigset_t before_{};
 };
 
 }  // namespace ridge

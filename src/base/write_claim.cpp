@@ -12,6 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/blocked_signals.hpp"
 #include "base/error.hpp"
 #include "base/process_mark.hpp"
 #include "base/sidecar.hpp"
