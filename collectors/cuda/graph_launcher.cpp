@@ -26,10 +26,7 @@ void GraphLauncher::Learn(CUgraphExec executable, CUgraph graph) {
 }
 
 void GraphLauncher::Relearn(CUgraphExec executable, CUgraph graph) {
-  std::unique_lock lock(mutex_);
-  const auto entry = entries_.find(executable);
-  const bool is_trusted = entry != entries_.end() && entry->second.graph;
-  lock.unlock();
+  const bool is_trusted = Find(executable).graph != nullptr;
   if (is_trusted) Learn(executable, graph);
 }
 
