@@ -178,11 +178,7 @@ class Profiling {
     }
     const std::optional<fs::path> workload = destination.Finish(own_status == 0);
     if (!workload) return own_status;
-    if (*workload != destination.Workload()) {
-      Say(Format(
-          "the run is incomplete, so {} is unchanged; {} keeps the run until the next --overwrite",
-          destination.Workload().string(), workload->string()));
-    }
+    SayIfKeptAside(destination.Workload(), *workload);
     // The benchmark would take the GPU from a program that goes on running.
     if (!request_.attach_pid && HasRoofline(job))
       roofline_.AddCeilings(invocation_, job.Runs(), destination.RankFolder(), own_status);

@@ -145,11 +145,7 @@ class TraceCommand : public Command {
         outcome.status != 0 ? outcome.status : static_cast<int>(!outcome.problem.empty());
     const std::optional<fs::path> workload = destination.Finish(status == 0);
     if (!workload) return status;
-    if (*workload != destination.Workload()) {
-      Say(Format(
-          "the run is incomplete, so {} is unchanged; {} keeps the run until the next --overwrite",
-          destination.Workload().string(), workload->string()));
-    }
+    SayIfKeptAside(destination.Workload(), *workload);
     try {
       PrintSummary(invocation, *workload);
     } catch (const Error& error) {
