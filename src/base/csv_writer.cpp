@@ -7,6 +7,21 @@
 #include "base/error.hpp"
 
 namespace ridge {
+namespace {
+
+std::string InQuotes(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+}  // namespace
+
+std::string CsvCell(std::string_view text) {
+  // Semicolons and tabs separate cells in some locales' spreadsheets.
+  const bool is_plain = text.find_first_of(",;\t\"\r\n") == std::string_view::npos;
+  return is_plain ? std::string(text) : InQuotes(text);
+}
 
 CsvWriter::CsvWriter(std::filesystem::path path) : path_(std::move(path)), file_(path_) {
   if (!file_) throw Error("cannot write {}: {}", path_.string(), std::strerror(errno));
@@ -16,11 +31,7 @@ void CsvWriter::Cell(std::string_view text) { row_.append(text).push_back(','); 
 
 void CsvWriter::Text(std::string_view text) {
   const bool is_formula = text.find_first_of("=+-@\t\r") == 0;
-  // Semicolons and tabs separate cells in some locales' spreadsheets.
-  if (!is_formula && text.find_first_of(",;\t\"\r\n") == std::string_view::npos) return Cell(text);
-  std::string quoted = is_formula ? "\"'" : "\"";
-  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
-  Cell(quoted + '"');
+  Cell(is_formula ? InQuotes("'" + std::string(text)) : CsvCell(text));
 }
 
 void CsvWriter::Number(double value) { Cell(std::isnan(value) ? "" : Format("{}", value)); }

@@ -8,6 +8,9 @@
 
 namespace ridge {
 
+// The text as one cell, in quotes if it needs them.
+std::string CsvCell(std::string_view text);
+
 // Streams an RFC 4180 file, cell by cell.
 class CsvWriter {
  public:

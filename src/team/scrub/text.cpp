@@ -6,6 +6,7 @@
 
 #include <yaml-cpp/yaml.h>
 
+#include "base/csv_writer.hpp"
 #include "base/file.hpp"
 #include "import/amd/sysinfo.hpp"
 #include "import/csv/csv_file.hpp"
@@ -15,13 +16,6 @@
 namespace ridge::team {
 namespace {
 
-std::string Cell(const std::string& text) {
-  if (text.find_first_of("\"\r\n\t,;") == std::string::npos) return text;
-  std::string cell = "\"";
-  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
-  return cell + '"';
-}
-
 // What stays of a cell's text.
 using CellRule = std::function<std::string(size_t column, const std::string& text)>;
 
@@ -30,7 +24,7 @@ bool CopyRows(const Copying& copying, CsvFile& table, size_t fewest_cells, const
   const std::string separator(1, table.Header().Dialect().separator);
   OutputFile output(copying);
   std::vector<std::string> cells;
-  for (const std::string& name : table.Header().Names()) cells.push_back(Cell(name));
+  for (const std::string& name : table.Header().Names()) cells.push_back(CsvCell(name));
   output.Write(Join(cells, separator) + '\n');
   bool differs = false;
   size_t line = 1;
@@ -42,7 +36,7 @@ bool CopyRows(const Copying& copying, CsvFile& table, size_t fewest_cells, const
       const std::string text = row.Text(column);
       const std::string kept = stored(column, text);
       differs |= kept != text;
-      cells.push_back(kept == text ? std::string(row.Raw(column)) : Cell(kept));
+      cells.push_back(kept == text ? std::string(row.Raw(column)) : CsvCell(kept));
     }
     output.Write(Join(cells, separator) + (row.IsDoubtful(row.Size() - 1) ? "" : "\n"));
   });
