@@ -6,8 +6,8 @@
 //   threads:N ... )  in N threads at once      push:NAME, pop      NVTX ranges
 //   start, stop      cuProfilerStart and Stop  module:FILE         load a cubin
 //   lower, raise     the flag                  profiler            subscribe to CUPTI
-//   loader, listener a thread that may wake    pool                threads that cannot by
-//   themselves call:NAME        a call of the driver      gpu:N, host         where its memory is
+//   loader, listener a thread that may wake    pool                threads that cannot
+//   call:NAME        a call of the driver      gpu:N, host         where its memory is
 //   again            launch the last graph     blocks:N            of the next launches
 //   queue:N          the launches' stream handle
 //   other_buffer, context, open:FILE, spoil (the next kernel's record)
