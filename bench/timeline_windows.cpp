@@ -7,8 +7,8 @@
 #include <optional>
 #include <random>
 
-#include "export/timeline_index.hpp"
 #include "import/open_timeline.hpp"
+#include "view/export/timeline_index.hpp"
 
 namespace {
 

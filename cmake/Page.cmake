@@ -8,7 +8,7 @@ function(ridge_add_page target)
   if(failed)
     message(WARNING "Ridge will have no web page. Configure again once this is cured: ${reason}")
     set(source ${CMAKE_CURRENT_BINARY_DIR}/no_page.cpp)
-    file(CONFIGURE OUTPUT ${source} CONTENT "#include \"page/built_in_page.hpp\"
+    file(CONFIGURE OUTPUT ${source} CONTENT "#include \"view/page/built_in_page.hpp\"
 std::string_view ridge::BuiltInPage() { return {}; }
 ")
   else()

@@ -12,9 +12,10 @@ target_compile_options(ridge_options INTERFACE
 add_library(ridge_self_contained INTERFACE)
 target_link_options(ridge_self_contained INTERFACE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
 
-# ridge_layer(NAME LIBRARIES...): the library ridge_NAME, from every source in the folder NAME.
-function(ridge_layer name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+# ridge_layer([PATH/]NAME LIBRARIES...): the library ridge_NAME, from every source in that folder.
+function(ridge_layer folder)
+  cmake_path(GET folder FILENAME name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(ridge_${name} STATIC ${sources})
   target_link_libraries(ridge_${name} PUBLIC ridge_options ${ARGN})

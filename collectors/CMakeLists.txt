@@ -4,7 +4,7 @@ add_subdirectory(roof)
 # beside its own folder.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ridge)
 
-ridge_layer(core ridge_filter ridge_record Pcre2::Pcre2)
+ridge_layer(core ridge_select ridge_record Pcre2::Pcre2)
 target_include_directories(ridge_core PUBLIC .)
 
 add_library(ridge_preload MODULE preload/preload.cpp)
@@ -51,14 +51,14 @@ if(NOT RIDGE_CUPTI_INCLUDE_DIR)
   return()
 endif()
 
-file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cpp)
+file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS cuda/*.cpp)
 add_library(ridge_cuda MODULE ${cuda_sources})
 target_link_libraries(ridge_cuda PRIVATE ridge_core ridge_cuda_headers ridge_self_contained
   ${CMAKE_DL_LIBS})
 if(RIDGE_CUPTI_LIBRARY AND NOT RIDGE_BUNDLE_FROM)
   cmake_path(GET RIDGE_CUPTI_LIBRARY PARENT_PATH cupti_folder)
 endif()
-set_property(SOURCE cuda/cupti_search.cpp PROPERTY
+set_property(SOURCE cuda/api/cupti_search.cpp PROPERTY
   COMPILE_DEFINITIONS RIDGE_CUPTI_FOLDER="${cupti_folder}")
 target_link_options(ridge_cuda PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cuda/exports.map LINKER:-z,nodelete)

@@ -10,8 +10,8 @@ endfunction()
 
 ridge_fuzzer(formula_fuzzer ridge_metrics)
 ridge_fuzzer(import_fuzzer ridge_team ridge_test_support)
-ridge_fuzzer(isa_fuzzer ridge_report)
-ridge_fuzzer(record_fuzzer ridge_report ridge_test_support)
+ridge_fuzzer(isa_fuzzer ridge_files)
+ridge_fuzzer(record_fuzzer ridge_files ridge_test_support)
 ridge_fuzzer(trace_fuzzer ridge_import ridge_test_support)
 
 if(RIDGE_FUZZ)

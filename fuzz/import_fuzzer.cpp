@@ -10,14 +10,14 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "export/timeline_index.hpp"
-#include "export/trace_export.hpp"
 #include "import/import.hpp"
 #include "import/open_timeline.hpp"
 #include "parts.hpp"
+#include "store/workload/faults.hpp"
 #include "support/paths.hpp"
 #include "team/scrub/scrub.hpp"
-#include "workload/faults.hpp"
+#include "view/export/timeline_index.hpp"
+#include "view/export/trace_export.hpp"
 
 namespace ridge {
 namespace {

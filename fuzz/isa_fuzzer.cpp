@@ -8,8 +8,8 @@
 #include "isa/binary/embedded_code.hpp"
 #include "isa/samples.hpp"
 #include "metrics/catalog_files.hpp"
-#include "report/code_json.hpp"
-#include "report/code_text.hpp"
+#include "view/files/code_json.hpp"
+#include "view/text/code/code_text.hpp"
 
 namespace ridge {
 namespace {

@@ -4,14 +4,14 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include "analysis/program/summary.hpp"
 #include "base/error.hpp"
 #include "import/import.hpp"
-#include "import/native/layout.hpp"
 #include "parts.hpp"
 #include "record/chunk_file.hpp"
 #include "record/event_codec.hpp"
+#include "store/native/layout.hpp"
 #include "support/paths.hpp"
-#include "timeline/summary.hpp"
 
 namespace {
 

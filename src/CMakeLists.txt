@@ -1,18 +1,15 @@
 # One library per folder, lowest layer first.
-ridge_layer(base fmt_headers Threads::Threads ${CMAKE_DL_LIBS})
+ridge_layer(base fmt_headers nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 
-ridge_layer(filter ridge_base RE2::RE2)
+ridge_layer(select ridge_base RE2::RE2)
 
 ridge_layer(record ridge_base Protozero::Protozero XxHash::XxHash Zstd::Zstd)
 
-ridge_layer(workload ridge_filter)
+ridge_layer(store ridge_record ridge_select)
 
-ridge_layer(timeline ridge_record ridge_workload)
+ridge_layer(import ridge_store SQLite3::SQLite3 RapidJSON::RapidJSON YamlCpp::YamlCpp ZLIB::ZLIB)
 
-ridge_layer(import ridge_timeline nlohmann_json::nlohmann_json SQLite3::SQLite3
-  RapidJSON::RapidJSON YamlCpp::YamlCpp ZLIB::ZLIB)
-
-ridge_layer(metrics ridge_workload tomlplusplus_headers)
+ridge_layer(metrics ridge_store tomlplusplus_headers)
 # The loops over columns are vectorised only at -O3.
 set_source_files_properties(metrics/column_arithmetic.cpp PROPERTIES
   COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3;-fno-trapping-math>")
@@ -25,34 +22,37 @@ target_sources(ridge_metrics PRIVATE built_in_catalog.cpp)
 
 ridge_layer(collect ridge_import ridge_metrics Elfutils::Headers YamlCpp::YamlCpp ridge_roof ${CMAKE_DL_LIBS})
 
-ridge_layer(isa ridge_workload ZLIB::ZLIB Zstd::Zstd)
+ridge_layer(isa ridge_store ZLIB::ZLIB Zstd::Zstd)
 
 ridge_layer(analysis ridge_isa ridge_import ridge_metrics)
 
-ridge_layer(report ridge_analysis nlohmann_json::nlohmann_json RapidJSON::RapidJSON
-  SQLite3::SQLite3)
+ridge_layer(tables ridge_analysis SQLite3::SQLite3)
 
-ridge_layer(export ridge_report Protozero::Protozero)
+ridge_layer(view/text ridge_tables)
+
+ridge_layer(view/files ridge_text)
+
+ridge_layer(view/export ridge_files Protozero::Protozero)
 
 ridge_layer(team ridge_export)
 
-ridge_layer(page ridge_export ridge_report YamlCpp::YamlCpp ZLIB::ZLIB)
+ridge_layer(view/page ridge_export YamlCpp::YamlCpp ZLIB::ZLIB)
 ridge_add_page(ridge_page)
 
-ridge_layer(grafana ridge_report nlohmann_json::nlohmann_json)
+ridge_layer(view/grafana ridge_text)
 file(READ ../deploy/compose.yaml compose_file)
 file(READ ../deploy/image/Dockerfile dockerfile)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
   ../deploy/compose.yaml ../deploy/image/Dockerfile)
-configure_file(grafana/deploy_files.cpp.in deploy_files.cpp @ONLY)
+configure_file(view/grafana/deploy_files.cpp.in deploy_files.cpp @ONLY)
 target_sources(ridge_grafana PRIVATE deploy_files.cpp)
 
 ridge_layer(server ridge_grafana ridge_page ridge_team Libevent::Libevent)
 
-ridge_layer(tui ridge_report Ncursesw::Ncursesw)
+ridge_layer(view/tui ridge_text Ncursesw::Ncursesw)
 
-ridge_layer(cli ridge_tui ridge_server ridge_collect ridge_export ridge_report CLI11::CLI11)
-set_source_files_properties(cli/global_options.cpp PROPERTIES
+ridge_layer(cli ridge_tui ridge_server ridge_collect CLI11::CLI11)
+set_source_files_properties(cli/shell/global_options.cpp PROPERTIES
   COMPILE_DEFINITIONS RIDGE_VERSION="${PROJECT_VERSION}")
 
 add_executable(ridge cli/main.cpp)

@@ -12,9 +12,10 @@ target_compile_definitions(ridge_test_support PRIVATE
   RIDGE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" RIDGE_BINARY_DIR="${PROJECT_BINARY_DIR}")
 target_link_libraries(ridge_test_support PUBLIC ridge_import GTest::gmock GTest::gtest rapidcheck)
 
-# ridge_tests(NAME LIBRARIES...): the executable NAME_test, from every source in the folder NAME.
-function(ridge_tests name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+# ridge_tests([PATH/]NAME LIBRARIES...): the executable NAME_test, from every source in that folder.
+function(ridge_tests folder)
+  cmake_path(GET folder FILENAME name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${name}_test ${sources})
   target_link_libraries(${name}_test PRIVATE ridge_test_support GTest::gtest_main ${ARGN})
   set_property(GLOBAL APPEND PROPERTY RIDGE_TEST_PROGRAMS ${name}_test)
@@ -28,17 +29,18 @@ ridge_tests(base ridge_base)
 ridge_tests(metrics ridge_analysis)
 
 ridge_tests(analysis ridge_analysis)
+add_dependencies(analysis_test ridge)
 
-ridge_tests(roof ridge_export ridge_roof nlohmann_json::nlohmann_json)
+ridge_tests(collectors/roof ridge_export ridge_roof nlohmann_json::nlohmann_json)
 add_library(gpu_stand_in MODULE stand_ins/gpu_runtimes.cpp)
 target_link_libraries(gpu_stand_in PRIVATE ridge_options)
 set_target_properties(gpu_stand_in PROPERTIES CXX_VISIBILITY_PRESET default)
 add_dependencies(roof_test ridge gpu_stand_in)
 
-ridge_tests(cli ridge_report nlohmann_json::nlohmann_json SQLite3::SQLite3)
+ridge_tests(cli ridge_files nlohmann_json::nlohmann_json SQLite3::SQLite3)
 add_dependencies(cli_test ridge)
 
-ridge_tests(tui nlohmann_json::nlohmann_json)
+ridge_tests(view/tui nlohmann_json::nlohmann_json)
 add_dependencies(tui_test ridge)
 
 ridge_tests(isa ridge_analysis nlohmann_json::nlohmann_json)
@@ -52,7 +54,7 @@ else()
   set_source_files_properties(catalog/nvidia_catalog_test.cpp PROPERTIES HEADER_FILE_ONLY ON)
 endif()
 ridge_tests(import ridge_import)
-ridge_tests(export ridge_export nlohmann_json::nlohmann_json SQLite3::SQLite3 ZLIB::ZLIB)
+ridge_tests(view/export ridge_export nlohmann_json::nlohmann_json SQLite3::SQLite3 ZLIB::ZLIB)
 add_dependencies(export_test ridge)
 
 add_library(ridge_mongod STATIC mongod/mongod.cpp mongod/process.cpp)
@@ -65,23 +67,29 @@ target_link_libraries(team_test PRIVATE ridge_mongod util)
 add_test(NAME team_test COMMAND team_test)
 set_tests_properties(team_test PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 COST 100)
 
-ridge_tests(rocm_tools nlohmann_json::nlohmann_json)
+ridge_tests(collect ridge_collect ridge_analysis nlohmann_json::nlohmann_json)
 # The stand-ins for ROCm's tools are scripts, but the loader still wants libraries to preload.
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")
 add_library(empty_library MODULE ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
-add_dependencies(rocm_tools_test ridge empty_library)
+add_dependencies(collect_test ridge empty_library)
 
 ridge_tests(record ridge_import nlohmann_json::nlohmann_json)
 add_dependencies(record_test ridge)
 
+ridge_tests(select)
+
+ridge_tests(store ridge_collect ridge_analysis)
+add_dependencies(store_test ridge)
+
+ridge_tests(collectors/core ridge_core)
+
 add_executable(traced_program traced_program/program.cpp)
 target_compile_options(traced_program PRIVATE -O2 -fomit-frame-pointer)
 target_link_libraries(traced_program PRIVATE ridge_core ${CMAKE_DL_LIBS})
-ridge_tests(trace ridge_collect ridge_analysis nlohmann_json::nlohmann_json)
-add_dependencies(trace_test ridge traced_program)
+add_dependencies(collect_test traced_program)
 if(TARGET ridge_cuda)
   target_link_libraries(traced_program PRIVATE ridge_cuda_headers)
-  set_source_files_properties(traced_program/program.cpp trace/tracing_test.cpp PROPERTIES
+  set_source_files_properties(traced_program/program.cpp collect/tracing_test.cpp PROPERTIES
     COMPILE_DEFINITIONS RIDGE_HAS_NVTX)
 endif()
 
@@ -90,20 +98,23 @@ set_tests_properties(web PROPERTIES
   ENVIRONMENT RIDGE_BUILD=${PROJECT_BINARY_DIR} SKIP_RETURN_CODE 77 TIMEOUT 900 COST 100)
 
 add_subdirectory(scripted_rocm)
-ridge_tests(rocm ridge_collect ridge_analysis nlohmann_json::nlohmann_json)
+ridge_tests(collectors/rocm ridge_collect ridge_analysis nlohmann_json::nlohmann_json)
 add_dependencies(rocm_test ridge gpu_stand_in scripted_hip_program)
 
 if(CMAKE_CUDA_COMPILER)
   add_subdirectory(scripted_gpu)
-  ridge_tests(collect ridge_collect ridge_core)
-  add_dependencies(collect_test plans scripted_program)
-  target_sources(collect_test PRIVATE ../collectors/cuda/conduct.cpp ../collectors/cuda/polling.cpp)
+  ridge_tests(collectors/cuda ridge_collect ridge_core)
+  add_dependencies(cuda_test plans scripted_program)
+  target_sources(cuda_test PRIVATE
+    ../collectors/cuda/code/conduct.cpp ../collectors/cuda/code/polling.cpp)
   add_subdirectory(gpu)
+else()
+  message(STATUS "No CUDA compiler: tests/collectors/cuda and tests/gpu are not built")
 endif()
 
 if(TARGET vulkan_tour AND TARGET ridge_vulkan)
   add_subdirectory(scripted_vulkan)
-  ridge_tests(vulkan ridge_core nlohmann_json::nlohmann_json)
+  ridge_tests(collectors/vulkan ridge_core nlohmann_json::nlohmann_json)
   target_sources(vulkan_test PRIVATE ../collectors/vulkan/gpu_clock.cpp ../collectors/vulkan/spirv.cpp)
   add_dependencies(vulkan_test ridge vulkan_program vulkan_stand_in vulkan_tour)
   if(TARGET scripted_program)

@@ -48,6 +48,6 @@ const page = readFileSync(join(web, "src/page.html"), "utf8").replace(
 
 writeFileSync(
   process.argv[2],
-  `#include "page/built_in_page.hpp"\n\n` +
+  `#include "view/page/built_in_page.hpp"\n\n` +
     `std::string_view ridge::BuiltInPage() {\n  return R"ridge_page(${page})ridge_page";\n}\n`,
 );

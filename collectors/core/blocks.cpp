@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "core/background.hpp"
-#include "filter/likeness.hpp"
+#include "select/likeness.hpp"
 
 namespace ridge::collector {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "filter/likeness.hpp"
 #include "record/amd_counter.hpp"
+#include "select/likeness.hpp"
 
 namespace ridge::collector {
 namespace {

@@ -5,8 +5,8 @@
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "core/ranges.hpp"
-#include "filter/collectives.hpp"
-#include "filter/kernel_symbol.hpp"
+#include "select/collectives.hpp"
+#include "select/kernel_symbol.hpp"
 
 namespace ridge::collector {
 

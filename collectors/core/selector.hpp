@@ -12,8 +12,8 @@
 
 #include "core/name_patterns.hpp"
 #include "core/recorder.hpp"
-#include "filter/launch_spec.hpp"
 #include "record/session.hpp"
+#include "select/launch_spec.hpp"
 
 namespace ridge::collector {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "filter/likeness.hpp"
+#include "select/likeness.hpp"
 
 namespace ridge::collector {
 namespace {

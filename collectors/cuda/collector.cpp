@@ -3,7 +3,7 @@
 #include <optional>
 #include <utility>
 
-#include "cuda/device_facts.hpp"
+#include "cuda/api/device_facts.hpp"
 
 namespace ridge::collector::cuda {
 namespace {

@@ -8,12 +8,12 @@
 
 #include "core/session.hpp"
 #include "core/threads.hpp"
-#include "cuda/api.hpp"
-#include "cuda/call_kinds.hpp"
-#include "cuda/context.hpp"
-#include "cuda/driver_calls.hpp"
-#include "cuda/graph_launcher.hpp"
-#include "cuda/services.hpp"
+#include "cuda/api/api.hpp"
+#include "cuda/api/call_kinds.hpp"
+#include "cuda/api/driver_calls.hpp"
+#include "cuda/counters/context.hpp"
+#include "cuda/counters/graph_launcher.hpp"
+#include "cuda/counters/services.hpp"
 
 namespace ridge::collector::cuda {
 

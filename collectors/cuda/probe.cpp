@@ -6,13 +6,13 @@
 #include <string>
 
 #include "base/error.hpp"
-#include "cuda/api.hpp"
-#include "cuda/cupti_search.hpp"
-#include "cuda/device_facts.hpp"
-#include "cuda/metric_host.hpp"
-#include "cuda/range_profiler.hpp"
-#include "filter/likeness.hpp"
+#include "cuda/api/api.hpp"
+#include "cuda/api/cupti_search.hpp"
+#include "cuda/api/device_facts.hpp"
+#include "cuda/counters/metric_host.hpp"
+#include "cuda/counters/range_profiler.hpp"
 #include "record/codec.hpp"
+#include "select/likeness.hpp"
 
 namespace ridge::collector::cuda {
 namespace {

@@ -6,8 +6,8 @@
 #include <cupti_driver_cbid.h>
 
 #include "base/error.hpp"
-#include "cuda/device_facts.hpp"
-#include "cuda/nvml.hpp"
+#include "cuda/api/device_facts.hpp"
+#include "cuda/api/nvml.hpp"
 
 namespace ridge::collector::cuda {
 namespace {

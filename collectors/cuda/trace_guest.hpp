@@ -9,10 +9,10 @@
 #include "core/guest.hpp"
 #include "core/sensors.hpp"
 #include "core/tracer.hpp"
-#include "cuda/activity_stream.hpp"
-#include "cuda/api.hpp"
-#include "cuda/call_trace.hpp"
-#include "cuda/work_trace.hpp"
+#include "cuda/activity/activity_stream.hpp"
+#include "cuda/activity/call_trace.hpp"
+#include "cuda/activity/work_trace.hpp"
+#include "cuda/api/api.hpp"
 
 namespace ridge::collector::cuda {
 

@@ -8,10 +8,10 @@
 #include <unordered_map>
 #include <vector>
 
-#include "filter/counter_instance.hpp"
 #include "record/amd_counter.hpp"
 #include "record/records.hpp"
 #include "rocm/sdk.hpp"
+#include "select/counter_instance.hpp"
 
 namespace ridge::collector::rocm {
 

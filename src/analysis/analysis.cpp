@@ -3,11 +3,11 @@
 #include <array>
 #include <map>
 
-#include "analysis/kernel_labels.hpp"
+#include "analysis/kernels/kernel_labels.hpp"
+#include "analysis/program/summary.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "timeline/summary.hpp"
-#include "workload/kernel_name.hpp"
+#include "store/workload/kernel_name.hpp"
 
 namespace ridge {
 namespace {

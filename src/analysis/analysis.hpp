@@ -4,14 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "analysis/bottleneck.hpp"
-#include "analysis/findings.hpp"
-#include "analysis/pc_profile.hpp"
-#include "analysis/roofline.hpp"
-#include "analysis/timing.hpp"
+#include "analysis/findings/findings.hpp"
+#include "analysis/kernels/bottleneck.hpp"
+#include "analysis/kernels/pc_profile.hpp"
+#include "analysis/kernels/roofline.hpp"
+#include "analysis/kernels/timing.hpp"
 #include "metrics/layout.hpp"
 #include "metrics/metric_value.hpp"
-#include "workload/selection.hpp"
+#include "store/workload/selection.hpp"
 
 // Everything that is known about the selected part of one workload. Every view draws this.
 namespace ridge {

@@ -6,7 +6,7 @@
 
 #include "base/privacy.hpp"
 #include "metrics/catalog.hpp"
-#include "workload/workload.hpp"
+#include "store/workload/workload.hpp"
 
 namespace ridge {
 

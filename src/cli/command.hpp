@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/privacy.hpp"
-#include "cli/options.hpp"
+#include "cli/shell/options.hpp"
 #include "metrics/catalog.hpp"
 
 namespace ridge {

@@ -6,11 +6,11 @@
 #include "base/terminal.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
-#include "cli/command_entry.hpp"
-#include "cli/completion.hpp"
-#include "cli/database_access.hpp"
-#include "cli/global_options.hpp"
-#include "cli/man_pages.hpp"
+#include "cli/share/database_access.hpp"
+#include "cli/shell/command_entry.hpp"
+#include "cli/shell/completion.hpp"
+#include "cli/shell/global_options.hpp"
+#include "cli/shell/man_pages.hpp"
 
 namespace ridge {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "workload/workload.hpp"
+#include "store/workload/workload.hpp"
 
 namespace ridge {
 

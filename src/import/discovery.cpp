@@ -10,8 +10,8 @@
 #include "import/input_file.hpp"
 #include "import/limits.hpp"
 #include "import/lone_file.hpp"
-#include "import/native/native.hpp"
 #include "import/rocprofv3/runs.hpp"
+#include "store/native/native.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;

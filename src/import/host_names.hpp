@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "workload/workload.hpp"
+#include "store/workload/workload.hpp"
 
 // Other tools put the host's name into those of files, folders and processes. It can be told from
 // other words only where the recording says what it is. Each list has names in full, and then

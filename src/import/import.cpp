@@ -9,15 +9,15 @@
 #include "base/text.hpp"
 #include "import/discovery.hpp"
 #include "import/host_names.hpp"
-#include "import/native/layout.hpp"
-#include "import/native/native.hpp"
-#include "import/native/recorded_runs.hpp"
 #include "import/open_timeline.hpp"
 #include "import/ranks.hpp"
 #include "import/trace_workload.hpp"
-#include "workload/harmless.hpp"
-#include "workload/interner.hpp"
-#include "workload/rearrange.hpp"
+#include "store/native/layout.hpp"
+#include "store/native/native.hpp"
+#include "store/native/recorded_runs.hpp"
+#include "store/workload/harmless.hpp"
+#include "store/workload/interner.hpp"
+#include "store/workload/rearrange.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;

@@ -1,29 +1,11 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
-#include <string_view>
 
-#include "base/privacy.hpp"
-#include "workload/workload.hpp"
+#include "store/import_options.hpp"
+#include "store/workload/workload.hpp"
 
 namespace ridge {
-
-// Says whether a counter, by its canonical name, is worth keeping.
-using CounterFilter = std::function<bool(std::string_view counter)>;
-
-struct ImportOptions {
-  // Asked once per device, before any counter is read. If it is unset, every counter is kept.
-  std::function<CounterFilter(const Device&)> wanted_counters;
-  // If it is set, totals of these counters per kernel will do, and a job of many ranks may come
-  // back as Workload::totals describes.
-  std::function<CounterFilter(const Device&)> wanted_totals;
-  bool long_trace_as_totals = false;  // Likewise, for a trace with very many launches.
-  // Whether a rocprofv3 trace with more than kernels is read again, for Workload::timeline.
-  bool with_timeline = true;
-  // Every report is made from what this lets through, so none needs a filter of its own.
-  Privacy privacy = Privacy::kShared;
-};
 
 // Reads the one recording at or below `path`, in any format Ridge knows, and writes nothing.
 // Throws Error if there is none, more than one, or nothing sound in it.

@@ -11,7 +11,7 @@
 #include "base/text.hpp"
 #include "import/input_file.hpp"
 #include "import/limits.hpp"
-#include "workload/workload.hpp"
+#include "store/workload/workload.hpp"
 
 namespace ridge {
 namespace {

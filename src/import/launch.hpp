@@ -7,8 +7,8 @@
 
 #include "import/csv/numbers.hpp"
 #include "import/damage.hpp"
-#include "workload/interner.hpp"
-#include "workload/workload.hpp"
+#include "store/workload/interner.hpp"
+#include "store/workload/workload.hpp"
 
 namespace ridge {
 

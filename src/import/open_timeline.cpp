@@ -1,8 +1,8 @@
 #include "import/open_timeline.hpp"
 
 #include "import/discovery.hpp"
-#include "import/native/trace_reader.hpp"
 #include "import/ranks.hpp"
+#include "store/native/trace_reader.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/privacy.hpp"
-#include "timeline/timeline.hpp"
+#include "store/timeline/timeline.hpp"
 
 namespace ridge {
 

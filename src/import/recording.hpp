@@ -33,9 +33,6 @@ std::shared_ptr<const timeline::Timeline> ReadOtherTraces(std::span<const Record
 void AttachOtherTraces(std::span<const Recording> recordings, std::span<const int32_t> ranks,
                        Privacy privacy, Workload& workload);
 
-// Keeps the counters that are wanted for any of `devices`. Asks once for each architecture.
-CounterFilter WantedCounters(const ImportOptions& options, std::span<const Device> devices);
-
 // Throws the Error that lists `choices`, the different runs that `path` holds.
 [[noreturn]] void RefuseSeveralRuns(const std::filesystem::path& path,
                                     std::span<const std::filesystem::path> choices);

@@ -6,8 +6,8 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "import/limits.hpp"
-#include "workload/launch_classes.hpp"
-#include "workload/rearrange.hpp"
+#include "store/workload/launch_classes.hpp"
+#include "store/workload/rearrange.hpp"
 
 namespace ridge {
 namespace {

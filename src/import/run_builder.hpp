@@ -14,7 +14,7 @@
 #include "import/launch.hpp"
 #include "import/marker_ranges.hpp"
 #include "import/run_join.hpp"
-#include "workload/interner.hpp"
+#include "store/workload/interner.hpp"
 
 namespace ridge {
 

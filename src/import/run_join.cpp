@@ -7,9 +7,9 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
-#include "workload/interner.hpp"
-#include "workload/launch_classes.hpp"
-#include "workload/pc_samples.hpp"
+#include "store/workload/interner.hpp"
+#include "store/workload/launch_classes.hpp"
+#include "store/workload/pc_samples.hpp"
 
 namespace ridge {
 namespace {

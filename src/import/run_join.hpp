@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "workload/dispatch_match.hpp"
-#include "workload/workload.hpp"
+#include "store/workload/dispatch_match.hpp"
+#include "store/workload/workload.hpp"
 
 namespace ridge {
 

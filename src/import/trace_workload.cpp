@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "base/quantile_sketch.hpp"
-#include "import/native/record_conversion.hpp"
-#include "timeline/launch_tracker.hpp"
-#include "workload/interner.hpp"
+#include "store/native/record_conversion.hpp"
+#include "store/timeline/launch_tracker.hpp"
+#include "store/workload/interner.hpp"
 
 namespace ridge {
 namespace {

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "import/import.hpp"
-#include "timeline/timeline.hpp"
+#include "store/timeline/timeline.hpp"
 
 namespace ridge {
 

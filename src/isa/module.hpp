@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "isa/source_map.hpp"
-#include "workload/workload.hpp"
+#include "store/workload/workload.hpp"
 
 // GPU code as text, split into functions. Every kind of input ends in this form.
 namespace ridge::isa {

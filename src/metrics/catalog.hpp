@@ -10,7 +10,7 @@
 
 #include "metrics/formula.hpp"
 #include "metrics/statistic.hpp"
-#include "workload/device.hpp"
+#include "store/workload/device.hpp"
 
 // The catalog as read from TOML; docs/catalog.md gives each field's meaning.
 namespace ridge {

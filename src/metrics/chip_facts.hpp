@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "metrics/catalog.hpp"
-#include "workload/workload.hpp"
+#include "store/workload/workload.hpp"
 
 namespace ridge {
 

@@ -7,8 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "filter/counter_instance.hpp"
-#include "workload/workload.hpp"
+#include "select/counter_instance.hpp"
+#include "store/workload/workload.hpp"
 
 namespace ridge {
 

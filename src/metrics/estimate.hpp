@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "workload/workload.hpp"
+#include "store/workload/workload.hpp"
 
 namespace ridge {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "filter/counter_instance.hpp"
+#include "select/counter_instance.hpp"
 
 namespace ridge {
 

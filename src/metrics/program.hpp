@@ -8,7 +8,7 @@
 #include <tuple>
 #include <vector>
 
-#include "workload/workload.hpp"
+#include "store/workload/workload.hpp"
 
 namespace ridge {
 

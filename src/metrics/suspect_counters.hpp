@@ -1,7 +1,7 @@
 #pragma once
 
 #include "metrics/catalog.hpp"
-#include "workload/workload.hpp"
+#include "store/workload/workload.hpp"
 
 namespace ridge {
 

@@ -9,10 +9,10 @@
 #include "import/discovery.hpp"
 #include "import/host_names.hpp"
 #include "import/limits.hpp"
-#include "import/native/native.hpp"
 #include "import/ranks.hpp"
 #include "server/http.hpp"
-#include "workload/harmless.hpp"
+#include "store/native/native.hpp"
+#include "store/workload/harmless.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;

@@ -3,13 +3,13 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "grafana/source.hpp"
-#include "report/estimate_text.hpp"
-#include "report/memory_chart.hpp"
-#include "report/number_text.hpp"
-#include "report/roofline_text.hpp"
 #include "server/grafana_rows.hpp"
 #include "server/routes.hpp"
+#include "view/grafana/source.hpp"
+#include "view/text/charts/memory_chart.hpp"
+#include "view/text/charts/roofline_text.hpp"
+#include "view/text/format/estimate_text.hpp"
+#include "view/text/format/number_text.hpp"
 
 namespace ridge {
 namespace {

@@ -3,15 +3,15 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "grafana/source.hpp"
-#include "report/estimate_text.hpp"
-#include "report/findings_text.hpp"
-#include "report/number_text.hpp"
-#include "report/timing_tables.hpp"
-#include "report/total_text.hpp"
-#include "report/wording.hpp"
 #include "server/grafana_rows.hpp"
 #include "server/routes.hpp"
+#include "view/grafana/source.hpp"
+#include "view/text/format/estimate_text.hpp"
+#include "view/text/format/number_text.hpp"
+#include "view/text/format/wording.hpp"
+#include "view/text/sections/timing_tables.hpp"
+#include "view/text/summary/findings_text.hpp"
+#include "view/text/summary/total_text.hpp"
 
 namespace ridge {
 namespace {

@@ -1,7 +1,7 @@
 #include "server/grafana_rows.hpp"
 
-#include "grafana/source.hpp"
-#include "report/json_writer.hpp"
+#include "base/json_writer.hpp"
+#include "view/grafana/source.hpp"
 
 namespace ridge {
 namespace {

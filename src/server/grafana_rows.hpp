@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "report/table.hpp"
 #include "server/library.hpp"
 #include "server/router.hpp"
+#include "tables/table.hpp"
 
 // What the routes for Grafana share. Each answers with an array of flat rows.
 namespace ridge {

@@ -1,9 +1,9 @@
 #include "analysis/open_workload.hpp"
 #include "base/parallel.hpp"
-#include "report/json_parts.hpp"
-#include "report/wording.hpp"
 #include "server/routes.hpp"
-#include "workload/kernel_name.hpp"
+#include "store/workload/kernel_name.hpp"
+#include "view/files/json_parts.hpp"
+#include "view/text/format/wording.hpp"
 
 namespace ridge {
 namespace {

@@ -1,7 +1,7 @@
 #include "server/http.hpp"
 
+#include "base/json_writer.hpp"
 #include "base/text.hpp"
-#include "report/json_writer.hpp"
 
 namespace ridge {
 namespace {

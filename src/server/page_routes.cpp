@@ -1,8 +1,8 @@
-#include "analysis/add_layout.hpp"
-#include "page/documents.hpp"
-#include "page/html.hpp"
-#include "report/source_text.hpp"
+#include "analysis/kernels/add_layout.hpp"
 #include "server/routes.hpp"
+#include "view/page/documents.hpp"
+#include "view/page/html.hpp"
+#include "view/text/code/source_text.hpp"
 
 namespace ridge {
 namespace {

@@ -3,8 +3,8 @@
 #include <array>
 
 #include "base/text.hpp"
-#include "filter/dispatch_ids.hpp"
-#include "filter/launch_spec.hpp"
+#include "select/dispatch_ids.hpp"
+#include "select/launch_spec.hpp"
 #include "server/http_server.hpp"
 
 namespace ridge {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "report/report.hpp"
 #include "server/http.hpp"
+#include "tables/report.hpp"
 
 namespace ridge {
 

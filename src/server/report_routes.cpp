@@ -1,6 +1,6 @@
-#include "report/json_report.hpp"
-#include "report/json_writer.hpp"
+#include "base/json_writer.hpp"
 #include "server/routes.hpp"
+#include "view/files/json_report.hpp"
 
 namespace ridge {
 namespace {

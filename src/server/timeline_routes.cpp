@@ -1,9 +1,9 @@
 #include <map>
 
-#include "export/timeline_index.hpp"
 #include "import/open_timeline.hpp"
 #include "server/routes.hpp"
-#include "timeline/dispatch_timeline.hpp"
+#include "store/timeline/dispatch_timeline.hpp"
+#include "view/export/timeline_index.hpp"
 
 namespace ridge {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "base/privacy.hpp"
 #include "base/temporary_folder.hpp"
+#include "store/workload/workload.hpp"
 #include "team/registry.hpp"
-#include "workload/workload.hpp"
 
 // Getting a stored workload back as files. A reader gets one generation, whole: if an import
 // replaces the entry meanwhile, it starts again with the new one.

@@ -6,14 +6,14 @@
 
 #include "analysis/open_workload.hpp"
 #include "import/import.hpp"
-#include "import/native/native.hpp"
 #include "metrics/layout.hpp"
+#include "store/native/native.hpp"
+#include "store/workload/loss_notes.hpp"
+#include "store/workload/merge.hpp"
 #include "team/fetch.hpp"
 #include "team/old_import.hpp"
 #include "team/raw_files.hpp"
 #include "team/tables.hpp"
-#include "workload/loss_notes.hpp"
-#include "workload/merge.hpp"
 
 namespace ridge::team {
 namespace fs = std::filesystem;

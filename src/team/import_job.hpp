@@ -7,9 +7,9 @@
 
 #include "base/privacy.hpp"
 #include "metrics/catalog.hpp"
+#include "store/workload/workload.hpp"
 #include "team/progress.hpp"
 #include "team/registry.hpp"
-#include "workload/workload.hpp"
 
 namespace ridge::team {
 

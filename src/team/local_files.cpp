@@ -11,12 +11,12 @@
 #include "import/discovery.hpp"
 #include "import/host_names.hpp"
 #include "import/limits.hpp"
-#include "import/native/native.hpp"
 #include "import/recording.hpp"
 #include "import/rocprofv3/process_readers.hpp"
+#include "store/native/native.hpp"
+#include "store/workload/harmless.hpp"
 #include "team/mongo/document.hpp"
 #include "team/scrub/scrub.hpp"
-#include "workload/harmless.hpp"
 
 namespace ridge::team {
 namespace fs = std::filesystem;

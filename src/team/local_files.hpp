@@ -8,7 +8,7 @@
 
 #include "base/privacy.hpp"
 #include "base/temporary_folder.hpp"
-#include "workload/workload.hpp"
+#include "store/workload/workload.hpp"
 
 namespace ridge::team {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "store/workload/workload.hpp"
 #include "team/mongo/connection.hpp"
-#include "workload/workload.hpp"
 
 namespace ridge::team {
 

@@ -5,13 +5,13 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "export/compute_folder.hpp"
-#include "filter/kernel_symbol.hpp"
 #include "import/amd/long_csv.hpp"
 #include "import/csv/csv_file.hpp"
 #include "import/recording.hpp"
+#include "select/kernel_symbol.hpp"
+#include "store/workload/kernel_name.hpp"
 #include "team/mongo/bulk_insert.hpp"
-#include "workload/kernel_name.hpp"
+#include "view/export/compute_folder.hpp"
 
 namespace ridge::team {
 namespace fs = std::filesystem;

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "analysis/comparison.hpp"
+#include "analysis/compare/comparison.hpp"
 #include "support/analysis_helpers.hpp"
 
 namespace ridge {

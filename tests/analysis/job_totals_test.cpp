@@ -2,10 +2,10 @@
 
 #include "analysis/open_workload.hpp"
 #include "base/quantile_sketch.hpp"
-#include "import/native/layout.hpp"
-#include "import/native/rank_totals.hpp"
 #include "record/chunk_file.hpp"
 #include "record/codec.hpp"
+#include "store/native/layout.hpp"
+#include "store/native/rank_totals.hpp"
 #include "support/analysis_helpers.hpp"
 #include "support/paths.hpp"
 #include "support/synthetic_job.hpp"

@@ -1,12 +1,12 @@
-#include "workload/selection.hpp"
+#include "store/workload/selection.hpp"
 
 #include <gmock/gmock.h>
 
-#include "analysis/kernel_labels.hpp"
-#include "filter/kernel_symbol.hpp"
+#include "analysis/kernels/kernel_labels.hpp"
+#include "select/kernel_symbol.hpp"
+#include "store/workload/kernel_name.hpp"
 #include "support/errors.hpp"
 #include "support/workload_builder.hpp"
-#include "workload/kernel_name.hpp"
 
 namespace ridge {
 namespace {

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "analysis/change_causes.hpp"
+#include "analysis/compare/change_causes.hpp"
+#include "store/workload/launch_classes.hpp"
 #include "support/analysis_helpers.hpp"
-#include "workload/launch_classes.hpp"
 
 namespace ridge {
 namespace {

@@ -264,7 +264,7 @@ TEST(Usage, TheVersionHasFourLinesUnderTheOldName) {
 TEST(Layers, AnUpwardIncludeOrAStrayVendorHeaderIsRefused) {
   const TempFolder tree;
   tree.Write("src/metrics/a.cpp",
-             "#include \"workload/workload.hpp\"\n#include \"report/table.hpp\"\n");
+             "#include \"store/workload/workload.hpp\"\n#include \"tables/table.hpp\"\n");
   tree.Write("collectors/core/b.cpp", "#include <cupti.h>\n");
   const Outcome outcome = RunProgram({SourcePath("scripts/check-layers"), tree.Path()});
   EXPECT_EQ(outcome.status, 1);

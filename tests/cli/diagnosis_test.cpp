@@ -3,9 +3,9 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
-#include "report/roofline_svg.hpp"
 #include "support/paths.hpp"
 #include "support/report_json.hpp"
+#include "view/files/roofline_svg.hpp"
 
 namespace ridge::test {
 namespace {

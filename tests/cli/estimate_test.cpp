@@ -4,10 +4,10 @@
 
 #include "base/file.hpp"
 #include "import/import.hpp"
-#include "import/native/native.hpp"
-#include "report/estimate_text.hpp"
+#include "store/native/native.hpp"
 #include "support/paths.hpp"
 #include "support/report_json.hpp"
+#include "view/text/format/estimate_text.hpp"
 
 namespace ridge::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "collect/planner.hpp"
+#include "collect/plan/planner.hpp"
 
 #include <map>
 #include <set>

@@ -1,4 +1,4 @@
-#include "workload/harmless.hpp"
+#include "store/workload/harmless.hpp"
 
 #include <gtest/gtest.h>
 

@@ -10,8 +10,8 @@
 #include "base/text.hpp"
 #include "import/csv/csv_row.hpp"
 #include "import/import.hpp"
+#include "store/workload/faults.hpp"
 #include "support/imported.hpp"
-#include "workload/faults.hpp"
 
 namespace ridge::test {
 namespace {

@@ -6,9 +6,9 @@
 
 #include "base/statistics.hpp"
 #include "import/import.hpp"
+#include "store/workload/faults.hpp"
 #include "support/errors.hpp"
 #include "support/imported.hpp"
-#include "workload/faults.hpp"
 
 namespace ridge::test {
 namespace {

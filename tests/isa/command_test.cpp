@@ -2,11 +2,11 @@
 
 #include <gmock/gmock.h>
 
-#include "analysis/workload_code.hpp"
-#include "import/native/native.hpp"
+#include "analysis/code/workload_code.hpp"
 #include "isa/toolchain.hpp"
 #include "record/code_store.hpp"
 #include "record/hash.hpp"
+#include "store/native/native.hpp"
 #include "support/workload_builder.hpp"
 
 namespace ridge::test {

@@ -8,8 +8,8 @@
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "import/import.hpp"
+#include "store/workload/faults.hpp"
 #include "support/paths.hpp"
-#include "workload/faults.hpp"
 
 namespace ridge::test {
 namespace {

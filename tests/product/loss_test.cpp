@@ -4,9 +4,9 @@
 
 #include "base/error.hpp"
 #include "base/file.hpp"
+#include "collectors/rocm/scripted_rocm_machine.hpp"
 #include "record/chunk_file.hpp"
-#include "rocm/scripted_rocm_machine.hpp"
-#include "workload/loss_notes.hpp"
+#include "store/workload/loss_notes.hpp"
 
 namespace ridge::test {
 namespace {

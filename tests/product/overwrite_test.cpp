@@ -1,7 +1,7 @@
 // --overwrite deletes an earlier output, and nothing else.
 #include <gmock/gmock.h>
 
-#include "rocm/scripted_rocm_machine.hpp"
+#include "collectors/rocm/scripted_rocm_machine.hpp"
 
 namespace ridge::test {
 namespace {

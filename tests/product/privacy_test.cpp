@@ -3,7 +3,7 @@
 #include "base/file.hpp"
 #include "base/host_name.hpp"
 #include "base/text.hpp"
-#include "rocm/scripted_rocm_machine.hpp"
+#include "collectors/rocm/scripted_rocm_machine.hpp"
 #include "support/private_text.hpp"
 
 namespace ridge::test {

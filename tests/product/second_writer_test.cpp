@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "base/write_claim.hpp"
-#include "rocm/scripted_rocm_machine.hpp"
+#include "collectors/rocm/scripted_rocm_machine.hpp"
 
 namespace ridge::test {
 namespace {

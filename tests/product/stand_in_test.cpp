@@ -3,7 +3,7 @@
 #include <span>
 
 #include "base/file.hpp"
-#include "rocm/scripted_rocm_machine.hpp"
+#include "collectors/rocm/scripted_rocm_machine.hpp"
 
 namespace ridge::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "analysis/add_metrics.hpp"
+#include "analysis/kernels/add_metrics.hpp"
 #include "base/error.hpp"
 #include "metrics/catalog_files.hpp"
 #include "support/workload_builder.hpp"

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "store/workload/workload.hpp"
 #include "support/paths.hpp"
-#include "workload/workload.hpp"
 
 // Looking at what the importers made, and editing what they read.
 namespace ridge::test {

@@ -5,7 +5,7 @@
 
 #include "base/file.hpp"
 #include "base/format.hpp"
-#include "workload/device.hpp"
+#include "store/workload/device.hpp"
 
 namespace ridge::test {
 

@@ -1,11 +1,11 @@
 #include "support/synthetic_job.hpp"
 
 #include "base/parallel.hpp"
-#include "import/native/inventory.hpp"
-#include "import/native/layout.hpp"
-#include "import/native/rank_totals.hpp"
 #include "record/chunk_file.hpp"
 #include "record/codec.hpp"
+#include "store/native/inventory.hpp"
+#include "store/native/layout.hpp"
+#include "store/native/rank_totals.hpp"
 
 namespace ridge::test {
 namespace {

@@ -5,9 +5,9 @@
 
 #include "base/file.hpp"
 #include "base/format.hpp"
-#include "import/native/native.hpp"
+#include "store/native/native.hpp"
+#include "store/workload/interner.hpp"
 #include "support/workload_builder.hpp"
-#include "workload/interner.hpp"
 
 namespace ridge::test {
 namespace {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/format.hpp"
-#include "import/native/layout.hpp"
-#include "import/native/trace_writer.hpp"
+#include "store/native/layout.hpp"
+#include "store/native/trace_writer.hpp"
 
 namespace ridge::test {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "workload/interner.hpp"
+#include "store/workload/interner.hpp"
 
 namespace ridge::test {
 

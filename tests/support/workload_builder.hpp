@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "workload/workload.hpp"
+#include "store/workload/workload.hpp"
 
 namespace ridge::test {
 

@@ -24,7 +24,7 @@ set(sources
   src/base/file.cpp src/base/format.cpp src/base/job_rank.cpp src/base/process_mark.cpp
   src/base/shared_library.cpp src/base/sidecar.cpp src/base/terminal_text.cpp src/base/text.cpp
   src/base/transient_path.cpp
-  src/filter/kernel_symbol.cpp src/filter/launch_spec.cpp
+  src/select/kernel_symbol.cpp src/select/launch_spec.cpp
   src/record/chunk_file.cpp src/record/device_model.cpp src/record/hash.cpp src/record/session.cpp
   src/record/spool.cpp)
 list(TRANSFORM sources PREPEND ${root})

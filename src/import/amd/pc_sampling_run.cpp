@@ -5,8 +5,8 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "import/rocprofv3/process_readers.hpp"
-#include "workload/dispatch_match.hpp"
-#include "workload/pc_samples.hpp"
+#include "store/workload/dispatch_match.hpp"
+#include "store/workload/pc_samples.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <span>
 
-#include "workload/workload.hpp"
+#include "store/workload/workload.hpp"
 
 // rocprof-compute samples in a run of its own, and keeps rocprofv3's JSON beside the counter files.
 namespace ridge {

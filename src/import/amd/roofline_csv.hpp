@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "workload/workload.hpp"
+#include "store/workload/workload.hpp"
 
 namespace ridge {
 

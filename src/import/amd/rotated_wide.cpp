@@ -8,7 +8,7 @@
 #include "base/format.hpp"
 #include "import/counter_sets.hpp"
 #include "import/damage.hpp"
-#include "workload/launch_classes.hpp"
+#include "store/workload/launch_classes.hpp"
 
 namespace ridge {
 namespace {

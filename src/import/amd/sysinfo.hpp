@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "import/csv/csv_file.hpp"
-#include "workload/workload.hpp"
+#include "store/workload/workload.hpp"
 
 namespace ridge {
 

@@ -7,7 +7,7 @@
 
 #include "base/parallel.hpp"
 #include "import/amd/counter_names.hpp"
-#include "workload/rearrange.hpp"
+#include "store/workload/rearrange.hpp"
 
 namespace ridge {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "import/csv/csv_file.hpp"
 #include "import/import.hpp"
-#include "workload/dispatch_match.hpp"
+#include "store/workload/dispatch_match.hpp"
 
 // rocprof-compute's wide layouts. Times come from the folder's timestamps.csv if there is one.
 namespace ridge {

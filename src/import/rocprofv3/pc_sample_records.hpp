@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "import/json_records.hpp"
-#include "workload/workload.hpp"
+#include "store/workload/workload.hpp"
 
 namespace ridge {
 

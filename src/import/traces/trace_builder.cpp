@@ -4,12 +4,12 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "filter/kernel_symbol.hpp"
 #include "import/host_names.hpp"
 #include "import/limits.hpp"
-#include "timeline/event_store.hpp"
-#include "timeline/harmless_names.hpp"
-#include "workload/harmless.hpp"
+#include "select/kernel_symbol.hpp"
+#include "store/timeline/event_store.hpp"
+#include "store/timeline/harmless_names.hpp"
+#include "store/workload/harmless.hpp"
 
 namespace ridge {
 

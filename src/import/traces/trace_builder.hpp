@@ -7,8 +7,8 @@
 #include <unordered_map>
 
 #include "base/privacy.hpp"
-#include "timeline/timeline.hpp"
-#include "workload/workload.hpp"
+#include "store/timeline/timeline.hpp"
+#include "store/workload/workload.hpp"
 
 namespace ridge {
 

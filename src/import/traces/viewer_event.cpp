@@ -4,7 +4,7 @@
 #include <array>
 
 #include "base/text.hpp"
-#include "timeline/kind_names.hpp"
+#include "store/timeline/kind_names.hpp"
 
 namespace ridge {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "timeline/kind_names.hpp"
+#include "store/timeline/kind_names.hpp"
 
 namespace ridge {
 namespace {

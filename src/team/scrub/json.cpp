@@ -9,8 +9,8 @@
 #include "import/input_file.hpp"
 #include "import/json_records.hpp"
 #include "import/rocprofv3/process_readers.hpp"
+#include "store/workload/harmless.hpp"
 #include "team/scrub/output_file.hpp"
-#include "workload/harmless.hpp"
 
 namespace ridge::team {
 namespace {

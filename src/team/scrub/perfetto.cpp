@@ -6,9 +6,9 @@
 #include "import/traces/perfetto_fields.hpp"
 #include "import/traces/perfetto_packets.hpp"
 #include "import/traces/perfetto_state.hpp"
+#include "store/workload/harmless.hpp"
 #include "team/scrub/message.hpp"
 #include "team/scrub/output_file.hpp"
-#include "workload/harmless.hpp"
 
 namespace ridge::team {
 namespace {

@@ -2,12 +2,12 @@
 #include <fstream>
 
 #include "base/error.hpp"
-#include "import/native/layout.hpp"
 #include "record/chunk_file.hpp"
 #include "record/codec.hpp"
+#include "store/native/layout.hpp"
+#include "store/timeline/harmless_names.hpp"
 #include "team/scrub/formats.hpp"
 #include "team/scrub/message.hpp"
-#include "timeline/harmless_names.hpp"
 
 namespace ridge::team {
 namespace fs = std::filesystem;

@@ -6,8 +6,8 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "import/read_only_database.hpp"
+#include "store/workload/harmless.hpp"
 #include "team/scrub/formats.hpp"
-#include "workload/harmless.hpp"
 
 namespace ridge::team {
 namespace fs = std::filesystem;

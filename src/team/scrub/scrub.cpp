@@ -7,15 +7,15 @@
 #include "import/amd/sysinfo.hpp"
 #include "import/host_names.hpp"
 #include "import/limits.hpp"
-#include "import/native/layout.hpp"
 #include "import/recording.hpp"
 #include "import/rocprofv3/process_readers.hpp"
 #include "import/traces/viewer_files.hpp"
 #include "record/chunk_file.hpp"
 #include "record/codec.hpp"
 #include "record/records.hpp"
+#include "store/native/layout.hpp"
+#include "store/workload/harmless.hpp"
 #include "team/scrub/formats.hpp"
-#include "workload/harmless.hpp"
 
 namespace ridge::team {
 namespace fs = std::filesystem;

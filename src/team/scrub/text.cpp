@@ -10,8 +10,8 @@
 #include "base/file.hpp"
 #include "import/amd/sysinfo.hpp"
 #include "import/csv/csv_file.hpp"
+#include "store/workload/harmless.hpp"
 #include "team/scrub/output_file.hpp"
-#include "workload/harmless.hpp"
 
 namespace ridge::team {
 namespace {

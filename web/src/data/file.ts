@@ -1,4 +1,4 @@
-// The source that reads what src/page/offline_report.cpp put into the page.
+// The source that reads what src/view/page/offline_report.cpp put into the page.
 import type {
   Comparison,
   Dispatches,

@@ -1,4 +1,4 @@
-// What src/export/timeline_index.hpp answers. Times are nanoseconds from the start of the run.
+// What src/view/export/timeline_index.hpp answers. Times are nanoseconds from the start of the run.
 import { duration } from "../../format";
 
 export interface Track {

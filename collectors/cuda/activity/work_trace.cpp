@@ -1,0 +1,119 @@
+#include "cuda/activity/work_trace.hpp"
+
+#include <optional>
+
+#include "base/format.hpp"
+#include "core/gpu_work.hpp"
+#include "cuda/activity/activity_stream.hpp"
+
+namespace ridge::collector::cuda {
+namespace {
+
+using record::EventKind;
+
+std::string_view MemoryName(uint8_t kind) {
+  switch (kind) {
+    case CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE:
+      return "pageable";
+    case CUPTI_ACTIVITY_MEMORY_KIND_PINNED:
+      return "pinned";
+    case CUPTI_ACTIVITY_MEMORY_KIND_DEVICE:
+    case CUPTI_ACTIVITY_MEMORY_KIND_DEVICE_STATIC:
+      return "device";
+    case CUPTI_ACTIVITY_MEMORY_KIND_ARRAY:
+      return "array";
+    case CUPTI_ACTIVITY_MEMORY_KIND_MANAGED:
+    case CUPTI_ACTIVITY_MEMORY_KIND_MANAGED_STATIC:
+      return "managed";
+    default:
+      return "unknown";
+  }
+}
+
+std::string_view DirectionName(uint8_t kind) {
+  if (kind == CUPTI_ACTIVITY_MEMCPY_KIND_PTOP) return kPeerCopyName;
+  const bool on_host = kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOH;
+  return CopyName(
+      on_host || kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD || kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOA,
+      on_host || kind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH ||
+          kind == CUPTI_ACTIVITY_MEMCPY_KIND_ATOH);
+}
+
+// Nothing for the variables of a module, which the program does not allocate.
+std::optional<Memory> AllocatedMemory(CUpti_ActivityMemoryKind kind) {
+  switch (kind) {
+    case CUPTI_ACTIVITY_MEMORY_KIND_DEVICE:
+    case CUPTI_ACTIVITY_MEMORY_KIND_ARRAY:
+      return Memory::kDevice;
+    case CUPTI_ACTIVITY_MEMORY_KIND_PINNED:
+      return Memory::kPinned;
+    case CUPTI_ACTIVITY_MEMORY_KIND_MANAGED:
+      return Memory::kManaged;
+    default:
+      return std::nullopt;
+  }
+}
+
+}  // namespace
+
+template <typename Record>
+void WorkTrace::AddWork(const Record& work, std::string_view name, record::Event event) {
+  // It failed or outlasted the program, or CUPTI had no room for its times.
+  if (work.start == 0 || work.end < work.start) {
+    tracer_.CountDropped(1);
+    return;
+  }
+  event.begin_ns = static_cast<int64_t>(work.start);
+  event.duration_ns = static_cast<int64_t>(work.end - work.start);
+  event.flow = work.correlationId;
+  event.track = tracer_.Queue(static_cast<int32_t>(work.deviceId), work.streamId);
+  event.name = tracer_.Name(name);
+  event.stack = calls_.StackOf(work.correlationId);
+  if (work.graphId != 0) event.flags |= record::kGraphNode;
+  tracer_.Add(event);
+}
+
+template <typename Record>
+void WorkTrace::AddCopy(const Record& copy) {
+  const bool is_pageable = copy.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE ||
+                           copy.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE;
+  AddWork(copy, DirectionName(copy.copyKind),
+          {.value = static_cast<double>(copy.bytes),
+           .detail =
+               tracer_.Name(Format("{} to {}", MemoryName(copy.srcKind), MemoryName(copy.dstKind))),
+           .kind = EventKind::kCopy,
+           .flags = is_pageable ? record::kPageable : uint8_t{0}});
+}
+
+void WorkTrace::AddAllocation(const CUpti_ActivityMemory3& allocation) {
+  const std::optional<Memory> memory = AllocatedMemory(allocation.memoryKind);
+  if (!memory) return;
+  // Host and managed memory may be freed while another GPU is current, so they have one track each.
+  const auto gpu = static_cast<int32_t>(memory == Memory::kDevice ? allocation.deviceId : 0);
+  const uint32_t track = MemoryTrack(tracer_, gpu, *memory);
+  const auto time_ns = static_cast<int64_t>(allocation.timestamp);
+  if (allocation.memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION) {
+    tracer_.Allocate(track, time_ns, allocation.address, allocation.bytes);
+  } else {
+    tracer_.Free(track, time_ns, allocation.address);
+  }
+}
+
+void WorkTrace::Add(const CUpti_Activity& activity) {
+  if (activity.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
+    const auto& kernel = As<CUpti_ActivityKernel9>(activity);
+    AddWork(kernel, kernel.name ? kernel.name : "unnamed kernel",
+            {.detail = tracer_.Shape(ShapeOf(kernel)), .kind = EventKind::kKernel});
+  } else if (activity.kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
+    AddCopy(As<CUpti_ActivityMemcpy5>(activity));
+  } else if (activity.kind == CUPTI_ACTIVITY_KIND_MEMCPY2) {
+    AddCopy(As<CUpti_ActivityMemcpyPtoP4>(activity));
+  } else if (activity.kind == CUPTI_ACTIVITY_KIND_MEMSET) {
+    const auto& fill = As<CUpti_ActivityMemset4>(activity);
+    AddWork(fill, "Fill", {.value = static_cast<double>(fill.bytes), .kind = EventKind::kFill});
+  } else if (activity.kind == CUPTI_ACTIVITY_KIND_MEMORY2) {
+    AddAllocation(As<CUpti_ActivityMemory3>(activity));
+  }
+}
+
+}  // namespace ridge::collector::cuda

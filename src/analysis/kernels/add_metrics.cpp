@@ -1,0 +1,215 @@
+#include "analysis/kernels/add_metrics.hpp"
+
+#include <set>
+
+#include "analysis/code/code_join.hpp"
+#include "analysis/findings/timeline_findings.hpp"
+#include "analysis/kernels/add_layout.hpp"
+#include "analysis/kernels/channels.hpp"
+#include "analysis/kernels/plausibility.hpp"
+#include "base/format.hpp"
+#include "metrics/counter_needs.hpp"
+#include "metrics/evaluator.hpp"
+
+namespace ridge {
+namespace {
+
+// The subjects to evaluate, each with its group of dispatches.
+struct Subjects {
+  Grouping grouping;
+  std::vector<Subject*> subjects;
+};
+
+Subjects Arrange(Analysis& analysis) {
+  const auto class_of = [&](DispatchIndex index) {
+    return analysis.workload->dispatches[index].launch_class;
+  };
+  Subjects result{Grouping{.groups = {{0, analysis.dispatches.size()}}}, {&analysis}};
+  std::vector<DispatchIndex>& order = result.grouping.dispatches;
+  const bool has_classes = analysis.workload->class_count > 0;
+  if (!has_classes && std::ranges::none_of(analysis.kernels, &Subject::is_detailed)) {
+    order = analysis.dispatches;  // Counters load fastest in the order in which they were stored.
+    return result;
+  }
+  for (KernelAnalysis& kernel : analysis.kernels) {
+    const size_t begin = order.size();
+    order.insert(order.end(), kernel.dispatches.begin(), kernel.dispatches.end());
+    const std::span<DispatchIndex> own = std::span(order).subspan(begin);
+    if (has_classes) std::ranges::stable_sort(own, {}, class_of);
+    if (!kernel.is_detailed) continue;
+    result.grouping.groups.push_back({begin, order.size()});
+    result.subjects.push_back(&kernel);
+    for (Subject& launches : kernel.classes) {
+      const auto first =
+          std::ranges::lower_bound(own, class_of(launches.dispatches[0]), {}, class_of);
+      const size_t start = begin + static_cast<size_t>(first - own.begin());
+      result.grouping.groups.push_back({start, start + launches.dispatches.size()});
+      result.subjects.push_back(&launches);
+      launches.is_detailed = true;
+    }
+  }
+  return result;
+}
+
+// rocprof-compute limits a report to the blocks that were profiled, unless -b says otherwise.
+std::vector<std::string> EffectiveTokens(const MetricOptions& options, const Workload& workload) {
+  if (!options.block_tokens.empty() || workload.profiled_blocks.empty())
+    return options.block_tokens;
+  std::vector<std::string> tokens = workload.profiled_blocks;
+  for (const int block : {kTopStatsBlock, kSystemInfoBlock, kFindingsBlock}) {
+    tokens.push_back(std::to_string(block));
+  }
+  return tokens;
+}
+
+// Counters that the user collected and no metric shows, such as rocprofv3's derived ones.
+TableLayout OtherCounters(const Catalog& catalog, const Analysis& analysis) {
+  const auto is_used = UsableCounters(catalog, analysis.device, {});
+  // A recording of a few counters rarely has all the inputs of a metric, so it is listed whole.
+  constexpr size_t kFewCounters = 64;
+  size_t columns = 0;
+  for (const Pass& pass : analysis.workload->passes) columns += pass.counters.size();
+  const auto is_shown_elsewhere = [&](const std::string& name) {
+    return name.ends_with(']') || (columns > kFewCounters && is_used(name));
+  };
+  std::set<std::string> names;
+  for (const Pass& pass : analysis.workload->passes) {
+    for (const CounterColumn& column : pass.counters) {
+      if (!is_shown_elsewhere(column.name)) names.insert(column.name);
+    }
+  }
+  TableLayout table{.id = Format("{}.1", kOtherCountersBlock),
+                    .block = kOtherCountersBlock,
+                    .title = "Recorded Counters",
+                    .statistics = {Statistic::kAvg, Statistic::kMin, Statistic::kMax}};
+  for (const std::string& name : names) {
+    table.entries.push_back({.id = Format("{}.{}", table.id, table.entries.size()),
+                             .name = name,
+                             .label = name,
+                             .unit = "per kernel",
+                             .doc = "A counter as it was recorded."});
+  }
+  return table;
+}
+
+void LabelFoldedChannels(const Channels& channels, Analysis& analysis) {
+  bool has_any = false;
+  for (TableLayout& table : analysis.layout.tables) {
+    if (table.per != Dimension::kChannel) continue;
+    has_any = true;
+    const std::string suffix = Format(" summed over {} XCDs", channels.dies_per_column);
+    table.title += ", each channel" + suffix;
+    for (Entry& entry : table.entries) entry.label += suffix;
+  }
+  if (!has_any) return;
+  analysis.notes.push_back(
+      {"folded_channels",
+       Format("Each of the {} L2 channel columns is the sum over that channel of all {} XCDs, not "
+              "one of the chip's {} channels.",
+              channels.count, channels.dies_per_column,
+              channels.count * channels.dies_per_column)});
+}
+
+void MakeAnalysisLayout(const Catalog& catalog, const MetricOptions& options,
+                        const CounterIndex& counters, Analysis& analysis) {
+  analysis.layout = MakeLayout(catalog, catalog.LineageOf(analysis.device),
+                               {EffectiveTokens(options, *analysis.workload), options.normalization,
+                                InstancesOf(analysis.device, counters)});
+  const Channels channels = ChannelsOf(analysis.device, counters);
+  if (channels.dies_per_column > 1) LabelFoldedChannels(channels, analysis);
+  if (!analysis.layout.HasBlock(kOtherCountersBlock)) return;
+  if (TableLayout table = OtherCounters(catalog, analysis); !table.entries.empty()) {
+    analysis.layout.tables.push_back(std::move(table));
+  }
+}
+
+MetricRequest RequestFor(const TableLayout& table, const Entry& entry, Normalization normalization,
+                         Compiler& compiler) {
+  if (table.block == kOtherCountersBlock) return {compiler.Raw({.counter = entry.name})};
+  const auto shows = [&](std::initializer_list<Statistic> statistics) {
+    return std::ranges::find_first_of(table.statistics, statistics) != table.statistics.end();
+  };
+  return {.metric = compiler.Metric(entry.name, entry.instance, normalization),
+          .peak = shows({Statistic::kPeak, Statistic::kPercentOfPeak})
+                      ? compiler.Peak(entry.name, entry.instance, normalization)
+                      : std::nullopt,
+          .with_distribution =
+              shows({Statistic::kQ1, Statistic::kMedian, Statistic::kQ3, Statistic::kStddev})};
+}
+
+void ConvertTimes(const TimeUnit& unit, Entry& entry, std::vector<MetricValue>& values) {
+  if (entry.unit != "ns") return;
+  entry.unit = unit.name;
+  for (MetricValue& value : values) {
+    for (size_t i = 0; i < size_t(Statistic::kPercentOfPeak); ++i) {
+      value[Statistic(i)] /= unit.nanoseconds;
+    }
+  }
+}
+
+}  // namespace
+
+void AddLayout(const Catalog& catalog, const MetricOptions& options, Analysis& analysis) {
+  MakeAnalysisLayout(catalog, options, CounterIndex(*analysis.workload), analysis);
+}
+
+void AddMetrics(const Catalog& catalog, const MetricOptions& options, Analysis& analysis) {
+  const Workload& workload = *analysis.workload;
+  // Neither has any counter or launch shape to work on.
+  if (workload.timeline && (workload.dispatches.empty() || workload.totals))
+    return AddTimelineFindings(analysis);
+  const CounterIndex counters(workload);
+  MakeAnalysisLayout(catalog, options, counters, analysis);
+
+  Compiler compiler(catalog, analysis.device, counters,
+                    ChannelsOf(analysis.device, counters).count);
+  std::vector<MetricRequest> requests;
+  std::vector<const LimitDefinition*> limits;
+  for (const LimitDefinition& limit : catalog.limits) {
+    if (!Specificity(limit.targets, catalog.LineageOf(analysis.device))) continue;
+    limits.push_back(&limit);
+    requests.push_back({compiler.Metric(limit.metric), compiler.Peak(limit.metric)});
+  }
+  for (const TableLayout& table : analysis.layout.tables) {
+    for (const Entry& entry : table.entries) {
+      requests.push_back(RequestFor(table, entry, options.normalization, compiler));
+    }
+  }
+
+  const auto [grouping, subjects] = Arrange(analysis);
+  auto results = EvaluateMetrics(workload, counters, compiler.GetProgram(), grouping, requests);
+
+  for (size_t group = 0; group < subjects.size(); ++group) {
+    std::vector<LimitCandidate> candidates;
+    for (size_t i = 0; i < limits.size(); ++i)
+      candidates.push_back({limits[i], &results[i][group]});
+    subjects[group]->bottleneck = FindBottleneck(candidates);
+  }
+  auto values = results.begin() + std::ssize(limits);
+  for (TableLayout& table : analysis.layout.tables) {
+    for (Subject* subject : subjects) subject->metrics.emplace_back().reserve(table.entries.size());
+    for (Entry& entry : table.entries) {
+      ConvertTimes(options.time_unit, entry, *values);
+      for (size_t group = 0; group < subjects.size(); ++group) {
+        subjects[group]->metrics.back().push_back((*values)[group]);
+      }
+      ++values;
+    }
+  }
+  AddPlausibilityNotes(analysis);
+  if (analysis.layout.HasBlock(kRooflineBlock)) {
+    analysis.roofline = MakeRoofline(catalog, analysis, options.roofline);
+  }
+  if (analysis.layout.HasBlock(kPcSamplingBlock) &&
+      (!workload.pc_samples.empty() || !options.block_tokens.empty())) {
+    analysis.pc_profiles.emplace();
+  }
+  // Totals have no launch shapes, without which most rules would be silent or wrong.
+  if (analysis.layout.HasBlock(kFindingsBlock) && !workload.totals) {
+    analysis.findings = FindCauses(catalog, analysis);
+  }
+  if (analysis.layout.HasBlock(kFindingsBlock) && analysis.wall_time) AddTimelineFindings(analysis);
+  JoinCode(catalog, options.is_instant, analysis);
+}
+
+}  // namespace ridge

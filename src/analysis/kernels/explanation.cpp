@@ -1,0 +1,193 @@
+#include "analysis/kernels/explanation.hpp"
+
+#include <set>
+#include <utility>
+
+#include "base/text.hpp"
+#include "metrics/formula_names.hpp"
+
+namespace ridge {
+namespace {
+
+// The catalog's names behind a metric, its peak and its normalisation.
+std::vector<FormulaNames> NamesBehind(const Catalog& catalog, const Lineage& lineage,
+                                      const std::string& name, Normalization normalization) {
+  const MetricDefinition& metric = catalog.metrics.at(name);
+  std::vector<const Formula*> formulas{metric.formula.For(lineage), metric.peak.For(lineage)};
+  if (metric.normalize.Or(lineage, false)) {
+    formulas.push_back(FindDefinition(catalog, lineage, Name(normalization)));
+  }
+  std::vector<FormulaNames> names;
+  for (const Formula* formula : formulas) {
+    if (!formula) continue;
+    names.push_back(NamesUsedBy(*formula, catalog, lineage, Alternatives::kFirstOnThisChip));
+  }
+  return names;
+}
+
+// The inputs that were used or, for a metric without a value, that would have been.
+std::vector<Input> InputsBehind(const MetricRequest& request, const Program& program,
+                                const std::vector<FormulaNames>& names, int instance) {
+  std::vector<Input> inputs;
+  const auto add = [&](const Input& input) {
+    if (std::ranges::count(inputs, input) == 0) inputs.push_back(input);
+  };
+  if (request.metric.missing) {
+    for (const FormulaNames& each : names) {
+      for (std::string counter : each.counters) {
+        if (counter.ends_with(']')) {
+          counter.insert(counter.size() - 1, std::to_string(std::max(instance, 0)));
+        }
+        add({.counter = counter});
+      }
+    }
+    return inputs;
+  }
+  for (const NodeId node : program.InputsOf(request.metric.value)) add(program.InputAt(node));
+  if (request.peak && !request.peak->missing) {
+    for (const NodeId node : program.InputsOf(request.peak->value)) add(program.InputAt(node));
+  }
+  return inputs;
+}
+
+using Sets = std::span<const std::span<const DispatchIndex>>;
+
+// The functions below give a trace for each set, without its value.
+std::vector<InputTrace> TraceField(const Workload& workload, const Input& input, Sets sets) {
+  std::vector<InputTrace> traces(sets.size(),
+                                 {.name = std::string(kDispatchFields[input.field]),
+                                  .origin = input.IsDuration() ? "timestamps" : "launch"});
+  for (size_t set = 0; set < sets.size(); ++set) {
+    for (const DispatchIndex index : sets[set]) {
+      const Dispatch& dispatch = workload.dispatches[index];
+      const bool lacks_own_time = dispatch.duration_from_class || std::isnan(dispatch.duration_ns);
+      if (!input.IsDuration() || !lacks_own_time) ++traces[set].measured;
+    }
+  }
+  return traces;
+}
+
+std::vector<InputTrace> TraceCounter(const Workload& workload, const CounterIndex& counters,
+                                     const Input& input, Sets sets) {
+  std::vector<InputTrace> traces(sets.size(), {.name = input.counter});
+  std::vector<InputTrace*> awaited_by(workload.dispatches.size());
+  for (size_t set = 0; set < sets.size(); ++set) {
+    for (const DispatchIndex index : sets[set]) awaited_by[index] = &traces[set];
+  }
+  std::vector<std::vector<std::string>> passes(sets.size());
+  for (const CounterIndex::Place& place : counters.Find(input.counter, input.pass)) {
+    const Pass& pass = workload.passes[place.pass];
+    std::vector<bool> contributes(sets.size(), workload.class_count > 0);
+    for (size_t row = 0; row < pass.dispatches.size(); ++row) {
+      if (std::isnan(place.column->values[row])) continue;
+      InputTrace* trace = std::exchange(awaited_by[pass.dispatches[row]], nullptr);
+      if (!trace) continue;
+      ++trace->measured;
+      contributes[trace - traces.data()] = true;
+    }
+    for (size_t set = 0; set < sets.size(); ++set) {
+      if (contributes[set] && std::ranges::count(passes[set], pass.name) == 0) {
+        passes[set].push_back(pass.name);
+      }
+    }
+  }
+  for (size_t set = 0; set < sets.size(); ++set) traces[set].origin = Join(passes[set], ", ");
+  return traces;
+}
+
+InputTrace TraceFact(const Device& device, const std::string& name) {
+  InputTrace trace{.name = name, .origin = "system info", .is_per_dispatch = false};
+  trace.value[Statistic::kAvg] = device.Fact(name).value_or(kUnknown);
+  if (!trace.value.Has(Statistic::kAvg)) trace.value.missing = Missing::kNotCollected;
+  return trace;
+}
+
+}  // namespace
+
+std::vector<NamedFormula> FormulasOf(const Catalog& catalog, const std::string& metric,
+                                     const Lineage& lineage) {
+  const MetricDefinition& definition = catalog.metrics.at(metric);
+  std::vector<NamedFormula> formulas;
+  std::vector<std::string> terms;
+  for (const auto& [label, formula] : {std::pair("value", definition.formula.For(lineage)),
+                                       std::pair("peak", definition.peak.For(lineage))}) {
+    if (!formula) continue;
+    formulas.push_back({label, ToString(*formula)});
+    for (const std::string& term :
+         NamesUsedBy(*formula, catalog, lineage, Alternatives::kAll).definitions) {
+      if (std::ranges::count(terms, term) == 0) terms.push_back(term);
+    }
+  }
+  for (const std::string& term : terms) {
+    const Formula* formula = FindDefinition(catalog, lineage, term);
+    formulas.push_back({term, formula ? ToString(*formula) : std::string(kNone)});
+  }
+  return formulas;
+}
+
+InputTracer::InputTracer(const Catalog& catalog, const Analysis& analysis)
+    : catalog_(catalog),
+      analysis_(analysis),
+      lineage_(catalog.LineageOf(analysis.device)),
+      query_(catalog, analysis) {}
+
+size_t InputTracer::PlaceOf(const InputOrFact& input) {
+  const auto [entry, is_new] = places_.emplace(input, places_.size());
+  if (const auto* raw = std::get_if<Input>(&input); raw && is_new) {
+    results_[entry->second] = query_.Add({query_.GetCompiler().Raw(*raw)});
+  }
+  return entry->second;
+}
+
+std::vector<size_t> InputTracer::Add(const std::string& metric, int instance,
+                                     Normalization normalization) {
+  Compiler& compiler = query_.GetCompiler();
+  const MetricRequest request{compiler.Metric(metric, instance, normalization),
+                              compiler.Peak(metric, instance, normalization)};
+  const std::vector<FormulaNames> names = NamesBehind(catalog_, lineage_, metric, normalization);
+  std::vector<size_t> places;
+  for (const Input& input : InputsBehind(request, compiler.GetProgram(), names, instance)) {
+    places.push_back(PlaceOf(input));
+  }
+  std::set<std::string> facts;
+  for (const FormulaNames& each : names) facts.insert(each.facts.begin(), each.facts.end());
+  for (const std::string& fact : facts) places.push_back(PlaceOf(fact));
+  return places;
+}
+
+std::vector<std::vector<InputTrace>> InputTracer::Trace(Sets sets) {
+  query_.Run(sets);
+  const Workload& workload = *analysis_.workload;
+  std::vector<std::vector<InputTrace>> traces(sets.size(), std::vector<InputTrace>(places_.size()));
+  for (const auto& [source, place] : places_) {
+    const auto* input = std::get_if<Input>(&source);
+    if (!input) {
+      for (auto& own : traces)
+        own[place] = TraceFact(analysis_.device, std::get<std::string>(source));
+      continue;
+    }
+    std::vector<InputTrace> of_sets = input->IsCounter()
+                                          ? TraceCounter(workload, query_.Counters(), *input, sets)
+                                          : TraceField(workload, *input, sets);
+    for (size_t set = 0; set < sets.size(); ++set) {
+      of_sets[set].value = query_.Result(results_.at(place), set);
+      traces[set][place] = std::move(of_sets[set]);
+    }
+  }
+  return traces;
+}
+
+MetricTrace TraceMetric(const Catalog& catalog, const Analysis& analysis, const Entry& entry,
+                        Normalization normalization) {
+  MetricQuery query(catalog, analysis);
+  Compiler& compiler = query.GetCompiler();
+  const size_t metric = query.Add({compiler.Metric(entry.name, entry.instance, normalization),
+                                   compiler.Peak(entry.name, entry.instance, normalization)});
+  query.Run({{analysis.dispatches}});
+
+  InputTracer tracer(catalog, analysis);
+  tracer.Add(entry.name, entry.instance, normalization);
+  return {query.Result(metric, 0), tracer.Trace({{analysis.dispatches}}).front()};
+}
+
+}  // namespace ridge

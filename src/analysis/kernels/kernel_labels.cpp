@@ -1,0 +1,133 @@
+#include "analysis/kernels/kernel_labels.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+#include <set>
+
+#include "base/format.hpp"
+#include "base/terminal_text.hpp"
+#include "base/text.hpp"
+#include "store/workload/kernel_name.hpp"
+
+namespace ridge {
+namespace {
+
+using Words = std::vector<std::string_view>;
+
+bool IsAmong(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+bool IsNumber(std::string_view word) { return std::isdigit(static_cast<unsigned char>(word[0])); }
+
+// The identifiers and numbers in a name's arguments, in order, leaving out namespaces.
+Words ArgumentWords(std::string_view name, std::string_view short_name) {
+  const auto continues = [](unsigned char c) { return std::isalnum(c) || c == '_'; };
+  Words words;
+  for (size_t at = name.find_first_of("<("); at < name.size();) {
+    size_t end = at;
+    while (end < name.size() && continues(name[end])) ++end;
+    const std::string_view word = name.substr(at, end - at);
+    const bool is_noise =
+        IsAmong(word, {"", short_name, "anonymous", "namespace", "operator", "lambda", "const"});
+    if (!is_noise && !name.substr(end).starts_with("::")) words.push_back(word);
+    at = end + 1;
+  }
+  return words;
+}
+
+// PyTorch, CUTLASS and Composable Kernel run many operations through one generic kernel; the
+// operation is then among its template arguments.
+std::string_view OperationOf(std::string_view name, std::string_view short_name,
+                             const Words& words) {
+  const bool is_entry_point = IsAmong(short_name, {"Kernel", "Kernel2", "device_kernel", "kentry"});
+  if (!is_entry_point && name.find("at::native::") == std::string_view::npos) return {};
+  const auto operation = std::ranges::find_if(words, [&](std::string_view word) {
+    if (is_entry_point) return !IsNumber(word);
+    const std::string lower = ToLower(word);
+    const bool is_adapter =
+        lower.starts_with("gpu_") || lower.ends_with("unaryfunctor") || lower == "binaryfunctor";
+    return !is_adapter && (lower.find("functor") != std::string::npos ||
+                           lower.find("kernel") != std::string::npos || word.ends_with("Ops"));
+  });
+  return operation == words.end() ? std::string_view() : *operation;
+}
+
+// Up to two of `words` that rule out the most `rivals`; a type reads better than a number.
+std::vector<std::string> TellingWords(const Words& words, std::vector<const Words*> rivals) {
+  std::vector<std::string> telling;
+  while (!rivals.empty() && telling.size() < 2) {
+    const auto differs = [&](size_t i) {
+      return [&, i](const Words* rival) { return i >= rival->size() || (*rival)[i] != words[i]; };
+    };
+    size_t best = 0;
+    std::pair<std::ptrdiff_t, bool> best_score{0, true};
+    for (size_t i = 0; i < words.size(); ++i) {
+      const std::pair score(std::ranges::count_if(rivals, differs(i)), !IsNumber(words[i]));
+      if (score > best_score) std::tie(best, best_score) = std::pair(i, score);
+    }
+    if (best_score.first == 0) break;
+    telling.emplace_back(words[best]);
+    std::erase_if(rivals, differs(best));
+  }
+  return telling;
+}
+
+std::string WithoutBoilerplate(std::string text) {
+  for (const std::string_view piece : {"CUDAFunctor_", "_functor", "Functor", "_kernel", "_cuda"}) {
+    const size_t at = text.find(piece);
+    if (at != std::string::npos && text.size() > piece.size()) text.erase(at, piece.size());
+  }
+  return text;
+}
+
+std::string Label(const std::string& short_name, const std::string& detail, size_t width) {
+  if (detail.empty()) return ElideMiddle(short_name, width);
+  std::string whole = Format("{}<{}>", short_name, detail);
+  if (DisplayWidth(whole) <= width) return whole;
+  constexpr size_t kShortestHead = 13;
+  const std::string head = WithoutBoilerplate(short_name);
+  const size_t room = width - std::min(width, std::min(DisplayWidth(head), kShortestHead) + 2);
+  const std::string tail = Format("<{}>", ElideEnd(WithoutBoilerplate(detail), room));
+  return ElideEnd(head, width - std::min(width, DisplayWidth(tail))) + tail;
+}
+
+}  // namespace
+
+std::vector<std::string> KernelLabels(const std::vector<std::string_view>& names, size_t width) {
+  // An autotuner leaves thousands of namesakes; comparing each with a few keeps this linear.
+  constexpr size_t kMostRivals = 32;
+  std::vector<std::pair<std::string, std::string_view>> stems;
+  std::vector<Words> words;
+  std::map<decltype(stems)::value_type, std::vector<size_t>> namesakes;
+  for (size_t i = 0; i < names.size(); ++i) {
+    std::string short_name = ShortKernelName(names[i]);
+    words.push_back(ArgumentWords(names[i], short_name));
+    stems.emplace_back(short_name, OperationOf(names[i], short_name, words.back()));
+    std::vector<size_t>& group = namesakes[stems.back()];
+    if (group.size() < kMostRivals) group.push_back(i);
+  }
+
+  std::vector<std::string> labels;
+  std::set<std::string> taken;
+  for (size_t i = 0; i < names.size(); ++i) {
+    const auto& [short_name, operation] = stems[i];
+    std::vector<const Words*> rivals;
+    for (const size_t other : namesakes[stems[i]]) {
+      if (other != i) rivals.push_back(&words[other]);
+    }
+    std::vector<std::string> details = TellingWords(words[i], rivals);
+    if (!operation.empty()) details.emplace(details.begin(), operation);
+    std::string label = Label(short_name, Join(details, ","), width);
+    if (!taken.insert(label).second) {
+      const std::string number = Format(" [{}]", i);
+      label =
+          Label(short_name, Join(details, ","), width - std::min(width, number.size())) + number;
+    }
+    labels.push_back(std::move(label));
+  }
+  return labels;
+}
+
+}  // namespace ridge

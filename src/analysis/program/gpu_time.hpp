@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "analysis/program/summary.hpp"
+
+namespace ridge::timeline {
+
+// Shares out one process's time for each GPU that it uses. Events must come in time order.
+class GpuTimeSweep {
+ public:
+  GpuTimeSweep(const Timeline& timeline, uint32_t process, int64_t begin_ns)
+      : timeline_(timeline), process_(process), now_ns_(begin_ns) {}
+
+  // Before any event.
+  void AddGpu(int32_t gpu);
+
+  // `call` is when it was launched, if that is known.
+  void AddWork(const Event& work, int32_t gpu, const std::optional<Window>& call);
+  void AddHostSlice(const Event& slice);
+  // Adds the process's GPUs and its longest gaps.
+  void Finish(int64_t end_ns, Summary& summary);
+
+ private:
+  // The time since a GPU last worked, by what the process was doing.
+  struct Idle {
+    int64_t begin_ns = 0;
+    int64_t in_waits_ns = 0;
+    int64_t in_calls_ns = 0;
+    int64_t elsewhere_ns = 0;
+
+    [[nodiscard]] int64_t Total() const { return in_waits_ns + in_calls_ns + elsewhere_ns; }
+  };
+  struct Gpu {
+    int32_t id = 0;
+    int64_t kernels_until_ns = 0;
+    int64_t copies_until_ns = 0;
+    int64_t pageable_call_until_ns = 0;
+    uint64_t launches = 0;
+    Idle idle;
+    UseTimes uses;
+    // `uses` as it stood at every `stride`-th launch.
+    std::vector<UseTimes> history;
+    uint64_t stride = 1;
+
+    void CountLaunch();
+    // The entries of `history` at either end that are no part of the main phase.
+    [[nodiscard]] size_t Margin() const { return history.size() / 20; }
+    [[nodiscard]] UseTimes MainPhaseUses() const;
+    [[nodiscard]] MainPhase MainPhaseLaps() const;
+  };
+
+  void Advance(int64_t to_ns);
+  [[nodiscard]] UseTimes Explain(const Gpu& gpu, const Event& next,
+                                 const std::optional<Window>& call) const;
+  void NoteGap(const Gpu& gpu, const UseTimes& causes);
+  void RememberLongSlice(const Event& slice);
+
+  const Timeline& timeline_;
+  uint32_t process_;
+  int64_t now_ns_;
+  int64_t pause_until_ns_ = 0;
+  int64_t waits_until_ns_ = 0;
+  int64_t calls_until_ns_ = 0;
+  std::vector<Gpu> gpus_;
+  std::vector<Event> long_slices_;
+  std::vector<Gap> gaps_;  // The longest first.
+};
+
+}  // namespace ridge::timeline

@@ -1,0 +1,174 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <numeric>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "store/timeline/timeline.hpp"
+
+// Where the wall time of a trace went. Moments count from the trace's start.
+namespace ridge::timeline {
+
+// What a GPU was doing or, from kLaunchBound on, why it was idle. docs/tracing.md has the rules.
+enum class Use : uint8_t {
+  kKernels,
+  kCopies,
+  kLaunchBound,
+  kSync,
+  kPageableCopy,
+  kApiCalls,
+  kHostCode,
+  kQueued,
+  kUnknown,
+  kStartAndEnd,
+};
+inline constexpr size_t kUseCount = static_cast<size_t>(Use::kStartAndEnd) + 1;
+
+// In snake case.
+std::string_view Name(Use use);
+
+// The parts add up to the time for which a process was recorded.
+struct UseTimes {
+  std::array<double, kUseCount> ns{};
+
+  double operator[](Use use) const { return ns[static_cast<size_t>(use)]; }
+  void Add(Use use, int64_t time_ns) {
+    ns[static_cast<size_t>(use)] += static_cast<double>(time_ns);
+  }
+  void operator+=(const UseTimes& other) {
+    for (size_t i = 0; i < kUseCount; ++i) ns[i] += other.ns[i];
+  }
+  [[nodiscard]] double Total() const { return std::reduce(ns.begin(), ns.end()); }
+};
+
+// The wall time of a GPU's main phase, in laps of equally many launches.
+struct MainPhase {
+  std::vector<double> laps_ns;
+  uint64_t launches = 0;
+  uint64_t all_launches = 0;  // With those before and after it.
+};
+
+// One GPU as one process used it.
+struct GpuTime {
+  Process process;
+  int32_t gpu = 0;
+  UseTimes uses;
+  MainPhase main_phase;
+};
+
+struct Gap {
+  int32_t rank = 0;
+  int32_t gpu = 0;
+  int64_t begin_ns = 0;
+  int64_t duration_ns = 0;
+  Use cause = Use::kUnknown;  // Of most of it.
+  std::string during;         // The innermost call, wait or range that covers half of it, if any.
+};
+
+// Events of one name taken together. Times are doubles, as the sums of many ranks are huge.
+struct Total {
+  std::string name;
+  uint64_t count = 0;
+  double total_ns = 0;
+  double max_ns = 0;
+  // Those of them that never ended or that recording cut off, and their part of the total.
+  uint64_t unfinished = 0;
+  double unfinished_ns = 0;
+};
+
+struct CopyTotal : Total {
+  double bytes = 0;
+  double pageable_ns = 0;
+};
+
+struct WaitTotal : Total {
+  std::vector<std::string> stack;  // Outermost first. The name is that of the function that waited.
+  bool is_mutex = false;
+};
+
+struct DurationBin {
+  double from_ns = 0;
+  double to_ns = 0;
+  uint64_t count = 0;
+};
+
+// The statistics leave out ranges that recording cut off, and are NaN if all were.
+struct RangeTotal : Total {
+  double gpu_ns = 0;  // Of the work that was launched inside it.
+  double min_ns = 0;
+  double median_ns = 0;  // Within 0.5%, as is the next.
+  double p95_ns = 0;
+  int64_t slowest_begin_ns = 0;
+};
+
+// The repeating range that takes the most time, as the program's frames or steps.
+struct Steps {
+  RangeTotal range;
+  std::vector<DurationBin> histogram;
+};
+
+struct FunctionTime {
+  std::string name;
+  double self_ns = 0;
+  double total_ns = 0;             // With the functions that it calls.
+  std::vector<std::string> stack;  // Where most of its own samples fell, outermost first.
+};
+
+struct ThreadTime {
+  Process process;
+  std::string label;
+  double sampled_ns = 0;
+  double blocked_ns = 0;
+  double preempted_ns = 0;
+  uint64_t switches = 0;
+  double mutex_ns = 0;
+};
+
+struct CounterRange {
+  Process process;
+  std::string label;
+  std::string unit;
+  double min = 0;
+  double max = 0;
+};
+
+// Lists are sorted with the greatest first, and hold at most kLongestList, except `gpus`.
+struct Summary {
+  static constexpr size_t kLongestList = 50;
+
+  Facts facts;
+  uint64_t event_count = 0;
+  size_t process_count = 0;
+  int64_t wall_ns = 0;
+  int64_t recorded_ns = 0;  // The wall time less the breaks in recording.
+
+  std::vector<GpuTime> gpus;
+  UseTimes gpu_uses;  // Of all of them.
+  // The same without the first and last twentieth of each one's launches, and so without set-up.
+  UseTimes main_phase_uses;
+  std::vector<Gap> gaps;
+  std::vector<CopyTotal> copies;
+  std::vector<Total> calls;
+  std::vector<RangeTotal> ranges;
+  std::optional<Steps> steps;
+
+  double sampled_ns = 0;
+  std::vector<FunctionTime> functions;  // By their own time.
+  std::vector<ThreadTime> threads;      // Those that were sampled or waited for a mutex.
+  std::vector<WaitTotal> waits;         // Mutexes first.
+  std::vector<CounterRange> counters;
+};
+
+// An empty list takes all.
+struct SummaryScope {
+  std::vector<int32_t> ranks;
+  std::vector<int32_t> gpus;
+};
+
+// Reads the timeline once, and keeps no list of its events. Throws Error.
+Summary Summarize(const Timeline& timeline, const SummaryScope& scope = {});
+
+}  // namespace ridge::timeline

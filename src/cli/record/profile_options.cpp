@@ -1,0 +1,222 @@
+#include "cli/record/profile_options.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <unistd.h>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "cli/record/recording_options.hpp"
+#include "metrics/layout.hpp"
+#include "select/launch_spec.hpp"
+
+namespace ridge {
+namespace {
+
+struct MetricSet {
+  std::string_view name;
+  std::string_view blocks;
+  std::string_view description;
+};
+
+// rocprof-compute's names.
+constexpr auto kSets = std::to_array<MetricSet>({
+    {"compute_thruput_util", "11.2", "How busy each pipeline is"},
+    {"compute_thruput_flops", "11.1 11.4", "Operations by data type, and their rates"},
+    {"mem_thruput", "3", "Traffic and hit rates of each level of memory"},
+    {"launch_stats", "7.1", "Launch sizes, registers and shared memory"},
+});
+
+bool LooksLikeLaunches(const std::string& text) {
+  return text.find_first_not_of("0123456789,:-/") == std::string::npos &&
+         text.find_first_of("0123456789") == 0;
+}
+
+bool IsPcSamplingBlock(const std::string& token) {
+  return ParseInteger(Split(token, '.').front()) == kPcSamplingBlock ||
+         EqualsIgnoringCase(token, "pc_sampling");
+}
+
+void AllowOne(std::initializer_list<std::pair<std::string_view, bool>> options) {
+  std::vector<std::string> given;
+  for (const auto& [name, is_given] : options) {
+    if (is_given) given.emplace_back(name);
+  }
+  if (given.size() > 1) throw UsageError("{} do not go together", Join(given, " and "));
+}
+
+}  // namespace
+
+void ProfileOptions::Declare(Options& options) {
+  record::Settings& settings = plain_.settings;
+  options.Section("Output");
+  options.Text("-n,--name", plain_.name, "NAME", "Write to workloads/NAME/<GPU model>");
+  options.Text("--output-directory,-p,--path", plain_.output_directory, "DIR",
+               "Write here; takes %hostname% %gpumodel% %rank% %env{NAME}%");
+  options.Flag("--overwrite", plain_.overwrite,
+               "Replace the workload once the new one is complete");
+  options.Flag("--resume", plain_.resume, "Run again for the passes that the workload lacks");
+  options.Flag("--append", plain_.append, "Add blocks or counters to the workload");
+  options.Flag("--no-code", plain_.no_code, "Leave out the kernels' machine code, which isa reads");
+
+  options.Section("Which launches");
+  options.List("-k,--kernel", settings.kernels, "PATTERN",
+               "By part of the name or regular expression");
+  options.List("--exclude-kernel", settings.excluded_kernels, "PATTERN", "Kernels to leave alone");
+  options.List("--launches,--kernel-iteration-range", launches_, "SPEC",
+               "Launches of each kernel, from 1: 5  5,10  10-20  10-  1-/5");
+  options.List("-d,--dispatch", dispatch_or_directory_, "SPEC|DIR",
+               "With numbers, --launches; otherwise --output-directory");
+  options.List("--range", settings.ranges, "NAME", "Launches inside an NVTX or ROCTX range");
+  options.List("--gpu-id", gpus_, "N", "Devices, as the program numbers them");
+  options.Text("--delay", delay_, "SECONDS", "Start recording this long after the program");
+  options.Text("--duration", duration_, "SECONDS", "Record for this long; the program goes on");
+  options.Flag("--paused", plain_.run.window.paused, "Wait for cudaProfilerStart or --attach-pid");
+  options.Integer("--attach-pid", plain_.attach_pid, 1, INT32_MAX,
+                  "Record a running program; on NVIDIA, one started with --paused");
+
+  options.Section("Which counters");
+  options.List("-b,--block", plain_.blocks, "ID", "Blocks, tables or metrics (default: all)");
+  options.Text("--set", set_, "NAME", "A ready-made choice of blocks");
+  options.Flag("--list-sets", plain_.list_sets, "List those");
+  options.Flag("--list-available-metrics", plain_.list_available_metrics,
+               "List this GPU's metrics");
+  options.Text("--counters", plain_.counter_file, "FILE", "Counter names; a line suggests a pass");
+  options.Flag("--no-counters", plain_.no_counters, "Times, launch statistics and occupancy only");
+  options.Flag("--dry-run", plain_.dry_run, "Print the passes and run nothing");
+  options.Text("--arch", plain_.arch, "ARCH",
+               "With --dry-run: plan for this GPU, as in sm_90 or gfx942");
+
+  options.Section("PC sampling");
+  options.Flag("--pc-sampling", pc_sampling_,
+               "One more run, for block 21; -b 21 makes it the only one");
+  options.Choice("--pc-sampling-method", sampling_method_, {"stochastic", "host_trap"},
+                 "On AMD. The first, from MI300 on, also tells stall reasons");
+  options.Integer("--pc-sampling-interval", sampling_interval_, 1, INT32_MAX,
+                  "Cycles (NVIDIA 16384, AMD 1048576); microseconds for host_trap (512)");
+
+  options.Section("How");
+  options.Choice("--replay", replay_, {"auto", "rotate", "kernel", "application"},
+                 "Way to get passes");
+  options.Text("--replay-budget", replay_budget_, "SECONDS",
+               "For replaying new kernels (default 2)");
+  options.Text("--counting-budget", counting_budget_, "SECONDS",
+               "For rotating passes (default 30)");
+  options.Flag("--split-graphs", settings.splits_graphs,
+               "Count a CUDA graph's kernels by launching its nodes singly");
+  options.List("--collective", settings.collectives, "PATTERN",
+               "More kernels that wait for a peer: timed, never counted");
+  options.Text("--watchdog", watchdog_, "SECONDS", "Name a kernel stuck this long (default 10)");
+  options.Flag("--no-native-tool", plain_.backend.no_native_tool,
+               "On AMD, collect with the SDK's own tool: a run for each pass");
+  DeclareOldOptions(options);
+  options.Footer(
+      "The program and its arguments follow --, as in: ridge profile -n test -- ./app 1024");
+}
+
+void ProfileOptions::DeclareOldOptions(Options& options) {
+  options.Section("");
+  options.Integer("--attach-duration-msec", attach_milliseconds_, 1, INT32_MAX, "");
+  options.OptionalText("--iteration-multiplexing", multiplexing_, "", "");
+  options.Choice("--subpath", subpath_, {"node_name", "gpu_model"}, "");
+  options.Ignore("--kernel-names", "the roofline always names its kernels");
+  options.Text("--rocprofiler-sdk-library-path", plain_.backend.sdk_library, "", "");
+  options.Text("--rocprofiler-sdk-tool-path", plain_.backend.sdk_tool, "", "");
+  options.Ignore("--join-type,--format-rocprof-output,--retain-rocpd-output,--target",
+                 "it concerns rocprof");
+  options.Refuse("--membw-analysis",
+                 "there is no block 30; -b l2 l2_per_channel collects the memory system's stalls");
+  options.Refuse("-l,--i-feel-lucky,-r,--use-rocscope,--kernel-summaries",
+                 "rocscope is not needed: --no-counters ranks the kernels, and -k picks some");
+  options.Ignore("--kernelVerbose", "whole names are recorded, and reports shorten them");
+  options.List("--ipblocks", plain_.blocks, "", "");
+  options.Refuse("--hip-trace", "ridge trace records the calls, with the kernels that they launch");
+  options.Refuse("--kokkos-trace,--torch-trace,--triton-trace,--ml-api-trace",
+                 "operators are not traced; NVTX and ROCTX ranges are, and --range selects them");
+  options.Refuse("--spatial-multiplexing", "passes are rotated within each process instead");
+}
+
+ProfileRequest ProfileOptions::Request(const Invocation& invocation) const {
+  ProfileRequest request = plain_;
+  AllowOne({{"--overwrite", request.overwrite},
+            {"--resume", request.resume},
+            {"--append", request.append}});
+  AllowOne({{"-b", !request.blocks.empty()},
+            {"--set", !set_.empty()},
+            {"--no-counters", request.no_counters}});
+  AllowOne({{"--counters", !request.counter_file.empty()}, {"--no-counters", request.no_counters}});
+  if (!request.arch.empty() && !request.dry_run) throw UsageError("--arch goes with --dry-run");
+  if (const std::string policy = multiplexing_.value_or("");
+      !policy.empty() && policy != "kernel" && policy != "kernel_launch_params") {
+    throw UsageError("--iteration-multiplexing takes kernel or kernel_launch_params, not '{}'",
+                     policy);
+  }
+  CheckWorkloadName(request.name);
+  if (!set_.empty()) {
+    const auto* set = std::ranges::find(kSets, set_, &MetricSet::name);
+    if (set == kSets.end()) throw UsageError("there is no set '{}'; see --list-sets", set_);
+    for (const std::string_view block : Split(set->blocks, ' ')) request.blocks.emplace_back(block);
+  }
+  if (replay_ == "kernel") request.settings.replay = record::Replay::kAlways;
+  if (replay_ == "rotate" || replay_ == "application")
+    request.settings.replay = record::Replay::kNever;
+  request.reruns_unasked =
+      replay_ == "application" || (invocation.as_rocprof_compute && !multiplexing_);
+  request.run.command = invocation.program;
+  request.run.shows_progress = !invocation.quiet && isatty(STDERR_FILENO);
+  ApplySelection(request);
+  ApplyTimes(request);
+  ApplySampling(request);
+  request.backend.tool.rotates = multiplexing_ || replay_ == "rotate";
+  return request;
+}
+
+void ProfileOptions::ApplySelection(ProfileRequest& request) const {
+  std::vector<std::string> launches = launches_;
+  if (std::ranges::all_of(dispatch_or_directory_, LooksLikeLaunches)) {
+    launches.insert(launches.end(), dispatch_or_directory_.begin(), dispatch_or_directory_.end());
+  } else if (dispatch_or_directory_.size() == 1 && request.output_directory.empty()) {
+    request.output_directory = dispatch_or_directory_.front();
+  } else {
+    throw UsageError("-d takes launch numbers, or else the one output directory");
+  }
+  if (!subpath_.empty() && !request.output_directory.empty()) {
+    request.output_directory += subpath_ == "node_name" ? "/%hostname%" : "/%gpumodel%";
+  }
+  request.settings.launches = Join(launches, ",");
+  const LaunchSpec checked(request.settings.launches);
+  request.settings.gpus = Ids("--gpu-id", gpus_);
+}
+
+void ProfileOptions::ApplySampling(ProfileRequest& request) const {
+  const auto named = std::ranges::count_if(request.blocks, IsPcSamplingBlock);
+  if (!pc_sampling_ && named == 0 && sampling_method_.empty() && !sampling_interval_) return;
+  request.pc_sampling = {sampling_method_, static_cast<uint64_t>(sampling_interval_.value_or(0))};
+  if (request.blocks.empty()) return;
+  if (named == std::ssize(request.blocks) && request.counter_file.empty())
+    request.no_counters = true;
+  if (named == 0) request.blocks.push_back(std::to_string(kPcSamplingBlock));
+}
+
+void ProfileOptions::ApplyTimes(ProfileRequest& request) const {
+  const auto set = [](double& target, std::string_view option, const std::string& text) {
+    target = Seconds(option, text).value_or(target);
+  };
+  set(request.settings.replay_budget_s, "--replay-budget", replay_budget_);
+  set(request.settings.counting_budget_s, "--counting-budget", counting_budget_);
+  set(request.run.watchdog_s, "--watchdog", watchdog_);
+  set(request.run.window.delay_s, "--delay", delay_);
+  request.attach_seconds = request.run.window.duration_s = Seconds("--duration", duration_);
+  if (attach_milliseconds_) request.attach_seconds = *attach_milliseconds_ / 1000.0;
+}
+
+std::string ProfileOptions::SetListText() {
+  std::string text;
+  for (const MetricSet& set : kSets) {
+    text += Format("{:<24}-b {:<12}{}\n", set.name, set.blocks, set.description);
+  }
+  return text;
+}
+
+}  // namespace ridge

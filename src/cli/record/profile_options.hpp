@@ -1,0 +1,76 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "collect/backends/backend_choice.hpp"
+#include "collect/job/program_run.hpp"
+#include "record/session.hpp"
+
+namespace ridge {
+
+// What `ridge profile` is asked to do.
+struct ProfileRequest {
+  std::string name;              // Empty if none was given.
+  std::string output_directory;  // Likewise; it may have placeholders.
+  bool overwrite = false;
+  bool resume = false;
+  bool append = false;
+  bool no_code = false;
+
+  std::vector<std::string> blocks;
+  std::string counter_file;
+  bool no_counters = false;
+  bool reruns_unasked = false;
+
+  collect::BackendChoice backend;
+  record::Settings settings;
+  collect::RunOptions run;
+
+  std::optional<collect::PcSampling> pc_sampling;
+
+  std::optional<int> attach_pid;
+  std::optional<double> attach_seconds;
+
+  bool dry_run = false;
+  std::string arch;
+  bool list_sets = false;
+  bool list_available_metrics = false;
+};
+
+class ProfileOptions {
+ public:
+  void Declare(Options& options);
+  // Throws UsageError.
+  [[nodiscard]] ProfileRequest Request(const Invocation& invocation) const;
+
+  static std::string SetListText();
+
+ private:
+  void DeclareOldOptions(Options& options);
+  void ApplySelection(ProfileRequest& request) const;
+  void ApplySampling(ProfileRequest& request) const;
+  void ApplyTimes(ProfileRequest& request) const;
+
+  ProfileRequest plain_;  // The fields that options set as they are.
+  std::vector<std::string> dispatch_or_directory_;
+  std::vector<std::string> launches_;
+  std::vector<std::string> gpus_;
+  std::string set_;
+  std::string subpath_;
+  std::string replay_ = "auto";
+  std::string replay_budget_;
+  std::string counting_budget_;
+  std::string delay_;
+  std::string duration_;
+  std::string watchdog_;
+  bool pc_sampling_ = false;
+  std::string sampling_method_;
+  std::optional<int> sampling_interval_;
+  std::optional<int> attach_milliseconds_;
+  std::optional<std::string> multiplexing_;
+};
+
+}  // namespace ridge

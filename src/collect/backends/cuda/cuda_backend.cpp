@@ -1,0 +1,128 @@
+#include "collect/backends/cuda/cuda_backend.hpp"
+
+#include <dlfcn.h>
+
+#include "base/error.hpp"
+#include "base/subprocess.hpp"
+#include "collect/plan/plan_cache.hpp"
+#include "record/codec.hpp"
+#include "select/likeness.hpp"
+
+namespace ridge::collect {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::string_view kCollectorFile = "libridge_cuda.so";
+// Raise it when the same groups would be planned differently.
+constexpr int kPlannerVersion = 2;
+
+fs::path FindCollectorFolder() {
+  fs::path folder = CollectorFolder(kCollectorFile);
+  if (!folder.empty()) return folder;
+  throw Error(
+      "the CUDA collector is missing from {}; build Ridge where a CUDA toolkit (12.6 or later) is "
+      "installed",
+      (fs::read_symlink("/proc/self/exe").parent_path() / "lib/ridge").string());
+}
+
+std::map<std::string, std::string> InjectionVariables(const fs::path& folder) {
+  return {{"CUDA_INJECTION64_PATH", folder / kCollectorFile},
+          {"NVTX_INJECTION64_PATH", folder / kCollectorFile}};
+}
+
+bool HasDriver() {
+  return !RunInCopy("looking for NVIDIA GPUs", []() -> std::string {
+            return dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL) ? "found" : "";
+          }).empty();
+}
+
+// Only for a forked copy: the library stays loaded.
+class CollectorLibrary {
+ public:
+  explicit CollectorLibrary(const fs::path& folder)
+      : handle_(dlopen((folder / kCollectorFile).c_str(), RTLD_NOW | RTLD_LOCAL)) {
+    if (!handle_ || !dlsym(handle_, "RidgeProbe")) {
+      throw Error("the CUDA collector does not load ({}); build Ridge again on this machine",
+                  dlerror());
+    }
+  }
+
+  std::string Probe(const fs::path& program, record::ProbeDepth depth) const {
+    size_t size = 0;
+    const char* reply = reinterpret_cast<decltype(&RidgeProbe)>(dlsym(handle_, "RidgeProbe"))(
+        program.c_str(), depth, &size);
+    return {reply, size};
+  }
+
+  [[nodiscard]] size_t CountRuns(const std::string& arch, const Counters& counters) const {
+    std::vector<const char*> names;
+    for (const std::string& counter : counters) names.push_back(counter.c_str());
+    const int runs = reinterpret_cast<decltype(&RidgeCountRuns)>(dlsym(handle_, "RidgeCountRuns"))(
+        arch.c_str(), names.data(), names.size());
+    if (runs < 0)
+      throw Error(
+          "this CUPTI has no counters for {}; use a later CUDA's, or --no-counters for times alone",
+          arch);
+    return runs;
+  }
+
+ private:
+  void* handle_;
+};
+
+}  // namespace
+
+CudaBackend::CudaBackend(fs::path program, record::ProbeDepth depth)
+    : folder_(FindCollectorFolder()), program_(std::move(program)) {
+  machine_ = record::Decode<record::Probe>(RunInCopy(
+      "looking for NVIDIA GPUs", [&] { return CollectorLibrary(folder_).Probe(program_, depth); }));
+}
+
+Planned CudaBackend::Plan(const record::Device& device,
+                          const std::vector<CounterGroup>& groups) const {
+  const std::string& arch = device.arch;
+  if (machine_.vendor_library.empty()) throw Error("{}", machine_.library_problem);
+  const auto plan = [&] {
+    const CollectorLibrary library(folder_);
+    library.Probe(program_, record::ProbeDepth::kLibrary);
+    const std::string duration(kDurationCounter);
+    return EncodePlanned(PlanPasses(
+        groups, {.count_runs = [&](const auto& names) { return library.CountRuns(arch, names); },
+                 .companions = {{duration, std::string(kSentinelCounter)},
+                                {std::string(kPatchedSentinelCounter)}},
+                 .lesser_companions = {{duration}}}));
+  };
+  uint32_t version = machine_.vendor_library_version;
+  if (version == 0) {
+    const std::string probe = RunInCopy("asking CUPTI for its version without a driver", [&] {
+      return CollectorLibrary(folder_).Probe(program_, record::ProbeDepth::kLibrary);
+    });
+    version = record::Decode<record::Probe>(probe).vendor_library_version;
+  }
+  return CachedPlan(folder_ / "cache", Format("{} {} {}", kPlannerVersion, arch, version), groups,
+                    [&] { return RunInCopy("planning the passes", plan); });
+}
+
+RunOutcome CudaBackend::Run(const RunOptions& options, const record::Settings& settings) const {
+  std::map<std::string, std::string> variables = InjectionVariables(folder_);
+  if (fs::exists(folder_ / kPreloadFile)) Preload(folder_ / kPreloadFile, variables);
+  return RunProgram(options, settings, std::move(variables));
+}
+
+void SetUpCudaTracing(TraceSetup& setup) {
+  const fs::path folder = CollectorFolder(kCollectorFile);
+  // NVTX ranges need no GPU.
+  if (!folder.empty()) setup.variables.merge(InjectionVariables(folder));
+  if (!HasDriver()) return;
+  try {
+    const record::Probe machine = CudaBackend(setup.program).Machine();
+    if (machine.devices.empty()) return;
+    if (setup.gpu_model.empty()) setup.gpu_model = machine.devices.front().model;
+    // Without one, the collector says what is missing, unless the program brings its own.
+    setup.settings.vendor_library = machine.vendor_library;
+  } catch (const Error& error) {
+    setup.notes.push_back({"cuda_not_traced", Format("CUDA is not traced: {}.", error.what())});
+  }
+}
+
+}  // namespace ridge::collect

@@ -1,0 +1,75 @@
+#include "collect/backends/rocm/amd_backend.hpp"
+
+#include "base/error.hpp"
+#include "base/rocm_folder.hpp"
+#include "collect/backends/rocm/kfd_topology.hpp"
+#include "collect/plan/amd_planner.hpp"
+
+namespace ridge::collect {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::string_view kCollectorFile = "libridge_rocm.so";
+
+// Returns whether the SDK will hear the program's ROCTX calls.
+bool Inject(const fs::path& sdk, std::map<std::string, std::string>& variables) {
+  const fs::path folder = CollectorFolder(kCollectorFile);
+  if (folder.empty()) throw Error("{} is missing; install Ridge again", kCollectorFile);
+  if (!Preload(folder / kCollectorFile, variables)) {
+    variables["ROCP_TOOL_LIBRARIES"] = folder / kCollectorFile;
+  }
+  // Without it, the runtimes look for the SDK only beside themselves, and a Python wheel's may be
+  // anywhere. A copy that the program has already loaded still comes first.
+  variables["ROCPROFILER_REGISTER_LIBRARY"] = sdk;
+  // It takes the place of the older libroctx64, whose ranges the SDK does not see.
+  const fs::path roctx = sdk.parent_path() / "librocprofiler-sdk-roctx.so";
+  return fs::exists(roctx) && Preload(roctx, variables);
+}
+
+}  // namespace
+
+AmdBackend::AmdBackend(std::vector<record::Device> devices, const fs::path& library)
+    : machine_{.devices = std::move(devices), .device_problem = "the amdgpu driver lists none"} {
+  if (fs::exists(library)) {
+    machine_.vendor_library = fs::absolute(library);
+  } else {
+    machine_.library_problem = Format(
+        "{} is missing; set ROCM_PATH to an installation of ROCm 7.0 or later", library.string());
+  }
+}
+
+Planned AmdBackend::Plan(const record::Device& device,
+                         const std::vector<CounterGroup>& groups) const {
+  Planned planned = PlanAmdPasses(device.arch, groups);
+  ListInstances(device, planned.plan);
+  return planned;
+}
+
+RocmBackend::RocmBackend(std::vector<record::Device> devices, const fs::path& sdk_library)
+    : AmdBackend(std::move(devices),
+                 sdk_library.empty() ? RocmFolder() / "lib/librocprofiler-sdk.so" : sdk_library) {}
+
+RunOutcome RocmBackend::Run(const RunOptions& options, const record::Settings& settings) const {
+  std::map<std::string, std::string> variables;
+  Inject(Machine().vendor_library, variables);
+  Preload(CollectorFolder(kCollectorFile) / kPreloadFile, variables);
+  return RunProgram(options, settings, std::move(variables));
+}
+
+void SetUpRocmTracing(TraceSetup& setup) {
+  std::vector<record::Device> gpus = FindAmdGpus(setup.catalog);
+  if (gpus.empty()) return;
+  const record::Probe machine = RocmBackend(std::move(gpus), "").Machine();
+  if (machine.vendor_library.empty()) {
+    // Many processors have a Radeon built in that nobody computes on.
+    if (!setup.gpu_model.empty()) return;
+    setup.notes.push_back(
+        {"hip_not_traced", Format("HIP is not traced: {}.", machine.library_problem)});
+    return;
+  }
+  setup.hears_roctx = Inject(machine.vendor_library, setup.variables);
+  setup.settings.devices = machine.devices;
+  if (setup.gpu_model.empty()) setup.gpu_model = machine.devices.front().model;
+}
+
+}  // namespace ridge::collect

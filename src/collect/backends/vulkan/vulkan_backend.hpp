@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "collect/backends/backend.hpp"
+
+namespace ridge::collect {
+
+struct TraceSetup;
+
+// Switches the Vulkan layer on for the program, if it is installed. Nothing tells beforehand which
+// API a program will use, so every run has it; it is loaded only into those that start Vulkan.
+void AddVulkanLayer(std::map<std::string, std::string>& variables);
+
+// The machine's Vulkan devices, or why the layer can record none.
+record::Probe ProbeVulkan();
+
+void SetUpVulkanTracing(TraceSetup& setup);
+
+// For machines on which neither CUDA nor ROCm can be profiled, for the reason `why_alone`.
+class VulkanBackend : public Backend {
+ public:
+  VulkanBackend(record::Probe machine, std::string why_alone)
+      : machine_(std::move(machine)), why_alone_(std::move(why_alone)) {}
+
+  [[nodiscard]] Vendor GpuVendor() const override { return Vendor::kVulkan; }
+  [[nodiscard]] Reach ReachOfRun() const override { return Reach::kRotation; }
+  [[nodiscard]] const record::Probe& Machine() const override { return machine_; }
+  [[nodiscard]] std::string Caveat() const override;
+  [[nodiscard]] Planned Plan(const record::Device& device,
+                             const std::vector<CounterGroup>& groups) const override;
+  [[nodiscard]] RunOutcome Run(const RunOptions& options,
+                               const record::Settings& settings) const override;
+
+ private:
+  record::Probe machine_;
+  std::string why_alone_;
+};
+
+}  // namespace ridge::collect

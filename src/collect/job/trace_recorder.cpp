@@ -1,0 +1,160 @@
+#include "collect/job/trace_recorder.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "record/session.hpp"
+#include "store/workload/harmless.hpp"
+
+namespace ridge::collect {
+namespace {
+
+using timeline::Event;
+using timeline::EventKind;
+using timeline::TrackKind;
+
+int64_t SteadyTo1970() {
+  const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
+  return now.count() - record::SteadyNanoseconds();
+}
+
+// A vendor's record that was never completed has zeros or a wrapped difference for its times.
+bool HasSoundTimes(const Event& event) {
+  constexpr int64_t kLimitNs = int64_t{1} << 60;
+  return event.begin_ns > 0 && event.begin_ns < kLimitNs && event.duration_ns >= 0 &&
+         event.duration_ns < kLimitNs;
+}
+
+}  // namespace
+
+TraceRecorder::TraceRecorder(const std::filesystem::path& run_folder,
+                             record::TraceSettings settings, TraceSelection selection, int32_t rank,
+                             Privacy privacy)
+    : settings_(std::move(settings)),
+      selection_(std::move(selection)),
+      rank_(rank),
+      privacy_(privacy),
+      steady_to_1970_ns_(SteadyTo1970()),
+      writer_(run_folder, tables_, selection_.ring_ns) {
+  for (const std::string& range : settings_.ranges)
+    chosen_ranges_.push_back(tables_.AddName(range));
+}
+
+uint32_t TraceRecorder::Process(int32_t pid) {
+  const uint32_t number = tables_.AddProcess({pid, rank_});
+  if (number == processes_.size()) {
+    processes_.push_back({RecordingGate(settings_), {.number = number, .rank = rank_}});
+  }
+  return number;
+}
+
+uint32_t TraceRecorder::Track(TrackKind kind, int32_t pid, int32_t thread_id,
+                              const std::string& name) {
+  return tables_.AddTrack({.kind = kind,
+                           .process = Process(pid),
+                           .id = static_cast<uint64_t>(thread_id),
+                           .name = StoredThreadName(name)});
+}
+
+void TraceRecorder::NameProcess(int32_t pid, const std::string& name, std::optional<int32_t> rank) {
+  record::Renaming& known = processes_[Process(pid)].name;
+  const std::string stored = privacy_ == Privacy::kShared ? HarmlessProcessName(name) : name;
+  if (known.name == stored && rank.value_or(known.rank) == known.rank) return;
+  known = {known.number, stored, rank.value_or(known.rank)};
+  writer_.Extra().renamed_processes.push_back(known);
+}
+
+std::string TraceRecorder::StoredThreadName(const std::string& name) const {
+  return privacy_ == Privacy::kShared ? HarmlessThreadName(name) : name;
+}
+
+void TraceRecorder::Rename(uint32_t name, std::string text) {
+  writer_.Extra().renamed_names.push_back({name, std::move(text)});
+}
+
+void TraceRecorder::CountRange(const Event& range, int change, int64_t time_ns) {
+  if (std::ranges::count(chosen_ranges_, range.name) == 0) return;
+  processes_[tables_.Tracks()[range.track].process].gate.CountRange(change, time_ns);
+}
+
+void TraceRecorder::SetOpenByProgram(int32_t pid, bool open, int64_t time_ns) {
+  processes_[Process(pid)].gate.SetOpenByProgram(open, time_ns);
+}
+
+bool TraceRecorder::IsOnChosenGpu(const timeline::Track& track) const {
+  const bool has_gpu = track.kind == TrackKind::kQueue || track.kind == TrackKind::kGpuCounter;
+  return !has_gpu || selection_.gpus.empty() || std::ranges::count(selection_.gpus, track.gpu) > 0;
+}
+
+bool TraceRecorder::IsInChosenRange(uint32_t stack) const {
+  for (; stack != 0; stack = tables_.Stacks()[stack].parent) {
+    if (std::ranges::count(chosen_ranges_, tables_.Stacks()[stack].name) > 0) return true;
+  }
+  return chosen_ranges_.empty();
+}
+
+// The GPU runs behind its program, so start and stop calls and ranges count as of the launch.
+bool TraceRecorder::TakesGpuWork(const Event& work, const timeline::Track& queue) {
+  if (!settings_.schedule.Meets(work.begin_ns, work.End()) || !IsInChosenRange(work.stack)) {
+    return false;
+  }
+  if (work.kind != EventKind::kKernel) return true;
+  const auto [chosen, is_new] = chosen_kernels_.try_emplace(work.name);
+  if (is_new) chosen->second = selection_.kernels.Takes(tables_.Names()[work.name]);
+  const bool takes =
+      chosen->second &&
+      (selection_.launches.TakesAll() ||
+       selection_.launches.Contains(++processes_[queue.process].launches[work.name]));
+  if (!takes && !std::exchange(omits_gpu_work_, true)) writer_.Extra().omits_gpu_work = true;
+  return takes;
+}
+
+void TraceRecorder::Add(Event event) {
+  if (!HasSoundTimes(event)) return CountDropped(1);
+  const timeline::Track& track = tables_.Tracks()[event.track];
+  const uint32_t process = track.process;
+  RecordingGate& gate = processes_[process].gate;
+  if (!IsOnChosenGpu(track) ||
+      !(IsGpuWork(event.kind) ? TakesGpuWork(event, track) : gate.Cut(event))) {
+    return;
+  }
+  for (const timeline::Window& pause : gate.TakePausesBefore(event.begin_ns)) {
+    Store({.begin_ns = pause.begin_ns,
+           .duration_ns = pause.end_ns - pause.begin_ns,
+           .track = tables_.AddTrack({.kind = TrackKind::kProcess, .process = process}),
+           .name = tables_.AddName("Not recorded"),
+           .kind = EventKind::kPause});
+  }
+  Store(event);
+}
+
+template <typename Write>
+void TraceRecorder::Guarded(Write write) {
+  try {
+    if (problem_.empty()) write();
+  } catch (const std::runtime_error& error) {
+    problem_ = error.what();
+  }
+}
+
+void TraceRecorder::Store(Event event) {
+  ++event_count_;
+  event.begin_ns += steady_to_1970_ns_;
+  Guarded([&] { writer_.Add(event); });
+}
+
+void TraceRecorder::Tick(int64_t now_ns) {
+  // A chunk has some 100 bytes of its own, which enough events should share.
+  constexpr size_t kFewEvents = 64;
+  const int64_t interval_ns = writer_.UnwrittenEvents() < kFewEvents ? 2'000'000'000 : 250'000'000;
+  if (now_ns - flushed_ns_ < interval_ns) return;
+  flushed_ns_ = now_ns;
+  Guarded([&] { writer_.Flush(); });
+}
+
+void TraceRecorder::Finish() {
+  Guarded([&] { writer_.Finish(); });
+}
+
+}  // namespace ridge::collect

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "base/privacy.hpp"
+#include "collect/job/recording_gate.hpp"
+#include "select/kernel_pattern.hpp"
+#include "select/launch_spec.hpp"
+#include "store/native/trace_writer.hpp"
+
+namespace ridge::collect {
+
+// What the user wants kept, besides the times and ranges in the settings.
+struct TraceSelection {
+  KernelFilter kernels;
+  LaunchSpec launches;
+  std::vector<int32_t> gpus;
+  int64_t ring_ns = 0;  // If not 0, only this much of the latest time.
+};
+
+// Takes the events of all of a launcher's sources, and stores those that were asked for. Once the
+// trace cannot be written, it says why in Problem() and discards the rest.
+class TraceRecorder {
+ public:
+  // Throws Error.
+  TraceRecorder(const std::filesystem::path& run_folder, record::TraceSettings settings,
+                TraceSelection selection, int32_t rank, Privacy privacy = Privacy::kShared);
+
+  timeline::Tables& GetTables() { return tables_; }
+  // The numbers of a process and of its tracks.
+  uint32_t Process(int32_t pid);
+  uint32_t Track(timeline::TrackKind kind, int32_t pid, int32_t thread_id,
+                 const std::string& name = "");
+  void NameProcess(int32_t pid, const std::string& name, std::optional<int32_t> rank = {});
+  // A program may name a thread by its command line.
+  [[nodiscard]] std::string StoredThreadName(const std::string& name) const;
+  void Rename(uint32_t name, std::string text);
+
+  // Its numbers are those of the tables, and its time is on the steady clock.
+  void Add(timeline::Event event);
+  // Whether Add would keep this event of a thread, so that no stack is made for one that it would
+  // not.
+  bool Wants(int32_t pid, timeline::Event event) {
+    return processes_[Process(pid)].gate.Cut(event);
+  }
+  // Of a range whose event may be yet to come.
+  void CountRange(const timeline::Event& range, int change, int64_t time_ns);
+  void SetOpenByProgram(int32_t pid, bool open, int64_t time_ns);
+  void CountDropped(uint64_t events) { writer_.Extra().dropped += events; }
+
+  // Writes what has gathered, often enough for a live reader.
+  void Tick(int64_t now_ns);
+  void Finish();
+
+  [[nodiscard]] uint64_t EventCount() const { return event_count_; }
+  [[nodiscard]] const std::string& Problem() const { return problem_; }
+
+ private:
+  struct ProcessState {
+    RecordingGate gate;
+    record::Renaming name;
+    std::unordered_map<uint32_t, uint64_t> launches;  // By the kernel's name.
+  };
+
+  [[nodiscard]] bool IsOnChosenGpu(const timeline::Track& track) const;
+  [[nodiscard]] bool IsInChosenRange(uint32_t stack) const;
+  bool TakesGpuWork(const timeline::Event& work, const timeline::Track& queue);
+  void Store(timeline::Event event);
+  template <typename Write>
+  void Guarded(Write write);
+
+  const record::TraceSettings settings_;
+  const TraceSelection selection_;
+  const int32_t rank_;
+  const Privacy privacy_;
+  const int64_t steady_to_1970_ns_;
+
+  timeline::Tables tables_;
+  native::TraceWriter writer_;
+  std::deque<ProcessState> processes_;
+  std::vector<uint32_t> chosen_ranges_;
+  std::unordered_map<uint32_t, bool> chosen_kernels_;
+  bool omits_gpu_work_ = false;
+  uint64_t event_count_ = 0;
+  int64_t flushed_ns_ = 0;
+  std::string problem_;
+};
+
+}  // namespace ridge::collect

@@ -1,0 +1,64 @@
+#include "collect/plan/counter_choice.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/error.hpp"
+#include "base/file.hpp"
+#include "base/text.hpp"
+#include "collect/plan/amd_planner.hpp"
+#include "metrics/counter_needs.hpp"
+#include "record/amd_counter.hpp"
+
+namespace ridge::collect {
+
+std::vector<CounterGroup> GroupsForBlocks(const Catalog& catalog, const Device& kind,
+                                          const std::vector<std::string>& blocks) {
+  std::vector<CounterGroup> groups;
+  std::set<std::string> seen;
+  for (const CounterNeed& need : CounterNeeds(catalog, kind, blocks)) {
+    if (need.same_pass) groups.push_back({need.counters, need.for_summary});
+    for (const std::string& counter : need.counters) {
+      if (seen.insert(counter).second && !need.same_pass) {
+        groups.push_back({{counter}, need.for_summary});
+      }
+    }
+  }
+  return groups;
+}
+
+std::vector<CounterGroup> GroupsFromFile(const std::filesystem::path& path, Vendor vendor) {
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  std::string text = ReadSmallFile(path, size_t{1} << 20);
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  std::ranges::replace_if(
+      text, [](char c) { return std::string_view(",;\t\r\"").find(c) != std::string_view::npos; },
+      ' ');
+  std::vector<CounterGroup> groups;
+  for (const std::string_view line : Split(text, '\n')) {
+    CounterGroup group;
+    for (const std::string_view word : Split(line.substr(0, line.find('#')), ' ')) {
+      // rocprof's input files start each pass with "pmc:".
+      if (word.empty() || word == "pmc:") continue;
+      group.counters.push_back(vendor == Vendor::kAmd ? AmdSpelling(word) : ToLower(word));
+    }
+    if (!group.counters.empty()) groups.push_back(std::move(group));
+  }
+  if (groups.empty()) throw Error("{} names no counter", path.string());
+  return groups;
+}
+
+void DropPlanned(const record::Plan& plan, std::vector<CounterGroup>& groups) {
+  std::set<std::string> planned;
+  for (const record::Pass& pass : plan.passes) {
+    for (const std::string& counter : pass.counters) {
+      planned.insert({counter, record::WithoutInstance(counter)});
+    }
+  }
+  std::erase_if(groups, [&](const CounterGroup& group) {
+    return std::ranges::all_of(group.counters,
+                               [&](const std::string& name) { return planned.contains(name); });
+  });
+}
+
+}  // namespace ridge::collect

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "collect/plan/planner.hpp"
+#include "metrics/catalog.hpp"
+#include "record/records.hpp"
+
+// From what the user asks for to the counters to plan.
+namespace ridge::collect {
+
+// For the `-b` tokens (none: every block), most useful first. Throws UsageError for a bad token.
+std::vector<CounterGroup> GroupsForBlocks(const Catalog& catalog, const Device& kind,
+                                          const std::vector<std::string>& blocks);
+
+// A group for each line of counter names. Throws Error if the file has none.
+std::vector<CounterGroup> GroupsFromFile(const std::filesystem::path& path, Vendor vendor);
+
+// Leaves out the groups that `plan` already has.
+void DropPlanned(const record::Plan& plan, std::vector<CounterGroup>& groups);
+
+}  // namespace ridge::collect

@@ -1,0 +1,217 @@
+#include "store/native/assembled_file.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "base/error.hpp"
+#include "record/chunk_file.hpp"
+#include "record/codec.hpp"
+#include "record/records.hpp"
+#include "store/native/record_conversion.hpp"
+#include "store/workload/code_objects.hpp"
+#include "store/workload/faults.hpp"
+
+namespace ridge::record {
+
+void Fields(Is<ridge::Kernel> auto& kernel, auto field) { field(1, kernel.name); }
+
+void Fields(Is<LaunchShape> auto& shape, auto field) {
+  field(1, shape.grid_size);
+  field(2, shape.workgroup_size);
+  field(3, shape.lds_bytes);
+  field(4, shape.scratch_bytes);
+  field(5, shape.vgprs);
+  field(6, shape.agprs);
+  field(7, shape.sgprs);
+}
+
+void Fields(Is<Dispatch> auto& dispatch, auto field) {
+  field(1, dispatch.id);
+  field(2, dispatch.start_ns);
+  field(3, dispatch.end_ns);
+  field(4, dispatch.duration_ns);
+  field(5, dispatch.arguments_hash);
+  field(6, dispatch.kernel);
+  field(7, dispatch.shape);
+  field(8, dispatch.launch_class);
+  field(9, dispatch.ranges);
+  field(10, dispatch.gpu_id);
+  field(11, dispatch.rank);
+  field(12, dispatch.process);
+  field(13, dispatch.duration_from_class);
+}
+
+void Fields(Is<PcSamples> auto& samples, auto field) {
+  field(1, samples.dispatch);
+  field(2, samples.site);
+  field(3, samples.count);
+}
+
+// Some rows of a pass or, with a counter's name, of one of its columns. The first slice starts it.
+struct PassSlice {
+  uint32_t pass = 0;
+  bool first = false;
+  std::string name;
+  std::vector<DispatchIndex> dispatches;
+  std::vector<double> duration_ns;
+  std::optional<std::string> counter;
+  std::vector<double> values;
+};
+void Fields(Is<PassSlice> auto& slice, auto field) {
+  field(1, slice.pass);
+  field(2, slice.first);
+  field(3, slice.name);
+  field(4, slice.dispatches);
+  field(5, slice.duration_ns);
+  field(6, slice.counter);
+  field(7, slice.values);
+}
+
+struct AssembledChunk {
+  std::vector<Device> devices;
+  std::vector<ridge::Kernel> kernels;
+  std::vector<LaunchShape> shapes;
+  std::vector<RangeStack> range_stacks;
+  std::vector<Dispatch> dispatches;
+  std::vector<PassSlice> slices;
+  uint32_t class_count = 0;
+  std::vector<std::string> blocks;
+  std::vector<Note> notes;
+  bool finished = false;
+  std::vector<SampleSite> sample_sites;
+  std::vector<PcSamples> pc_samples;
+  std::vector<CodeObject> code_objects;
+};
+void Fields(Is<AssembledChunk> auto& chunk, auto field) {
+  field(1, chunk.devices);
+  field(2, chunk.kernels);
+  field(3, chunk.shapes);
+  field(4, chunk.range_stacks);
+  field(5, chunk.dispatches);
+  field(6, chunk.slices);
+  field(7, chunk.class_count);
+  field(8, chunk.blocks);
+  field(9, chunk.notes);
+  field(10, chunk.finished);
+  field(11, chunk.sample_sites);
+  field(12, chunk.pc_samples);
+  field(13, chunk.code_objects);
+}
+
+}  // namespace ridge::record
+
+namespace ridge::native {
+namespace {
+
+using record::AssembledChunk;
+using record::PassSlice;
+
+constexpr size_t kRowsPerChunk = 1 << 16;
+
+template <typename T>
+std::vector<T> Rows(const std::vector<T>& all, size_t first) {
+  const std::span<const T> rest = std::span(all).subspan(std::min(first, all.size()));
+  return {rest.begin(), rest.begin() + std::min(kRowsPerChunk, rest.size())};
+}
+
+template <typename T>
+void Extend(std::vector<T>& list, const std::vector<T>& more) {
+  list.insert(list.end(), more.begin(), more.end());
+}
+
+void WriteDispatches(const Workload& workload, record::ChunkWriter& file) {
+  for (size_t first = 0; first < workload.dispatches.size(); first += kRowsPerChunk) {
+    const AssembledChunk chunk{.dispatches = Rows(workload.dispatches, first)};
+    file.Append(record::Encode(chunk),
+                {std::ranges::min(chunk.dispatches, {}, &Dispatch::start_ns).start_ns,
+                 std::ranges::max(chunk.dispatches, {}, &Dispatch::end_ns).end_ns});
+  }
+}
+
+void WritePass(const Pass& pass, uint32_t index, record::ChunkWriter& file) {
+  const auto write = [&](PassSlice slice) {
+    slice.pass = index;
+    file.Append(record::Encode(AssembledChunk{.slices = {std::move(slice)}}));
+  };
+  const size_t rows = std::max<size_t>(pass.dispatches.size(), 1);
+  for (size_t first = 0; first < rows; first += kRowsPerChunk) {
+    write({.first = first == 0,
+           .name = pass.name,
+           .dispatches = Rows(pass.dispatches, first),
+           .duration_ns = Rows(pass.duration_ns, first)});
+  }
+  for (const CounterColumn& column : pass.counters) {
+    for (size_t first = 0; first < rows; first += kRowsPerChunk) {
+      write({.first = first == 0, .counter = column.name, .values = Rows(column.values, first)});
+    }
+  }
+}
+
+// Returns whether the slice continues what came before it.
+bool AddSlice(const PassSlice& slice, std::vector<Pass>& passes) {
+  if (slice.first && !slice.counter) passes.push_back({.name = slice.name});
+  if (size_t{slice.pass} + 1 != passes.size()) return false;
+  Pass& pass = passes.back();
+  Extend(pass.dispatches, slice.dispatches);
+  Extend(pass.duration_ns, slice.duration_ns);
+  if (!slice.counter) return true;
+  if (slice.first) pass.counters.push_back({.name = *slice.counter});
+  if (pass.counters.empty()) return false;
+  Extend(pass.counters.back().values, slice.values);
+  return true;
+}
+
+}  // namespace
+
+void WriteAssembledFile(const Workload& workload, const std::filesystem::path& path) {
+  AssembledChunk head{.kernels = workload.kernels,
+                      .shapes = workload.shapes,
+                      .class_count = workload.class_count,
+                      .blocks = workload.profiled_blocks};
+  for (const Device& device : workload.devices) head.devices.push_back(ToRecord(device));
+  for (const auto& names : workload.range_stacks) head.range_stacks.push_back({names});
+  for (const Note& note : workload.notes) head.notes.push_back({note.code, note.message});
+  for (const SampleSite& site : workload.sample_sites) head.sample_sites.push_back(ToRecord(site));
+  for (const CodeObject& object : workload.code_objects)
+    head.code_objects.push_back({object.id, object.symbols});
+
+  record::ChunkWriter file(path);
+  file.Append(record::Encode(head));
+  WriteDispatches(workload, file);
+  for (uint32_t i = 0; i < workload.passes.size(); ++i) WritePass(workload.passes[i], i, file);
+  for (size_t first = 0; first < workload.pc_samples.size(); first += kRowsPerChunk) {
+    file.Append(record::Encode(AssembledChunk{.pc_samples = Rows(workload.pc_samples, first)}));
+  }
+  file.Append(record::Encode(AssembledChunk{.finished = true}));
+}
+
+Workload ReadAssembledFile(const std::filesystem::path& path) {
+  Workload workload;
+  AssembledChunk all;
+  bool sound = true;
+  const record::FileEnd end = record::ReadChunks(path, [&](std::string_view payload) {
+    record::DecodeInto(payload, all);
+    for (const PassSlice& slice : all.slices) sound = sound && AddSlice(slice, workload.passes);
+    all.slices.clear();
+  });
+  for (const record::Device& device : all.devices) workload.devices.push_back(FromRecord(device));
+  workload.kernels = std::move(all.kernels);
+  workload.shapes = std::move(all.shapes);
+  workload.range_stacks.clear();
+  for (auto& stack : all.range_stacks) workload.range_stacks.push_back(std::move(stack.names));
+  workload.dispatches = std::move(all.dispatches);
+  for (const auto& site : all.sample_sites) workload.sample_sites.push_back(FromRecord(site));
+  workload.pc_samples = std::move(all.pc_samples);
+  for (const auto& [id, symbols] : all.code_objects) AddCodeObject(workload, {id, symbols});
+  workload.class_count = all.class_count;
+  workload.profiled_blocks = std::move(all.blocks);
+  for (const record::Note& note : all.notes) workload.notes.push_back({note.code, note.message});
+
+  const bool cut_off = !all.finished && end != record::FileEnd::kCorrupt;
+  if (!all.finished || !sound || !FirstFault(workload).empty()) {
+    throw Error("{} is {}; copy or merge it again", path.string(), cut_off ? "cut off" : "corrupt");
+  }
+  return workload;
+}
+
+}  // namespace ridge::native

@@ -1,0 +1,52 @@
+#include "store/native/record_conversion.hpp"
+
+#include "base/error.hpp"
+
+namespace ridge::native {
+
+record::Device ToRecord(const Device& device) {
+  record::Device stored{device.id, std::string(Name(device.vendor)), device.arch, device.model};
+  for (const auto& [name, value] : device.properties) stored.properties.push_back({name, value});
+  return stored;
+}
+
+record::SampleSite ToRecord(const SampleSite& site) {
+  return {site.offset, site.instruction, site.source, site.state, site.code_object, site.function};
+}
+
+SampleSite FromRecord(const record::SampleSite& stored) {
+  return {stored.offset, stored.instruction, stored.source,
+          stored.state,  stored.code_object, stored.function};
+}
+
+Device FromRecord(const record::Device& stored) {
+  for (const Vendor vendor : {Vendor::kAmd, Vendor::kNvidia, Vendor::kVulkan}) {
+    if (stored.vendor != Name(vendor)) continue;
+    Device device{stored.id, vendor, stored.arch, stored.model};
+    for (const auto& [name, value] : stored.properties) device.properties.push_back({name, value});
+    return device;
+  }
+  throw Error("the workload is from a GPU by '{}'; install a newer Ridge", stored.vendor);
+}
+
+LaunchShape FromRecord(const record::Shape& stored) {
+  const double threads = 1.0 * stored.block_x * stored.block_y * stored.block_z;
+  const double grid = stored.work_items > 0
+                          ? static_cast<double>(stored.work_items)
+                          : threads * stored.grid_x * stored.grid_y * stored.grid_z;
+  // Vulkan may not tell the sizes, and never the resources.
+  LaunchShape shape{.grid_size = grid > 0 ? grid : kUnknown,
+                    .workgroup_size = threads > 0 ? threads : kUnknown};
+  if (stored.registers > 0 || stored.scalar_registers > 0 || stored.shared_bytes > 0) {
+    shape.lds_bytes = stored.shared_bytes;
+    shape.scratch_bytes = stored.local_bytes;
+    shape.vgprs = stored.registers;
+  }
+  if (stored.scalar_registers > 0) {
+    shape.sgprs = stored.scalar_registers;
+    shape.agprs = stored.accumulation_registers;
+  }
+  return shape;
+}
+
+}  // namespace ridge::native

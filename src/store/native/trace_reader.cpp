@@ -1,0 +1,288 @@
+#include "store/native/trace_reader.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "base/text.hpp"
+#include "record/chunk_file.hpp"
+#include "record/codec.hpp"
+#include "record/event_codec.hpp"
+#include "store/native/inventory.hpp"
+#include "store/native/layout.hpp"
+#include "store/native/native.hpp"
+#include "store/timeline/harmless_names.hpp"
+#include "store/timeline/merge.hpp"
+#include "store/timeline/translation.hpp"
+
+namespace ridge::native {
+namespace fs = std::filesystem;
+namespace {
+
+using record::FileEnd;
+using timeline::Event;
+using timeline::Window;
+
+void ApplyRenamings(record::TraceDefinitions& definitions) {
+  for (record::Renaming& renaming : definitions.renamed_names) {
+    if (renaming.number - 1 >= definitions.names.size()) continue;
+    definitions.names[renaming.number - 1] = std::move(renaming.name);
+  }
+  for (record::Renaming& renaming : definitions.renamed_processes) {
+    if (renaming.number >= definitions.processes.size()) continue;
+    timeline::Process& process = definitions.processes[renaming.number];
+    process = {process.pid, renaming.rank, std::move(renaming.name)};
+  }
+}
+
+void KeepHarmlessNames(record::TraceDefinitions& definitions) {
+  for (timeline::Process& process : definitions.processes)
+    process.name = HarmlessProcessName(process.name);
+  for (timeline::Track& track : definitions.tracks)
+    track.name = timeline::HarmlessNameOf(track, {});
+}
+
+// What one launcher wrote.
+class TracedRun {
+ public:
+  // Events are listed first, as everything that they refer to was written before them.
+  TracedRun(const RunAudit& audit, Privacy privacy, timeline::Tables& tables,
+            timeline::Facts& facts)
+      : folder_(audit.folder), files_(EventFiles(folder_)), translation_(tables) {
+    const fs::path file = folder_ / kTraceFile;
+    const uintmax_t size_before = fs::file_size(file);
+    FileEnd events_end = FileEnd::kWhole;
+    for (size_t i = 0; i < files_.size(); ++i) events_end = std::max(events_end, ListChunks(i));
+    record::TraceDefinitions definitions;
+    const FileEnd end = ReadDefinitions(file, privacy, definitions);
+
+    const bool is_finished = definitions.finished && fs::file_size(file) == size_before;
+    kept_from_ns_ = definitions.kept_from_ns;
+    lacks_definitions_ = end != FileEnd::kWhole || !is_finished;
+    std::erase_if(chunks_, [&](const Chunk& chunk) { return chunk.span.end_ns < kept_from_ns_; });
+    for (Chunk& chunk : chunks_) chunk.span.begin_ns = std::max(chunk.span.begin_ns, kept_from_ns_);
+    facts.dropped += definitions.dropped;
+    facts.omits_gpu_work |= definitions.omits_gpu_work;
+    if (end == FileEnd::kCorrupt || events_end == FileEnd::kCorrupt ||
+        (is_finished && events_end == FileEnd::kCutOff)) {
+      tables.AddNote(
+          {"corrupt_file", Format("The trace in {} is corrupt; only its sound part is used.",
+                                  folder_.parent_path().filename().string())});
+    } else if (!is_finished && !audit.is_listed) {
+      facts.is_unfinished = true;
+    } else if (!is_finished && audit.losses.empty()) {
+      tables.AddNote({"partial_recording", Format("{} ends early: there was no room to write it.",
+                                                  NameInWorkload(file))});
+    }
+    if (!is_finished || audit.is_listed || !audit.losses.empty()) return;
+    if (const std::optional<record::Note> note = UnlistedNote(audit)) tables.AddNote(*note);
+    // Only a ring buffer gives up its first file.
+    if (kept_from_ns_ == 0 && !files_.empty() && NumberOf(files_.front()) > 0)
+      tables.AddNote(MissingNote(NameInWorkload(EventFile(folder_, 0))));
+    may_have_lost_all_ = files_.empty();
+  }
+
+  // It has ended and has no events, and no inventory says whether it ever had any.
+  [[nodiscard]] bool MayHaveLostAll() const { return may_have_lost_all_; }
+  [[nodiscard]] const fs::path& Folder() const { return folder_; }
+
+  void Widen(std::optional<Window>& span) const {
+    for (const Chunk& chunk : chunks_) {
+      if (!span) span = chunk.span;
+      span = {std::min(span->begin_ns, chunk.span.begin_ns),
+              std::max(span->end_ns, chunk.span.end_ns)};
+    }
+  }
+
+  [[nodiscard]] std::vector<timeline::SortedPiece> Pieces(const Window& window) const {
+    std::vector<timeline::SortedPiece> pieces;
+    for (const Chunk& chunk : chunks_) {
+      if (!window.Meets(chunk.span.begin_ns, chunk.span.end_ns)) continue;
+      pieces.push_back(
+          {chunk.span.begin_ns, [this, &chunk, &window] { return Load(chunk, window); }});
+    }
+    return pieces;
+  }
+
+ private:
+  struct Chunk {
+    size_t file = 0;
+    uint64_t offset = 0;
+    Window span;
+  };
+
+  // A ring that is still being written may give up a file at any moment.
+  [[nodiscard]] std::optional<record::ChunkReader> Open(size_t file, uint64_t offset) const {
+    try {
+      return record::ChunkReader(files_[file], offset);
+    } catch (const Error&) {
+      if (fs::exists(files_[file])) throw;
+      return std::nullopt;
+    }
+  }
+
+  FileEnd ListChunks(size_t file) {
+    std::optional<record::ChunkReader> reader = Open(file, 0);
+    if (!reader) return FileEnd::kWhole;
+    while (reader->Next()) {
+      const auto [begin_ns, end_ns] = reader->Span();
+      if (begin_ns < 0 || end_ns < begin_ns) return FileEnd::kCorrupt;
+      chunks_.push_back({file, reader->Offset(), {begin_ns, end_ns}});
+    }
+    return reader->End();
+  }
+
+  FileEnd ReadDefinitions(const fs::path& file, Privacy privacy,
+                          record::TraceDefinitions& definitions) {
+    const FileEnd end = record::ReadChunks(
+        file, [&](std::string_view piece) { record::DecodeInto(piece, definitions); });
+    ApplyRenamings(definitions);
+    if (privacy == Privacy::kShared) KeepHarmlessNames(definitions);
+    translation_.Add(definitions);
+    return end;
+  }
+
+  [[nodiscard]] std::vector<Event> Load(const Chunk& chunk, const Window& window) const {
+    std::optional<record::ChunkReader> reader = Open(chunk.file, chunk.offset);
+    if (!reader) return {};
+    std::string payload;
+    if (!reader->Next() || !reader->Load(payload)) {
+      throw Error("{} changed while it was being read", files_[chunk.file].string());
+    }
+    std::vector<Event> events = record::DecodeEvents(payload);
+    if (!events.empty() && events.front().begin_ns < kept_from_ns_) CutToRing(events);
+    size_t kept = 0;
+    for (Event& event : events) {
+      if (!window.Meets(event)) continue;
+      if (translation_.Apply(event)) {
+        events[kept++] = event;
+      } else if (!lacks_definitions_) {
+        throw Error("{} is corrupt: an event refers to a missing record",
+                    files_[chunk.file].string());
+      }
+    }
+    events.resize(kept);
+    return events;
+  }
+
+  // A kernel that was cut would count with a wrong time, so it goes whole.
+  void CutToRing(std::vector<Event>& events) const {
+    std::erase_if(events, [&](const Event& event) {
+      return (IsGpuWork(event.kind) ? event.begin_ns : event.End()) < kept_from_ns_;
+    });
+    for (Event& event : events) {
+      if (event.begin_ns >= kept_from_ns_) break;
+      event.duration_ns = event.End() - kept_from_ns_;
+      event.begin_ns = kept_from_ns_;
+      event.flags |= timeline::kUnfinished;
+    }
+    std::ranges::stable_sort(events, timeline::ComesBefore);
+  }
+
+  fs::path folder_;
+  std::vector<fs::path> files_;
+  std::vector<Chunk> chunks_;
+  timeline::Translation translation_;
+  int64_t kept_from_ns_ = 0;
+  bool lacks_definitions_ = false;
+  bool may_have_lost_all_ = false;
+};
+
+class NativeTrace final : public timeline::Timeline {
+ public:
+  NativeTrace(std::span<const fs::path> workloads, Privacy privacy) {
+    for (const fs::path& workload : workloads) AddWorkload(workload, privacy);
+    std::optional<Window> span;
+    for (const TracedRun& run : runs_) run.Widen(span);
+    if (span) facts_.span = *span;
+    NoteRunsWithoutEvents();
+    if (facts_.is_unfinished) {
+      tables_.AddNote({"partial_recording",
+                       "The trace is still being written, or its ridge was killed. This covers "
+                       "what it holds so far."});
+    }
+    if (facts_.dropped > 0) {
+      tables_.AddNote({"dropped_events",
+                       Format("The trace lacks {} that came faster than they could be stored.",
+                              Count(facts_.dropped, "event"))});
+    }
+  }
+
+  void Read(const Window& window, const timeline::EventSink& sink) const override {
+    for (const TracedRun& run : runs_) {
+      for (const timeline::SortedPiece& piece : run.Pieces(window)) {
+        if (const std::vector<Event> events = piece.load(); !events.empty()) sink(events);
+      }
+    }
+  }
+
+  void ReadInOrder(const Window& window, const timeline::EventSink& sink) const override {
+    for (const TracedRun& run : runs_) timeline::MergeInOrder(run.Pieces(window), sink);
+  }
+
+ private:
+  void AddWorkload(const fs::path& workload, Privacy privacy) {
+    const Manifest manifest = ReadManifest(workload);
+    facts_.name = manifest.name;
+    const std::vector<fs::path> folders = RankFolders(workload);
+    if (const std::optional<record::Note> lost = LostRanksNote(workload, folders)) AddLoss(*lost);
+    int ranks = 0;
+    for (const fs::path& rank : folders) {
+      const RankAudit audit = AuditRank(rank);
+      for (const record::Note& note : audit.losses) AddLoss(note);
+      if (audit.runs.empty()) continue;
+      const RunAudit& run = audit.runs.front();
+      for (const record::Note& note : run.losses) AddLoss(note);
+      if (!fs::exists(run.folder / kTraceFile)) continue;
+      try {
+        runs_.emplace_back(run, privacy, tables_, facts_);
+      } catch (const Error& error) {
+        throw Error("cannot read the trace in {}: {}", run.folder.string(), error.what());
+      }
+      ++ranks;
+    }
+    if (ranks >= manifest.ranks) return;
+    tables_.AddNote({"missing_ranks",
+                     Format("Only {} of the job's {} ranks recorded.", ranks, manifest.ranks)});
+  }
+
+  // Thousands of ranks may have lost much the same.
+  void AddLoss(const record::Note& note) {
+    constexpr size_t kMostShown = 3;
+    if (++losses_ <= kMostShown) tables_.AddNote(note);
+    if (losses_ == kMostShown + 1) tables_.AddNote({note.code, "More files are lost."});
+  }
+
+  // A lone run without events is never kept. One of a job is, if it did nothing at the times
+  // chosen, but no times were chosen if another rank has the mark of its program's start.
+  void NoteRunsWithoutEvents() {
+    if (std::ranges::none_of(runs_, &TracedRun::MayHaveLostAll)) return;
+    bool must_have_events = runs_.size() == 1;
+    Read({facts_.span.begin_ns, facts_.span.begin_ns}, [&](std::span<const Event> events) {
+      must_have_events |= std::ranges::any_of(events, [&](const Event& event) {
+        return tables_.Names()[event.name] == "Program starts";
+      });
+    });
+    for (const TracedRun& run : runs_) {
+      if (must_have_events && run.MayHaveLostAll())
+        AddLoss(MissingNote(NameInWorkload(EventFile(run.Folder(), 0))));
+    }
+  }
+
+  std::deque<TracedRun> runs_;
+  size_t losses_ = 0;
+};
+
+}  // namespace
+
+bool IsTrace(const fs::path& workload) {
+  return IsNativeWorkload(workload) &&
+         std::ranges::any_of(RankFolders(workload),
+                             [](const fs::path& rank) { return HoldsTrace(RunFolder(rank, 0)); });
+}
+
+std::shared_ptr<const timeline::Timeline> OpenTrace(std::span<const fs::path> workloads,
+                                                    Privacy privacy) {
+  return std::make_shared<NativeTrace>(workloads, privacy);
+}
+
+}  // namespace ridge::native

@@ -1,0 +1,58 @@
+#include "store/timeline/event_store.hpp"
+
+#include <algorithm>
+
+#include "store/timeline/merge.hpp"
+
+namespace ridge::timeline {
+namespace {
+
+constexpr size_t kRunEvents = size_t{1} << 19;
+constexpr size_t kPieceEvents = 2048;
+
+}  // namespace
+
+void EventStore::Add(const Event& event) {
+  run_.push_back(event);
+  if (run_.size() == kRunEvents) StoreRun();
+}
+
+void EventStore::Seal() {
+  StoreRun();
+  run_.shrink_to_fit();
+}
+
+void EventStore::StoreRun() {
+  std::ranges::stable_sort(run_, [](const Event& a, const Event& b) { return ComesBefore(a, b); });
+  for (size_t first = 0; first < run_.size(); first += kPieceEvents) {
+    const auto events = std::span(run_).subspan(first, std::min(kPieceEvents, run_.size() - first));
+    const Window span{events[0].begin_ns, std::ranges::max(events, {}, &Event::End).End()};
+    pieces_.push_back({span, file_.Append(std::as_bytes(events)), events.size()});
+  }
+  run_.clear();
+}
+
+std::vector<Event> EventStore::Load(const Piece& piece, const Window& window) const {
+  if (!window.Meets(piece.span.begin_ns, piece.span.end_ns)) return {};
+  std::vector<Event> events(piece.count);
+  file_.Read(piece.place, std::as_writable_bytes(std::span(events)));
+  std::erase_if(events, [&](const Event& event) { return !window.Meets(event); });
+  return events;
+}
+
+void EventStore::Read(const Window& window, const EventSink& sink) const {
+  for (const Piece& piece : pieces_) {
+    if (const std::vector<Event> events = Load(piece, window); !events.empty()) sink(events);
+  }
+}
+
+void EventStore::ReadInOrder(const Window& window, const EventSink& sink) const {
+  std::vector<SortedPiece> sorted;
+  sorted.reserve(pieces_.size());
+  for (const Piece& piece : pieces_) {
+    sorted.push_back({piece.span.begin_ns, [&] { return Load(piece, window); }});
+  }
+  MergeInOrder(std::move(sorted), sink);
+}
+
+}  // namespace ridge::timeline

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "base/scratch_file.hpp"
+#include "store/timeline/timeline.hpp"
+
+namespace ridge::timeline {
+
+// Takes any number of events in any order and gives them back, with about 64 MiB of memory. Once it
+// is sealed, any number of threads may read it.
+class EventStore {
+ public:
+  void Add(const Event& event);
+  void Seal();
+
+  void Read(const Window& window, const EventSink& sink) const;
+  void ReadInOrder(const Window& window, const EventSink& sink) const;
+
+ private:
+  // Consecutive events of a sorted run.
+  struct Piece {
+    Window span;
+    uint64_t place = 0;
+    size_t count = 0;
+  };
+
+  void StoreRun();
+  [[nodiscard]] std::vector<Event> Load(const Piece& piece, const Window& window) const;
+
+  std::vector<Event> run_;
+  std::vector<Piece> pieces_;
+  ScratchFile file_;
+};
+
+}  // namespace ridge::timeline

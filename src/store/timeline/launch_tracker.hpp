@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "store/timeline/timeline.hpp"
+
+namespace ridge::timeline {
+
+// Follows events in time order, to tell when GPU work was launched and inside which ranges.
+class LaunchTracker {
+ public:
+  explicit LaunchTracker(const Tables& tables);
+
+  void AddRange(const Event& range);
+  void AddCall(const Event& call);
+
+  struct Launch {
+    std::optional<Window> call;  // If it was traced.
+    uint32_t ranges = 0;         // Into Stacks().
+  };
+  [[nodiscard]] Launch LaunchOf(const Event& work) const;
+
+  // The timeline's own stacks, followed by those that were found here.
+  [[nodiscard]] const std::vector<StackFrame>& Stacks() const { return stacks_; }
+
+ private:
+  struct OpenRange {
+    int64_t end_ns = 0;
+    uint32_t name = 0;
+  };
+  struct TrackState {
+    std::vector<OpenRange> open;
+    // The tracks whose ranges cover this one's calls, outermost first.
+    std::vector<uint32_t> covering;
+    // `stack` holds until then, or until the process opens another range.
+    int64_t stack_until_ns = 0;
+    uint64_t stack_at_count = 0;
+    uint32_t stack = 0;
+  };
+  struct Call {
+    uint64_t flow = 0;
+    Window time;
+    uint32_t ranges = 0;
+  };
+  struct ProcessState {
+    // By the low bits of their flows. It doubles to keep two apart, up to `slots_`.
+    std::vector<Call> recent_calls = std::vector<Call>(1);
+    uint64_t range_count = 0;
+  };
+
+  uint32_t RangesAt(const Event& call, const ProcessState& process);
+
+  const Tables& tables_;
+  size_t slots_;
+  std::vector<TrackState> tracks_;
+  std::vector<ProcessState> processes_;
+  std::vector<StackFrame> stacks_;
+  std::unordered_map<uint64_t, uint32_t> stack_numbers_;
+};
+
+}  // namespace ridge::timeline

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <span>
+
+#include "store/timeline/tables.hpp"
+
+// Events over time, whichever tool recorded them. record/trace.hpp describes an event.
+namespace ridge::timeline {
+
+// Both ends are included.
+struct Window {
+  int64_t begin_ns = std::numeric_limits<int64_t>::min();
+  int64_t end_ns = std::numeric_limits<int64_t>::max();
+
+  [[nodiscard]] bool Meets(int64_t from_ns, int64_t to_ns) const {
+    return from_ns <= end_ns && to_ns >= begin_ns;
+  }
+  [[nodiscard]] bool Meets(const Event& event) const { return Meets(event.begin_ns, event.End()); }
+};
+
+// Takes events in batches, which are valid only during the call.
+using EventSink = std::function<void(std::span<const Event>)>;
+
+struct Facts {
+  std::string name;             // Empty if the trace has none.
+  Window span{0, 0};            // From the first event's begin to the last one's end.
+  uint64_t dropped = 0;         // Events that were lost while recording.
+  bool omits_gpu_work = false;  // Filters left some out, so its gaps are not all idle time.
+  // More may be appended: this is the trace as it was when it was opened.
+  bool is_unfinished = false;
+  bool has_counters = false;  // Of the hardware. They are in the recording's Workload.
+};
+
+// Only the tables are held in memory, and they are complete once the timeline is open. Events are
+// read anew each time, by any number of threads. Their numbers are all within the tables, and
+// their times and durations are not negative.
+class Timeline {
+ public:
+  virtual ~Timeline() = default;
+
+  [[nodiscard]] const Tables& GetTables() const { return tables_; }
+  [[nodiscard]] const Facts& GetFacts() const { return facts_; }
+
+  // The events that meet `window`, uncut and in any order. Throws Error.
+  virtual void Read(const Window& window, const EventSink& sink) const = 0;
+  // The same, with those of each rank in the order of ComesBefore. Unless a timeline knows better,
+  // what does not fit in 64 MiB is sorted through a temporary file.
+  virtual void ReadInOrder(const Window& window, const EventSink& sink) const;
+
+ protected:
+  Tables tables_;
+  Facts facts_;
+};
+
+}  // namespace ridge::timeline

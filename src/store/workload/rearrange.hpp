@@ -1,0 +1,28 @@
+#pragma once
+
+#include <limits>
+#include <span>
+
+#include "store/workload/workload.hpp"
+
+// Moving dispatches and passes within and between workloads, with every index kept right.
+namespace ridge {
+
+class Interner;
+
+inline constexpr DispatchIndex kNoDispatch = std::numeric_limits<DispatchIndex>::max();
+
+// Makes the pass refer to `new_index[i]` in place of dispatch i. Rows that get kNoDispatch go.
+void RenumberPass(Pass& pass, std::span<const DispatchIndex> new_index);
+
+// Keeps only the dispatches `kept`, in that order.
+void KeepDispatches(Workload& workload, std::span<const DispatchIndex> kept);
+
+// Removes the kernels that no dispatch refers to, and orders the rest by their first launch.
+void DropUnusedKernels(Workload& workload);
+
+// Adds the dispatches, passes and notes of another process of the same run. A pass continues the
+// one with the same name and counters, if there is one. `interner` is that of `workload`.
+void AppendProcess(Workload& workload, Interner& interner, Workload process);
+
+}  // namespace ridge

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "store/workload/workload.hpp"
+
+namespace ridge {
+
+// The selection options as typed. A dispatch must pass every one that is given.
+struct Selection {
+  std::vector<std::string> kernels;  // Patterns, or rows of the top-kernel table.
+  std::vector<std::string> excluded_kernels;
+  std::vector<std::string> launches;    // See LaunchSpec.
+  std::vector<std::string> dispatches;  // "7", "3-9", "> 100".
+  std::vector<std::string> dispatch_regexes;
+  std::vector<std::string> ranges;
+  std::vector<std::string> gpu_ids;
+  std::vector<std::string> ranks;
+  std::vector<KernelIndex> kernel_indices;  // Unlike rows, these do not move with other filters.
+};
+
+struct Selected {
+  std::vector<DispatchIndex> dispatches;  // Ascending, and never empty.
+  // The rows that a number in `kernels` refers to: the top-kernel table before kernels and
+  // launches are chosen.
+  std::vector<KernelIndex> kernel_rows;
+};
+
+// Throws UsageError for a malformed option, and Error, with what there is to choose from, for one
+// that leaves nothing.
+Selected Select(const Workload& workload, const Selection& selection);
+
+// The kernels of `dispatches` by total time, longest first, then by launches.
+std::vector<KernelIndex> RankKernels(const Workload& workload,
+                                     const std::vector<DispatchIndex>& dispatches);
+
+}  // namespace ridge

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+#include "view/export/metric_columns.hpp"
+
+namespace ridge {
+
+// A CSV file with a row per dispatch, and with every raw counter if no block is chosen. A cell is
+// empty unless its inputs were measured for that very dispatch.
+void WriteDispatchTable(const Catalog& catalog, const Workload& workload,
+                        const MetricChoice& choice, const std::filesystem::path& path);
+
+}  // namespace ridge

@@ -1,0 +1,241 @@
+#include "view/export/trace/event_filter.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <set>
+#include <unordered_map>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "select/kernel_pattern.hpp"
+#include "store/timeline/launch_tracker.hpp"
+
+namespace ridge {
+namespace {
+
+using timeline::Event;
+using timeline::EventKind;
+using timeline::TrackKind;
+
+bool IsOfGpu(const timeline::Track& track) {
+  return track.kind == TrackKind::kQueue || track.kind == TrackKind::kGpuCounter;
+}
+
+// Those of `present` that `tokens` name; all if there is no token.
+std::set<int32_t> ChooseNumbers(const std::vector<std::string>& tokens, std::string_view option,
+                                const std::set<int32_t>& present) {
+  if (tokens.empty()) return present;
+  std::set<int32_t> chosen;
+  for (const std::string& token : tokens) {
+    const std::optional<int64_t> number = ParseInteger(token);
+    if (!number) throw UsageError("{} takes whole numbers, not '{}'", option, token);
+    if (std::ranges::count(present, *number) > 0) chosen.insert(static_cast<int32_t>(*number));
+  }
+  if (!chosen.empty()) return chosen;
+  throw Error("no event matches {} {}; the trace has {}", option, Join(tokens, " "),
+              present.empty() ? "none" : Format("{} to {}", *present.begin(), *present.rbegin()));
+}
+
+}  // namespace
+
+bool EventChoice::LeavesOutGpuWork() const {
+  const auto lacks = [&](EventKind kind) { return std::ranges::count(kinds, kind) == 0; };
+  return takes_kernel || !selection.kernels.empty() || !selection.excluded_kernels.empty() ||
+         !selection.launches.empty() || !selection.ranges.empty() ||
+         (!kinds.empty() && (lacks(EventKind::kKernel) || lacks(EventKind::kCopy)));
+}
+
+// Follows the chosen ranges through one reading of the timeline.
+class EventFilter::Scope {
+ public:
+  explicit Scope(const EventFilter& filter)
+      : filter_(filter),
+        tables_(filter.source_.GetTables()),
+        track_until_(tables_.Tracks().size(), -1),
+        process_until_(tables_.Processes().size(), -1) {}
+
+  // Whether the event is on a chosen track and inside a chosen range. It must see every event.
+  bool Holds(const Event& event) {
+    return (filter_.is_range_name_.empty() || IsInRange(event)) &&
+           filter_.takes_track_[event.track];
+  }
+
+ private:
+  bool IsInRange(const Event& event) {
+    const timeline::Track& track = tables_.Tracks()[event.track];
+    int64_t& on_track = track_until_[event.track];
+    int64_t& in_process = process_until_[track.process];
+    if (event.kind == EventKind::kRange) launches_.AddRange(event);
+    if (event.kind == EventKind::kRange && filter_.is_range_name_[event.name]) {
+      on_track = std::max(on_track, event.End());
+      if (!IsOfGpu(track)) in_process = std::max(in_process, event.End());
+      return true;
+    }
+    const bool is_enclosed = event.begin_ns < on_track && event.End() <= on_track;
+    if (IsApiCall(event.kind)) {
+      knows_launches_ = true;
+      launches_.AddCall(event);
+      if (HasChosenRange(launches_.LaunchOf(event).ranges)) return true;
+    }
+    if (IsGpuWork(event.kind)) {
+      knows_launches_ |= event.stack != 0;
+      if (HasChosenRange(launches_.LaunchOf(event).ranges)) return true;
+      // Where nothing tells when work was launched, it is placed by when it ran.
+      if (!knows_launches_ && event.begin_ns < in_process) return true;
+    }
+    return is_enclosed || (track.kind >= TrackKind::kGpuCounter && event.begin_ns < in_process);
+  }
+
+  // A stack's parent always comes before it.
+  bool HasChosenRange(uint32_t stack) {
+    while (is_chosen_stack_.size() <= stack) {
+      const auto [parent, name] = launches_.Stacks()[is_chosen_stack_.size()];
+      is_chosen_stack_.push_back(filter_.is_range_name_[name] || is_chosen_stack_[parent]);
+    }
+    return is_chosen_stack_[stack];
+  }
+
+  const EventFilter& filter_;
+  const timeline::Tables& tables_;
+  std::vector<int64_t> track_until_;
+  std::vector<int64_t> process_until_;
+  timeline::LaunchTracker launches_{tables_};
+  std::vector<bool> is_chosen_stack_ = {false};
+  bool knows_launches_ = false;
+};
+
+EventFilter::EventFilter(const timeline::Timeline& source, EventChoice choice)
+    : source_(source),
+      choice_(std::move(choice)),
+      launches_(Join(choice_.selection.launches, ",")) {
+  if (source.GetTables().Tracks().empty()) throw Error("the trace holds no event to export");
+  const timeline::Window& span = source.GetFacts().span;
+  const int64_t length_ns = span.end_ns - span.begin_ns;
+  if (choice_.window.begin_ns > length_ns) {
+    throw Error("the window starts after the trace's end, at {:g}s",
+                static_cast<double>(length_ns) / 1e9);
+  }
+  window_ = {span.begin_ns + std::max<int64_t>(choice_.window.begin_ns, 0),
+             span.begin_ns + std::min(choice_.window.end_ns, length_ns)};
+  if (choice_.kinds.empty()) takes_kind_.set();
+  for (const EventKind kind : choice_.kinds) takes_kind_.set(static_cast<size_t>(kind));
+  ChooseTracks();
+  ChooseRanges();
+  ChooseKernels();
+}
+
+void EventFilter::ChooseTracks() {
+  const timeline::Tables& tables = source_.GetTables();
+  std::set<int32_t> ranks;
+  std::set<int32_t> gpus;
+  for (const timeline::Track& track : tables.Tracks()) {
+    ranks.insert(tables.Processes()[track.process].rank);
+    if (IsOfGpu(track)) gpus.insert(track.gpu);
+  }
+  ranks = ChooseNumbers(choice_.selection.ranks, "--rank", ranks);
+  gpus = ChooseNumbers(choice_.selection.gpu_ids, "--gpu-id", gpus);
+  for (const timeline::Track& track : tables.Tracks()) {
+    takes_track_.push_back(ranks.contains(tables.Processes()[track.process].rank) &&
+                           (!IsOfGpu(track) || gpus.contains(track.gpu)));
+  }
+}
+
+void EventFilter::ChooseRanges() {
+  const std::vector<std::string>& ranges = choice_.selection.ranges;
+  if (ranges.empty()) return;
+  for (const std::string& name : source_.GetTables().Names()) {
+    is_range_name_.push_back(std::ranges::count(ranges, name) > 0);
+  }
+  if (std::ranges::count(is_range_name_, true) == 0) {
+    throw Error("the trace has no range '{}'; ridge analyze lists those it has",
+                Join(ranges, "', '"));
+  }
+}
+
+void EventFilter::ChooseKernels() {
+  const Selection& selection = choice_.selection;
+  const auto& names = source_.GetTables().Names();
+  takes_kernel_name_.assign(names.size(), selection.kernels.empty());
+  std::optional<std::vector<uint32_t>> rows;
+  const auto mark = [&](const std::string& token, bool is_taken) {
+    if (const std::optional<int64_t> row = ParseInteger(token); row >= 0) {
+      if (!rows) rows = KernelRows();
+      if (static_cast<size_t>(*row) >= rows->size()) {
+        throw Error("there is no kernel in row {}: the trace has {}, counted from 0", *row,
+                    Count(rows->size(), "kernel"));
+      }
+      takes_kernel_name_[(*rows)[*row]] = is_taken;
+      return;
+    }
+    const KernelPattern pattern(token);
+    for (size_t i = 0; i < names.size(); ++i) {
+      if (pattern.Matches(names[i])) takes_kernel_name_[i] = is_taken;
+    }
+  };
+  for (const std::string& token : selection.kernels) mark(token, true);
+  for (const std::string& token : selection.excluded_kernels) mark(token, false);
+}
+
+std::vector<uint32_t> EventFilter::KernelRows() const {
+  std::vector<std::pair<double, uint64_t>> time_and_launches(takes_kernel_name_.size());
+  std::vector<uint32_t> rows;
+  Scope scope(*this);
+  source_.ReadInOrder({}, [&](std::span<const Event> events) {
+    for (const Event& event : events) {
+      if (!scope.Holds(event) || event.kind != EventKind::kKernel) continue;
+      auto& [time, launches] = time_and_launches[event.name];
+      time += static_cast<double>(event.duration_ns);
+      if (launches++ == 0) rows.push_back(event.name);
+    }
+  });
+  std::ranges::stable_sort(rows, std::greater(),
+                           [&](uint32_t name) { return time_and_launches[name]; });
+  return rows;
+}
+
+void EventFilter::Read(const std::function<void(const Event&)>& visit) const {
+  const std::vector<timeline::Track>& tracks = source_.GetTables().Tracks();
+  // Launches are numbered in each process before any filter, as the collector numbers them.
+  std::unordered_map<uint64_t, uint64_t> launches;
+  const auto takes_kernel = [&](const Event& kernel) {
+    const uint64_t key = uint64_t{tracks[kernel.track].process} << 32 | kernel.name;
+    return (launches_.TakesAll() || launches_.Contains(++launches[key])) &&
+           takes_kernel_name_[kernel.name] &&
+           (!choice_.takes_kernel || choice_.takes_kernel(kernel));
+  };
+  std::unordered_map<uint32_t, Event> earlier_readings;
+  uint64_t events = 0;
+  uint64_t kernels = 0;
+  Scope scope(*this);
+  const auto take = [&](const Event& event) {
+    const bool is_held = scope.Holds(event) && takes_kind_[static_cast<size_t>(event.kind)];
+    if ((event.kind == EventKind::kKernel && !takes_kernel(event)) || !is_held) return;
+    if (event.kind == EventKind::kCounter) {
+      if (!std::isfinite(event.value)) return;
+      if (event.begin_ns < window_.begin_ns) {
+        (earlier_readings[event.track] = event).begin_ns = window_.begin_ns;
+      } else if (const auto earlier = earlier_readings.extract(event.track)) {
+        visit(earlier.mapped());
+      }
+    }
+    if (!window_.Meets(event)) return;
+    visit(event);
+    ++events;
+    kernels += event.kind == EventKind::kKernel;
+  };
+  source_.ReadInOrder({.end_ns = window_.end_ns},
+                      [&](std::span<const Event> batch) { std::ranges::for_each(batch, take); });
+  for (const auto& [track, reading] : earlier_readings) visit(reading);
+  CheckTaken(events, kernels);
+}
+
+void EventFilter::CheckTaken(uint64_t events, uint64_t kernels) const {
+  const Selection& selection = choice_.selection;
+  if (kernels == 0 && !(selection.kernels.empty() && selection.launches.empty())) {
+    throw Error("the filters leave no kernel launch; ridge analyze lists the trace's kernels");
+  }
+  if (events == 0) throw Error("the filters leave no event; widen the window or drop one of them");
+}
+
+}  // namespace ridge

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "select/launch_spec.hpp"
+#include "store/timeline/timeline.hpp"
+#include "store/workload/selection.hpp"
+
+namespace ridge {
+
+struct EventChoice {
+  timeline::Window window;  // Counted from the first event.
+  // Every option but dispatch ids, which a timeline does not have.
+  Selection selection;
+  std::vector<timeline::EventKind> kinds;  // None: all.
+  // A further test for kernels, if it is set.
+  std::function<bool(const timeline::Event&)> takes_kernel;
+
+  // Whether a GPU that is kept could seem idle while it was not.
+  [[nodiscard]] bool LeavesOutGpuWork() const;
+};
+
+// The events of a timeline that the user chose, in order within each track.
+class EventFilter {
+ public:
+  // Throws UsageError for a malformed option, and Error for one that can match nothing.
+  EventFilter(const timeline::Timeline& source, EventChoice choice);
+
+  // Events are whole, even if they reach outside the window. A counter starts with the value that
+  // it had there. Throws Error if the choice leaves nothing.
+  void Read(const std::function<void(const timeline::Event&)>& visit) const;
+
+ private:
+  class Scope;
+
+  void ChooseTracks();
+  void ChooseRanges();
+  void ChooseKernels();
+  // Kernels' names by total time, before kernels and launches are chosen.
+  [[nodiscard]] std::vector<uint32_t> KernelRows() const;
+  void CheckTaken(uint64_t events, uint64_t kernels) const;
+
+  const timeline::Timeline& source_;
+  EventChoice choice_;
+  timeline::Window window_;  // On the timeline's clock.
+  LaunchSpec launches_;
+  std::bitset<32> takes_kind_;
+  std::vector<bool> takes_track_;
+  std::vector<bool> takes_kernel_name_;
+  std::vector<bool> is_range_name_;  // Empty if no range was asked for.
+};
+
+}  // namespace ridge

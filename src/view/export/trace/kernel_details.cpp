@@ -1,0 +1,116 @@
+#include "view/export/trace/kernel_details.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "analysis/kernels/metric_query.hpp"
+
+namespace ridge {
+namespace {
+
+void AddShape(const LaunchShape& shape, Arguments& arguments) {
+  for (const auto& [name, count] : {std::pair("grid_size", shape.grid_size),
+                                    {"workgroup_size", shape.workgroup_size},
+                                    {"shared_bytes", shape.lds_bytes},
+                                    {"local_bytes", shape.scratch_bytes},
+                                    {"registers", shape.vgprs},
+                                    {"scalar_registers", shape.sgprs},
+                                    {"accumulation_registers", shape.agprs}}) {
+    if (count > 0 && count < 0x1p63) arguments.push_back({name, static_cast<int64_t>(count)});
+  }
+}
+
+}  // namespace
+
+KernelDetails::KernelDetails(const Catalog& catalog, std::shared_ptr<const Workload> workload,
+                             const timeline::Tables& tables, const Selection& selection,
+                             const MetricChoice& metrics)
+    : workload_(std::move(workload)),
+      tables_(tables),
+      by_start_(workload_->dispatches.size()),
+      is_selected_(by_start_.size()) {
+  for (const DispatchIndex i : Select(*workload_, selection).dispatches) is_selected_[i] = true;
+  std::iota(by_start_.begin(), by_start_.end(), 0);
+  std::ranges::stable_sort(by_start_, {},
+                           [&](DispatchIndex i) { return workload_->dispatches[i].start_ns; });
+  if (workload_->passes.empty()) return;
+  metrics_ = EvaluatePerDispatch(catalog, *workload_, metrics);
+  for (const MetricColumn& metric : metrics_) {
+    mean_headings_.push_back("kernel mean of " + metric.heading);
+  }
+  for (const std::vector<DispatchIndex>& dispatches : DispatchesByKindOfGpu(*workload_)) {
+    std::set<int32_t> gpus;
+    for (const DispatchIndex i : dispatches) gpus.insert(workload_->dispatches[i].gpu_id);
+    AddKernelMeans(catalog, gpus, metrics.normalization);
+  }
+}
+
+void KernelDetails::AddKernelMeans(const Catalog& catalog, const std::set<int32_t>& gpus,
+                                   Normalization normalization) {
+  Selection selection;
+  for (const int32_t gpu : gpus) selection.gpu_ids.push_back(std::to_string(gpu));
+  const Analysis analysis = AnalyzeTiming(workload_, selection, 0);
+  MetricQuery query(catalog, analysis);
+  for (const MetricColumn& metric : metrics_) {
+    query.Add({query.GetCompiler().Metric(metric.name, metric.instance, normalization)});
+  }
+  std::vector<std::span<const DispatchIndex>> launches;
+  launches.reserve(analysis.kernels.size());
+  for (const KernelAnalysis& kernel : analysis.kernels) launches.emplace_back(kernel.dispatches);
+  query.Run(launches);
+  for (size_t set = 0; set < launches.size(); ++set) {
+    std::vector<Mean> means;
+    for (size_t i = 0; i < metrics_.size(); ++i) {
+      means.push_back({query.Result(i, set)[Statistic::kAvg], query.Result(i, set).estimate});
+    }
+    const std::string& name = workload_->kernels[analysis.kernels[set].kernel].name;
+    for (const int32_t gpu : gpus) means_[{gpu, name}] = means;
+  }
+}
+
+std::optional<DispatchIndex> KernelDetails::DispatchOf(const timeline::Event& kernel) const {
+  const std::vector<Dispatch>& dispatches = workload_->dispatches;
+  const auto is_it = [&](DispatchIndex i) {
+    return dispatches[i].start_ns == kernel.begin_ns &&
+           (dispatches[i].ShownEndNs() == kernel.End() || dispatches[i].end_ns == kernel.End()) &&
+           dispatches[i].gpu_id == tables_.Tracks()[kernel.track].gpu;
+  };
+  // A timeline that was made of the dispatches says which one it is.
+  if (kernel.value >= 0 && kernel.value < static_cast<double>(dispatches.size())) {
+    if (const auto index = static_cast<DispatchIndex>(kernel.value); is_it(index)) return index;
+  }
+  const auto candidates = std::ranges::equal_range(
+      by_start_, kernel.begin_ns, {}, [&](DispatchIndex i) { return dispatches[i].start_ns; });
+  const auto found = std::ranges::find_if(candidates, is_it);
+  return found == candidates.end() ? std::nullopt : std::optional(*found);
+}
+
+bool KernelDetails::IsSelected(const timeline::Event& kernel) const {
+  const std::optional<DispatchIndex> index = DispatchOf(kernel);
+  return index && is_selected_[*index];
+}
+
+void KernelDetails::Describe(const timeline::Event& kernel, Arguments& arguments) const {
+  const std::optional<DispatchIndex> index = DispatchOf(kernel);
+  if (index) {
+    const Dispatch& dispatch = workload_->dispatches[*index];
+    arguments.push_back({"dispatch_id", dispatch.id});
+    if (kernel.detail == 0) AddShape(workload_->shapes[dispatch.shape], arguments);
+    if (dispatch.duration_from_class) arguments.push_back({"disturbed_by_counting", int64_t{1}});
+  }
+  const auto means =
+      means_.find({tables_.Tracks()[kernel.track].gpu, tables_.Names()[kernel.name]});
+  std::optional<Estimate> weakest;
+  for (size_t i = 0; i < metrics_.size(); ++i) {
+    if (index && std::isfinite(metrics_[i].values[*index])) {
+      arguments.push_back({metrics_[i].heading, metrics_[i].values[*index]});
+    } else if (means != means_.end() && std::isfinite(means->second[i].value)) {
+      arguments.push_back({mean_headings_[i], means->second[i].value});
+      weakest = Weaker(weakest, means->second[i].estimate);
+    }
+  }
+  if (weakest) arguments.push_back({"estimated_means_time_coverage", weakest->time_coverage});
+}
+
+}  // namespace ridge

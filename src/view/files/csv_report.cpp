@@ -1,0 +1,76 @@
+#include "view/files/csv_report.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+
+#include "base/csv_writer.hpp"
+#include "base/file.hpp"
+#include "base/format.hpp"
+#include "view/files/relations.hpp"
+#include "view/text/format/estimate_text.hpp"
+#include "view/text/sections/sections.hpp"
+
+namespace ridge {
+namespace {
+
+void WriteCell(const Cell& cell, CsvWriter& csv) {
+  if (const auto* text = std::get_if<std::string>(&cell.value)) return csv.Text(*text);
+  if (const auto* integer = std::get_if<int64_t>(&cell.value)) return csv.Integer(*integer);
+  if (const auto* number = std::get_if<double>(&cell.value)) return csv.Number(*number);
+  const auto* reason = std::get_if<Missing>(&cell.value);
+  csv.Text(reason ? Name(*reason) : "");
+}
+
+void WriteTable(const Table& table, const std::filesystem::path& path) {
+  CsvWriter csv(path);
+  for (const std::string& heading : table.headings) csv.Text(heading);
+  csv.EndRow();
+  for (const Row& row : table.rows) {
+    for (size_t i = 0; i < table.headings.size(); ++i)
+      WriteCell(i < row.size() ? row[i] : Cell(), csv);
+    csv.EndRow();
+  }
+  csv.Close();
+}
+
+// "2.1_System_Speed-of-Light", as rocprof-compute names them. Titles can come from users.
+std::string FileStem(const Table& table) {
+  constexpr size_t kLongestTitle = 100;
+  std::string title = table.title.substr(0, kLongestTitle);
+  std::ranges::replace_if(
+      title, [](unsigned char c) { return !std::isalnum(c) && c != '-' && c != '(' && c != ')'; },
+      '_');
+  return Format("{}_{}", table.id, title);
+}
+
+}  // namespace
+
+bool IsCsvReport(const std::filesystem::path& folder) {
+  const auto is_table = [](const std::filesystem::directory_entry& entry) {
+    return entry.is_regular_file() && entry.path().extension() == ".csv";
+  };
+  const std::filesystem::path metadata = folder / "metadata.csv";
+  return exists(metadata) && ReadSmallFile(metadata).starts_with("schema_version,") &&
+         std::ranges::all_of(std::filesystem::directory_iterator(folder), is_table);
+}
+
+void WriteCsvReport(const Report& report, Presentation presentation,
+                    const std::filesystem::path& folder) {
+  std::filesystem::create_directory(folder);
+  for (const Table& table : Relations(report)) WriteTable(table, folder / (table.id + ".csv"));
+
+  presentation.with_charts = false;
+  std::map<std::string, int> copies;
+  for (const Section& section : ReportSections(report, presentation)) {
+    const auto* table = std::get_if<Table>(&section);
+    if (!table) continue;
+    std::string stem = FileStem(*table);
+    if (const int copy = ++copies[stem]; copy > 1) stem += Format("_{}", copy);
+    const bool has_estimates = std::ranges::any_of(
+        table->rows, [](const Row& row) { return std::ranges::any_of(row, &Cell::is_estimate); });
+    WriteTable(has_estimates ? WithEstimateColumn(*table) : *table, folder / (stem + ".csv"));
+  }
+}
+
+}  // namespace ridge

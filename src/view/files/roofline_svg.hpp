@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "view/text/charts/roofline_plot.hpp"
+
+namespace ridge {
+
+// A standalone picture, with no script and no reference to another file.
+std::string RooflineSvg(const RooflinePlot& plot);
+
+}  // namespace ridge

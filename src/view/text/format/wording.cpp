@@ -1,0 +1,100 @@
+#include "view/text/format/wording.hpp"
+
+#include "base/format.hpp"
+#include "base/terminal_text.hpp"
+#include "base/text.hpp"
+#include "view/text/format/estimate_text.hpp"
+#include "view/text/format/number_text.hpp"
+#include "view/text/sections/timeline_tables.hpp"
+
+namespace ridge {
+namespace {
+
+std::string TotalTimeText(const Timing& timing) {
+  if (std::isnan(timing.total_ns)) return "times unknown";
+  const std::string time = DurationText(timing.total_ns);
+  if (timing.estimate && timing.estimate->coverage < 1) {
+    return Format("{} in the {} that have a time", time, ShareText(timing.estimate->coverage));
+  }
+  return MarkedText(time, timing.estimate) + " in all";
+}
+
+}  // namespace
+
+std::string DeviceText(const Device& device) {
+  std::vector<std::string> details;
+  if (!device.arch.empty() && !device.model.empty() && device.arch != device.model) {
+    details.push_back(device.arch);
+  }
+  if (const std::optional<double> units = device.Fact("cu_per_gpu")) {
+    details.push_back(Format("{} {}", *units, device.vendor == Vendor::kAmd ? "CUs" : "SMs"));
+  }
+  std::string name = device.model.empty() ? device.arch : device.model;
+  if (name.empty()) name = device.vendor == Vendor::kAmd ? "an AMD GPU" : "an NVIDIA GPU";
+  return Printable(details.empty() ? name : Format("{} ({})", name, Join(details, ", ")));
+}
+
+std::string HeadlineText(const Analysis& analysis) {
+  if (analysis.kernels.empty()) return TimelineHeadline(analysis);
+  const size_t recorded = analysis.workload->LaunchCount();
+  const std::string launches =
+      analysis.timing.count == recorded
+          ? Count(recorded, "launch")
+          : Format("{} of {}", analysis.timing.count, Count(recorded, "launch"));
+  return Format("{} on {}: {}, {}, {}", Printable(analysis.name), DeviceText(analysis.device),
+                Count(analysis.kernels.size(), "kernel"), launches, TotalTimeText(analysis.timing));
+}
+
+std::string OriginText(const Analysis& analysis) {
+  std::string text;
+  for (const auto& [property, lead] : {std::pair("hostname", " on "), {"command", " as: "}}) {
+    const std::string* value = analysis.device.Find(property);
+    if (value && !value->empty()) text += lead + *value;
+  }
+  return text.empty() ? "" : Printable(analysis.name + " ran" + text);
+}
+
+std::string VerdictText(const Speedup& speedup) {
+  if (speedup.verdict == Verdict::kFaster) return Format("{:.2f}x faster", speedup.value);
+  if (speedup.verdict == Verdict::kSlower) return Format("{:.2f}x slower", 1 / speedup.value);
+  return std::string(Name(speedup.verdict));
+}
+
+std::string RankText(const Analysis& analysis) {
+  const RankBalance& balance = analysis.rank_balance;
+  if (balance.ranks.empty()) return "";
+  const RankTime& slowest = balance.ranks.front();
+  return Format(
+      "{}; the slowest is rank {} with {}, {:.1f}% above the mean of {}",
+      Count(balance.ranks.size(), "rank"), slowest.rank,
+      MarkedText(DurationText(slowest.total_ns), EstimateOfTimes(slowest.count, slowest.gaps)),
+      balance.ImbalancePercent(),
+      MarkedText(DurationText(balance.mean_ns), analysis.timing.estimate));
+}
+
+std::string NoteText(std::string_view message, size_t width) {
+  constexpr std::string_view kLead = "note: ";
+  const std::vector<std::string> lines = Wrap(Printable(message), width - kLead.size());
+  return Format("{}{}\n", kLead, Join(lines, "\n" + PadLeft("", kLead.size())));
+}
+
+std::string NotesText(const Report& report, size_t width) {
+  std::vector<std::string> messages;
+  for (const Comparison& comparison : report.comparisons) {
+    for (const Note& note : comparison.notes) messages.push_back(note.message);
+  }
+  for (const Analysis& analysis : report.workloads) {
+    for (const Note& note : analysis.notes) {
+      const bool is_common = std::ranges::all_of(report.workloads, [&](const Analysis& other) {
+        return std::ranges::count(other.notes, note.message, &Note::message) > 0;
+      });
+      const std::string message = is_common ? note.message : analysis.name + ": " + note.message;
+      if (std::ranges::count(messages, message) == 0) messages.push_back(message);
+    }
+  }
+  std::string text;
+  for (const std::string& message : messages) text += NoteText(message, width);
+  return text;
+}
+
+}  // namespace ridge

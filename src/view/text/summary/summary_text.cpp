@@ -1,0 +1,311 @@
+#include "view/text/summary/summary_text.hpp"
+
+#include "analysis/kernels/kernel_labels.hpp"
+#include "base/format.hpp"
+#include "base/terminal_text.hpp"
+#include "base/text.hpp"
+#include "view/text/format/estimate_text.hpp"
+#include "view/text/format/number_text.hpp"
+#include "view/text/format/table_text.hpp"
+#include "view/text/format/wording.hpp"
+#include "view/text/sections/comparison_tables.hpp"
+#include "view/text/summary/findings_text.hpp"
+#include "view/text/summary/timeline_text.hpp"
+#include "view/text/summary/total_text.hpp"
+#include "view/text/summary/verdict_text.hpp"
+
+namespace ridge {
+namespace {
+
+constexpr size_t kMostNoteLines = 14;
+constexpr size_t kClassRowsPerKernel = 6;
+constexpr size_t kChangesPerKernel = 6;
+constexpr size_t kTopFindings = 3;
+
+std::string Paragraph(std::string_view text) {
+  return text.empty() ? "" : Join(Wrap(text, kScreenColumns), "\n") + "\n";
+}
+
+std::string FittedNotes(const Report& report) {
+  std::string notes = NotesText(report, kScreenColumns);
+  if (LinesOf(notes) <= kMostNoteLines) return notes;
+  while (LinesOf(notes) >= kMostNoteLines) notes.erase(notes.rfind("\nnote: ", notes.size()) + 1);
+  return notes + "note: there are more notes; --all prints them.\n";
+}
+
+Cell LoadCell(const Load& load) {
+  if (std::isnan(load.percent)) return TextCell(load.missing ? MissingText(*load.missing) : "");
+  const std::string figure =
+      Format("{}{}{:.0f}%", load.missing ? ">" : "", load.estimate ? "~" : "", load.percent);
+  const std::string share = ShareSuffix(load.estimate.value_or(Estimate()).time_coverage);
+  return {.value = Format("{:>4} {}{}", figure, load.unit, share), .load_percent = load.percent};
+}
+
+std::string LimitText(const Bottleneck& bottleneck) {
+  const bool is_partial = bottleneck.limit == Limit::kCompute || bottleneck.limit == Limit::kMemory;
+  return Format("{}{}", Name(bottleneck.limit), is_partial && !bottleneck.is_saturated ? "*" : "");
+}
+
+Row SubjectRow(Cell number, std::string_view label, const Subject& subject) {
+  const Cell percent =
+      QuantityCell(std::isnan(subject.percent) ? "?" : Format("{:.1f}%", subject.percent));
+  Row row{std::move(number), TextCell(label), Estimated(percent, subject.percent_estimate),
+          IntegerCell(subject.timing.count),
+          Estimated(QuantityCell(DurationText(subject.timing.median_ns)),
+                    subject.timing.MedianEstimate(), false)};
+  if (subject.is_detailed) {
+    row.insert(row.end(),
+               {LoadCell(subject.bottleneck.compute), LoadCell(subject.bottleneck.memory),
+                TextCell(LimitText(subject.bottleneck))});
+  }
+  return row;
+}
+
+// A kernel's classes are listed where at least two of them matter to its time.
+void AddClassRows(const Analysis& analysis, const KernelAnalysis& kernel, size_t& spare_lines,
+                  Table& table) {
+  const auto matters = [&](const Subject& launches) {
+    return launches.percent >= 1 && launches.percent >= kernel.percent / 50;
+  };
+  const size_t count = std::min<size_t>(std::ranges::count_if(kernel.classes, matters),
+                                        std::min(kClassRowsPerKernel, spare_lines));
+  if (count < 2) return;
+  spare_lines -= count;
+  for (const Subject& launches : std::span(kernel.classes).first(count)) {
+    const int64_t example = analysis.workload->dispatches[launches.dispatches.front()].id;
+    table.rows.push_back(SubjectRow({}, Format("  launches like -d {}", example), launches));
+  }
+}
+
+// The table with the widest kernel labels that fit the screen.
+template <typename MakeTable>
+std::string FittedTable(const TextStyle& style, MakeTable make_table) {
+  constexpr size_t kNarrowestLabel = 16;
+  size_t label_width = kScreenColumns / 2;
+  Table table = make_table(label_width);
+  while (TableWidth(table, style) > kScreenColumns && label_width > kNarrowestLabel) {
+    table = make_table(--label_width);
+  }
+  return TableText(table, style);
+}
+
+// The top findings that are worth a reader's time, as many as fit.
+std::string TopFindings(const Analysis& analysis, size_t lines) {
+  if (!analysis.findings) return "";
+  std::vector<Finding> top = *analysis.findings;
+  std::erase_if(top, [&](const Finding& finding) {
+    return finding.program_percent < 0.5 && finding.kernel &&
+           analysis.kernels[*finding.kernel].percent < 10;
+  });
+  for (top.resize(std::min(top.size(), kTopFindings)); !top.empty(); top.pop_back()) {
+    std::string text = "\n" + FindingsText(analysis, top, kScreenColumns, true);
+    if (LinesOf(text) <= lines) return text;
+  }
+  return "";
+}
+
+std::string_view NextStep(const Analysis& analysis) {
+  if (analysis.workload->totals) return "\nNext: --rank N for one rank's findings and tables.\n";
+  return "\nNext: --findings for all findings, -k ROW -b sol for one kernel, --all for every "
+         "table.\n";
+}
+
+std::string WorkloadSummary(const Analysis& analysis, const TextStyle& style, size_t lines) {
+  const std::string head =
+      Bold(Paragraph(HeadlineText(analysis)), style) + Paragraph(RankText(analysis)) + "\n";
+  const std::string legend = "\n" + Paragraph(LimitLegend(analysis));
+  size_t used = LinesOf(head + legend + TableText(LimitTable(analysis, 20, 0), style)) +
+                LinesOf(NextStep(analysis));
+  const std::string findings = TopFindings(analysis, lines - std::min(lines, used));
+  used += LinesOf(findings);
+  const std::string foot = (legend + findings).append(NextStep(analysis));
+  const size_t spare_lines = lines - std::min(lines, used);
+  return head +
+         FittedTable(style,
+                     [&](size_t width) { return LimitTable(analysis, width, spare_lines); }) +
+         foot;
+}
+
+// A trace has no counters, so its kernels have only their times.
+std::string TracedKernels(const Analysis& analysis, const TextStyle& style) {
+  if (analysis.kernels.empty()) return "";
+  constexpr size_t kTimeColumns = 5;
+  return "\n" + Paragraph(HeadlineText(analysis)) + Paragraph(RankText(analysis)) +
+         FittedTable(style, [&](size_t width) {
+           Table table = LimitTable(analysis, width, 0);
+           table.headings.resize(kTimeColumns);
+           for (Row& row : table.rows) row.resize(std::min(row.size(), kTimeColumns));
+           return table;
+         });
+}
+
+std::string TraceSummary(const Analysis& analysis, const TextStyle& style, size_t lines) {
+  const auto left_by = [&](const std::string& text) {
+    return lines - std::min(lines, LinesOf(text));
+  };
+  const std::string next =
+      "\nNext: --all for every table, ridge export --format perfetto for other viewers.\n";
+  std::string rest = TracedKernels(analysis, style);
+  rest += TopFindings(analysis, left_by(TimelineBrief(analysis, style, 0) + rest + next)) + next;
+  return TimelineBrief(analysis, style, left_by(rest)) + rest;
+}
+
+std::string LargestChanges(const Analysis& baseline, const Analysis& current,
+                           const KernelPair& pair, const TextStyle& style) {
+  const KernelAnalysis& before = baseline.kernels[pair.baseline];
+  std::vector<Change> changes = DistinctChanges(
+      ChangesBetween(baseline.layout, before, current.layout, current.kernels[pair.current]));
+  std::erase_if(changes, [](const Change& change) { return change.Absolute() == 0; });
+  if (changes.empty()) return "";
+  changes.resize(std::min(changes.size(), kChangesPerKernel));
+  return Format("\nLargest changes in {}\n", Printable(PairLabel(baseline, current, pair))) +
+         TableText(BriefChangeTable(baseline, current, changes), style);
+}
+
+// A pair with two names has a second row, of those alone.
+Table WithinLines(Table pairs, size_t lines) {
+  constexpr size_t kFewestLines = 10;
+  constexpr size_t kHeadingLines = 2;
+  lines = std::max(lines, kFewestLines);
+  size_t dropped = 0;
+  while (kHeadingLines + pairs.rows.size() + (dropped > 0 ? 1 : 0) > lines) {
+    if (pairs.rows.back().size() < pairs.headings.size()) pairs.rows.pop_back();
+    pairs.rows.pop_back();
+    ++dropped;
+  }
+  if (dropped > 0) pairs.rows.push_back({{}, TextCell(Count(dropped, "more pair"))});
+  return pairs;
+}
+
+std::string VerdictSummary(const Analysis& baseline, const Analysis& current,
+                           const Comparison& comparison, const TextStyle& style, size_t lines) {
+  std::string head = Bold(Paragraph(OverallText(baseline, current, comparison)), style);
+  for (const std::string& line : AccountLines(baseline, current, comparison))
+    head += Paragraph(line);
+  head += "\n";
+  const std::string headlines =
+      "\n" + Paragraph(HeadlineText(baseline)) + Paragraph(HeadlineText(current)) + "\n";
+  const std::string unpaired = Paragraph(UnpairedText(baseline, comparison.only_in_baseline)) +
+                               Paragraph(UnpairedText(current, comparison.only_in_current));
+  constexpr size_t kLinesForSentences = 6;
+  const size_t used = LinesOf(head + headlines + unpaired) + kLinesForSentences;
+  const std::string details =
+      headlines +
+      FittedTable(style,
+                  [&](size_t width) {
+                    return WithinLines(PairTable(baseline, current, comparison, width),
+                                       lines - std::min(lines, used));
+                  }) +
+      unpaired;
+  std::string sentences;
+  for (const KernelPair* pair : NotablePairs(baseline, current, comparison)) {
+    const std::string sentence = Paragraph(Printable(SentenceOn(baseline, current, *pair).Whole()));
+    if (!sentences.empty() && LinesOf(head + sentences + sentence + details) > lines) break;
+    sentences += sentence;
+  }
+  return head + sentences + details;
+}
+
+std::string ComparisonSummary(const Analysis& baseline, const Analysis& current,
+                              const Comparison& comparison, const TextStyle& style, size_t lines) {
+  const std::string foot =
+      "\nTimes in the table are medians. Next: -k ROW --all for every change in one kernel.\n";
+  std::string text = VerdictSummary(baseline, current, comparison, style, lines - LinesOf(foot));
+  for (const KernelPair* pair : NotablePairs(baseline, current, comparison)) {
+    const std::string changes = LargestChanges(baseline, current, *pair, style);
+    if (LinesOf(text + changes + foot) > lines) break;
+    text += changes;
+  }
+  return text + foot;
+}
+
+// Not wrapped, so that a command can be copied.
+std::string OriginLines(const Report& report) {
+  std::string lines;
+  for (const Analysis& analysis : report.workloads) {
+    if (const std::string origin = OriginText(analysis); !origin.empty()) lines += origin + "\n";
+  }
+  return lines.empty() ? "" : "\n" + lines;
+}
+
+}  // namespace
+
+Table LimitTable(const Analysis& analysis, size_t label_width, size_t spare_lines) {
+  std::vector<std::string_view> names;
+  for (const KernelAnalysis& kernel : analysis.kernels) {
+    if (kernel.is_detailed) names.push_back(kernel.name);
+  }
+  const std::vector<std::string> labels = KernelLabels(names, label_width);
+  Table table{
+      .headings = {"#", "Kernel", "Time", "Launches", "Median", "Compute", "Memory", "Limit"}};
+  for (size_t i = 0; i < labels.size(); ++i) {
+    const KernelAnalysis& kernel = analysis.kernels[i];
+    table.rows.push_back(SubjectRow(IntegerCell(kernel.row), labels[i], kernel));
+    AddClassRows(analysis, kernel, spare_lines, table);
+  }
+
+  const std::span rest = std::span(analysis.kernels).subspan(labels.size());
+  if (rest.empty()) return table;
+  Subject others{.percent = 0};
+  for (const KernelAnalysis& kernel : rest) {
+    others.percent += kernel.percent;
+    others.timing.count += kernel.timing.count;
+    if (kernel.percent_estimate) others.percent_estimate = Estimate();
+  }
+  table.rows.push_back(SubjectRow({}, Count(rest.size(), "more kernel"), others));
+  table.rows.back().pop_back();
+  return table;
+}
+
+std::string LimitLegend(const Analysis& analysis) {
+  bool has_partial = false;
+  bool has_latency = false;
+  bool has_lower_bound = false;
+  for (const KernelAnalysis& kernel : analysis.kernels) {
+    if (!kernel.is_detailed) continue;
+    const Bottleneck& bottleneck = kernel.bottleneck;
+    has_partial = has_partial || LimitText(bottleneck).ends_with('*');
+    has_latency = has_latency || bottleneck.limit == Limit::kLatency;
+    for (const Load* load : {&bottleneck.compute, &bottleneck.memory}) {
+      has_lower_bound = has_lower_bound || (load->missing && !std::isnan(load->percent));
+    }
+  }
+  std::string legend = "Compute and Memory: the busiest unit, as a percentage of its peak.";
+  if (has_lower_bound) legend += " >: some units were not measured.";
+  if (has_partial) legend += Format(" *: below {}%, so latency matters too.", kSaturatedPercent);
+  if (has_latency) legend += " Latency: too little work in flight to load any unit.";
+  if (const std::string marks = EstimateLegend(analysis); !marks.empty()) legend += " " + marks;
+  return legend;
+}
+
+size_t LinesOf(std::string_view text) { return std::ranges::count(text, '\n'); }
+
+Screen SummaryScreen(const Report& report, const Presentation& presentation) {
+  const TextStyle style{presentation.decimals, presentation.with_colour};
+  Screen screen{.notes = FittedNotes(report)};
+  const size_t lines = kScreenLines - LinesOf(screen.notes);
+  if (report.comparisons.empty()) {
+    const Analysis& analysis = report.workloads.front();
+    const bool is_trace = analysis.wall_time && analysis.workload->passes.empty();
+    screen.results = (is_trace ? TraceSummary : WorkloadSummary)(analysis, style, lines);
+  }
+  for (size_t i = 0; i < report.comparisons.size(); ++i) {
+    if (i > 0) screen.results += "\n";
+    screen.results +=
+        ComparisonSummary(report.workloads.front(), report.workloads[i + 1], report.comparisons[i],
+                          style, std::max(lines / report.comparisons.size(), kScreenLines / 2));
+  }
+  screen.results += OriginLines(report);
+  return screen;
+}
+
+Screen VerdictScreen(const Report& report, const Presentation& presentation) {
+  Screen screen{.notes = FittedNotes(report)};
+  screen.results = VerdictSummary(
+      report.workloads[0], report.workloads[1], report.comparisons.front(),
+      {presentation.decimals, presentation.with_colour}, kScreenLines - LinesOf(screen.notes));
+  screen.results += OriginLines(report);
+  return screen;
+}
+
+}  // namespace ridge
