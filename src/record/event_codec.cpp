@@ -25,6 +25,8 @@ enum class Column : uint32_t {
   kStack,
   kFlow,
   kValue,
+  kThread,
+  kLaunch,
 };
 
 // So that a begin and a duration can be added.
@@ -51,6 +53,15 @@ class ColumnWriter {
     out_.add_packed_uint64(static_cast<uint32_t>(column), values_.begin(), values_.end());
   }
 
+  // Ids mostly rise by little, so each is stored as a step from the last that was not 0.
+  void WriteIds(Column column, uint64_t Event::*field) {
+    Write(column, [field, last = uint64_t{0}](const Event& event) mutable -> uint64_t {
+      if (event.*field == 0) return 0;
+      const uint64_t step = event.*field - std::exchange(last, event.*field);
+      return protozero::encode_zigzag64(static_cast<int64_t>(step)) + 1;
+    });
+  }
+
  private:
   std::span<const Event> events_;
   protozero::pbf_writer out_;
@@ -68,6 +79,12 @@ template <typename Field>
 void ReadPlain(protozero::data_view bytes, std::vector<Event>& events, Field Event::*field) {
   ReadValues(bytes, events,
              [=](Event& event, uint64_t value) { event.*field = static_cast<Field>(value); });
+}
+
+void ReadIds(protozero::data_view bytes, std::vector<Event>& events, uint64_t Event::*field) {
+  ReadValues(bytes, events, [field, last = uint64_t{0}](Event& event, uint64_t step) mutable {
+    if (step != 0) event.*field = last += protozero::decode_zigzag64(step - 1);
+  });
 }
 
 void ReadBegins(protozero::data_view bytes, std::vector<Event>& events) {
@@ -100,9 +117,11 @@ void ReadColumn(Column column, protozero::data_view bytes, std::vector<Event>& e
     case Column::kStack:
       return ReadPlain(bytes, events, &Event::stack);
     case Column::kFlow:
-      return ReadValues(bytes, events, [last = uint64_t{0}](Event& event, uint64_t step) mutable {
-        if (step != 0) event.flow = last += protozero::decode_zigzag64(step - 1);
-      });
+      return ReadIds(bytes, events, &Event::flow);
+    case Column::kThread:
+      return ReadPlain(bytes, events, &Event::thread);
+    case Column::kLaunch:
+      return ReadIds(bytes, events, &Event::launch);
     case Column::kValue:
       return ReadValues(bytes, events, [](Event& event, uint64_t value) {
         event.value = std::bit_cast<double>(Reversed(value));
@@ -125,13 +144,11 @@ std::string EncodeEvents(std::span<const Event> events) {
   out.Write(Column::kName, [](const Event& event) { return event.name; });
   out.Write(Column::kDetail, [](const Event& event) { return event.detail; });
   out.Write(Column::kStack, [](const Event& event) { return event.stack; });
-  out.Write(Column::kFlow, [last = uint64_t{0}](const Event& event) mutable -> uint64_t {
-    if (event.flow == 0) return 0;
-    const uint64_t step = event.flow - std::exchange(last, event.flow);
-    return protozero::encode_zigzag64(static_cast<int64_t>(step)) + 1;
-  });
+  out.WriteIds(Column::kFlow, &Event::flow);
   out.Write(Column::kValue,
             [](const Event& event) { return Reversed(std::bit_cast<uint64_t>(event.value)); });
+  out.Write(Column::kThread, [](const Event& event) { return event.thread; });
+  out.WriteIds(Column::kLaunch, &Event::launch);
   return payload;
 }
 

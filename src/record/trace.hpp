@@ -46,6 +46,17 @@ inline constexpr uint8_t kGraphNode = 2;   // Work that a graph launched.
 inline constexpr uint8_t kUnfinished = 4;  // A slice that the start or end of recording cut off.
 inline constexpr uint8_t kPreempted = 8;   // The thread was off its CPU but could have run.
 inline constexpr uint8_t kEstimated = 16;  // A kernel whose length is that of launches like it.
+// Work that ran under the counters, and so has no true time. On a pause: a stretch in which
+// counting held the program up. Its events are recorded, but give no times or gaps.
+inline constexpr uint8_t kDisturbed = 32;
+
+// Unique in a run, and never 0. `guest` numbers the run's collectors, as their files do, and
+// `sequence` the launches of one, in the order of the program's calls.
+constexpr uint64_t LaunchId(uint32_t guest, uint64_t sequence) {
+  return uint64_t{guest} << 40 | (sequence + 1);
+}
+constexpr uint32_t GuestOf(uint64_t launch) { return static_cast<uint32_t>(launch >> 40); }
+constexpr uint64_t SequenceOf(uint64_t launch) { return launch - LaunchId(GuestOf(launch), 0); }
 
 // Names, stacks and shapes are numbered from 1, and 0 is none. Tracks are numbered from 0.
 struct Event {
@@ -60,11 +71,13 @@ struct Event {
   uint32_t stack = 0;
   EventKind kind = EventKind::kKernel;
   uint8_t flags = 0;
+  uint32_t thread = 0;  // Of GPU work: 1 plus the track of the thread that launched it.
+  uint64_t launch = 0;  // Of a kernel: its LaunchId, to which readings and PC samples refer.
 
   [[nodiscard]] int64_t End() const { return begin_ns + duration_ns; }
   bool operator==(const Event&) const = default;
 };
-static_assert(sizeof(Event) == 56 && std::is_trivially_copyable_v<Event>);
+static_assert(sizeof(Event) == 64 && std::is_trivially_copyable_v<Event>);
 
 // Time order, in which a slice comes before those that it encloses.
 constexpr bool ComesBefore(const Event& a, const Event& b) {

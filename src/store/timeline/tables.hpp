@@ -20,6 +20,7 @@ using record::EventKind;
 using record::IsApiCall;
 using record::IsGpuWork;
 using record::IsSlice;
+using record::kDisturbed;
 using record::kEstimated;
 using record::kGraphNode;
 using record::kPageable;

@@ -22,6 +22,7 @@ class Translation {
       return false;
     }
     event.track = tracks_[event.track];
+    event.thread = event.thread - 1 < tracks_.size() ? tracks_[event.thread - 1] + 1 : 0;
     event.name = names_[event.name];
     event.stack = stacks_[event.stack];
     event.detail = details[event.detail];

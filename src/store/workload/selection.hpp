@@ -17,6 +17,9 @@ struct Selection {
   std::vector<std::string> ranges;
   std::vector<std::string> gpu_ids;
   std::vector<std::string> ranks;
+  std::vector<std::string> streams;
+  std::string from;  // Times count from the recording's start.
+  std::string to;
   std::vector<KernelIndex> kernel_indices;  // Unlike rows, these do not move with other filters.
 };
 

@@ -53,6 +53,7 @@ struct Dispatch {
   int32_t gpu_id = 0;
   int32_t rank = 0;
   int32_t process = 0;  // Tells the processes of one rank apart; from 0.
+  int32_t stream = -1;  // The number of its stream or queue; -1 if unknown.
   // Counting disturbed this launch, so `duration_ns` comes from undisturbed ones of its class.
   bool duration_from_class = false;
 
