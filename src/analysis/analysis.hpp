@@ -56,7 +56,7 @@ struct Analysis : Subject {
   std::optional<std::vector<Finding>> findings;  // Likewise.
   // Where the workload has PC samples and the layout their block, or that was asked for by name.
   std::optional<std::vector<KernelPcProfile>> pc_profiles;
-  std::shared_ptr<const timeline::Summary> wall_time;  // Where the workload is a trace.
+  std::shared_ptr<const timeline::Summary> wall_time;  // Where the workload has a timeline.
   std::vector<Note> notes;
 };
 

@@ -103,7 +103,7 @@ class DispatchReader {
     if (totals_) return totals_->Add(dispatch);
     dispatch.shape = ShapeOf(kernel);
     dispatch.ranges = RangesOf(kernel);
-    dispatch.process = static_cast<int32_t>(
+    dispatch.process = static_cast<int16_t>(
         Converted(processes_, queue.process, [&] { return processes_per_rank_[rank]++; }));
     workload_.dispatches.push_back(dispatch);
     if (totals_suffice_ && workload_.dispatches.size() > kMostReadWhole) {

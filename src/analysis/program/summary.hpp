@@ -143,7 +143,9 @@ struct Summary {
   uint64_t event_count = 0;
   size_t process_count = 0;
   int64_t wall_ns = 0;
-  int64_t recorded_ns = 0;  // The wall time less the breaks in recording.
+  int64_t recorded_ns = 0;   // The wall time less the breaks in recording and `disturbed_ns`.
+  int64_t disturbed_ns = 0;  // Counting held the program up, so no figure here covers that time.
+  uint64_t disturbed_launches = 0;  // The GPU work in it.
 
   std::vector<GpuTime> gpus;
   UseTimes gpu_uses;  // Of all of them.
@@ -166,6 +168,8 @@ struct Summary {
 struct SummaryScope {
   std::vector<int32_t> ranks;
   std::vector<int32_t> gpus;
+  std::vector<int32_t> streams;
+  Window window;  // In the events' own time. Those that cross an end count with their part inside.
 };
 
 // Reads the timeline once, and keeps no list of its events. Throws Error.

@@ -108,7 +108,7 @@ void Assembly::AddProcess(const record::ProcessLog& log, const std::vector<size_
   }
   std::vector<std::optional<KernelIndex>> kernels(log.kernels.size());
   std::vector<std::optional<ShapeIndex>> shapes(log.shapes.size());
-  const int32_t process = processes_per_rank_[log.process->rank]++;
+  const auto process = static_cast<int16_t>(processes_per_rank_[log.process->rank]++);
   const uint32_t first_site = AddSampleSites(log);
 
   for (const record::Launch& launch : log.launches) {

@@ -38,7 +38,7 @@ struct LaunchShape {
   double sgprs = kUnknown;
 };
 
-// One launch of a kernel.
+// One launch of a kernel. Millions are held at once, so every byte counts.
 struct Dispatch {
   int64_t id = 0;        // As the tool that recorded it would show it.
   int64_t start_ns = 0;  // Both 0 if unknown.
@@ -46,16 +46,18 @@ struct Dispatch {
   // What rates divide by; not always end - start, as passes may disagree. Positive or kUnknown.
   double duration_ns = kUnknown;
   uint64_t arguments_hash = 0;  // Of the arguments that are not addresses; 0 if not recorded.
+  uint64_t launch = 0;          // Its Event::launch, which is unique in a rank; 0 if it has none.
   KernelIndex kernel = 0;
   ShapeIndex shape = 0;
   uint32_t launch_class = 0;  // Below Workload::class_count, where that is not 0.
   uint32_t ranges = 0;        // Into Workload::range_stacks.
   int32_t gpu_id = 0;
   int32_t rank = 0;
-  int32_t process = 0;  // Tells the processes of one rank apart; from 0.
-  int32_t stream = -1;  // The number of its stream or queue; -1 if unknown.
+  int16_t process = 0;  // Tells the processes of one rank apart; from 0.
   // Counting disturbed this launch, so `duration_ns` comes from undisturbed ones of its class.
   bool duration_from_class = false;
+  bool disturbed = false;  // It ran under the counters.
+  int32_t stream = -1;     // The number of its stream or queue; -1 if unknown.
 
   // Where views end it: `duration_ns` after its start, if its timestamps do not give its length.
   [[nodiscard]] int64_t ShownEndNs() const;
@@ -87,7 +89,7 @@ struct Pass {
   [[nodiscard]] const CounterColumn* Find(std::string_view counter) const;
 };
 
-// A cubin or an AMD code object, as the program loaded it. See import/native/kept_code.hpp.
+// A cubin or an AMD code object, as the program loaded it. See store/native/kept_code.hpp.
 struct CodeObject {
   uint64_t id = 0;                   // A hash of its bytes.
   std::vector<std::string> symbols;  // Of its kernels that were profiled; mangled and sorted.
@@ -168,8 +170,12 @@ struct Workload {
   std::vector<std::string> profiled_blocks;
   std::vector<Note> notes;
   std::optional<JobTotals> totals;  // Only where ImportOptions::wanted_totals allowed it.
-  // Only a trace has one, and then it may have no dispatches. See timeline::TimelineOf.
+  // The recording's events, if it has any. With them it may have no dispatches. Views of any
+  // workload take timeline::TimelineOf.
   std::shared_ptr<const timeline::Timeline> timeline;
+  // It has no events, but its dispatches are all the launches of one run, and those that are not
+  // `disturbed` ran when they would have run without a profiler.
+  bool has_true_gaps = false;
 
   [[nodiscard]] size_t LaunchCount() const;
   // The first device stands for GPUs that the recording does not describe one by one.
