@@ -19,7 +19,9 @@ void WriteLaunchHeadings(CsvWriter& csv) {
 void WriteLaunch(const Workload& workload, const Dispatch& dispatch, CsvWriter& csv) {
   csv.Integer(dispatch.id);
   csv.Text(workload.kernels[dispatch.kernel].name);
-  for (const int32_t place : {dispatch.rank, dispatch.process, dispatch.gpu_id}) csv.Integer(place);
+  for (const int32_t place : {dispatch.rank, +dispatch.process, dispatch.gpu_id}) {
+    csv.Integer(place);
+  }
   csv.Text(Join(workload.range_stacks[dispatch.ranges], " / "));
   for (const int64_t time : {dispatch.start_ns, dispatch.ShownEndNs()})
     csv.Text(dispatch.end_ns == 0 ? "" : std::to_string(time));
