@@ -54,7 +54,8 @@ bool Sampler::BeginLaunch(const Candidate& candidate) {
     Interrupt();
     return false;
   }
-  if (Wants(WorkKey::Of(candidate.launch), candidate.demand) || sighting.is_new || IsCounting()) {
+  if (candidate.demand == Demand::kCount || ledger_.Wanted(WorkKey::Of(candidate.launch)).any() ||
+      sighting.is_new || IsCounting()) {
     watch_.kernel.Set(candidate.kernel->name);
     watch_.since_ns = record::SteadyNanoseconds();
     bool counted = false;
@@ -86,9 +87,10 @@ void Sampler::AbsorbResults() {
   times_.clear();
 }
 
-bool Sampler::Wants(WorkKey key, Demand demand) const {
+bool Sampler::Wants(const record::Launch& launch, Demand demand) const {
   if (demand == Demand::kTimeOnly || !IsAvailable()) return false;
-  return demand == Demand::kCount || ledger_.Wanted(key).any();
+  return demand == Demand::kCount ||
+         (ledger_.Wanted(WorkKey::Of(launch)).any() && session_.budget.AllowsRotation());
 }
 
 void Sampler::Interrupt() {

@@ -27,7 +27,7 @@ class Sampler {
   void AddTime(WorkKey key, double duration_ns);
 
   // Whether a launch like this would be counted now.
-  [[nodiscard]] bool Wants(WorkKey key, Demand demand) const;
+  [[nodiscard]] bool Wants(const record::Launch& launch, Demand demand) const;
 
   // Ends the running block, before something that cannot be part of one.
   void Interrupt();

@@ -161,8 +161,7 @@ void Context::EndTrial(uint32_t correlation, bool succeeded) {
 
 bool Context::Wants(const Kernel& kernel, const record::Launch& launch, Demand demand) const {
   if (pc_sampler_) return pc_sampler_->Wants(kernel, launch.shape);
-  return sampler_.Wants(WorkKey::Of(launch), demand) &&
-         (demand == Demand::kCount || session_.budget.AllowsRotation());
+  return sampler_.Wants(launch, demand);
 }
 
 bool Context::IsQuiet() const {
