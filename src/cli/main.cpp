@@ -11,6 +11,7 @@
 #include "cli/shell/completion.hpp"
 #include "cli/shell/global_options.hpp"
 #include "cli/shell/man_pages.hpp"
+#include "cli/shell/rocprof_compute.hpp"
 
 namespace ridge {
 namespace {
@@ -88,6 +89,7 @@ int Run(const std::string& own_name, std::vector<std::string> arguments) {
   const std::unique_ptr<Command> command = entry ? entry->make() : nullptr;
   Options options(entry ? Format("{} {}", own_name, entry->name) : own_name + " COMMAND",
                   entry ? std::string(entry->description) + "." : Overview());
+  rocprof_compute::DeclareOldOptions(entry ? entry->name : "", options);
   if (command) command->Declare(options);
   GlobalOptions globals;
   globals.Declare(options);

@@ -28,11 +28,6 @@ constexpr auto kSets = std::to_array<MetricSet>({
     {"launch_stats", "7.1", "Launch sizes, registers and shared memory"},
 });
 
-bool LooksLikeLaunches(const std::string& text) {
-  return text.find_first_not_of("0123456789,:-/") == std::string::npos &&
-         text.find_first_of("0123456789") == 0;
-}
-
 bool IsPcSamplingBlock(const std::string& token) {
   return ParseInteger(Split(token, '.').front()) == kPcSamplingBlock ||
          EqualsIgnoringCase(token, "pc_sampling");
@@ -64,10 +59,8 @@ void ProfileOptions::Declare(Options& options) {
   options.List("-k,--kernel", settings.kernels, "PATTERN",
                "By part of the name or regular expression");
   options.List("--exclude-kernel", settings.excluded_kernels, "PATTERN", "Kernels to leave alone");
-  options.List("--launches,--kernel-iteration-range", launches_, "SPEC",
+  options.List("--launches", launches_, "SPEC",
                "Launches of each kernel, from 1: 5  5,10  10-20  10-  1-/5");
-  options.List("-d,--dispatch", dispatch_or_directory_, "SPEC|DIR",
-               "With numbers, --launches; otherwise --output-directory");
   options.List("--range", settings.ranges, "NAME", "Launches inside an NVTX or ROCTX range");
   options.List("--gpu-id", gpus_, "N", "Devices, as the program numbers them");
   options.Text("--delay", delay_, "SECONDS", "Start recording this long after the program");
@@ -99,6 +92,7 @@ void ProfileOptions::Declare(Options& options) {
   options.Section("How");
   options.Choice("--replay", replay_, {"auto", "rotate", "kernel", "application"},
                  "Way to get passes");
+  options.Flag("--single-run", single_run_, "Take all passes in one run, whatever collects them");
   options.Text("--replay-budget", replay_budget_, "SECONDS",
                "For replaying new kernels (default 2)");
   options.Text("--counting-budget", counting_budget_, "SECONDS",
@@ -110,31 +104,11 @@ void ProfileOptions::Declare(Options& options) {
   options.Text("--watchdog", watchdog_, "SECONDS", "Name a kernel stuck this long (default 10)");
   options.Flag("--no-native-tool", plain_.backend.no_native_tool,
                "On AMD, collect with the SDK's own tool: a run for each pass");
-  DeclareOldOptions(options);
+  options.Text("--rocprofiler-sdk-tool-path", plain_.backend.sdk_tool, "FILE", "That tool");
+  options.Text("--rocprofiler-sdk-library-path", plain_.backend.sdk_library, "FILE",
+               "On AMD, the SDK to load, unless the program has its own");
   options.Footer(
       "The program and its arguments follow --, as in: ridge profile -n test -- ./app 1024");
-}
-
-void ProfileOptions::DeclareOldOptions(Options& options) {
-  options.Section("");
-  options.Integer("--attach-duration-msec", attach_milliseconds_, 1, INT32_MAX, "");
-  options.OptionalText("--iteration-multiplexing", multiplexing_, "", "");
-  options.Choice("--subpath", subpath_, {"node_name", "gpu_model"}, "");
-  options.Ignore("--kernel-names", "the roofline always names its kernels");
-  options.Text("--rocprofiler-sdk-library-path", plain_.backend.sdk_library, "", "");
-  options.Text("--rocprofiler-sdk-tool-path", plain_.backend.sdk_tool, "", "");
-  options.Ignore("--join-type,--format-rocprof-output,--retain-rocpd-output,--target",
-                 "it concerns rocprof");
-  options.Refuse("--membw-analysis",
-                 "there is no block 30; -b l2 l2_per_channel collects the memory system's stalls");
-  options.Refuse("-l,--i-feel-lucky,-r,--use-rocscope,--kernel-summaries",
-                 "rocscope is not needed: --no-counters ranks the kernels, and -k picks some");
-  options.Ignore("--kernelVerbose", "whole names are recorded, and reports shorten them");
-  options.List("--ipblocks", plain_.blocks, "", "");
-  options.Refuse("--hip-trace", "ridge trace records the calls, with the kernels that they launch");
-  options.Refuse("--kokkos-trace,--torch-trace,--triton-trace,--ml-api-trace",
-                 "operators are not traced; NVTX and ROCTX ranges are, and --range selects them");
-  options.Refuse("--spatial-multiplexing", "passes are rotated within each process instead");
 }
 
 ProfileRequest ProfileOptions::Request(const Invocation& invocation) const {
@@ -147,11 +121,6 @@ ProfileRequest ProfileOptions::Request(const Invocation& invocation) const {
             {"--no-counters", request.no_counters}});
   AllowOne({{"--counters", !request.counter_file.empty()}, {"--no-counters", request.no_counters}});
   if (!request.arch.empty() && !request.dry_run) throw UsageError("--arch goes with --dry-run");
-  if (const std::string policy = multiplexing_.value_or("");
-      !policy.empty() && policy != "kernel" && policy != "kernel_launch_params") {
-    throw UsageError("--iteration-multiplexing takes kernel or kernel_launch_params, not '{}'",
-                     policy);
-  }
   CheckWorkloadName(request.name);
   if (!set_.empty()) {
     const auto* set = std::ranges::find(kSets, set_, &MetricSet::name);
@@ -162,31 +131,16 @@ ProfileRequest ProfileOptions::Request(const Invocation& invocation) const {
   if (replay_ == "rotate" || replay_ == "application")
     request.settings.replay = record::Replay::kNever;
   request.reruns_unasked =
-      replay_ == "application" || (invocation.as_rocprof_compute && !multiplexing_);
+      replay_ == "application" || (invocation.as_rocprof_compute && !single_run_);
   request.run.command = invocation.program;
   request.run.shows_progress = !invocation.quiet && isatty(STDERR_FILENO);
-  ApplySelection(request);
-  ApplyTimes(request);
-  ApplySampling(request);
-  request.backend.tool.rotates = multiplexing_ || replay_ == "rotate";
-  return request;
-}
-
-void ProfileOptions::ApplySelection(ProfileRequest& request) const {
-  std::vector<std::string> launches = launches_;
-  if (std::ranges::all_of(dispatch_or_directory_, LooksLikeLaunches)) {
-    launches.insert(launches.end(), dispatch_or_directory_.begin(), dispatch_or_directory_.end());
-  } else if (dispatch_or_directory_.size() == 1 && request.output_directory.empty()) {
-    request.output_directory = dispatch_or_directory_.front();
-  } else {
-    throw UsageError("-d takes launch numbers, or else the one output directory");
-  }
-  if (!subpath_.empty() && !request.output_directory.empty()) {
-    request.output_directory += subpath_ == "node_name" ? "/%hostname%" : "/%gpumodel%";
-  }
-  request.settings.launches = Join(launches, ",");
+  request.settings.launches = Join(launches_, ",");
   const LaunchSpec checked(request.settings.launches);
   request.settings.gpus = Ids("--gpu-id", gpus_);
+  ApplyTimes(request);
+  ApplySampling(request);
+  request.backend.tool.rotates = single_run_ || replay_ == "rotate";
+  return request;
 }
 
 void ProfileOptions::ApplySampling(ProfileRequest& request) const {
@@ -208,7 +162,6 @@ void ProfileOptions::ApplyTimes(ProfileRequest& request) const {
   set(request.run.watchdog_s, "--watchdog", watchdog_);
   set(request.run.window.delay_s, "--delay", delay_);
   request.attach_seconds = request.run.window.duration_s = Seconds("--duration", duration_);
-  if (attach_milliseconds_) request.attach_seconds = *attach_milliseconds_ / 1000.0;
 }
 
 std::string ProfileOptions::SetListText() {

@@ -49,17 +49,13 @@ class ProfileOptions {
   static std::string SetListText();
 
  private:
-  void DeclareOldOptions(Options& options);
-  void ApplySelection(ProfileRequest& request) const;
   void ApplySampling(ProfileRequest& request) const;
   void ApplyTimes(ProfileRequest& request) const;
 
   ProfileRequest plain_;  // The fields that options set as they are.
-  std::vector<std::string> dispatch_or_directory_;
   std::vector<std::string> launches_;
   std::vector<std::string> gpus_;
   std::string set_;
-  std::string subpath_;
   std::string replay_ = "auto";
   std::string replay_budget_;
   std::string counting_budget_;
@@ -69,8 +65,7 @@ class ProfileOptions {
   bool pc_sampling_ = false;
   std::string sampling_method_;
   std::optional<int> sampling_interval_;
-  std::optional<int> attach_milliseconds_;
-  std::optional<std::string> multiplexing_;
+  bool single_run_ = false;
 };
 
 }  // namespace ridge

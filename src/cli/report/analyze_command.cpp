@@ -33,13 +33,12 @@ class AnalyzeCommand : public Command {
  public:
   void Declare(Options& options) override {
     workloads_.Declare(options);
-    options.List("-b,--block,--metric", blocks_, "ID",
+    options.List("-b,--block", blocks_, "ID",
                  "Blocks, tables or metrics: 12  17.2  lds  l2.hit_rate");
     DeclareViews(options);
     roofline_.Declare(options);
     output_.Declare(options, {"stdout", "txt", "csv", "json", "db", "svg", "html"});
     page_.Declare(options);
-    DeclareOldOptions(options);
     options.Footer(
         "With several -p, the n-th occurrence of a filter goes with the n-th workload, and a "
         "single\n"
@@ -47,10 +46,6 @@ class AnalyzeCommand : public Command {
   }
 
   int Run(const Invocation& invocation) override {
-    if (verify_dependencies_) {
-      PrintOutput("Ridge needs no packages to analyse a workload.\n");
-      return 0;
-    }
     if (workloads_.Paths().empty()) throw UsageError("name a workload with -p DIR");
     if (!invocation.program.empty()) throw UsageError("analyze runs no program; see ridge profile");
     const Catalog& catalog = invocation.catalog;
@@ -86,13 +81,14 @@ class AnalyzeCommand : public Command {
     options.Flag("--all", all_, "Every block's tables, in place of the summary");
     options.Flag("--tui", tui_, "Browse kernels, findings and blocks in the terminal");
     options.Flag("--findings", findings_, "Every finding, with its evidence and assumption");
-    options.Flag("--list-stats,--list-kernels", list_stats_, "Every kernel and dispatch");
+    options.Flag("--list-stats", list_stats_, "Every kernel and dispatch");
     options.Flag("--list-available-metrics", list_available_, "The metrics of the workload's GPU");
-    options.Integer("--max-stat-num,--max-kernel-num", top_count_, 1, 1'000'000,
+    options.Flag("--explain", trace_metrics_, "How each metric of -b is worked out, with inputs");
+    options.Integer("--max-stat-num", top_count_, 1, 1'000'000,
                     "How many top kernels and dispatches (default 10)");
     options.Choice("-t,--time-unit", time_unit_, {"s", "ms", "us", "ns"}, "Times in tables");
     options.Integer("--decimal", decimals_, 0, 17, "Digits after the point (default 2)");
-    options.Integer("--kernel-verbose,--kernelVerbose", name_detail_, 1, kWholeName,
+    options.Integer("--kernel-verbose", name_detail_, 1, kWholeName,
                     "Levels of kernel names to show; 5 is the whole name");
     options.List("--cols", columns_, "N", "Columns of metric tables to keep, from 0");
     options.List("--include-cols", extra_columns_, "NAME", "Further columns: Description");
@@ -100,21 +96,6 @@ class AnalyzeCommand : public Command {
     options.Integer("--pc-sampling-rows", sample_rows_, 0, INT32_MAX,
                     "Lines and instructions of each kernel (default 10; 0 for all)");
     options.Choice("--pc-sampling-sorting-type", sample_order_, {"count", "offset"}, "Their order");
-  }
-
-  void DeclareOldOptions(Options& options) {
-    options.Section("");
-    options.Flag("-g,--debug-single-metric", trace_metrics_, "");
-    options.Flag("--debug-table-view", tables_only_, "");
-    options.Flag("--verify-deps,--debug-verify-deps,--dependency", verify_dependencies_, "");
-    options.Flag("--debug", debug_, "");
-    options.Ignore("--report-diff", "changes are listed largest first");
-    options.Ignore("--membw-analysis", "this version has no such block");
-    options.Refuse("--nodes,--list-nodes,--spatial-multiplexing",
-                   "name each node's folder with its own -p, or combine them with ridge merge");
-    options.Refuse(
-        "--list-torch-operators,--list-triton-operators,--torch-operator,--triton-operator",
-        "operator traces are not read; select launches with --range NAME or -k");
   }
 
   [[nodiscard]] View ChooseView(const Invocation& invocation) const {
@@ -152,7 +133,7 @@ class AnalyzeCommand : public Command {
     Presentation presentation{.time_unit = {time_unit_, nanoseconds.at(time_unit_)},
                               .decimals = decimals_.value_or(Presentation().decimals),
                               .whole_selection = invocation.as_rocprof_compute,
-                              .with_charts = view_style_ == "chart" && !tables_only_};
+                              .with_charts = view_style_ == "chart"};
     if (sample_rows_) presentation.sample_rows = *sample_rows_;
     presentation.samples_by_offset = sample_order_ == "offset";
     if (name_detail_) {
@@ -234,7 +215,8 @@ class AnalyzeCommand : public Command {
 
   [[nodiscard]] int TraceMetrics(const Invocation& invocation) const {
     if (blocks_.empty())
-      throw UsageError("-g explains the metrics that -b names, as in -b 2.1.0 -g");
+      throw UsageError(
+          "--explain (-g) explains the metrics that -b names, as in -b 2.1.0 --explain");
     ExplainInWorkloads(invocation, workloads_, blocks_);
     return 0;
   }
@@ -259,9 +241,6 @@ class AnalyzeCommand : public Command {
   bool list_stats_ = false;
   bool list_available_ = false;
   bool trace_metrics_ = false;
-  bool tables_only_ = false;
-  bool verify_dependencies_ = false;
-  bool debug_ = false;
 };
 
 }  // namespace

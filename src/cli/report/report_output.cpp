@@ -96,9 +96,9 @@ void ReportOutput::Declare(Options& options, const std::vector<std::string>& for
                "Write NAME.FORMAT, or for csv a folder; - is standard output");
   options.Text("--output-directory", directory_, "DIR", "Where to put it");
   options.Flag("--overwrite", overwrite_, "Replace an earlier report of that name");
-  options.Section("");
-  options.Text("-o,--output", text_file_, "FILE", "");
-  options.Text("--save-dfs", csv_folder_, "DIR", "");
+  options.Text("-o,--output", text_file_, "FILE", "Write the text here, in place of the screen");
+  if (std::ranges::count(formats, "csv") > 0)
+    options.Text("--csv-directory", csv_folder_, "DIR", "Also write each table here, as CSV");
 }
 
 bool ReportOutput::IsScreenOnly() const {

@@ -1,40 +1,14 @@
 #include "cli/shell/global_options.hpp"
 
-#include <cstdlib>
-
 #include "base/error.hpp"
 #include "base/terminal.hpp"
 #include "cli/record/machine_text.hpp"
 #include "cli/share/database_access.hpp"
+#include "cli/shell/rocprof_compute.hpp"
 #include "metrics/catalog_files.hpp"
 #include "view/text/catalog_text.hpp"
 
 namespace ridge {
-namespace {
-
-std::string VersionText(bool as_rocprof_compute) {
-  if (!as_rocprof_compute) return "ridge " RIDGE_VERSION "\n";
-  // Scripts test the version to learn which options exist, so it names the release matched.
-  const std::string rule(40, '-');
-  return Format(
-      "{0}\nrocprofiler-compute version: 3.3.0 (release)\nGit revision:     ridge-{1}\n{0}\n", rule,
-      RIDGE_VERSION);
-}
-
-void NoteOldVariables() {
-  constexpr std::pair<const char*, const char*> kVariables[] = {
-      {"ROCM_VER", "the version is not needed"},
-      {"ROCPROFCOMPUTE_LOGLEVEL", "use -V or -q"},
-      {"ROCPROFCOMPUTE_COLOR", "set NO_COLOR for output without colour"},
-      {"ROOFLINE_BIN", "the benchmark is built in; see ridge bench"},
-      {"OMNIPERF_ARCH_OVERRIDE", "use --specs-correction when analysing"},
-  };
-  for (const auto& [name, advice] : kVariables) {
-    if (std::getenv(name)) PrintDiagnostic(Format("note: {} has no effect: {}.\n", name, advice));
-  }
-}
-
-}  // namespace
 
 bool GlobalOptions::TakesValue(std::string_view option) {
   return option == "--config-dir" || option == "--uri" || option == "--list-metrics" ||
@@ -54,9 +28,6 @@ void GlobalOptions::Declare(Options& options) {
   options.Flag("-v,--version", version_, "Print the version");
   options.Flag("-q,--quiet", quiet_, "Print no progress or notes");
   options.Flag("-V,--verbose", verbose_, "Print more detail");
-  options.Section("");
-  // rocprof-compute asks for it before some options; Ridge has none that need it.
-  options.Flag("--experimental", experimental_, "");
 }
 
 void GlobalOptions::Apply(Invocation& invocation) const {
@@ -66,13 +37,14 @@ void GlobalOptions::Apply(Invocation& invocation) const {
   invocation.quiet = quiet_;
   invocation.verbose = verbose_;
   if (with_private_) invocation.privacy = Privacy::kWithPrivate;
-  if (invocation.as_rocprof_compute && !quiet_ && !version_) NoteOldVariables();
+  if (invocation.as_rocprof_compute && !quiet_ && !version_) rocprof_compute::NoteOldVariables();
 }
 
 bool GlobalOptions::Answer(const Invocation& invocation) const {
   const Catalog& catalog = invocation.catalog;
   if (version_) {
-    PrintOutput(VersionText(invocation.as_rocprof_compute));
+    PrintOutput(invocation.as_rocprof_compute ? rocprof_compute::VersionText(RIDGE_VERSION)
+                                              : "ridge " RIDGE_VERSION "\n");
   } else if (specs_) {
     PrintOutput(MachineText(catalog, true));
   } else if (list_metrics_ == kAllTargets) {

@@ -28,7 +28,6 @@ class GlobalOptions {
   bool quiet_ = false;
   bool verbose_ = false;
   bool with_private_ = false;
-  bool experimental_ = false;
 };
 
 }  // namespace ridge

@@ -25,6 +25,9 @@ std::string Unmarked(std::string text) {
   return text;
 }
 
+// CLI11 reports an option without a value as a flag that is set.
+bool IsNoValue(const std::string& value) { return value.empty() || value == "true"; }
+
 }  // namespace
 
 Options::Options(const std::string& name, const std::string& description)
@@ -68,8 +71,7 @@ void Options::Text(const std::string& names, std::string& target, const std::str
 void Options::OptionalText(const std::string& names, std::optional<std::string>& target,
                            const std::string& value_name, const std::string& help) {
   Add(names, 0, 1, help, [&target](auto values) {
-    // CLI11 reports an option without a value as a flag that is set.
-    target = values.empty() || values.back() == "true" ? "" : values.back();
+    target = values.empty() || IsNoValue(values.back()) ? "" : values.back();
   })->option_text(Format("[{}]", value_name));
 }
 
@@ -116,22 +118,27 @@ void Options::Occurrences(const std::string& names, std::vector<std::vector<std:
       ->option_text(value_name + "...");
 }
 
-void Options::Refuse(const std::string& names, const std::string& advice) {
-  for (const std::string_view each : Split(names, ',')) {
-    const std::string name(each);
-    Add(name, 0, kAnyNumber, "", [=](const auto&) {
-      throw UsageError("{}: {}", name, advice);
-    })->group("");
+void Options::Hidden(const std::string& name, Takes takes, const Receiver& receive) {
+  if (takes == Takes::kNothing) {
+    app_->add_flag_callback(name, [receive] { receive({}); })->group("");
+    return;
   }
+  const bool may_be_bare = takes == Takes::kAny;
+  Add(name, may_be_bare ? 0 : 1, takes == Takes::kOne ? 1 : kAnyNumber, "", [=](auto values) {
+    if (may_be_bare) std::erase_if(values, IsNoValue);
+    receive(std::move(values));
+  })->group("");
 }
 
-void Options::Ignore(const std::string& names, const std::string& advice) {
-  for (const std::string_view each : Split(names, ',')) {
-    const std::string name(each);
-    Add(name, 0, kAnyNumber, "", [=](const auto&) {
-      PrintDiagnostic(Format("note: {} has no effect: {}.\n", name, advice));
-    })->group("");
-  }
+void Options::Give(const std::string& name, const std::vector<std::string>& values) {
+  CLI::Option* option = app_->get_option(name);
+  if (values.empty()) option->add_result("true");
+  for (const std::string& value : values) option->add_result(Marked(value));
+}
+
+std::optional<std::string> Options::LastGiven(const std::string& name) const {
+  const CLI::results_t& values = app_->get_option(name)->results();
+  return values.empty() ? std::nullopt : std::optional(Unmarked(values.back()));
 }
 
 bool Options::Parse(const std::vector<std::string>& arguments) {
@@ -139,7 +146,7 @@ bool Options::Parse(const std::vector<std::string>& arguments) {
   std::transform(arguments.rbegin(), arguments.rend(), std::back_inserter(reversed), Marked);
   try {
     app_->parse(reversed);
-    return true;
+    return !is_answered_;
   } catch (const CLI::CallForHelp&) {
     PrintOutput(Help());
     return false;

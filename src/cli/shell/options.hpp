@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
@@ -59,24 +60,30 @@ class Options {
   void Occurrences(const std::string& names, std::vector<std::vector<std::string>>& target,
                    const std::string& value_name, const std::string& help);
 
-  // Options of rocprof-compute that Ridge does not act on, hidden from --help. Each takes any
-  // values. The first is a usage error and the second a note; `advice` says what to do instead.
-  void Refuse(const std::string& names, const std::string& advice);
-  void Ignore(const std::string& names, const std::string& advice);
+  // An option that --help leaves out. Receivers are called in the order of declaration, so this
+  // one can stand for a later option, by way of the next two functions.
+  enum class Takes : uint8_t { kNothing, kOne, kSome, kAny };
+  using Receiver = std::function<void(std::vector<std::string>)>;
+  void Hidden(const std::string& name, Takes takes, const Receiver& receive);
+  // As if the option came last on the command line, with these values.
+  void Give(const std::string& name, const std::vector<std::string>& values);
+  [[nodiscard]] std::optional<std::string> LastGiven(const std::string& name) const;
+  // A receiver has printed all that was asked for.
+  void MarkAnswered() { is_answered_ = true; }
 
-  // Returns false if --help was asked for and printed. Throws UsageError.
+  // Returns false if --help was asked for and printed, or the like. Throws UsageError.
   bool Parse(const std::vector<std::string>& arguments);
   [[nodiscard]] std::string Help() const;
   [[nodiscard]] OptionList Listed() const;
 
  private:
-  using Receiver = std::function<void(std::vector<std::string>)>;
   CLI::Option* Add(const std::string& names, int fewest, int most, const std::string& help,
                    const Receiver& receive);
 
   std::unique_ptr<CLI::App> app_;
   std::string section_ = "Options";
   std::map<const CLI::Option*, std::vector<std::string>> choices_;
+  bool is_answered_ = false;
 };
 
 }  // namespace ridge
