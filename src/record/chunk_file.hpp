@@ -12,7 +12,7 @@
 namespace ridge::record {
 
 // The version of the chunk header and of the workload folder. New records do not change it.
-inline constexpr uint32_t kFormatVersion = 1;
+inline constexpr uint32_t kFormatVersion = 2;
 
 // When the events of a chunk happened, so that a reader can pass over it. Both 0 if it has none.
 struct TimeSpan {

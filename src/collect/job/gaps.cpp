@@ -88,7 +88,7 @@ record::Plan JointPlan(std::span<const native::RecordedRun> runs) {
 
 Gaps FindGaps(std::span<const native::RecordedRun> runs, bool by_replay) {
   native::Assembly assembly;
-  assembly.Add(runs);
+  assembly.Add({runs.begin(), runs.end()});
   const Workload workload = assembly.Finish();
   const record::Plan plan = JointPlan(runs);
   const std::vector<Class> classes = ClassesOf(workload, assembly.CountableNumbers(), plan);

@@ -107,13 +107,12 @@ void CheckSeries(const std::vector<fs::path>& files, std::string_view prefix, in
 void CheckWithoutList(RunAudit& run) {
   const std::vector<fs::path> processes = ProcessFiles(run.folder);
   CheckSeries(processes, "process", 0, run);
-  if (!processes.empty()) return CheckFilled(run.folder / kRunFile, run);
-  if (HoldsTrace(run.folder)) {
-    const std::vector<fs::path> events = EventFiles(run.folder);
-    if (events.empty()) return;
+  if (!processes.empty()) CheckFilled(run.folder / kRunFile, run);
+  if (const std::vector<fs::path> events = EventFiles(run.folder); !events.empty()) {
     CheckSeries(events, "events", NumberOf(events.front()), run);
-    return CheckFilled(run.folder / kTraceFile, run);
+    CheckFilled(run.folder / kTraceFile, run);
   }
+  if (!processes.empty() || HoldsTrace(run.folder)) return;
   // A run that recorded nothing is not kept.
   run.losses.push_back(
       {kPartial, Format("{} has no records: they are lost, or its ridge is still running or was "

@@ -39,7 +39,7 @@ int NumberOf(const std::filesystem::path& numbered);
 // As in "rank-0/run-0/process-0.rec".
 std::string NameInWorkload(const std::filesystem::path& file_of_run);
 
-// Whether any file of a trace is there.
+// Whether any file of a timeline is there. Traces have one, and so do profiles since version 2.
 bool HoldsTrace(const std::filesystem::path& run_folder);
 
 // Each in the order of their numbers.

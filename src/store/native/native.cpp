@@ -11,6 +11,7 @@
 #include "store/native/kept_code.hpp"
 #include "store/native/layout.hpp"
 #include "store/native/recorded_runs.hpp"
+#include "store/native/trace_reader.hpp"
 #include "store/native/workload_assembly.hpp"
 #include "store/workload/loss_notes.hpp"
 
@@ -18,16 +19,21 @@ namespace ridge {
 namespace fs = std::filesystem;
 namespace {
 
-Workload ImportRecords(const std::vector<fs::path>& folders) {
+Workload ImportRecords(const std::vector<fs::path>& folders, Privacy privacy) {
   native::Assembly assembly;
   // A few ranks at a time, so that the records of a large job are never all in memory.
   const size_t batch = 4 * UsableCores();
   for (size_t first = 0; first < folders.size(); first += batch) {
     std::vector<std::vector<native::RecordedRun>> ranks(std::min(batch, folders.size() - first));
     ParallelFor(ranks.size(), [&](size_t i) { ranks[i] = native::ReadRuns(folders[first + i]); });
-    for (const auto& runs : ranks) assembly.Add(runs);
+    for (auto& runs : ranks) assembly.Add(std::move(runs));
   }
-  return assembly.Finish();
+  Workload workload = assembly.Finish();
+  if (const std::vector<fs::path> runs = assembly.TracedRuns(); !runs.empty()) {
+    workload.timeline = native::OpenProfileEvents(runs, privacy);
+    workload.has_true_gaps = false;
+  }
+  return workload;
 }
 
 Workload ImportRanks(const fs::path& folder, const native::Manifest& manifest,
@@ -39,7 +45,7 @@ Workload ImportRanks(const fs::path& folder, const native::Manifest& manifest,
   if (options.wanted_totals && folders.size() > kMostRanksReadWhole) {
     merged = native::MergeRankTotals(folders, options);
   }
-  Workload workload = merged ? std::move(*merged) : ImportRecords(folders);
+  Workload workload = merged ? std::move(*merged) : ImportRecords(folders, options.privacy);
   if (const std::optional<record::Note> lost = native::LostRanksNote(folder, folders))
     workload.notes.push_back({lost->code, lost->message});
   if (folders.empty() && workload.notes.empty()) {

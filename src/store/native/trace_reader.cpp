@@ -45,9 +45,9 @@ void KeepHarmlessNames(record::TraceDefinitions& definitions) {
 class TracedRun {
  public:
   // Events are listed first, as everything that they refer to was written before them.
-  TracedRun(const RunAudit& audit, Privacy privacy, timeline::Tables& tables,
+  TracedRun(const fs::path& folder, Privacy privacy, timeline::Tables& tables,
             timeline::Facts& facts)
-      : folder_(audit.folder), files_(EventFiles(folder_)), translation_(tables) {
+      : folder_(folder), files_(EventFiles(folder_)), translation_(tables) {
     const fs::path file = folder_ / kTraceFile;
     const uintmax_t size_before = fs::file_size(file);
     FileEnd events_end = FileEnd::kWhole;
@@ -55,25 +55,31 @@ class TracedRun {
     record::TraceDefinitions definitions;
     const FileEnd end = ReadDefinitions(file, privacy, definitions);
 
-    const bool is_finished = definitions.finished && fs::file_size(file) == size_before;
+    is_finished_ = definitions.finished && fs::file_size(file) == size_before;
     kept_from_ns_ = definitions.kept_from_ns;
-    lacks_definitions_ = end != FileEnd::kWhole || !is_finished;
+    lacks_definitions_ = end != FileEnd::kWhole || !is_finished_;
     std::erase_if(chunks_, [&](const Chunk& chunk) { return chunk.span.end_ns < kept_from_ns_; });
     for (Chunk& chunk : chunks_) chunk.span.begin_ns = std::max(chunk.span.begin_ns, kept_from_ns_);
     facts.dropped += definitions.dropped;
     facts.omits_gpu_work |= definitions.omits_gpu_work;
-    if (end == FileEnd::kCorrupt || events_end == FileEnd::kCorrupt ||
-        (is_finished && events_end == FileEnd::kCutOff)) {
-      tables.AddNote(
-          {"corrupt_file", Format("The trace in {} is corrupt; only its sound part is used.",
-                                  folder_.parent_path().filename().string())});
-    } else if (!is_finished && !audit.is_listed) {
-      facts.is_unfinished = true;
-    } else if (!is_finished && audit.losses.empty()) {
+    is_corrupt_ = end == FileEnd::kCorrupt || events_end == FileEnd::kCorrupt ||
+                  (is_finished_ && events_end == FileEnd::kCutOff);
+    if (!is_corrupt_) return;
+    tables.AddNote(
+        {"corrupt_file", Format("The trace in {} is corrupt; only its sound part is used.",
+                                folder_.parent_path().filename().string())});
+  }
+
+  [[nodiscard]] bool EndsEarly() const { return !is_finished_ && !is_corrupt_; }
+
+  // Notes what the inventory, or the lack of one, says of it.
+  void Judge(const RunAudit& audit, timeline::Tables& tables, timeline::Facts& facts) {
+    facts.is_unfinished |= EndsEarly() && !audit.is_listed;
+    if (EndsEarly() && audit.is_listed && audit.losses.empty()) {
       tables.AddNote({"partial_recording", Format("{} ends early: there was no room to write it.",
-                                                  NameInWorkload(file))});
+                                                  NameInWorkload(folder_ / kTraceFile))});
     }
-    if (!is_finished || audit.is_listed || !audit.losses.empty()) return;
+    if (!is_finished_ || audit.is_listed || !audit.losses.empty()) return;
     if (const std::optional<record::Note> note = UnlistedNote(audit)) tables.AddNote(*note);
     // Only a ring buffer gives up its first file.
     if (kept_from_ns_ == 0 && !files_.empty() && NumberOf(files_.front()) > 0)
@@ -151,7 +157,11 @@ class TracedRun {
     std::vector<Event> events = record::DecodeEvents(payload);
     if (!events.empty() && events.front().begin_ns < kept_from_ns_) CutToRing(events);
     size_t kept = 0;
+    // Version 1 gave launches no id, so they are known by their place.
+    uint64_t place = record::LaunchId(timeline::kNoGuest,
+                                      (&chunk - chunks_.data()) * record::kMostEventsPerChunk);
     for (Event& event : events) {
+      if (event.kind == timeline::EventKind::kKernel && event.launch == 0) event.launch = place++;
       if (!window.Meets(event)) continue;
       if (translation_.Apply(event)) {
         events[kept++] = event;
@@ -183,14 +193,24 @@ class TracedRun {
   std::vector<Chunk> chunks_;
   timeline::Translation translation_;
   int64_t kept_from_ns_ = 0;
+  bool is_finished_ = false;
+  bool is_corrupt_ = false;
   bool lacks_definitions_ = false;
   bool may_have_lost_all_ = false;
 };
 
 class NativeTrace final : public timeline::Timeline {
  public:
-  NativeTrace(std::span<const fs::path> workloads, Privacy privacy) {
-    for (const fs::path& workload : workloads) AddWorkload(workload, privacy);
+  NativeTrace(std::span<const fs::path> folders, bool are_runs_of_profile, Privacy privacy)
+      : privacy_(privacy) {
+    facts_.has_counters = are_runs_of_profile;
+    for (const fs::path& folder : folders) {
+      if (!are_runs_of_profile) {
+        AddWorkload(folder);
+      } else if (AddRun(folder).EndsEarly()) {
+        facts_.is_unfinished = true;
+      }
+    }
     std::optional<Window> span;
     for (const TracedRun& run : runs_) run.Widen(span);
     if (span) facts_.span = *span;
@@ -220,7 +240,15 @@ class NativeTrace final : public timeline::Timeline {
   }
 
  private:
-  void AddWorkload(const fs::path& workload, Privacy privacy) {
+  TracedRun& AddRun(const fs::path& folder) {
+    try {
+      return runs_.emplace_back(folder, privacy_, tables_, facts_);
+    } catch (const Error& error) {
+      throw Error("cannot read the trace in {}: {}", folder.string(), error.what());
+    }
+  }
+
+  void AddWorkload(const fs::path& workload) {
     const Manifest manifest = ReadManifest(workload);
     facts_.name = manifest.name;
     const std::vector<fs::path> folders = RankFolders(workload);
@@ -233,11 +261,7 @@ class NativeTrace final : public timeline::Timeline {
       const RunAudit& run = audit.runs.front();
       for (const record::Note& note : run.losses) AddLoss(note);
       if (!fs::exists(run.folder / kTraceFile)) continue;
-      try {
-        runs_.emplace_back(run, privacy, tables_, facts_);
-      } catch (const Error& error) {
-        throw Error("cannot read the trace in {}: {}", run.folder.string(), error.what());
-      }
+      AddRun(run.folder).Judge(run, tables_, facts_);
       ++ranks;
     }
     if (ranks >= manifest.ranks) return;
@@ -268,6 +292,7 @@ class NativeTrace final : public timeline::Timeline {
     }
   }
 
+  Privacy privacy_;
   std::deque<TracedRun> runs_;
   size_t losses_ = 0;
 };
@@ -275,14 +300,25 @@ class NativeTrace final : public timeline::Timeline {
 }  // namespace
 
 bool IsTrace(const fs::path& workload) {
-  return IsNativeWorkload(workload) &&
-         std::ranges::any_of(RankFolders(workload),
-                             [](const fs::path& rank) { return HoldsTrace(RunFolder(rank, 0)); });
+  if (!IsNativeWorkload(workload) || fs::exists(workload / kAssembledFile)) return false;
+  bool has_events = false;
+  for (const fs::path& rank : RankFolders(workload)) {
+    for (const fs::path& run : RunFolders(rank)) {
+      if (!ProcessFiles(run).empty()) return false;
+      has_events |= HoldsTrace(run);
+    }
+  }
+  return has_events;
 }
 
 std::shared_ptr<const timeline::Timeline> OpenTrace(std::span<const fs::path> workloads,
                                                     Privacy privacy) {
-  return std::make_shared<NativeTrace>(workloads, privacy);
+  return std::make_shared<NativeTrace>(workloads, false, privacy);
+}
+
+std::shared_ptr<const timeline::Timeline> OpenProfileEvents(std::span<const fs::path> run_folders,
+                                                            Privacy privacy) {
+  return std::make_shared<NativeTrace>(run_folders, true, privacy);
 }
 
 }  // namespace ridge::native

@@ -16,4 +16,9 @@ bool IsTrace(const std::filesystem::path& workload);
 std::shared_ptr<const timeline::Timeline> OpenTrace(
     std::span<const std::filesystem::path> workloads, Privacy privacy = Privacy::kShared);
 
+// One timeline for these runs of a profile. It notes their own damage, and leaves lost files to
+// ReadRuns. Throws Error.
+std::shared_ptr<const timeline::Timeline> OpenProfileEvents(
+    std::span<const std::filesystem::path> run_folders, Privacy privacy);
+
 }  // namespace ridge::native

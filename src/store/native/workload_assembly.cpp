@@ -3,31 +3,73 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <tuple>
+#include <unordered_map>
+#include <utility>
 
 #include "base/format.hpp"
+#include "base/reorder.hpp"
 #include "base/statistics.hpp"
 #include "base/text.hpp"
-#include "select/kernel_symbol.hpp"
 #include "select/likeness.hpp"
-#include "store/native/record_conversion.hpp"
-#include "store/workload/code_objects.hpp"
 #include "store/workload/launch_classes.hpp"
+#include "store/workload/pc_samples.hpp"
+#include "store/workload/rearrange.hpp"
 
 namespace ridge::native {
 namespace {
 
-// The launch's instruction count, if any of its readings has the sentinel.
-double InstructionsOf(const record::Launch& launch, const std::vector<Pass>& passes,
-                      const std::vector<size_t>& places) {
-  for (const record::Reading& reading : launch.readings) {
-    const std::vector<CounterColumn>& columns = passes[places[reading.pass]].counters;
-    for (size_t i = 0; i < columns.size(); ++i) {
-      if (IsSentinel(columns[i].name)) {
-        return reading.values[i];
-      }
+// For each launch that has readings or samples, its instruction count, or else kUnknown.
+std::unordered_map<DispatchIndex, double> MeasuredLaunches(const Workload& workload) {
+  std::unordered_map<DispatchIndex, double> instructions;
+  for (const Pass& pass : workload.passes) {
+    const auto sentinel = std::ranges::find_if(pass.counters, IsSentinel, &CounterColumn::name);
+    for (size_t row = 0; row < pass.dispatches.size(); ++row) {
+      double& count = instructions.emplace(pass.dispatches[row], kUnknown).first->second;
+      if (std::isnan(count) && sentinel != pass.counters.end()) count = sentinel->values[row];
     }
   }
-  return kUnknown;
+  for (const PcSamples& samples : workload.pc_samples)
+    instructions.emplace(samples.dispatch, kUnknown);
+  return instructions;
+}
+
+// Returns how many of the rerun's measured launches have no twin in `base`.
+size_t AddRerun(RecordedRun& base, RecordedRun rerun) {
+  Workload& ours = base.workload;
+  Workload& theirs = rerun.workload;
+  Interner interner(ours);
+  const auto their_counts = MeasuredLaunches(theirs);
+  const auto our_counts = MeasuredLaunches(ours);
+  std::map<std::tuple<KernelIndex, uint64_t, int32_t, int16_t>, DispatchIndex> wanted;
+  for (const auto& [i, instructions] : their_counts) {
+    const Dispatch& launch = theirs.dispatches[i];
+    const KernelIndex kernel = interner.Kernel(theirs.kernels[launch.kernel].name);
+    wanted[{kernel, rerun.numbers[i], launch.rank, launch.process}] = i;
+  }
+  std::vector<DispatchIndex> match(theirs.dispatches.size(), kNoDispatch);
+  size_t unmatched = their_counts.size();
+  for (DispatchIndex i = 0; i < ours.dispatches.size(); ++i) {
+    Dispatch& twin = ours.dispatches[i];
+    const auto found = wanted.extract({twin.kernel, base.numbers[i], twin.rank, twin.process});
+    if (!found) continue;
+    const Dispatch& launch = theirs.dispatches[found.mapped()];
+    const double instructions = our_counts.contains(i) ? our_counts.at(i) : kUnknown;
+    if (twin.shape != interner.Shape(theirs.shapes[launch.shape]) ||
+        !kSimilarInstructions.Allows(their_counts.at(found.mapped()), instructions)) {
+      continue;
+    }
+    match[found.mapped()] = i;
+    --unmatched;
+    // A launch that the first run counted with patched code has no time of its own.
+    if (std::isnan(twin.duration_ns)) twin.duration_ns = launch.duration_ns;
+  }
+  for (Pass& pass : theirs.passes) {
+    RenumberPass(pass, match);
+    AppendPass(ours.passes, std::move(pass));
+  }
+  AdoptPcSamples(ours, theirs, match);
+  return unmatched;
 }
 
 // Nothing in the format keeps a plan from naming a counter twice.
@@ -38,48 +80,72 @@ void DropRepeatedCounters(Pass& pass) {
 }
 
 // A pass holds a dispatch at most once, but two runs may have read it.
-void DropRepeatedRows(Pass& pass) {
-  std::set<DispatchIndex> seen;
-  size_t kept = 0;
-  for (size_t row = 0; row < pass.dispatches.size(); ++row) {
-    if (!seen.insert(pass.dispatches[row]).second) continue;
-    pass.dispatches[kept] = pass.dispatches[row];
-    for (CounterColumn& column : pass.counters) column.values[kept] = column.values[row];
-    ++kept;
+void DropRepeatedRows(Pass& pass, size_t dispatch_count) {
+  std::vector<bool> seen(dispatch_count);
+  for (DispatchIndex& index : pass.dispatches) {
+    const bool is_repeated = seen[index];
+    seen[index] = true;
+    if (is_repeated) index = kNoDispatch;
   }
-  pass.dispatches.resize(kept);
-  for (CounterColumn& column : pass.counters) column.values.resize(kept);
+  DropRowsWithoutDispatch(pass);
+}
+
+// A class with no undisturbed launch keeps the times that the counters gave, and lends them to its
+// launches with patched code, which have none.
+void ReplaceDisturbedTimes(Workload& workload) {
+  std::vector<std::vector<double>> undisturbed(workload.class_count);
+  std::vector<std::vector<double>> counted(workload.class_count);
+  std::vector<Dispatch*> disturbed;
+  for (Dispatch& dispatch : workload.dispatches) {
+    if (dispatch.disturbed) disturbed.push_back(&dispatch);
+    if (std::isnan(dispatch.duration_ns)) continue;
+    (dispatch.disturbed ? counted : undisturbed)[dispatch.launch_class].push_back(
+        dispatch.duration_ns);
+  }
+  std::vector<double> typical(workload.class_count, kUnknown);
+  for (Dispatch* dispatch : disturbed) {
+    const uint32_t c = dispatch->launch_class;
+    std::vector<double>& times = undisturbed[c].empty() ? counted[c] : undisturbed[c];
+    if (times.empty() || (undisturbed[c].empty() && !std::isnan(dispatch->duration_ns))) continue;
+    if (std::isnan(typical[c])) typical[c] = Median(times);
+    dispatch->duration_ns = typical[c];
+    dispatch->duration_from_class = true;
+  }
 }
 
 }  // namespace
 
-void Assembly::Add(std::span<const RecordedRun> runs) {
+void Assembly::Add(std::vector<RecordedRun> runs) {
   if (runs.empty()) return;
-  for (const RecordedRun& recorded : runs) AddFacts(recorded);
-  const RecordedRun& base = *std::ranges::max_element(runs, {}, &RecordedRun::LaunchCount);
-  std::vector<DispatchIndex> process_starts;
-  for (const record::ProcessLog& log : base.processes) {
-    if (log.kernels.empty()) continue;
-    process_starts.push_back(workload_.dispatches.size());
-    AddProcess(log, PlacePasses(PassesOf(base.run.plan, log)));
-  }
-  process_starts.push_back(workload_.dispatches.size());
-  for (const RecordedRun& recorded : runs) {
-    for (const record::Note& note : recorded.run.notes) AddNote(note);
-    if (&recorded != &base) AddRerun(recorded, process_starts);
-  }
-}
-
-void Assembly::AddFacts(const RecordedRun& recorded) {
-  for (const record::ProcessLog& log : recorded.processes) {
-    for (const record::Note& note : log.notes) AddNote(note);
-    for (const auto& [id, symbols] : log.code_objects) AddCodeObject(workload_, {id, symbols});
-    for (const record::Device& stored : log.devices) {
-      if (std::ranges::count(workload_.devices, stored.id, &Device::id) > 0) continue;
-      Device& device = workload_.devices.emplace_back(FromRecord(stored));
-      for (const auto& [name, value] : recorded.run.properties) device.Set(name, value);
+  for (RecordedRun& recorded : runs) AddFacts(recorded);
+  RecordedRun& base = *std::ranges::max_element(runs, {}, &RecordedRun::LaunchCount);
+  for (RecordedRun& recorded : runs) {
+    for (const auto& [code, message] : recorded.run.notes) AddNote({code, message});
+    if (&recorded == &base) continue;
+    if (const size_t unmatched = AddRerun(base, std::move(recorded))) {
+      AddNote({"runs_disagree",
+               Format("Left out {} of another run: the launch with the same number had another "
+                      "shape or instruction count, or did not happen.",
+                      Count(unmatched, "counted launch"))});
     }
   }
+  if (base.workload.timeline) traced_runs_.push_back(base.folder);
+  lacks_events_ |= !base.workload.timeline && base.LaunchCount() > 0;
+  workload_.has_true_gaps &= base.workload.has_true_gaps;
+  if (const auto first_id = std::ssize(workload_.dispatches)) {
+    for (Dispatch& dispatch : base.workload.dispatches) dispatch.id += first_id;
+  }
+  AppendProcess(workload_, interner_, std::move(base.workload));
+  Append(numbers_, std::move(base.numbers));
+  Append(buffer_hashes_, std::move(base.buffer_hashes));
+}
+
+// Those of earlier runs come first, whichever run gives the dispatches.
+void Assembly::AddFacts(RecordedRun& recorded) {
+  Workload& run = recorded.workload;
+  for (const Note& note : std::exchange(run.notes, {})) AddNote(note);
+  AppendProcess(workload_, interner_,
+                {.devices = std::move(run.devices), .code_objects = std::move(run.code_objects)});
   limited_to_blocks_ = limited_to_blocks_ && !recorded.run.blocks.empty();
   std::vector<std::string>& blocks = workload_.profiled_blocks;
   for (const std::string& block : recorded.run.blocks) {
@@ -89,162 +155,19 @@ void Assembly::AddFacts(const RecordedRun& recorded) {
 }
 
 // Thousands of ranks may say much the same.
-void Assembly::AddNote(const record::Note& note) {
+void Assembly::AddNote(const Note& note) {
   constexpr size_t kMostPerCode = 3;
   if (std::ranges::count(workload_.notes, note.message, &Note::message) > 0) return;
   const size_t count = ++notes_per_code_[note.code];
-  if (count <= kMostPerCode) workload_.notes.push_back({note.code, note.message});
+  if (count <= kMostPerCode) workload_.notes.push_back(note);
   if (count == kMostPerCode + 1) {
     workload_.notes.push_back({note.code, "More notes of the same kind are left out."});
   }
 }
 
-void Assembly::AddProcess(const record::ProcessLog& log, const std::vector<size_t>& passes) {
-  std::vector<uint32_t> stacks = {0};
-  for (const record::RangeStack& stack : log.range_stacks) {
-    const auto [entry, is_new] = stack_indices_.emplace(stack.names, workload_.range_stacks.size());
-    if (is_new) workload_.range_stacks.push_back(stack.names);
-    stacks.push_back(entry->second);
-  }
-  std::vector<std::optional<KernelIndex>> kernels(log.kernels.size());
-  std::vector<std::optional<ShapeIndex>> shapes(log.shapes.size());
-  const auto process = static_cast<int16_t>(processes_per_rank_[log.process->rank]++);
-  const uint32_t first_site = AddSampleSites(log);
-
-  for (const record::Launch& launch : log.launches) {
-    auto& kernel = kernels[launch.kernel];
-    auto& shape = shapes[launch.shape];
-    if (!kernel) kernel = interner_.Kernel(log.kernels[launch.kernel].symbol);
-    if (!shape) shape = interner_.Shape(FromRecord(log.shapes[launch.shape]));
-    const auto index = static_cast<DispatchIndex>(workload_.dispatches.size());
-    const uint64_t start_ns = static_cast<uint64_t>(log.process->start_ns) + launch.start_ns;
-    workload_.dispatches.push_back(
-        {.id = index,
-         .start_ns = static_cast<int64_t>(start_ns),
-         .end_ns = static_cast<int64_t>(start_ns + launch.duration_ns),
-         .duration_ns = launch.duration_ns > 0 ? static_cast<double>(launch.duration_ns) : kUnknown,
-         .arguments_hash = launch.arguments_hash,
-         .kernel = *kernel,
-         .shape = *shape,
-         .ranges = stacks[launch.ranges],
-         .gpu_id = launch.gpu,
-         .rank = log.process->rank,
-         .process = process});
-    numbers_.push_back(launch.uncountable ? 0 : launch.number);
-    buffer_hashes_.push_back(launch.buffers_hash);
-    disturbed_.push_back(launch.disturbed);
-    instructions_.push_back(InstructionsOf(launch, workload_.passes, passes));
-    for (const record::Reading& reading : launch.readings) {
-      AddReading(passes[reading.pass], index, reading);
-    }
-    AddSamples(launch, index, first_site);
-  }
-}
-
-void Assembly::AddRerun(const RecordedRun& rerun, std::span<const DispatchIndex> process_starts) {
-  const std::vector<size_t> passes = PlacePasses(rerun.run.plan.passes);
-  size_t unmatched = 0;
-  for (const record::ProcessLog& log : rerun.processes) {
-    if (log.kernels.empty()) continue;
-    std::map<std::pair<std::string_view, uint64_t>, DispatchIndex> twins;
-    if (process_starts.size() > 1) {
-      for (DispatchIndex i = process_starts[0]; i < process_starts[1]; ++i) {
-        twins[{workload_.kernels[workload_.dispatches[i].kernel].name, numbers_[i]}] = i;
-      }
-      process_starts = process_starts.subspan(1);
-    }
-    if (!log.passes.empty()) continue;  // It read the same in the first run.
-    const uint32_t first_site = AddSampleSites(log);
-    for (const record::Launch& launch : log.launches) {
-      if (launch.readings.empty() && launch.samples.empty()) continue;
-      const std::string name = KernelNameFromSymbol(log.kernels[launch.kernel].symbol);
-      const auto twin = twins.find({name, launch.number});
-      const double instructions = InstructionsOf(launch, workload_.passes, passes);
-      if (twin == twins.end() ||
-          workload_.dispatches[twin->second].shape !=
-              interner_.Shape(FromRecord(log.shapes[launch.shape])) ||
-          !kSimilarInstructions.Allows(instructions, instructions_[twin->second])) {
-        ++unmatched;
-        continue;
-      }
-      if (!std::isnan(instructions)) instructions_[twin->second] = instructions;
-      // A launch that the first run counted with patched code has no time of its own.
-      double& duration_ns = workload_.dispatches[twin->second].duration_ns;
-      if (std::isnan(duration_ns) && launch.duration_ns > 0) {
-        duration_ns = static_cast<double>(launch.duration_ns);
-      }
-      for (const record::Reading& reading : launch.readings) {
-        AddReading(passes[reading.pass], twin->second, reading);
-      }
-      AddSamples(launch, twin->second, first_site);
-    }
-  }
-  if (unmatched > 0) {
-    AddNote({"runs_disagree",
-             Format("Left out {} of another run: the launch with the same number had another "
-                    "shape or instruction count, or did not happen.",
-                    Count(unmatched, "counted launch"))});
-  }
-}
-
-std::vector<size_t> Assembly::PlacePasses(const std::vector<record::Pass>& passes) {
-  std::vector<size_t> places;
-  for (const record::Pass& planned : passes) {
-    const auto [entry, is_new] = pass_indices_.emplace(planned.counters, workload_.passes.size());
-    places.push_back(entry->second);
-    if (!is_new) continue;
-    Pass& pass = workload_.passes.emplace_back();
-    pass.name = Format("pass {}", workload_.passes.size());
-    for (const std::string& counter : planned.counters) pass.counters.push_back({counter});
-  }
-  return places;
-}
-
-void Assembly::AddReading(size_t pass, DispatchIndex dispatch, const record::Reading& reading) {
-  Pass& target = workload_.passes[pass];
-  target.dispatches.push_back(dispatch);
-  for (size_t i = 0; i < reading.values.size(); ++i) {
-    target.counters[i].values.push_back(reading.values[i]);
-  }
-}
-
-uint32_t Assembly::AddSampleSites(const record::ProcessLog& log) {
-  const auto first = static_cast<uint32_t>(workload_.sample_sites.size());
-  for (const record::SampleSite& site : log.sample_sites)
-    workload_.sample_sites.push_back(FromRecord(site));
-  return first;
-}
-
-void Assembly::AddSamples(const record::Launch& launch, DispatchIndex dispatch,
-                          uint32_t first_site) {
-  for (const auto& [site, count] : launch.samples)
-    workload_.pc_samples.push_back({dispatch, first_site + site, count});
-}
-
-// A class with no undisturbed launch keeps the times that the counters gave, and lends them to its
-// launches with patched code, which have none.
-void Assembly::ReplaceDisturbedTimes() {
-  std::vector<std::vector<double>> undisturbed(workload_.class_count);
-  std::vector<std::vector<double>> counted(workload_.class_count);
-  for (size_t i = 0; i < workload_.dispatches.size(); ++i) {
-    const Dispatch& dispatch = workload_.dispatches[i];
-    if (std::isnan(dispatch.duration_ns)) continue;
-    (disturbed_[i] ? counted : undisturbed)[dispatch.launch_class].push_back(dispatch.duration_ns);
-  }
-  std::vector<double> typical(workload_.class_count, kUnknown);
-  for (size_t c = 0; c < typical.size(); ++c) {
-    std::vector<double>& times = undisturbed[c].empty() ? counted[c] : undisturbed[c];
-    if (!times.empty()) typical[c] = Median(times);
-  }
-  for (size_t i = 0; i < workload_.dispatches.size(); ++i) {
-    Dispatch& dispatch = workload_.dispatches[i];
-    const uint32_t c = dispatch.launch_class;
-    if (!disturbed_[i] || std::isnan(typical[c])) continue;
-    if (std::isnan(dispatch.duration_ns) || !undisturbed[c].empty()) {
-      dispatch.duration_ns = typical[c];
-      dispatch.duration_from_class = true;
-    }
-  }
+std::vector<std::filesystem::path> Assembly::TracedRuns() const {
+  if (lacks_events_) return {};
+  return traced_runs_;
 }
 
 Workload Assembly::Finish() {
@@ -253,12 +176,14 @@ Workload Assembly::Finish() {
       std::ssize(workload_.devices)) {
     std::erase_if(workload_.passes, [](const Pass& pass) { return pass.dispatches.empty(); });
   }
-  for (Pass& pass : workload_.passes) {
+  for (size_t i = 0; i < workload_.passes.size(); ++i) {
+    Pass& pass = workload_.passes[i];
+    pass.name = Format("pass {}", i + 1);
     DropRepeatedCounters(pass);
-    DropRepeatedRows(pass);
+    DropRepeatedRows(pass, workload_.dispatches.size());
   }
-  AssignLaunchClasses(workload_, buffer_hashes_);
-  ReplaceDisturbedTimes();
+  AssignLaunchClasses(workload_, std::exchange(buffer_hashes_, {}));
+  ReplaceDisturbedTimes(workload_);
   std::ranges::sort(workload_.devices, {}, &Device::id);
   return std::move(workload_);
 }

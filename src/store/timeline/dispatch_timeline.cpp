@@ -45,7 +45,8 @@ class DispatchTimeline : public Timeline {
                        .name = names_[dispatch.kernel],
                        .stack = stacks_[dispatch.ranges],
                        .kind = EventKind::kKernel,
-                       .flags = dispatch.duration_from_class ? kEstimated : uint8_t{0}});
+                       .flags = dispatch.duration_from_class ? kEstimated : uint8_t{0},
+                       .launch = record::LaunchId(0, i)});
       if (batch.size() < kBatch) continue;
       sink(batch);
       batch.clear();

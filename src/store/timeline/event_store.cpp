@@ -13,7 +13,9 @@ constexpr size_t kPieceEvents = 2048;
 }  // namespace
 
 void EventStore::Add(const Event& event) {
-  run_.push_back(event);
+  Event& stored = run_.emplace_back(event);
+  if (event.kind == EventKind::kKernel && event.launch == 0)
+    stored.launch = record::LaunchId(kNoGuest, unnumbered_++);
   if (run_.size() == kRunEvents) StoreRun();
 }
 

@@ -12,6 +12,7 @@ namespace ridge::timeline {
 // is sealed, any number of threads may read it.
 class EventStore {
  public:
+  // A kernel without a launch id gets one.
   void Add(const Event& event);
   void Seal();
 
@@ -32,6 +33,7 @@ class EventStore {
   std::vector<Event> run_;
   std::vector<Piece> pieces_;
   ScratchFile file_;
+  uint64_t unnumbered_ = 0;
 };
 
 }  // namespace ridge::timeline

@@ -10,6 +10,9 @@
 // Events over time, whichever tool recorded them. record/trace.hpp describes an event.
 namespace ridge::timeline {
 
+// The guest in the launch id of a kernel that was recorded without one.
+inline constexpr uint32_t kNoGuest = uint32_t{1} << 22;
+
 // Both ends are included.
 struct Window {
   int64_t begin_ns = std::numeric_limits<int64_t>::min();
@@ -35,8 +38,8 @@ struct Facts {
 };
 
 // Only the tables are held in memory, and they are complete once the timeline is open. Events are
-// read anew each time, by any number of threads. Their numbers are all within the tables, and
-// their times and durations are not negative.
+// read anew each time, by any number of threads. Their numbers are all within the tables, their
+// times and durations are not negative, and every kernel has a launch id.
 class Timeline {
  public:
   virtual ~Timeline() = default;

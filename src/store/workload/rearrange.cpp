@@ -1,21 +1,15 @@
 #include "store/workload/rearrange.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <optional>
 
+#include "base/reorder.hpp"
 #include "store/workload/code_objects.hpp"
 #include "store/workload/interner.hpp"
 #include "store/workload/launch_classes.hpp"
-#include "store/workload/pc_samples.hpp"
 
 namespace ridge {
 namespace {
-
-template <typename T>
-void Append(std::vector<T>& to, std::vector<T> from) {
-  to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
-}
 
 template <typename T>
 void KeepRows(std::vector<T>& values, const std::vector<size_t>& rows) {
@@ -23,6 +17,15 @@ void KeepRows(std::vector<T>& values, const std::vector<size_t>& rows) {
   for (size_t i = 0; i < rows.size(); ++i) values[i] = values[rows[i]];
   values.resize(rows.size());
 }
+
+// Where each entry of one table goes in another, found when it is first used.
+template <typename Add>
+uint32_t PlaceOf(std::vector<std::optional<uint32_t>>& places, uint32_t index, Add add) {
+  if (!places[index]) places[index] = add();
+  return *places[index];
+}
+
+}  // namespace
 
 void AppendPass(std::vector<Pass>& passes, Pass pass) {
   const auto same = std::ranges::find_if(passes, [&](const Pass& other) {
@@ -41,12 +44,14 @@ void AppendPass(std::vector<Pass>& passes, Pass pass) {
   }
 }
 
-}  // namespace
-
 void RenumberPass(Pass& pass, std::span<const DispatchIndex> new_index) {
+  for (DispatchIndex& index : pass.dispatches) index = new_index[index];
+  DropRowsWithoutDispatch(pass);
+}
+
+void DropRowsWithoutDispatch(Pass& pass) {
   std::vector<size_t> rows;
   for (size_t row = 0; row < pass.dispatches.size(); ++row) {
-    pass.dispatches[row] = new_index[pass.dispatches[row]];
     if (pass.dispatches[row] != kNoDispatch) rows.push_back(row);
   }
   if (rows.size() == pass.dispatches.size()) return;
@@ -58,13 +63,13 @@ void RenumberPass(Pass& pass, std::span<const DispatchIndex> new_index) {
 void KeepDispatches(Workload& workload, std::span<const DispatchIndex> kept) {
   if (kept.size() == workload.dispatches.size() && std::ranges::is_sorted(kept)) return;
   std::vector<DispatchIndex> new_index(workload.dispatches.size(), kNoDispatch);
-  std::vector<Dispatch> dispatches;
-  dispatches.reserve(kept.size());
-  for (const DispatchIndex index : kept) {
-    new_index[index] = static_cast<DispatchIndex>(dispatches.size());
-    dispatches.push_back(workload.dispatches[index]);
+  for (DispatchIndex i = 0; i < kept.size(); ++i) new_index[kept[i]] = i;
+  std::vector<DispatchIndex> order(kept.begin(), kept.end());
+  for (DispatchIndex i = 0; i < new_index.size(); ++i) {
+    if (new_index[i] == kNoDispatch) order.push_back(i);
   }
-  workload.dispatches = std::move(dispatches);
+  Reorder(workload.dispatches, order);
+  workload.dispatches.resize(kept.size());
   for (Pass& pass : workload.passes) RenumberPass(pass, new_index);
   for (PcSamples& samples : workload.pc_samples) samples.dispatch = new_index[samples.dispatch];
   std::erase_if(workload.pc_samples,
@@ -75,12 +80,10 @@ void DropUnusedKernels(Workload& workload) {
   std::vector<std::optional<KernelIndex>> new_index(workload.kernels.size());
   std::vector<Kernel> used;
   for (Dispatch& dispatch : workload.dispatches) {
-    std::optional<KernelIndex>& index = new_index[dispatch.kernel];
-    if (!index) {
-      index = static_cast<KernelIndex>(used.size());
+    dispatch.kernel = PlaceOf(new_index, dispatch.kernel, [&] {
       used.push_back(std::move(workload.kernels[dispatch.kernel]));
-    }
-    dispatch.kernel = *index;
+      return used.size() - 1;
+    });
   }
   workload.kernels = std::move(used);
 }
@@ -90,22 +93,30 @@ void AppendProcess(Workload& workload, Interner& interner, Workload process) {
   if (workload.class_count == 0 && process.class_count > 0) AssignLaunchClasses(workload);
   const auto first_dispatch = static_cast<DispatchIndex>(workload.dispatches.size());
   const auto stack_offset = static_cast<uint32_t>(workload.range_stacks.size() - 1);
-  for (Dispatch dispatch : process.dispatches) {
-    dispatch.kernel = interner.Kernel(process.kernels[dispatch.kernel].name);
-    dispatch.shape = interner.Shape(process.shapes[dispatch.shape]);
+  std::vector<std::optional<uint32_t>> kernels(process.kernels.size());
+  std::vector<std::optional<uint32_t>> shapes(process.shapes.size());
+  for (Dispatch& dispatch : process.dispatches) {
+    dispatch.kernel = PlaceOf(kernels, dispatch.kernel, [&] {
+      return interner.Kernel(process.kernels[dispatch.kernel].name);
+    });
+    dispatch.shape = PlaceOf(shapes, dispatch.shape,
+                             [&] { return interner.Shape(process.shapes[dispatch.shape]); });
     dispatch.launch_class += workload.class_count;
     if (dispatch.ranges != 0) dispatch.ranges += stack_offset;
-    workload.dispatches.push_back(dispatch);
   }
+  Append(workload.dispatches, std::move(process.dispatches));
   process.range_stacks.erase(process.range_stacks.begin());
   Append(workload.range_stacks, std::move(process.range_stacks));
   for (Pass& pass : process.passes) {
     for (DispatchIndex& index : pass.dispatches) index += first_dispatch;
     AppendPass(workload.passes, std::move(pass));
   }
-  std::vector<DispatchIndex> appended(process.dispatches.size());
-  std::iota(appended.begin(), appended.end(), first_dispatch);
-  AdoptPcSamples(workload, process, appended);
+  for (PcSamples& samples : process.pc_samples) {
+    samples.dispatch += first_dispatch;
+    samples.site += workload.sample_sites.size();
+  }
+  Append(workload.pc_samples, std::move(process.pc_samples));
+  Append(workload.sample_sites, std::move(process.sample_sites));
   for (CodeObject& object : process.code_objects) AddCodeObject(workload, std::move(object));
   for (Device& device : process.devices) {
     if (std::ranges::count(workload.devices, device.id, &Device::id) == 0)

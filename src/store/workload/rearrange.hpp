@@ -2,6 +2,7 @@
 
 #include <limits>
 #include <span>
+#include <vector>
 
 #include "store/workload/workload.hpp"
 
@@ -14,15 +15,19 @@ inline constexpr DispatchIndex kNoDispatch = std::numeric_limits<DispatchIndex>:
 
 // Makes the pass refer to `new_index[i]` in place of dispatch i. Rows that get kNoDispatch go.
 void RenumberPass(Pass& pass, std::span<const DispatchIndex> new_index);
+void DropRowsWithoutDispatch(Pass& pass);
 
-// Keeps only the dispatches `kept`, in that order.
+// The pass continues the one with the same name and counters, if there is one.
+void AppendPass(std::vector<Pass>& passes, Pass pass);
+
+// Keeps only the dispatches `kept`, which has none twice, in that order.
 void KeepDispatches(Workload& workload, std::span<const DispatchIndex> kept);
 
 // Removes the kernels that no dispatch refers to, and orders the rest by their first launch.
 void DropUnusedKernels(Workload& workload);
 
-// Adds the dispatches, passes and notes of another process of the same run. A pass continues the
-// one with the same name and counters, if there is one. `interner` is that of `workload`.
+// Adds the dispatches, passes and notes of another process of the same run. `interner` is that of
+// `workload`.
 void AppendProcess(Workload& workload, Interner& interner, Workload process);
 
 }  // namespace ridge

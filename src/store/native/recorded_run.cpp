@@ -1,0 +1,164 @@
+#include "store/native/recorded_run.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "base/format.hpp"
+#include "base/reorder.hpp"
+#include "store/native/layout.hpp"
+#include "store/native/message_file.hpp"
+#include "store/native/process_file.hpp"
+#include "store/native/record_conversion.hpp"
+#include "store/native/trace_reader.hpp"
+#include "store/timeline/dispatches.hpp"
+#include "store/workload/code_objects.hpp"
+#include "store/workload/loss_notes.hpp"
+#include "store/workload/rearrange.hpp"
+
+namespace ridge::native {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr int32_t kFirstVulkanId = 100;
+
+using Logs = std::map<uint32_t, record::ProcessLog>;  // By guest.
+
+template <typename Key>
+void SortLaunches(RecordedRun& recorded, Key key) {
+  const std::vector<Dispatch>& dispatches = recorded.workload.dispatches;
+  if (std::ranges::is_sorted(dispatches, {}, key)) return;
+  const std::vector<DispatchIndex> order = SortedOrder(dispatches, key);
+  KeepDispatches(recorded.workload, order);
+  Reorder(recorded.numbers, order);
+  Reorder(recorded.buffer_hashes, order);
+}
+
+// A launch that lacks its record gets the number after that of its kernel's last launch.
+constexpr uint64_t kNoRecord = ~uint64_t{0};
+
+void ReadEvents(RecordedRun& recorded) {
+  Workload& workload = recorded.workload;
+  workload.timeline = OpenProfileEvents({&recorded.folder, 1}, Privacy::kShared);
+  for (const record::Note& note : workload.timeline->GetTables().Notes()) {
+    const bool is_damage = IsAboutLoss({note.code});
+    is_damage ? recorded.run.notes.push_back(note)
+              : workload.notes.push_back({note.code, note.message});
+  }
+  timeline::ReadDispatches(*workload.timeline, workload, [&](const Dispatch& dispatch, auto&) {
+    workload.dispatches.push_back(dispatch);
+  });
+  recorded.numbers.resize(workload.dispatches.size(), kNoRecord);
+  recorded.buffer_hashes.resize(workload.dispatches.size());
+  SortLaunches(recorded, &Dispatch::launch);
+}
+
+bool IsVulkans(const record::ProcessLog& log) {
+  return !log.devices.empty() && log.devices.front().vendor == Name(Vendor::kVulkan);
+}
+
+// Each API numbers its GPUs from 0, and their metrics differ even where the GPU is the same.
+void SetVulkanDevicesApart(Logs& logs, Workload& workload) {
+  const bool is_mixed = std::ranges::any_of(logs, [](const auto& guest) {
+    return !guest.second.devices.empty() && !IsVulkans(guest.second);
+  });
+  for (auto& [guest, log] : logs) {
+    if (!is_mixed || !IsVulkans(log) || log.devices.front().id >= kFirstVulkanId) continue;
+    for (record::Device& device : log.devices) device.id += kFirstVulkanId;
+    for (Dispatch& dispatch : workload.dispatches) {
+      if (record::GuestOf(dispatch.launch) == guest) dispatch.gpu_id += kFirstVulkanId;
+    }
+  }
+}
+
+// Moves the logs to `recorded.processes`, and gives the launches the same order.
+void OrderProcesses(Logs logs, RecordedRun& recorded) {
+  std::vector<uint32_t> guests;
+  for (const auto& [guest, log] : logs) guests.push_back(guest);
+  std::ranges::stable_sort(guests, {}, [&](uint32_t guest) {
+    return std::pair(logs[guest].process->rank, logs[guest].process->start_ns);
+  });
+  // Guests whose file is lost come last.
+  std::vector<uint32_t> places;
+  for (const uint32_t guest : guests) {
+    if (guest >= places.size()) places.resize(guest + 1, guests.size());
+    places[guest] = recorded.processes.size();
+    recorded.processes.push_back(std::move(logs[guest]));
+  }
+  SortLaunches(recorded, [&](const Dispatch& dispatch) {
+    const uint32_t guest = record::GuestOf(dispatch.launch);
+    return std::pair(guest < places.size() ? places[guest] : guests.size(), dispatch.launch);
+  });
+}
+
+void NumberLaunches(RecordedRun& recorded) {
+  std::vector<Dispatch>& dispatches = recorded.workload.dispatches;
+  std::map<int32_t, int16_t> processes_per_rank;
+  std::vector<uint64_t> last_numbers;
+  int16_t process = 0;
+  for (size_t i = 0; i < dispatches.size(); ++i) {
+    Dispatch& dispatch = dispatches[i];
+    if (i == 0 || record::GuestOf(dispatch.launch) != record::GuestOf(dispatches[i - 1].launch)) {
+      process = processes_per_rank[dispatch.rank]++;
+      last_numbers.assign(recorded.workload.kernels.size(), 0);
+    }
+    dispatch.id = static_cast<int64_t>(i);
+    dispatch.process = process;
+    uint64_t& number = recorded.numbers[i];
+    if (number == kNoRecord) number = last_numbers[dispatch.kernel] + 1;
+    if (number != 0) last_numbers[dispatch.kernel] = number;
+  }
+}
+
+void AddFacts(RecordedRun& recorded) {
+  Workload& workload = recorded.workload;
+  const auto add_devices = [&](const std::vector<record::Device>& devices) {
+    for (const record::Device& stored : devices) {
+      if (std::ranges::count(workload.devices, stored.id, &Device::id) > 0) continue;
+      Device& device = workload.devices.emplace_back(FromRecord(stored));
+      for (const auto& [name, value] : recorded.run.properties) device.Set(name, value);
+    }
+  };
+  for (const record::ProcessLog& log : recorded.processes) {
+    for (const auto& [code, message] : log.notes) workload.notes.push_back({code, message});
+    for (const auto& [id, symbols] : log.code_objects) AddCodeObject(workload, {id, symbols});
+    add_devices(log.devices);
+  }
+  if (workload.timeline) add_devices(workload.timeline->GetTables().Devices());
+}
+
+}  // namespace
+
+bool RecordedRun::IsOnlyVulkan() const {
+  const auto count = std::ranges::count(workload.devices, Vendor::kVulkan, &Device::vendor);
+  return count > 0 && count == std::ssize(workload.devices);
+}
+
+RecordedRun ReadRun(const fs::path& run_folder) {
+  RecordedRun recorded{.folder = run_folder, .workload = {.has_true_gaps = true}};
+  const fs::path run_file = run_folder / kRunFile;
+  if (!fs::exists(run_file) || fs::is_empty(run_file) ||
+      ReadMessageFile(run_file, recorded.run) != record::FileEnd::kWhole) {
+    recorded.run.notes.push_back(
+        {"corrupt_file", Format("{} is missing or corrupt, so its run's counters are not used.",
+                                NameInWorkload(run_file))});
+  }
+  if (fs::exists(run_folder / kTraceFile)) ReadEvents(recorded);
+  const size_t traced = recorded.LaunchCount();
+  Logs logs;
+  for (const fs::path& file : ProcessFiles(run_folder)) {
+    record::ProcessLog log = ReadProcessFile(file, traced, recorded);
+    if (log.process) logs[record::GuestOf(record::LaunchId(NumberOf(file), 0))] = std::move(log);
+  }
+  SetVulkanDevicesApart(logs, recorded.workload);
+  OrderProcesses(std::move(logs), recorded);
+  NumberLaunches(recorded);
+  AddFacts(recorded);
+  if (recorded.LaunchCount() > traced) recorded.workload.timeline = nullptr;
+  return recorded;
+}
+
+}  // namespace ridge::native

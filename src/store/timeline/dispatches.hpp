@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "store/timeline/launch_tracker.hpp"
+#include "store/timeline/timeline.hpp"
+#include "store/workload/interner.hpp"
+#include "store/workload/workload.hpp"
+
+// A launch is a kernel's event on the timeline, and a dispatch to the analysis of kernels.
+namespace ridge::timeline {
+
+// Makes a dispatch of each kernel event, with ids from 0, and keeps none of them.
+class DispatchReader {
+ public:
+  // `workload` gets the kernels, shapes and range stacks that the dispatches refer to.
+  DispatchReader(const Tables& tables, Workload& workload);
+
+  // Takes the events as ReadInOrder gives them. Calls and ranges only tell a launch's ranges.
+  std::optional<Dispatch> Add(const Event& event) {
+    if (event.kind == EventKind::kKernel) return DispatchOf(event);
+    if (event.kind == EventKind::kRange) launches_.AddRange(event);
+    if (IsApiCall(event.kind)) launches_.AddCall(event);
+    return std::nullopt;
+  }
+
+ private:
+  Dispatch DispatchOf(const Event& kernel);
+  uint32_t AddRanges(uint32_t stack);
+
+  const Tables& tables_;
+  Workload& workload_;
+  Interner interner_;
+  LaunchTracker launches_;
+  int64_t next_id_ = 0;
+  // What each number of the timeline has become.
+  std::vector<std::optional<uint32_t>> kernels_, shapes_, stacks_ = {0}, processes_;
+  std::map<int32_t, uint32_t> processes_per_rank_;
+};
+
+// Gives every kernel of the timeline, as a DispatchReader for `workload` makes it. Throws Error.
+void ReadDispatches(const Timeline& timeline, Workload& workload,
+                    const std::function<void(const Dispatch&, const Event&)>& sink);
+
+// Finds the dispatch of an event of TimelineOf(workload).
+class DispatchFinder {
+ public:
+  explicit DispatchFinder(const Workload& workload);
+
+  [[nodiscard]] std::optional<DispatchIndex> Find(const Event& event, const Tables& tables) const;
+
+ private:
+  const Workload& workload_;
+  std::vector<DispatchIndex> by_launch_;
+};
+
+}  // namespace ridge::timeline
