@@ -15,6 +15,9 @@ target_link_libraries(synthetic_job PRIVATE ridge_test_support)
 add_executable(synthetic_trace synthetic_trace.cpp)
 target_link_libraries(synthetic_trace PRIVATE ridge_test_support)
 
+add_executable(synthetic_profile synthetic_profile.cpp)
+target_link_libraries(synthetic_profile PRIVATE ridge_test_support)
+
 add_executable(timeline_windows timeline_windows.cpp)
 target_link_libraries(timeline_windows PRIVATE ridge_export)
 

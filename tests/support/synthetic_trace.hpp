@@ -12,8 +12,13 @@ struct SyntheticTrace {
   static constexpr uint64_t kEventsPerStep = 1000;
   static constexpr uint64_t kKernelsPerStep = 496;
 
+  // A profile counts every launch of its second and third steps, which takes kCountingNs each.
+  enum class As { kTrace, kProfile, kProfileOfVersion1 };
+  static constexpr int64_t kCountingNs = 300'000;
+
   uint64_t steps = 1;  // On each rank.
   int ranks = 1;
+  As as = As::kTrace;
 
   // Makes the workload folder.
   void Write(const std::filesystem::path& folder) const;
