@@ -1,5 +1,5 @@
 # One library per folder, lowest layer first.
-ridge_layer(base fmt_headers nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
+ridge_layer(base fmt_headers RapidJSON::RapidJSON nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 
 ridge_layer(select ridge_base RE2::RE2)
 
@@ -7,7 +7,7 @@ ridge_layer(record ridge_base Protozero::Protozero XxHash::XxHash Zstd::Zstd)
 
 ridge_layer(store ridge_record ridge_select)
 
-ridge_layer(import ridge_store SQLite3::SQLite3 RapidJSON::RapidJSON YamlCpp::YamlCpp ZLIB::ZLIB)
+ridge_layer(import ridge_store SQLite3::SQLite3 YamlCpp::YamlCpp ZLIB::ZLIB)
 
 ridge_layer(metrics ridge_store tomlplusplus_headers)
 # The loops over columns are vectorised only at -O3.

@@ -2,29 +2,39 @@
 
 #include <concepts>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 
 namespace ridge {
 
-// Appends JSON to a string as it goes. A full report has hundreds of thousands of values, for
-// which building a document first takes longer than the analysis.
+// RapidJSON's writer, behind a header that does not include it. It appends as it goes: a report has
+// hundreds of thousands of values, and building a document first takes longer than the analysis.
 class JsonWriter {
  public:
-  // Opens an object or array, has `fill` write its contents, and closes it.
+  explicit JsonWriter(bool indent = false);
+  ~JsonWriter();
+
+  // Each opens an object or array, has `fill` write its contents, and closes it.
   template <std::invocable Fill>
   void Object(Fill fill) {
-    Enclose('{', fill, '}');
+    StartObject();
+    fill();
+    EndObject();
+  }
+
+  template <std::invocable Fill>
+  void Array(Fill fill) {
+    StartArray();
+    fill();
+    EndArray();
   }
 
   template <typename Range, typename WriteElement>
   void Array(const Range& range, WriteElement write) {
-    Enclose(
-        '[',
-        [&] {
-          for (const auto& element : range) write(element);
-        },
-        ']');
+    Array([&] {
+      for (const auto& element : range) write(element);
+    });
   }
 
   // An array with an object for each element, whose members `fill` writes.
@@ -33,41 +43,39 @@ class JsonWriter {
     Array(range, [&](const auto& element) { Object([&] { fill(element); }); });
   }
 
-  JsonWriter& Key(std::string_view name);
+  JsonWriter& Key(std::string_view name) {
+    Value(name);
+    return *this;
+  }
 
   template <typename T>
   void Member(std::string_view name, const T& value) {
     Key(name).Value(value);
   }
 
-  void Value(std::string_view text);
-  void Value(double number);  // NaN, and so kUnknown, is null.
+  void Value(std::string_view text);  // Bytes that are not UTF-8 become U+FFFD.
+  void Value(double number);          // NaN, and so kUnknown, is null.
   void Value(std::integral auto number) {
     if constexpr (std::same_as<decltype(number), bool>) {
-      Token(number ? "true" : "false");
+      Verbatim(number ? "true" : "false");
     } else {
-      Token(std::to_string(number));
+      Verbatim(std::to_string(number));
     }
   }
 
-  void Verbatim(std::string_view json) { Token(json); }
+  void Verbatim(std::string_view json);
 
-  std::string Take() { return std::move(text_ += '\n'); }
+  // The text, with a line end.
+  std::string Take();
 
  private:
-  template <typename Fill>
-  void Enclose(char open, Fill fill, char close) {
-    Token({&open, 1});
-    needs_comma_ = false;
-    fill();
-    text_ += close;
-    needs_comma_ = true;
-  }
+  void StartObject();
+  void EndObject();
+  void StartArray();
+  void EndArray();
 
-  void Token(std::string_view token);
-
-  std::string text_;
-  bool needs_comma_ = false;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace ridge

@@ -5,11 +5,11 @@
 #include "base/text.hpp"
 #include "server/grafana_rows.hpp"
 #include "server/routes.hpp"
+#include "tables/wording/estimate_text.hpp"
+#include "tables/wording/number_text.hpp"
 #include "view/grafana/source.hpp"
 #include "view/text/charts/memory_chart.hpp"
 #include "view/text/charts/roofline_text.hpp"
-#include "view/text/format/estimate_text.hpp"
-#include "view/text/format/number_text.hpp"
 
 namespace ridge {
 namespace {

@@ -7,7 +7,7 @@
 #include "store/native/native.hpp"
 #include "support/paths.hpp"
 #include "support/report_json.hpp"
-#include "view/text/format/estimate_text.hpp"
+#include "tables/wording/estimate_text.hpp"
 
 namespace ridge::test {
 namespace {

@@ -9,7 +9,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "store/timeline/kind_names.hpp"
-#include "view/text/format/number_text.hpp"
+#include "tables/wording/number_text.hpp"
 
 namespace ridge {
 namespace {

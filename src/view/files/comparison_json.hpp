@@ -9,7 +9,4 @@ namespace ridge {
 // `paired_by`, `verdict` and `speedup`.
 void WriteJudgement(const KernelPair& pair, JsonWriter& json);
 
-// `comparisons`.
-void WriteComparisons(const Report& report, JsonWriter& json);
-
 }  // namespace ridge

@@ -7,8 +7,8 @@
 #include "base/csv_writer.hpp"
 #include "base/file.hpp"
 #include "base/format.hpp"
-#include "view/files/relations.hpp"
-#include "view/text/format/estimate_text.hpp"
+#include "tables/relations.hpp"
+#include "tables/wording/estimate_text.hpp"
 #include "view/text/sections/sections.hpp"
 
 namespace ridge {
@@ -31,6 +31,27 @@ void WriteTable(const Table& table, const std::filesystem::path& path) {
       WriteCell(i < row.size() ? row[i] : Cell(), csv);
     csv.EndRow();
   }
+  csv.Close();
+}
+
+void WriteValue(const tables::Value& value, CsvWriter& csv) {
+  if (const auto* integer = std::get_if<int64_t>(&value)) return csv.Integer(*integer);
+  if (const auto* number = std::get_if<double>(&value)) return csv.Number(*number);
+  if (const auto* flag = std::get_if<bool>(&value)) return csv.Integer(*flag);
+  const auto* text = std::get_if<std::string_view>(&value);
+  csv.Text(text ? *text : "");
+}
+
+void WriteRelation(const tables::Relation& relation, const Report& report,
+                   const std::filesystem::path& folder) {
+  CsvWriter csv(folder / Format("{}.csv", relation.Name()));
+  for (const tables::Column& column : relation.Columns()) csv.Text(column.name);
+  csv.EndRow();
+  const std::function write = [&](const tables::Value& value) { WriteValue(value, csv); };
+  relation.ForEachRow({report, nullptr}, [&](const tables::Scope& row) {
+    for (const tables::Column& column : relation.Columns()) column.Read(row, write);
+    csv.EndRow();
+  });
   csv.Close();
 }
 
@@ -58,7 +79,9 @@ bool IsCsvReport(const std::filesystem::path& folder) {
 void WriteCsvReport(const Report& report, Presentation presentation,
                     const std::filesystem::path& folder) {
   std::filesystem::create_directory(folder);
-  for (const Table& table : Relations(report)) WriteTable(table, folder / (table.id + ".csv"));
+  for (const tables::Relation& relation : tables::ReportRelations()) {
+    WriteRelation(relation, report, folder);
+  }
 
   presentation.with_charts = false;
   std::map<std::string, int> copies;

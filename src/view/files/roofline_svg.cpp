@@ -7,7 +7,7 @@
 #include <rapidjson/memorystream.h>
 
 #include "base/format.hpp"
-#include "view/text/format/number_text.hpp"
+#include "tables/wording/number_text.hpp"
 
 namespace ridge {
 namespace {

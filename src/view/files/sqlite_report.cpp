@@ -6,32 +6,24 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "view/files/relations.hpp"
+#include "tables/relations.hpp"
 
 namespace ridge {
 namespace {
 
-std::string_view ColumnType(const Table& table, size_t column) {
-  for (const Row& row : table.rows) {
-    if (std::holds_alternative<std::string>(row[column].value)) return "TEXT";
-    if (std::holds_alternative<int64_t>(row[column].value)) return "INTEGER";
-    if (std::holds_alternative<double>(row[column].value)) return "REAL";
-  }
-  return "";
-}
+struct Binder {
+  sqlite3_stmt* statement;
+  int position;
 
-// SQLite stores NaN, and so kUnknown, as NULL.
-int Bind(sqlite3_stmt* statement, int position, const Cell& cell) {
-  if (const auto* text = std::get_if<std::string>(&cell.value)) {
-    return sqlite3_bind_text64(statement, position, text->data(), text->size(), nullptr,
-                               SQLITE_UTF8);
+  int operator()(std::monostate) const { return sqlite3_bind_null(statement, position); }
+  int operator()(bool flag) const { return sqlite3_bind_int(statement, position, flag); }
+  int operator()(int64_t number) const { return sqlite3_bind_int64(statement, position, number); }
+  int operator()(double number) const { return sqlite3_bind_double(statement, position, number); }
+  int operator()(std::string_view text) const {
+    return sqlite3_bind_text64(statement, position, text.empty() ? "" : text.data(), text.size(),
+                               SQLITE_TRANSIENT, SQLITE_UTF8);
   }
-  if (const auto* integer = std::get_if<int64_t>(&cell.value)) {
-    return sqlite3_bind_int64(statement, position, *integer);
-  }
-  const auto* number = std::get_if<double>(&cell.value);
-  return sqlite3_bind_double(statement, position, number ? *number : kUnknown);
-}
+};
 
 class Database {
  public:
@@ -46,25 +38,25 @@ class Database {
     Check(sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
   }
 
-  // Table and column names are Ridge's own; users' text only ever goes in as a bound value.
-  void Store(const Table& table) {
-    std::vector<std::string> columns;
-    for (size_t i = 0; i < table.headings.size(); ++i) {
-      columns.push_back(Format("\"{}\" {}", table.headings[i], ColumnType(table, i)));
-    }
-    Execute(Format("CREATE TABLE {} ({})", table.id, Join(columns, ", ")));
-
-    const std::string sql = Format("INSERT INTO {} VALUES ({})", table.id,
-                                   Join(std::vector<std::string>(columns.size(), "?"), ","));
+  // Users' text only ever goes in as a bound value.
+  void Store(const tables::Relation& relation, const tables::Scope& root) {
+    Execute(relation.CreateTableSql());
+    const std::vector<std::string> marks(relation.Columns().size(), "?");
+    const std::string sql = Format("INSERT INTO {} VALUES ({})", relation.Name(), Join(marks, ","));
     sqlite3_stmt* insert = nullptr;
     Check(sqlite3_prepare_v2(handle_.get(), sql.c_str(), -1, &insert, nullptr));
     const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owner(insert, sqlite3_finalize);
-    for (const Row& row : table.rows) {
-      int position = 0;
-      for (const Cell& cell : row) Check(Bind(insert, ++position, cell));
+    Binder binder{insert};
+    const std::function bind = [&](const tables::Value& value) {
+      ++binder.position;
+      Check(std::visit(binder, value));
+    };
+    relation.ForEachRow(root, [&](const tables::Scope& row) {
+      binder.position = 0;
+      for (const tables::Column& column : relation.Columns()) column.Read(row, bind);
       Check(sqlite3_step(insert));
       Check(sqlite3_reset(insert));
-    }
+    });
   }
 
  private:
@@ -82,7 +74,9 @@ void WriteSqliteReport(const Report& report, const std::filesystem::path& path) 
   Database database(path);
   // The file gets its name only once it is complete, so it needs no journal.
   database.Execute("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN");
-  for (const Table& table : Relations(report)) database.Store(table);
+  for (const tables::Relation& relation : tables::ReportRelations()) {
+    database.Store(relation, {report, nullptr});
+  }
   database.Execute("COMMIT");
 }
 

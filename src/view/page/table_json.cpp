@@ -1,6 +1,6 @@
 #include "view/page/table_json.hpp"
 
-#include "view/text/format/number_text.hpp"
+#include "tables/wording/number_text.hpp"
 
 namespace ridge {
 namespace {

@@ -2,9 +2,9 @@
 
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
+#include "tables/wording/number_text.hpp"
 #include "view/text/charts/memory_chart.hpp"
 #include "view/text/charts/roofline_text.hpp"
-#include "view/text/format/number_text.hpp"
 #include "view/text/sections/comparison_tables.hpp"
 #include "view/text/sections/metric_tables.hpp"
 #include "view/text/sections/pc_sampling_report.hpp"

@@ -4,9 +4,9 @@
 
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
+#include "tables/wording/estimate_text.hpp"
+#include "tables/wording/number_text.hpp"
 #include "view/text/explanation_text.hpp"
-#include "view/text/format/estimate_text.hpp"
-#include "view/text/format/number_text.hpp"
 #include "view/text/format/wording.hpp"
 #include "view/text/sections/timeline_tables.hpp"
 #include "view/text/summary/findings_text.hpp"

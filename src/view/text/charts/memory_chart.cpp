@@ -6,7 +6,7 @@
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
-#include "view/text/format/number_text.hpp"
+#include "tables/wording/number_text.hpp"
 
 namespace ridge {
 namespace {

@@ -123,30 +123,6 @@ Table InstructionTable(const KernelAnalysis& kernel, const KernelPcProfile& prof
   return WithBlame(table.Take(), shown);
 }
 
-void WriteCounts(const Hotspot& spot, JsonWriter& json) {
-  json.Member("samples", spot.samples);
-  if (spot.blamed > 0) json.Member("blamed", spot.blamed);
-  if (!spot.waits_for.empty())
-    json.Key("waits_for").Array(spot.waits_for, [&](uint64_t offset) { json.Value(offset); });
-  if (!spot.HasStates()) return;
-  json.Member("issued", spot.issued);
-  json.Key("stalls").Object([&] {
-    for (const auto& [reason, count] : spot.StallsByCount()) json.Member(reason, count);
-  });
-}
-
-void AddStateRows(size_t workload, size_t kernel, const Hotspot& spot, Table& table) {
-  const auto add = [&](std::string_view state, uint64_t count) {
-    if (count == 0) return;
-    table.rows.push_back({IntegerCell(workload), IntegerCell(kernel), IntegerCell(spot.offset),
-                          OptionalText(spot.instruction), OptionalText(spot.source),
-                          OptionalText(state), IntegerCell(count)});
-  };
-  add("", spot.samples - spot.issued - spot.Stalled());
-  add(kIssuedState, spot.issued);
-  for (const auto& [reason, count] : spot.stalls) add(reason, count);
-}
-
 }  // namespace
 
 std::vector<Table> PcSamplingTables(const Analysis& analysis, const Presentation& presentation) {
@@ -160,37 +136,6 @@ std::vector<Table> PcSamplingTables(const Analysis& analysis, const Presentation
     tables.push_back(InstructionTable(kernel, profile, presentation));
   }
   return tables;
-}
-
-void WritePcProfile(const Analysis& analysis, const KernelPcProfile& profile, JsonWriter& json) {
-  json.Member("kernel", analysis.kernels[profile.kernel].name);
-  WriteCounts(profile.whole, json);
-  json.Key("lines").Objects(profile.lines, [&](const Hotspot& spot) {
-    json.Member("source", spot.source);
-    WriteCounts(spot, json);
-  });
-  json.Key("instructions").Objects(profile.instructions, [&](const Hotspot& spot) {
-    json.Member("offset", spot.offset);
-    if (!spot.instruction.empty()) json.Member("instruction", spot.instruction);
-    if (!spot.source.empty()) json.Member("source", spot.source);
-    WriteCounts(spot, json);
-  });
-}
-
-Table PcSampleRelation(const Report& report) {
-  Table table{.id = "pc_samples",
-              .headings = {"workload_id", "kernel_id", "code_offset", "instruction", "source",
-                           "state", "samples"}};
-  for (size_t i = 0; i < report.workloads.size(); ++i) {
-    const Analysis& analysis = report.workloads[i];
-    if (!analysis.pc_profiles) continue;
-    for (const KernelPcProfile& profile : *analysis.pc_profiles) {
-      for (const Hotspot& spot : profile.instructions) {
-        AddStateRows(i, analysis.kernels[profile.kernel].row, spot, table);
-      }
-    }
-  }
-  return table;
 }
 
 }  // namespace ridge

@@ -7,7 +7,7 @@
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
 #include "store/workload/kernel_name.hpp"
-#include "view/text/format/number_text.hpp"
+#include "tables/wording/number_text.hpp"
 
 namespace ridge {
 namespace {

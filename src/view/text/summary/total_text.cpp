@@ -5,8 +5,8 @@
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
-#include "view/text/format/estimate_text.hpp"
-#include "view/text/format/number_text.hpp"
+#include "tables/wording/estimate_text.hpp"
+#include "tables/wording/number_text.hpp"
 #include "view/text/format/wording.hpp"
 
 namespace ridge {

@@ -1,4 +1,4 @@
-#include "view/text/format/number_text.hpp"
+#include "tables/wording/number_text.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "view/text/format/estimate_text.hpp"
+#include "tables/wording/estimate_text.hpp"
 
 #include <algorithm>
 
