@@ -4,7 +4,7 @@ add_subdirectory(roof)
 # beside its own folder.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ridge)
 
-ridge_layer(core ridge_select ridge_record Pcre2::Pcre2)
+ridge_layer(core ridge_select ridge_record)
 target_include_directories(ridge_core PUBLIC .)
 
 add_library(ridge_preload MODULE preload/preload.cpp)

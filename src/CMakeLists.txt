@@ -1,11 +1,11 @@
 # One library per folder, lowest layer first.
 ridge_layer(base fmt_headers RapidJSON::RapidJSON nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 
-ridge_layer(select ridge_base RE2::RE2)
+ridge_layer(select ridge_base Pcre2::Pcre2)
 
 ridge_layer(record ridge_base Protozero::Protozero XxHash::XxHash Zstd::Zstd)
 
-ridge_layer(store ridge_record ridge_select)
+ridge_layer(store ridge_record ridge_select RE2::RE2)
 
 ridge_layer(import ridge_store SQLite3::SQLite3 YamlCpp::YamlCpp ZLIB::ZLIB)
 

@@ -7,6 +7,7 @@
 #include "analysis/program/summary.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "select/launch_filter.hpp"
 #include "store/workload/kernel_name.hpp"
 
 namespace ridge {
@@ -97,30 +98,24 @@ void AddKernels(const Selected& selected, size_t top_count, Analysis& analysis) 
   for (size_t i = 0; i < labels.size(); ++i) analysis.kernels[i].label = std::move(labels[i]);
 }
 
-std::vector<int32_t> Numbers(const std::vector<std::string>& tokens) {
-  std::vector<int32_t> numbers;
-  numbers.reserve(tokens.size());
-  for (const std::string& token : tokens) {
-    numbers.push_back(static_cast<int32_t>(ParseInteger(token).value_or(-1)));
-  }
-  return numbers;
-}
-
-// Only ranks and GPUs narrow it: without the other kernels, a GPU would look idle.
+// Kernels and ranges do not narrow it: without the other kernels, a GPU would look idle.
 void AddWallTime(const Selection& selection, Analysis& analysis) {
   if (!analysis.workload->timeline) return;
-  analysis.wall_time = std::make_shared<timeline::Summary>(timeline::Summarize(
-      *analysis.workload->timeline, {Numbers(selection.ranks), Numbers(selection.gpu_ids)}));
+  const timeline::Timeline& events = *analysis.workload->timeline;
+  const LaunchFilter filter = ParseSelection(selection);
+  analysis.wall_time = std::make_shared<timeline::Summary>(
+      timeline::Summarize(events, {filter.ranks.named, filter.gpus.named, filter.streams.named,
+                                   WindowOf(filter, events.GetFacts().span.begin_ns)}));
   if (analysis.wall_time->event_count == 0 && !selection.ranks.empty()) {
     throw Error("the trace has nothing of --rank {}", Join(selection.ranks, " "));
   }
 }
 
 bool ChoosesLaunches(const Selection& selection) {
-  return std::ranges::any_of(
-      std::array{&selection.kernels, &selection.launches, &selection.dispatches,
-                 &selection.dispatch_regexes, &selection.ranges, &selection.gpu_ids},
-      [](const auto* tokens) { return !tokens->empty(); });
+  return std::ranges::any_of(std::array{&selection.kernels, &selection.launches,
+                                        &selection.dispatches, &selection.dispatch_regexes,
+                                        &selection.ranges, &selection.gpu_ids, &selection.streams},
+                             [](const auto* tokens) { return !tokens->empty(); });
 }
 
 }  // namespace

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <re2/re2.h>
-
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -33,15 +31,17 @@ DispatchIds::DispatchIds(const std::vector<std::string>& tokens,
     for (const std::string_view part : Split(token, ',')) spans_.push_back(ParseSpan(Trim(part)));
   }
   for (const std::string& text : regexes) {
-    const auto& regex = regexes_.emplace_back(std::make_shared<RE2>(text, RE2::Quiet));
-    if (!regex->ok()) throw UsageError("--dispatch-regex: {}", regex->error());
+    const Expression& regex = regexes_.emplace_back(text, Expression::Extent::kWhole);
+    if (!regex.Fault().empty()) throw UsageError("--dispatch-regex: {}: {}", regex.Fault(), text);
   }
 }
 
 bool DispatchIds::Contains(int64_t id) const {
   const auto holds = [&](const auto& span) { return id >= span.first && id <= span.second; };
   const auto matches = [&](const auto& regex) {
-    return RE2::FullMatch(std::to_string(id), *regex);
+    const std::optional<bool> answer = regex.Matches(std::to_string(id));
+    if (!answer) throw UsageError("--dispatch-regex takes too long; simplify it");
+    return *answer;
   };
   return (spans_.empty() || std::ranges::any_of(spans_, holds)) &&
          (regexes_.empty() || std::ranges::any_of(regexes_, matches));

@@ -2,27 +2,63 @@
 
 #include <algorithm>
 
-#include <re2/re2.h>
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace ridge {
+namespace {
 
-KernelPattern::KernelPattern(std::string text)
-    : text_(std::move(text)), expression_(std::make_shared<RE2>(text_, RE2::Quiet)) {}
+bool IsRow(const KernelPattern& pattern) { return ParseInteger(pattern.Text()) >= 0; }
 
-bool KernelPattern::Matches(std::string_view name) const {
-  // A pasted signature such as "copy(double*" is no valid expression, but is still part of a name.
-  return name.find(text_) != std::string_view::npos ||
-         (expression_->ok() && RE2::PartialMatch({name.data(), name.size()}, *expression_));
+void Mark(const KernelPattern& pattern, std::span<const std::string_view> rows, bool chosen,
+          std::vector<bool>& is_chosen) {
+  if (IsRow(pattern)) {
+    const auto row = static_cast<size_t>(ParseInteger(pattern.Text()).value_or(0));
+    if (row >= rows.size()) {
+      throw Error("there is no kernel in row {}: {}", row,
+                  rows.empty() ? "none ran" : Format("the rows run from 0 to {}", rows.size() - 1));
+    }
+    is_chosen[row] = chosen;
+    return;
+  }
+  for (size_t row = 0; row < rows.size(); ++row) {
+    const std::optional<bool> matches = pattern.Matches(rows[row]);
+    if (!matches) throw UsageError("the pattern '{}' takes too long; simplify it", pattern.Text());
+    if (*matches) is_chosen[row] = chosen;
+  }
 }
 
-KernelFilter::KernelFilter(const std::vector<std::string>& include,
-                           const std::vector<std::string>& exclude)
-    : include_(include.begin(), include.end()), exclude_(exclude.begin(), exclude.end()) {}
+}  // namespace
+
+KernelPattern::KernelPattern(std::string text) : text_(std::move(text)) {
+  if (text_.find_first_of(R"(\^$.[|(?*+{)") != std::string::npos)
+    expression_.emplace(text_, Expression::Extent::kPart);
+}
+
+std::optional<bool> KernelPattern::Matches(std::string_view name) const {
+  // A pasted signature such as "copy(double*" is no valid expression, but is still part of a name.
+  if (name.find(text_) != std::string_view::npos) return true;
+  return expression_ ? expression_->Matches(name) : false;
+}
+
+bool NamePatterns::AnyMatches(std::string_view name) const {
+  return std::ranges::any_of(
+      patterns_, [&](const KernelPattern& pattern) { return pattern.Matches(name) == true; });
+}
 
 bool KernelFilter::Takes(std::string_view name) const {
-  const auto matches = [&](const KernelPattern& pattern) { return pattern.Matches(name); };
-  return (include_.empty() || std::ranges::any_of(include_, matches)) &&
-         std::ranges::none_of(exclude_, matches);
+  return (include_.All().empty() || include_.AnyMatches(name)) && !Excludes(name);
+}
+
+std::vector<bool> KernelFilter::ChooseAmong(std::span<const std::string_view> rows) const {
+  std::vector<bool> is_chosen(rows.size(), include_.All().empty());
+  for (const KernelPattern& pattern : include_.All()) Mark(pattern, rows, true, is_chosen);
+  for (const KernelPattern& pattern : exclude_.All()) Mark(pattern, rows, false, is_chosen);
+  return is_chosen;
+}
+
+bool KernelFilter::NamesRows() const {
+  return std::ranges::any_of(include_.All(), IsRow) || std::ranges::any_of(exclude_.All(), IsRow);
 }
 
 }  // namespace ridge

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 namespace ridge {
@@ -9,8 +10,9 @@ namespace ridge {
 // Which launches of a kernel to take, counted from 1: "5", "5,10", "10-20", "10-", "1-/5".
 class LaunchSpec {
  public:
+  LaunchSpec() = default;
   // Throws UsageError. An empty text takes every launch; "A:B" is another spelling of "A-B".
-  explicit LaunchSpec(std::string_view text = "");
+  explicit LaunchSpec(std::string_view text);
 
   [[nodiscard]] bool Contains(uint64_t launch) const;
   [[nodiscard]] bool TakesAll() const { return spans_.empty(); }
@@ -23,6 +25,17 @@ class LaunchSpec {
     uint64_t step;
   };
   std::vector<Span> spans_;
+};
+
+// Numbers the launches of each kernel in each process. It must see them before any other filter.
+class LaunchNumbers {
+ public:
+  uint64_t Next(uint32_t process, uint32_t kernel) {
+    return ++counts_[uint64_t{process} << 32 | kernel];
+  }
+
+ private:
+  std::unordered_map<uint64_t, uint64_t> counts_;
 };
 
 }  // namespace ridge

@@ -3,8 +3,7 @@
 #include <array>
 
 #include "base/text.hpp"
-#include "select/dispatch_ids.hpp"
-#include "select/launch_spec.hpp"
+#include "select/launch_filter.hpp"
 #include "server/http_server.hpp"
 
 namespace ridge {
@@ -20,7 +19,7 @@ struct Filter {
   bool is_list;  // Commas separate its values. In names and patterns they mean themselves.
 };
 
-constexpr std::array<Filter, 8> kFilters{{
+constexpr std::array<Filter, 9> kFilters{{
     {"kernel", &Selection::kernels, false},
     {"exclude_kernel", &Selection::excluded_kernels, false},
     {"launches", &Selection::launches, true},
@@ -29,7 +28,11 @@ constexpr std::array<Filter, 8> kFilters{{
     {"range", &Selection::ranges, false},
     {"gpu", &Selection::gpu_ids, true},
     {"rank", &Selection::ranks, true},
+    {"stream", &Selection::streams, true},
 }};
+
+constexpr std::array<std::pair<std::string_view, std::string Selection::*>, 2> kTimes{
+    {{"from", &Selection::from}, {"to", &Selection::to}}};
 
 std::string ParameterOf(std::string_view name, bool is_baseline) {
   return Format("{}{}", is_baseline ? "baseline_" : "", name);
@@ -45,7 +48,7 @@ std::vector<std::string> PatternsOf(const Query& query, const std::string& param
   return patterns;
 }
 
-Selection ParseSelection(const Query& query, bool is_baseline) {
+Selection SelectionOf(const Query& query, bool is_baseline) {
   Selection selection;
   for (const Filter& filter : kFilters) {
     const std::string parameter = ParameterOf(filter.parameter, is_baseline);
@@ -55,9 +58,11 @@ Selection ParseSelection(const Query& query, bool is_baseline) {
   for (const int64_t id : query.Integers(ParameterOf("kernel_id", is_baseline), 0, INT32_MAX)) {
     selection.kernel_indices.push_back(static_cast<KernelIndex>(id));
   }
-  // These throw now what they would throw once the workload is open.
-  std::ignore = DispatchIds(selection.dispatches, selection.dispatch_regexes);
-  if (!selection.launches.empty()) std::ignore = LaunchSpec(Join(selection.launches, ","));
+  for (const auto& [name, member] : kTimes) {
+    selection.*member = query.Text(ParameterOf(name, is_baseline)).value_or("");
+  }
+  // This throws now what it would throw once the workload is open.
+  std::ignore = ParseSelection(selection);
   return selection;
 }
 
@@ -90,6 +95,7 @@ std::vector<std::string> ReportParameters(const std::vector<std::string>& more) 
   std::vector<std::string> parameters{"workload", "baseline", "block", "normalization", "top"};
   for (const bool is_baseline : {false, true}) {
     parameters.push_back(ParameterOf("kernel_id", is_baseline));
+    for (const auto& [name, member] : kTimes) parameters.push_back(ParameterOf(name, is_baseline));
     for (const Filter& filter : kFilters) {
       parameters.push_back(ParameterOf(filter.parameter, is_baseline));
     }
@@ -104,9 +110,9 @@ ReportQuery ParseReportQuery(const Query& query) {
   report.options.normalization = ParseNormalization(query);
   report.top_count = query.Integer("top", 0, kMostTopKernels).value_or(kDefaultTopCount);
   if (const std::optional<std::string> baseline = query.Text("baseline")) {
-    report.sides.push_back({*baseline, ParseSelection(query, true)});
+    report.sides.push_back({*baseline, SelectionOf(query, true)});
   }
-  report.sides.push_back({query.Required("workload"), ParseSelection(query, false)});
+  report.sides.push_back({query.Required("workload"), SelectionOf(query, false)});
   return report;
 }
 
@@ -118,6 +124,10 @@ std::vector<std::string> SideParameters(const SideQuery& side, bool is_baseline)
       parameters.push_back(
           Format("{}={}", ParameterOf(filter.parameter, is_baseline), PercentEncoded(value)));
     }
+  }
+  for (const auto& [name, member] : kTimes) {
+    const std::string time = PercentEncoded(side.selection.*member);
+    if (!time.empty()) parameters.push_back(Format("{}={}", ParameterOf(name, is_baseline), time));
   }
   for (const KernelIndex index : side.selection.kernel_indices) {
     parameters.push_back(Format("{}={}", ParameterOf("kernel_id", is_baseline), index));

@@ -56,6 +56,37 @@ TEST(Selection, DispatchIdsRangesAndExpressions) {
   EXPECT_THAT(Chosen({.ranges = {"step"}}), ElementsAre(8, 9, 10, 11));
 }
 
+// Launch i runs from 100 i to 100 i + 50 ns after the first one's start, on stream 7 or 9.
+Workload OnTwoStreams() {
+  Workload workload = Alternating();
+  for (int i = 0; Dispatch & dispatch : workload.dispatches) {
+    dispatch.start_ns = 5000 + 100 * i;
+    dispatch.end_ns = dispatch.start_ns + 50;
+    dispatch.duration_ns = 50;
+    dispatch.stream = i++ % 3 == 0 ? 7 : 9;
+  }
+  return workload;
+}
+
+TEST(Selection, ByTimeAndStream) {
+  const auto chosen = [](const Selection& all) { return Select(OnTwoStreams(), all).dispatches; };
+  EXPECT_THAT(chosen({.from = "240ns", .to = "0.41us"}), ElementsAre(2, 3, 4));
+  EXPECT_THAT(chosen({.from = "0.001ms"}), ElementsAre(10, 11));
+  EXPECT_THAT(chosen({.streams = {"7"}, .to = "1e-6"}), ElementsAre(0, 3, 6, 9));
+  const auto error = [&](const Selection& all) { return ErrorOf([&] { chosen(all); }); };
+  EXPECT_THAT(error({.from = "1e99"}), HasSubstr("from 0s to 1.15e-06s"));
+  EXPECT_THAT(error({.from = "2", .to = "1"}), HasSubstr("--to must be later"));
+  EXPECT_THAT(error({.from = "soon"}), HasSubstr("--from takes seconds"));
+  EXPECT_THAT(error({.streams = {"8"}}), HasSubstr("there are 7, 9"));
+}
+
+TEST(Selection, NeedsTimesAndStreamsToSelectByThem) {
+  Workload workload = Alternating();
+  for (Dispatch& dispatch : workload.dispatches) dispatch.start_ns = dispatch.end_ns = 0;
+  EXPECT_THAT(ErrorOf([&] { Select(workload, {.to = "1"}); }), HasSubstr("has no timestamps"));
+  EXPECT_THAT(ErrorOf([&] { Select(workload, {.streams = {"0"}}); }), HasSubstr("which stream"));
+}
+
 TEST(Selection, AnEmptyResultSaysWhatThereIs) {
   const auto error = [](const Selection& selection) { return ErrorOf([&] { Chosen(selection); }); };
   EXPECT_THAT(error({.kernels = {"conv"}}), HasSubstr("the kernels are gemm, copy"));

@@ -24,6 +24,7 @@ set(sources
   src/base/file.cpp src/base/format.cpp src/base/job_rank.cpp src/base/process_mark.cpp
   src/base/shared_library.cpp src/base/sidecar.cpp src/base/terminal_text.cpp src/base/text.cpp
   src/base/transient_path.cpp
+  src/select/dispatch_ids.cpp src/select/expression.cpp src/select/kernel_pattern.cpp
   src/select/kernel_symbol.cpp src/select/launch_spec.cpp
   src/record/chunk_file.cpp src/record/device_model.cpp src/record/hash.cpp src/record/session.cpp
   src/record/spool.cpp)

@@ -30,9 +30,8 @@ std::string RuleList() {
 }
 
 bool ChoosesLaunches(const Selection& selection) {
-  return !selection.launches.empty() || !selection.dispatches.empty() ||
-         !selection.dispatch_regexes.empty() || !selection.ranges.empty() ||
-         !selection.gpu_ids.empty() || !selection.ranks.empty();
+  return selection !=
+         Selection{.kernels = selection.kernels, .excluded_kernels = selection.excluded_kernels};
 }
 
 class IsaCommand : public Command {

@@ -1,6 +1,7 @@
 #include "cli/report/selection_options.hpp"
 
 #include <algorithm>
+#include <variant>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -10,12 +11,12 @@ namespace {
 
 struct SelectionOption {
   const char* names;
-  std::vector<std::string> Selection::*member;
+  std::variant<std::vector<std::string> Selection::*, std::string Selection::*> member;
   const char* value_name;
   const char* help;
 };
 
-constexpr std::array<SelectionOption, 8> kOptions{{
+constexpr std::array<SelectionOption, 11> kOptions{{
     {"-k,--kernel", &Selection::kernels, "PATTERN",
      "Kernels by part of the name, regular expression or row number"},
     {"--exclude-kernel", &Selection::excluded_kernels, "PATTERN", "Kernels to leave out"},
@@ -27,6 +28,10 @@ constexpr std::array<SelectionOption, 8> kOptions{{
     {"--range", &Selection::ranges, "NAME", "Launches inside an NVTX or ROCTX range"},
     {"--gpu-id", &Selection::gpu_ids, "N", "Devices"},
     {"--rank", &Selection::ranks, "N", "Ranks"},
+    {"--stream", &Selection::streams, "N", "Streams or queues"},
+    {"--from", &Selection::from, "TIME",
+     "Leave out what ends earlier, from the recording's start: 2s, 50ms"},
+    {"--to", &Selection::to, "TIME", "Leave out what begins later"},
 }};
 
 }  // namespace
@@ -47,7 +52,7 @@ Selection SelectionOptions::For(size_t workload, size_t workload_count) const {
   Selection selection;
   for (size_t i = 0; i < kOptions.size(); ++i) {
     const auto& given = occurrences_[i];
-    std::vector<std::string>& values = selection.*kOptions[i].member;
+    std::vector<std::string> values;
     if (workload_count == 1 || given.size() <= 1) {
       for (const auto& each : given) values.insert(values.end(), each.begin(), each.end());
     } else if (given.size() == workload_count) {
@@ -56,6 +61,13 @@ Selection SelectionOptions::For(size_t workload, size_t workload_count) const {
       throw UsageError(
           "{} is given {} times for {} workloads; give it once for all, or once for each",
           Split(kOptions[i].names, ',').front(), given.size(), workload_count);
+    }
+    if (const auto* list = std::get_if<0>(&kOptions[i].member)) {
+      selection.** list = std::move(values);
+    } else if (values.size() > 1) {
+      throw UsageError("{} takes one time, not {}", kOptions[i].names, Join(values, " and "));
+    } else if (!values.empty()) {
+      selection.*std::get<1>(kOptions[i].member) = values.front();
     }
   }
   return selection;

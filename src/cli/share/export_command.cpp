@@ -44,7 +44,7 @@ class ExportCommand : public Command {
     const bool is_folder = format_ == "rocprof-compute";
     if (is_folder && !blocks_.empty()) throw UsageError("-b does not apply to that format");
     if (!is_trace && trace_flags_.AnyIsGiven()) {
-      throw UsageError("--from, --to, --events and --max-size need --format perfetto or chrome");
+      throw UsageError("--events and --max-size need --format perfetto or chrome");
     }
     output_.Claim({path_},
                   [&](const fs::path& folder) { return is_folder && IsComputeExport(folder); });

@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "cli/record/recording_options.hpp"
 
 namespace ridge {
 namespace {
@@ -55,34 +53,19 @@ uint64_t BytesOf(std::string_view text) {
   throw UsageError("--max-size takes a size such as 5000000, 50MB or 1GiB, not '{}'", text);
 }
 
-std::optional<int64_t> Nanoseconds(std::string_view option, std::string_view text) {
-  const std::optional<double> seconds = Seconds(option, text);
-  if (!seconds) return std::nullopt;
-  return std::llround(std::min(*seconds * 1e9, 0x1p62));
-}
-
 }  // namespace
 
 void TraceExportFlags::Declare(Options& options) {
   options.Section("Cutting a trace down");
-  options.Text("--from", from_, "TIME",
-               "Leave out what ends earlier, from the first event: 2s, 50ms");
-  options.Text("--to", to_, "TIME", "Leave out what begins later");
   options.List("--events", events_, "KIND", Format("Only these: {}", kGroupNames));
   options.Text("--max-size", max_size_, "BYTES",
                "Merge the shortest events until the file is no larger: 5000000, 50MB, 1GiB");
 }
 
-bool TraceExportFlags::AnyIsGiven() const {
-  return !(from_.empty() && to_.empty() && max_size_.empty() && events_.empty());
-}
+bool TraceExportFlags::AnyIsGiven() const { return !(max_size_.empty() && events_.empty()); }
 
 TraceExportOptions TraceExportFlags::Parse() const {
   TraceExportOptions options;
-  timeline::Window& window = options.events.window;
-  window = {Nanoseconds("--from", from_).value_or(0),
-            Nanoseconds("--to", to_).value_or(window.end_ns)};
-  if (window.end_ns <= window.begin_ns) throw UsageError("--to must be later than --from");
   options.events.kinds = KindsOf(events_);
   if (!max_size_.empty()) options.max_bytes = BytesOf(max_size_);
   return options;

@@ -18,8 +18,6 @@ class TraceExportFlags {
   [[nodiscard]] TraceExportOptions Parse() const;
 
  private:
-  std::string from_;
-  std::string to_;
   std::string max_size_;
   std::vector<std::string> events_;
 };

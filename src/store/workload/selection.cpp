@@ -6,11 +6,11 @@
 #include <numeric>
 #include <set>
 
+#include "base/duration.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "select/dispatch_ids.hpp"
-#include "select/kernel_pattern.hpp"
-#include "select/launch_spec.hpp"
+#include "select/launch_filter.hpp"
+#include "store/timeline/timeline.hpp"
 #include "store/workload/kernel_name.hpp"
 
 namespace ridge {
@@ -28,6 +28,26 @@ std::string Listing(std::vector<std::string> choices) {
   return Join(choices, ", ");
 }
 
+AnyOf<int32_t> ParseNumbers(const std::vector<std::string>& tokens, std::string_view option) {
+  AnyOf<int32_t> numbers;
+  for (const std::string& token : tokens) {
+    const std::optional<int64_t> number = ParseInteger(token);
+    if (!(number >= 0 && number <= INT32_MAX))
+      throw UsageError("{} takes whole numbers, not '{}'", option, token);
+    numbers.named.push_back(static_cast<int32_t>(*number));
+  }
+  return numbers;
+}
+
+std::vector<std::string> Texts(const auto& numbers) {
+  std::vector<std::string> texts;
+  texts.reserve(numbers.size());
+  for (const int32_t number : numbers) texts.push_back(std::to_string(number));
+  return texts;
+}
+
+bool HasTimestamps(const Dispatch& dispatch) { return dispatch.end_ns != 0; }
+
 class Narrowing {
  public:
   explicit Narrowing(const Workload& workload)
@@ -36,39 +56,35 @@ class Narrowing {
     if (kept_.empty()) throw Error("{} holds no kernel launch", workload.source.string());
   }
 
-  void ByNumber(const std::vector<std::string>& tokens, std::string_view option,
-                int32_t Dispatch::*member) {
-    if (tokens.empty()) return;
-    std::set<int64_t> wanted;
-    for (const std::string& token : tokens) {
-      const std::optional<int64_t> number = ParseInteger(token);
-      if (!number) throw UsageError("{} takes whole numbers, not '{}'", option, token);
-      wanted.insert(*number);
-    }
+  void ByNumber(const AnyOf<int32_t>& wanted, std::string_view option, int32_t Dispatch::*member) {
+    if (wanted.TakesAll()) return;
     std::set<int32_t> present;
     for (const DispatchIndex index : kept_) present.insert(workload_.dispatches[index].*member);
-    if (Keep([&](const Dispatch& dispatch) { return wanted.contains(dispatch.*member); })) return;
-    std::vector<std::string> choices;
-    choices.reserve(present.size());
-    for (const int32_t number : present) choices.push_back(std::to_string(number));
-    throw Error("no launch matches {} {}; there are {}", option, Join(tokens, " "),
-                Listing(choices));
+    if (Keep([&](const Dispatch& dispatch) { return wanted.Names(dispatch.*member); })) return;
+    present.erase(Dispatch().stream);
+    if (present.empty()) {
+      throw Error("{} does not say on which stream a launch ran, so {} cannot select from it",
+                  workload_.name, option);
+    }
+    throw Error("no launch matches {} {}; there are {}", option, Join(Texts(wanted.named), " "),
+                Listing(Texts(present)));
   }
 
-  void ByRange(const std::vector<std::string>& names) {
-    if (names.empty()) return;
+  void ByRange(const AnyOf<std::string>& ranges) {
+    if (ranges.TakesAll()) return;
     std::vector<bool> is_inside;
     std::set<std::string> present;
     for (const std::vector<std::string>& stack : workload_.range_stacks) {
-      is_inside.push_back(std::ranges::find_first_of(stack, names) != stack.end());
+      is_inside.push_back(ranges.TakesAnyOf(stack));
       present.insert(stack.begin(), stack.end());
     }
     if (Keep([&](const Dispatch& dispatch) { return is_inside[dispatch.ranges]; })) return;
-    throw Error("no launch is inside the range '{}'; recorded ranges: {}", Join(names, "', '"),
-                Listing({present.begin(), present.end()}));
+    throw Error("no launch is inside the range '{}'; recorded ranges: {}",
+                Join(ranges.named, "', '"), Listing({present.begin(), present.end()}));
   }
 
   void ById(const DispatchIds& ids) {
+    if (ids.TakesAll()) return;
     if (Keep([&](const Dispatch& dispatch) { return ids.Contains(dispatch.id); })) return;
     const auto [first, last] = std::ranges::minmax(workload_.dispatches, {}, &Dispatch::id);
     throw Error(
@@ -76,10 +92,15 @@ class Narrowing {
         workload_.name, first.id, last.id);
   }
 
-  void ByKernel(const Selection& selection, const std::vector<KernelIndex>& rows) {
-    std::vector<bool> is_chosen(workload_.kernels.size(), selection.kernels.empty());
-    for (const std::string& token : selection.kernels) Mark(token, rows, true, is_chosen);
-    for (const std::string& token : selection.excluded_kernels) Mark(token, rows, false, is_chosen);
+  void ByKernel(const Selection& selection, const KernelFilter& filter,
+                const std::vector<KernelIndex>& rows) {
+    if (filter.TakesAll()) return;
+    std::vector<std::string_view> row_names;
+    row_names.reserve(rows.size());
+    for (const KernelIndex kernel : rows) row_names.push_back(workload_.kernels[kernel].name);
+    const std::vector<bool> takes_row = filter.ChooseAmong(row_names);
+    std::vector<bool> is_chosen(workload_.kernels.size());
+    for (size_t row = 0; row < rows.size(); ++row) is_chosen[rows[row]] = takes_row[row];
     if (Keep([&](const Dispatch& dispatch) { return is_chosen[dispatch.kernel]; })) return;
     std::vector<std::string> names;
     std::set<std::string> listed;
@@ -103,14 +124,12 @@ class Narrowing {
                 wanted.size() == 1 ? "kernel" : "kernels");
   }
 
-  // Launches are numbered in each process before any filter, as the collector numbers them.
-  void ByLaunch(const std::vector<std::string>& tokens) {
-    if (tokens.empty()) return;
-    const LaunchSpec spec(Join(tokens, ","));
-    std::map<std::tuple<int32_t, int32_t, KernelIndex>, uint64_t> launches;
+  void ByLaunch(const std::vector<std::string>& tokens, const LaunchSpec& spec) {
+    if (spec.TakesAll()) return;
+    std::map<int32_t, LaunchNumbers> ranks;
     std::vector<uint64_t> numbers;
     for (const Dispatch& dispatch : workload_.dispatches) {
-      numbers.push_back(++launches[{dispatch.rank, dispatch.process, dispatch.kernel}]);
+      numbers.push_back(ranks[dispatch.rank].Next(dispatch.process, dispatch.kernel));
     }
     uint64_t most = 0;
     for (const DispatchIndex index : kept_) most = std::max(most, numbers[index]);
@@ -118,6 +137,26 @@ class Narrowing {
     if (!kept_.empty()) return;
     throw Error("--launches {} selects nothing: the selected kernels have at most {}",
                 Join(tokens, ","), Count(most, "launch"));
+  }
+
+  void ByTime(const LaunchFilter& filter) {
+    if (!filter.HasWindow()) return;
+    const std::optional<int64_t> start_ns = StartOf(workload_);
+    if (!start_ns) {
+      throw Error("{} has no timestamps, so --from and --to cannot select from it", workload_.name);
+    }
+    const timeline::Window window = WindowOf(filter, *start_ns);
+    timeline::Window span{INT64_MAX, 0};
+    const auto meets = [&](const Dispatch& launch) {
+      if (!HasTimestamps(launch)) return false;
+      span = {std::min(span.begin_ns, launch.start_ns), std::max(span.end_ns, launch.ShownEndNs())};
+      return window.Meets(launch.start_ns, launch.ShownEndNs());
+    };
+    if (Keep(meets)) return;
+    if (span.end_ns == 0) throw Error("the selected launches have no timestamps to select by");
+    throw Error("no launch lies between --from and --to; the selected ones run from {:g}s to {:g}s",
+                static_cast<double>(span.begin_ns - *start_ns) / 1e9,
+                static_cast<double>(span.end_ns - *start_ns) / 1e9);
   }
 
   [[nodiscard]] const std::vector<DispatchIndex>& Kept() const { return kept_; }
@@ -130,38 +169,60 @@ class Narrowing {
     return !kept_.empty();
   }
 
-  void Mark(const std::string& token, const std::vector<KernelIndex>& rows, bool chosen,
-            std::vector<bool>& is_chosen) const {
-    if (const std::optional<int64_t> row = ParseInteger(token); row >= 0) {
-      if (static_cast<size_t>(*row) >= rows.size()) {
-        throw Error("there is no kernel in row {}: the rows of {} run from 0 to {}", *row,
-                    workload_.name, rows.size() - 1);
-      }
-      is_chosen[rows[*row]] = chosen;
-      return;
-    }
-    const KernelPattern pattern(token);
-    for (const KernelIndex kernel : rows) {
-      if (pattern.Matches(workload_.kernels[kernel].name)) is_chosen[kernel] = chosen;
-    }
-  }
-
   const Workload& workload_;
   std::vector<DispatchIndex> kept_;
 };
 
 }  // namespace
 
+LaunchFilter ParseSelection(const Selection& selection) {
+  LaunchFilter filter{.kernels = {selection.kernels, selection.excluded_kernels},
+                      .launches = LaunchSpec(Join(selection.launches, ",")),
+                      .ranges = {selection.ranges},
+                      .gpus = ParseNumbers(selection.gpu_ids, "--gpu-id"),
+                      .ranks = ParseNumbers(selection.ranks, "--rank"),
+                      .streams = ParseNumbers(selection.streams, "--stream"),
+                      .ids = {selection.dispatches, selection.dispatch_regexes},
+                      .from_ns = ParseDurationNs("--from", selection.from),
+                      .to_ns = ParseDurationNs("--to", selection.to)};
+  if (filter.to_ns && *filter.to_ns <= filter.from_ns.value_or(0))
+    throw UsageError("--to must be later than --from");
+  return filter;
+}
+
+std::optional<int64_t> StartOf(const Workload& workload) {
+  if (workload.timeline) return workload.timeline->GetFacts().span.begin_ns;
+  std::optional<int64_t> start_ns;
+  for (const Dispatch& dispatch : workload.dispatches) {
+    if (HasTimestamps(dispatch))
+      start_ns = std::min(dispatch.start_ns, start_ns.value_or(INT64_MAX));
+  }
+  return start_ns;
+}
+
+timeline::Window WindowOf(const LaunchFilter& filter, int64_t start_ns) {
+  const auto moment = [&](int64_t at_ns) {
+    return start_ns + std::min(at_ns, INT64_MAX - std::max<int64_t>(start_ns, 0));
+  };
+  timeline::Window window;
+  if (filter.from_ns) window.begin_ns = moment(*filter.from_ns);
+  if (filter.to_ns) window.end_ns = moment(*filter.to_ns);
+  return window;
+}
+
 Selected Select(const Workload& workload, const Selection& selection) {
+  const LaunchFilter filter = ParseSelection(selection);
   Narrowing narrowing(workload);
-  narrowing.ByNumber(selection.ranks, "--rank", &Dispatch::rank);
-  narrowing.ByNumber(selection.gpu_ids, "--gpu-id", &Dispatch::gpu_id);
-  narrowing.ByRange(selection.ranges);
-  narrowing.ById(DispatchIds(selection.dispatches, selection.dispatch_regexes));
+  narrowing.ByNumber(filter.ranks, "--rank", &Dispatch::rank);
+  narrowing.ByNumber(filter.gpus, "--gpu-id", &Dispatch::gpu_id);
+  narrowing.ByNumber(filter.streams, "--stream", &Dispatch::stream);
+  narrowing.ByRange(filter.ranges);
+  narrowing.ById(filter.ids);
   std::vector<KernelIndex> rows = RankKernels(workload, narrowing.Kept());
-  narrowing.ByKernel(selection, rows);
+  narrowing.ByKernel(selection, filter.kernels, rows);
   narrowing.ByKernelIndex(selection.kernel_indices);
-  narrowing.ByLaunch(selection.launches);
+  narrowing.ByLaunch(selection.launches, filter.launches);
+  narrowing.ByTime(filter);
   return {narrowing.Kept(), std::move(rows)};
 }
 

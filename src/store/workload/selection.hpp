@@ -1,11 +1,16 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "store/workload/workload.hpp"
 
 namespace ridge {
+namespace timeline {
+struct Window;
+}
+struct LaunchFilter;
 
 // The selection options as typed. A dispatch must pass every one that is given.
 struct Selection {
@@ -21,12 +26,22 @@ struct Selection {
   std::string from;  // Times count from the recording's start.
   std::string to;
   std::vector<KernelIndex> kernel_indices;  // Unlike rows, these do not move with other filters.
+
+  bool operator==(const Selection&) const = default;
 };
+
+// Throws UsageError for a malformed option.
+LaunchFilter ParseSelection(const Selection& selection);
+
+// The moment from which times count: its first event or launch. Nothing if it has no timestamps.
+std::optional<int64_t> StartOf(const Workload& workload);
+// `--from` and `--to` on the clock of a recording that starts at `start_ns`.
+timeline::Window WindowOf(const LaunchFilter& filter, int64_t start_ns);
 
 struct Selected {
   std::vector<DispatchIndex> dispatches;  // Ascending, and never empty.
-  // The rows that a number in `kernels` refers to: the top-kernel table before kernels and
-  // launches are chosen.
+  // The rows that a number in `kernels` refers to: the top-kernel table before kernels,
+  // launches and times are chosen.
   std::vector<KernelIndex> kernel_rows;
 };
 

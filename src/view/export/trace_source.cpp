@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "analysis/open_workload.hpp"
 #include "base/error.hpp"
@@ -58,6 +59,8 @@ void AddDispatches(const Catalog& catalog, const MetricChoice& metrics, Privacy 
     }
     source.events = timeline::TimelineOf(workload);
   }
+  // A window may hold no launch, and the event filter applies it to all kinds of events.
+  const std::string from = std::exchange(selection.from, {}), to = std::exchange(selection.to, {});
   const auto details = std::make_shared<const KernelDetails>(
       catalog, workload, source.events->GetTables(), selection, metrics);
   options.layout.describe_kernel = std::bind_front(&KernelDetails::Describe, details);
@@ -65,7 +68,12 @@ void AddDispatches(const Catalog& catalog, const MetricChoice& metrics, Privacy 
     options.events.takes_kernel = std::bind_front(&KernelDetails::IsSelected, details);
   }
   // These also apply to events other than kernels.
-  selection = {.ranges = selection.ranges, .gpu_ids = selection.gpu_ids, .ranks = selection.ranks};
+  selection = {.ranges = selection.ranges,
+               .gpu_ids = selection.gpu_ids,
+               .ranks = selection.ranks,
+               .streams = selection.streams,
+               .from = from,
+               .to = to};
 }
 
 }  // namespace

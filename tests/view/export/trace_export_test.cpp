@@ -173,11 +173,13 @@ TEST_P(TraceExport, RanksThatShareIdsStayApart) {
 }
 
 TEST_P(TraceExport, AWindowKeepsEventsWholeAndCountersTrue) {
-  const View view = Export(*TwoSteps(), {.events = {.window = {420, 505}}});
+  const View view =
+      Export(*TwoSteps(), {.events = {.selection = {.from = "420ns", .to = "505ns"}}});
   EXPECT_THAT(view.Lines(),
               ElementsAre("GPU 0 queue 7|upload|400-450", "GPU 0 queue 7|relu|500-510"));
   EXPECT_THAT(view.readings, ElementsAre("GPU 0 memory|420|512"));
-  EXPECT_THAT(ErrorOf([&] { LinesWith({.window = {751}}); }), HasSubstr("after the trace's end"));
+  EXPECT_THAT(ErrorOf([&] { LinesWith({.selection = {.from = "751ns"}}); }),
+              HasSubstr("after the trace's end"));
 }
 
 TEST_P(TraceExport, FiltersSelectAsAnalyzeDoes) {

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
+#include <numeric>
 #include <set>
 #include <unordered_map>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "select/kernel_pattern.hpp"
 #include "store/timeline/launch_tracker.hpp"
 
 namespace ridge {
@@ -22,18 +21,10 @@ bool IsOfGpu(const timeline::Track& track) {
   return track.kind == TrackKind::kQueue || track.kind == TrackKind::kGpuCounter;
 }
 
-// Those of `present` that `tokens` name; all if there is no token.
-std::set<int32_t> ChooseNumbers(const std::vector<std::string>& tokens, std::string_view option,
-                                const std::set<int32_t>& present) {
-  if (tokens.empty()) return present;
-  std::set<int32_t> chosen;
-  for (const std::string& token : tokens) {
-    const std::optional<int64_t> number = ParseInteger(token);
-    if (!number) throw UsageError("{} takes whole numbers, not '{}'", option, token);
-    if (std::ranges::count(present, *number) > 0) chosen.insert(static_cast<int32_t>(*number));
-  }
-  if (!chosen.empty()) return chosen;
-  throw Error("no event matches {} {}; the trace has {}", option, Join(tokens, " "),
+void CheckPresent(const AnyOf<int32_t>& wanted, std::string_view option,
+                  const std::set<int32_t>& present) {
+  if (wanted.TakesAnyOf({present.begin(), present.end()})) return;
+  throw Error("no event matches {} {}; the trace has {}", option, wanted.named.front(),
               present.empty() ? "none" : Format("{} to {}", *present.begin(), *present.rbegin()));
 }
 
@@ -42,7 +33,7 @@ std::set<int32_t> ChooseNumbers(const std::vector<std::string>& tokens, std::str
 bool EventChoice::LeavesOutGpuWork() const {
   const auto lacks = [&](EventKind kind) { return std::ranges::count(kinds, kind) == 0; };
   return takes_kernel || !selection.kernels.empty() || !selection.excluded_kernels.empty() ||
-         !selection.launches.empty() || !selection.ranges.empty() ||
+         !selection.launches.empty() || !selection.ranges.empty() || !selection.streams.empty() ||
          (!kinds.empty() && (lacks(EventKind::kKernel) || lacks(EventKind::kCopy)));
 }
 
@@ -108,16 +99,15 @@ class EventFilter::Scope {
 EventFilter::EventFilter(const timeline::Timeline& source, EventChoice choice)
     : source_(source),
       choice_(std::move(choice)),
-      launches_(Join(choice_.selection.launches, ",")) {
+      filter_(ParseSelection(choice_.selection)),
+      window_(WindowOf(filter_, source.GetFacts().span.begin_ns)) {
   if (source.GetTables().Tracks().empty()) throw Error("the trace holds no event to export");
   const timeline::Window& span = source.GetFacts().span;
   const int64_t length_ns = span.end_ns - span.begin_ns;
-  if (choice_.window.begin_ns > length_ns) {
+  if (filter_.from_ns > length_ns) {
     throw Error("the window starts after the trace's end, at {:g}s",
                 static_cast<double>(length_ns) / 1e9);
   }
-  window_ = {span.begin_ns + std::max<int64_t>(choice_.window.begin_ns, 0),
-             span.begin_ns + std::min(choice_.window.end_ns, length_ns)};
   if (choice_.kinds.empty()) takes_kind_.set();
   for (const EventKind kind : choice_.kinds) takes_kind_.set(static_cast<size_t>(kind));
   ChooseTracks();
@@ -127,54 +117,44 @@ EventFilter::EventFilter(const timeline::Timeline& source, EventChoice choice)
 
 void EventFilter::ChooseTracks() {
   const timeline::Tables& tables = source_.GetTables();
-  std::set<int32_t> ranks;
-  std::set<int32_t> gpus;
+  std::set<int32_t> ranks, gpus, streams;
   for (const timeline::Track& track : tables.Tracks()) {
-    ranks.insert(tables.Processes()[track.process].rank);
+    const int32_t rank = tables.Processes()[track.process].rank;
+    const bool is_queue = track.kind == TrackKind::kQueue;
+    ranks.insert(rank);
     if (IsOfGpu(track)) gpus.insert(track.gpu);
+    if (is_queue) streams.insert(static_cast<int32_t>(track.id));
+    takes_track_.push_back(filter_.ranks.Takes(rank) &&
+                           (!IsOfGpu(track) || filter_.gpus.Takes(track.gpu)) &&
+                           (!is_queue || filter_.streams.Takes(static_cast<int32_t>(track.id))));
   }
-  ranks = ChooseNumbers(choice_.selection.ranks, "--rank", ranks);
-  gpus = ChooseNumbers(choice_.selection.gpu_ids, "--gpu-id", gpus);
-  for (const timeline::Track& track : tables.Tracks()) {
-    takes_track_.push_back(ranks.contains(tables.Processes()[track.process].rank) &&
-                           (!IsOfGpu(track) || gpus.contains(track.gpu)));
-  }
+  CheckPresent(filter_.ranks, "--rank", ranks);
+  CheckPresent(filter_.gpus, "--gpu-id", gpus);
+  CheckPresent(filter_.streams, "--stream", streams);
 }
 
 void EventFilter::ChooseRanges() {
-  const std::vector<std::string>& ranges = choice_.selection.ranges;
-  if (ranges.empty()) return;
+  if (filter_.ranges.TakesAll()) return;
   for (const std::string& name : source_.GetTables().Names()) {
-    is_range_name_.push_back(std::ranges::count(ranges, name) > 0);
+    is_range_name_.push_back(filter_.ranges.Names(name));
   }
   if (std::ranges::count(is_range_name_, true) == 0) {
     throw Error("the trace has no range '{}'; ridge analyze lists those it has",
-                Join(ranges, "', '"));
+                Join(filter_.ranges.named, "', '"));
   }
 }
 
 void EventFilter::ChooseKernels() {
-  const Selection& selection = choice_.selection;
   const auto& names = source_.GetTables().Names();
-  takes_kernel_name_.assign(names.size(), selection.kernels.empty());
-  std::optional<std::vector<uint32_t>> rows;
-  const auto mark = [&](const std::string& token, bool is_taken) {
-    if (const std::optional<int64_t> row = ParseInteger(token); row >= 0) {
-      if (!rows) rows = KernelRows();
-      if (static_cast<size_t>(*row) >= rows->size()) {
-        throw Error("there is no kernel in row {}: the trace has {}, counted from 0", *row,
-                    Count(rows->size(), "kernel"));
-      }
-      takes_kernel_name_[(*rows)[*row]] = is_taken;
-      return;
-    }
-    const KernelPattern pattern(token);
-    for (size_t i = 0; i < names.size(); ++i) {
-      if (pattern.Matches(names[i])) takes_kernel_name_[i] = is_taken;
-    }
-  };
-  for (const std::string& token : selection.kernels) mark(token, true);
-  for (const std::string& token : selection.excluded_kernels) mark(token, false);
+  takes_kernel_name_.resize(names.size());
+  std::vector<uint32_t> rows(names.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  if (filter_.kernels.NamesRows()) rows = KernelRows();
+  std::vector<std::string_view> row_names;
+  row_names.reserve(rows.size());
+  for (const uint32_t name : rows) row_names.push_back(names[name]);
+  const std::vector<bool> takes_row = filter_.kernels.ChooseAmong(row_names);
+  for (size_t row = 0; row < rows.size(); ++row) takes_kernel_name_[rows[row]] = takes_row[row];
 }
 
 std::vector<uint32_t> EventFilter::KernelRows() const {
@@ -196,11 +176,10 @@ std::vector<uint32_t> EventFilter::KernelRows() const {
 
 void EventFilter::Read(const std::function<void(const Event&)>& visit) const {
   const std::vector<timeline::Track>& tracks = source_.GetTables().Tracks();
-  // Launches are numbered in each process before any filter, as the collector numbers them.
-  std::unordered_map<uint64_t, uint64_t> launches;
+  LaunchNumbers numbers;
   const auto takes_kernel = [&](const Event& kernel) {
-    const uint64_t key = uint64_t{tracks[kernel.track].process} << 32 | kernel.name;
-    return (launches_.TakesAll() || launches_.Contains(++launches[key])) &&
+    return (filter_.launches.TakesAll() ||
+            filter_.launches.Contains(numbers.Next(tracks[kernel.track].process, kernel.name))) &&
            takes_kernel_name_[kernel.name] &&
            (!choice_.takes_kernel || choice_.takes_kernel(kernel));
   };

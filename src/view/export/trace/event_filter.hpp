@@ -6,14 +6,13 @@
 #include <string>
 #include <vector>
 
-#include "select/launch_spec.hpp"
+#include "select/launch_filter.hpp"
 #include "store/timeline/timeline.hpp"
 #include "store/workload/selection.hpp"
 
 namespace ridge {
 
 struct EventChoice {
-  timeline::Window window;  // Counted from the first event.
   // Every option but dispatch ids, which a timeline does not have.
   Selection selection;
   std::vector<timeline::EventKind> kinds;  // None: all.
@@ -46,8 +45,8 @@ class EventFilter {
 
   const timeline::Timeline& source_;
   EventChoice choice_;
+  LaunchFilter filter_;
   timeline::Window window_;  // On the timeline's clock.
-  LaunchSpec launches_;
   std::bitset<32> takes_kind_;
   std::vector<bool> takes_track_;
   std::vector<bool> takes_kernel_name_;
