@@ -35,7 +35,7 @@ TEST(KernelPattern, AnswersWhereBacktrackingAloneWouldNot) {
 }
 
 TEST(KernelFilter, GivesUpOnAPatternThatWouldNeverEnd) {
-  const std::string name(60, 'a');
+  const std::string name = std::string(60, 'a') + "!x";
   const KernelFilter filter({R"((a*)*\1x)"}, {});
   EXPECT_FALSE(filter.Takes(name));
   const std::vector<std::string_view> rows{name};

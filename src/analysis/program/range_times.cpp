@@ -11,7 +11,13 @@ namespace {
 
 constexpr uint64_t kFewestSteps = 3;
 
-// "step #" for "step 17", and "ProfilerStep#" for "ProfilerStep#17". Empty if there is no number.
+// PyTorch's own profiler records every operator as a range, and an export may have merged events.
+bool IsNeverAStep(std::string_view name) {
+  return name.starts_with("aten::") || name.starts_with("autograd::") || name == kMergedName;
+}
+
+}  // namespace
+
 std::string FamilyOf(const std::string& name) {
   constexpr std::string_view kDigits = "0123456789";
   const size_t last = name.find_last_of(kDigits);
@@ -19,13 +25,6 @@ std::string FamilyOf(const std::string& name) {
   const std::string before = name.substr(0, name.find_last_not_of(kDigits, last) + 1);
   return before + (before.ends_with('#') ? "" : "#") + name.substr(last + 1);
 }
-
-// PyTorch's own profiler records every operator as a range, and an export may have merged events.
-bool IsNeverAStep(std::string_view name) {
-  return name.starts_with("aten::") || name.starts_with("autograd::") || name == kMergedName;
-}
-
-}  // namespace
 
 void RangeTimes::AddRange(const Event& range, uint32_t process, bool is_on_gpu) {
   Sum& sum = sums_[range.name];

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <limits>
+#include <map>
+#include <string>
 #include <unordered_map>
 #include <vector>
 
@@ -9,6 +11,9 @@
 #include "base/quantile_sketch.hpp"
 
 namespace ridge::timeline {
+
+// "step #" for "step 17", and "ProfilerStep#" for "ProfilerStep#17". Empty if there is no number.
+std::string FamilyOf(const std::string& name);
 
 // The time in each named range, and its distribution.
 class RangeTimes {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "analysis/kernels/metric_columns.hpp"
 #include "base/csv_writer.hpp"
 #include "base/error.hpp"
 #include "base/file.hpp"
@@ -12,7 +13,6 @@
 #include "import/amd/roofline_csv.hpp"
 #include "import/amd/rotated_wide.hpp"
 #include "view/export/measured_values.hpp"
-#include "view/export/metric_columns.hpp"
 #include "view/export/roofline_table.hpp"
 #include "view/export/wide_table.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "view/export/metric_columns.hpp"
+#include "analysis/kernels/metric_columns.hpp"
 
 namespace ridge {
 

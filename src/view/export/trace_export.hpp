@@ -5,8 +5,8 @@
 #include <limits>
 #include <vector>
 
+#include "store/timeline/event_filter.hpp"
 #include "store/workload/workload.hpp"
-#include "view/export/trace/event_filter.hpp"
 #include "view/export/trace/viewer_layout.hpp"
 
 namespace ridge {

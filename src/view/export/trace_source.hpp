@@ -4,8 +4,8 @@
 #include <memory>
 #include <vector>
 
+#include "analysis/kernels/metric_columns.hpp"
 #include "base/privacy.hpp"
-#include "view/export/metric_columns.hpp"
 #include "view/export/trace_export.hpp"
 
 namespace ridge {

@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/kernels/metric_columns.hpp"
 #include "metrics/estimate.hpp"
 #include "store/workload/selection.hpp"
-#include "view/export/metric_columns.hpp"
 #include "view/export/trace/description.hpp"
 
 namespace ridge {

@@ -1,4 +1,4 @@
-#include "view/export/trace/event_filter.hpp"
+#include "store/timeline/event_filter.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "view/export/metric_columns.hpp"
+#include "analysis/kernels/metric_columns.hpp"
 
 #include <algorithm>
 #include <map>
