@@ -111,17 +111,19 @@ uint8_t FlagsOf(const FiledEvent& work) {
          (CountOf(work, {"duration_is_estimate"}) ? timeline::kEstimated : 0);
 }
 
-// Ridge's own mark, or that of torch.profiler, which ends such a slice with its recording.
-bool IsMarkOfUnfinished(const std::pair<std::string_view, std::string_view>& argument) {
-  const auto& [key, value] = argument;
-  return (key == "unfinished" && value == "1") || (key == "finished" && value == "false");
+// The flag that an argument gives any slice. torch.profiler ends an unfinished one with its
+// recording.
+uint8_t FlagOf(std::string_view key, std::string_view value) {
+  if (key == "disturbed_by_counting" && value == "1") return timeline::kDisturbed;
+  const bool is_cut =
+      (key == "unfinished" && value == "1") || (key == "finished" && value == "false");
+  return is_cut ? timeline::kUnfinished : 0;
 }
 
 std::string DetailOf(const FiledEvent& filed, EventKind kind, const TraceBuilder& builder) {
   std::string text;
   for (const auto& [key, value] : filed.arguments) {
-    if (value.empty() || IsMarkOfUnfinished({key, value}) ||
-        std::ranges::count(kSerialArguments, key) > 0 ||
+    if (value.empty() || FlagOf(key, value) != 0 || std::ranges::count(kSerialArguments, key) > 0 ||
         (IsGpuWork(kind) && std::ranges::count(kArgumentsOfWork, key) > 0) ||
         !builder.KeepsArgument(key, value)) {
       continue;
@@ -157,8 +159,8 @@ InterpretedEvent Interpret(const FiledEvent& filed, bool is_slice, TraceBuilder&
     const auto correlation = static_cast<uint64_t>(CountOf(filed, {"correlation", "corr_id"}));
     event.flow = correlation != 0 ? correlation : filed.flow;
   }
-  if (is_slice && std::ranges::any_of(filed.arguments, IsMarkOfUnfinished)) {
-    event.flags = timeline::kUnfinished;
+  for (const auto& [key, value] : filed.arguments) {
+    if (is_slice) event.flags |= FlagOf(key, value);
   }
   if (!IsGpuWork(event.kind)) return {event};
   event.value = static_cast<double>(CountOf(filed, {"bytes", "copy_bytes"}));

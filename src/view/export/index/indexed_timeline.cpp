@@ -15,7 +15,7 @@ using timeline::EventKind;
 constexpr int kKindBits = 4;
 static_assert(static_cast<int>(record::kLastEventKind) < 1 << kKindBits);
 constexpr int kDoubtBits = 2;
-constexpr std::array<std::string_view, 3> kDoubts{"", "estimated", "unfinished"};
+constexpr std::array<std::string_view, 4> kDoubts{"", "estimated", "unfinished", "disturbed"};
 
 struct GrowingTrack {
   IndexedTrack track;
@@ -95,6 +95,7 @@ uint64_t IndexedTimeline::LabelOf(const timeline::Tables& tables, const Event& e
   const uint64_t name = event.name != 0 ? event.name : tables.Stacks()[event.stack].name;
   const uint64_t doubt = event.flags & timeline::kUnfinished  ? 2
                          : event.flags & timeline::kEstimated ? 1
+                         : event.flags & timeline::kDisturbed ? 3
                                                               : 0;
   return (name << kDoubtBits | doubt) << kKindBits | static_cast<uint64_t>(event.kind);
 }

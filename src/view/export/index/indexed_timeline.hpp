@@ -35,7 +35,7 @@ struct IndexedTimeline {
   static uint64_t LabelOf(const timeline::Tables& tables, const timeline::Event& event);
   [[nodiscard]] const std::string& NameOf(uint64_t label) const;
   static timeline::EventKind KindOf(uint64_t label);
-  // Why its length is no measurement: "estimated", "unfinished" or empty.
+  // Why its length is no measurement: "estimated", "unfinished", "disturbed" or empty.
   static std::string_view DoubtOf(uint64_t label);
 
   std::shared_ptr<const timeline::Timeline> source;

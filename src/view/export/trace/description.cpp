@@ -68,6 +68,7 @@ void AddCommonArguments(const timeline::Tables& tables, const Event& event, Argu
                                    {"graph_node", timeline::kGraphNode},
                                    {"unfinished", timeline::kUnfinished},
                                    {"duration_is_estimate", timeline::kEstimated},
+                                   {"disturbed_by_counting", timeline::kDisturbed},
                                    {"preempted", timeline::kPreempted}}) {
     if (event.flags & flag) arguments.push_back({name, int64_t{1}});
   }

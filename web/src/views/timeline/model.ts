@@ -49,9 +49,9 @@ export interface WindowRequest extends Span {
 }
 
 /** Why a slice's length is no measurement. */
-export type Doubt = "" | "estimated" | "unfinished";
+export type Doubt = "" | "estimated" | "unfinished" | "disturbed";
 
-export const DOUBT_MARKS = { "": "", estimated: "≈", unfinished: ">" };
+export const DOUBT_MARKS = { "": "", estimated: "≈", unfinished: ">", disturbed: "*" };
 
 export interface TimelineWindow extends Span {
   resolution_ns: number;

@@ -178,6 +178,30 @@ function paintFrame(painter: Painter, port: Viewport, lane: Lane, palette: Palet
   painter.box(0, yOf(port, laneBottom(lane)) - 1, port.width, 1, palette.line);
 }
 
+/** Shades every track of a process over the stretches in which counting held it up. */
+function paintDisturbances(
+  painter: Painter,
+  { port, lanes, window }: Scene,
+  palette: Palette,
+): void {
+  for (const { id, rows = [] } of window?.tracks ?? []) {
+    const group = lanes.find(({ track }) => track.id === id)?.track.group;
+    const own = lanes.filter(({ track }) => track.group === group);
+    const [first, last] = [own[0], own.at(-1)];
+    if (!first || !last) continue;
+    const [top, bottom] = [yOf(port, first.top), yOf(port, laneBottom(last))];
+    for (const { name, start, duration: lengths, busy } of rows) {
+      name.forEach((label, i) => {
+        if (window?.kinds[label] !== "pause" || window.doubts?.[label] !== "disturbed") return;
+        const length = lengths[i] ?? 0;
+        const [left, width] = extentOf(port, start[i] ?? 0, length);
+        const opacity = (0.18 * (busy[i] ?? 0)) / Math.max(length, 1);
+        if (width > 0) painter.box(left, top, width, bottom - top, palette.soft, opacity);
+      });
+    }
+  }
+}
+
 function paintMark(
   painter: Painter,
   port: Viewport,
@@ -193,7 +217,8 @@ function paintMark(
     painter.box(edge, y - 1, 2, ROW_HEIGHT + 2, color);
 }
 
-export function paint(painter: Painter, { port, lanes, window, marked, labelOf }: Scene): void {
+export function paint(painter: Painter, scene: Scene): void {
+  const { port, lanes, window, marked, labelOf } = scene;
   const palette = readPalette();
   const styles = (window?.names ?? []).map((name, i) => ({
     color: colorOf(name, window?.kinds[i] ?? ""),
@@ -203,6 +228,7 @@ export function paint(painter: Painter, { port, lanes, window, marked, labelOf }
   painter.box(0, 0, port.width, port.height, palette.surface);
   for (const time of ticksOf(port).ticks)
     painter.box(Math.round(xOf(port, time)), 0, 1, port.height, palette.line, 0.6);
+  paintDisturbances(painter, scene, palette);
   for (const lane of lanes.filter((each) => isVisible(port, each))) {
     paintFrame(painter, port, lane, palette);
     const { rows = [], counter } = window?.tracks.find(({ id }) => id === lane.track.id) ?? {};

@@ -157,6 +157,8 @@ function Tracks({ timeline, overview }: { timeline: Timeline; overview: Loading<
           Wheel or <kbd>W</kbd> <kbd>S</kbd> to zoom, drag or <kbd>A</kbd> <kbd>D</kbd> to pan.
           Click, or <kbd>,</kbd> <kbd>.</kbd>, to choose an event and see a kernel's metrics;{" "}
           <kbd>F</kbd> zooms to it. Filters do not apply here.
+          {window.value?.doubts?.includes("disturbed") &&
+            " * marks what ran under the counters, and shading where counting held the program up: neither gives true times."}
           {timeline.coarse &&
             " This file merges events that lie close together; the server shows each one."}
         </p>
