@@ -39,7 +39,7 @@ ridge_layer(team ridge_export)
 ridge_layer(view/page ridge_export YamlCpp::YamlCpp ZLIB::ZLIB)
 ridge_add_page(ridge_page)
 
-ridge_layer(view/grafana ridge_text)
+ridge_layer(view/grafana ridge_text RapidJSON::RapidJSON)
 file(READ ../deploy/compose.yaml compose_file)
 file(READ ../deploy/image/Dockerfile dockerfile)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS

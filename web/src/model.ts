@@ -44,8 +44,6 @@ export interface Definition {
 }
 
 export interface Outline {
-  /** Of the boxes of the memory chart. */
-  chart_titles: Partial<Record<string, string>>;
   gpus: number[];
   ranks: number[];
   ranges: string[];
@@ -165,8 +163,34 @@ export interface MetricRow extends MetricKey {
   id: string;
   label: string;
   unit: string;
-  /** In the memory chart: a box, "l1", or the arrow between two, "l1>l2". */
-  chart?: { place: string; text: string };
+}
+
+/** In the columns and lines of a terminal. */
+export interface ChartLabel {
+  row: number;
+  text: string;
+  x: number;
+  y: number;
+  width: number;
+}
+
+export interface ChartArrow {
+  x: number;
+  y: number;
+  width: number;
+  labels: ChartLabel[];
+}
+
+export interface ChartBox extends ChartArrow {
+  title: string;
+  height: number;
+}
+
+export interface MemoryLayout {
+  width: number;
+  height: number;
+  boxes: ChartBox[];
+  arrows: ChartArrow[];
 }
 
 /** The part of a document that is about one kernel or, without one, the whole selection. */
@@ -178,7 +202,7 @@ export interface MetricTable {
   id: string;
   block: number;
   title: string;
-  is_memory_chart: boolean;
+  chart?: MemoryLayout;
   /** "Channel", in a table with rows for each. */
   per?: string;
   statistics: Statistic[];

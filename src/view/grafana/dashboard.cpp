@@ -1,7 +1,5 @@
 #include "view/grafana/dashboard.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "view/grafana/grid.hpp"
@@ -68,17 +66,16 @@ class Composer {
     for (const BlockLayout& block : layout_.blocks) AddBlock(block);
     AddComparison();
 
-    Json dashboard = Json::parse(R"({
-      "schemaVersion": 41, "tags": ["ridge"], "editable": true, "timepicker": {"hidden": true},
+    return Json(R"({
+      "uid": ?, "title": ?, "schemaVersion": 41, "tags": ["ridge"], "editable": true,
+      "timepicker": {"hidden": true},
       "links": [{"type": "dashboards", "tags": ["ridge"], "title": "", "includeVars": true,
                  "asDropdown": false, "keepTime": false, "targetBlank": false,
-                 "icon": "dashboard", "tooltip": ""}]
-    })");
-    dashboard["uid"] = Format("ridge-{}", Name(vendor_));
-    dashboard["title"] = Format("Ridge: {} GPUs", VendorTitle(vendor_));
-    dashboard["templating"]["list"] = Variables(layout_);
-    dashboard["panels"] = grid_.Panels();
-    return dashboard;
+                 "icon": "dashboard", "tooltip": ""}],
+      "templating": {"list": ?}, "panels": ?
+    })",
+                Format("ridge-{}", Name(vendor_)), Format("Ridge: {} GPUs", VendorTitle(vendor_)),
+                Variables(layout_), grid_.Panels());
   }
 
  private:
@@ -92,12 +89,9 @@ class Composer {
                  Format("{}&vendor={}&table={}", kNormalizationParameter, Name(vendor_), table.id));
   }
 
-  [[nodiscard]] Json StatusPanel(const std::string& parameters) const {
-    Json panel =
-        TablePanel(Format("status?{}{}&vendor={}", parameters, kTopParameter, Name(vendor_)),
-                   {{"message", "Message"}});
-    panel["options"]["showHeader"] = false;
-    return panel;
+  [[nodiscard]] Panel StatusPanel(const std::string& parameters) const {
+    return TablePanel(Format("status?{}{}&vendor={}", parameters, kTopParameter, Name(vendor_)),
+                      {{"message", "Message"}}, /*with_headings=*/false);
   }
 
   void AddBlock(const BlockLayout& block) {
@@ -113,22 +107,23 @@ class Composer {
     }
   }
 
-  void AddForBothSides(const std::string& title, Json (*make)(Side)) {
+  void AddForBothSides(const std::string& title, Panel (*make)(Side)) {
     grid_.Add(title, make(Side::kCurrent), kHalf, 14);
     grid_.Add(title + " of the Baseline", make(Side::kBaseline), kHalf, 14);
   }
 
-  static Json SystemPanel(Side side) {
+  static Panel SystemPanel(Side side) {
     return TablePanel(Route("system", side), {Heading("Property"), Heading("Value")});
   }
 
-  static Json DispatchListPanel(Side side) {
-    Json panel = TablePanel(Route("dispatches", side), DispatchColumns());
-    panel["description"] = Format("The first {} that pass the filters.", kMostDispatches);
+  static Panel DispatchListPanel(Side side) {
+    Panel panel = TablePanel(Route("dispatches", side), DispatchColumns());
+    panel.members.Add(R"({"description": ?})",
+                      Format("The first {} that pass the filters.", kMostDispatches));
     return panel;
   }
 
-  static Json RooflineOf(Side side) {
+  static Panel RooflineOf(Side side) {
     return RooflinePanel(Route("roofs", side, kTopParameter), Route("marks", side, kTopParameter));
   }
 
@@ -148,13 +143,12 @@ class Composer {
                                                 Heading("Estimated", Kind::kText, 200),
                                                 {"name", "Full Name"}}),
               kWhole);
-    Json findings =
+    Panel findings =
         TablePanel(route("findings"), {Heading("Kernel", Kind::kText, 300),
                                        {"speedup_low", "Speed-up from", Kind::kNumber, 130},
                                        {"speedup_high", "Up to", Kind::kNumber, 90},
                                        {"message", "Finding"}});
-    findings["fieldConfig"]["defaults"]["noValue"] =
-        "No rule applies, or its counters are missing.";
+    findings.defaults.Add(R"({"noValue": "No rule applies, or its counters are missing."})");
     grid_.Add("Findings", findings, kWhole, 7);
     grid_.Add(
         "Kernel Time Histogram",
@@ -190,8 +184,8 @@ class Composer {
     const int height =
         table.per ? kUsualHeight : std::min(static_cast<int>(table.entries.size()) + 3, kTallest);
     if (table.is_memory_chart) {
-      const Json canvas = MemoryCanvasPanel(TableRoute("memory-chart", table), table, vendor_);
-      grid_.Add(table.title, canvas, kWhole, canvas["gridPos"]["h"].get<int>());
+      const Canvas canvas = MemoryCanvas(TableRoute("memory-chart", table), table, vendor_);
+      grid_.Add(table.title, canvas.panel, kWhole, canvas.height);
     } else if (table.per) {
       grid_.Add(Format("{} by {}", table.title, NamesOf(*table.per).noun),
                 BarChartPanel(TableRoute("instances", table), InstanceColumns(table)), kWhole, 8);
@@ -214,19 +208,18 @@ class Composer {
                           Heading("Verdict"),
                           Heading("Paired by")}),
               kWhole, 8);
-    Json changes = TablePanel(Format("changes?{}{}&block=${{{}:csv}}", ComparisonParameters(),
-                                     kNormalizationParameter, kCompareVariable),
-                              {Heading("Id", Kind::kText, 80),
-                               Heading("Table"),
-                               Heading("Metric"),
-                               Heading("Baseline", Kind::kNumber),
-                               Heading("Current", Kind::kNumber),
-                               Heading("Change", Kind::kNumber),
-                               {"change_percent", "Change %", Kind::kNumber},
-                               Heading("Unit"),
-                               Heading("Note")});
-    changes["repeat"] = kCompareVariable;
-    changes["repeatDirection"] = "v";
+    Panel changes = TablePanel(Format("changes?{}{}&block=${{{}:csv}}", ComparisonParameters(),
+                                      kNormalizationParameter, kCompareVariable),
+                               {Heading("Id", Kind::kText, 80),
+                                Heading("Table"),
+                                Heading("Metric"),
+                                Heading("Baseline", Kind::kNumber),
+                                Heading("Current", Kind::kNumber),
+                                Heading("Change", Kind::kNumber),
+                                {"change_percent", "Change %", Kind::kNumber},
+                                Heading("Unit"),
+                                Heading("Note")});
+    changes.members.Add(R"({"repeat": ?, "repeatDirection": "v"})", kCompareVariable);
     grid_.Add(Format("Changes in ${{{}:text}}", kCompareVariable), changes, kWhole, 14);
   }
 
@@ -239,7 +232,7 @@ class Composer {
 }  // namespace
 
 std::string DashboardJson(const Catalog& catalog, Vendor vendor) {
-  return Composer(catalog, vendor).Compose().dump(2) + "\n";
+  return Composer(catalog, vendor).Compose().Indented();
 }
 
 }  // namespace ridge::grafana

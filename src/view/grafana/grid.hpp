@@ -1,9 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 #include <string>
-
-#include <nlohmann/json.hpp>
+#include <vector>
 
 #include "view/grafana/panels.hpp"
 
@@ -19,36 +19,46 @@ class Grid {
   // A closed row's panels send no query until it is opened.
   void AddRow(const std::string& title, bool is_open) {
     EndLine();
-    panels_.push_back(
-        {{"type", "row"}, {"title", title}, {"collapsed", !is_open}, {"panels", Json::array()}});
-    Place(kWhole, 1, panels_.back());
-    is_open_ = is_open;
+    rows_.push_back({Placed(Json(R"({"type": "row"})"), title, kWhole, 1), is_open});
   }
 
-  void Add(const std::string& title, Json panel, int width, int height = kUsualHeight) {
-    panel["title"] = title;
-    Place(width, height, panel);
-    (is_open_ ? panels_ : panels_.back()["panels"]).push_back(std::move(panel));
+  void Add(const std::string& title, const Panel& panel, int width, int height = kUsualHeight) {
+    rows_.back().panels.push_back(Placed(panel.Whole(), title, width, height));
   }
 
-  [[nodiscard]] const Json& Panels() const { return panels_; }
+  // A closed row holds its panels, and an open one is followed by them.
+  [[nodiscard]] std::vector<Json> Panels() const {
+    std::vector<Json> all = rows_.front().panels;
+    for (Row row : std::span(rows_).subspan(1)) {
+      all.push_back(row.heading.Add(R"({"collapsed": ?, "panels": ?})", !row.is_open,
+                                    row.is_open ? std::vector<Json>() : row.panels));
+      if (row.is_open) all.insert(all.end(), row.panels.begin(), row.panels.end());
+    }
+    return all;
+  }
 
  private:
+  struct Row {
+    Json heading{"{}"};
+    bool is_open = true;
+    std::vector<Json> panels;
+  };
+
   void EndLine() {
     x_ = 0;
     y_ = bottom_;
   }
 
-  void Place(int width, int height, Json& panel) {
+  Json Placed(Json panel, const std::string& title, int width, int height) {
     if (x_ + width > kWhole) EndLine();
-    panel["id"] = ++count_;
-    panel["gridPos"] = {{"x", x_}, {"y", y_}, {"w", width}, {"h", height}};
+    panel.Add(R"({"title": ?, "id": ?, "gridPos": {"x": ?, "y": ?, "w": ?, "h": ?}})", title,
+              ++count_, x_, y_, width, height);
     x_ += width;
     bottom_ = std::max(bottom_, y_ + height);
+    return panel;
   }
 
-  Json panels_ = Json::array();
-  bool is_open_ = true;
+  std::vector<Row> rows_{1};  // The first holds what comes before any heading.
   int count_ = 0;
   int x_ = 0;
   int y_ = 0;

@@ -1,12 +1,18 @@
 #pragma once
 
+#include <string>
+
 #include "metrics/layout.hpp"
 #include "view/grafana/panels.hpp"
 
 namespace ridge::grafana {
 
+struct Canvas {
+  Panel panel;
+  int height = 0;  // In rows of the dashboard's grid.
+};
+
 // The memory chart as a Canvas panel: a box for each memory, and the traffic above each arrow.
-// Its `gridPos` has the height that it needs.
-Json MemoryCanvasPanel(const std::string& route, const TableLayout& table, Vendor vendor);
+Canvas MemoryCanvas(const std::string& route, const TableLayout& table, Vendor vendor);
 
 }  // namespace ridge::grafana

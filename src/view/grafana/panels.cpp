@@ -1,7 +1,5 @@
 #include "view/grafana/panels.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "view/grafana/source.hpp"
 
 namespace ridge::grafana {
@@ -10,123 +8,129 @@ namespace {
 // Panels that name no version are taken to be in an older format, and converted.
 constexpr std::string_view kGrafanaVersion = "11.6.0";
 
-// A step starts at its value, so the mappings keep exactly 50 and 90 in the band below.
-constexpr std::string_view kLoadSettings = R"({
-  "unit": "percent", "min": 0, "max": 100, "color": {"mode": "thresholds"},
-  "thresholds": {"mode": "absolute", "steps": [
-    {"color": "green", "value": null}, {"color": "yellow", "value": 50},
-    {"color": "red", "value": 90}]},
-  "mappings": [{"type": "value", "options": {"50": {"color": "green"}, "90": {"color": "yellow"}}}]
-})";
-
 constexpr std::string_view kChartOptions = R"({
   "legend": {"showLegend": true, "displayMode": "list", "placement": "bottom", "calcs": []},
   "tooltip": {"mode": "single", "sort": "none"}
 })";
 
-Json SettingsOf(Kind kind) {
-  if (kind == Kind::kLoad) return Json::parse(kLoadSettings);
-  if (kind == Kind::kNanoseconds) return {{"unit", "ns"}};
-  return Json::object();
+Json Matcher(std::string_view id, std::string_view name) {
+  return Json(R"({"id": ?, "options": ?})", id, name);
 }
 
-Json Matcher(const std::string& id, const std::string& name) {
-  return {{"id", id}, {"options", name}};
+Json Property(std::string_view id, const auto& value) {
+  return Json(R"({"id": ?, "value": ?})", id, value);
 }
 
-void Override(const std::string& heading, const Json& settings, Json& panel) {
-  Json properties = Json::array();
-  for (const auto& [id, value] : settings.items())
-    properties.push_back({{"id", id}, {"value", value}});
+void Override(const std::string& heading, const std::vector<Json>& properties, Panel& panel) {
   if (properties.empty()) return;
-  panel["fieldConfig"]["overrides"].push_back(
-      {{"matcher", Matcher("byName", heading)}, {"properties", properties}});
+  panel.overrides.emplace_back(R"({"matcher": ?, "properties": ?})", Matcher("byName", heading),
+                               properties);
+}
+
+std::vector<Json> PropertiesOf(Kind kind) {
+  if (kind == Kind::kNanoseconds) return {Property("unit", "ns")};
+  if (kind != Kind::kLoad) return {};
+  // A step starts at its value, so the mappings keep exactly 50 and 90 in the band below.
+  return {Property("unit", "percent"),
+          Property("min", 0),
+          Property("max", 100),
+          Property("color", Json(R"({"mode": "thresholds"})")),
+          Property("thresholds", Json(R"({"mode": "absolute", "steps": [
+            {"color": "green", "value": null}, {"color": "yellow", "value": 50},
+            {"color": "red", "value": 90}]})")),
+          Property("mappings", Json(R"([{"type": "value", "options": {
+            "50": {"color": "green"}, "90": {"color": "yellow"}}}])"))};
 }
 
 // Infinity returns the fields in alphabetical order.
-void KeepOrder(const std::vector<Column>& columns, Json& panel) {
-  Json places;
-  for (size_t i = 0; i < columns.size(); ++i) places[columns[i].heading] = i;
-  panel["transformations"].push_back({{"id", "organize"}, {"options", {{"indexByName", places}}}});
+void KeepOrder(const std::vector<Column>& columns, Panel& panel) {
+  Json places("{}");
+  for (size_t i = 0; i < columns.size(); ++i) places.Add("{?: ?}", columns[i].heading, i);
+  panel.transformations.emplace_back(R"({"id": "organize", "options": {"indexByName": ?}})",
+                                     places);
 }
 
 // Makes a series of each value that `heading` has in one query's rows.
-void SplitIntoSeries(const std::string& reference, const std::string& heading, Json& panel) {
-  panel["transformations"].push_back({{"id", "partitionByValues"},
-                                      {"filter", Matcher("byRefId", reference)},
-                                      {"options", {{"fields", Json::array({heading})}}}});
+void SplitIntoSeries(std::string_view reference, std::string_view heading, Panel& panel) {
+  panel.transformations.emplace_back(
+      R"({"id": "partitionByValues", "filter": ?, "options": {"fields": [?]}})",
+      Matcher("byRefId", reference), heading);
 }
 
 }  // namespace
 
-Json DataSourceReference() { return {{"type", kSourceType}, {"uid", kSourceUid}}; }
+Json Panel::Whole() const {
+  Json whole = members;
+  whole.Add(R"({"targets": ?, "options": ?, "fieldConfig": {"defaults": ?, "overrides": ?}})",
+            targets, options, defaults, overrides);
+  if (!transformations.empty()) whole.Add(R"({"transformations": ?})", transformations);
+  return whole;
+}
+
+Json DataSourceReference() { return Json(R"({"type": ?, "uid": ?})", kSourceType, kSourceUid); }
 
 Json InfinityQuery(const std::string& route, const std::vector<Column>& columns,
                    const std::string& reference) {
-  Json query = Json::parse(R"({
-    "type": "json", "source": "url", "parser": "backend", "format": "table", "root_selector": "",
-    "url_options": {"method": "GET"}
-  })");
-  query["refId"] = reference;
-  query["url"] = std::string(kRoutePrefix) + route;
+  std::vector<Json> fields;
+  fields.reserve(columns.size());
   for (const Column& column : columns) {
-    query["columns"].push_back({{"selector", column.field},
-                                {"text", column.heading},
-                                {"type", column.kind == Kind::kText ? "string" : "number"}});
+    fields.emplace_back(R"({"selector": ?, "text": ?, "type": ?})", column.field, column.heading,
+                        column.kind == Kind::kText ? "string" : "number");
   }
-  return query;
+  return Json(R"({
+    "type": "json", "source": "url", "parser": "backend", "format": "table", "root_selector": "",
+    "url_options": {"method": "GET"}, "refId": ?, "url": ?, "columns": ?
+  })",
+              reference, std::string(kRoutePrefix) + route, fields);
 }
 
-Json BasicPanel(const std::string& type, const std::string& route,
-                const std::vector<Column>& columns) {
-  Json panel{{"type", type},
-             {"pluginVersion", kGrafanaVersion},
-             {"datasource", DataSourceReference()},
-             {"targets", Json::array({InfinityQuery(route, columns)})},
-             {"fieldConfig", Json::parse(R"({"defaults": {}, "overrides": []})")}};
-  for (const Column& column : columns) Override(column.heading, SettingsOf(column.kind), panel);
+Panel BasicPanel(const std::string& type, const std::string& route,
+                 const std::vector<Column>& columns) {
+  Panel panel{Json(R"({"type": ?, "pluginVersion": ?, "datasource": ?})", type, kGrafanaVersion,
+                   DataSourceReference())};
+  panel.targets.push_back(InfinityQuery(route, columns));
+  for (const Column& column : columns) Override(column.heading, PropertiesOf(column.kind), panel);
   return panel;
 }
 
-Json TablePanel(const std::string& route, const std::vector<Column>& columns) {
-  Json panel = BasicPanel("table", route, columns);
-  panel["options"] = Json::parse(R"({"showHeader": true, "cellHeight": "sm", "frameIndex": 0})");
-  panel["fieldConfig"]["defaults"]["custom"] =
-      Json::parse(R"({"align": "auto", "cellOptions": {"type": "auto"}, "inspect": true,
-                      "minWidth": 80})");
+Panel TablePanel(const std::string& route, const std::vector<Column>& columns, bool with_headings) {
+  Panel panel = BasicPanel("table", route, columns);
+  panel.options.Add(R"({"showHeader": ?, "cellHeight": "sm", "frameIndex": 0})", with_headings);
+  panel.defaults.Add(R"({"custom": {
+    "align": "auto", "cellOptions": {"type": "auto"}, "inspect": true, "minWidth": 80}})");
+  const Json gauge(R"({"type": "gauge", "mode": "basic", "valueDisplayMode": "text"})");
   for (const Column& column : columns) {
-    Json settings = Json::object();
-    if (column.width > 0) settings["custom.width"] = column.width;
-    if (column.kind == Kind::kLoad) {
-      settings["custom.cellOptions"] =
-          Json::parse(R"({"type": "gauge", "mode": "basic", "valueDisplayMode": "text"})");
-    }
-    Override(column.heading, settings, panel);
+    std::vector<Json> properties;
+    if (column.width > 0) properties.push_back(Property("custom.width", column.width));
+    if (column.kind == Kind::kLoad) properties.push_back(Property("custom.cellOptions", gauge));
+    Override(column.heading, properties, panel);
   }
   KeepOrder(columns, panel);
   return panel;
 }
 
-Json BarChartPanel(const std::string& route, const std::vector<Column>& columns) {
-  Json panel = BasicPanel("barchart", route, columns);
-  panel["fieldConfig"]["defaults"]["color"]["mode"] = "palette-classic";
-  Json& options = panel["options"] = Json::parse(kChartOptions);
-  options.update(Json::parse(R"({
+Panel BarChartPanel(const std::string& route, const std::vector<Column>& columns) {
+  Panel panel = BasicPanel("barchart", route, columns);
+  panel.defaults.Add(R"({"color": {"mode": "palette-classic"}})");
+  panel.options.Add(kChartOptions)
+      .Add(R"({
     "orientation": "vertical", "stacking": "none", "showValue": "auto", "fullHighlight": false,
     "barWidth": 0.9, "groupWidth": 0.8, "xTickLabelRotation": 0, "xTickLabelMaxLength": 0,
-    "xTickLabelSpacing": 100
-  })"));
-  options["xField"] = columns.front().heading;
-  if (columns.back().kind == Kind::kLoad) options["colorByField"] = columns.back().heading;
+    "xTickLabelSpacing": 100, "xField": ?
+  })",
+           columns.front().heading);
+  if (columns.back().kind == Kind::kLoad) {
+    panel.options.Add(R"({"colorByField": ?})", columns.back().heading);
+  }
   KeepOrder(columns, panel);
   return panel;
 }
 
-Json LoadBarsPanel(const std::string& route) {
-  Json panel =
+Panel LoadBarsPanel(const std::string& route) {
+  Panel panel =
       BasicPanel("bargauge", route, {{"caption", "Metric"}, {"percent", "Percent", Kind::kLoad}});
-  panel["fieldConfig"]["defaults"]["noValue"] = "n/a";
-  panel["options"] = Json::parse(R"({
+  panel.defaults.Add(R"({"noValue": "n/a"})");
+  panel.options.Add(R"({
     "reduceOptions": {"values": true, "calcs": [], "fields": "Percent", "limit": 200},
     "orientation": "horizontal", "displayMode": "basic", "valueMode": "text", "showUnfilled": true,
     "namePlacement": "left", "sizing": "manual", "minVizWidth": 8, "minVizHeight": 16,
@@ -135,26 +139,24 @@ Json LoadBarsPanel(const std::string& route) {
   return panel;
 }
 
-Json RooflinePanel(const std::string& roofs_route, const std::string& points_route) {
+Panel RooflinePanel(const std::string& roofs_route, const std::string& points_route) {
   const Column intensity{"intensity", "Operations per byte", Kind::kNumber};
-  Json panel = BasicPanel("xychart", roofs_route,
-                          {{"roof", "Name"}, intensity, {"rate", "Roof", Kind::kNumber}});
-  panel["targets"].push_back(InfinityQuery(
+  Panel panel = BasicPanel("xychart", roofs_route,
+                           {{"roof", "Name"}, intensity, {"rate", "Roof", Kind::kNumber}});
+  panel.targets.push_back(InfinityQuery(
       points_route,
       {{"level", "Level"}, {"kernel", "Kernel"}, intensity, {"rate", "Kernels at", Kind::kNumber}},
       "B"));
+  panel.options.Add(kChartOptions)
+      .Add(R"({"mapping": "auto", "series": [{"x": {"matcher": ?}}]})",
+           Matcher("byName", intensity.heading));
+  panel.defaults.Add(R"({"color": {"mode": "palette-classic"}, "custom": {
+    "show": "points", "pointSize": {"fixed": 10}, "fillOpacity": 80, "axisLabel": "GOP/s",
+    "scaleDistribution": {"type": "log", "log": 10}}})");
   SplitIntoSeries("A", "Name", panel);
   SplitIntoSeries("B", "Level", panel);
-  panel["fieldConfig"]["defaults"] = Json::parse(R"({
-    "color": {"mode": "palette-classic"},
-    "custom": {"show": "points", "pointSize": {"fixed": 10}, "fillOpacity": 80,
-               "axisLabel": "GOP/s", "scaleDistribution": {"type": "log", "log": 10}}
-  })");
-  Override("Roof", {{"custom.show", "lines"}}, panel);
-  Override(intensity.heading, {{"custom.axisLabel", intensity.heading}}, panel);
-  Json& options = panel["options"] = Json::parse(kChartOptions);
-  options["mapping"] = "auto";
-  options["series"][0]["x"]["matcher"] = Matcher("byName", intensity.heading);
+  Override("Roof", {Property("custom.show", "lines")}, panel);
+  Override(intensity.heading, {Property("custom.axisLabel", intensity.heading)}, panel);
   return panel;
 }
 

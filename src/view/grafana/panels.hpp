@@ -4,12 +4,10 @@
 #include <string>
 #include <vector>
 
-#include <nlohmann/json_fwd.hpp>
+#include "view/grafana/json_pattern.hpp"
 
 // Grafana's panels, each with its query. The dashboard gives them their titles and places.
 namespace ridge::grafana {
-
-using Json = nlohmann::ordered_json;
 
 enum class Kind : uint8_t { kText, kNumber, kNanoseconds, kLoad };
 
@@ -21,6 +19,18 @@ struct Column {
   int width = 0;  // In a table, in pixels; 0 shares out the rest.
 };
 
+// Its parts go by Grafana's names.
+struct Panel {
+  Json members;  // All but those below.
+  std::vector<Json> targets;
+  Json options{"{}"};
+  Json defaults{"{}"};
+  std::vector<Json> overrides;
+  std::vector<Json> transformations;
+
+  [[nodiscard]] Json Whole() const;
+};
+
 Json DataSourceReference();
 
 // `route` is what follows kRoutePrefix, with its parameters.
@@ -28,17 +38,18 @@ Json InfinityQuery(const std::string& route, const std::vector<Column>& columns,
                    const std::string& reference = "A");
 
 // What all the others start from.
-Json BasicPanel(const std::string& type, const std::string& route,
-                const std::vector<Column>& columns);
+Panel BasicPanel(const std::string& type, const std::string& route,
+                 const std::vector<Column>& columns);
 
-Json TablePanel(const std::string& route, const std::vector<Column>& columns);
+Panel TablePanel(const std::string& route, const std::vector<Column>& columns,
+                 bool with_headings = true);
 
 // The first column names the bars, and each other one is a series.
-Json BarChartPanel(const std::string& route, const std::vector<Column>& columns);
+Panel BarChartPanel(const std::string& route, const std::vector<Column>& columns);
 
 // A bar for each metric that has a percentage.
-Json LoadBarsPanel(const std::string& route);
+Panel LoadBarsPanel(const std::string& route);
 
-Json RooflinePanel(const std::string& roofs_route, const std::string& points_route);
+Panel RooflinePanel(const std::string& roofs_route, const std::string& points_route);
 
 }  // namespace ridge::grafana

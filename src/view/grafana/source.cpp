@@ -1,7 +1,7 @@
 #include "view/grafana/source.hpp"
 
 #include "base/text.hpp"
-#include "view/text/charts/memory_chart.hpp"
+#include "view/text/charts/memory_layout.hpp"
 
 namespace ridge::grafana {
 
@@ -20,8 +20,8 @@ std::string FieldName(std::string_view text) {
 }
 
 std::string ChartFieldName(const Entry& entry) {
-  const std::optional<ChartSpot> spot = ChartSpotOf(entry);
-  return spot ? FieldName(spot->place + " " + entry.name) : "";
+  const std::string place = ChartPlaceOf(entry);
+  return place.empty() ? "" : FieldName(place + " " + entry.name);
 }
 
 std::string VendorTitle(Vendor vendor) {

@@ -1,7 +1,5 @@
 #include "view/grafana/variables.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "view/grafana/source.hpp"
@@ -43,27 +41,22 @@ std::string AllParameters(Side side, Side role) {
 }
 
 Json Variable(const std::string& type, const std::string& name, const std::string& label) {
-  return {{"type", type}, {"name", name}, {"label", label}};
+  return Json(R"({"type": ?, "name": ?, "label": ?})", type, name, label);
 }
 
+// It is refreshed when the dashboard loads.
 Json QueryVariable(const std::string& name, const std::string& label, const std::string& route) {
-  Json variable = Variable("query", name, label);
-  variable["datasource"] = DataSourceReference();
-  variable["refresh"] = 1;  // When the dashboard loads.
-  variable["query"] = {
-      {"refId", "variable"},
-      {"queryType", "infinity"},
-      {"infinityQuery",
-       InfinityQuery(route, {{"text", "__text"}, {"value", "__value"}}, "variable")}};
-  return variable;
+  return Variable("query", name, label)
+      .Add(R"({"datasource": ?, "refresh": 1,
+               "query": {"refId": "variable", "queryType": "infinity", "infinityQuery": ?}})",
+           DataSourceReference(),
+           InfinityQuery(route, {{"text", "__text"}, {"value", "__value"}}, "variable"));
 }
 
 Json WithAll(Json variable) {
-  variable.update(Json::parse(R"({
-    "multi": true, "includeAll": true, "current": {"text": ["All"], "value": ["$__all"]}
-  })"));
-  variable["allValue"] = kAllValue;
-  return variable;
+  return variable.Add(R"({"multi": true, "includeAll": true, "allValue": ?,
+                          "current": {"text": ["All"], "value": ["$__all"]}})",
+                      kAllValue);
 }
 
 Json ChoiceVariable(const std::string& name, const std::string& label,
@@ -74,13 +67,12 @@ Json ChoiceVariable(const std::string& name, const std::string& label,
     std::string& item = items.emplace_back();
     for (const char c : Format("{} : {}", text, value))
       item += c == ',' ? "\\," : std::string(1, c);
-    if (value == first_value) variable["current"] = {{"text", text}, {"value", value}};
+    if (value == first_value) variable.Add(R"({"current": {"text": ?, "value": ?}})", text, value);
   }
-  variable["query"] = Join(items, ",");
-  return variable;
+  return variable.Add(R"({"query": ?})", Join(items, ","));
 }
 
-void AddSide(Side side, Json& variables) {
+void AddSide(Side side, std::vector<Json>& variables) {
   const auto parameters = [&](const std::vector<std::string>& names) {
     return Parameters(side, Side::kCurrent, names);
   };
@@ -90,17 +82,17 @@ void AddSide(Side side, Json& variables) {
                                             "gpus?" + parameters({"workload"}))));
   variables.push_back(WithAll(QueryVariable(NameOf(side, "kernel_id"), LabelOf(side, "Kernels"),
                                             "kernels?" + parameters({"workload", "gpu"}))));
-  Json regex = Variable("textbox", NameOf(side, "dispatch_regex"), LabelOf(side, "Dispatches"));
-  regex["query"] = "";
-  regex["description"] =
-      R"(A regular expression for the whole dispatch id: (1[7-9]|[23]\d|4[0-8]) is 17 to 48.)";
-  variables.push_back(std::move(regex));
+  variables.push_back(
+      Variable("textbox", NameOf(side, "dispatch_regex"), LabelOf(side, "Dispatches")));
+  variables.back().Add(
+      R"({"query": "", "description": ?})",
+      R"(A regular expression for the whole dispatch id: (1[7-9]|[23]\d|4[0-8]) is 17 to 48.)");
 }
 
 }  // namespace
 
-Json Variables(const Layout& layout) {
-  Json variables = Json::array();
+std::vector<Json> Variables(const Layout& layout) {
+  std::vector<Json> variables;
   AddSide(Side::kCurrent, variables);
 
   std::vector<Option> normalizations;
@@ -122,8 +114,7 @@ Json Variables(const Layout& layout) {
   }
   variables.push_back(ChoiceVariable(std::string(kCompareVariable), "Panels to compare", blocks,
                                      std::to_string(kSpeedOfLightBlock)));
-  variables.back()["multi"] = true;
-  variables.back()["includeAll"] = true;
+  variables.back().Add(R"({"multi": true, "includeAll": true})");
   return variables;
 }
 

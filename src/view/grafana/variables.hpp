@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "metrics/layout.hpp"
 #include "view/grafana/panels.hpp"
@@ -15,7 +16,7 @@ inline constexpr std::string_view kTopParameter = "&top=${top}";
 // It holds block ids, and a panel is repeated for each.
 inline constexpr std::string_view kCompareVariable = "compare";
 
-Json Variables(const Layout& layout);
+std::vector<Json> Variables(const Layout& layout);
 
 // The parameters that select one side's launches for a route that knows only one.
 std::string SelectionParameters(Side side);

@@ -2,7 +2,7 @@
 #include "view/files/json_parts.hpp"
 #include "view/page/documents.hpp"
 #include "view/page/short_number.hpp"
-#include "view/text/charts/memory_chart.hpp"
+#include "view/text/charts/memory_layout.hpp"
 
 namespace ridge {
 namespace {
@@ -43,12 +43,38 @@ void WriteRow(const Entry& entry, JsonWriter& json) {
   json.Member("label", entry.instance < 0 ? entry.label : entry.column);
   json.Member("unit", entry.unit);
   if (entry.instance >= 0) json.Member("instance", entry.instance);
-  if (const std::optional<ChartSpot> spot = ChartSpotOf(entry)) {
-    json.Key("chart").Object([&] {
-      json.Member("place", spot->place);
-      json.Member("text", spot->text);
+}
+
+void WriteChart(const Analysis& analysis, size_t index, JsonWriter& json) {
+  constexpr int kFigureColumns = 12;
+  const MemoryLayout layout =
+      LayOutMemoryChart(analysis.layout.tables[index], analysis.device.vendor, [&](size_t i) {
+        return analysis.metrics[index][i].missing == Missing::kNotOnThisChip ? 0 : kFigureColumns;
+      });
+  const auto write_place = [&](ChartPoint at, int width) {
+    json.Member("x", at.x);
+    json.Member("y", at.y);
+    json.Member("width", width);
+  };
+  const auto write_labels = [&](const std::vector<ChartLabel>& labels) {
+    json.Key("labels").Objects(labels, [&](const ChartLabel& label) {
+      json.Member("row", label.entry);
+      json.Member("text", label.text);
+      write_place(label.at, label.width);
     });
-  }
+  };
+  json.Member("width", layout.width);
+  json.Member("height", layout.height);
+  json.Key("boxes").Objects(layout.boxes, [&](const ChartBox& box) {
+    json.Member("title", box.title);
+    write_place(box.at, box.width);
+    json.Member("height", box.height);
+    write_labels(box.labels);
+  });
+  json.Key("arrows").Objects(layout.arrows, [&](const ChartArrow& arrow) {
+    write_place(arrow.path.front(), arrow.path.back().x + 1 - arrow.path.front().x);
+    write_labels(arrow.labels);
+  });
 }
 
 void WriteTable(const Analysis& analysis, size_t index, JsonWriter& json) {
@@ -60,7 +86,7 @@ void WriteTable(const Analysis& analysis, size_t index, JsonWriter& json) {
   json.Member("id", table.id);
   json.Member("block", table.block);
   json.Member("title", table.title);
-  json.Member("is_memory_chart", table.is_memory_chart);
+  if (table.is_memory_chart) json.Key("chart").Object([&] { WriteChart(analysis, index, json); });
   if (table.per) json.Member("per", NamesOf(*table.per).heading);
   json.Key("statistics").Array(statistics, [&](Statistic each) { json.Value(Name(each)); });
   json.Key("rows").Objects(table.entries, [&](const Entry& entry) { WriteRow(entry, json); });

@@ -4,7 +4,6 @@
 #include "base/json_writer.hpp"
 #include "metrics/formula_names.hpp"
 #include "view/page/documents.hpp"
-#include "view/text/charts/memory_chart.hpp"
 
 namespace ridge {
 namespace {
@@ -88,11 +87,6 @@ std::string OutlineJson(const Catalog& catalog, const Analysis& analysis) {
   MetricQuery query(catalog, analysis);
   JsonWriter json;
   json.Object([&] {
-    json.Key("chart_titles").Object([&] {
-      for (const char* box : {"cu", "lds", "l1", "scalar", "instruction", "l2", "memory"}) {
-        json.Member(box, MemoryChartTitle(box, analysis.device.vendor));
-      }
-    });
     WriteChoices(analysis, json);
     json.Key("blocks").Objects(analysis.layout.blocks, [&](const BlockLayout& block) {
       json.Member("id", block.id);

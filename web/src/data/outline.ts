@@ -7,7 +7,6 @@ export const SPEED_OF_LIGHT_BLOCK = 2;
 export const ROOFLINE_BLOCK = 4;
 
 export const NO_OUTLINE: Outline = {
-  chart_titles: {},
   gpus: [],
   ranks: [],
   ranges: [],

@@ -91,7 +91,6 @@ function columnsOf(
 function pictureOf(table: MetricTable, metrics: Metric[]) {
   const several = (statistic: Statistic) =>
     metrics.filter(({ numbers }) => numbers[statistic]).length > 1;
-  if (table.is_memory_chart) return MemoryChart;
   if (table.per) return metrics.some(({ numbers }) => numbers.avg) ? InstanceChart : undefined;
   if (metrics.length < FEWEST_CHARTED) return undefined;
   if (table.statistics.includes("percent_of_peak"))
@@ -112,16 +111,18 @@ function TableCard({ table, focus }: { table: MetricTable; focus: Focus }) {
     );
   }
   const columns = columnsOf(table, metrics, focus);
-  const Picture = pictureOf(table, metrics);
+  const { chart } = table;
+  const Picture = chart ? undefined : pictureOf(table, metrics);
   const isExplained = ({ name, instance }: Metric) =>
     name === view.get("explain") && instance === view.number("instance");
   return (
     <Card
       number={table.id}
       title={table.title}
-      svg={Picture !== undefined}
+      svg={(chart ?? Picture) !== undefined}
       csv={() => csvOf(columns, metrics)}
     >
+      {chart && <MemoryChart layout={chart} metrics={metrics} focus={focus} />}
       {Picture && <Picture metrics={metrics} focus={focus} per={table.per ?? ""} />}
       <Table
         columns={columns}

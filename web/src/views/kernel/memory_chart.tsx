@@ -1,55 +1,42 @@
-// The memory hierarchy, with each metric in the box or on the arrow that the catalog names.
+// The memory hierarchy. It comes laid out in columns and lines, which are scaled here.
 import type { Metric } from "../../data/cells";
-import { useOutline } from "../../data/outline";
 import type { Focus } from "../../data/source";
 import { estimateText, quantity } from "../../format";
+import type { ChartArrow, ChartBox, ChartLabel, MemoryLayout } from "../../model";
 import { explaining, levelOf } from "../../parts/figures";
 import { useView } from "../../view";
 
-/** Top to bottom. All but the first lead on to L2. */
-const FIRST_LEVEL = ["lds", "l1", "scalar", "instruction"];
+const COLUMN = 6.5;
+const LINE = 20;
+const BASELINE = 20;
+/** Between boxes that abut. */
+const GAP = 8;
 
-const BOX = 160;
-const ARROW = 124;
-const LINE = 19;
-const HEAD = 40;
-const GAP = 14;
-const columnAt = (index: number) => 1 + index * (BOX + ARROW);
-
-interface Item {
-  text: string;
-  metric: Metric;
-}
-
-interface PartProps {
-  items: Item[];
+interface Figures {
+  metrics: Metric[];
   focus: Focus;
-  x: number;
-  y: number;
 }
 
-function Lines({ items, focus, x, y, width }: PartProps & { width: number }) {
+function Labels({ labels, metrics, focus }: Figures & { labels: ChartLabel[] }) {
   const view = useView();
-  return items.map(({ text, metric }, index) => {
-    const {
-      missing,
-      unit,
-      estimate,
-      numbers: { avg = 0 },
-    } = metric;
+  return labels.map((label) => {
+    const metric = metrics[label.row];
+    if (!metric) return undefined;
+    const { missing, unit, estimate } = metric;
+    const { avg = 0 } = metric.numbers;
     const level = unit === "percent" && !missing ? levelOf(avg) : undefined;
     const figure = missing === "no_activity" ? "idle" : missing ? "n/a" : quantity(avg, unit);
-    const baseline = y + index * LINE;
+    const [x, y, width] = [label.x * COLUMN, label.y * LINE + BASELINE, label.width * COLUMN];
     return (
       <a key={metric.id} href={view.href(explaining({ metric, focus }))}>
         <title>{`${metric.label} (${missing?.replaceAll("_", " ") ?? unit})${estimate ? `, ${estimateText(estimate)}` : ""}`}</title>
-        <rect x={x} y={baseline - 14} width={width} height={LINE} fill="transparent" />
-        <text x={x} y={baseline} fill="var(--soft)">
-          {text}
+        <rect x={x} y={y - 14} width={width} height={LINE} fill="transparent" />
+        <text x={x} y={y} fill="var(--soft)">
+          {label.text}
         </text>
         <text
           x={x + width}
-          y={baseline}
+          y={y}
           text-anchor="end"
           fill={avg ? "var(--text)" : "var(--faint)"}
           font-weight={avg ? 600 : 400}
@@ -67,96 +54,69 @@ function Lines({ items, focus, x, y, width }: PartProps & { width: number }) {
   });
 }
 
-function Box({ title, height, ...part }: PartProps & { title: string; height: number }) {
-  const { x, y } = part;
+function Box({ box, ...figures }: Figures & { box: ChartBox }) {
+  const [x, y] = [box.x * COLUMN, box.y * LINE];
   return (
     <g>
       <rect
         x={x}
         y={y}
-        width={BOX}
-        height={height}
+        width={box.width * COLUMN}
+        height={box.height * LINE - GAP}
         rx={8}
         fill="var(--wash)"
         stroke="var(--rule)"
       />
-      <text x={x + 12} y={y + 22} font-weight={650} font-size={13} fill="var(--accent)">
-        {title}
+      <text
+        x={x + 2 * COLUMN}
+        y={y + BASELINE}
+        font-weight={650}
+        font-size={13}
+        fill="var(--accent)"
+      >
+        {box.title}
       </text>
-      <Lines {...part} x={x + 12} y={y + HEAD + 4} width={BOX - 24} />
+      <Labels labels={box.labels} {...figures} />
     </g>
   );
 }
 
-/** The traffic, with the arrow below it. One that carries nothing is dashed. */
-function Arrow({ height, ...part }: PartProps & { height: number }) {
-  const { x, items } = part;
-  const y = part.y + (height + items.length * LINE) / 2;
-  const isUsed = items.some(({ metric }) => metric.numbers.avg);
+/** One that carries nothing is dashed. */
+function Arrow({ arrow, ...figures }: Figures & { arrow: ChartArrow }) {
+  const [x, y, width] = [arrow.x * COLUMN, (arrow.y + 0.5) * LINE, arrow.width * COLUMN];
+  const isUsed = arrow.labels.some(({ row }) => figures.metrics[row]?.numbers.avg);
   const color = isUsed ? "var(--bar)" : "var(--rule)";
   return (
     <g>
-      <Lines {...part} x={x + 10} y={y + 7 - items.length * LINE} width={ARROW - 24} />
+      <Labels labels={arrow.labels} {...figures} />
       <path
-        d={`M${x} ${y}h${ARROW - 10}`}
+        d={`M${x} ${y}h${width - 10}`}
         stroke={color}
         stroke-width={isUsed ? 3 : 1.5}
         stroke-dasharray={isUsed ? undefined : "4 4"}
       />
-      <path d={`M${x + ARROW} ${y}l-11 -6v12z`} fill={color} />
+      <path d={`M${x + width} ${y}l-11 -6v12z`} fill={color} />
     </g>
   );
 }
 
-export function MemoryChart({ metrics, focus }: { metrics: Metric[]; focus: Focus }) {
-  const titles = useOutline().chart_titles;
+export function MemoryChart({ layout, ...figures }: Figures & { layout: MemoryLayout }) {
   const { normalization } = useView();
-  const at = (place: string): Item[] =>
-    metrics
-      .filter(({ chart, missing }) => chart?.place === place && missing !== "not_on_this_chip")
-      .map((metric) => ({ metric, text: metric.chart?.text ?? "" }));
-  const heightOf = (...places: string[]) =>
-    HEAD + LINE * Math.max(1, ...places.map((place) => at(place).length));
-  const box = (place: string, column: number, y: number, height: number) => (
-    <Box
-      title={titles[place] ?? place}
-      items={at(place)}
-      x={columnAt(column)}
-      {...{ y, height, focus }}
-    />
-  );
-  const arrow = (place: string, column: number, y: number, height: number) => (
-    <Arrow items={at(place)} x={columnAt(column) + BOX} {...{ y, height, focus }} />
-  );
-
-  let bottom = 1 - GAP;
-  const rows = FIRST_LEVEL.map((place) => {
-    const row = { place, y: bottom + GAP, height: heightOf(`cu>${place}`, place, `${place}>l2`) };
-    bottom = row.y + row.height;
-    return row;
-  });
-  const l2Top = rows[1]?.y ?? 0;
-  bottom = Math.max(bottom, heightOf("cu"), l2Top + heightOf("l2", "l2>memory", "memory"));
   return (
     <>
       <div class="chart scrolls">
         <svg
           class="diagram"
-          viewBox={`0 0 ${columnAt(3) + BOX + 1} ${bottom + 1}`}
+          viewBox={`-1 -1 ${layout.width * COLUMN + 2} ${layout.height * LINE - GAP + 2}`}
           font-size={12}
           aria-label="The memory hierarchy"
         >
-          {box("cu", 0, 1, bottom - 1)}
-          {rows.map(({ place, y, height }, index) => (
-            <g key={place}>
-              {arrow(`cu>${place}`, 0, y, height)}
-              {box(place, 1, y, height)}
-              {index > 0 && arrow(`${place}>l2`, 1, y, height)}
-            </g>
+          {layout.boxes.map((box) => (
+            <Box key={box.title} box={box} {...figures} />
           ))}
-          {box("l2", 2, l2Top, bottom - l2Top)}
-          {arrow("l2>memory", 2, l2Top, bottom - l2Top)}
-          {box("memory", 3, l2Top, bottom - l2Top)}
+          {layout.arrows.map((arrow, index) => (
+            <Arrow key={index} arrow={arrow} {...figures} />
+          ))}
         </svg>
       </div>
       <p class="hint">
