@@ -82,7 +82,8 @@ record::Device Gpu::Describe() const {
            {"has_timestamps", YesOrNo(has_timestamps)},
            {"has_invocation_counts", YesOrNo(features.pipelineStatisticsQuery)},
            {"has_register_statistics", YesOrNo(HasRegisterStatistics())},
-           {"has_counters", YesOrNo(HasCounters())}}};
+           {"has_counters", YesOrNo(HasCounters())}},
+          properties.vendorID};
 }
 
 }  // namespace ridge::collector::vulkan

@@ -44,6 +44,7 @@ Workload OpenWorkload(const Catalog& catalog, const std::filesystem::path& path,
   // Whether these zeros are suspect depends on the counters that were not read.
   if (!options.every_counter && !workload.passes.empty() && AllCountersAreZero(workload))
     workload = ImportWorkload(path, {.privacy = options.privacy});
+  for (Device& device : workload.devices) catalog.Describe(device);
   SetAsideSuspectCounters(catalog, workload);
   if (workload.dispatches.empty()) return workload;  // A trace of a program that used no GPU.
 

@@ -38,6 +38,10 @@ std::string ToLower(std::string_view text) {
   return result;
 }
 
+std::string Capitalized(std::string_view text) {
+  return text.empty() ? "" : ToUpper(text.substr(0, 1)).append(text.substr(1));
+}
+
 std::string ToUpper(std::string_view text) {
   std::string result(text);
   std::ranges::transform(result, result.begin(), Upper);

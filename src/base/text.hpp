@@ -11,6 +11,7 @@ namespace ridge {
 std::string_view Trim(std::string_view text);
 std::string ToLower(std::string_view text);
 std::string ToUpper(std::string_view text);
+std::string Capitalized(std::string_view text);
 bool EqualsIgnoringCase(std::string_view a, std::string_view b);
 
 // Keeps empty parts. The views point into `text`.

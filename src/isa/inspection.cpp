@@ -24,13 +24,12 @@ std::pair<uint32_t, uint32_t> RegistersNamed(std::span<const Operation> operatio
 
 // Works out the register figures that the input leaves out. Metadata has only the total, in which
 // accumulation registers follow the others at a multiple of four; on gfx908 they are apart.
-Resources Completed(Vendor vendor, const Function& function,
-                    std::span<const Operation> operations) {
+Resources Completed(Maker maker, const Function& function, std::span<const Operation> operations) {
   constexpr uint32_t kAgprAlignment = 4;
   Resources resources = function.resources;
   const auto [named_vgprs, named_agprs] = RegistersNamed(operations);
   const bool is_apart = function.arch == "gfx908";
-  if (vendor == Vendor::kAmd && !resources.agpr) resources.agpr = named_agprs;
+  if (maker == Maker::kAmd && !resources.agpr) resources.agpr = named_agprs;
   const uint32_t agprs = resources.agpr.value_or(0);
   if (!resources.vgpr && resources.total_vgpr >= agprs) {
     const uint32_t most = *resources.total_vgpr - (is_apart ? 0 : agprs);
@@ -57,9 +56,9 @@ void CountScratch(const Operation& operation, Counts& counts) {
 }
 
 // NVIDIA has no instruction for a full wait, so there they are those that were found to be.
-void CountFullWaits(Vendor vendor, std::span<const Operation> operations, Inspection& inspection) {
+void CountFullWaits(Maker maker, std::span<const Operation> operations, Inspection& inspection) {
   Counts& counts = inspection.counts;
-  if (vendor == Vendor::kAmd) {
+  if (maker == Maker::kAmd) {
     for (const Operation& operation : operations) {
       counts.vmem_full_waits += operation.allowed[amd::kMemoryQueue] == 0 ? 1 : 0;
       counts.lds_full_waits += operation.allowed[amd::kLdsQueue] == 0 ? 1 : 0;
@@ -96,10 +95,10 @@ std::span<const Wait> Inspection::WaitsAt(InstructionIndex index) const {
 }
 
 Inspection Inspect(const Module& module, const Function& function, const Device& chip) {
-  const Vendor vendor = module.vendor;
+  const Maker maker = module.maker;
   std::vector<Operation> operations =
-      vendor == Vendor::kAmd ? amd::Decode(function) : nvidia::Decode(function);
-  Inspection inspection{.resources = Completed(vendor, function, operations),
+      maker == Maker::kAmd ? amd::Decode(function) : nvidia::Decode(function);
+  Inspection inspection{.resources = Completed(maker, function, operations),
                         .are_spills_inferred = !ClassifyScratch(function, operations)};
   if (function.is_kernel) inspection.occupancy = OccupancyOf(inspection.resources, chip);
 
@@ -118,9 +117,9 @@ Inspection Inspect(const Module& module, const Function& function, const Device&
       inspection.instructions_without_line += function.instructions[i].place == kNoPlace ? 1 : 0;
     }
   }
-  inspection.waits = FindWaits(vendor, operations, flow, inspection.steps);
+  inspection.waits = FindWaits(maker, operations, flow, inspection.steps);
   CountInstructions(operations, flow, inspection);
-  CountFullWaits(vendor, operations, inspection);
+  CountFullWaits(maker, operations, inspection);
   inspection.findings = ApplyRules({module, function, operations, flow, inspection});
   return inspection;
 }

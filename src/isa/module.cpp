@@ -11,13 +11,13 @@ namespace ridge::isa {
 namespace {
 
 // The first line that can only be code of one vendor decides.
-std::optional<Vendor> VendorOf(std::string_view text) {
+std::optional<Maker> MakerOf(std::string_view text) {
   while (!text.empty()) {
     const std::string_view line = Strip(TakeUntil(text, '\n'));
     if (StartsWithAny(line, {".amdgcn_target", "s_endpgm", "s_waitcnt", "s_load_", "s_setpc_",
                              "v_mov_b32", "v_mfma_"}))
-      return Vendor::kAmd;
-    if (nvidia::IsInstruction(line)) return Vendor::kNvidia;
+      return Maker::kAmd;
+    if (nvidia::IsInstruction(line)) return Maker::kNvidia;
   }
   return std::nullopt;
 }
@@ -63,11 +63,11 @@ Module ReadModule(std::string text, std::string_view name) {
   Module module{.text = std::make_unique<const std::string>(std::move(text))};
   std::string_view rest = *module.text;
   TakePrefix(rest, "\xEF\xBB\xBF");
-  const std::optional<Vendor> vendor = VendorOf(rest);
-  if (!vendor) throw Error("{} holds no GPU code: {}", name, WhyNotCode(rest));
-  module.vendor = *vendor;
+  const std::optional<Maker> maker = MakerOf(rest);
+  if (!maker) throw Error("{} holds no GPU code: {}", name, WhyNotCode(rest));
+  module.maker = *maker;
   const bool is_whole =
-      vendor == Vendor::kAmd ? amd::ReadText(rest, module) : nvidia::ReadText(rest, module);
+      maker == Maker::kAmd ? amd::ReadText(rest, module) : nvidia::ReadText(rest, module);
   if (is_whole) return module;
   if (module.functions.empty()) throw Error("{} ends before its first instruction", name);
   module.notes.push_back(

@@ -62,7 +62,7 @@ struct Function {
 };
 
 struct Module {
-  Vendor vendor = Vendor::kAmd;
+  Maker maker = Maker::kAmd;
   std::string path;                         // Of the text, if the user has it as a file.
   std::unique_ptr<const std::string> text;  // What the views point into.
   SourceMap sources;

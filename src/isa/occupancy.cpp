@@ -36,7 +36,7 @@ class Pool {
     // Waves come in whole workgroups, but a bound on their size leaves it open.
     step = resources.is_workgroup_exact ? group_ : 1;
     // On AMD the cap is on barriers, which a workgroup of one wave does without.
-    const bool is_capped = chip.vendor == Vendor::kNvidia || group_ > 1;
+    const bool is_capped = chip.maker == Maker::kNvidia || group_ > 1;
     most_groups_ = is_capped ? fact("max_workgroups_per_cu") * cus : slots;
   }
 

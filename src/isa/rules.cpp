@@ -87,7 +87,7 @@ std::string DescribeStackArrays(const Evidence& evidence, const Finding& finding
 // Whether there is too little work to hide the loads, and moving them up could add to it.
 bool IsExposed(const Evidence& evidence, const Wait& wait) {
   constexpr uint32_t kFewestInstructionsToOverlap = 12;
-  const uint32_t latency = Latency(evidence.module.vendor, wait.kind);
+  const uint32_t latency = Latency(evidence.module.maker, wait.kind);
   if (!wait.is_full || latency == 0 || wait.stall_cycles * 2 < latency) return false;
   if (wait.cycles_between * 2 > latency) return false;
   // A loop's last loads have to drain after it, and scalar loads outside loops are arguments.

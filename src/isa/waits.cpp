@@ -36,9 +36,9 @@ bool Uses(const Operation& user, const Operation& load) {
 
 class Tracker {
  public:
-  Tracker(Vendor vendor, std::span<const Operation> operations, const ControlFlow& flow,
+  Tracker(Maker maker, std::span<const Operation> operations, const ControlFlow& flow,
           std::span<const Step> steps)
-      : vendor_(vendor),
+      : maker_(maker),
         operations_(operations),
         flow_(flow),
         steps_(steps),
@@ -120,7 +120,7 @@ class Tracker {
     }
     if (!last) return;
     const int64_t stall =
-        std::max<int64_t>(0, Latency(vendor_, kind) - (now_.elapsed - last->issued.elapsed));
+        std::max<int64_t>(0, Latency(maker_, kind) - (now_.elapsed - last->issued.elapsed));
     now_.elapsed += stall;
     if (!is_recording_) return;
 
@@ -179,7 +179,7 @@ class Tracker {
     return flow_.Common(from, to) != from;
   }
 
-  Vendor vendor_;
+  Maker maker_;
   std::span<const Operation> operations_;
   const ControlFlow& flow_;
   std::span<const Step> steps_;
@@ -204,24 +204,24 @@ std::string WorkBetween(const Wait& wait) {
                 wait.cycles_between);
 }
 
-uint32_t Latency(Vendor vendor, Kind kind) {
+uint32_t Latency(Maker maker, Kind kind) {
   switch (kind) {
     case Kind::kMemory:
       return 800;
     case Kind::kScratch:
       return 200;
     case Kind::kConstant:
-      return vendor == Vendor::kAmd ? 200 : 0;
+      return maker == Maker::kAmd ? 200 : 0;
     case Kind::kLds:
-      return vendor == Vendor::kAmd ? 64 : 32;
+      return maker == Maker::kAmd ? 64 : 32;
     default:
       return 0;
   }
 }
 
-std::vector<Wait> FindWaits(Vendor vendor, std::span<const Operation> operations,
+std::vector<Wait> FindWaits(Maker maker, std::span<const Operation> operations,
                             const ControlFlow& flow, std::span<const Step> steps) {
-  return Tracker(vendor, operations, flow, steps).Run();
+  return Tracker(maker, operations, flow, steps).Run();
 }
 
 }  // namespace ridge::isa

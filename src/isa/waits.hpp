@@ -33,11 +33,11 @@ inline bool IsListed(const Wait& wait) {
 std::string WorkBetween(const Wait& wait);
 
 // Typical cycles from a load to its result.
-uint32_t Latency(Vendor vendor, Kind kind);
+uint32_t Latency(Maker maker, Kind kind);
 
 // Follows loads from where they issue to where they are waited for, also around loops. The result
 // is in the order of the code.
-std::vector<Wait> FindWaits(Vendor vendor, std::span<const Operation> operations,
+std::vector<Wait> FindWaits(Maker maker, std::span<const Operation> operations,
                             const ControlFlow& flow, std::span<const Step> steps);
 
 }  // namespace ridge::isa

@@ -16,9 +16,17 @@ Lineage Catalog::LineageOf(const Device& device) const {
   if (const auto arch = archs.find(device.arch); arch != archs.end()) {
     lineage.insert(lineage.end(), arch->second.lineage.begin(), arch->second.lineage.end());
   }
-  lineage.emplace_back(Name(device.vendor));
+  lineage.emplace_back(device.Vendor());
   lineage.emplace_back(kAllTargets);
   return lineage;
+}
+
+void Catalog::Describe(Device& device) const {
+  if (const auto arch = archs.find(device.arch); arch != archs.end() && device.Vendor().empty()) {
+    device.maker = Device::OfVendor(arch->second.vendor).maker;
+  }
+  const Lineage lineage = LineageOf(device);
+  for (const auto& [term, word] : words) device.words[term] = word.Or(lineage, term);
 }
 
 Device Catalog::DeviceOfArch(std::string_view arch) const {
@@ -28,7 +36,9 @@ Device Catalog::DeviceOfArch(std::string_view arch) const {
     for (const auto& [name, definition] : archs) known.push_back(name);
     throw UsageError("unknown architecture '{}'; choose from {}", arch, Join(known, ", "));
   }
-  Device device{.vendor = found->second.vendor, .arch = found->first};
+  Device device = Device::OfVendor(found->second.vendor);
+  device.arch = found->first;
+  Describe(device);
   for (const auto& [name, value] : found->second.facts) device.SetFact(name, value);
   return device;
 }

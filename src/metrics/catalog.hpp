@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -111,6 +112,18 @@ struct RuleDefinition {
   PerTarget<std::string> problem, advice, assumption;
 };
 
+// A finding about the whole program, made where a share of its timeline is large.
+struct TimelineRuleDefinition {
+  std::string name;
+  std::string share;  // One of kTimelineShares.
+  double at_least = 0;
+  std::optional<double> at_least_if_in_main_phase;
+  PerTarget<std::string> problem, culprit, evidence, advice;
+};
+
+inline constexpr auto kTimelineShares = std::to_array<std::string_view>(
+    {"launch_bound", "sync", "pageable_copy", "api_calls", "host_code", "mutex_wait", "samples"});
+
 // A metric whose change helps to explain a change in time.
 struct IndicatorDefinition {
   std::string metric;
@@ -119,9 +132,14 @@ struct IndicatorDefinition {
 };
 
 struct ArchDefinition {
-  Vendor vendor = Vendor::kAmd;
+  std::string vendor;  // As Device::Vendor.
   std::vector<std::string> lineage;
   ByName<double> facts;
+};
+
+struct SlotsDefinition {
+  Targets targets;
+  ByName<int> blocks;  // How many counters of each hardware block fit in one pass.
 };
 
 struct ModelDefinition {
@@ -142,13 +160,18 @@ struct Catalog {
   std::vector<LimitDefinition> limits;
   std::vector<RoofDefinition> roofs;
   std::vector<RuleDefinition> rules;  // Each after those that it names.
+  std::vector<TimelineRuleDefinition> timeline_rules;
   std::vector<IndicatorDefinition> indicators;
   ByName<std::string> facts;  // The meaning of each.
   ByName<ArchDefinition> archs;
   std::vector<ModelDefinition> models;
   // Counters that no real dispatch leaves at 0, each with the prefix of its hardware block.
   ByName<std::string> witnesses;
+  std::vector<SlotsDefinition> slots;    // A later one overrides the blocks that it names.
+  ByName<PerTarget<std::string>> words;  // By the general term.
 
+  // Gives the device its words, and the maker of its architecture if it has none.
+  void Describe(Device& device) const;
   [[nodiscard]] Lineage LineageOf(const Device& device) const;
   // A device of which nothing but the architecture is known. Throws Error for an unknown one.
   [[nodiscard]] Device DeviceOfArch(std::string_view arch) const;

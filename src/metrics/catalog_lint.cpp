@@ -10,8 +10,8 @@ namespace {
 
 // Every lineage that a device can have.
 std::vector<Lineage> AllLineages(const Catalog& catalog) {
-  std::vector<Lineage> lineages{catalog.LineageOf({.vendor = Vendor::kAmd}),
-                                catalog.LineageOf({.vendor = Vendor::kNvidia})};
+  std::vector<Lineage> lineages{catalog.LineageOf({}), catalog.LineageOf({.maker = Maker::kAmd}),
+                                catalog.LineageOf({.maker = Maker::kNvidia})};
   for (const auto& [name, arch] : catalog.archs) {
     const bool shares_an_entry = name != arch.lineage.front();
     if (!shares_an_entry) lineages.push_back(catalog.LineageOf(catalog.DeviceOfArch(name)));
@@ -69,6 +69,10 @@ void CheckTargets(const Catalog& catalog, Complaints& complaints) {
   for (const RuleDefinition& rule : catalog.rules)
     check(rule.name, rule.problem, rule.advice, rule.assumption);
   for (const IndicatorDefinition& each : catalog.indicators) check("indicator", each.noun);
+  for (const TimelineRuleDefinition& rule : catalog.timeline_rules)
+    check(rule.name, rule.problem, rule.culprit, rule.evidence, rule.advice);
+  for (const SlotsDefinition& slots : catalog.slots) check("slots", slots.targets);
+  for (const auto& [term, word] : catalog.words) check(term, word);
 }
 
 void CheckChips(const Catalog& catalog, Complaints& complaints) {
@@ -79,6 +83,11 @@ void CheckChips(const Catalog& catalog, Complaints& complaints) {
     }
   };
   for (const auto& [name, arch] : catalog.archs) check(name, arch.facts);
+  for (const SlotsDefinition& slots : catalog.slots) {
+    for (const auto& [block, count] : slots.blocks) {
+      if (count < 1) complaints.Add(Format("slots: {} needs at least one", block));
+    }
+  }
   for (const ModelDefinition& model : catalog.models) {
     check(model.name, model.facts);
     if (!catalog.archs.contains(model.arch))
@@ -129,7 +138,7 @@ std::vector<std::pair<std::string, const Formula*>> FormulasOn(const Catalog& ca
   return formulas;
 }
 
-void CheckRuleOrder(const Catalog& catalog, Complaints& complaints) {
+void CheckRules(const Catalog& catalog, Complaints& complaints) {
   std::set<std::string> earlier;
   for (const RuleDefinition& rule : catalog.rules) {
     for (const auto* names : {&rule.under, &rule.unless}) {
@@ -143,6 +152,10 @@ void CheckRuleOrder(const Catalog& catalog, Complaints& complaints) {
     if (!rule.under.empty() && !rule.remaining)
       complaints.Add(rule.name + ": a cause needs 'remaining'");
     earlier.insert(rule.name);
+  }
+  for (const TimelineRuleDefinition& rule : catalog.timeline_rules) {
+    if (rule.share.empty() || rule.problem.values.empty() || !(rule.at_least > 0))
+      complaints.Add(rule.name + ": a new timeline rule needs 'share', 'problem' and 'at_least'");
   }
 }
 
@@ -197,7 +210,7 @@ std::vector<std::string> FindCatalogFaults(const Catalog& catalog) {
   CheckTargets(catalog, complaints);
   CheckChips(catalog, complaints);
   CheckReferences(catalog, complaints);
-  CheckRuleOrder(catalog, complaints);
+  CheckRules(catalog, complaints);
   for (const Lineage& lineage : AllLineages(catalog)) CheckFormulas(catalog, lineage, complaints);
   return complaints.Take();
 }

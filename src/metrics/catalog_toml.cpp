@@ -67,7 +67,7 @@ class Reader {
 
   void ReadFile(const toml::table& file) {
     AsRecord(file, {"metric", "term", "block", "table", "limit", "facts", "arch", "model",
-                    "witness", "roof", "rule", "indicator"});
+                    "witness", "roof", "rule", "timeline_rule", "indicator", "slots", "word"});
     Optional(file, "metric", catalog_.metrics);
     Optional(file, "term", catalog_.terms);
     AddEach(file, "limit", catalog_.limits, [](const LimitDefinition& limit) {
@@ -78,6 +78,11 @@ class Reader {
     if (const Node* rules = file.get("rule")) {
       for (const Node& rule : AsList(*rules)) AddRule(rule);
     }
+    if (const Node* rules = file.get("timeline_rule")) {
+      for (const Node& rule : AsList(*rules)) AddTimelineRule(rule);
+    }
+    Optional(file, "slots", catalog_.slots);
+    Optional(file, "word", catalog_.words);
     Optional(file, "facts", catalog_.facts);
     AddEach(file, "model", catalog_.models,
             [](const ModelDefinition& model) { return std::tie(model.name, model.arch); });
@@ -140,9 +145,6 @@ class Reader {
   }
   static void Read(const Node& node, Side& side) {
     side = static_cast<Side>(AsChoice(node, {{"compute", "memory"}}));
-  }
-  static void Read(const Node& node, Vendor& vendor) {
-    vendor = static_cast<Vendor>(AsChoice(node, {{"amd", "nvidia", "vulkan"}}));
   }
 
   static void Read(const Node& node, Formula& formula) { formula = ParseAt(node, ParseFormula); }
@@ -234,16 +236,42 @@ class Reader {
     Optional(record, "if_zero_beside", indicator.if_zero_beside);
   }
 
+  void Read(const Node& node, SlotsDefinition& slots) {
+    const toml::table& record = AsRecord(node, {"for", "blocks"});
+    Required(record, "for", slots.targets);
+    Required(record, "blocks", slots.blocks);
+  }
+
   // A rule with the name of an earlier one changes the keys that it gives.
+  template <typename Rule>
+  Rule& RuleNamedIn(const toml::table& record, std::vector<Rule>& rules) {
+    std::string name;
+    Required(record, "name", name);
+    const auto known = std::ranges::find(rules, name, &Rule::name);
+    return known == rules.end() ? rules.emplace_back(Rule{name}) : *known;
+  }
+
+  void AddTimelineRule(const Node& node) {
+    const toml::table& record =
+        AsRecord(node, {"name", "share", "at_least", "at_least_if_in_main_phase", "problem",
+                        "culprit", "evidence", "advice"});
+    TimelineRuleDefinition& rule = RuleNamedIn(record, catalog_.timeline_rules);
+    if (const Node* share = record.get("share"))
+      rule.share = kTimelineShares[AsChoice(*share, kTimelineShares)];
+    Optional(record, "at_least", rule.at_least);
+    if (const Node* least = record.get("at_least_if_in_main_phase"))
+      Read(*least, rule.at_least_if_in_main_phase.emplace());
+    Optional(record, "problem", rule.problem);
+    Optional(record, "culprit", rule.culprit);
+    Optional(record, "evidence", rule.evidence);
+    Optional(record, "advice", rule.advice);
+  }
+
   void AddRule(const Node& node) {
     const toml::table& record =
         AsRecord(node, {"name", "under", "unless", "when", "min_launches", "remaining",
                         "last_resort", "evidence", "problem", "advice", "assumption"});
-    std::string name;
-    Required(record, "name", name);
-    const auto known = std::ranges::find(catalog_.rules, name, &RuleDefinition::name);
-    RuleDefinition& rule =
-        known == catalog_.rules.end() ? catalog_.rules.emplace_back(RuleDefinition{name}) : *known;
+    RuleDefinition& rule = RuleNamedIn(record, catalog_.rules);
     OptionalList(record, "under", rule.under);
     OptionalList(record, "unless", rule.unless);
     if (const Node* conditions = record.get("when")) {
@@ -266,6 +294,7 @@ class Reader {
     ArchDefinition arch;
     std::vector<std::string> names{std::string(name)};
     Required(record, "vendor", arch.vendor);
+    AsChoice(*record.get("vendor"), {{"amd", "nvidia", "vulkan"}});
     Required(record, "lineage", arch.lineage);
     Optional(record, "facts", arch.facts);
     Optional(record, "also", names);

@@ -140,7 +140,8 @@ void CompleteDevice(const Catalog& catalog, const std::vector<Property>& overrid
   const ModelDefinition* model = Identify(catalog, device);
   if (model) device.arch = model->arch;
   const auto arch = catalog.archs.find(device.arch);
-  const bool is_amd = device.vendor == Vendor::kAmd;
+  catalog.Describe(device);
+  const bool is_amd = device.Vendor() == Name(Maker::kAmd);
 
   Completion completion(overrides, device);
   if (model) {
@@ -157,11 +158,11 @@ void CompleteDevice(const Catalog& catalog, const std::vector<Property>& overrid
   if (arch == catalog.archs.end()) {
     notes.push_back(
         {"unknown_chip",
-         Format("{}, so only metrics that hold for every {} GPU are shown. If it is a known one, "
+         Format("{}, so only metrics that hold for every {}{}GPU are shown. If it is a known one, "
                 "name it with --specs-correction gpu_arch:ARCH.",
                 device.arch.empty() ? "The recording does not name its GPU"
                                     : Format("The catalog does not know {}", device.arch),
-                is_amd ? "AMD" : "NVIDIA")});
+                Title(device.maker), device.maker == Maker::kUnknown ? "" : " ")});
   }
 }
 

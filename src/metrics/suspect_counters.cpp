@@ -32,15 +32,6 @@ void SetAsideBlock(Pass& pass, const CounterColumn& witness, std::string_view pr
   }
 }
 
-std::string_view LikelyCauses(Vendor vendor) {
-  return vendor == Vendor::kAmd
-             ? "another profiler or monitor held the counters, the GPU is virtualised, the ROCm "
-               "release does not support this chip, or (on Radeon) the power level was not "
-               "profile_standard"
-             : "another profiler or monitor held the counters, the GPU is virtualised or "
-               "partitioned, or the kernels ran inside a CUDA graph";
-}
-
 }  // namespace
 
 bool AllCountersAreZero(const Workload& workload) {
@@ -75,7 +66,8 @@ void SetAsideSuspectCounters(const Catalog& catalog, Workload& workload) {
        Format("All counters{}{} read 0 in {}, which a kernel that ran cannot do, so metrics from "
               "them are suspect and not shown. Likely causes: {}.",
               blocks.empty() ? "" : " ", Join({blocks.begin(), blocks.end()}, ", "),
-              Count(affected.size(), "dispatch"), LikelyCauses(workload.devices.front().vendor))});
+              Count(affected.size(), "dispatch"),
+              workload.devices.front().Word("another profiler or monitor held the counters"))});
 }
 
 }  // namespace ridge

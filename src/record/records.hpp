@@ -22,10 +22,11 @@ void Fields(Is<Property> auto& property, auto field) {
 
 struct Device {
   int32_t id = 0;
-  std::string vendor;
+  std::string vendor;  // "amd" through ROCm, "nvidia" through CUDA, "vulkan", or unknown.
   std::string arch;
   std::string model;
   std::vector<Property> properties;
+  uint32_t maker = 0;  // Its PCI id. Needed only where `vendor` does not tell.
 };
 void Fields(Is<Device> auto& device, auto field) {
   field(1, device.id);
@@ -33,6 +34,7 @@ void Fields(Is<Device> auto& device, auto field) {
   field(3, device.arch);
   field(4, device.model);
   field(5, device.properties);
+  field(6, device.maker);
 }
 
 struct Note {

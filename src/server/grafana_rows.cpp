@@ -54,10 +54,9 @@ std::shared_ptr<const Report> BlockReport(Library& library, const Query& query, 
 
 std::string VendorMismatch(const Query& query, const Device& device) {
   const std::optional<std::string> vendor = query.Text("vendor");
-  if (!vendor || *vendor == Name(device.vendor)) return "";
-  if (device.vendor == Vendor::kVulkan) return "A Vulkan workload has only its top stats here.";
-  return Format("Open the {} dashboard for this workload's blocks.",
-                grafana::VendorTitle(device.vendor));
+  if (!vendor || *vendor == device.Vendor() || device.Vendor().empty()) return "";
+  if (device.api == GpuApi::kVulkan) return "A Vulkan workload has only its top stats here.";
+  return Format("Open the {} dashboard for this workload's blocks.", Title(device.maker));
 }
 
 }  // namespace ridge

@@ -16,7 +16,7 @@ std::vector<Relation> Declare() {
       {"metadata", "How to read the other tables.", report, "",
        "schema_version=schema normalization"},
       {"workloads", "Each workload.", report, "workloads",
-       "workload_id name gpu.vendor gpu.arch gpu.model dispatch_count"},
+       "workload_id name gpu.vendor gpu.arch gpu.model dispatch_count gpu.maker gpu.api"},
       {"system_info", "Each property of a workload's GPU and machine.", report,
        "workloads.gpu.properties", "workload_id name value"},
       {"kernels", "Each selected kernel, longest first.", report, "workloads.kernels",

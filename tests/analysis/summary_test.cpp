@@ -6,6 +6,7 @@
 
 #include "analysis/findings/timeline_findings.hpp"
 #include "import/trace_workload.hpp"
+#include "support/analysis_helpers.hpp"
 
 namespace ridge::timeline {
 namespace {
@@ -199,7 +200,7 @@ TEST(TimelineFindings, AreRankedWithTheKernelsByWallTime) {
   analysis.wall_time = std::make_shared<Summary>(Summarize(script));
   analysis.timing.total_ns = 100 * kUs;
   analysis.findings = {{.rule = "of a kernel", .kernel = 0, .program_percent = 50}};
-  AddTimelineFindings(analysis);
+  AddTimelineFindings(BuiltInCatalog(), analysis);
   // Of 505, the GPU waits for launches for 400 and runs kernels for 100.
   const std::vector<Finding>& findings = *analysis.findings;
   ASSERT_EQ(findings.size(), 2);
@@ -222,7 +223,7 @@ TEST(TimelineFindings, JudgeTheMainPhaseAndNotTheSetUp) {
     script.Launch(900'000 + i * 100, 900'000 + i * 100, 900'080 + i * 100);
   Analysis analysis;
   analysis.wall_time = std::make_shared<Summary>(Summarize(script));
-  AddTimelineFindings(analysis);
+  AddTimelineFindings(BuiltInCatalog(), analysis);
   ASSERT_EQ(analysis.findings->size(), 1);
   const Finding& finding = analysis.findings->front();
   EXPECT_EQ(finding.rule, "timeline.launch_bound");
@@ -235,7 +236,7 @@ TEST(TimelineFindings, AreSilentOnABusyGpu) {
   for (int64_t i = 0; i < 10; ++i) script.Launch(i * 1000, i * 1000 + 10, i * 1000 + 990);
   Analysis analysis;
   analysis.wall_time = std::make_shared<Summary>(Summarize(script));
-  AddTimelineFindings(analysis);
+  AddTimelineFindings(BuiltInCatalog(), analysis);
   EXPECT_TRUE(analysis.findings->empty());
 }
 

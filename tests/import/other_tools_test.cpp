@@ -207,7 +207,7 @@ TEST(Ncu, MapsTheLabelsAndUnitsOfTheDetailsPage) {
   const LaunchShape& shape = workload.shapes[0];
   EXPECT_THAT((std::vector{shape.grid_size, shape.workgroup_size, shape.lds_bytes, shape.vgprs}),
               ElementsAre(2048, 128, 32768 + 16, 64));
-  EXPECT_EQ(workload.devices[0].vendor, Vendor::kNvidia);
+  EXPECT_EQ(workload.devices[0].maker, Maker::kNvidia);
   EXPECT_EQ(workload.devices[0].arch, "sm_90");
   EXPECT_EQ(workload.devices[0].Fact("cu_per_gpu"), 132);
   EXPECT_EQ(Notes(workload), "");

@@ -10,7 +10,7 @@ WorkloadBuilder::WorkloadBuilder(const std::string& arch, const std::string& nam
   workload_.name = name;
   workload_.source = "/synthetic/" + name;
   workload_.devices = {
-      {.vendor = arch.starts_with("sm_") ? Vendor::kNvidia : Vendor::kAmd, .arch = arch}};
+      Device::Through(arch.starts_with("sm_") ? GpuApi::kCuda : GpuApi::kRocm, arch)};
   workload_.shapes = {{.grid_size = 1024, .workgroup_size = 256}};
 }
 

@@ -22,8 +22,11 @@ std::string_view ChipName(std::string_view arch) {
   return arch.starts_with("sm_") ? arch.substr(0, arch.find_last_of("0123456789") + 1) : arch;
 }
 
-Device ChipOf(const Catalog& catalog, std::string_view arch) {
-  return catalog.archs.contains(ChipName(arch)) ? catalog.DeviceOfArch(ChipName(arch)) : Device();
+Device ChipOf(const Catalog& catalog, std::string_view arch, Maker maker) {
+  if (catalog.archs.contains(ChipName(arch))) return catalog.DeviceOfArch(ChipName(arch));
+  Device chip{.maker = maker};
+  catalog.Describe(chip);
+  return chip;
 }
 
 // Patterns match demangled names, but what people copy from assembly is mangled.
@@ -51,13 +54,12 @@ void AddLabels(std::vector<FunctionReport>& functions) {
 
 void AddNotes(const FunctionReport& function, CodeReport& report) {
   const isa::Inspection& inspection = function.inspection;
-  const bool is_amd = function.module->vendor == Vendor::kAmd;
   for (const Note& note : function.module->notes) report.AddNote(note);
   if (inspection.are_spills_inferred) {
     report.AddNote(
         {"spills_inferred",
          Format("Spills are told from stack arrays by their addresses alone. {} marks them.",
-                is_amd ? "The compiler's own assembly" : "A cubin from CUDA 13")});
+                function.chip->Word("Newer code"))});
   }
   if (!function.code->is_kernel) return;
   if (inspection.resources.are_registers_counted) {
@@ -69,7 +71,7 @@ void AddNotes(const FunctionReport& function, CodeReport& report) {
     report.AddNote(
         {"dynamic_lds",
          Format("{} that is sized at the launch is not in the file, and may lower occupancy.",
-                is_amd ? "LDS" : "Shared memory")});
+                Capitalized(function.chip->Word("shared memory")))});
   }
   if (function.code->arch.empty()) {
     report.AddNote(
@@ -89,16 +91,17 @@ void CodeReport::AddNote(Note note) {
 }
 
 void InspectFunctions(const Catalog& catalog, CodeReport& report) {
-  std::map<std::string_view, Device> chips;
-  for (const FunctionReport& function : report.functions) {
+  std::map<std::pair<std::string_view, Maker>, std::shared_ptr<const Device>> chips;
+  for (FunctionReport& function : report.functions) {
     const std::string& arch = function.code->arch;
-    if (!chips.contains(arch)) chips[arch] = ChipOf(catalog, arch);
+    std::shared_ptr<const Device>& chip = chips[{arch, function.module->maker}];
+    if (!chip) chip = std::make_shared<Device>(ChipOf(catalog, arch, function.module->maker));
+    function.chip = chip;
   }
   ParallelFor(report.functions.size(), [&](size_t i) {
     FunctionReport& function = report.functions[i];
     function.name = KernelNameFromSymbol(function.code->symbol);
-    function.inspection =
-        isa::Inspect(*function.module, *function.code, chips.at(function.code->arch));
+    function.inspection = isa::Inspect(*function.module, *function.code, *function.chip);
   });
   AddLabels(report.functions);
   for (const FunctionReport& function : report.functions) AddNotes(function, report);

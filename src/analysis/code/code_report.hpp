@@ -20,6 +20,7 @@ struct FunctionReport {
   std::string name;                     // Demangled.
   std::string label;                    // Short, readable and unique in the report.
   isa::Inspection inspection;
+  std::shared_ptr<const Device> chip;  // What the code is for.
 
   // These are set in a workload. A function that is not a kernel has those of its caller.
   std::optional<size_t> kernel;  // Into Analysis::kernels.

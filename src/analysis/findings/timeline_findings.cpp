@@ -12,49 +12,16 @@ namespace {
 using timeline::Summary;
 using timeline::Use;
 
-constexpr double kSmallestShare = 0.05;
 constexpr size_t kNameWidth = 60;
 
-struct IdleRule {
-  Use cause;
-  std::string_view name;
-  std::string_view problem;
-  std::string_view advice;
+// What a rule looks at. All are 0 where the timeline does not tell.
+struct Share {
+  double of_run = 0;
+  double of_main_phase = 0;
+  std::optional<double> quoted;  // The evidence, where it has another base than `of_run`.
+  bool quotes_main_phase = false;
+  std::string_view culprit;
 };
-
-constexpr auto kIdleRules = std::to_array<IdleRule>({
-    {Use::kLaunchBound, "launch_bound", "The GPU finishes work faster than the CPU launches it",
-     "Launch less often: fuse small kernels, work on larger batches, or replay the sequence as a "
-     "graph or one command buffer."},
-    {Use::kSync, "sync", "The GPU runs dry whenever the CPU waits for it",
-     "Queue the next work before waiting, and read results back less often. In PyTorch, look for "
-     ".item(), .cpu() and printed tensors."},
-    {Use::kPageableCopy, "pageable_copies",
-     "Copies use pageable host memory, which the driver has to stage",
-     "Pin the host buffers (cudaMallocHost, hipHostMalloc, pin_memory=True) and copy "
-     "asynchronously."},
-    {Use::kApiCalls, "slow_api_calls", "The GPU is idle while the CPU is inside slow API calls",
-     "Allocate, compile and load once, before the loop, and reuse memory from a pool."},
-    {Use::kHostCode, "host_code", "The GPU is idle while the CPU runs the program's own code",
-     "Overlap that work with the GPU's: prepare the next input on another thread or process. "
-     "--cpu-samples shows where the CPU's time goes."},
-});
-
-// Nothing says how much of the time a cure wins back, so the range runs from a quarter to all.
-Finding WithGain(Finding finding, double share) {
-  share = std::min(share, 0.99);
-  finding.rule = "timeline." + finding.rule;
-  finding.limiter = "the CPU";
-  finding.assumption = "The cure wins back between a quarter and all of that time.";
-  finding.speedup_low = 1 / (1 - share / 4);
-  finding.speedup_high = std::min(1 / (1 - share), 2 * finding.speedup_low);
-  finding.program_percent = 100 * share / 2;
-  return finding;
-}
-
-Evidence ShareEvidence(std::string_view name, std::string label, double share) {
-  return {Format("timeline.{}", name), std::move(label), "percent", 100 * share};
-}
 
 // Their own time counts too, as far as no kernel hides it: pinned copies are faster, and overlap.
 double PageableCopyTime(const Summary& summary) {
@@ -69,66 +36,79 @@ double LostTime(const Summary& summary, Use cause) {
   return summary.gpu_uses[cause] + (cause == Use::kPageableCopy ? PageableCopyTime(summary) : 0);
 }
 
-void AddIdleFindings(const Summary& summary, std::vector<Finding>& findings) {
-  for (const IdleRule& rule : kIdleRules) {
-    const double share = LostTime(summary, rule.cause) / summary.gpu_uses.Total();
-    const double main_share = summary.main_phase_uses[rule.cause] / summary.main_phase_uses.Total();
-    // In a short run, the set-up hides what a long one would suffer from.
-    const bool hurts_main_phase = main_share >= kSmallestShare && share >= kSmallestShare / 5;
-    if (!(share >= kSmallestShare) && !hurts_main_phase) continue;
-    const bool is_pageable = rule.cause == Use::kPageableCopy;
-    Finding finding{.rule = std::string(rule.name),
-                    .problem = std::string(rule.problem),
-                    .evidence = {ShareEvidence(
-                        Name(rule.cause), is_pageable ? "GPU copying or idle" : "GPU idle", share)},
-                    .advice = std::string(rule.advice)};
-    if (hurts_main_phase && !is_pageable) {
-      finding.evidence.push_back(ShareEvidence(Format("main_phase.{}", Name(rule.cause)),
-                                               "in the main phase", main_share));
-    }
-    const auto gap = std::ranges::find(summary.gaps, rule.cause, &timeline::Gap::cause);
-    if (rule.cause == Use::kApiCalls && gap != summary.gaps.end() && !gap->during.empty()) {
-      finding.problem += Format(", for longest in {}", ElideEnd(gap->during, kNameWidth));
-    }
-    findings.push_back(WithGain(std::move(finding), share));
-  }
+Share IdleShare(const Summary& summary, Use cause) {
+  const auto gap = std::ranges::find(summary.gaps, cause, &timeline::Gap::cause);
+  return {.of_run = LostTime(summary, cause) / summary.gpu_uses.Total(),
+          .of_main_phase = summary.main_phase_uses[cause] / summary.main_phase_uses.Total(),
+          .quotes_main_phase = cause != Use::kPageableCopy,
+          .culprit = gap == summary.gaps.end() ? std::string_view() : gap->during};
 }
 
-void AddLockFinding(const Summary& summary, std::vector<Finding>& findings) {
-  if (summary.threads.empty() || summary.waits.empty()) return;
-  const double share =
-      std::ranges::max(summary.threads, {}, &timeline::ThreadTime::mutex_ns).mutex_ns /
-      static_cast<double>(summary.recorded_ns);
-  if (!(share >= kSmallestShare)) return;
-  findings.push_back(
-      WithGain({.rule = "lock_contention",
-                .problem = Format("Threads wait for a contended mutex, mostly in {}",
-                                  ElideEnd(summary.waits.front().name, kNameWidth)),
-                .evidence = {ShareEvidence("mutex_wait", "worst thread waiting", share)},
-                .advice = "Hold the mutex for less time, or give each thread its own data."},
-               share));
+Share MutexShare(const Summary& summary) {
+  if (summary.threads.empty() || summary.waits.empty()) return {};
+  const double worst_ns =
+      std::ranges::max(summary.threads, {}, &timeline::ThreadTime::mutex_ns).mutex_ns;
+  return {.of_run = worst_ns / static_cast<double>(summary.recorded_ns),
+          .culprit = summary.waits.front().name};
 }
 
 // With a GPU, the hottest code is mostly a driver that spins while it waits.
-void AddHotSpotFinding(const Summary& summary, std::vector<Finding>& findings) {
-  constexpr double kHotShare = 0.25;
-  if (!summary.gpus.empty() || summary.functions.empty()) return;
+Share HotSpotShare(const Summary& summary) {
+  if (!summary.gpus.empty() || summary.functions.empty()) return {};
   const timeline::FunctionTime& hottest = summary.functions.front();
-  const double share =
-      hottest.self_ns / std::max(summary.sampled_ns, static_cast<double>(summary.recorded_ns));
-  if (!(share >= kHotShare)) return;
-  findings.push_back(WithGain(
-      {.rule = "cpu_hot_spot",
-       .problem =
-           Format("Much of the CPU's time is spent in {}", ElideEnd(hottest.name, kNameWidth)),
-       .evidence = {ShareEvidence("samples", "samples", hottest.self_ns / summary.sampled_ns)},
-       .advice = "Make it cheaper or call it less often; --all lists its callers."},
-      share));
+  return {.of_run = hottest.self_ns /
+                    std::max(summary.sampled_ns, static_cast<double>(summary.recorded_ns)),
+          .quoted = hottest.self_ns / summary.sampled_ns,
+          .culprit = hottest.name};
+}
+
+Share ShareNamed(const Summary& summary, std::string_view name) {
+  for (size_t i = 0; i < timeline::kUseCount; ++i) {
+    if (Name(static_cast<Use>(i)) == name) return IdleShare(summary, static_cast<Use>(i));
+  }
+  return name == "mutex_wait" ? MutexShare(summary) : HotSpotShare(summary);
+}
+
+Evidence ShareEvidence(std::string_view name, std::string label, double share) {
+  return {Format("timeline.{}", name), std::move(label), "percent", 100 * share};
+}
+
+// Nothing says how much of the time a cure wins back, so the range runs from a quarter to all.
+void SetGain(double share, Finding& finding) {
+  share = std::min(share, 0.99);
+  finding.assumption = "The cure wins back between a quarter and all of that time.";
+  finding.speedup_low = 1 / (1 - share / 4);
+  finding.speedup_high = std::min(1 / (1 - share), 2 * finding.speedup_low);
+  finding.program_percent = 100 * share / 2;
+}
+
+void Apply(const TimelineRuleDefinition& rule, const Lineage& lineage, const Summary& summary,
+           std::vector<Finding>& findings) {
+  const Share share = ShareNamed(summary, rule.share);
+  const bool hurts_main_phase =
+      share.of_main_phase >= rule.at_least &&
+      share.of_run >= rule.at_least_if_in_main_phase.value_or(rule.at_least);
+  if (!(share.of_run >= rule.at_least) && !hurts_main_phase) return;
+  Finding& finding = findings.emplace_back();
+  finding.rule = "timeline." + rule.name;
+  finding.limiter = "the CPU";
+  finding.problem = rule.problem.Or(lineage, "");
+  if (const std::string* lead = rule.culprit.For(lineage); lead && !share.culprit.empty()) {
+    finding.problem += Format("{} {}", *lead, ElideEnd(share.culprit, kNameWidth));
+  }
+  finding.evidence = {ShareEvidence(rule.share, rule.evidence.Or(lineage, rule.share),
+                                    share.quoted.value_or(share.of_run))};
+  if (hurts_main_phase && share.quotes_main_phase) {
+    finding.evidence.push_back(
+        ShareEvidence("main_phase." + rule.share, "in the main phase", share.of_main_phase));
+  }
+  finding.advice = rule.advice.Or(lineage, "");
+  SetGain(share.of_run, finding);
 }
 
 }  // namespace
 
-void AddTimelineFindings(Analysis& analysis) {
+void AddTimelineFindings(const Catalog& catalog, Analysis& analysis) {
   const Summary& summary = *analysis.wall_time;
   std::vector<Finding>& findings =
       analysis.findings ? *analysis.findings : analysis.findings.emplace();
@@ -137,9 +117,9 @@ void AddTimelineFindings(Analysis& analysis) {
       std::min(analysis.timing.total_ns, summary.gpu_uses[Use::kKernels]) /
       std::max(summary.gpu_uses.Total(), 1.0);
   for (Finding& finding : findings) finding.program_percent *= selected_share;
-  AddIdleFindings(summary, findings);
-  AddLockFinding(summary, findings);
-  AddHotSpotFinding(summary, findings);
+  const Lineage lineage = catalog.LineageOf(analysis.device);
+  for (const TimelineRuleDefinition& rule : catalog.timeline_rules)
+    Apply(rule, lineage, summary, findings);
   std::ranges::stable_sort(findings, std::greater(), &Finding::program_percent);
 }
 

@@ -157,7 +157,7 @@ void AddMetrics(const Catalog& catalog, const MetricOptions& options, Analysis& 
   const Workload& workload = *analysis.workload;
   // Neither has any counter or launch shape to work on.
   if (workload.timeline && (workload.dispatches.empty() || workload.totals))
-    return AddTimelineFindings(analysis);
+    return AddTimelineFindings(catalog, analysis);
   const CounterIndex counters(workload);
   MakeAnalysisLayout(catalog, options, counters, analysis);
 
@@ -208,7 +208,8 @@ void AddMetrics(const Catalog& catalog, const MetricOptions& options, Analysis& 
   if (analysis.layout.HasBlock(kFindingsBlock) && !workload.totals) {
     analysis.findings = FindCauses(catalog, analysis);
   }
-  if (analysis.layout.HasBlock(kFindingsBlock) && analysis.wall_time) AddTimelineFindings(analysis);
+  if (analysis.layout.HasBlock(kFindingsBlock) && analysis.wall_time)
+    AddTimelineFindings(catalog, analysis);
   JoinCode(catalog, options.is_instant, analysis);
 }
 

@@ -59,9 +59,10 @@ std::string NvidiaText(bool with_specs) {
   return text;
 }
 
-std::string AmdCountersText(const collect::Backend& backend, const record::Device& device) {
+std::string AmdCountersText(const Catalog& catalog, const collect::Backend& backend,
+                            const record::Device& device) {
   try {
-    static_cast<void>(backend.Plan(device, {}));
+    static_cast<void>(backend.Plan(catalog, device, {}));
     return "yes, going by the architecture; scripts/check-amd tries them";
   } catch (const Error& error) {
     return Format("no: {}.", error.what());
@@ -85,7 +86,7 @@ std::string AmdText(const Catalog& catalog, bool with_specs) {
     text += Line(Format("GPU {}", device.id), Format("{} ({})", device.model, device.arch));
     text +=
         Line("  Times and launch statistics", has_sdk ? "yes" : "no: they need rocprofiler-sdk");
-    if (has_sdk) text += Line("  Counters", AmdCountersText(backend, device));
+    if (has_sdk) text += Line("  Counters", AmdCountersText(catalog, backend, device));
     if (with_specs) text += SpecsText(device);
   }
   return text;

@@ -33,26 +33,26 @@ collect::Planned PlanFor(const ProfileRequest& request, const Catalog& catalog,
                          const Backend& backend, const record::Device& device,
                          const record::Plan& earlier = {}) {
   if (request.no_counters) return {};
-  const Device kind{.vendor = backend.GpuVendor(), .arch = device.arch};
+  const Device kind = Device::Through(backend.Api(), device.arch);
   std::vector<collect::CounterGroup> groups;
   if (request.counter_file.empty() || !request.blocks.empty()) {
     groups = collect::GroupsForBlocks(catalog, kind, request.blocks);
   }
   std::vector<collect::CounterGroup> named;
   if (!request.counter_file.empty())
-    named = collect::GroupsFromFile(request.counter_file, kind.vendor);
+    named = collect::GroupsFromFile(request.counter_file, kind.api);
   groups.insert(groups.end(), named.begin(), named.end());
   collect::DropPlanned(earlier, groups);
   if (groups.empty()) return {};
 
-  collect::Planned planned = backend.Plan(device, groups);
+  collect::Planned planned = backend.Plan(catalog, device, groups);
   for (const collect::CounterGroup& group : named) {
     const auto unknown = std::ranges::find_first_of(group.counters, planned.unknown);
     if (unknown == group.counters.end()) continue;
     throw Error("{} names '{}', which {} does not have; write {}", request.counter_file, *unknown,
                 kind.arch,
-                kind.vendor == Vendor::kAmd ? "hardware counters, as in SQ_WAVES or TCC_HIT_sum"
-                                            : "CUPTI's full names, as in sm__cycles_elapsed.sum");
+                kind.api == GpuApi::kRocm ? "hardware counters, as in SQ_WAVES or TCC_HIT_sum"
+                                          : "CUPTI's full names, as in sm__cycles_elapsed.sum");
   }
   return planned;
 }
@@ -87,7 +87,7 @@ class Profiling {
     if (request_.settings.replay == record::Replay::kAlways &&
         backend_->ReachOfRun() != collect::Reach::kReplay) {
       throw UsageError(
-          "{}", backend_->GpuVendor() == Vendor::kVulkan
+          "{}", backend_->Api() == GpuApi::kVulkan
                     ? "Vulkan cannot replay a dispatch; leave out --replay"
                     : "ROCm cannot replay a kernel; --replay application reruns the program");
     }
@@ -106,7 +106,7 @@ class Profiling {
     if (sampling && status == 0 && job.WhyEmpty().empty())
       status = job.Sample(sampler ? *sampler : *backend_, sampling->interval, request_.blocks);
     if (IsOneOfMany() && job.WhyEmpty().empty() && !job.LostRecords()) {
-      const Device kind{.vendor = backend_->GpuVendor(), .arch = device_.arch};
+      const Device kind = Device::Through(backend_->Api(), device_.arch);
       native::WriteRankTotals(destination.RankFolder(),
                               UsableCounters(invocation_.catalog, kind, {"topstats"}));
     }
@@ -126,7 +126,7 @@ class Profiling {
     if ((IsOneOfMany() || choice.tool.attachment) && !request_.no_counters) {
       throw UsageError("PC sampling takes a run of its own here; ask for it alone, with -b 21");
     }
-    if (backend_->GpuVendor() != Vendor::kAmd) return nullptr;
+    if (backend_->Api() != GpuApi::kRocm) return nullptr;
     std::unique_ptr<Backend> sampler = collect::ChooseBackend(choice, invocation_.catalog, {});
     static_cast<void>(sampler->DeviceToProfile(request_.settings.gpus));
     return sampler;
@@ -233,7 +233,7 @@ int Describe(const Invocation& invocation, const ProfileRequest& request) {
   const record::Device device{.arch = request.arch.empty()
                                           ? backend->DeviceToProfile(request.settings.gpus).arch
                                           : request.arch};
-  const Device kind{.vendor = backend->GpuVendor(), .arch = device.arch};
+  const Device kind = Device::Through(backend->Api(), device.arch);
   PrintOutput(request.dry_run
                   ? PlanText(device.arch, PlanFor(request, invocation.catalog, *backend, device))
                   : MetricListText(invocation.catalog, kind, invocation.verbose));

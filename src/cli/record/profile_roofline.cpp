@@ -37,7 +37,7 @@ bool CollectsRoofline(const ProfileRequest& request) {
 
 // As a profile on this GPU would name its folder.
 std::string ModelOf(const Catalog& catalog, const Device& device) {
-  if (device.vendor == Vendor::kNvidia) {
+  if (device.api == GpuApi::kCuda) {
     return collect::CudaBackend().DeviceToProfile({device.id}).model;
   }
   return FolderNameOf(catalog, device);

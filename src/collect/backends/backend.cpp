@@ -11,8 +11,7 @@ std::string Backend::WhyUnusable() const {
   const record::Probe& machine = Machine();
   if (!machine.devices.empty())
     return machine.vendor_library.empty() ? machine.library_problem : "";
-  const char* visible =
-      GpuVendor() == Vendor::kNvidia ? std::getenv("CUDA_VISIBLE_DEVICES") : nullptr;
+  const char* visible = Api() == GpuApi::kCuda ? std::getenv("CUDA_VISIBLE_DEVICES") : nullptr;
   return Format("there is no GPU to profile: {}{}", machine.device_problem,
                 visible ? Format(", with CUDA_VISIBLE_DEVICES='{}'", visible) : "");
 }

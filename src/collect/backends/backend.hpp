@@ -9,6 +9,7 @@
 
 #include "collect/job/program_run.hpp"
 #include "collect/plan/planner.hpp"
+#include "metrics/catalog.hpp"
 #include "record/probe.hpp"
 #include "record/session.hpp"
 #include "store/workload/device.hpp"
@@ -27,7 +28,7 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
-  [[nodiscard]] virtual Vendor GpuVendor() const = 0;
+  [[nodiscard]] virtual GpuApi Api() const = 0;
   [[nodiscard]] virtual Reach ReachOfRun() const = 0;
   [[nodiscard]] virtual const record::Probe& Machine() const = 0;
 
@@ -39,7 +40,7 @@ class Backend {
   // The first of `gpus`, or of all. The error names the cause if it cannot be profiled.
   [[nodiscard]] const record::Device& DeviceToProfile(const std::vector<int32_t>& gpus) const;
 
-  [[nodiscard]] virtual Planned Plan(const record::Device& device,
+  [[nodiscard]] virtual Planned Plan(const Catalog& catalog, const record::Device& device,
                                      const std::vector<CounterGroup>& groups) const = 0;
 
   // Runs the program once, and leaves a file of records for each of its processes in

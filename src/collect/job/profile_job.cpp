@@ -128,13 +128,14 @@ std::string ProfileJob::ExplainEmpty(const native::RecordedRun& recorded,
       outcome.status == 0 ? "" : Format(" (it ended with status {})", outcome.status);
   if (!outcome.problem.empty()) return outcome.problem;
   if (outcome.processes == 0) {
-    constexpr std::array<std::string_view, 3> kApis{"ROCm or Vulkan", "CUDA or Vulkan", "Vulkan"};
+    const std::string apis = backend_.Api() == GpuApi::kVulkan
+                                 ? "Vulkan"
+                                 : Format("{} or Vulkan", Title(backend_.Api()));
     const std::string caveat = backend_.Caveat();
     return Format(
         "the collector never started in {}{}. Either it did not use {}, or it did so in a "
         "container, on another host or with a cleared environment: run ridge in there too{}",
-        program, ending, kApis[static_cast<size_t>(backend_.GpuVendor())],
-        caveat.empty() ? "" : ". Besides, " + caveat);
+        program, ending, apis, caveat.empty() ? "" : ". Besides, " + caveat);
   }
   for (const record::ProcessLog& log : recorded.processes) {
     if (!log.notes.empty() && log.kernels.empty()) return log.notes.front().message;

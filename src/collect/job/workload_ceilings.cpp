@@ -20,8 +20,8 @@ bool IsCeiling(std::string_view property) { return property.starts_with("roof_")
 void CheckSameKind(const roof::GpuFacts& measured, const Device& used) {
   const std::string* product = used.Find("product_name");
   // HIP and the kernel driver have different names for an AMD product.
-  const bool is_same = used.vendor == Vendor::kAmd ? used.arch == measured.arch
-                                                   : product && *product == measured.product;
+  const bool is_same = used.api == GpuApi::kRocm ? used.arch == measured.arch
+                                                 : product && *product == measured.product;
   if (is_same && used.Fact("cu_per_gpu") == measured.compute_units) return;
   throw Error("the ceilings of one {} do not hold for GPU {} of the program ({})", measured.product,
               used.id, product ? *product : used.model);
@@ -77,8 +77,9 @@ void StoreCeilings(const roof::Ceilings& measured, const native::RecordedRun& fi
 }
 
 Device DeviceWithCeilings(const roof::Ceilings& measured, int id) {
-  Device device{id, measured.gpu.vendor == "amd" ? Vendor::kAmd : Vendor::kNvidia,
-                measured.gpu.arch};
+  Device device = Device::OfVendor(measured.gpu.vendor);
+  device.id = id;
+  device.arch = measured.gpu.arch;
   device.Set("product_name", measured.gpu.product);
   device.SetFact("cu_per_gpu", measured.gpu.compute_units);
   for (const roof::Ceiling& ceiling : measured.ceilings) {

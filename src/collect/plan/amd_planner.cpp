@@ -19,21 +19,18 @@ using Slots = std::map<std::string, int, std::less<>>;  // By hardware block.
 // Not a block: a pass accumulates one level at most.
 constexpr const char* kAccumulators = "accumulators";
 
-Slots SlotsOf(std::string_view arch) {
-  const std::set<std::string_view> instinct = {"gfx906", "gfx908", "gfx90a", "gfx940",
-                                               "gfx941", "gfx942", "gfx950"};
-  if (instinct.contains(arch)) {
-    return {{"SQ", 8},   {"TA", 2},  {"TD", 2},         {"TCP", 4},
-            {"TCC", 4},  {"CPC", 2}, {"CPF", 2},        {"SPI", arch == "gfx906" ? 2 : 6},
-            {"GRBM", 2}, {"GDS", 4}, {kAccumulators, 1}};
+Slots SlotsOf(const Catalog& catalog, const std::string& arch) {
+  const Lineage lineage = catalog.LineageOf(Device::Through(GpuApi::kRocm, arch));
+  Slots slots;
+  for (const SlotsDefinition& each : catalog.slots) {
+    if (!Specificity(each.targets, lineage)) continue;
+    for (const auto& [block, count] : each.blocks) slots[block] = count;
   }
-  if (arch.starts_with("gfx115")) {
-    return {{"SQ", 8},   {"TA", 2},   {"TCP", arch == "gfx1151" ? 1 : 4},
-            {"SPI", 6},  {"CPC", 2},  {"GRBM", 2},
-            {"GCEA", 2}, {"GL1A", 4}, {"GL1C", 4},
-            {"GL2A", 4}, {"GL2C", 4}, {kAccumulators, 1}};
+  if (slots.empty()) {
+    throw Error("the counter slots of {} are not known; --no-counters still gives times", arch);
   }
-  throw Error("the counter slots of {} are not known; --no-counters still gives times", arch);
+  slots.try_emplace(kAccumulators, 1);
+  return slots;
 }
 
 using Events = std::set<AmdCounter>;
@@ -166,8 +163,9 @@ int64_t InstanceCount(const Device& device, Dimension dimension) {
 
 }  // namespace
 
-Planned PlanAmdPasses(std::string_view arch, const std::vector<CounterGroup>& groups) {
-  const Slots slots = SlotsOf(arch);
+Planned PlanAmdPasses(const Catalog& catalog, const std::string& arch,
+                      const std::vector<CounterGroup>& groups) {
+  const Slots slots = SlotsOf(catalog, arch);
   CheckCounterCount(groups);
   Planned planned;
   std::vector<CounterGroup> known = groups;

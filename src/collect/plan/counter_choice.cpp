@@ -27,7 +27,7 @@ std::vector<CounterGroup> GroupsForBlocks(const Catalog& catalog, const Device& 
   return groups;
 }
 
-std::vector<CounterGroup> GroupsFromFile(const std::filesystem::path& path, Vendor vendor) {
+std::vector<CounterGroup> GroupsFromFile(const std::filesystem::path& path, GpuApi api) {
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   std::string text = ReadSmallFile(path, size_t{1} << 20);
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
@@ -40,7 +40,7 @@ std::vector<CounterGroup> GroupsFromFile(const std::filesystem::path& path, Vend
     for (const std::string_view word : Split(line.substr(0, line.find('#')), ' ')) {
       // rocprof's input files start each pass with "pmc:".
       if (word.empty() || word == "pmc:") continue;
-      group.counters.push_back(vendor == Vendor::kAmd ? AmdSpelling(word) : ToLower(word));
+      group.counters.push_back(api == GpuApi::kRocm ? AmdSpelling(word) : ToLower(word));
     }
     if (!group.counters.empty()) groups.push_back(std::move(group));
   }

@@ -16,7 +16,7 @@ std::vector<CounterGroup> GroupsForBlocks(const Catalog& catalog, const Device& 
                                           const std::vector<std::string>& blocks);
 
 // A group for each line of counter names. Throws Error if the file has none.
-std::vector<CounterGroup> GroupsFromFile(const std::filesystem::path& path, Vendor vendor);
+std::vector<CounterGroup> GroupsFromFile(const std::filesystem::path& path, GpuApi api);
 
 // Leaves out the groups that `plan` already has.
 void DropPlanned(const record::Plan& plan, std::vector<CounterGroup>& groups);

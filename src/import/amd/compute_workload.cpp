@@ -180,7 +180,7 @@ Workload ReadLoneAmdCsv(const fs::path& path, const ImportOptions& options) {
   std::vector<Note> notes;
   const fs::path sysinfo = TablePath(path.parent_path() / "sysinfo.csv");
   const std::vector<Device> devices = {fs::exists(sysinfo) ? ReadSysinfo(sysinfo, notes)
-                                                           : Device()};
+                                                           : Device::Through(GpuApi::kRocm)};
   const CounterFilter wanted = WantedCounters(options, devices);
   CsvFile file(path);
   Workload workload = IsLongForm(file.Header()) ? ReadLongTables({path}, wanted, {})

@@ -112,8 +112,12 @@ Device ReadSysinfo(const std::filesystem::path& path, std::vector<Note>& notes) 
     device.model = *model == ToLower(*model) ? ToUpper(*model) : *model;
   }
   // `ridge export` writes NVIDIA workloads in this form too.
-  if (device.arch.starts_with("sm_")) device.vendor = Vendor::kNvidia;
-  if (device.arch == Name(Vendor::kVulkan)) device.vendor = Vendor::kVulkan;
+  const Device kind = Device::Through(device.arch.starts_with("sm_")         ? GpuApi::kCuda
+                                      : device.arch == Name(GpuApi::kVulkan) ? GpuApi::kVulkan
+                                                                             : GpuApi::kRocm);
+  const std::string* product = device.Find("product_name");
+  device.api = kind.api;
+  device.maker = kind.api == GpuApi::kVulkan && product ? MakerOfProduct(*product) : kind.maker;
   return device;
 }
 

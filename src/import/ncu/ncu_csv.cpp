@@ -39,7 +39,10 @@ Device DeviceOf(const NcuResult& result) {
   const auto attribute = [&](std::string_view name) {
     return result.Metric(Format("device__attribute_{}", name));
   };
-  Device device{.id = result.launch.gpu_id, .vendor = Vendor::kNvidia, .model = result.device_name};
+  Device device{.id = result.launch.gpu_id,
+                .maker = Maker::kNvidia,
+                .api = GpuApi::kCuda,
+                .model = result.device_name};
   const double capability =
       FirstKnown(result.compute_capability * 10, attribute("compute_capability_major") * 10 +
                                                      attribute("compute_capability_minor"));

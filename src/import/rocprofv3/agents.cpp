@@ -48,6 +48,8 @@ void Agents::Add(const Fields& fields) {
   if (!Field(fields, "name").starts_with("gfx")) return;
   const int64_t node = ParseInteger(Field(fields, "nodeid")).value_or(0);
   Device gpu{.id = static_cast<int>(ParseInteger(Field(fields, "logicalnodeid")).value_or(node)),
+             .maker = Maker::kAmd,
+             .api = GpuApi::kRocm,
              .arch = std::string(Field(fields, "name")),
              .model = ModelOf(Field(fields, "productname"))};
   for (const auto& [key, property] : kProperties) {
@@ -59,7 +61,7 @@ void Agents::Add(const Fields& fields) {
 }
 
 std::vector<Device> Agents::Devices() const {
-  return gpus_.empty() ? std::vector<Device>(1) : gpus_;
+  return gpus_.empty() ? std::vector{Device::Through(GpuApi::kRocm)} : gpus_;
 }
 
 void Agents::Describe(Workload& workload) const {

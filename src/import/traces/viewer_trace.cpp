@@ -54,7 +54,8 @@ Event ViewerTrace::Open(Track& track, const FiledEvent& filed) {
   auto [event, gpu] = Interpret(filed, /*is_slice=*/true, builder_);
   has_merged_events_ |= filed.category == timeline::kMergedCategory;
   track.has_calls_ |= IsApiCall(event.kind);
-  has_cuda_calls_ |= IsApiCall(event.kind) && filed.name.starts_with("cu");
+  if (IsApiCall(event.kind) && filed.name.starts_with("cu")) api_ = GpuApi::kCuda;
+  if (IsApiCall(event.kind) && filed.name.starts_with("hip")) api_ = GpuApi::kRocm;
   event.track = track.number_;
   if (IsGpuWork(event.kind)) {
     const auto [queue, is_new] = track.queues_.try_emplace(gpu);
@@ -166,7 +167,7 @@ void ViewerTrace::Define(const Track& track, const timeline::Process& process,
 }
 
 void ViewerTrace::DescribeGpu(int32_t gpu) {
-  if (has_cuda_calls_) AddDevice({gpu, "nvidia"});
+  if (api_ != GpuApi::kUnknown) AddDevice({gpu, std::string(Device::Through(api_).Vendor())});
   if (devices_.contains(gpu)) builder_.GetTables().AddDevice(devices_[gpu]);
 }
 

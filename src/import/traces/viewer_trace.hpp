@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "import/traces/viewer_event.hpp"
+#include "store/workload/device.hpp"
 
 namespace ridge {
 
@@ -74,7 +75,7 @@ class ViewerTrace {
   uint64_t damaged_ = 0;
   uint64_t unsupported_ = 0;
   bool has_merged_events_ = false;
-  bool has_cuda_calls_ = false;
+  GpuApi api_ = GpuApi::kUnknown;  // As the names of the calls tell.
 };
 
 }  // namespace ridge

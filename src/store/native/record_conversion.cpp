@@ -5,7 +5,8 @@
 namespace ridge::native {
 
 record::Device ToRecord(const Device& device) {
-  record::Device stored{device.id, std::string(Name(device.vendor)), device.arch, device.model};
+  record::Device stored{device.id, std::string(device.Vendor()), device.arch, device.model};
+  stored.maker = PciIdOf(device.maker);
   for (const auto& [name, value] : device.properties) stored.properties.push_back({name, value});
   return stored;
 }
@@ -20,13 +21,19 @@ SampleSite FromRecord(const record::SampleSite& stored) {
 }
 
 Device FromRecord(const record::Device& stored) {
-  for (const Vendor vendor : {Vendor::kAmd, Vendor::kNvidia, Vendor::kVulkan}) {
-    if (stored.vendor != Name(vendor)) continue;
-    Device device{stored.id, vendor, stored.arch, stored.model};
-    for (const auto& [name, value] : stored.properties) device.properties.push_back({name, value});
-    return device;
+  Device device = Device::OfVendor(stored.vendor);
+  if (device.Vendor() != stored.vendor) {
+    throw Error("the workload is from a GPU by '{}'; install a newer Ridge", stored.vendor);
   }
-  throw Error("the workload is from a GPU by '{}'; install a newer Ridge", stored.vendor);
+  device.id = stored.id;
+  device.arch = stored.arch;
+  device.model = stored.model;
+  for (const auto& [name, value] : stored.properties) device.properties.push_back({name, value});
+  if (device.maker == Maker::kUnknown) device.maker = MakerOfPciId(stored.maker);
+  // Format version 1 has only the name of a Vulkan device.
+  const std::string* product = device.Find("product_name");
+  if (device.maker == Maker::kUnknown && product) device.maker = MakerOfProduct(*product);
+  return device;
 }
 
 LaunchShape FromRecord(const record::Shape& stored) {

@@ -57,7 +57,7 @@ void ReadEvents(RecordedRun& recorded) {
 }
 
 bool IsVulkans(const record::ProcessLog& log) {
-  return !log.devices.empty() && log.devices.front().vendor == Name(Vendor::kVulkan);
+  return !log.devices.empty() && log.devices.front().vendor == Name(GpuApi::kVulkan);
 }
 
 // Each API numbers its GPUs from 0, and their metrics differ even where the GPU is the same.
@@ -133,7 +133,7 @@ void AddFacts(RecordedRun& recorded) {
 }  // namespace
 
 bool RecordedRun::IsOnlyVulkan() const {
-  const auto count = std::ranges::count(workload.devices, Vendor::kVulkan, &Device::vendor);
+  const auto count = std::ranges::count(workload.devices, GpuApi::kVulkan, &Device::api);
   return count > 0 && count == std::ssize(workload.devices);
 }
 

@@ -172,7 +172,7 @@ std::vector<std::filesystem::path> Assembly::TracedRuns() const {
 
 Workload Assembly::Finish() {
   // The launcher's plan was for another API, or for a driver that it did not know.
-  if (std::ranges::count(workload_.devices, Vendor::kVulkan, &Device::vendor) ==
+  if (std::ranges::count(workload_.devices, GpuApi::kVulkan, &Device::api) ==
       std::ssize(workload_.devices)) {
     std::erase_if(workload_.passes, [](const Pass& pass) { return pass.dispatches.empty(); });
   }

@@ -26,7 +26,11 @@ class DispatchTimeline : public Timeline {
       stacks_.push_back(stack);
     }
     for (const Device& device : workload_->devices) {
-      tables_.AddDevice({device.id, std::string(Name(device.vendor)), device.arch, device.model});
+      tables_.AddDevice({.id = device.id,
+                         .vendor = std::string(device.Vendor()),
+                         .arch = device.arch,
+                         .model = device.model,
+                         .maker = PciIdOf(device.maker)});
     }
     AddQueues();
   }

@@ -7,10 +7,63 @@
 #include "base/text.hpp"
 
 namespace ridge {
+namespace {
 
-std::string_view Name(Vendor vendor) {
-  constexpr std::array<std::string_view, 3> kNames{"amd", "nvidia", "vulkan"};
-  return kNames[static_cast<size_t>(vendor)];
+struct Names {
+  std::string_view name;
+  std::string_view title;
+  uint32_t pci_id = 0;
+};
+
+constexpr auto kMakers = std::to_array<Names>({{"", ""},
+                                               {"amd", "AMD", 0x1002},
+                                               {"nvidia", "NVIDIA", 0x10de},
+                                               {"intel", "Intel", 0x8086},
+                                               {"arm", "Arm", 0x13b5},
+                                               {"qualcomm", "Qualcomm", 0x5143}});
+constexpr auto kApis =
+    std::to_array<Names>({{"", ""}, {"rocm", "ROCm"}, {"cuda", "CUDA"}, {"vulkan", "Vulkan"}});
+
+Maker FindMaker(auto matches) {
+  const auto found = std::find_if(kMakers.begin() + 1, kMakers.end(), matches);
+  return found == kMakers.end() ? Maker::kUnknown : static_cast<Maker>(found - kMakers.begin());
+}
+
+}  // namespace
+
+std::string_view Name(Maker maker) { return kMakers[static_cast<size_t>(maker)].name; }
+std::string_view Title(Maker maker) { return kMakers[static_cast<size_t>(maker)].title; }
+std::string_view Name(GpuApi api) { return kApis[static_cast<size_t>(api)].name; }
+std::string_view Title(GpuApi api) { return kApis[static_cast<size_t>(api)].title; }
+uint32_t PciIdOf(Maker maker) { return kMakers[static_cast<size_t>(maker)].pci_id; }
+
+Maker MakerOfPciId(uint32_t id) {
+  return FindMaker([&](const Names& maker) { return maker.pci_id == id; });
+}
+
+Maker MakerOfProduct(std::string_view product) {
+  return FindMaker([&](const Names& maker) { return product.starts_with(maker.title); });
+}
+
+Device Device::Through(GpuApi api, std::string arch) {
+  Device device{.api = api, .arch = std::move(arch)};
+  if (api == GpuApi::kRocm) device.maker = Maker::kAmd;
+  if (api == GpuApi::kCuda) device.maker = Maker::kNvidia;
+  return device;
+}
+
+Device Device::OfVendor(std::string_view vendor) {
+  for (const GpuApi api : {GpuApi::kRocm, GpuApi::kCuda, GpuApi::kVulkan}) {
+    if (Device device = Through(api); device.Vendor() == vendor) return device;
+  }
+  return {};
+}
+
+std::string_view Device::Vendor() const { return api == GpuApi::kVulkan ? Name(api) : Name(maker); }
+
+std::string_view Device::Word(std::string_view term) const {
+  const auto found = words.find(term);
+  return found == words.end() ? term : found->second;
 }
 
 const std::string* Device::Find(std::string_view name) const {

@@ -33,7 +33,7 @@ bool MayBeOneModel(std::string_view a, std::string_view b) {
 
 std::string Describe(const Device& device) {
   const std::optional<double> units = device.Fact("cu_per_gpu");
-  return std::string(Trim(Format("{} ({} {}{})", device.model, Name(device.vendor), device.arch,
+  return std::string(Trim(Format("{} ({} {}{})", device.model, device.Vendor(), device.arch,
                                  units ? Format(", {:.0f} CUs", *units) : "")));
 }
 
@@ -43,7 +43,7 @@ void RequireSameChip(const Workload& a, const Workload& b) {
   const auto agree = [&](std::string_view fact) {
     return !ours.Fact(fact) || !theirs.Fact(fact) || ours.Fact(fact) == theirs.Fact(fact);
   };
-  if (ours.vendor == theirs.vendor &&
+  if ((ours.Vendor() == theirs.Vendor() || ours.Vendor().empty() || theirs.Vendor().empty()) &&
       (ours.arch == theirs.arch || ours.arch.empty() || theirs.arch.empty()) &&
       agree("cu_per_gpu") && agree("gpu_chip_id") && MayBeOneModel(ours.model, theirs.model)) {
     return;
@@ -143,6 +143,8 @@ void Complete(Workload& merged, const Workload& profile, const std::vector<Dispa
   }
   for (Device& device : merged.devices) {
     const Device& theirs = profile.devices[0];
+    if (device.maker == Maker::kUnknown) device.maker = theirs.maker;
+    if (device.api == GpuApi::kUnknown) device.api = theirs.api;
     if (device.arch.empty()) device.arch = theirs.arch;
     if (device.model.empty()) device.model = theirs.model;
     for (const Property& property : theirs.properties) {

@@ -4,11 +4,19 @@
 namespace ridge::tables {
 namespace {
 
-std::string_view VendorOf(const Device& device) { return Name(device.vendor); }
+std::optional<std::string_view> IfKnown(std::string_view name) { return If(!name.empty(), name); }
+
+Shape<Device> DeviceKindShape() {
+  return {{"vendor", [](const Device& gpu) { return IfKnown(gpu.Vendor()); },
+           "Whose metrics apply: vulkan through that API, and else the maker."},
+          {"maker", [](const Device& gpu) { return IfKnown(Name(gpu.maker)); }, "The GPU's maker."},
+          {"api", [](const Device& gpu) { return IfKnown(Name(gpu.api)); },
+           "What the program used it through: rocm, cuda or vulkan."}};
+}
 
 Shape<Device> DeviceShape() {
   const auto units = [](const Device& gpu) { return gpu.Fact("cu_per_gpu").value_or(kUnknown); };
-  return {{"vendor", VendorOf, "The GPU's maker."},
+  return {DeviceKindShape(),
           {"arch", &Device::arch, "Its architecture."},
           {"model", &Device::model, "Its model."},
           {"compute_units", units, "Its CUs or SMs."}};
@@ -27,7 +35,7 @@ auto SystemInfoOf(const Analysis& analysis) {
 }
 
 Shape<Device> DeviceColumns() {
-  return {{"vendor", VendorOf, "The GPU's maker."},
+  return {DeviceKindShape(),
           {"arch", IfAny(&Device::arch), "Its architecture."},
           {"model", IfAny(&Device::model), "Its model."},
           {"properties",

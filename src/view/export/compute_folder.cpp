@@ -75,7 +75,7 @@ void WriteSysinfo(const Workload& workload, Device device, bool with_roofline,
              Format("SQ|LDS|SQC|TA|TD|TCP|TCC|SPI|CPC|CPF{}", with_roofline ? "|roofline" : ""));
   std::vector<std::string_view> names(kSysinfoColumns.begin(), kSysinfoColumns.end());
   for (const Property& property : device.properties) {
-    if (device.vendor != Vendor::kAmd && std::ranges::count(names, property.name) == 0)
+    if (device.Vendor() != Name(Maker::kAmd) && std::ranges::count(names, property.name) == 0)
       names.emplace_back(property.name);
   }
   CsvWriter csv(path);
@@ -161,7 +161,7 @@ std::vector<Note> WriteComputeFolder(const Workload& workload, const fs::path& f
                 estimates, Count(workload.dispatches.size(), "dispatch"),
                 kEstimatedDurationColumn)});
   }
-  if (device.vendor != Vendor::kAmd) {
+  if (device.Vendor() != Name(Maker::kAmd)) {
     notes.push_back(
         {"not_for_peer", "Ridge reads this folder, but rocprof-compute knows only AMD GPUs."});
   } else if (!has_whole_row) {

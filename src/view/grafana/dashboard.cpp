@@ -58,8 +58,8 @@ std::vector<Column> InstanceColumns(const TableLayout& table) {
 
 class Composer {
  public:
-  Composer(const Catalog& catalog, Vendor vendor)
-      : catalog_(catalog), vendor_(vendor), layout_(VendorLayout(catalog, vendor)) {}
+  Composer(const Catalog& catalog, Maker maker)
+      : catalog_(catalog), maker_(maker), layout_(VendorLayout(catalog, maker)) {}
 
   Json Compose() {
     grid_.Add("Selection", StatusPanel(SelectionParameters(Side::kCurrent)), kWhole, 5);
@@ -74,7 +74,7 @@ class Composer {
                  "icon": "dashboard", "tooltip": ""}],
       "templating": {"list": ?}, "panels": ?
     })",
-                Format("ridge-{}", Name(vendor_)), Format("Ridge: {} GPUs", VendorTitle(vendor_)),
+                Format("ridge-{}", Name(maker_)), Format("Ridge: {} GPUs", Title(maker_)),
                 Variables(layout_), grid_.Panels());
   }
 
@@ -86,11 +86,11 @@ class Composer {
   [[nodiscard]] std::string TableRoute(std::string_view name, const TableLayout& table,
                                        Side side = Side::kCurrent) const {
     return Route(name, side,
-                 Format("{}&vendor={}&table={}", kNormalizationParameter, Name(vendor_), table.id));
+                 Format("{}&vendor={}&table={}", kNormalizationParameter, Name(maker_), table.id));
   }
 
   [[nodiscard]] Panel StatusPanel(const std::string& parameters) const {
-    return TablePanel(Format("status?{}{}&vendor={}", parameters, kTopParameter, Name(vendor_)),
+    return TablePanel(Format("status?{}{}&vendor={}", parameters, kTopParameter, Name(maker_)),
                       {{"message", "Message"}}, /*with_headings=*/false);
   }
 
@@ -184,7 +184,7 @@ class Composer {
     const int height =
         table.per ? kUsualHeight : std::min(static_cast<int>(table.entries.size()) + 3, kTallest);
     if (table.is_memory_chart) {
-      const Canvas canvas = MemoryCanvas(TableRoute("memory-chart", table), table, vendor_);
+      const Canvas canvas = MemoryCanvas(TableRoute("memory-chart", table), table, maker_);
       grid_.Add(table.title, canvas.panel, kWhole, canvas.height);
     } else if (table.per) {
       grid_.Add(Format("{} by {}", table.title, NamesOf(*table.per).noun),
@@ -224,15 +224,15 @@ class Composer {
   }
 
   const Catalog& catalog_;
-  Vendor vendor_;
+  Maker maker_;
   Layout layout_;
   Grid grid_;
 };
 
 }  // namespace
 
-std::string DashboardJson(const Catalog& catalog, Vendor vendor) {
-  return Composer(catalog, vendor).Compose().Indented();
+std::string DashboardJson(const Catalog& catalog, Maker maker) {
+  return Composer(catalog, maker).Compose().Indented();
 }
 
 }  // namespace ridge::grafana

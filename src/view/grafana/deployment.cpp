@@ -42,9 +42,9 @@ datasources:
 std::vector<File> ProvisioningFiles(const Catalog& catalog, std::string_view url) {
   std::vector<File> files{{"provisioning/datasources/ridge.yaml", DataSource(url)},
                           {"provisioning/dashboards/ridge.yaml", std::string(kDashboardProvider)}};
-  for (const Vendor vendor : {Vendor::kAmd, Vendor::kNvidia}) {
-    files.push_back({Format("provisioning/dashboards/ridge/{}.json", Name(vendor)),
-                     DashboardJson(catalog, vendor)});
+  for (const Maker maker : {Maker::kAmd, Maker::kNvidia}) {
+    files.push_back({Format("provisioning/dashboards/ridge/{}.json", Name(maker)),
+                     DashboardJson(catalog, maker)});
   }
   return files;
 }

@@ -24,8 +24,4 @@ std::string ChartFieldName(const Entry& entry) {
   return place.empty() ? "" : FieldName(place + " " + entry.name);
 }
 
-std::string VendorTitle(Vendor vendor) {
-  return vendor == Vendor::kVulkan ? "Vulkan" : ToUpper(Name(vendor));
-}
-
 }  // namespace ridge::grafana

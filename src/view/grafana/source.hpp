@@ -24,7 +24,4 @@ std::string FieldName(std::string_view text);
 // The field that holds an entry of the memory chart; empty if it has no place there.
 std::string ChartFieldName(const Entry& entry);
 
-// "AMD".
-std::string VendorTitle(Vendor vendor);
-
 }  // namespace ridge::grafana

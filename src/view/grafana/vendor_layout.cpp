@@ -16,10 +16,10 @@ void AddNew(const std::vector<T>& more, Key key, std::vector<T>& all) {
 
 }  // namespace
 
-Layout VendorLayout(const Catalog& catalog, Vendor vendor) {
+Layout VendorLayout(const Catalog& catalog, Maker maker) {
   Layout all;
   for (const auto& [arch, definition] : catalog.archs) {
-    if (definition.vendor != vendor) continue;
+    if (definition.vendor != Name(maker)) continue;
     const Layout own = MakeLayout(catalog, catalog.LineageOf(catalog.DeviceOfArch(arch)), {});
     AddNew(own.blocks, &BlockLayout::id, all.blocks);
     AddNew(own.tables, &TableLayout::id, all.tables);

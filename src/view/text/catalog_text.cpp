@@ -21,7 +21,7 @@ Row MetricRow(const TableLayout& table, const Entry& entry) {
 }
 
 // The metrics of one vendor's block, each once, in order of first appearance over its chips.
-std::vector<std::string> MetricsOfBlock(const Catalog& catalog, Vendor vendor, int block,
+std::vector<std::string> MetricsOfBlock(const Catalog& catalog, std::string_view vendor, int block,
                                         std::set<std::string>& listed) {
   std::vector<std::string> names;
   for (const auto& [arch, definition] : catalog.archs) {
@@ -39,8 +39,8 @@ std::vector<std::string> MetricsOfBlock(const Catalog& catalog, Vendor vendor, i
 }
 
 // The targets of `vendor`, general ones first.
-Lineage TargetsOf(const Catalog& catalog, Vendor vendor) {
-  Lineage targets{std::string(Name(vendor)), std::string(kAllTargets)};
+Lineage TargetsOf(const Catalog& catalog, std::string_view vendor) {
+  Lineage targets{std::string(vendor), std::string(kAllTargets)};
   for (const auto& [name, arch] : catalog.archs) {
     if (arch.vendor == vendor)
       targets.insert(targets.end(), arch.lineage.rbegin(), arch.lineage.rend());
@@ -58,9 +58,9 @@ std::string FormulasMarkdown(const PerTarget<Formula>& formulas, const Lineage& 
   return Join(lines, "<br>");
 }
 
-std::string VendorMarkdown(const Catalog& catalog, Vendor vendor) {
+std::string VendorMarkdown(const Catalog& catalog, std::string_view vendor) {
   const Lineage targets = TargetsOf(catalog, vendor);
-  std::string text = Format("\n## {}\n", ToUpper(Name(vendor)));
+  std::string text = Format("\n## {}\n", ToUpper(vendor));
   std::set<std::string> listed;
   for (const auto& [id, block] : catalog.blocks) {
     const std::vector<std::string> names = MetricsOfBlock(catalog, vendor, id, listed);
@@ -118,8 +118,8 @@ std::string MetricReferenceMarkdown(const Catalog& catalog) {
          "listed under the first block that shows it. `ridge --list-metrics ARCH` gives one "
          "chip's\n"
          "ids, and [catalog.md](catalog.md) explains formulas and targets.\n" +
-         VendorMarkdown(catalog, Vendor::kAmd) + VendorMarkdown(catalog, Vendor::kNvidia) +
-         VendorMarkdown(catalog, Vendor::kVulkan);
+         VendorMarkdown(catalog, "amd") + VendorMarkdown(catalog, "nvidia") +
+         VendorMarkdown(catalog, "vulkan");
 }
 
 }  // namespace ridge

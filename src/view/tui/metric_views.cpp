@@ -168,7 +168,7 @@ void ShowMemoryChart(const Report& report, Page& page) {
   const auto chart = std::ranges::find_if(tables, &TableLayout::is_memory_chart);
   if (chart == tables.end()) return AddAbsence("memory chart", page);
   page.AddText(MemoryChartText(*chart, analysis.metrics[chart - tables.begin()],
-                               analysis.device.vendor, page.Room().columns));
+                               analysis.device.maker, page.Room().columns));
   AddMetricTables(report, chart->block, page);
 }
 

@@ -10,6 +10,7 @@
 #include "metrics/catalog_files.hpp"
 #include "record/amd_counter.hpp"
 #include "select/counter_instance.hpp"
+#include "support/analysis_helpers.hpp"
 #include "support/report_json.hpp"
 
 namespace ridge::test {
@@ -28,7 +29,7 @@ const Catalog& BuiltIn() {
 
 std::vector<Counters> Passes(const std::vector<CounterGroup>& groups) {
   std::vector<Counters> passes;
-  for (record::Pass& pass : PlanAmdPasses("gfx942", groups).plan.passes) {
+  for (record::Pass& pass : PlanAmdPasses(BuiltInCatalog(), "gfx942", groups).plan.passes) {
     std::erase(pass.counters, record::kAmdCycleCounter);
     passes.push_back(pass.counters);
   }
@@ -57,9 +58,9 @@ TEST(AmdPlanner, SeparatesAccumulatorsFromEachOtherAndFromTheirLevel) {
 }
 
 TEST(AmdPlanner, LeavesOutWhatIsNoHardwareCounter) {
-  EXPECT_THAT(PlanAmdPasses("gfx942", {{{"SQ_WAVES", "FETCH_SIZE"}}}).unknown,
+  EXPECT_THAT(PlanAmdPasses(BuiltInCatalog(), "gfx942", {{{"SQ_WAVES", "FETCH_SIZE"}}}).unknown,
               ElementsAre("FETCH_SIZE"));
-  EXPECT_THROW(PlanAmdPasses("gfx1030", {}), Error);
+  EXPECT_THROW(PlanAmdPasses(BuiltInCatalog(), "gfx1030", {}), Error);
 }
 
 TEST(AmdPlanner, ReachesTheLowerBoundForAFullProfile) {
@@ -85,7 +86,7 @@ TEST(AmdPlanner, ReachesTheLowerBoundForAFullProfile) {
     for (const CounterGroup& group : groups) {
       wanted.insert(wanted.end(), group.counters.begin(), group.counters.end());
     }
-    const record::Plan plan = PlanAmdPasses(arch, groups).plan;
+    const record::Plan plan = PlanAmdPasses(BuiltInCatalog(), arch, groups).plan;
     EXPECT_EQ(plan.passes.size(), expected) << arch;
     EXPECT_EQ(plan.passes.size(), least_passes(wanted)) << arch;
     std::set<std::string> planned;

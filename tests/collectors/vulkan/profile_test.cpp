@@ -312,8 +312,8 @@ TEST_F(Lavapipe, RecordsBesideCuda) {
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   const Workload both = ImportWorkload(Path("both"));
   EXPECT_EQ(Invocations(both), kSixRounds);
-  EXPECT_EQ(both.DeviceOf(both.dispatches.front().gpu_id).vendor, Vendor::kNvidia);
-  EXPECT_EQ(both.DeviceOf(both.dispatches.back().gpu_id).vendor, Vendor::kVulkan);
+  EXPECT_EQ(both.DeviceOf(both.dispatches.front().gpu_id).api, GpuApi::kCuda);
+  EXPECT_EQ(both.DeviceOf(both.dispatches.back().gpu_id).api, GpuApi::kVulkan);
 }
 #endif
 

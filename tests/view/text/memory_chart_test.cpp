@@ -18,7 +18,7 @@ std::string Chart(size_t width) {
     values.emplace_back()[Statistic::kAvg] = static_cast<double>(table.entries.size());
   }
   values.back().missing = Missing::kNotOnThisChip;
-  return "\n" + MemoryChartText(table, values, Vendor::kNvidia, width);
+  return "\n" + MemoryChartText(table, values, Maker::kNvidia, width);
 }
 
 TEST(MemoryChart, RunsFromLeftToRight) {

@@ -78,7 +78,7 @@ CudaBackend::CudaBackend(fs::path program, record::ProbeDepth depth)
       "looking for NVIDIA GPUs", [&] { return CollectorLibrary(folder_).Probe(program_, depth); }));
 }
 
-Planned CudaBackend::Plan(const record::Device& device,
+Planned CudaBackend::Plan(const Catalog& /*catalog*/, const record::Device& device,
                           const std::vector<CounterGroup>& groups) const {
   const std::string& arch = device.arch;
   if (machine_.vendor_library.empty()) throw Error("{}", machine_.library_problem);

@@ -16,10 +16,10 @@ class CudaBackend : public Backend {
   explicit CudaBackend(std::filesystem::path program = {},
                        record::ProbeDepth depth = record::ProbeDepth::kDevices);
 
-  [[nodiscard]] Vendor GpuVendor() const override { return Vendor::kNvidia; }
+  [[nodiscard]] GpuApi Api() const override { return GpuApi::kCuda; }
   [[nodiscard]] Reach ReachOfRun() const override { return Reach::kReplay; }
   [[nodiscard]] const record::Probe& Machine() const override { return machine_; }
-  [[nodiscard]] Planned Plan(const record::Device& device,
+  [[nodiscard]] Planned Plan(const Catalog& catalog, const record::Device& device,
                              const std::vector<CounterGroup>& groups) const override;
   [[nodiscard]] RunOutcome Run(const RunOptions& options,
                                const record::Settings& settings) const override;

@@ -38,9 +38,9 @@ AmdBackend::AmdBackend(std::vector<record::Device> devices, const fs::path& libr
   }
 }
 
-Planned AmdBackend::Plan(const record::Device& device,
+Planned AmdBackend::Plan(const Catalog& catalog, const record::Device& device,
                          const std::vector<CounterGroup>& groups) const {
-  Planned planned = PlanAmdPasses(device.arch, groups);
+  Planned planned = PlanAmdPasses(catalog, device.arch, groups);
   ListInstances(device, planned.plan);
   return planned;
 }

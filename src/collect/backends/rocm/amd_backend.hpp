@@ -11,9 +11,9 @@ namespace ridge::collect {
 // What the ways to collect on AMD GPUs have in common.
 class AmdBackend : public Backend {
  public:
-  [[nodiscard]] Vendor GpuVendor() const final { return Vendor::kAmd; }
+  [[nodiscard]] GpuApi Api() const final { return GpuApi::kRocm; }
   [[nodiscard]] const record::Probe& Machine() const final { return machine_; }
-  [[nodiscard]] Planned Plan(const record::Device& device,
+  [[nodiscard]] Planned Plan(const Catalog& catalog, const record::Device& device,
                              const std::vector<CounterGroup>& groups) const override;
 
  protected:

@@ -92,8 +92,8 @@ std::vector<Gpu> ReadGpus(const fs::path& sysfs) {
     const Properties node(folder);
     if (node["simd_count"] == 0 || node["simd_per_cu"] == 0) continue;
     const uint64_t version = node["gfx_target_version"];
-    Device device{.arch =
-                      Format("gfx{}{}{:x}", version / 10000, version / 100 % 100, version % 100)};
+    Device device = Device::Through(
+        GpuApi::kRocm, Format("gfx{}{}{:x}", version / 10000, version / 100 % 100, version % 100));
     device.Set("gpu_arch", device.arch);
     SetCount(device, "gpu_chip_id", node["device_id"]);
     AddUnitCounts(node, device);

@@ -64,7 +64,7 @@ std::string VulkanBackend::Caveat() const {
 }
 
 // The layer finds out what the driver offers and takes it all, given any plan.
-Planned VulkanBackend::Plan(const record::Device& /*device*/,
+Planned VulkanBackend::Plan(const Catalog& /*catalog*/, const record::Device& /*device*/,
                             const std::vector<CounterGroup>& groups) const {
   record::Pass everything;
   for (const CounterGroup& group : groups) {

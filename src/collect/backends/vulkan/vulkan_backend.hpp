@@ -25,11 +25,11 @@ class VulkanBackend : public Backend {
   VulkanBackend(record::Probe machine, std::string why_alone)
       : machine_(std::move(machine)), why_alone_(std::move(why_alone)) {}
 
-  [[nodiscard]] Vendor GpuVendor() const override { return Vendor::kVulkan; }
+  [[nodiscard]] GpuApi Api() const override { return GpuApi::kVulkan; }
   [[nodiscard]] Reach ReachOfRun() const override { return Reach::kRotation; }
   [[nodiscard]] const record::Probe& Machine() const override { return machine_; }
   [[nodiscard]] std::string Caveat() const override;
-  [[nodiscard]] Planned Plan(const record::Device& device,
+  [[nodiscard]] Planned Plan(const Catalog& catalog, const record::Device& device,
                              const std::vector<CounterGroup>& groups) const override;
   [[nodiscard]] RunOutcome Run(const RunOptions& options,
                                const record::Settings& settings) const override;

@@ -15,6 +15,6 @@ std::string ChartFigureText(const Entry& entry, const MetricValue& value);
 // Draws the memory hierarchy, with each entry's value at the box or arrow that its `chart` names.
 // It runs from left to right, or from top to bottom if that would be wider than `width`.
 std::string MemoryChartText(const TableLayout& table, std::span<const MetricValue> values,
-                            Vendor vendor, size_t width = SIZE_MAX);
+                            Maker maker, size_t width = SIZE_MAX);
 
 }  // namespace ridge

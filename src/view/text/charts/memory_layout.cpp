@@ -36,8 +36,7 @@ std::string Between(std::string_view from, std::string_view to) {
 
 class Placer {
  public:
-  Placer(const TableLayout& table, Vendor vendor, const FigureWidth& figure_width)
-      : vendor_(vendor) {
+  Placer(const TableLayout& table, Maker maker, const FigureWidth& figure_width) : maker_(maker) {
     for (size_t i = 0; i < table.entries.size(); ++i) {
       const Entry& entry = table.entries[i];
       const std::string place = ChartPlaceOf(entry);
@@ -182,10 +181,10 @@ class Placer {
   [[nodiscard]] std::string_view TitleOf(std::string_view place) const {
     const auto* title = std::ranges::find(kTitles, place, &BoxTitle::place);
     if (title == kTitles.end()) return "";
-    return vendor_ == Vendor::kAmd ? title->amd : title->nvidia;
+    return maker_ == Maker::kAmd ? title->amd : title->nvidia;
   }
 
-  Vendor vendor_;
+  Maker maker_;
   std::map<std::string, std::vector<ChartLabel>> labels_;  // Unplaced, and as narrow as can be.
   int requests_width_ = 0;
   int caches_width_ = 0;
@@ -195,9 +194,9 @@ class Placer {
 
 }  // namespace
 
-MemoryLayout LayOutMemoryChart(const TableLayout& table, Vendor vendor,
+MemoryLayout LayOutMemoryChart(const TableLayout& table, Maker maker,
                                const FigureWidth& figure_width, int most_width) {
-  Placer placer(table, vendor, figure_width);
+  Placer placer(table, maker, figure_width);
   MemoryLayout layout = placer.LeftToRight();
   return layout.width <= most_width ? layout : placer.TopToBottom();
 }

@@ -43,9 +43,8 @@ Row FunctionRow(const FunctionReport& function, bool with_arch) {
   };
   const std::optional<isa::Occupancy>& occupancy = inspection.occupancy;
   const std::string_view limiter = !function.code->is_kernel ? "(function)"
-                                   : occupancy
-                                       ? LimiterText(occupancy->limiter, function.module->vendor)
-                                       : "";
+                                   : occupancy ? LimiterText(occupancy->limiter, *function.chip)
+                                               : "";
   const uint32_t spills = inspection.counts.spill_stores + inspection.counts.spill_loads;
   const Cell time =
       function.time_percent >= 0 ? QuantityCell(Format("{:.1f}%", function.time_percent)) : Cell();
@@ -114,10 +113,12 @@ Table FunctionTable(std::span<const FunctionReport* const> functions) {
   const bool with_arch = std::ranges::any_of(functions, [&](const FunctionReport* function) {
     return function->code->arch != functions.front()->code->arch;
   });
-  const bool is_amd = functions.front()->module->vendor == Vendor::kAmd;
-  Table table{.headings = {"Kernel", "Arch", "Time", is_amd ? "VGPRs" : "Registers", "AGPRs",
-                           "SGPRs", is_amd ? "LDS" : "Shared", is_amd ? "Scratch" : "Stack",
-                           "Spills", is_amd ? "Waves" : "Warps", "Limit"}};
+  const auto heading = [&](std::string_view term) {
+    return Capitalized(functions.front()->chip->Word(term));
+  };
+  Table table{.headings = {"Kernel", "Arch", "Time", heading("registers"), "AGPRs", "SGPRs",
+                           heading("shared"), heading("stack"), "Spills", heading("subgroups"),
+                           "Limit"}};
   for (const FunctionReport* function : functions)
     table.rows.push_back(FunctionRow(*function, with_arch));
   return WithoutEmptyColumns(std::move(table));

@@ -90,8 +90,8 @@ std::string Headline(const CodeReport& report) {
   text += Format(", {}, {} without a source line", Count(instructions, "instruction"),
                  PercentText(without_line, instructions));
   if (without_line == instructions) {
-    text += report.functions.front().module->vendor == Vendor::kAmd ? " (compile with -g)"
-                                                                    : " (compile with -lineinfo)";
+    text += Format(" (compile with {})",
+                   report.functions.front().chip->Word("the option for source lines"));
   }
   return Wrapped(text);
 }

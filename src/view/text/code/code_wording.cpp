@@ -20,27 +20,26 @@ std::string_view FromHere(std::string_view path) {
   return path.starts_with(kHere) ? path.substr(kHere.size()) : path;
 }
 
-std::string UsageText(const isa::Resources& resources, Vendor vendor) {
-  const bool is_amd = vendor == Vendor::kAmd;
+std::string UsageText(const isa::Resources& resources, const Device& chip) {
   std::vector<std::string> parts;
   const auto add = [&](std::optional<uint32_t> figure, std::string_view unit) {
     if (figure) parts.push_back(Format("{} {}", *figure, unit));
   };
-  add(resources.vgpr, is_amd ? "VGPRs" : "registers");
+  add(resources.vgpr, chip.Word("registers"));
   if (resources.agpr > 0U) add(resources.agpr, "AGPRs");
   add(resources.sgpr, "SGPRs");
-  add(resources.lds_bytes, is_amd ? "B of LDS" : "B of shared memory");
-  add(resources.scratch_bytes, is_amd ? "B of scratch" : "B of stack");
+  add(resources.lds_bytes, Format("B of {}", chip.Word("shared memory")));
+  add(resources.scratch_bytes, Format("B of {}", chip.Word("stack")));
   return Join(parts, ", ") + ".";
 }
 
-std::string OccupancyText(const isa::Occupancy& occupancy, Vendor vendor) {
-  std::string text = Format("{} of {} {}", occupancy.waves, occupancy.most_waves,
-                            vendor == Vendor::kAmd ? "waves per SIMD" : "warps per scheduler");
+std::string OccupancyText(const isa::Occupancy& occupancy, const Device& chip) {
+  std::string text = Format("{} of {} {} per {}", occupancy.waves, occupancy.most_waves,
+                            chip.Word("subgroups"), chip.Word("scheduler"));
   if (occupancy.limiter != isa::Limiter::kNothing)
-    text += Format(", limited by {}", LimiterText(occupancy.limiter, vendor));
+    text += Format(", limited by {}", LimiterText(occupancy.limiter, chip));
   if (occupancy.next)
-    text += Format("; saving {} would allow {}", SavingsText(*occupancy.next, vendor),
+    text += Format("; saving {} would allow {}", SavingsText(*occupancy.next, chip),
                    occupancy.next->waves);
   return text + ".";
 }
@@ -89,22 +88,20 @@ std::string CallersText(const FunctionReport& function, isa::PlaceId place) {
   return Printable(Join(callers, " from "));
 }
 
-std::string SavingsText(const isa::NextLevel& next, Vendor vendor) {
-  const bool is_amd = vendor == Vendor::kAmd;
+std::string SavingsText(const isa::NextLevel& next, const Device& chip) {
   std::vector<std::string> parts;
-  if (next.fewer_vgprs > 0) parts.push_back(Count(next.fewer_vgprs, is_amd ? "VGPR" : "register"));
+  if (next.fewer_vgprs > 0) parts.push_back(Count(next.fewer_vgprs, chip.Word("register")));
   if (next.fewer_sgprs > 0) parts.push_back(Count(next.fewer_sgprs, "SGPR"));
   if (next.fewer_lds_bytes > 0)
     parts.push_back(
-        Format("{} B of {}", next.fewer_lds_bytes, LimiterText(isa::Limiter::kLds, vendor)));
+        Format("{} B of {}", next.fewer_lds_bytes, LimiterText(isa::Limiter::kLds, chip)));
   return Join(parts, " and ");
 }
 
-std::string_view LimiterText(isa::Limiter limiter, Vendor vendor) {
-  using Names = std::array<std::string_view, 6>;
-  constexpr Names kAmd = {"", "VGPRs", "SGPRs", "LDS", "workgroup size", "waves_per_eu"};
-  constexpr Names kNvidia = {"", "registers", "", "shared memory", "block size", ""};
-  return (vendor == Vendor::kAmd ? kAmd : kNvidia)[static_cast<size_t>(limiter)];
+std::string_view LimiterText(isa::Limiter limiter, const Device& chip) {
+  constexpr std::array<std::string_view, 6> kTerms = {
+      "", "registers", "SGPRs", "shared memory", "workgroup size", "waves_per_eu"};
+  return chip.Word(kTerms[static_cast<size_t>(limiter)]);
 }
 
 std::string FigureText(std::optional<uint32_t> figure) {
@@ -132,9 +129,8 @@ std::string StatesText(const std::map<std::string, uint64_t>& states) {
 
 std::string ResourcesText(const FunctionReport& function) {
   const isa::Inspection& inspection = function.inspection;
-  std::string text = UsageText(inspection.resources, function.module->vendor);
-  if (inspection.occupancy)
-    text += " " + OccupancyText(*inspection.occupancy, function.module->vendor);
+  std::string text = UsageText(inspection.resources, *function.chip);
+  if (inspection.occupancy) text += " " + OccupancyText(*inspection.occupancy, *function.chip);
   return Join(Wrap(Printable(text + " " + PressureText(function)), kScreenColumns), "\n") + "\n";
 }
 

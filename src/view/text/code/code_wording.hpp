@@ -23,9 +23,9 @@ std::string ShortLocationText(const FunctionReport& function, isa::PlaceId place
 std::string CallersText(const FunctionReport& function, isa::PlaceId place);
 
 // "8 VGPRs and 512 B of LDS".
-std::string SavingsText(const isa::NextLevel& next, Vendor vendor);
+std::string SavingsText(const isa::NextLevel& next, const Device& chip);
 
-std::string_view LimiterText(isa::Limiter limiter, Vendor vendor);
+std::string_view LimiterText(isa::Limiter limiter, const Device& chip);
 
 // "-" for a figure that is unknown.
 std::string FigureText(std::optional<uint32_t> figure);

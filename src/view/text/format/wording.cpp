@@ -27,10 +27,12 @@ std::string DeviceText(const Device& device) {
     details.push_back(device.arch);
   }
   if (const std::optional<double> units = device.Fact("cu_per_gpu")) {
-    details.push_back(Format("{} {}", *units, device.vendor == Vendor::kAmd ? "CUs" : "SMs"));
+    details.push_back(Format("{} {}", *units, device.Word("compute units")));
   }
   std::string name = device.model.empty() ? device.arch : device.model;
-  if (name.empty()) name = device.vendor == Vendor::kAmd ? "an AMD GPU" : "an NVIDIA GPU";
+  if (name.empty())
+    name = device.maker == Maker::kUnknown ? "an unknown GPU"
+                                           : Format("an {} GPU", Title(device.maker));
   return Printable(details.empty() ? name : Format("{} ({})", name, Join(details, ", ")));
 }
 

@@ -127,7 +127,7 @@ Table InstructionTable(const KernelAnalysis& kernel, const KernelPcProfile& prof
 
 std::vector<Table> PcSamplingTables(const Analysis& analysis, const Presentation& presentation) {
   std::vector<Table> tables = {KernelTable(analysis, *analysis.pc_profiles)};
-  if (analysis.workload->devices.front().vendor == Vendor::kNvidia)
+  if (analysis.workload->devices.front().api == GpuApi::kCuda)
     ShowLaunchesForShares(analysis, *analysis.pc_profiles, tables.front());
   for (const KernelPcProfile& profile : *analysis.pc_profiles) {
     const KernelAnalysis& kernel = analysis.kernels[profile.kernel];
