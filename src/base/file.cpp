@@ -58,12 +58,20 @@ std::string ReadSmallFile(const fs::path& path, size_t max_bytes) {
   return contents;
 }
 
-void WriteFile(const fs::path& path, std::string_view contents) {
+void WriteFileInPieces(const fs::path& path, const std::function<void(const TextSink&)>& make) {
   const File file(std::fopen(path.c_str(), "wbe"));
-  if (!file || std::fwrite(contents.data(), 1, contents.size(), file.get()) != contents.size() ||
-      std::fflush(file.get()) != 0) {
-    throw Error("cannot write {}: {}", path.string(), std::strerror(errno));
-  }
+  const auto check = [&](bool is_written) {
+    if (!is_written) throw Error("cannot write {}: {}", path.string(), std::strerror(errno));
+  };
+  check(file != nullptr);
+  make([&](std::string_view piece) {
+    check(std::fwrite(piece.data(), 1, piece.size(), file.get()) == piece.size());
+  });
+  check(std::fflush(file.get()) == 0);
+}
+
+void WriteFile(const fs::path& path, std::string_view contents) {
+  WriteFileInPieces(path, [&](const TextSink& write) { write(contents); });
 }
 
 void Publish(const fs::path& target, IfExists if_exists,

@@ -14,6 +14,11 @@ std::string ReadSmallFile(const std::filesystem::path& path, size_t max_bytes = 
 // Creates or truncates.
 void WriteFile(const std::filesystem::path& path, std::string_view contents);
 
+// The same for a text that `make` gives piece by piece.
+using TextSink = std::function<void(std::string_view)>;
+void WriteFileInPieces(const std::filesystem::path& path,
+                       const std::function<void(const TextSink&)>& make);
+
 enum class IfExists { kRefuse, kReplace };
 
 // Has `write` make a file or folder at a temporary path beside `target`, then moves it into place.

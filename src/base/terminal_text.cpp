@@ -66,6 +66,7 @@ size_t CountCharacters(std::string_view text) {
 }
 
 size_t DisplayWidth(std::string_view text) {
+  if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return text.size();
   size_t width = 0;
   for (size_t offset = 0; offset < text.size();) {
     const std::string_view character = CharacterAt(text, offset);

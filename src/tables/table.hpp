@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -22,6 +23,7 @@ struct Cell {
 };
 
 using Row = std::vector<Cell>;
+using RowSink = std::function<void(const Row&)>;
 
 // A table before any format is chosen for it.
 struct Table {
@@ -29,6 +31,13 @@ struct Table {
   std::string title;
   std::vector<std::string> headings;
   std::vector<Row> rows;
+  // In place of `rows` where they are too many to hold: makes them anew each time it is called.
+  std::function<void(const RowSink&)> streamed_rows;
+
+  void ForEachRow(const RowSink& take) const {
+    if (streamed_rows) return streamed_rows(take);
+    for (const Row& row : rows) take(row);
+  }
 };
 
 inline Cell TextCell(std::string_view text) { return {std::string(text)}; }

@@ -1,6 +1,9 @@
 #include "analysis/kernels/roofline.hpp"
 
+#include <unordered_set>
+
 #include "analysis/kernels/launch_totals.hpp"
+#include "analysis/kernels/launches.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
 
@@ -36,25 +39,29 @@ class RooflineMaker {
   Roofline Make() && {
     std::vector<RooflinePoint> subjects;
     std::vector<std::span<const DispatchIndex>> sets;
-    const std::vector<DispatchIndex> longest = LongestDispatches(
-        *analysis_.workload, analysis_.dispatches, options_.per_dispatch ? kMostDispatchPoints : 0);
-    for (const DispatchIndex& index : longest) {
-      const Dispatch& dispatch = analysis_.workload->dispatches[index];
-      const auto kernel =
-          std::ranges::find(analysis_.kernels, dispatch.kernel, &KernelAnalysis::kernel);
-      subjects.push_back({.kernel = static_cast<size_t>(kernel - analysis_.kernels.begin()),
-                          .dispatch = dispatch.id,
-                          .duration_ns = dispatch.duration_ns});
-      sets.emplace_back(&index, 1);
+    std::vector<DispatchIndex> longest;
+    if (options_.per_dispatch) {
+      longest = LongestDispatches(*analysis_.workload, analysis_.dispatches, kMostDispatchPoints);
     }
+    ForEachLaunch(analysis_, longest, [&](const SelectedLaunch& launch) {
+      subjects.push_back({.kernel = static_cast<size_t>(&launch.kernel - analysis_.kernels.data()),
+                          .dispatch = launch.dispatch.id,
+                          .duration_ns = launch.dispatch.duration_ns});
+      sets.emplace_back(&longest[sets.size()], 1);
+    });
     for (size_t i = 0; i < analysis_.kernels.size() && !options_.per_dispatch; ++i) {
       subjects.push_back({.kernel = i, .duration_ns = analysis_.kernels[i].timing.total_ns});
       sets.emplace_back(analysis_.kernels[i].dispatches);
     }
-    const auto totals = TotalsOverLaunches(*analysis_.workload, query_, roofs_.size(), sets);
-    for (size_t set = 0; set < sets.size(); ++set) {
-      subjects[set].estimate = EstimateOfTimes(*analysis_.workload, sets[set]);
-      Place(subjects[set], totals[set]);
+    // A query holds some kilobytes for each set, and each run of it costs a pass over the workload.
+    const size_t batch = std::max<size_t>(4096, sets.size() / 32);
+    for (size_t first = 0; first < sets.size(); first += batch) {
+      const auto some = std::span(sets).subspan(first, std::min(batch, sets.size() - first));
+      const auto totals = TotalsOverLaunches(*analysis_.workload, query_, roofs_.size(), some);
+      for (size_t i = 0; i < some.size(); ++i) {
+        subjects[first + i].estimate = EstimateOfTimes(*analysis_.workload, some[i]);
+        Place(subjects[first + i], totals[i]);
+      }
     }
     return std::move(roofline_);
   }
@@ -162,8 +169,8 @@ class RooflineMaker {
   }
 
   void Refuse(const RooflinePoint& subject, const std::string& reason) {
-    if (std::ranges::count(roofline_.unplaced, subject.kernel, &UnplacedKernel::kernel) > 0) return;
-    roofline_.unplaced.push_back({subject.kernel, reason});
+    if (refused_.insert(subject.kernel).second)
+      roofline_.unplaced.push_back({subject.kernel, reason});
   }
 
   void FindBound(RooflinePoint& point) const {
@@ -204,7 +211,8 @@ class RooflineMaker {
   const RooflineOptions& options_;
   MetricQuery query_;
   std::vector<const RoofDefinition*> roofs_;
-  std::vector<bool> is_recorded_;  // For each roof: some launch of the workload counted it.
+  std::vector<bool> is_recorded_;       // For each roof: some launch of the workload counted it.
+  std::unordered_set<size_t> refused_;  // The kernels in `roofline_.unplaced`.
   Roofline roofline_;
 };
 

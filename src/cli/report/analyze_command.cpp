@@ -109,7 +109,7 @@ class AnalyzeCommand : public Command {
     using Need = WorkloadOptions::Need;
     if (view == View::kSummary) return Need::kSummary;
     if (output_.IsPage()) return Need::kLaunches;
-    return view == View::kTables && blocks_.empty() ? Need::kTables : Need::kLaunches;
+    return view == View::kListing || blocks_.empty() ? Need::kTables : Need::kLaunches;
   }
 
   // The blocks that the view needs, so that no other counters are read.

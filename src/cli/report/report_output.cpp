@@ -33,21 +33,24 @@ std::string DefaultName() {
   return kName;
 }
 
-Screen TextOf(const Report& report, const Presentation& presentation, View view) {
-  if (view == View::kSummary) return SummaryScreen(report, presentation);
-  if (view == View::kVerdict) return VerdictScreen(report, presentation);
-  const std::vector<Section> sections = view == View::kListing
-                                            ? ListingSections(report, presentation)
-                                            : ReportSections(report, presentation);
-  return {SectionsText(sections, presentation), NotesText(report, kScreenColumns)};
+// Returns the notes, which go to another stream than results on a screen.
+std::string WriteText(const Report& report, const Presentation& presentation, View view,
+                      const TextSink& write) {
+  if (view == View::kSummary || view == View::kVerdict) {
+    Screen screen = (view == View::kSummary ? SummaryScreen : VerdictScreen)(report, presentation);
+    write(screen.results);
+    return std::move(screen.notes);
+  }
+  WriteSections((view == View::kListing ? ListingSections : ReportSections)(report, presentation),
+                presentation, write);
+  return NotesText(report, kScreenColumns);
 }
 
 void PrintOnScreen(const Report& report, Presentation presentation, View view, bool quiet) {
   presentation.with_colour = OutputTakesColour();
   presentation.width = OutputWidth();
-  const Screen screen = TextOf(report, presentation, view);
-  PrintOutput(screen.results);
-  if (!quiet) PrintDiagnostic(screen.notes);
+  const std::string notes = WriteText(report, presentation, view, PrintOutput);
+  if (!quiet) PrintDiagnostic(notes);
 }
 
 // A picture has no place for notes, and in other files they are easily overlooked.
@@ -60,17 +63,17 @@ void PrintLosses(const Report& report) {
   }
 }
 
-std::string Document(const std::string& format, const Report& report,
-                     const Presentation& presentation, View view) {
-  if (format == "json") return JsonReport(report);
-  if (format == "md") return VerdictMarkdown(report);
+void WriteAs(const std::string& format, const Report& report, const Presentation& presentation,
+             View view, const TextSink& write) {
+  if (format == "json") return write(JsonReport(report));
+  if (format == "md") return write(VerdictMarkdown(report));
   if (format == "svg") {
     const std::optional<RooflinePlot> plot = PlotRoofline(report, report.workloads.size() - 1);
     if (!plot) throw Error("there is no roofline to draw; -b roof says what each kernel lacks");
-    return RooflineSvg(*plot);
+    return write(RooflineSvg(*plot));
   }
-  const Screen text = TextOf(report, presentation, view);
-  return text.results + (text.notes.empty() ? "" : "\n") + text.notes;
+  const std::string notes = WriteText(report, presentation, view, write);
+  if (!notes.empty()) write("\n" + notes);
 }
 
 // Replacing a folder deletes what it holds, which is only right for an earlier report.
@@ -149,23 +152,23 @@ void ReportOutput::Write(const Report& report, const Presentation& presentation,
                          const std::function<std::string()>& html) const {
   for (const Destination& destination : Destinations()) {
     const std::string& format = destination.format;
-    const auto document = [&] {
-      return format == "html" ? html() : Document(format, report, presentation, view);
+    const auto document = [&](const TextSink& write) {
+      format == "html" ? write(html()) : WriteAs(format, report, presentation, view, write);
     };
     if (format == "stdout") {
       PrintOnScreen(report, presentation, view, invocation.quiet);
       continue;
     }
     if (destination.path.empty()) {
-      PrintOutput(document());
+      document(PrintOutput);
       continue;
     }
     for (const Analysis& analysis : report.workloads)
       CheckOutside(destination.path, analysis.workload->source);
     Save(destination.path, invocation, [&](const fs::path& path) {
-      if (format == "csv") return WriteCsvReport(report, presentation, path);
+      if (format == "csv") return WriteCsvReport(report, ReportTables(report, presentation), path);
       if (format == "db") return WriteSqliteReport(report, path);
-      WriteFile(path, document());
+      WriteFileInPieces(path, document);
     });
   }
   const bool has_screen =

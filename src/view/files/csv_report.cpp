@@ -9,7 +9,6 @@
 #include "base/format.hpp"
 #include "tables/relations.hpp"
 #include "tables/wording/estimate_text.hpp"
-#include "view/text/sections/sections.hpp"
 
 namespace ridge {
 namespace {
@@ -76,23 +75,20 @@ bool IsCsvReport(const std::filesystem::path& folder) {
          std::ranges::all_of(std::filesystem::directory_iterator(folder), is_table);
 }
 
-void WriteCsvReport(const Report& report, Presentation presentation,
+void WriteCsvReport(const Report& report, const std::vector<Table>& text_tables,
                     const std::filesystem::path& folder) {
   std::filesystem::create_directory(folder);
   for (const tables::Relation& relation : tables::ReportRelations()) {
     WriteRelation(relation, report, folder);
   }
 
-  presentation.with_charts = false;
   std::map<std::string, int> copies;
-  for (const Section& section : ReportSections(report, presentation)) {
-    const auto* table = std::get_if<Table>(&section);
-    if (!table) continue;
-    std::string stem = FileStem(*table);
+  for (const Table& table : text_tables) {
+    std::string stem = FileStem(table);
     if (const int copy = ++copies[stem]; copy > 1) stem += Format("_{}", copy);
     const bool has_estimates = std::ranges::any_of(
-        table->rows, [](const Row& row) { return std::ranges::any_of(row, &Cell::is_estimate); });
-    WriteTable(has_estimates ? WithEstimateColumn(*table) : *table, folder / (stem + ".csv"));
+        table.rows, [](const Row& row) { return std::ranges::any_of(row, &Cell::is_estimate); });
+    WriteTable(has_estimates ? WithEstimateColumn(table) : table, folder / (stem + ".csv"));
   }
 }
 

@@ -15,49 +15,51 @@ constexpr size_t kLongestRule = 80;
 
 std::string CellText(const Cell& cell, int decimals) {
   const char* mark = cell.is_estimate ? "~" : cell.is_lower_bound ? ">" : "";
-  if (const auto* text = std::get_if<std::string>(&cell.value)) return mark + Printable(*text);
+  if (const auto* text = std::get_if<std::string>(&cell.value))
+    return Printable(*text).insert(0, mark);
   if (const auto* integer = std::get_if<int64_t>(&cell.value)) return std::to_string(*integer);
   if (const auto* reason = std::get_if<Missing>(&cell.value)) return MissingText(*reason);
   const auto* number = std::get_if<double>(&cell.value);
   if (!number || std::isnan(*number)) return "";
-  return Format("{}{}{}", mark, cell.is_signed && *number > 0 ? "+" : "",
-                FixedText(*number, decimals));
+  return std::string(mark)
+      .append(cell.is_signed && *number > 0 ? "+" : "")
+      .append(FixedText(*number, decimals));
 }
 
-// The cells as text, with each column's width and alignment.
-struct Grid {
-  std::vector<std::vector<std::string>> texts;
-  std::vector<size_t> widths;
-  std::vector<bool> aligns_right;
+bool IsWords(const Cell& cell) {
+  return std::holds_alternative<std::string>(cell.value) && !cell.aligns_right;
+}
 
-  Grid(const Table& table, int decimals) : aligns_right(table.headings.size(), true) {
-    for (const std::string& heading : table.headings) widths.push_back(DisplayWidth(heading));
-    std::vector<size_t> suffix_widths(widths.size());
-    for (const Row& row : table.rows) {
-      for (size_t i = 0; i < row.size(); ++i) {
-        suffix_widths[i] = std::max(suffix_widths[i], ShareSuffix(row[i].share).size());
-      }
-    }
-    for (const Row& row : table.rows) {
-      std::vector<std::string>& line = texts.emplace_back();
-      for (size_t i = 0; i < row.size(); ++i) {
-        line.push_back(CellText(row[i], decimals));
-        const bool is_words =
-            std::holds_alternative<std::string>(row[i].value) && !row[i].aligns_right;
-        if (is_words) aligns_right[i] = false;
-        // Numbers stay under each other, whichever of them are followed by a share.
-        if (!is_words && suffix_widths[i] > 0) {
-          line.back() += PadRight(ShareSuffix(row[i].share), suffix_widths[i]);
-        }
-        widths[i] = std::max(widths[i], DisplayWidth(line.back()));
-      }
-    }
-  }
-
-  [[nodiscard]] std::string Pad(std::string_view text, size_t column) const {
-    return aligns_right[column] ? PadLeft(text, widths[column]) : PadRight(text, widths[column]);
-  }
+struct Column {
+  size_t width = 0;
+  size_t figure_width = 0;  // Of the cells that are not words, without their shares.
+  size_t share_width = 0;
+  bool aligns_right = true;
 };
+
+std::vector<Column> Measure(const Table& table, int decimals) {
+  std::vector<Column> columns;
+  for (const std::string& heading : table.headings) columns.push_back({DisplayWidth(heading)});
+  table.ForEachRow([&](const Row& row) {
+    for (size_t i = 0; i < row.size(); ++i) {
+      Column& column = columns[i];
+      size_t& width = IsWords(row[i]) ? column.width : column.figure_width;
+      width = std::max(width, DisplayWidth(CellText(row[i], decimals)));
+      column.share_width = std::max(column.share_width, ShareSuffix(row[i].share).size());
+      if (IsWords(row[i])) column.aligns_right = false;
+    }
+  });
+  for (Column& column : columns) {
+    column.width = std::max(column.width, column.figure_width + column.share_width);
+  }
+  return columns;
+}
+
+std::string Padded(std::string text, const Column& column) {
+  const size_t blanks = column.width - std::min(column.width, DisplayWidth(text));
+  text.insert(column.aligns_right ? 0 : text.size(), blanks, ' ');
+  return text;
+}
 
 void EndLine(std::string& text) {
   text.erase(text.find_last_not_of(' ') + 1);
@@ -66,30 +68,47 @@ void EndLine(std::string& text) {
 
 }  // namespace
 
-std::string TableText(const Table& table, const TextStyle& style) {
-  const Grid grid(table, style.decimals);
+void WriteTableText(const Table& table, const TextStyle& style, const TextSink& write) {
+  constexpr size_t kPieceBytes = size_t{1} << 16;
+  const std::vector<Column> columns = Measure(table, style.decimals);
   std::string text;
-  for (size_t i = 0; i < grid.widths.size(); ++i) {
-    text.append(grid.Pad(Printable(table.headings[i]), i)).append(kGap);
+  for (size_t i = 0; i < columns.size(); ++i) {
+    text.append(Padded(Printable(table.headings[i]), columns[i])).append(kGap);
   }
   EndLine(text);
-  for (const size_t width : grid.widths) text.append(width, '-').append(kGap);
-  // A last column of whole kernel names can be thousands wide.
-  text.resize(text.size() - (grid.widths.back() - std::min(grid.widths.back(), kLongestRule)));
+  for (const Column& column : columns) {
+    // A last column of whole kernel names can be thousands wide.
+    const size_t longest = &column == &columns.back() ? kLongestRule : SIZE_MAX;
+    text.append(std::min(column.width, longest), '-').append(kGap);
+  }
   EndLine(text);
-  for (size_t row = 0; row < table.rows.size(); ++row) {
-    for (size_t i = 0; i < table.rows[row].size(); ++i) {
-      text += ColourByLoad(grid.Pad(grid.texts[row][i], i), table.rows[row][i].load_percent, style);
+  table.ForEachRow([&](const Row& row) {
+    for (size_t i = 0; i < row.size(); ++i) {
+      std::string cell = CellText(row[i], style.decimals);
+      // Numbers stay under each other, whichever of them are followed by a share.
+      if (columns[i].share_width > 0 && !IsWords(row[i])) {
+        cell += PadRight(ShareSuffix(row[i].share), columns[i].share_width);
+      }
+      text += ColourByLoad(Padded(std::move(cell), columns[i]), row[i].load_percent, style);
       text += kGap;
     }
     EndLine(text);
-  }
+    if (text.size() < kPieceBytes) return;
+    write(text);
+    text.clear();
+  });
+  write(text);
+}
+
+std::string TableText(const Table& table, const TextStyle& style) {
+  std::string text;
+  WriteTableText(table, style, [&](std::string_view piece) { text += piece; });
   return text;
 }
 
 size_t TableWidth(const Table& table, const TextStyle& style) {
   size_t width = 0;
-  for (const size_t column : Grid(table, style.decimals).widths) width += column + kGap.size();
+  for (const Column& column : Measure(table, style.decimals)) width += column.width + kGap.size();
   return width - std::min(width, kGap.size());
 }
 

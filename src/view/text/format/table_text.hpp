@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "base/file.hpp"
 #include "tables/table.hpp"
 
 namespace ridge {
@@ -12,6 +13,7 @@ struct TextStyle {
 };
 
 // Headings, a rule and the rows, in aligned columns. The title is left to the caller.
+void WriteTableText(const Table& table, const TextStyle& style, const TextSink& write);
 std::string TableText(const Table& table, const TextStyle& style);
 
 // Columns of the widest line that TableText would give.

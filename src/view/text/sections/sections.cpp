@@ -263,27 +263,35 @@ std::vector<Section> ListingSections(const Report& report, const Presentation& p
     }
     sections.emplace_back(TopKernelTable(analysis, presentation, true));
     sections.emplace_back(KernelNameTable(analysis, presentation, true));
-    sections.emplace_back(DispatchTable(analysis, analysis.dispatches, presentation));
+    sections.emplace_back(StreamedDispatchTable(analysis, presentation));
   }
   return sections;
 }
 
-std::string SectionsText(const std::vector<Section>& sections, const Presentation& presentation) {
+std::vector<Table> ReportTables(const Report& report, Presentation presentation) {
+  presentation.with_charts = false;
+  std::vector<Table> tables;
+  for (Section& section : ReportSections(report, presentation)) {
+    if (auto* table = std::get_if<Table>(&section)) tables.push_back(std::move(*table));
+  }
+  return tables;
+}
+
+void WriteSections(const std::vector<Section>& sections, const Presentation& presentation,
+                   const TextSink& write) {
   const TextStyle style{presentation.decimals, presentation.with_colour};
-  std::string text;
   for (const Section& section : sections) {
-    if (!text.empty()) text += '\n';
+    if (&section != &sections.front()) write("\n");
     if (const auto* heading = std::get_if<Heading>(&section)) {
-      text += Bold(Printable(heading->text), style) + '\n';
-      text.append(DisplayWidth(heading->text), '=') += '\n';
+      write(Format("{}\n{}\n", Bold(Printable(heading->text), style),
+                   std::string(DisplayWidth(heading->text), '=')));
     } else if (const auto* table = std::get_if<Table>(&section)) {
-      text += Bold(Printable(Format("{} {}", table->id, table->title)), style) + '\n';
-      text += TableText(*table, style);
+      write(Bold(Printable(Format("{} {}", table->id, table->title)), style) + '\n');
+      WriteTableText(*table, style, write);
     } else {
-      text += std::get<Preformatted>(section).text;
+      write(std::get<Preformatted>(section).text);
     }
   }
-  return text;
 }
 
 }  // namespace ridge

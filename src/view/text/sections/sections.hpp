@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "tables/report.hpp"
-#include "tables/table.hpp"
+#include "view/text/format/table_text.hpp"
 
 namespace ridge {
 
@@ -20,12 +20,16 @@ struct Preformatted {
 
 using Section = std::variant<Heading, Preformatted, Table>;
 
-// The full report in reading order, for the text and CSV writers.
+// The full report in reading order.
 std::vector<Section> ReportSections(const Report& report, const Presentation& presentation);
+
+// Its tables alone, with no diagram in place of any.
+std::vector<Table> ReportTables(const Report& report, Presentation presentation);
 
 // Every selected kernel and dispatch, for --list-stats.
 std::vector<Section> ListingSections(const Report& report, const Presentation& presentation);
 
-std::string SectionsText(const std::vector<Section>& sections, const Presentation& presentation);
+void WriteSections(const std::vector<Section>& sections, const Presentation& presentation,
+                   const TextSink& write);
 
 }  // namespace ridge

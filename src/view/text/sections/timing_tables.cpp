@@ -1,5 +1,6 @@
 #include "view/text/sections/timing_tables.hpp"
 
+#include "analysis/kernels/launches.hpp"
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "store/workload/kernel_name.hpp"
@@ -84,6 +85,30 @@ Table RankTable(const Analysis& analysis, const Presentation& presentation) {
   return table;
 }
 
+Table EmptyDispatchTable(const Analysis& analysis, const Presentation& presentation) {
+  Table table{
+      "0.2",
+      "Dispatch List",
+      {"Dispatch", "#", "Kernel", "GPU", "Grid", "Workgroup", TimeHeading("Time", presentation)}};
+  if (!analysis.rank_balance.ranks.empty()) table.headings.emplace_back("Rank");
+  return table;
+}
+
+Row DispatchRow(const Analysis& analysis, const SelectedLaunch& launch,
+                const Presentation& presentation) {
+  const auto& [dispatch, kernel, shape] = launch;
+  Row row{IntegerCell(dispatch.id),
+          IntegerCell(kernel.row),
+          TextCell(kernel.label),
+          IntegerCell(dispatch.gpu_id),
+          SizeCell(shape.grid_size),
+          SizeCell(shape.workgroup_size),
+          TimeCell(dispatch.duration_ns, presentation)};
+  row.back().is_estimate = dispatch.duration_from_class;
+  if (!analysis.rank_balance.ranks.empty()) row.push_back(IntegerCell(dispatch.rank));
+  return row;
+}
+
 }  // namespace
 
 Table TopKernelTable(const Analysis& analysis, const Presentation& presentation, bool all) {
@@ -115,26 +140,20 @@ Table KernelNameTable(const Analysis& analysis, const Presentation& presentation
 
 Table DispatchTable(const Analysis& analysis, std::span<const DispatchIndex> dispatches,
                     const Presentation& presentation) {
-  const Workload& workload = *analysis.workload;
-  std::vector<const KernelAnalysis*> kernel_of(workload.kernels.size());
-  for (const KernelAnalysis& kernel : analysis.kernels) kernel_of[kernel.kernel] = &kernel;
-  const bool has_ranks = !analysis.rank_balance.ranks.empty();
+  Table table = EmptyDispatchTable(analysis, presentation);
+  ForEachLaunch(analysis, dispatches, [&](const SelectedLaunch& launch) {
+    table.rows.push_back(DispatchRow(analysis, launch, presentation));
+  });
+  return table;
+}
 
-  Table table{
-      "0.2",
-      "Dispatch List",
-      {"Dispatch", "#", "Kernel", "GPU", "Grid", "Workgroup", TimeHeading("Time", presentation)}};
-  if (has_ranks) table.headings.emplace_back("Rank");
-  for (const DispatchIndex index : dispatches) {
-    const Dispatch& dispatch = workload.dispatches[index];
-    const LaunchShape& shape = workload.shapes[dispatch.shape];
-    Cell time = TimeCell(dispatch.duration_ns, presentation);
-    time.is_estimate = dispatch.duration_from_class;
-    table.rows.push_back({IntegerCell(dispatch.id), IntegerCell(kernel_of[dispatch.kernel]->row),
-                          TextCell(kernel_of[dispatch.kernel]->label), IntegerCell(dispatch.gpu_id),
-                          SizeCell(shape.grid_size), SizeCell(shape.workgroup_size), time});
-    if (has_ranks) table.rows.back().push_back(IntegerCell(dispatch.rank));
-  }
+Table StreamedDispatchTable(const Analysis& analysis, const Presentation& presentation) {
+  Table table = EmptyDispatchTable(analysis, presentation);
+  table.streamed_rows = [&](const RowSink& take) {
+    ForEachLaunch(analysis, [&](const SelectedLaunch& launch) {
+      take(DispatchRow(analysis, launch, presentation));
+    });
+  };
   return table;
 }
 

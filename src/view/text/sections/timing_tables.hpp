@@ -14,6 +14,8 @@ Table TopKernelTable(const Analysis& analysis, const Presentation& presentation,
 Table KernelNameTable(const Analysis& analysis, const Presentation& presentation, bool all);
 Table DispatchTable(const Analysis& analysis, std::span<const DispatchIndex> dispatches,
                     const Presentation& presentation);
+// Of all selected launches. It refers to both arguments.
+Table StreamedDispatchTable(const Analysis& analysis, const Presentation& presentation);
 
 // The longest dispatches, the histogram, and launch classes and ranks where there are any.
 std::vector<Table> FurtherTopStatsTables(const Analysis& analysis,
