@@ -6,7 +6,9 @@
 #include "analysis/kernels/kernel_labels.hpp"
 #include "analysis/program/summary.hpp"
 #include "base/error.hpp"
+#include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "store/timeline/dispatch_timeline.hpp"
 #include "select/launch_filter.hpp"
 #include "store/workload/kernel_name.hpp"
 
@@ -100,13 +102,13 @@ void AddKernels(const Selected& selected, size_t top_count, Analysis& analysis) 
 
 // Kernels and ranges do not narrow it: without the other kernels, a GPU would look idle.
 void AddWallTime(const Selection& selection, Analysis& analysis) {
-  if (!analysis.workload->timeline) return;
-  const timeline::Timeline& events = *analysis.workload->timeline;
+  const auto events = timeline::TimelineOf(analysis.workload);
   const LaunchFilter filter = ParseSelection(selection);
   analysis.wall_time = std::make_shared<timeline::Summary>(
-      timeline::Summarize(events, {filter.ranks.named, filter.gpus.named, filter.streams.named,
-                                   WindowOf(filter, events.GetFacts().span.begin_ns)}));
-  if (analysis.wall_time->event_count == 0 && !selection.ranks.empty()) {
+      timeline::Summarize(*events, {filter.ranks.named, filter.gpus.named, filter.streams.named,
+                                    WindowOf(filter, events->GetFacts().span.begin_ns)}));
+  const bool is_trace = analysis.workload->passes.empty() && analysis.workload->timeline;
+  if (is_trace && analysis.wall_time->event_count == 0 && !selection.ranks.empty()) {
     throw Error("the trace has nothing of --rank {}", Join(selection.ranks, " "));
   }
 }
@@ -118,6 +120,22 @@ bool ChoosesLaunches(const Selection& selection) {
                              [](const auto* tokens) { return !tokens->empty(); });
 }
 
+void AddKernelTimes(const Selection& selection, size_t top_count, Analysis& analysis) {
+  const Workload& workload = *analysis.workload;
+  if (workload.timeline && workload.dispatches.empty() && !ChoosesLaunches(selection)) {
+    if (!workload.devices.empty()) analysis.device = workload.devices.front();
+    return;
+  }
+  Selected selected = Select(workload, selection);
+  KeepOneKindOfDevice(workload, selected.dispatches, analysis);
+  SetDispatches(analysis, std::move(selected.dispatches), analysis);
+  AddKernels(selected, top_count, analysis);
+  analysis.rank_balance = BalanceOfRanks(workload, analysis.dispatches);
+  if (workload.totals) return;
+  analysis.histogram = DurationHistogram(workload, analysis.dispatches);
+  analysis.top_dispatches = LongestDispatches(workload, analysis.dispatches, top_count);
+}
+
 }  // namespace
 
 Analysis AnalyzeTiming(std::shared_ptr<const Workload> workload, const Selection& selection,
@@ -127,20 +145,13 @@ Analysis AnalyzeTiming(std::shared_ptr<const Workload> workload, const Selection
   analysis.notes = workload->notes;
   analysis.is_detailed = true;
   analysis.workload = std::move(workload);
-  AddWallTime(selection, analysis);
-  if (analysis.wall_time && analysis.workload->dispatches.empty() && !ChoosesLaunches(selection)) {
-    if (!analysis.workload->devices.empty()) analysis.device = analysis.workload->devices.front();
-    return analysis;
-  }
-
-  Selected selected = Select(*analysis.workload, selection);
-  KeepOneKindOfDevice(*analysis.workload, selected.dispatches, analysis);
-  SetDispatches(analysis, std::move(selected.dispatches), analysis);
-  AddKernels(selected, top_count, analysis);
-  analysis.rank_balance = BalanceOfRanks(*analysis.workload, analysis.dispatches);
-  if (analysis.workload->totals) return analysis;
-  analysis.histogram = DurationHistogram(*analysis.workload, analysis.dispatches);
-  analysis.top_dispatches = LongestDispatches(*analysis.workload, analysis.dispatches, top_count);
+  // A view of one kernel need not summarise millions of events again.
+  const bool has_wall_time = (analysis.workload->timeline || analysis.workload->has_true_gaps) &&
+                             selection.kernel_indices.empty();
+  ParallelFor(has_wall_time ? 2 : 1, [&](size_t part) {
+    const bool is_wall_time = has_wall_time && part == 0;
+    is_wall_time ? AddWallTime(selection, analysis) : AddKernelTimes(selection, top_count, analysis);
+  });
   return analysis;
 }
 

@@ -17,10 +17,12 @@ double Sum(const std::vector<double>& values) { return std::reduce(values.begin(
 
 // A process that launches a little now and then does not set the job's pace.
 std::optional<MainPhase> LongestPhase(const Analysis& analysis) {
-  if (!analysis.wall_time) return std::nullopt;
+  if (!analysis.workload->timeline || !analysis.wall_time) return std::nullopt;
   uint64_t most_launches = 0;
   for (const timeline::GpuTime& gpu : analysis.wall_time->gpus)
     most_launches = std::max(most_launches, gpu.main_phase.all_launches);
+  // Counting shifts the pace of the launches around it.
+  if (analysis.wall_time->disturbed_launches > most_launches / 50) return std::nullopt;
   const MainPhase* longest = nullptr;
   for (const timeline::GpuTime& gpu : analysis.wall_time->gpus) {
     const MainPhase& phase = gpu.main_phase;

@@ -156,7 +156,7 @@ void AddLayout(const Catalog& catalog, const MetricOptions& options, Analysis& a
 void AddMetrics(const Catalog& catalog, const MetricOptions& options, Analysis& analysis) {
   const Workload& workload = *analysis.workload;
   // Neither has any counter or launch shape to work on.
-  if (workload.timeline && (workload.dispatches.empty() || workload.totals))
+  if (analysis.wall_time && (workload.dispatches.empty() || workload.totals))
     return AddTimelineFindings(catalog, analysis);
   const CounterIndex counters(workload);
   MakeAnalysisLayout(catalog, options, counters, analysis);

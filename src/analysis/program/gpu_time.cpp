@@ -62,6 +62,7 @@ void GpuTimeSweep::Advance(int64_t to_ns) {
       at_ns += step_ns;
       return step_ns;
     };
+    pass(disturbed_until_ns_);
     gpu.uses.Add(Use::kKernels, pass(gpu.kernels_until_ns));
     gpu.uses.Add(Use::kCopies, pass(gpu.copies_until_ns));
     pass(pause_until_ns_);
@@ -81,8 +82,8 @@ UseTimes GpuTimeSweep::Explain(const Gpu& gpu, const Event& next,
     causes.Add(use, idle.Total());
     return causes;
   };
-  if (gpu.launches == 0) return all_is(Use::kStartAndEnd);
-  if (calls_until_ns_ == 0 || timeline_.GetFacts().omits_gpu_work) return all_is(Use::kUnknown);
+  if (!gpu.has_worked) return all_is(Use::kStartAndEnd);
+  if (calls_until_ns_ == 0 || facts_.omits_gpu_work) return all_is(Use::kUnknown);
   if (call && call->end_ns < idle.begin_ns - kLaunchLatencyNs) return all_is(Use::kQueued);
 
   // The driver stages such a copy inside the call, before or after the GPU's part.
@@ -114,14 +115,13 @@ void GpuTimeSweep::NoteGap(const Gpu& gpu, const UseTimes& causes) {
     if (shared_ns < duration_ns / 2) continue;
     if (!innermost || slice.duration_ns < innermost->duration_ns) innermost = &slice;
   }
-  const Tables& tables = timeline_.GetTables();
   gaps_.insert(std::ranges::upper_bound(gaps_, duration_ns, std::greater(), &Gap::duration_ns),
-               {.rank = tables.Processes()[process_].rank,
+               {.rank = tables_.Processes()[process_].rank,
                 .gpu = gpu.id,
-                .begin_ns = gpu.idle.begin_ns - timeline_.GetFacts().span.begin_ns,
+                .begin_ns = gpu.idle.begin_ns - facts_.span.begin_ns,
                 .duration_ns = duration_ns,
                 .cause = static_cast<Use>(std::ranges::max_element(causes.ns) - causes.ns.begin()),
-                .during = innermost ? tables.Names()[innermost->name] : ""});
+                .during = innermost ? tables_.Names()[innermost->name] : ""});
   if (gaps_.size() > kGapsKept) gaps_.pop_back();
 }
 
@@ -131,10 +131,11 @@ void GpuTimeSweep::AddWork(const Event& work, int32_t gpu_id, const std::optiona
   if (gpu.idle.Total() > 0) {
     const UseTimes causes = Explain(gpu, work, call);
     gpu.uses += causes;
-    if (gpu.launches > 0) NoteGap(gpu, causes);
+    if (gpu.has_worked) NoteGap(gpu, causes);
     gpu.idle = {};
   }
-  gpu.CountLaunch();
+  gpu.has_worked = true;
+  if (work.begin_ns >= disturbed_until_ns_) gpu.CountLaunch();
   int64_t& until_ns = work.kind == EventKind::kKernel ? gpu.kernels_until_ns : gpu.copies_until_ns;
   until_ns = std::max(until_ns, work.End());
   if (call && (work.flags & kPageable)) gpu.pageable_call_until_ns = call->end_ns;
@@ -147,7 +148,7 @@ void GpuTimeSweep::RememberLongSlice(const Event& slice) {
   if (long_slices_.size() < kMostRemembered) return;
   int64_t oldest_ns = now_ns_;
   for (const Gpu& gpu : gpus_) {
-    if (gpu.launches > 0 && gpu.idle.Total() > 0)
+    if (gpu.has_worked && gpu.idle.Total() > 0)
       oldest_ns = std::min(oldest_ns, gpu.idle.begin_ns);
   }
   std::erase_if(long_slices_, [&](const Event& other) { return other.End() < oldest_ns; });
@@ -167,6 +168,11 @@ void GpuTimeSweep::AddHostSlice(const Event& slice) {
   RememberLongSlice(slice);
 }
 
+void GpuTimeSweep::AddDisturbance(const Window& stretch) {
+  Advance(stretch.begin_ns);
+  disturbed_until_ns_ = std::max(disturbed_until_ns_, stretch.end_ns);
+}
+
 void GpuTimeSweep::Finish(int64_t end_ns, Summary& summary) {
   Advance(end_ns);
   for (Gpu& gpu : gpus_) {
@@ -175,7 +181,7 @@ void GpuTimeSweep::Finish(int64_t end_ns, Summary& summary) {
     MainPhase main_phase = gpu.MainPhaseLaps();
     gpu.uses.Add(Use::kStartAndEnd, gpu.idle.Total());
     summary.gpus.push_back(
-        {timeline_.GetTables().Processes()[process_], gpu.id, gpu.uses, std::move(main_phase)});
+        {tables_.Processes()[process_], gpu.id, gpu.uses, std::move(main_phase)});
     summary.gpu_uses += gpu.uses;
   }
   summary.gaps.insert(summary.gaps.end(), gaps_.begin(), gaps_.end());

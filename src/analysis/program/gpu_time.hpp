@@ -11,8 +11,8 @@ namespace ridge::timeline {
 // Shares out one process's time for each GPU that it uses. Events must come in time order.
 class GpuTimeSweep {
  public:
-  GpuTimeSweep(const Timeline& timeline, uint32_t process, int64_t begin_ns)
-      : timeline_(timeline), process_(process), now_ns_(begin_ns) {}
+  GpuTimeSweep(const Tables& tables, const Facts& facts, uint32_t process, int64_t begin_ns)
+      : tables_(tables), facts_(facts), process_(process), now_ns_(begin_ns) {}
 
   // Before any event.
   void AddGpu(int32_t gpu);
@@ -20,6 +20,8 @@ class GpuTimeSweep {
   // `call` is when it was launched, if that is known.
   void AddWork(const Event& work, int32_t gpu, const std::optional<Window>& call);
   void AddHostSlice(const Event& slice);
+  // Nothing in this stretch counts, be it work or idle time.
+  void AddDisturbance(const Window& stretch);
   // Adds the process's GPUs and its longest gaps.
   void Finish(int64_t end_ns, Summary& summary);
 
@@ -38,7 +40,8 @@ class GpuTimeSweep {
     int64_t kernels_until_ns = 0;
     int64_t copies_until_ns = 0;
     int64_t pageable_call_until_ns = 0;
-    uint64_t launches = 0;
+    bool has_worked = false;
+    uint64_t launches = 0;  // Without the disturbed ones.
     Idle idle;
     UseTimes uses;
     // `uses` as it stood at every `stride`-th launch.
@@ -58,9 +61,11 @@ class GpuTimeSweep {
   void NoteGap(const Gpu& gpu, const UseTimes& causes);
   void RememberLongSlice(const Event& slice);
 
-  const Timeline& timeline_;
+  const Tables& tables_;
+  const Facts& facts_;
   uint32_t process_;
   int64_t now_ns_;
+  int64_t disturbed_until_ns_ = 0;
   int64_t pause_until_ns_ = 0;
   int64_t waits_until_ns_ = 0;
   int64_t calls_until_ns_ = 0;

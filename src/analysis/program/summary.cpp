@@ -1,9 +1,12 @@
 #include "analysis/program/summary.hpp"
 
+#include <algorithm>
 #include <map>
+#include <tuple>
 #include <unordered_map>
 
 #include "analysis/program/cpu_times.hpp"
+#include "analysis/program/disturbances.hpp"
 #include "analysis/program/gpu_time.hpp"
 #include "analysis/program/range_times.hpp"
 #include "analysis/program/summary_lists.hpp"
@@ -24,40 +27,59 @@ std::vector<T> Named(const Tables& tables, const std::unordered_map<uint32_t, T>
   return totals;
 }
 
+// The time that at least one of them covers.
+int64_t LengthOfUnion(std::vector<Window> stretches) {
+  std::ranges::sort(stretches, {}, &Window::begin_ns);
+  int64_t length_ns = 0;
+  int64_t until_ns = 0;
+  for (const Window& stretch : stretches) {
+    length_ns += std::max<int64_t>(0, stretch.end_ns - std::max(until_ns, stretch.begin_ns));
+    until_ns = std::max(until_ns, stretch.end_ns);
+  }
+  return length_ns;
+}
+
 class Summarizer {
  public:
   Summarizer(const Timeline& timeline, const SummaryScope& scope)
-      : timeline_(timeline), tables_(timeline.GetTables()), processes_(tables_.Processes().size()) {
+      : timeline_(timeline),
+        tables_(timeline.GetTables()),
+        window_(scope.window),
+        processes_(tables_.Processes().size()),
+        summary_{.facts = timeline.GetFacts()} {
     for (const Track& track : tables_.Tracks()) {
-      const bool has_gpu = track.kind == TrackKind::kQueue || track.kind == TrackKind::kGpuCounter;
-      const bool is_taken = Takes(scope.ranks, tables_.Processes()[track.process].rank) &&
-                            (!has_gpu || Takes(scope.gpus, track.gpu));
-      tracks_.push_back({track.process, track.gpu, is_taken, track.kind == TrackKind::kQueue});
-      if (is_taken && track.kind == TrackKind::kQueue)
-        processes_[track.process].gpus.push_back(track.gpu);
+      const bool is_queue = track.kind == TrackKind::kQueue;
+      const bool has_gpu = is_queue || track.kind == TrackKind::kGpuCounter;
+      bool is_taken = Takes(scope.ranks, tables_.Processes()[track.process].rank) &&
+                      (!has_gpu || Takes(scope.gpus, track.gpu));
+      if (is_taken && is_queue && !Takes(scope.streams, StreamOf(track))) {
+        is_taken = false;
+        summary_.facts.omits_gpu_work = true;
+      }
+      tracks_.push_back({track.process, track.gpu, is_taken, is_queue});
+      if (is_taken && is_queue) processes_[track.process].gpus.push_back(track.gpu);
     }
   }
 
   void Add(const Event& event) {
     const TrackFacts& track = tracks_[event.track];
     if (!track.is_taken) return;
+    if (event.begin_ns < window_.begin_ns || event.End() > window_.end_ns) return AddCut(event);
     ++summary_.event_count;
     ProcessState& process = processes_[track.process];
     if (!process.sweep) Begin(track.process, event.begin_ns);
     process.span.end_ns = std::max(process.span.end_ns, event.End());
+    Release(event.begin_ns, process);
     if (IsGpuWork(event.kind)) {
       if (track.is_queue) AddGpuWork(event, track.gpu, process);
-      return;
+    } else if (event.kind == EventKind::kPause && (event.flags & kDisturbed)) {
+      Disturb({event.begin_ns, event.End()}, process);
+    } else {
+      AddHostEvent(event, track, process);
     }
-    AddToTotals(event, track.process);
-    // A pool's threads wait for conditions all the time, whatever the program is doing.
-    const bool explains_gaps =
-        event.kind != EventKind::kConditionWait && event.kind != EventKind::kOffCpu;
-    if (IsSlice(event.kind) && explains_gaps && !track.is_queue) process.sweep->AddHostSlice(event);
   }
 
   Summary Finish() {
-    summary_.facts = timeline_.GetFacts();
     FinishProcesses();
     summary_.copies = Named(tables_, copies_);
     summary_.calls = Named(tables_, calls_);
@@ -84,18 +106,56 @@ class Summarizer {
     std::optional<GpuTimeSweep> sweep;
     Window span;
     std::vector<Window> pauses;
+    Disturbances disturbances;
+    int64_t work_until_ns = 0;
+    bool was_counting = false;  // Its last GPU work ran under the counters.
   };
+
+  void AddCut(Event event) {
+    const int64_t end_ns = std::min(event.End(), window_.end_ns);
+    event.begin_ns = std::max(event.begin_ns, window_.begin_ns);
+    event.duration_ns = end_ns - event.begin_ns;
+    event.flags |= kUnfinished;
+    if (event.duration_ns > 0) Add(event);
+  }
 
   void Begin(uint32_t number, int64_t begin_ns) {
     ProcessState& process = processes_[number];
-    process.span = {begin_ns, begin_ns};
-    process.sweep.emplace(timeline_, number, begin_ns);
+    // A window that lies inside the recording counts whole, however little happens in it.
+    const Window& all = summary_.facts.span;
+    process.span = {window_.begin_ns > all.begin_ns ? window_.begin_ns : begin_ns,
+                    window_.end_ns < all.end_ns ? window_.end_ns : begin_ns};
+    process.sweep.emplace(tables_, summary_.facts, number, process.span.begin_ns);
     for (const int32_t gpu : process.gpus) process.sweep->AddGpu(gpu);
   }
 
+  static void Disturb(const Window& stretch, ProcessState& process) {
+    process.disturbances.Add(stretch);
+    process.sweep->AddDisturbance(stretch);
+  }
+
+  // A timeline that was made of dispatches has no stretches marked. There, all the time from the
+  // last undisturbed launch to the next may have gone on counting.
+  void InferDisturbance(const Event& work, ProcessState& process) const {
+    const bool is_counted = work.flags & kDisturbed;
+    if (!summary_.facts.has_counters && (is_counted || process.was_counting)) {
+      const int64_t from_ns = std::max(process.work_until_ns, process.span.begin_ns);
+      if (from_ns < work.begin_ns) Disturb({from_ns, work.begin_ns}, process);
+    }
+    if (is_counted) Disturb({work.begin_ns, work.End() + (work.duration_ns == 0)}, process);
+    process.was_counting = is_counted;
+    process.work_until_ns = std::max(process.work_until_ns, work.End());
+  }
+
   void AddGpuWork(const Event& work, int32_t gpu, ProcessState& process) {
+    InferDisturbance(work, process);
     const LaunchTracker::Launch launch = launches_.LaunchOf(work);
     process.sweep->AddWork(work, gpu, launch.call);
+    if (work.begin_ns < process.disturbances.UntilNs()) {
+      summary_.disturbed_launches += work.kind == EventKind::kKernel;
+      summary_.disturbed_work_ns += static_cast<double>(work.duration_ns);
+      return;
+    }
     ranges_.AddGpuWork(work, launch.ranges);
     if (work.kind == EventKind::kKernel) return;
     CopyTotal& copies = copies_[work.name];
@@ -104,14 +164,40 @@ class Summarizer {
     if (work.flags & kPageable) copies.pageable_ns += static_cast<double>(work.duration_ns);
   }
 
+  void AddHostEvent(const Event& event, const TrackFacts& track, ProcessState& process) {
+    if (IsApiCall(event.kind)) launches_.AddCall(event);
+    if (event.kind == EventKind::kRange) launches_.AddRange(event);
+    // A pool's threads wait for conditions all the time, whatever the program is doing.
+    const bool explains_gaps =
+        event.kind != EventKind::kConditionWait && event.kind != EventKind::kOffCpu;
+    if (IsSlice(event.kind) && explains_gaps && !track.is_queue) process.sweep->AddHostSlice(event);
+
+    const bool is_timed = event.kind != EventKind::kCounter && event.kind != EventKind::kPause;
+    if (!summary_.facts.has_counters || !is_timed) {
+      AddToTotals(event, track.process);
+    } else if (event.End() >= process.disturbances.UntilNs()) {
+      process.disturbances.Hold(event);
+    }
+  }
+
+  // A range keeps its undisturbed part, as one that recording cut off. Anything else is dropped.
+  void Release(int64_t now_ns, ProcessState& process) {
+    process.disturbances.Release(now_ns, [&](Event event, int64_t disturbed_ns) {
+      if (disturbed_ns > 0) {
+        if (event.kind != EventKind::kRange || disturbed_ns == event.duration_ns) return;
+        event.duration_ns -= disturbed_ns;
+        event.flags |= kUnfinished;
+      }
+      AddToTotals(event, tracks_[event.track].process);
+    });
+  }
+
   void AddToTotals(const Event& event, uint32_t process) {
     switch (event.kind) {
       case EventKind::kCall:
       case EventKind::kWait:
-        launches_.AddCall(event);
         return AddTo(calls_[event.name], event);
       case EventKind::kRange:
-        launches_.AddRange(event);
         return ranges_.AddRange(event, process, tracks_[event.track].is_queue);
       case EventKind::kLockWait:
       case EventKind::kConditionWait:
@@ -134,32 +220,36 @@ class Summarizer {
     }
   }
 
-  // Time is recorded if it is for any process.
+  // Time is recorded if it is for any process, and likewise disturbed.
   void FinishProcesses() {
-    std::vector<Window> recorded;
+    std::vector<Window> recorded, disturbed;
+    Window all{Window().end_ns, 0};
     for (ProcessState& process : processes_) {
       if (!process.sweep) continue;
       ++summary_.process_count;
+      Release(process.span.end_ns, process);
       process.sweep->Finish(process.span.end_ns, summary_);
+      all = {std::min(all.begin_ns, process.span.begin_ns),
+             std::max(all.end_ns, process.span.end_ns)};
       recorded.push_back(process.span);
       for (const Window& pause : process.pauses) {
         recorded.back().end_ns = pause.begin_ns;
         recorded.push_back({pause.end_ns, process.span.end_ns});
       }
+      for (const Window& stretch : process.disturbances.Stretches()) {
+        disturbed.push_back(stretch);
+        recorded.push_back(stretch);
+      }
     }
     if (recorded.empty()) return;
-    std::ranges::sort(recorded, {}, &Window::begin_ns);
-    int64_t until_ns = recorded.front().begin_ns;
-    for (const Window& stretch : recorded) {
-      summary_.recorded_ns +=
-          std::max<int64_t>(0, stretch.end_ns - std::max(until_ns, stretch.begin_ns));
-      until_ns = std::max(until_ns, stretch.end_ns);
-    }
-    summary_.wall_ns = until_ns - recorded.front().begin_ns;
+    summary_.wall_ns = all.end_ns - all.begin_ns;
+    summary_.disturbed_ns = LengthOfUnion(std::move(disturbed));
+    summary_.recorded_ns = LengthOfUnion(std::move(recorded)) - summary_.disturbed_ns;
   }
 
   const Timeline& timeline_;
   const Tables& tables_;
+  Window window_;
   std::vector<TrackFacts> tracks_;
   std::vector<ProcessState> processes_;
   LaunchTracker launches_{tables_};
@@ -182,7 +272,7 @@ std::string_view Name(Use use) {
 
 Summary Summarize(const Timeline& timeline, const SummaryScope& scope) {
   Summarizer summarizer(timeline, scope);
-  timeline.ReadInOrder({}, [&](std::span<const Event> events) {
+  timeline.ReadInOrder(scope.window, [&](std::span<const Event> events) {
     for (const Event& event : events) summarizer.Add(event);
   });
   return summarizer.Finish();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <numeric>
@@ -9,7 +10,7 @@
 
 #include "store/timeline/timeline.hpp"
 
-// Where the wall time of a trace went. Moments count from the trace's start.
+// Where the wall time of a recording went. Moments count from the recording's start.
 namespace ridge::timeline {
 
 // What a GPU was doing or, from kLaunchBound on, why it was idle. docs/tracing.md has the rules.
@@ -41,6 +42,7 @@ struct UseTimes {
   void operator+=(const UseTimes& other) {
     for (size_t i = 0; i < kUseCount; ++i) ns[i] += other.ns[i];
   }
+  [[nodiscard]] double Busy() const { return (*this)[Use::kKernels] + (*this)[Use::kCopies]; }
   [[nodiscard]] double Total() const { return std::reduce(ns.begin(), ns.end()); }
 };
 
@@ -145,7 +147,8 @@ struct Summary {
   int64_t wall_ns = 0;
   int64_t recorded_ns = 0;   // The wall time less the breaks in recording and `disturbed_ns`.
   int64_t disturbed_ns = 0;  // Counting held the program up, so no figure here covers that time.
-  uint64_t disturbed_launches = 0;  // The GPU work in it.
+  uint64_t disturbed_launches = 0;  // The kernels in it.
+  double disturbed_work_ns = 0;     // What they, and the copies there, took.
 
   std::vector<GpuTime> gpus;
   UseTimes gpu_uses;  // Of all of them.
@@ -162,6 +165,12 @@ struct Summary {
   std::vector<ThreadTime> threads;      // Those that were sampled or waited for a mutex.
   std::vector<WaitTotal> waits;         // Mutexes first.
   std::vector<CounterRange> counters;
+
+  // Whether the figures stand for the program: most of the GPU's work was undisturbed, or the rest
+  // is too little to change them.
+  [[nodiscard]] bool IsRepresentative() const {
+    return disturbed_work_ns <= std::max(gpu_uses.Busy(), main_phase_uses.Total() / 20);
+  }
 };
 
 // An empty list takes all.

@@ -46,7 +46,8 @@ class ProcessReader {
     for (const record::SampleSite& site : log_.sample_sites)
       workload_.sample_sites.push_back(FromRecord(site));
     // Filters, or a crash, left launches out.
-    if (traced_.empty() && std::ranges::any_of(kernels_, &KernelLaunches::HasGaps))
+    const bool has_clock = log_.process && log_.process->start_ns > 0;
+    if (traced_.empty() && (!has_clock || std::ranges::any_of(kernels_, &KernelLaunches::HasGaps)))
       workload_.has_true_gaps = false;
     const std::string name = NameInWorkload(file);
     std::vector<record::Note>& notes = recorded_.run.notes;

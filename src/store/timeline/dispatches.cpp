@@ -1,9 +1,8 @@
 #include "store/timeline/dispatches.hpp"
 
 #include <algorithm>
-#include <numeric>
-#include <utility>
 
+#include "base/reorder.hpp"
 #include "store/native/record_conversion.hpp"
 
 namespace ridge::timeline {
@@ -14,12 +13,6 @@ uint32_t Converted(std::vector<std::optional<uint32_t>>& known, uint32_t number,
   if (number >= known.size()) known.resize(number + 1);
   if (!known[number]) known[number] = make();
   return *known[number];
-}
-
-auto LaunchIn(const Workload& workload) {
-  return [&](DispatchIndex i) {
-    return std::pair(workload.dispatches[i].rank, workload.dispatches[i].launch);
-  };
 }
 
 }  // namespace
@@ -50,7 +43,7 @@ Dispatch DispatchReader::DispatchOf(const Event& kernel) {
       .process = static_cast<int16_t>(Converted(processes_, queue.process, add_process)),
       .duration_from_class = kernel.duration_ns > 0 && (kernel.flags & kEstimated),
       .disturbed = (kernel.flags & kDisturbed) != 0,
-      .stream = std::in_range<int32_t>(queue.id) ? static_cast<int32_t>(queue.id) : -1};
+      .stream = StreamOf(queue)};
 }
 
 uint32_t DispatchReader::AddRanges(uint32_t stack) {
@@ -71,21 +64,28 @@ void ReadDispatches(const Timeline& timeline, Workload& workload,
   });
 }
 
-DispatchFinder::DispatchFinder(const Workload& workload) : workload_(workload) {
-  if (!workload.timeline) return;
-  by_launch_.resize(workload.dispatches.size());
-  std::iota(by_launch_.begin(), by_launch_.end(), 0);
-  if (!std::ranges::is_sorted(by_launch_, {}, LaunchIn(workload)))
-    std::ranges::stable_sort(by_launch_, {}, LaunchIn(workload));
+DispatchFinder::DispatchFinder(const Workload& workload)
+    : dispatches_(workload.dispatches),
+      has_events_(workload.timeline != nullptr),
+      has_ids_(std::ranges::any_of(dispatches_, &Dispatch::launch)),
+      order_(SortedOrder(dispatches_, [&](const Dispatch& dispatch) { return KeyOf(dispatch); })) {}
+
+DispatchFinder::Key DispatchFinder::KeyOf(const Dispatch& dispatch) const {
+  return has_ids_ ? Key(dispatch.rank, dispatch.launch) : Key(dispatch.gpu_id, dispatch.start_ns);
 }
 
 std::optional<DispatchIndex> DispatchFinder::Find(const Event& event, const Tables& tables) const {
-  if (event.launch == 0) return std::nullopt;
-  if (!workload_.timeline) return record::SequenceOf(event.launch);
-  const std::pair key(tables.Processes()[tables.Tracks()[event.track].process].rank, event.launch);
-  const auto found = std::ranges::lower_bound(by_launch_, key, {}, LaunchIn(workload_));
-  if (found == by_launch_.end() || LaunchIn(workload_)(*found) != key) return std::nullopt;
-  return *found;
+  if (event.kind != EventKind::kKernel) return std::nullopt;
+  if (record::GuestOf(event.launch) == kDispatchGuest && !has_events_)
+    return record::SequenceOf(event.launch);
+  const Track& queue = tables.Tracks()[event.track];
+  const Key key = KeyOf({.start_ns = event.begin_ns,
+                         .launch = event.launch,
+                         .gpu_id = queue.gpu,
+                         .rank = tables.Processes()[queue.process].rank});
+  const auto key_of = [&](DispatchIndex i) { return KeyOf(dispatches_[i]); };
+  const auto found = std::ranges::lower_bound(order_, key, {}, key_of);
+  return found != order_.end() && key_of(*found) == key ? std::optional(*found) : std::nullopt;
 }
 
 }  // namespace ridge::timeline

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "store/timeline/launch_tracker.hpp"
@@ -46,7 +47,8 @@ class DispatchReader {
 void ReadDispatches(const Timeline& timeline, Workload& workload,
                     const std::function<void(const Dispatch&, const Event&)>& sink);
 
-// Finds the dispatch of an event of TimelineOf(workload).
+// Finds the dispatch of an event of TimelineOf(workload), by its launch id. Where another tool
+// gave the dispatches none, it goes by GPU and start.
 class DispatchFinder {
  public:
   explicit DispatchFinder(const Workload& workload);
@@ -54,8 +56,14 @@ class DispatchFinder {
   [[nodiscard]] std::optional<DispatchIndex> Find(const Event& event, const Tables& tables) const;
 
  private:
-  const Workload& workload_;
-  std::vector<DispatchIndex> by_launch_;
+  using Key = std::pair<int32_t, uint64_t>;
+
+  [[nodiscard]] Key KeyOf(const Dispatch& dispatch) const;
+
+  const std::vector<Dispatch>& dispatches_;
+  bool has_events_;
+  bool has_ids_;
+  std::vector<DispatchIndex> order_;
 };
 
 }  // namespace ridge::timeline

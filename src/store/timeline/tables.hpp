@@ -8,6 +8,7 @@
 #include <string_view>
 #include <tuple>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "record/trace.hpp"
@@ -31,6 +32,11 @@ using record::StackFrame;
 using record::Track;
 using record::TrackKind;
 using Process = record::TracedProcess;
+
+// Dispatch::stream for the work on a queue.
+inline int32_t StreamOf(const Track& queue) {
+  return std::in_range<int32_t>(queue.id) ? static_cast<int32_t>(queue.id) : -1;
+}
 
 // What a timeline's events refer to by number. Adding something again gives the same number.
 class Tables {

@@ -12,6 +12,8 @@ namespace ridge::timeline {
 
 // The guest in the launch id of a kernel that was recorded without one.
 inline constexpr uint32_t kNoGuest = uint32_t{1} << 22;
+// That of a kernel that was made of a dispatch. Its sequence is the dispatch's index.
+inline constexpr uint32_t kDispatchGuest = kNoGuest + 1;
 
 // Both ends are included.
 struct Window {
@@ -34,7 +36,8 @@ struct Facts {
   bool omits_gpu_work = false;  // Filters left some out, so its gaps are not all idle time.
   // More may be appended: this is the trace as it was when it was opened.
   bool is_unfinished = false;
-  bool has_counters = false;  // Of the hardware. They are in the recording's Workload.
+  // Of the hardware. They are in the recording's Workload, and Ridge marks what they disturbed.
+  bool has_counters = false;
 };
 
 // Only the tables are held in memory, and they are complete once the timeline is open. Events are

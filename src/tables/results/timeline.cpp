@@ -134,7 +134,7 @@ Shape<Summary> CpuSideShape() {
 Shape<Summary> TimelineShape() {
   using timeline::CounterRange;
   return {{"wall_ns", &Summary::wall_ns, "From the first event to the last."},
-          {"recorded_ns", &Summary::recorded_ns, "The same less the breaks in recording."},
+          {"recorded_ns", &Summary::recorded_ns, "The same less breaks and disturbed time."},
           {"disturbed_ns", IfAny(&Summary::disturbed_ns), "In which counting held the program up."},
           {"disturbed_launches", IfAny(&Summary::disturbed_launches), "The launches in that time."},
           {"processes", &Summary::process_count, "Those that were recorded."},

@@ -7,14 +7,6 @@ constexpr size_t kReportsKept = 16;
 
 MetricOptions TimingsOnly() { return {.block_tokens = {std::to_string(kTopStatsBlock)}}; }
 
-// A report on one kernel need not summarise millions of events again.
-std::shared_ptr<const Workload> WithoutTimeline(std::shared_ptr<const Workload> workload) {
-  if (!workload->timeline) return workload;
-  const auto copy = std::make_shared<Workload>(*workload);
-  copy->timeline.reset();
-  return copy;
-}
-
 // Alone in a report, a kernel has all of the time. This gives it back its share of the workload's.
 void RestoreContext(const KernelAnalysis& in_workload, Analysis& alone) {
   KernelAnalysis& kernel = alone.kernels.front();
@@ -38,9 +30,7 @@ ReportStore::ReportStore(const Catalog& catalog, std::vector<ReportInput> inputs
       inputs_(std::move(inputs)),
       options_(std::move(options)),
       top_count_(top_count),
-      timings_(MakeReport(catalog_, inputs_, TimingsOnly(), 0)) {
-  for (const ReportInput& input : inputs_) for_kernels_.push_back(WithoutTimeline(input.workload));
-}
+      timings_(MakeReport(catalog_, inputs_, TimingsOnly(), 0)) {}
 
 const KernelPair* ReportStore::PairOf(const Place& shown, size_t baseline) {
   const auto [comparison, is_new] = comparisons_.try_emplace({baseline, shown.workload});
@@ -63,7 +53,6 @@ Report ReportStore::Make(const std::vector<Place>& places, const MetricOptions& 
   for (const Place& place : places) {
     ReportInput& input = inputs.emplace_back(inputs_[place.workload]);
     if (!place.kernel) continue;
-    input.workload = for_kernels_[place.workload];
     input.selection.kernel_indices = {Timings(place.workload).kernels[*place.kernel].kernel};
   }
   Report report = MakeReport(catalog_, inputs, options, top_count_);

@@ -53,7 +53,6 @@ class ReportStore {
 
   const Catalog& catalog_;
   std::vector<ReportInput> inputs_;
-  std::vector<std::shared_ptr<const Workload>> for_kernels_;  // Each without its timeline.
   MetricOptions options_;
   size_t top_count_;
   Report timings_;

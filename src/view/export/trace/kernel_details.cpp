@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "analysis/kernels/metric_query.hpp"
 
@@ -28,12 +27,9 @@ KernelDetails::KernelDetails(const Catalog& catalog, std::shared_ptr<const Workl
                              const MetricChoice& metrics)
     : workload_(std::move(workload)),
       tables_(tables),
-      by_start_(workload_->dispatches.size()),
-      is_selected_(by_start_.size()) {
+      finder_(*workload_),
+      is_selected_(workload_->dispatches.size()) {
   for (const DispatchIndex i : Select(*workload_, selection).dispatches) is_selected_[i] = true;
-  std::iota(by_start_.begin(), by_start_.end(), 0);
-  std::ranges::stable_sort(by_start_, {},
-                           [&](DispatchIndex i) { return workload_->dispatches[i].start_ns; });
   if (workload_->passes.empty()) return;
   metrics_ = EvaluatePerDispatch(catalog, *workload_, metrics);
   for (const MetricColumn& metric : metrics_) {
@@ -69,30 +65,13 @@ void KernelDetails::AddKernelMeans(const Catalog& catalog, const std::set<int32_
   }
 }
 
-std::optional<DispatchIndex> KernelDetails::DispatchOf(const timeline::Event& kernel) const {
-  const std::vector<Dispatch>& dispatches = workload_->dispatches;
-  const auto is_it = [&](DispatchIndex i) {
-    return dispatches[i].start_ns == kernel.begin_ns &&
-           (dispatches[i].ShownEndNs() == kernel.End() || dispatches[i].end_ns == kernel.End()) &&
-           dispatches[i].gpu_id == tables_.Tracks()[kernel.track].gpu;
-  };
-  // A timeline that was made of the dispatches says which one it is.
-  if (kernel.value >= 0 && kernel.value < static_cast<double>(dispatches.size())) {
-    if (const auto index = static_cast<DispatchIndex>(kernel.value); is_it(index)) return index;
-  }
-  const auto candidates = std::ranges::equal_range(
-      by_start_, kernel.begin_ns, {}, [&](DispatchIndex i) { return dispatches[i].start_ns; });
-  const auto found = std::ranges::find_if(candidates, is_it);
-  return found == candidates.end() ? std::nullopt : std::optional(*found);
-}
-
 bool KernelDetails::IsSelected(const timeline::Event& kernel) const {
-  const std::optional<DispatchIndex> index = DispatchOf(kernel);
+  const std::optional<DispatchIndex> index = finder_.Find(kernel, tables_);
   return index && is_selected_[*index];
 }
 
 void KernelDetails::Describe(const timeline::Event& kernel, Arguments& arguments) const {
-  const std::optional<DispatchIndex> index = DispatchOf(kernel);
+  const std::optional<DispatchIndex> index = finder_.Find(kernel, tables_);
   if (index) {
     const Dispatch& dispatch = workload_->dispatches[*index];
     arguments.push_back({"dispatch_id", dispatch.id});

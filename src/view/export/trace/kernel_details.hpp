@@ -10,6 +10,7 @@
 
 #include "analysis/kernels/metric_columns.hpp"
 #include "metrics/estimate.hpp"
+#include "store/timeline/dispatches.hpp"
 #include "store/workload/selection.hpp"
 #include "view/export/trace/description.hpp"
 
@@ -35,11 +36,10 @@ class KernelDetails {
 
   void AddKernelMeans(const Catalog& catalog, const std::set<int32_t>& gpus,
                       Normalization normalization);
-  [[nodiscard]] std::optional<DispatchIndex> DispatchOf(const timeline::Event& kernel) const;
 
   std::shared_ptr<const Workload> workload_;
   const timeline::Tables& tables_;
-  std::vector<DispatchIndex> by_start_;
+  timeline::DispatchFinder finder_;
   std::vector<bool> is_selected_;
   std::vector<MetricColumn> metrics_;
   std::vector<std::string> mean_headings_;

@@ -54,6 +54,7 @@ class Composer {
   void AddTimeline(const Analysis& analysis) {
     if (!analysis.wall_time) return;
     Remark(TimelineHeadline(analysis));
+    Remark(DisturbanceText(*analysis.wall_time));
     sections_.emplace_back(Heading{"T. Timeline"});
     for (Table& table : TimelineTables(analysis, presentation_))
       sections_.emplace_back(std::move(table));

@@ -15,21 +15,6 @@ namespace {
 using timeline::Summary;
 using timeline::Use;
 
-std::string_view UseText(Use use) {
-  constexpr std::array<std::string_view, timeline::kUseCount> kTexts{
-      "kernels",
-      "copies and fills",
-      "idle: launch-bound",
-      "idle: waiting on a sync",
-      "idle: copying pageable memory",
-      "idle: in other API calls",
-      "idle: in the program's own code",
-      "idle: between work already queued",
-      "idle, or not recorded",
-      "before the first work and after the last"};
-  return kTexts[static_cast<size_t>(use)];
-}
-
 std::string Bar(double fraction) {
   constexpr double kWidth = 25;
   return std::string(static_cast<size_t>(std::ceil(kWidth * std::clamp(fraction, 0.0, 1.0))), '#');
@@ -273,12 +258,34 @@ std::vector<Table> TimelineTables(const Analysis& analysis, const Presentation& 
   return tables;
 }
 
+std::string_view UseText(Use use) {
+  constexpr std::array<std::string_view, timeline::kUseCount> kTexts{
+      "kernels",
+      "copies and fills",
+      "idle: launch-bound",
+      "idle: waiting on a sync",
+      "idle: copying pageable memory",
+      "idle: in other API calls",
+      "idle: in the program's own code",
+      "idle: between work already queued",
+      "idle, or not recorded",
+      "before the first work and after the last"};
+  return kTexts[static_cast<size_t>(use)];
+}
+
+std::string DisturbanceText(const Summary& summary) {
+  if (summary.disturbed_ns == 0) return "";
+  return Format("Counting disturbed {} and {}, which these times leave out.",
+                DurationText(static_cast<double>(summary.disturbed_ns)),
+                Count(summary.disturbed_launches, "launch"));
+}
+
 std::string TimelineHeadline(const Analysis& analysis) {
   const Summary& summary = *analysis.wall_time;
   std::string time = DurationText(static_cast<double>(summary.wall_ns)) + " of wall time";
   if (summary.recorded_ns < summary.wall_ns) {
-    time =
-        Format("{} recorded in {}", DurationText(static_cast<double>(summary.recorded_ns)), time);
+    time = Format("{} {} in {}", DurationText(static_cast<double>(summary.recorded_ns)),
+                  summary.disturbed_ns > 0 ? "undisturbed" : "recorded", time);
   }
   return Format("{}: {}{}, {}, {}{}", Printable(analysis.name), time,
                 summary.facts.is_unfinished ? " so far" : "",

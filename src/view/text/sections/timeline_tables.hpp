@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "analysis/program/summary.hpp"
@@ -23,5 +24,9 @@ std::vector<Table> TimelineTables(const Analysis& analysis, const Presentation& 
 
 // The trace's length and size, on one line.
 std::string TimelineHeadline(const Analysis& analysis);
+
+std::string_view UseText(timeline::Use use);
+// A sentence on what is left out because counting disturbed it; empty if nothing is.
+std::string DisturbanceText(const timeline::Summary& summary);
 
 }  // namespace ridge

@@ -111,8 +111,12 @@ std::string_view NextStep(const Analysis& analysis) {
 }
 
 std::string WorkloadSummary(const Analysis& analysis, const TextStyle& style, size_t lines) {
-  const std::string head =
+  std::string head =
       Bold(Paragraph(HeadlineText(analysis)), style) + Paragraph(RankText(analysis)) + "\n";
+  if (analysis.wall_time) {
+    head = Bold(Paragraph(GpuLoadText(analysis)), style) + Paragraph(WallTimeText(analysis)) +
+           "\n" + head;
+  }
   const std::string legend = "\n" + Paragraph(LimitLegend(analysis));
   size_t used = LinesOf(head + legend + TableText(LimitTable(analysis, 20, 0), style)) +
                 LinesOf(NextStep(analysis));
@@ -286,7 +290,9 @@ Screen SummaryScreen(const Report& report, const Presentation& presentation) {
   const size_t lines = kScreenLines - LinesOf(screen.notes);
   if (report.comparisons.empty()) {
     const Analysis& analysis = report.workloads.front();
-    const bool is_trace = analysis.wall_time && analysis.workload->passes.empty();
+    const bool is_trace = analysis.wall_time && analysis.workload->timeline &&
+                          analysis.workload->passes.empty() &&
+                          !analysis.wall_time->facts.has_counters;
     screen.results = (is_trace ? TraceSummary : WorkloadSummary)(analysis, style, lines);
   }
   for (size_t i = 0; i < report.comparisons.size(); ++i) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
+#include <span>
 
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
@@ -47,7 +49,68 @@ std::string PeaksText(const Summary& summary) {
              : ElideEnd(Printable("Highest seen: " + Join(peaks, ", ")), kScreenColumns) + "\n";
 }
 
+std::string PercentText(double share) {
+  return Format("{:.{}f}%", 100 * share, share < 0.0995 ? 1 : 0);
+}
+
+// The largest uses of the main phase.
+std::string UsesText(const timeline::UseTimes& uses) {
+  constexpr size_t kMostShown = 3;
+  std::array<size_t, timeline::kUseCount> order;
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](size_t use) { return uses.ns[use]; });
+  std::vector<std::string> parts;
+  for (const size_t use : std::span(order).first(kMostShown)) {
+    const double share = uses.ns[use] / uses.Total();
+    if (share < 0.01) break;
+    parts.push_back(Format("{} {}", PercentText(share), UseText(static_cast<timeline::Use>(use))));
+  }
+  return Join(parts, "; ");
+}
+
+bool TellsLoad(const Summary& summary) {
+  return summary.IsRepresentative() && summary.main_phase_uses.Total() > 0;
+}
+
 }  // namespace
+
+std::string GpuLoadText(const Analysis& analysis) {
+  const Summary& summary = *analysis.wall_time;
+  const std::string wall = DurationText(static_cast<double>(summary.wall_ns));
+  const std::string name = Printable(analysis.name);
+  if (!TellsLoad(summary))
+    return Format("{}: {} of wall time, too disturbed to tell how busy the GPU is", name, wall);
+  const double busy = summary.main_phase_uses.Busy() / summary.main_phase_uses.Total();
+  if (summary.facts.omits_gpu_work) {
+    return Format("{}: the selected work fills {} of the main phase, in {} of wall time", name,
+                  PercentText(busy), wall);
+  }
+  const std::string_view verdict = busy < 0.1   ? "nearly always idle"
+                                   : busy < 0.5 ? "mostly idle"
+                                   : busy < 0.9 ? "often idle"
+                                                : "nearly always busy";
+  return Format("{}: the GPU is {}, and works for {} of the main phase", name, verdict,
+                PercentText(busy));
+}
+
+std::string WallTimeText(const Analysis& analysis) {
+  const Summary& summary = *analysis.wall_time;
+  std::vector<std::string> sentences;
+  if (TellsLoad(summary) && !summary.facts.omits_gpu_work) {
+    const std::string times =
+        Format("Its main phase is {} of {} of wall time",
+               DurationText(summary.main_phase_uses.Total() / static_cast<double>(summary.gpus.size())),
+               DurationText(static_cast<double>(summary.wall_ns)));
+    sentences.push_back(
+        analysis.workload->timeline
+            ? Format("{}: {}.", times, UsesText(summary.main_phase_uses))
+            : times + ". Only kernels were recorded, so copies count as idle time.");
+  }
+  if (const std::string disturbed = DisturbanceText(summary); !disturbed.empty())
+    sentences.push_back(disturbed);
+  if (!TellsLoad(summary)) sentences.emplace_back("ridge trace disturbs nothing.");
+  return Join(sentences, " ");
+}
 
 std::string TimelineBrief(const Analysis& analysis, const TextStyle& style, size_t lines) {
   const Summary& summary = *analysis.wall_time;

@@ -11,4 +11,9 @@ namespace ridge {
 // What matters most, in at most `lines` if the GPU's time fits in them.
 std::string TimelineBrief(const Analysis& analysis, const TextStyle& style, size_t lines);
 
+// The opening of a profile's summary: how busy the GPU was; then where the rest of the time went,
+// and how much of it counting disturbed.
+std::string GpuLoadText(const Analysis& analysis);
+std::string WallTimeText(const Analysis& analysis);
+
 }  // namespace ridge
