@@ -1,6 +1,7 @@
 #include "view/text/summary/summary_text.hpp"
 
 #include "analysis/kernels/kernel_labels.hpp"
+#include "analysis/program/summary.hpp"
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
