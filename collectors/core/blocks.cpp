@@ -65,7 +65,7 @@ std::optional<size_t> Blocks::OpenPass() const {
 void Blocks::Add(const Candidate& candidate) {
   record::Launch& launch = launches_.emplace_back(candidate.launch);
   launch.disturbed = true;
-  launch.start_ns = session_.recorder.Now();
+  launch.start_ns = Tracer::Now();
   ledger_.Attempt(WorkKey::Of(launch), passes_);
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -9,23 +8,18 @@
 #include <string>
 #include <vector>
 
+#include "core/tracer.hpp"
 #include "record/chunk_file.hpp"
 #include "record/records.hpp"
-#include "record/session.hpp"
 
 namespace ridge::collector {
 
-// Gathers one process's records and appends them to its file. Any thread may call it. If the file
-// cannot be written, the launcher is told and later records are dropped.
+// Puts a profile's launches into the stream: an event for each, and in the process's log what
+// refers to it. Where there is no launcher, or no longer one, it writes a log of whole launches to
+// a file of its own. Any thread may call it.
 class Recorder {
  public:
-  Recorder(const std::filesystem::path& run_folder, record::LiveStatus& status);
-
-  // Now, or a time in nanoseconds since 1970, as a launch's `start_ns`.
-  [[nodiscard]] int64_t Now() const;
-  [[nodiscard]] int64_t SinceStart(uint64_t time_ns) const {
-    return static_cast<int64_t>(time_ns) - start_ns_;
-  }
+  explicit Recorder(Tracer& tracer);
 
   // Each returns the number by which launches refer to it.
   uint32_t AddKernel(record::Kernel kernel);
@@ -37,31 +31,41 @@ class Recorder {
 
   void AddCodeObject(record::CodeObject object);
   void AddDevice(record::Device device);
+  // No two may have the same `sequence`.
   void AddLaunch(record::Launch launch);
   // Repeats are dropped.
   void AddNote(std::string code, std::string message);
 
+  // To be called at each tick.
   void Flush();
-  // Flushes, and marks the file as whole.
+  // Also marks the log as whole.
   void Finish();
 
  private:
-  record::LiveStatus& status_;
-  const int64_t start_ns_;
+  void Define(const record::ProcessLog& piece);
+  bool Send(const record::Launch& launch);
+  void GoAlone();
+
+  Tracer& tracer_;
 
   std::mutex mutex_;
-  record::ProcessLog unwritten_;
-  bool has_unwritten_ = true;
-  uint32_t kernel_count_ = 0;
-  uint32_t stack_count_ = 0;
+  std::vector<uint32_t> kernel_names_;
   uint32_t site_count_ = 0;
   std::map<record::Shape, uint32_t> shapes_;
+  std::vector<uint32_t> shape_numbers_;  // In the stream.
   std::map<std::vector<std::string>, uint32_t> recent_stacks_;
   std::map<std::vector<std::string>, uint32_t> passes_;
   std::set<std::string> notes_;
 
-  std::mutex file_mutex_;  // Taken before `mutex_`, so that launches never wait for the disk.
+  // Without a launcher:
+  bool is_alone_ = false;
+  int64_t start_ns_ = Tracer::Now();
+  std::string unwritten_;  // Encoded. Until then, it gathers what launches refer to.
+  uint32_t stack_count_ = 0;
+  uint32_t earlier_stacks_ = 0;  // The numbers up to here were the stream's.
+  std::mutex file_mutex_;        // Taken before `mutex_`, so that launches never wait for the disk.
   std::optional<record::ChunkWriter> file_;
+  bool has_failed_ = false;
 };
 
 }  // namespace ridge::collector

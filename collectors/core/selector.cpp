@@ -10,14 +10,13 @@
 
 namespace ridge::collector {
 
-Selector::Selector(const record::Settings& settings, record::LiveStatus& status, Recorder& recorder)
-    : settings_(settings),
-      status_(status),
+Selector::Selector(Tracer& tracer, Recorder& recorder)
+    : tracer_(tracer),
       recorder_(recorder),
-      included_(settings.kernels),
-      excluded_(settings.excluded_kernels),
-      collectives_(WithKnownCollectives(settings.collectives)),
-      launch_spec_(settings.launches) {}
+      included_(settings_.kernels),
+      excluded_(settings_.excluded_kernels),
+      collectives_(WithKnownCollectives(settings_.collectives)),
+      launch_spec_(settings_.launches) {}
 
 Kernel& Selector::KernelOf(std::string_view symbol, const KernelCode& code) {
   const std::lock_guard lock(mutex_);
@@ -35,6 +34,7 @@ Kernel& Selector::KernelOf(std::string_view symbol, const KernelCode& code) {
   // XLA times candidate kernels behind one of these.
   kernel.waits_for_host = kernel.name.starts_with("stream_executor::") &&
                           kernel.name.find("DelayKernel") != std::string::npos;
+  if (!kernel.selected) tracer_.NoteOmittedWork();
   if (kernel.is_collective && kernel.selected) {
     recorder_.AddNote("collective",
                       Format("{} waits for other GPUs, so it was timed but not counted.",
@@ -47,15 +47,7 @@ Kernel& Selector::KernelOf(std::string_view symbol, const KernelCode& code) {
 
 bool Selector::IsOpen(int gpu) const {
   if (!settings_.gpus.empty() && std::ranges::count(settings_.gpus, gpu) == 0) return false;
-  const record::Gate gate = status_.gate;
-  if (gate == record::Gate::kClosed) return false;
-  if (program_spoke_at_change_ == status_.gate_changes) return opened_by_program_;
-  return gate == record::Gate::kOpen;
-}
-
-void Selector::SetOpenByProgram(bool open) {
-  opened_by_program_ = open;
-  program_spoke_at_change_ = status_.gate_changes;
+  return tracer_.IsOpen();
 }
 
 std::optional<uint32_t> Selector::TakeRanges() { return TakeRanges(OpenRanges()); }
@@ -71,13 +63,17 @@ std::optional<uint32_t> Selector::TakeRanges(const std::vector<std::string>& ope
 std::optional<Candidate> Selector::Take(Kernel& kernel) {
   const uint64_t number = ++kernel.launches;
   const std::optional<Demand> demand = DemandFor(kernel, number);
-  if (!demand) return std::nullopt;
+  if (!demand) {
+    tracer_.NoteOmittedWork();
+    return std::nullopt;
+  }
   return Candidate{&kernel,
                    *demand,
-                   {.sequence = sequence_++,
+                   {.sequence = tracer_.NextSequence(),
                     .kernel = kernel.id,
                     .number = number,
-                    .uncountable = kernel.is_collective || kernel.waits_for_host}};
+                    .uncountable = kernel.is_collective || kernel.waits_for_host,
+                    .thread = tracer_.ThisThread() + 1}};
 }
 
 std::optional<Demand> Selector::Foresee(const Kernel& kernel, uint64_t ahead) const {

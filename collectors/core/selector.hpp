@@ -53,20 +53,19 @@ struct Candidate {
 // Applies the user's filters. Any thread may call it.
 class Selector {
  public:
-  Selector(const record::Settings& settings, record::LiveStatus& status, Recorder& recorder);
+  Selector(Tracer& tracer, Recorder& recorder);
 
   // The reference stays valid.
   Kernel& KernelOf(std::string_view symbol, const KernelCode& code);
 
   [[nodiscard]] bool IsOpen(int gpu) const;
-  // For the vendor's profiler-start and profiler-stop calls.
-  void SetOpenByProgram(bool open);
 
   // The number of the calling thread's range stack, or nothing if `--range` rejects it.
   std::optional<uint32_t> TakeRanges();
   // The same for ranges that are no thread's.
   std::optional<uint32_t> TakeRanges(const std::vector<std::string>& open);
-  // Counts a launch of `kernel`, and fills in its kernel, number and sequence if it is taken.
+  // Counts a launch of `kernel`, and fills in its kernel, number, sequence and thread if it is
+  // taken.
   std::optional<Candidate> Take(Kernel& kernel);
   // What Take would demand of the kernel's launch that is `ahead` launches after the next.
   [[nodiscard]] std::optional<Demand> Foresee(const Kernel& kernel, uint64_t ahead) const;
@@ -77,18 +76,13 @@ class Selector {
  private:
   [[nodiscard]] std::optional<Demand> DemandFor(const Kernel& kernel, uint64_t number) const;
 
-  const record::Settings& settings_;
-  record::LiveStatus& status_;
+  Tracer& tracer_;
+  const record::Settings& settings_ = tracer_.Settings();
   Recorder& recorder_;
   const NamePatterns included_;
   const NamePatterns excluded_;
   const NamePatterns collectives_;
   const LaunchSpec launch_spec_;
-
-  std::atomic<uint64_t> sequence_ = 0;
-  // The program's last word holds until the launcher next moves the gate.
-  std::atomic<bool> opened_by_program_ = false;
-  std::atomic<int64_t> program_spoke_at_change_ = -1;
 
   std::mutex mutex_;
   std::map<std::string, Kernel, std::less<>> kernels_;

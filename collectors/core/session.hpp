@@ -1,8 +1,5 @@
 #pragma once
 
-#include <filesystem>
-#include <memory>
-
 #include "core/budget.hpp"
 #include "core/code_keeper.hpp"
 #include "core/recorder.hpp"
@@ -12,16 +9,16 @@
 
 namespace ridge::collector {
 
-// What all parts of a collector share in one process.
+// What all parts of a collector share in one process of a profile.
 struct Session {
   // Throws Error.
-  Session(const std::filesystem::path& folder, std::shared_ptr<record::LiveStatus> live_status)
-      : status(std::move(live_status)), settings(record::ReadSettings(folder)) {}
+  explicit Session(Tracer& stream) : tracer(stream) {}
 
-  const std::shared_ptr<record::LiveStatus> status;
-  const record::Settings settings;
-  Recorder recorder{settings.run_folder, *status};
-  Selector selector{settings, *status, recorder};
+  Tracer& tracer;
+  record::LiveStatus* const status = &tracer.Status();
+  const record::Settings& settings = tracer.Settings();
+  Recorder recorder{tracer};
+  Selector selector{tracer, recorder};
   CodeKeeper code_keeper{settings.code_folder, recorder};
   Budget budget{settings};
   ReplayGuard replay_guard;

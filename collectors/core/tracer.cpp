@@ -11,7 +11,6 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "base/file.hpp"
 #include "base/job_rank.hpp"
 #include "base/thread_id.hpp"
 #include "record/codec.hpp"
@@ -30,13 +29,15 @@ std::atomic<Start> start = Start::kNotYet;
 Tracer* the_tracer = nullptr;
 
 Tracer* MakeTracer() noexcept {
-  [[maybe_unused]] static const int registered =
-      pthread_atfork(nullptr, nullptr, [] { start = Start::kNotYet; });
-  const char* folder = std::getenv(record::kTraceVariable);
+  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] {
+    if (start == Start::kDone && the_tracer) the_tracer->LeaveToParent();
+    start = Start::kNotYet;
+  });
+  const char* folder = std::getenv(record::kSessionVariable);
   try {
     return folder ? new Tracer(folder) : nullptr;
   } catch (const std::exception&) {
-    return nullptr;  // The launcher has ended, or will find the spool that failed.
+    return nullptr;  // The launcher has ended.
   }
 }
 
@@ -75,8 +76,9 @@ Tracer* Tracer::Get() noexcept {
 }
 
 Tracer::Tracer(const std::filesystem::path& session_folder)
-    : settings_(record::Decode<record::TraceSettings>(
-          ReadSmallFile(session_folder / record::kTraceSettingsFile))),
+    : folder_(session_folder),
+      settings_(record::ReadSettings(folder_)),
+      status_(record::MapLiveStatus(folder_)),
       open_by_program_(!settings_.paused),
       spool_(session_folder) {
   Define({.processes = {{getpid(), RankFromEnvironment().value_or(JobRank{}).rank,
@@ -84,11 +86,15 @@ Tracer::Tracer(const std::filesystem::path& session_folder)
   Process();  // So that track 0 exists, whatever is dropped later.
 }
 
-bool Tracer::IsRecording() const {
-  constexpr int64_t kLeadNs = 250'000'000;
-  if (!open_by_program_) return false;
+void Tracer::LeaveToParent() {
+  lock_state_ = 0;
+  spool_.Disown();
+}
+
+bool Tracer::IsOpen(int64_t lead_ns) const {
+  if (status_->visitors > 0) return true;
   const int64_t now_ns = Now();
-  return settings_.schedule.Meets(now_ns, now_ns + kLeadNs);
+  return open_by_program_ && settings_.schedule.Meets(now_ns, now_ns + lead_ns);
 }
 
 void Tracer::SetOpenByProgram(bool open) {
@@ -100,9 +106,33 @@ bool Tracer::Define(const record::TraceDefinitions& definitions) {
   return spool_.Write(Message::kDefinitions, record::Encode(definitions));
 }
 
-void Tracer::Send(Message type, const record::Event& event) {
+bool Tracer::Send(Message type, const record::Event& event) {
   const Lock lock(*this);
-  spool_.Write(type, {reinterpret_cast<const char*>(&event), sizeof event});
+  return spool_.Write(type, {reinterpret_cast<const char*>(&event), sizeof event});
+}
+
+// Taken late, so that libraries without launches leave no gaps among the files.
+uint32_t Tracer::GuestNumber() {
+  if (guest_number_ < 0) {
+    const Lock lock(*this);
+    if (guest_number_ < 0) guest_number_ = status_->guests++;
+  }
+  return guest_number_;
+}
+
+bool Tracer::OpenLog() { return spool_.IsConnected() && HasLauncher() && Send(Message::kOpenLog, {.flow = GuestNumber()}); }
+
+bool Tracer::AddLog(const record::ProcessLog& piece) {
+  const std::string bytes = record::Encode(piece);
+  const Lock lock(*this);
+  return spool_.Write(Message::kLog, bytes);
+}
+
+bool Tracer::HasLauncher() {
+  if (record::HasLauncher(folder_)) return true;
+  const Lock lock(*this);
+  spool_.StopWaiting();
+  return false;
 }
 
 uint32_t Tracer::Name(std::string_view text) {
@@ -142,7 +172,8 @@ uint32_t Tracer::Stack(const std::vector<std::string>& names) {
 }
 
 uint32_t Tracer::TrackNumber(record::Track track) {
-  auto key = std::tuple(track.kind, track.gpu, track.id, track.name);
+  auto key = std::tuple(track.kind, track.gpu, track.id,
+                        track.kind == TrackKind::kQueue ? "" : track.name);
   const Lock lock(*this);
   if (const auto known = tracks_.find(key); known != tracks_.end()) return known->second;
   if (!Define({.tracks = {std::move(track)}})) return 0;
@@ -188,12 +219,22 @@ void Tracer::Free(uint32_t memory, int64_t time_ns, uint64_t address) {
   Send(Message::kFree, {.begin_ns = time_ns, .flow = address, .track = memory});
 }
 
+uint64_t Tracer::Open(record::Event slice) {
+  slice.flow = ++last_range_;
+  slice.begin_ns = Now();
+  Send(Message::kOpenRange, slice);
+  return slice.flow;
+}
+
 uint64_t Tracer::OpenRange(uint32_t track, std::string_view name) {
-  record::Event range{
-      .flow = ++last_range_, .track = track, .name = Name(name), .kind = record::EventKind::kRange};
-  range.begin_ns = Now();
-  Send(Message::kOpenRange, range);
-  return range.flow;
+  return Open({.track = track, .name = Name(name), .kind = record::EventKind::kRange});
+}
+
+uint64_t Tracer::OpenDisturbance() {
+  return Open({.track = Process(),
+               .name = Name("Disturbed by counting"),
+               .kind = record::EventKind::kPause,
+               .flags = record::kDisturbed});
 }
 
 void Tracer::CloseRange(uint64_t handle) {
@@ -226,6 +267,12 @@ void Tracer::AddDevice(record::Device device) {
 void Tracer::AddNote(std::string code, std::string message) {
   const Lock lock(*this);
   Define({.notes = {{std::move(code), std::move(message)}}});
+}
+
+void Tracer::NoteOmittedWork() {
+  if (has_omitted_work_.exchange(true)) return;
+  const Lock lock(*this);
+  Define({.omits_gpu_work = true});
 }
 
 void Tracer::CountDropped(uint64_t events) { spool_.CountDropped(events); }

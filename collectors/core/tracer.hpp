@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,30 +16,33 @@
 #include "record/session.hpp"
 #include "record/spool.hpp"
 #include "record/trace.hpp"
-#include "record/trace_session.hpp"
 
 namespace ridge::collector {
 
-// A guest library's side of `ridge trace`. It copies events into memory that the launcher shares,
+// A guest library's end of the stream. It copies events into memory that the launcher shares,
 // which then selects, compresses and stores them: nothing here needs flushing. Any thread may call
 // it, and events may come late and in any order. Each library in a process has its own.
 class Tracer {
  public:
-  // Null unless the program runs under `ridge trace`. It is never destroyed. A forked child gets a
+  // Null unless the program runs under Ridge. It is never destroyed. A forked child gets a
   // new one, to which the parent's numbers mean nothing.
   static Tracer* Get() noexcept;
 
   // Throws Error.
   explicit Tracer(const std::filesystem::path& session_folder);
+  // In a forked child, so that whatever still holds this one writes nothing.
+  void LeaveToParent();
 
   // The clock of every event: CLOCK_MONOTONIC.
   static int64_t Now() { return record::SteadyNanoseconds(); }
 
-  [[nodiscard]] const record::TraceSettings& Settings() const { return settings_; }
+  [[nodiscard]] const record::Settings& Settings() const { return settings_; }
+  [[nodiscard]] record::LiveStatus& Status() const { return *status_; }
 
-  // Whether work that is launched now is wanted. It turns true 0.25 s before a window opens, so a
-  // collector may poll it; the launcher cuts at the exact times.
-  [[nodiscard]] bool IsRecording() const;
+  // Whether work that is launched now, or within `lead_ns`, is wanted.
+  [[nodiscard]] bool IsOpen(int64_t lead_ns = 0) const;
+  // The same with a lead that lets a collector poll it; the launcher cuts at the exact times.
+  [[nodiscard]] bool IsRecording() const { return IsOpen(250'000'000); }
   // For the vendor's profiler-start and profiler-stop calls. The collector itself must leave out
   // the GPU work that is launched while recording is stopped.
   void SetOpenByProgram(bool open);
@@ -50,10 +54,19 @@ class Tracer {
   uint32_t ThisThread();
   uint32_t Thread(int32_t thread_id);  // As gettid gives it.
   uint32_t Process();
-  uint32_t Queue(int32_t gpu, uint64_t id, std::string_view name = "");
+  uint32_t Queue(int32_t gpu, uint64_t id, std::string_view name = "");  // Its first name stays.
   uint32_t GpuCounter(int32_t gpu, std::string_view name, std::string_view unit);
 
   void Add(const record::Event& event) { Send(record::Message::kEvent, event); }
+
+  // Launches are numbered in the order of these calls.
+  uint64_t NextSequence() { return sequence_++; }
+  uint64_t LaunchId(uint64_t sequence) { return record::LaunchId(GuestNumber(), sequence); }
+
+  // For the Recorder. False if the launcher did not take the piece, or has gone.
+  bool OpenLog();
+  bool AddLog(const record::ProcessLog& piece);
+  bool HasLauncher();
 
   // The launcher keeps the track of memory in use from these, so they are wanted at all times.
   // `memory` is a GpuCounter in "bytes", and `address` anything that is unique in it.
@@ -62,6 +75,7 @@ class Tracer {
 
   // A range that is shown even if it never ends. core/ranges.hpp calls these.
   uint64_t OpenRange(uint32_t track, std::string_view name);
+  uint64_t OpenDisturbance();  // See Disturbance.
   void CloseRange(uint64_t handle);
 
   // For `--locks`. Neither allocates, as the caller may be inside the allocator.
@@ -73,6 +87,7 @@ class Tracer {
   // Repeats are dropped.
   void AddNote(std::string code, std::string message);
   void CountDropped(uint64_t events);
+  void NoteOmittedWork();  // The user's filters left out a kernel.
 
  private:
   // Not a pthread mutex, since `--locks` traces those.
@@ -82,11 +97,18 @@ class Tracer {
     using is_transparent = void;
   };
 
-  void Send(record::Message type, const record::Event& event);
+  bool Send(record::Message type, const record::Event& event);
+  uint64_t Open(record::Event slice);
+  uint32_t GuestNumber();
   uint32_t TrackNumber(record::Track track);
   bool Define(const record::TraceDefinitions& definitions);
 
-  const record::TraceSettings settings_;
+  const std::filesystem::path folder_;
+  const record::Settings settings_;
+  const std::shared_ptr<record::LiveStatus> status_;
+  std::atomic<int64_t> guest_number_ = -1;
+  std::atomic<uint64_t> sequence_ = 0;
+  std::atomic<bool> has_omitted_work_ = false;
   std::atomic<bool> open_by_program_;
   std::atomic<uint64_t> last_range_ = 0;
 
@@ -98,6 +120,19 @@ class Tracer {
   uint32_t stack_count_ = 0;
   std::map<record::Shape, uint32_t> shapes_;
   std::map<std::tuple<record::TrackKind, int32_t, uint64_t, std::string>, uint32_t> tracks_;
+};
+
+// While it lives, counting holds the program up, so that no time or gap is taken from then.
+class Disturbance {
+ public:
+  explicit Disturbance(Tracer& tracer) : tracer_(tracer), handle_(tracer.OpenDisturbance()) {}
+  ~Disturbance() { tracer_.CloseRange(handle_); }
+  Disturbance(const Disturbance&) = delete;
+  Disturbance& operator=(const Disturbance&) = delete;
+
+ private:
+  Tracer& tracer_;
+  uint64_t handle_;
 };
 
 }  // namespace ridge::collector

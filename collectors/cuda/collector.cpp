@@ -145,7 +145,7 @@ void Collector::OnEntry(const DriverCall& call, const CUpti_CallbackData& data) 
       break;
     case CallKind::kProfilerStart:
     case CallKind::kProfilerStop:
-      services_.session.selector.SetOpenByProgram(call.kind == CallKind::kProfilerStart);
+      services_.session.tracer.SetOpenByProgram(call.kind == CallKind::kProfilerStart);
       break;
     default:
       break;

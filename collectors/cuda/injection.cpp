@@ -27,7 +27,7 @@ void RenewExitHandler() {
 class ProfileGuest final : public Guest {
  public:
   explicit ProfileGuest(Session& session) : session_(session) {
-    if (session.status->gate != record::Gate::kOpen) return;
+    if (!session.tracer.IsOpen()) return;
     thread_local const WarmUpJoiner joiner{*this};
     warm_up_ = InBackground([this] { collector_.WarmUp(); });
   }
@@ -73,12 +73,11 @@ void Start(Argument& argument) {
   }
 }
 
-void StartProfiling(const char* folder) {
-  const std::shared_ptr<record::LiveStatus> status = record::MapLiveStatus(folder);
+void StartProfiling(Tracer& tracer) {
   try {
-    Start<ProfileGuest>(*new Session(folder, status));
+    Start<ProfileGuest>(*new Session(tracer));
   } catch (const std::exception& error) {
-    status->ReportProblem(Format("cannot record process {}: {}", getpid(), error.what()));
+    tracer.Status().ReportProblem(Format("cannot record process {}: {}", getpid(), error.what()));
   }
 }
 
@@ -91,11 +90,8 @@ void StartTracing(Tracer& tracer) {
 }
 
 void Inject() {
-  if (const char* folder = std::getenv(record::kSessionVariable)) {
-    StartProfiling(folder);
-  } else if (Tracer* tracer = Tracer::Get()) {
-    StartTracing(*tracer);
-  }
+  Tracer* tracer = Tracer::Get();
+  if (tracer) (tracer->Settings().profiles ? StartProfiling : StartTracing)(*tracer);
 }
 
 }  // namespace

@@ -95,7 +95,7 @@ void Collector::OnTrace(const abi::TracingRecord& record) {
       roctx_.OnCall(record);
       break;
     case abi::Tracing::kMarkerControl:
-      session_.selector.SetOpenByProgram(record.operation == abi::kProfilerResume);
+      session_.tracer.SetOpenByProgram(record.operation == abi::kProfilerResume);
       break;
     case abi::Tracing::kRccl: {
       const int change = record.phase == abi::Phase::kEnter ? 1 : -1;

@@ -20,7 +20,7 @@ Launches::Launches(Session& session, const Sdk& sdk, KernelSymbols& symbols)
       watch_(session.status->watches[session.status->watchers++ % session.status->watches.size()]) {
   uint64_t now_ns = 0;
   sdk.Check(sdk.get_timestamp(&now_ns), "read its clock");
-  clock_offset_ns_ = session.recorder.Now() - static_cast<int64_t>(now_ns);
+  clock_offset_ns_ = Tracer::Now() - static_cast<int64_t>(now_ns);
   for (const record::Target& target : session.settings.targets) {
     targets_to_come_ += target.numbers.size();
   }
@@ -99,8 +99,7 @@ abi::Id Launches::ConfigFor(uint64_t dispatch_id) {
 
 void Launches::SetTimes(record::Launch& launch, uint64_t start_ns, uint64_t end_ns) {
   const bool is_timed = start_ns != 0 && end_ns > start_ns;
-  launch.start_ns =
-      is_timed ? static_cast<int64_t>(start_ns) + clock_offset_ns_ : session_.recorder.Now();
+  launch.start_ns = is_timed ? static_cast<int64_t>(start_ns) + clock_offset_ns_ : Tracer::Now();
   launch.duration_ns = is_timed ? end_ns - start_ns : 0;
 }
 

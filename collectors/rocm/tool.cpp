@@ -15,14 +15,13 @@
 namespace ridge::collector::rocm {
 namespace {
 
-void StartProfiling(const char* folder, const char* sdk_file) {
-  const std::shared_ptr<record::LiveStatus> status = record::MapLiveStatus(folder);
+void StartProfiling(Tracer& tracer, const char* sdk_file) {
   try {
-    auto* session = new Session(folder, status);
+    auto* session = new Session(tracer);
     Host(*new Collector(*session, sdk_file));
   } catch (const std::exception& error) {
-    status->ReportProblem(Format("cannot record process {}: {}. Ridge needs ROCm 7.0 or later",
-                                 getpid(), error.what()));
+    tracer.Status().ReportProblem(Format(
+        "cannot record process {}: {}. Ridge needs ROCm 7.0 or later", getpid(), error.what()));
   }
 }
 
@@ -37,11 +36,9 @@ void StartTracing(Tracer& tracer, const char* sdk_file) {
 
 int Initialize(void (* /*finalize*/)(abi::ClientId), void* sdk_file) {
   try {
-    if (const char* folder = std::getenv(record::kSessionVariable)) {
-      StartProfiling(folder, static_cast<const char*>(sdk_file));
-    } else if (Tracer* tracer = Tracer::Get()) {
-      StartTracing(*tracer, static_cast<const char*>(sdk_file));
-    }
+    Tracer& tracer = *Tracer::Get();
+    (tracer.Settings().profiles ? StartProfiling : StartTracing)(
+        tracer, static_cast<const char*>(sdk_file));
   } catch (const std::exception&) {
     // The launcher has ended, so there is nobody to record for.
   }
@@ -61,8 +58,7 @@ extern "C" [[gnu::visibility("default")]] abi::ConfigureResult* rocprofiler_conf
     abi::ClientId* client) {
   // The program may bring its own copy of the SDK, and the one that calls is the one to use.
   Dl_info caller{};
-  const bool is_wanted = std::getenv(record::kSessionVariable) || Tracer::Get();
-  if (!is_wanted || !dladdr(__builtin_return_address(0), &caller)) return nullptr;
+  if (!Tracer::Get() || !dladdr(__builtin_return_address(0), &caller)) return nullptr;
   client->name = "ridge";
   static abi::ConfigureResult result{sizeof result, Initialize, Finalize,
                                      const_cast<char*>(caller.dli_fname)};

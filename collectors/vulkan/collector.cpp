@@ -14,20 +14,14 @@ namespace ridge::collector::vulkan {
 namespace {
 
 std::unique_ptr<Sink> ChooseSink() {
-  if (std::unique_ptr<Sink> trace = MakeTraceSink()) return trace;
-  const char* session = std::getenv(record::kSessionVariable);
-  if (!session) return MakeStandaloneSink();
+  if (!std::getenv(record::kSessionVariable)) return MakeStandaloneSink();
+  Tracer* tracer = Tracer::Get();
   try {
-    return MakeProfileSink(session);
+    if (tracer) return tracer->Settings().profiles ? MakeProfileSink(*tracer) : MakeTraceSink();
   } catch (const std::exception& error) {
-    auto nothing = std::make_unique<Sink>();
-    // This fails too if the launcher has ended, and then there is nobody to record for.
-    nothing->Guard([&] {
-      record::MapLiveStatus(session)->ReportProblem(
-          Format("cannot record process {}: {}", getpid(), error.what()));
-    });
-    return nothing;
+    tracer->Status().ReportProblem(Format("cannot record process {}: {}", getpid(), error.what()));
   }
+  return std::make_unique<Sink>();
 }
 
 // There is one hook for all collectors in a process. One that starts later takes it for itself, so

@@ -7,8 +7,7 @@ namespace {
 // Makes a launch of each dispatch that the user's filters take.
 class ProfileSink : public Sink {
  public:
-  explicit ProfileSink(const std::filesystem::path& folder)
-      : session_(folder, record::MapLiveStatus(folder)) {}
+  explicit ProfileSink(Tracer& tracer) : session_(tracer) {}
 
   [[nodiscard]] Wishes Wanted() const override {
     const bool counts = !session_.settings.plan.passes.empty();
@@ -36,7 +35,7 @@ class ProfileSink : public Sink {
     const Interval time = work.time.value_or(Interval{work.submitted_ns, work.submitted_ns});
     launch.gpu = work.queue.gpu;
     launch.shape = session_.recorder.InternShape(work.Shape());
-    launch.start_ns = time.begin_ns + clock_offset_ns_;
+    launch.start_ns = time.begin_ns;
     launch.duration_ns = time.end_ns - time.begin_ns;
     launch.disturbed = !work.counters.values.empty();
     launch.uncountable = true;  // By the passes of the launcher's plan.
@@ -68,13 +67,12 @@ class ProfileSink : public Sink {
   }
 
   Session session_;
-  const int64_t clock_offset_ns_ = session_.recorder.Now() - record::SteadyNanoseconds();
 };
 
 }  // namespace
 
-std::unique_ptr<Sink> MakeProfileSink(const std::filesystem::path& session) {
-  return std::make_unique<ProfileSink>(session);
+std::unique_ptr<Sink> MakeProfileSink(Tracer& tracer) {
+  return std::make_unique<ProfileSink>(tracer);
 }
 
 }  // namespace ridge::collector::vulkan

@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 
+#include "core/tracer.hpp"
 #include "record/records.hpp"
 #include "vulkan/work.hpp"
 
@@ -69,7 +70,7 @@ class Sink {
 };
 
 // Throws Error. `session` is the launcher's folder.
-std::unique_ptr<Sink> MakeProfileSink(const std::filesystem::path& session);
+std::unique_ptr<Sink> MakeProfileSink(Tracer& tracer);
 // Null unless the program runs under `ridge trace`.
 std::unique_ptr<Sink> MakeTraceSink();
 

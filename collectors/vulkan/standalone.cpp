@@ -38,7 +38,8 @@ void Log(const char* message) { std::fprintf(stderr, "ridge: %s\n", message); }
 // Does the launcher's part, in the layout of docs/workload-format.md.
 std::unique_ptr<Sink> StartWorkload(const fs::path& workload) {
   const fs::path run = workload / "rank-0/run-0";
-  const record::Settings settings{.run_folder = run, .plan = record::Plan{.passes = {{}}}};
+  const record::Settings settings{
+      .run_folder = run, .profiles = true, .plan = record::Plan{.passes = {{}}}};
   fs::create_directories(run);
   record::ChunkWriter(run / "run.rec").Append(record::Encode(record::Run{.plan = settings.plan}));
   WriteFile(workload / "ridge-workload.json",
@@ -47,9 +48,9 @@ std::unique_ptr<Sink> StartWorkload(const fs::path& workload) {
   const fs::path session = workload / ".session";
   fs::create_directory(session);
   record::CreateSession(session, settings);
-  std::unique_ptr<Sink> sink = MakeProfileSink(session);
+  auto* tracer = new Tracer(session);
   fs::remove_all(session);
-  return sink;
+  return MakeProfileSink(*tracer);
 }
 
 }  // namespace

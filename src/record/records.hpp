@@ -182,6 +182,8 @@ void Fields(Is<Samples> auto& samples, auto field) {
   field(2, samples.count);
 }
 
+// In a guest, its times are on the steady clock, and its numbers are those that the Recorder
+// gave. A log stores it whole, or leaves to the launch's event what that holds.
 struct Launch {
   uint64_t sequence = 0;  // Launch order in the process. Records come in any order.
   uint32_t kernel = 0;    // Kernels, shapes and stacks are numbered from 0 as they occur in a file.
@@ -197,6 +199,11 @@ struct Launch {
   std::vector<Reading> readings;
   bool uncountable = false;  // No run can count it: a collective, say.
   std::vector<Samples> samples;
+  // Only for its event.
+  uint64_t stream = 0;
+  uint64_t flow = 0;
+  uint32_t thread = 0;
+  uint8_t flags = 0;
 };
 void Fields(Is<Launch> auto& launch, auto field) {
   field(1, launch.sequence);

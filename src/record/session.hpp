@@ -12,7 +12,7 @@
 #include "record/records.hpp"
 
 // How a launcher and its collectors talk while the program runs: through a private temporary folder
-// with their settings and a page of shared memory. None of it is kept.
+// with their settings, their spools and a page of shared memory. None of it is kept.
 namespace ridge::record {
 
 // The environment variable that names the folder.
@@ -30,19 +30,48 @@ void Fields(Is<Target> auto& target, auto field) {
   field(2, target.numbers);
 }
 
+// When to record, on the steady clock.
+struct Schedule {
+  int64_t first_ns = 0;
+  int64_t duration_ns = 0;  // 0 for no end.
+  int64_t period_ns = 0;    // From the start of one window to the next; 0 if there is only one.
+
+  // Whether any time from `begin_ns` to `end_ns` lies in a window.
+  [[nodiscard]] bool Meets(int64_t begin_ns, int64_t end_ns) const {
+    if (end_ns < first_ns) return false;
+    if (duration_ns == 0) return true;
+    const int64_t last_start_ns = period_ns ? end_ns - (end_ns - first_ns) % period_ns : first_ns;
+    return begin_ns < last_start_ns + duration_ns;
+  }
+};
+void Fields(Is<Schedule> auto& schedule, auto field) {
+  field(1, schedule.first_ns);
+  field(2, schedule.duration_ns);
+  field(3, schedule.period_ns);
+}
+
+// `profile` and `trace` are two ways to fill this in.
 struct Settings {
   std::string run_folder;
-  std::string code_folder;      // Where to keep the kernels' code; empty for nowhere.
   std::string vendor_library;   // To load if the program brings none.
-  std::string arch;             // That the plan is for.
   std::vector<Device> devices;  // As the launcher found them.
-  Plan plan;
+
+  Schedule schedule;
+  bool paused = false;         // Until the program calls its vendor's profiler-start function.
+  bool without_calls = false;  // Only the GPU's work, memory and ranges are wanted.
   std::vector<std::string> kernels;
   std::vector<std::string> excluded_kernels;
-  std::vector<std::string> collectives;
   std::string launches;
-  std::vector<std::string> ranges;
+  std::vector<std::string> ranges;  // If there are any, GPU work must come with its `stack`.
   std::vector<int32_t> gpus;
+
+  // Whether the guests look at each launch as it is made, to select, describe and perhaps count
+  // it. If not, the launcher selects among their events, and the fields below are unused.
+  bool profiles = false;
+  std::string code_folder;  // Where to keep the kernels' code; empty for nowhere.
+  std::string arch;         // That the plan is for.
+  Plan plan;
+  std::vector<std::string> collectives;
   Replay replay = Replay::kAuto;
   double replay_budget_s = 2;
   double counting_budget_s = 30;
@@ -67,15 +96,13 @@ void Fields(Is<Settings> auto& settings, auto field) {
   field(14, settings.targets);
   field(15, settings.devices);
   field(16, settings.splits_graphs);
+  field(17, settings.schedule);
+  field(18, settings.paused);
+  field(19, settings.without_calls);
+  field(20, settings.profiles);
   field(30, settings.code_folder);
   field(31, settings.sampling_cycles);
 }
-
-enum class Gate : uint32_t {
-  kOpen,
-  kPaused,  // Until it is opened, or the program calls the vendor's profiler-start function.
-  kClosed,
-};
 
 // Text in shared memory. A reader may see it half written, but never runs off its end.
 class SharedText {
@@ -95,9 +122,8 @@ struct Watch {
 
 // Starts as zeros.
 struct LiveStatus {
-  std::atomic<Gate> gate;
-  std::atomic<uint32_t> gate_changes;
-  std::atomic<uint32_t> processes;  // In which a collector has started.
+  std::atomic<uint32_t> visitors;  // While `--attach-pid` has any here, everything is recorded.
+  std::atomic<uint32_t> guests;    // That record launches. Each takes its number from here.
   std::atomic<uint64_t> launches;
   std::atomic<uint64_t> counted;
   std::atomic<uint32_t> problem_writers;
@@ -106,16 +132,21 @@ struct LiveStatus {
   std::atomic<uint32_t> watchers;
   std::array<Watch, 64> watches;
 
-  void SetGate(Gate value);
   // For what cannot go into the workload, such as a full disk. The first report is kept.
   void ReportProblem(std::string_view message);
 };
 
 int64_t SteadyNanoseconds();
+// What to add to those for a time since 1970.
+int64_t SteadyTo1970();
 
-// All three throw Error.
-void CreateSession(const std::filesystem::path& folder, const Settings& settings);
+// All three throw Error. The session has a launcher for as long as the first one's result lives.
+std::shared_ptr<LiveStatus> CreateSession(const std::filesystem::path& folder,
+                                          const Settings& settings);
 Settings ReadSettings(const std::filesystem::path& folder);
 std::shared_ptr<LiveStatus> MapLiveStatus(const std::filesystem::path& folder);
+
+// False once it has ended or was killed.
+bool HasLauncher(const std::filesystem::path& folder);
 
 }  // namespace ridge::record

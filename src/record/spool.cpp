@@ -61,10 +61,10 @@ std::shared_ptr<SpoolMemory> Map(int descriptor) {
 }
 
 // A hole that a full disk cannot fill would crash the program, as would passing `ulimit -f`.
-int Reserve(int descriptor) {
+bool Reserve(int descriptor) {
   rlimit limit{};
-  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < sizeof(SpoolMemory)) return EFBIG;
-  return posix_fallocate(descriptor, 0, sizeof(SpoolMemory));
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < sizeof(SpoolMemory)) return false;
+  return posix_fallocate(descriptor, 0, sizeof(SpoolMemory)) == 0;
 }
 
 }  // namespace
@@ -72,14 +72,13 @@ int Reserve(int descriptor) {
 SpoolWriter::SpoolWriter(const fs::path& folder) {
   std::string draft = folder / Format("{}-XXXXXX", SteadyNanoseconds());
   const int descriptor = mkostemp(draft.data(), O_CLOEXEC);
-  if (descriptor < 0) throw Error("cannot write {}: {}", draft, std::strerror(errno));
-  const int error = Reserve(descriptor);
+  if (descriptor < 0) return;
+  const bool is_reserved = Reserve(descriptor);
   flock(descriptor, LOCK_SH);  // It lasts as long as the mapping.
-  memory_ = Map(descriptor);
+  if (is_reserved) memory_ = Map(descriptor);
   close(descriptor);
   // Also one that failed, so that the launcher learns of it.
   fs::rename(draft, draft + std::string(kSpoolExtension));
-  if (!memory_) throw Error("cannot map {}: {}", draft, std::strerror(error ? error : errno));
 }
 
 bool SpoolWriter::AwaitRoom(size_t size) {
@@ -97,6 +96,7 @@ bool SpoolWriter::AwaitRoom(size_t size) {
 }
 
 bool SpoolWriter::Write(Message type, std::string_view bytes) {
+  if (!memory_) return true;
   const MessageHeader header{type, static_cast<uint32_t>(bytes.size())};
   const size_t size = sizeof header + bytes.size();
   if (written_ + size - known_read_ > SpoolMemory::kCapacity && !AwaitRoom(size)) {
@@ -110,7 +110,9 @@ bool SpoolWriter::Write(Message type, std::string_view bytes) {
   return true;
 }
 
-void SpoolWriter::CountDropped(uint64_t count) { memory_->dropped += count; }
+void SpoolWriter::CountDropped(uint64_t count) {
+  if (memory_) memory_->dropped += count;
+}
 
 SpoolReader::SpoolReader(const fs::path& file)
     : descriptor_(open(file.c_str(), O_RDWR | O_CLOEXEC)) {

@@ -25,6 +25,8 @@ enum class Message : uint32_t {
   kStop,
   kWait,      // `flow` is the thread's id. The callers' addresses follow, innermost first.
   kMappings,  // Text from /proc/self/maps, in pieces of any size.
+  kOpenLog,   // `flow` is the guest's number.
+  kLog,       // An encoded piece of its ProcessLog.
 };
 
 struct SpoolMemory;
@@ -32,13 +34,18 @@ struct SpoolMemory;
 // For one thread at a time.
 class SpoolWriter {
  public:
-  // Makes a new spool in `folder`. Throws Error.
+  // Makes a new spool in `folder`. If there is no room for it, messages are discarded.
   explicit SpoolWriter(const std::filesystem::path& folder);
+  [[nodiscard]] bool IsConnected() const { return memory_ != nullptr; }
 
   // If the ring is full, this waits for the launcher. If that has stopped reading, the message is
   // counted as dropped and the result is false.
   bool Write(Message type, std::string_view bytes);
   void CountDropped(uint64_t count);
+  // For when the launcher has gone: a full ring is not waited for.
+  void StopWaiting() { gave_up_ = true; }
+  // For a forked child, which shares the ring with its parent: messages are discarded.
+  void Disown() { memory_.reset(); }
 
  private:
   bool AwaitRoom(size_t size);

@@ -109,9 +109,9 @@ void KernelTrace::Add(const CUpti_ActivityKernel9& activity) {
     return;
   }
   record::Launch& launch = *found.launch;
-  launch.start_ns = session_.recorder.SinceStart(activity.start);
+  launch.start_ns = static_cast<int64_t>(activity.start) - steady_to_1970_ns_;
+  launch.stream = activity.streamId;
   launch.duration_ns = activity.end - activity.start;
-  last_sequence_ = launch.sequence;
   if (found.sampler) {
     found.sampler->AddTime(WorkKey::Of(launch), static_cast<double>(launch.duration_ns));
   }
@@ -131,7 +131,7 @@ std::optional<record::Launch> KernelTrace::Unannounced(const CUpti_ActivityKerne
   if (session_.settings.sampling_cycles > 0 && !session_.selector.IsOpen(gpu)) return std::nullopt;
   const Kernel& kernel = code_.KernelOf(symbol);
   if (!session_.selector.TakesUnannounced(kernel)) return std::nullopt;
-  return record::Launch{.sequence = last_sequence_,
+  return record::Launch{.sequence = session_.tracer.NextSequence(),
                         .kernel = kernel.id,
                         .shape = session_.recorder.InternShape(ShapeOf(activity)),
                         .gpu = gpu,

@@ -61,7 +61,7 @@ class KernelTrace {
   Session& session_;
   std::mutex mutex_;
   std::multimap<Tag, Expected> expected_;
-  uint64_t last_sequence_ = 0;
+  const int64_t steady_to_1970_ns_ = record::SteadyTo1970();
   ActivityStream activities_;
 };
 

@@ -9,10 +9,10 @@
 #include "cli/record/profile_dialogue.hpp"
 #include "cli/record/profile_options.hpp"
 #include "cli/record/profile_roofline.hpp"
-#include "cli/record/recording_options.hpp"
+#include "cli/record/recording_end.hpp"
 #include "cli/report/report_output.hpp"
 #include "collect/job/attach.hpp"
-#include "collect/job/profile_job.hpp"
+#include "collect/job/job.hpp"
 #include "collect/plan/counter_choice.hpp"
 #include "metrics/counter_needs.hpp"
 #include "store/native/rank_totals.hpp"
@@ -24,7 +24,7 @@ namespace {
 
 using collect::Backend;
 using collect::Destination;
-using collect::ProfileJob;
+using collect::Job;
 
 constexpr JobRank kOnlyProcess{.rank = 0, .size = 1};
 
@@ -99,13 +99,13 @@ class Profiling {
     if (!Extends()) planned = PlanFor(request_, invocation_.catalog, *backend_, device_);
     Destination destination = Claim(device_.model);
     if (!request_.no_code) request_.settings.code_folder = destination.CodeFolder();
-    ProfileJob job(*backend_, destination, request_.run, request_.settings, IsOneOfMany());
+    Job job(*backend_, destination, request_.run, request_.settings, IsOneOfMany());
     int status = 0;
     if (!sampling || !request_.no_counters)
       status = request_.resume ? job.FillGaps() : Collect(job, std::move(planned));
     if (sampling && status == 0 && job.WhyEmpty().empty())
       status = job.Sample(sampler ? *sampler : *backend_, sampling->interval, request_.blocks);
-    if (IsOneOfMany() && job.WhyEmpty().empty() && !job.LostRecords()) {
+    if (IsOneOfMany() && job.WhyEmpty().empty() && job.WhyIncomplete().empty()) {
       const Device kind = Device::Through(backend_->Api(), device_.arch);
       native::WriteRankTotals(destination.RankFolder(),
                               UsableCounters(invocation_.catalog, kind, {"topstats"}));
@@ -137,13 +137,12 @@ class Profiling {
     const IfPresent if_present = Extends()            ? IfPresent::kExtend
                                  : request_.overwrite ? IfPresent::kOverwrite
                                                       : IfPresent::kRefuse;
-    const Place place = ChoosePlace(request_.name, request_.output_directory,
-                                    request_.run.command.front(), gpu_model, if_present);
+    const Place place = ChoosePlace(request_, gpu_model, if_present);
     if (place.has_made_up_name) made_up_name_ = place.name;
     return {place.folder, place.name, if_present, place.rank};
   }
 
-  int Collect(ProfileJob& job, collect::Planned planned) const {
+  int Collect(Job& job, collect::Planned planned) const {
     if (request_.append) {
       planned = PlanFor(request_, invocation_.catalog, *backend_, device_,
                         collect::JointPlan(job.Runs()));
@@ -167,25 +166,16 @@ class Profiling {
                                                                                : status;
   }
 
-  int Conclude(ProfileJob& job, Destination& destination, int status) const {
-    // A job may well have ranks without GPU work, and one that failed for that would end them all.
-    const bool failed = job.LostRecords() || (!job.WhyEmpty().empty() && !IsOneOfMany());
-    const int own_status = status != 0 ? status : static_cast<int>(failed);
-    if (!job.WhyEmpty().empty()) Say(job.WhyEmpty());
-    if (!job.WhyEmpty().empty() && own_status != 0 && (job.Runs().empty() || Extends())) {
-      destination.Abandon();
-      return own_status;
-    }
-    const std::optional<fs::path> workload = destination.Finish(own_status == 0);
-    if (!workload) return own_status;
-    SayIfKeptAside(destination.Workload(), *workload);
+  int Conclude(Job& job, Destination& destination, int status) const {
+    const std::optional<fs::path> workload = Keep(job, destination, status);
+    if (!workload) return status;
     // The benchmark would take the GPU from a program that goes on running.
     if (!request_.attach_pid && HasRoofline(job))
-      roofline_.AddCeilings(invocation_, job.Runs(), destination.RankFolder(), own_status);
-    Report(job, *workload, own_status);
-    if (!job.WhyEmpty().empty() && own_status != 0)
+      roofline_.AddCeilings(invocation_, job.Runs(), destination.RankFolder(), status);
+    Report(job, *workload, status);
+    if (!job.WhyEmpty().empty() && status != 0)
       Say("the earlier runs are kept; --resume goes on from them");
-    if (own_status != 0 || invocation_.quiet || request_.attach_pid) return own_status;
+    if (status != 0 || invocation_.quiet || request_.attach_pid) return status;
 
     const collect::Gaps gaps = job.CurrentGaps();
     if (invocation_.verbose)
@@ -199,18 +189,13 @@ class Profiling {
   }
 
   // Vulkan counts no arithmetic.
-  static bool HasRoofline(const ProfileJob& job) {
+  static bool HasRoofline(const Job& job) {
     return job.Runs().empty() || !job.Runs().front().IsOnlyVulkan();
   }
 
-  void Report(const ProfileJob& job, const fs::path& workload, int status) const {
+  void Report(const Job& job, const fs::path& workload, int status) const {
     if (HasRoofline(job)) roofline_.Draw(invocation_, workload);
-    try {
-      PrintSummary(invocation_, workload);
-    } catch (const Error& error) {
-      if (status == 0) throw;
-      Say(error.what());  // The program's status matters more.
-    }
+    Summarize(invocation_, workload, status == 0);
     if (invocation_.quiet) return;
     Say(Format("for every metric, run: ridge analyze -p {} --all", ShellWord(workload.string())));
   }
@@ -284,7 +269,6 @@ class ProfileCommand : public Command {
 
   int Run(const Invocation& invocation) override {
     ProfileRequest request = options_.Request(invocation);
-    request.run.privacy = invocation.privacy;
     if (request.list_sets) {
       PrintOutput(ProfileOptions::SetListText());
       return 0;

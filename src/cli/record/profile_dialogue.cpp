@@ -70,13 +70,6 @@ std::string ShellWord(const std::string& word) {
 
 void Say(std::string_view message) { PrintDiagnostic(Format("ridge: {}\n", Printable(message))); }
 
-void SayIfKeptAside(const std::filesystem::path& workload, const std::filesystem::path& written) {
-  if (written == workload) return;
-  Say(Format(
-      "the run is incomplete, so {} is unchanged; {} keeps the run until the next --overwrite",
-      workload.string(), written.string()));
-}
-
 std::string PlanText(const std::string& arch, const collect::Planned& planned) {
   const record::Plan& plan = planned.plan;
   std::string text = Format("# {}: {}\n", arch, Count(plan.passes.size(), "pass"));

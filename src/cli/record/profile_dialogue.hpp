@@ -16,9 +16,6 @@ namespace ridge {
 // One line on standard error, under Ridge's name, as the program writes there too.
 void Say(std::string_view message);
 
-// Tells where a run was `written` if that is not the `workload` that it was to replace.
-void SayIfKeptAside(const std::filesystem::path& workload, const std::filesystem::path& written);
-
 std::string PlanText(const std::string& arch, const collect::Planned& planned);
 
 // Names the kernels that lack passes, and gives this command line with --resume for `name`. Into a

@@ -3,13 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include <unistd.h>
-
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/record/recording_options.hpp"
 #include "metrics/layout.hpp"
-#include "select/launch_spec.hpp"
 
 namespace ridge {
 namespace {
@@ -44,28 +41,13 @@ void AllowOne(std::initializer_list<std::pair<std::string_view, bool>> options) 
 }  // namespace
 
 void ProfileOptions::Declare(Options& options) {
-  record::Settings& settings = plain_.settings;
-  options.Section("Output");
-  options.Text("-n,--name", plain_.name, "NAME", "Write to workloads/NAME/<GPU model>");
-  options.Text("--output-directory,-p,--path", plain_.output_directory, "DIR",
-               "Write here; takes %hostname% %gpumodel% %rank% %env{NAME}%");
-  options.Flag("--overwrite", plain_.overwrite,
-               "Replace the workload once the new one is complete");
+  common_.DeclareOutput(options);
   options.Flag("--resume", plain_.resume, "Run again for the passes that the workload lacks");
   options.Flag("--append", plain_.append, "Add blocks or counters to the workload");
   options.Flag("--no-code", plain_.no_code, "Leave out the kernels' machine code, which isa reads");
 
-  options.Section("Which launches");
-  options.List("-k,--kernel", settings.kernels, "PATTERN",
-               "By part of the name or regular expression");
-  options.List("--exclude-kernel", settings.excluded_kernels, "PATTERN", "Kernels to leave alone");
-  options.List("--launches", launches_, "SPEC",
-               "Launches of each kernel, from 1: 5  5,10  10-20  10-  1-/5");
-  options.List("--range", settings.ranges, "NAME", "Launches inside an NVTX or ROCTX range");
-  options.List("--gpu-id", gpus_, "N", "Devices, as the program numbers them");
-  options.Text("--delay", delay_, "SECONDS", "Start recording this long after the program");
-  options.Text("--duration", duration_, "SECONDS", "Record for this long; the program goes on");
-  options.Flag("--paused", plain_.run.window.paused, "Wait for cudaProfilerStart or --attach-pid");
+  common_.DeclareSelection(options);
+  common_.DeclareTimes(options);
   options.Integer("--attach-pid", plain_.attach_pid, 1, INT32_MAX,
                   "Record a running program; on NVIDIA, one started with --paused");
 
@@ -80,6 +62,8 @@ void ProfileOptions::Declare(Options& options) {
   options.Flag("--dry-run", plain_.dry_run, "Print the passes and run nothing");
   options.Text("--arch", plain_.arch, "ARCH",
                "With --dry-run: plan for this GPU, as in sm_90 or gfx942");
+
+  common_.DeclareSources(options);
 
   options.Section("PC sampling");
   options.Flag("--pc-sampling", pc_sampling_,
@@ -97,9 +81,9 @@ void ProfileOptions::Declare(Options& options) {
                "For replaying new kernels (default 2)");
   options.Text("--counting-budget", counting_budget_, "SECONDS",
                "For rotating passes (default 30)");
-  options.Flag("--split-graphs", settings.splits_graphs,
+  options.Flag("--split-graphs", splits_graphs_,
                "Count a CUDA graph's kernels by launching its nodes singly");
-  options.List("--collective", settings.collectives, "PATTERN",
+  options.List("--collective", collectives_, "PATTERN",
                "More kernels that wait for a peer: timed, never counted");
   options.Text("--watchdog", watchdog_, "SECONDS", "Name a kernel stuck this long (default 10)");
   options.Flag("--no-native-tool", plain_.backend.no_native_tool,
@@ -113,6 +97,10 @@ void ProfileOptions::Declare(Options& options) {
 
 ProfileRequest ProfileOptions::Request(const Invocation& invocation) const {
   ProfileRequest request = plain_;
+  static_cast<RecordingRequest&>(request) = common_.Request(invocation);
+  request.settings.profiles = true;
+  request.settings.splits_graphs = splits_graphs_;
+  request.settings.collectives = collectives_;
   AllowOne({{"--overwrite", request.overwrite},
             {"--resume", request.resume},
             {"--append", request.append}});
@@ -121,7 +109,6 @@ ProfileRequest ProfileOptions::Request(const Invocation& invocation) const {
             {"--no-counters", request.no_counters}});
   AllowOne({{"--counters", !request.counter_file.empty()}, {"--no-counters", request.no_counters}});
   if (!request.arch.empty() && !request.dry_run) throw UsageError("--arch goes with --dry-run");
-  CheckWorkloadName(request.name);
   if (!set_.empty()) {
     const auto* set = std::ranges::find(kSets, set_, &MetricSet::name);
     if (set == kSets.end()) throw UsageError("there is no set '{}'; see --list-sets", set_);
@@ -132,11 +119,6 @@ ProfileRequest ProfileOptions::Request(const Invocation& invocation) const {
     request.settings.replay = record::Replay::kNever;
   request.reruns_unasked =
       replay_ == "application" || (invocation.as_rocprof_compute && !single_run_);
-  request.run.command = invocation.program;
-  request.run.shows_progress = !invocation.quiet && isatty(STDERR_FILENO);
-  request.settings.launches = Join(launches_, ",");
-  const LaunchSpec checked(request.settings.launches);
-  request.settings.gpus = Ids("--gpu-id", gpus_);
   ApplyTimes(request);
   ApplySampling(request);
   request.backend.tool.rotates = single_run_ || replay_ == "rotate";
@@ -160,8 +142,9 @@ void ProfileOptions::ApplyTimes(ProfileRequest& request) const {
   set(request.settings.replay_budget_s, "--replay-budget", replay_budget_);
   set(request.settings.counting_budget_s, "--counting-budget", counting_budget_);
   set(request.run.watchdog_s, "--watchdog", watchdog_);
-  set(request.run.window.delay_s, "--delay", delay_);
-  request.attach_seconds = request.run.window.duration_s = Seconds("--duration", duration_);
+  if (const int64_t duration_ns = request.settings.schedule.duration_ns; duration_ns > 0) {
+    request.attach_seconds = static_cast<double>(duration_ns) / 1e9;
+  }
 }
 
 std::string ProfileOptions::SetListText() {

@@ -5,17 +5,13 @@
 #include <vector>
 
 #include "cli/command.hpp"
+#include "cli/record/recording_options.hpp"
 #include "collect/backends/backend_choice.hpp"
-#include "collect/job/program_run.hpp"
-#include "record/session.hpp"
 
 namespace ridge {
 
 // What `ridge profile` is asked to do.
-struct ProfileRequest {
-  std::string name;              // Empty if none was given.
-  std::string output_directory;  // Likewise; it may have placeholders.
-  bool overwrite = false;
+struct ProfileRequest : RecordingRequest {
   bool resume = false;
   bool append = false;
   bool no_code = false;
@@ -26,8 +22,6 @@ struct ProfileRequest {
   bool reruns_unasked = false;
 
   collect::BackendChoice backend;
-  record::Settings settings;
-  collect::RunOptions run;
 
   std::optional<collect::PcSampling> pc_sampling;
 
@@ -52,15 +46,14 @@ class ProfileOptions {
   void ApplySampling(ProfileRequest& request) const;
   void ApplyTimes(ProfileRequest& request) const;
 
+  RecordingOptions common_;
   ProfileRequest plain_;  // The fields that options set as they are.
-  std::vector<std::string> launches_;
-  std::vector<std::string> gpus_;
+  std::vector<std::string> collectives_;
+  bool splits_graphs_ = false;
   std::string set_;
   std::string replay_ = "auto";
   std::string replay_budget_;
   std::string counting_budget_;
-  std::string delay_;
-  std::string duration_;
   std::string watchdog_;
   bool pc_sampling_ = false;
   std::string sampling_method_;

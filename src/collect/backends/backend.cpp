@@ -1,8 +1,10 @@
 #include "collect/backends/backend.hpp"
 
 #include <cstdlib>
+#include <utility>
 
 #include "base/error.hpp"
+#include "collect/backends/vulkan/vulkan_backend.hpp"
 
 namespace ridge::collect {
 namespace fs = std::filesystem;
@@ -27,6 +29,13 @@ const record::Device& Backend::DeviceToProfile(const std::vector<int32_t>& gpus)
     }
   }
   return devices[gpus.empty() ? 0 : gpus.front()];
+}
+
+RunOutcome Backend::Run(const RunOptions& options, const record::Settings& settings) const {
+  Injection injection;
+  Inject(injection);
+  AddVulkanLayer(injection.variables);
+  return RunProgram(options, settings, std::move(injection));
 }
 
 fs::path CollectorFolder(std::string_view library) {

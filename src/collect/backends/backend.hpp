@@ -43,13 +43,12 @@ class Backend {
   [[nodiscard]] virtual Planned Plan(const Catalog& catalog, const record::Device& device,
                                      const std::vector<CounterGroup>& groups) const = 0;
 
-  // Runs the program once, and leaves a file of records for each of its processes in
-  // `settings.run_folder`.
+  // Adds what gets its guest into the program.
+  virtual void Inject(Injection& injection) const = 0;
+  // Runs the program once, with that guest and the Vulkan layer, into `settings.run_folder`.
   [[nodiscard]] virtual RunOutcome Run(const RunOptions& options,
-                                       const record::Settings& settings) const = 0;
+                                       const record::Settings& settings) const;
 };
-
-inline constexpr std::string_view kPreloadFile = "libridge_preload.so";
 
 // The folder of the libraries that are loaded into programs, as built or as installed. Empty if
 // `library` is not among them.

@@ -46,7 +46,9 @@ std::optional<fs::path> SessionOf(pid_t process) {
   if (!fs::exists(Format("/proc/{}", process))) throw Error("there is no process {}", process);
   std::optional<fs::path> session = OwnSession(process);
   if (!session) session = SessionOfChild(process);
-  return session && fs::exists(*session) ? session : std::nullopt;
+  const bool is_profile =
+      session && fs::exists(*session) && record::ReadSettings(*session).profiles;
+  return is_profile ? session : std::nullopt;
 }
 
 fs::path FindSession(pid_t process) {
@@ -60,13 +62,15 @@ fs::path FindSession(pid_t process) {
   return *session;
 }
 
-// Collectors end an idle block after a quarter of a second, and write ten times a second.
+// Collectors end an idle block after a quarter of a second, and the launcher writes ten times a
+// second. A program that goes on being recorded never falls quiet.
 void AwaitLastRecords(const record::LiveStatus& status) {
-  uint64_t seen = 0;
-  do {
-    seen = status.launches;
+  constexpr int kMostWaits = 5;
+  for (int waits = 0; waits < kMostWaits; ++waits) {
+    const uint64_t seen = status.launches;
     std::this_thread::sleep_for(std::chrono::milliseconds(600));
-  } while (status.launches != seen && status.gate != record::Gate::kOpen);
+    if (status.launches == seen) return;
+  }
 }
 
 }  // namespace
@@ -76,18 +80,17 @@ bool WasStartedByRidge(pid_t process) { return SessionOf(process).has_value(); }
 fs::path RecordRunningProgram(pid_t process,
                               const std::function<void(const std::function<bool()>&)>& wait) {
   const fs::path session = FindSession(process);
-  const fs::path run_folder = record::ReadSettings(session).run_folder;
+  const record::Settings settings = record::ReadSettings(session);
   const std::shared_ptr<record::LiveStatus> status = record::MapLiveStatus(session);
-  const record::Gate before = status->gate;
   const uint64_t launches_before = status->launches;
-  status->SetGate(record::Gate::kOpen);
+  ++status->visitors;
   wait([&] { return fs::exists(session); });
-  status->SetGate(before);
+  --status->visitors;
   AwaitLastRecords(*status);
   if (status->launches == launches_before) {
     throw Error("process {} launched no kernel meanwhile; attach for longer", process);
   }
-  return run_folder.parent_path().parent_path();
+  return fs::path(settings.run_folder).parent_path().parent_path();
 }
 
 }  // namespace ridge::collect

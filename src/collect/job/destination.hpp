@@ -50,6 +50,7 @@ class Destination {
   [[nodiscard]] std::optional<std::filesystem::path> Finish(bool succeeded);
 
   [[nodiscard]] const std::filesystem::path& Workload() const { return workload_; }
+  [[nodiscard]] bool Extends() const { return extends_; }
 
  private:
   void PrepareToReplace();

@@ -46,6 +46,7 @@ bool Guest::HasEnded() const {
 void Guest::Take(Message type, std::string_view bytes) {
   if (type == Message::kDefinitions) return TakeDefinitions(bytes);
   if (type == Message::kMappings) return TakeMappings(bytes);
+  if (type == Message::kLog && log_) return recorder_.AddLog(*log_, bytes);
   Event event;
   if (bytes.size() < sizeof event) throw Error("an event is cut off");
   std::memcpy(&event, bytes.data(), sizeof event);
@@ -72,6 +73,7 @@ void Guest::TakeDefinitions(std::string_view bytes) {
     track.name = recorder_.StoredThreadName(track.name.empty() ? ThreadName(track.id) : track.name);
   }
   for (std::string& name : definitions.names) name = KernelNameFromSymbol(name);
+  if (definitions.omits_gpu_work) recorder_.NoteOmittedWork();
   translation_.Add(definitions);
 }
 
@@ -121,6 +123,9 @@ void Guest::TakeEvent(Message type, Event event) {
     case Message::kStart:
     case Message::kStop:
       return recorder_.SetOpenByProgram(pid_, type == Message::kStart, event.begin_ns);
+    case Message::kOpenLog:
+      log_ = static_cast<uint32_t>(event.flow);
+      return;
     default:
       throw Error("a message is of no known kind");
   }

@@ -3,50 +3,65 @@
 #include <set>
 #include <utility>
 
+#include <unistd.h>
+
 #include "base/error.hpp"
+#include "base/job_rank.hpp"
 #include "base/subprocess.hpp"
 #include "base/temporary_folder.hpp"
 #include "base/terminal.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
-#include "collect/backends/vulkan/vulkan_backend.hpp"
+#include "collect/backends/backend.hpp"
+#include "collect/job/sources.hpp"
 #include "store/workload/kernel_name.hpp"
 
 namespace ridge::collect {
+namespace fs = std::filesystem;
 namespace {
+
+// Spools in a file on a disk would stall the program whenever they are written back. A container's
+// shared memory is often tiny, and the program may need it.
+fs::path PlaceForSpools() {
+  constexpr uintmax_t kAmple = uintmax_t{1} << 30;
+  std::error_code error;
+  const bool is_ample = fs::space("/dev/shm", error).available >= kAmple && !error;
+  return is_ample && access("/dev/shm", W_OK) == 0 ? "/dev/shm" : "";
+}
+
+void PreloadHostGuests(const RunOptions& options, Injection& injection) {
+  const auto preload = [&](std::string_view file) {
+    const fs::path folder = CollectorFolder(file);
+    return !folder.empty() && Preload(folder / file, injection.variables);
+  };
+  preload("libridge_preload.so");
+  if (!injection.hears_roctx) preload("libridge_roctx.so");
+  if (options.traces_locks && !preload("libridge_locks.so")) {
+    throw Error("--locks needs lib/ridge/libridge_locks.so, in a path without spaces or colons");
+  }
+}
 
 // It prints whole lines only, as the terminal is the program's too.
 class Monitor {
  public:
   Monitor(const RunOptions& options, record::LiveStatus& status)
-      : options_(options), status_(status), gate_(GateAt(0)) {
-    status_.SetGate(gate_);
-  }
+      : options_(options), status_(status) {}
 
   void Tick() {
     const int64_t now_ns = record::SteadyNanoseconds();
     const double elapsed_s = static_cast<double>(now_ns - start_ns_) / 1e9;
-    if (GateAt(elapsed_s) != gate_) status_.SetGate(gate_ = GateAt(elapsed_s));
     NameStuckKernels(now_ns);
     if (options_.shows_progress && elapsed_s >= next_progress_s_) ShowProgress(elapsed_s);
     if (status_.has_problem && status_.launches > 0 && !reported_problem_) {
       reported_problem_ = true;
-      Say(status_.problem.Get());
+      Say(Format("{}. The program goes on, but is no longer wholly recorded",
+                 status_.problem.Get()));
     }
   }
 
  private:
   static void Say(const std::string& message) {
     PrintDiagnostic(Format("ridge: {}.\n", Printable(message)));
-  }
-
-  [[nodiscard]] record::Gate GateAt(double elapsed_s) const {
-    const Window& window = options_.window;
-    if (elapsed_s < window.delay_s) return record::Gate::kClosed;
-    if (window.duration_s && elapsed_s >= window.delay_s + *window.duration_s) {
-      return record::Gate::kClosed;
-    }
-    return window.paused ? record::Gate::kPaused : record::Gate::kOpen;
   }
 
   void NameStuckKernels(int64_t now_ns) {
@@ -78,7 +93,6 @@ class Monitor {
   const RunOptions& options_;
   record::LiveStatus& status_;
   const int64_t start_ns_ = record::SteadyNanoseconds();
-  record::Gate gate_;
   std::set<std::string> named_kernels_;
   bool reported_problem_ = false;
   double next_progress_s_ = 1;
@@ -88,19 +102,33 @@ class Monitor {
 
 }  // namespace
 
-RunOutcome RunProgram(const RunOptions& options, const record::Settings& settings,
-                      std::map<std::string, std::string> variables) {
-  const TemporaryFolder session;
-  record::CreateSession(session.Path(), settings);
-  const std::shared_ptr<record::LiveStatus> status = record::MapLiveStatus(session.Path());
-  variables[record::kSessionVariable] = session.Path();
-  AddVulkanLayer(variables);
+RunOutcome RunProgram(const RunOptions& options, record::Settings settings, Injection injection) {
+  PreloadHostGuests(options, injection);
+  const TemporaryFolder session(PlaceForSpools());
+  injection.variables[record::kSessionVariable] = session.Path();
+  settings.schedule.first_ns += record::SteadyNanoseconds();
+  const std::shared_ptr<record::LiveStatus> status =
+      record::CreateSession(session.Path(), settings);
 
+  TraceRecorder recorder(std::move(settings), *status, options.ring_ns,
+                         RankFromEnvironment().value_or(JobRank{}).rank, options.privacy);
+  for (const record::Note& note : injection.notes) recorder.GetTables().AddNote(note);
+  Sources sources(session.Path(), recorder);
+  if (options.samples_per_second) sources.SampleCpus(*options.samples_per_second);
   Monitor monitor(options, *status);
-  const int exit_status = RunInForeground(options.command, variables, std::chrono::milliseconds(20),
-                                          [&] { monitor.Tick(); });
+
+  const int64_t start_ns = record::SteadyNanoseconds();
+  const int exit_status = RunInForeground(
+      options.command, injection.variables, std::chrono::milliseconds(4),
+      [&] {
+        sources.Tick();
+        monitor.Tick();
+      },
+      [&](int pid) { sources.Begin(pid, options.command.front(), start_ns); });
+  sources.End();
   monitor.Tick();
-  return {exit_status, status->processes, status->has_problem ? status->problem.Get() : ""};
+  return {exit_status, status->guests, recorder.EventCount(),
+          status->has_problem ? status->problem.Get() : sources.Problem()};
 }
 
 }  // namespace ridge::collect

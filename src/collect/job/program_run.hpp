@@ -11,29 +11,33 @@
 
 namespace ridge::collect {
 
-// When launches are recorded, in seconds from the program's start.
-struct Window {
-  bool paused = false;
-  double delay_s = 0;
-  std::optional<double> duration_s;
-};
-
+// What the launcher does in a run, besides what it tells the guests.
 struct RunOptions {
   std::vector<std::string> command;
-  Window window;
+  int64_t ring_ns = 0;  // If not 0, only this much of the latest time is kept.
+  std::optional<int> samples_per_second;
+  bool traces_locks = false;
   double watchdog_s = 10;
   bool shows_progress = false;
   Privacy privacy = Privacy::kShared;
 };
 
-struct RunOutcome {
-  int status = 0;
-  uint32_t processes = 0;  // In which the collector started.
-  std::string problem;     // Something that kept a collector from recording.
+// How guests get into the program. Several back ends may add to it.
+struct Injection {
+  std::map<std::string, std::string> variables;
+  bool hears_roctx = false;         // If no back end does, Ridge stands in for the ROCTX library.
+  std::vector<record::Note> notes;  // Why a GPU that is present will not be recorded.
 };
 
-// Runs the program once with the collector that `variables` load, and watches over it.
-RunOutcome RunProgram(const RunOptions& options, const record::Settings& settings,
-                      std::map<std::string, std::string> variables);
+struct RunOutcome {
+  int status = 0;
+  uint32_t processes = 0;  // In which a collector of launches started.
+  uint64_t events = 0;
+  std::string problem;  // Why the recording is not whole; empty if it is.
+};
+
+// Runs the program once, and stores its guests' stream in `settings.run_folder`. The schedule
+// counts from the program's start. Throws Error if the program was not started.
+RunOutcome RunProgram(const RunOptions& options, record::Settings settings, Injection injection);
 
 }  // namespace ridge::collect

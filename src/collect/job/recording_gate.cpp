@@ -21,7 +21,7 @@ std::optional<Window> WindowFrom(const record::Schedule& schedule, int64_t time_
 
 }  // namespace
 
-RecordingGate::RecordingGate(const record::TraceSettings& settings)
+RecordingGate::RecordingGate(const record::Settings& settings)
     : schedule_(settings.schedule),
       needs_range_(!settings.ranges.empty()),
       open_by_program_(!settings.paused) {
@@ -33,6 +33,11 @@ void RecordingGate::SetOpenByProgram(bool open, int64_t time_ns) {
   Update(time_ns);
 }
 
+void RecordingGate::SetVisited(bool visited, int64_t time_ns) {
+  is_visited_ = visited;
+  Update(time_ns);
+}
+
 void RecordingGate::CountRange(int change, int64_t time_ns) {
   open_ranges_ += change;
   Update(time_ns);
@@ -41,7 +46,7 @@ void RecordingGate::CountRange(int change, int64_t time_ns) {
 void RecordingGate::Update(int64_t time_ns) {
   constexpr size_t kMostRemembered = size_t{1} << 16;
   const bool was_open = !allowed_.empty() && allowed_.back().end_ns == kNever;
-  const bool is_open = open_by_program_ && (!needs_range_ || open_ranges_ > 0);
+  const bool is_open = (open_by_program_ || is_visited_) && (!needs_range_ || open_ranges_ > 0);
   if (is_open == was_open) return;
   if (was_open) {
     allowed_.back().end_ns = std::max(time_ns, allowed_.back().begin_ns);

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "record/trace_session.hpp"
+#include "record/session.hpp"
 #include "store/timeline/timeline.hpp"
 
 namespace ridge::collect {
@@ -14,9 +14,11 @@ namespace ridge::collect {
 // all allow it. Events come late, so they are judged by their own times.
 class RecordingGate {
  public:
-  explicit RecordingGate(const record::TraceSettings& settings);
+  explicit RecordingGate(const record::Settings& settings);
 
   void SetOpenByProgram(bool open, int64_t time_ns);
+  // `--attach-pid` speaks for the program meanwhile.
+  void SetVisited(bool visited, int64_t time_ns);
   // One of the ranges that were asked for opens (+1) or closes (-1).
   void CountRange(int change, int64_t time_ns);
 
@@ -34,6 +36,7 @@ class RecordingGate {
   record::Schedule schedule_;
   bool needs_range_;
   bool open_by_program_;
+  bool is_visited_ = false;
   int open_ranges_ = 0;
   std::deque<timeline::Window> allowed_;  // By the program and its ranges, in order.
   std::optional<int64_t> pauses_given_until_ns_;

@@ -1,9 +1,9 @@
 #include "collect/job/trace_recorder.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <utility>
 
+#include "base/format.hpp"
 #include "record/session.hpp"
 #include "store/workload/harmless.hpp"
 
@@ -14,11 +14,6 @@ using timeline::Event;
 using timeline::EventKind;
 using timeline::TrackKind;
 
-int64_t SteadyTo1970() {
-  const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
-  return now.count() - record::SteadyNanoseconds();
-}
-
 // A vendor's record that was never completed has zeros or a wrapped difference for its times.
 bool HasSoundTimes(const Event& event) {
   constexpr int64_t kLimitNs = int64_t{1} << 60;
@@ -28,15 +23,13 @@ bool HasSoundTimes(const Event& event) {
 
 }  // namespace
 
-TraceRecorder::TraceRecorder(const std::filesystem::path& run_folder,
-                             record::TraceSettings settings, TraceSelection selection, int32_t rank,
-                             Privacy privacy)
+TraceRecorder::TraceRecorder(record::Settings settings, record::LiveStatus& status, int64_t ring_ns,
+                             int32_t rank, Privacy privacy)
     : settings_(std::move(settings)),
-      selection_(std::move(selection)),
+      status_(status),
       rank_(rank),
       privacy_(privacy),
-      steady_to_1970_ns_(SteadyTo1970()),
-      writer_(run_folder, tables_, selection_.ring_ns) {
+      writer_(settings_.run_folder, tables_, ring_ns) {
   for (const std::string& range : settings_.ranges)
     chosen_ranges_.push_back(tables_.AddName(range));
 }
@@ -45,6 +38,7 @@ uint32_t TraceRecorder::Process(int32_t pid) {
   const uint32_t number = tables_.AddProcess({pid, rank_});
   if (number == processes_.size()) {
     processes_.push_back({RecordingGate(settings_), {.number = number, .rank = rank_}});
+    processes_.back().gate.SetVisited(is_visited_, 0);
   }
   return number;
 }
@@ -84,7 +78,7 @@ void TraceRecorder::SetOpenByProgram(int32_t pid, bool open, int64_t time_ns) {
 
 bool TraceRecorder::IsOnChosenGpu(const timeline::Track& track) const {
   const bool has_gpu = track.kind == TrackKind::kQueue || track.kind == TrackKind::kGpuCounter;
-  return !has_gpu || selection_.gpus.empty() || std::ranges::count(selection_.gpus, track.gpu) > 0;
+  return !has_gpu || settings_.gpus.empty() || std::ranges::count(settings_.gpus, track.gpu) > 0;
 }
 
 bool TraceRecorder::IsInChosenRange(uint32_t stack) const {
@@ -96,18 +90,23 @@ bool TraceRecorder::IsInChosenRange(uint32_t stack) const {
 
 // The GPU runs behind its program, so start and stop calls and ranges count as of the launch.
 bool TraceRecorder::TakesGpuWork(const Event& work, const timeline::Track& queue) {
+  const bool is_guests_choice = settings_.profiles && work.kind == EventKind::kKernel;
+  if (is_guests_choice) return true;
   if (!settings_.schedule.Meets(work.begin_ns, work.End()) || !IsInChosenRange(work.stack)) {
     return false;
   }
   if (work.kind != EventKind::kKernel) return true;
   const auto [chosen, is_new] = chosen_kernels_.try_emplace(work.name);
-  if (is_new) chosen->second = selection_.kernels.Takes(tables_.Names()[work.name]);
+  if (is_new) chosen->second = kernels_.Takes(tables_.Names()[work.name]);
   const bool takes =
       chosen->second &&
-      (selection_.launches.TakesAll() ||
-       selection_.launches.Contains(++processes_[queue.process].launches[work.name]));
-  if (!takes && !std::exchange(omits_gpu_work_, true)) writer_.Extra().omits_gpu_work = true;
+      (launches_.TakesAll() || launches_.Contains(++processes_[queue.process].launches[work.name]));
+  if (!takes) NoteOmittedWork();
   return takes;
+}
+
+void TraceRecorder::NoteOmittedWork() {
+  if (!std::exchange(omits_gpu_work_, true)) writer_.Extra().omits_gpu_work = true;
 }
 
 void TraceRecorder::Add(Event event) {
@@ -132,9 +131,10 @@ void TraceRecorder::Add(Event event) {
 template <typename Write>
 void TraceRecorder::Guarded(Write write) {
   try {
-    if (problem_.empty()) write();
+    if (!has_failed_) write();
   } catch (const std::runtime_error& error) {
-    problem_ = error.what();
+    status_.ReportProblem(error.what());
+    has_failed_ = true;
   }
 }
 
@@ -144,17 +144,41 @@ void TraceRecorder::Store(Event event) {
   Guarded([&] { writer_.Add(event); });
 }
 
+void TraceRecorder::FollowVisitors(int64_t now_ns) {
+  if (is_visited_ == (status_.visitors > 0)) return;
+  is_visited_ = !is_visited_;
+  for (ProcessState& process : processes_) process.gate.SetVisited(is_visited_, now_ns);
+}
+
+// After the events, so that those to which a log refers are there.
+void TraceRecorder::WriteLogs() {
+  for (auto& [guest, log] : logs_) {
+    const std::string chunk = std::exchange(log.unwritten, {});
+    if (chunk.empty()) continue;
+    Guarded([&, &file = log.file, number = guest] {
+      if (!file) file.emplace(Format("{}/process-{}.rec", settings_.run_folder, number));
+      file->Append(chunk);
+    });
+  }
+}
+
 void TraceRecorder::Tick(int64_t now_ns) {
-  // A chunk has some 100 bytes of its own, which enough events should share.
+  FollowVisitors(now_ns);
+  // A chunk has some 100 bytes of its own, which enough events should share. Readings are too
+  // dear to wait for that.
   constexpr size_t kFewEvents = 64;
-  const int64_t interval_ns = writer_.UnwrittenEvents() < kFewEvents ? 2'000'000'000 : 250'000'000;
-  if (now_ns - flushed_ns_ < interval_ns) return;
+  const bool has_log =
+      std::ranges::any_of(logs_, [](const auto& log) { return !log.second.unwritten.empty(); });
+  const int64_t interval_ms = has_log ? 100 : writer_.UnwrittenEvents() < kFewEvents ? 2000 : 250;
+  if (now_ns - flushed_ns_ < interval_ms * 1'000'000) return;
   flushed_ns_ = now_ns;
   Guarded([&] { writer_.Flush(); });
+  WriteLogs();
 }
 
 void TraceRecorder::Finish() {
   Guarded([&] { writer_.Finish(); });
+  WriteLogs();
 }
 
 }  // namespace ridge::collect

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -16,21 +17,13 @@
 
 namespace ridge::collect {
 
-// What the user wants kept, besides the times and ranges in the settings.
-struct TraceSelection {
-  KernelFilter kernels;
-  LaunchSpec launches;
-  std::vector<int32_t> gpus;
-  int64_t ring_ns = 0;  // If not 0, only this much of the latest time.
-};
-
-// Takes the events of all of a launcher's sources, and stores those that were asked for. Once the
-// trace cannot be written, it says why in Problem() and discards the rest.
+// Takes the events of all of a launcher's sources, and stores those that were asked for. Once they
+// cannot be written, it reports that to `status` and discards the rest.
 class TraceRecorder {
  public:
-  // Throws Error.
-  TraceRecorder(const std::filesystem::path& run_folder, record::TraceSettings settings,
-                TraceSelection selection, int32_t rank, Privacy privacy = Privacy::kShared);
+  // If `ring_ns` is not 0, only that much of the latest time is kept. Throws Error.
+  TraceRecorder(record::Settings settings, record::LiveStatus& status, int64_t ring_ns,
+                int32_t rank, Privacy privacy);
 
   timeline::Tables& GetTables() { return tables_; }
   // The numbers of a process and of its tracks.
@@ -53,13 +46,15 @@ class TraceRecorder {
   void CountRange(const timeline::Event& range, int change, int64_t time_ns);
   void SetOpenByProgram(int32_t pid, bool open, int64_t time_ns);
   void CountDropped(uint64_t events) { writer_.Extra().dropped += events; }
+  void NoteOmittedWork();
+  // Adds an encoded piece to the ProcessLog of the guest with this number.
+  void AddLog(uint32_t guest, std::string_view piece) { logs_[guest].unwritten += piece; }
 
   // Writes what has gathered, often enough for a live reader.
   void Tick(int64_t now_ns);
   void Finish();
 
   [[nodiscard]] uint64_t EventCount() const { return event_count_; }
-  [[nodiscard]] const std::string& Problem() const { return problem_; }
 
  private:
   struct ProcessState {
@@ -68,6 +63,13 @@ class TraceRecorder {
     std::unordered_map<uint32_t, uint64_t> launches;  // By the kernel's name.
   };
 
+  struct Log {
+    std::string unwritten;
+    std::optional<record::ChunkWriter> file;
+  };
+
+  void FollowVisitors(int64_t now_ns);
+  void WriteLogs();
   [[nodiscard]] bool IsOnChosenGpu(const timeline::Track& track) const;
   [[nodiscard]] bool IsInChosenRange(uint32_t stack) const;
   bool TakesGpuWork(const timeline::Event& work, const timeline::Track& queue);
@@ -75,11 +77,13 @@ class TraceRecorder {
   template <typename Write>
   void Guarded(Write write);
 
-  const record::TraceSettings settings_;
-  const TraceSelection selection_;
+  const record::Settings settings_;
+  record::LiveStatus& status_;
+  const KernelFilter kernels_{settings_.kernels, settings_.excluded_kernels};
+  const LaunchSpec launches_{settings_.launches};
   const int32_t rank_;
   const Privacy privacy_;
-  const int64_t steady_to_1970_ns_;
+  const int64_t steady_to_1970_ns_ = record::SteadyTo1970();
 
   timeline::Tables tables_;
   native::TraceWriter writer_;
@@ -89,7 +93,9 @@ class TraceRecorder {
   bool omits_gpu_work_ = false;
   uint64_t event_count_ = 0;
   int64_t flushed_ns_ = 0;
-  std::string problem_;
+  std::map<uint32_t, Log> logs_;
+  bool is_visited_ = false;
+  bool has_failed_ = false;
 };
 
 }  // namespace ridge::collect

@@ -179,6 +179,22 @@ TEST_F(Launcher, ResumesAKilledRun) {
   EXPECT_THAT(NoteCodes(workload), ElementsAre());
 }
 
+TEST_F(Launcher, IsNotNeededByAProgramThatSurvivesIt) {
+  const Outcome outcome = Shell(R"(
+    ridge profile -d w -- scripted_program repeat:20 a=1 \) sleep:3000 \
+      push:late repeat:30 b=2 \) pop >out 2>&1 &
+    until ridge analyze -p w 2>&1 | grep -q '20 launches'; do sleep 0.05; done
+    kill -9 $!
+    until grep 'work done' out; do sleep 0.05; done; sleep 0.5)");
+  EXPECT_EQ(outcome.out, "work done: 80\n");
+  const Workload workload = Read();
+  std::vector<int> work = Repeated(20, {1});
+  work.resize(50, 2);
+  EXPECT_EQ(CountedWork(workload), work);
+  EXPECT_THAT(workload.range_stacks.at(workload.dispatches.back().ranges), ElementsAre("late"));
+  EXPECT_THAT(NoteCodes(workload), Each("partial_recording"));
+}
+
 TEST_F(Launcher, AppendsBlocksOfTheSameCodeOnly) {
   const std::string script = "module:$GPU/module-1.cubin repeat:50 copy=2 )";
   const size_t passes = Profile("-b lds", script).passes.size();

@@ -25,17 +25,6 @@ fs::path FindCollectorFolder() {
       (fs::read_symlink("/proc/self/exe").parent_path() / "lib/ridge").string());
 }
 
-std::map<std::string, std::string> InjectionVariables(const fs::path& folder) {
-  return {{"CUDA_INJECTION64_PATH", folder / kCollectorFile},
-          {"NVTX_INJECTION64_PATH", folder / kCollectorFile}};
-}
-
-bool HasDriver() {
-  return !RunInCopy("looking for NVIDIA GPUs", []() -> std::string {
-            return dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL) ? "found" : "";
-          }).empty();
-}
-
 // Only for a forked copy: the library stays loaded.
 class CollectorLibrary {
  public:
@@ -103,26 +92,18 @@ Planned CudaBackend::Plan(const Catalog& /*catalog*/, const record::Device& devi
                     [&] { return RunInCopy("planning the passes", plan); });
 }
 
-RunOutcome CudaBackend::Run(const RunOptions& options, const record::Settings& settings) const {
-  std::map<std::string, std::string> variables = InjectionVariables(folder_);
-  if (fs::exists(folder_ / kPreloadFile)) Preload(folder_ / kPreloadFile, variables);
-  return RunProgram(options, settings, std::move(variables));
+void InjectCudaGuest(Injection& injection) {
+  const fs::path folder = CollectorFolder(kCollectorFile);
+  if (folder.empty()) return;
+  for (const char* variable : {"CUDA_INJECTION64_PATH", "NVTX_INJECTION64_PATH"}) {
+    injection.variables[variable] = folder / kCollectorFile;
+  }
 }
 
-void SetUpCudaTracing(TraceSetup& setup) {
-  const fs::path folder = CollectorFolder(kCollectorFile);
-  // NVTX ranges need no GPU.
-  if (!folder.empty()) setup.variables.merge(InjectionVariables(folder));
-  if (!HasDriver()) return;
-  try {
-    const record::Probe machine = CudaBackend(setup.program).Machine();
-    if (machine.devices.empty()) return;
-    if (setup.gpu_model.empty()) setup.gpu_model = machine.devices.front().model;
-    // Without one, the collector says what is missing, unless the program brings its own.
-    setup.settings.vendor_library = machine.vendor_library;
-  } catch (const Error& error) {
-    setup.notes.push_back({"cuda_not_traced", Format("CUDA is not traced: {}.", error.what())});
-  }
+bool HasCudaDriver() {
+  return !RunInCopy("looking for NVIDIA GPUs", []() -> std::string {
+            return dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL) ? "found" : "";
+          }).empty();
 }
 
 }  // namespace ridge::collect

@@ -4,9 +4,13 @@
 #include <vector>
 
 #include "collect/backends/backend.hpp"
-#include "collect/backends/trace_backend.hpp"
 
 namespace ridge::collect {
+
+bool HasCudaDriver();
+
+// If it is installed. It needs no driver to record NVTX ranges.
+void InjectCudaGuest(Injection& injection);
 
 // The launcher's side of the CUDA collector.
 class CudaBackend : public Backend {
@@ -21,15 +25,12 @@ class CudaBackend : public Backend {
   [[nodiscard]] const record::Probe& Machine() const override { return machine_; }
   [[nodiscard]] Planned Plan(const Catalog& catalog, const record::Device& device,
                              const std::vector<CounterGroup>& groups) const override;
-  [[nodiscard]] RunOutcome Run(const RunOptions& options,
-                               const record::Settings& settings) const override;
+  void Inject(Injection& injection) const override { InjectCudaGuest(injection); }
 
  private:
   std::filesystem::path folder_;
   std::filesystem::path program_;
   record::Probe machine_;
 };
-
-void SetUpCudaTracing(TraceSetup& setup);
 
 }  // namespace ridge::collect

@@ -2,7 +2,6 @@
 
 #include "base/error.hpp"
 #include "base/rocm_folder.hpp"
-#include "collect/backends/rocm/kfd_topology.hpp"
 #include "collect/plan/amd_planner.hpp"
 
 namespace ridge::collect {
@@ -10,21 +9,6 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr std::string_view kCollectorFile = "libridge_rocm.so";
-
-// Returns whether the SDK will hear the program's ROCTX calls.
-bool Inject(const fs::path& sdk, std::map<std::string, std::string>& variables) {
-  const fs::path folder = CollectorFolder(kCollectorFile);
-  if (folder.empty()) throw Error("{} is missing; install Ridge again", kCollectorFile);
-  if (!Preload(folder / kCollectorFile, variables)) {
-    variables["ROCP_TOOL_LIBRARIES"] = folder / kCollectorFile;
-  }
-  // Without it, the runtimes look for the SDK only beside themselves, and a Python wheel's may be
-  // anywhere. A copy that the program has already loaded still comes first.
-  variables["ROCPROFILER_REGISTER_LIBRARY"] = sdk;
-  // It takes the place of the older libroctx64, whose ranges the SDK does not see.
-  const fs::path roctx = sdk.parent_path() / "librocprofiler-sdk-roctx.so";
-  return fs::exists(roctx) && Preload(roctx, variables);
-}
 
 }  // namespace
 
@@ -49,27 +33,20 @@ RocmBackend::RocmBackend(std::vector<record::Device> devices, const fs::path& sd
     : AmdBackend(std::move(devices),
                  sdk_library.empty() ? RocmFolder() / "lib/librocprofiler-sdk.so" : sdk_library) {}
 
-RunOutcome RocmBackend::Run(const RunOptions& options, const record::Settings& settings) const {
-  std::map<std::string, std::string> variables;
-  Inject(Machine().vendor_library, variables);
-  Preload(CollectorFolder(kCollectorFile) / kPreloadFile, variables);
-  return RunProgram(options, settings, std::move(variables));
-}
-
-void SetUpRocmTracing(TraceSetup& setup) {
-  std::vector<record::Device> gpus = FindAmdGpus(setup.catalog);
-  if (gpus.empty()) return;
-  const record::Probe machine = RocmBackend(std::move(gpus), "").Machine();
-  if (machine.vendor_library.empty()) {
-    // Many processors have a Radeon built in that nobody computes on.
-    if (!setup.gpu_model.empty()) return;
-    setup.notes.push_back(
-        {"hip_not_traced", Format("HIP is not traced: {}.", machine.library_problem)});
-    return;
+void RocmBackend::Inject(Injection& injection) const {
+  std::map<std::string, std::string>& variables = injection.variables;
+  const fs::path sdk = Machine().vendor_library;
+  const fs::path folder = CollectorFolder(kCollectorFile);
+  if (folder.empty()) throw Error("{} is missing; install Ridge again", kCollectorFile);
+  if (!Preload(folder / kCollectorFile, variables)) {
+    variables["ROCP_TOOL_LIBRARIES"] = folder / kCollectorFile;
   }
-  setup.hears_roctx = Inject(machine.vendor_library, setup.variables);
-  setup.settings.devices = machine.devices;
-  if (setup.gpu_model.empty()) setup.gpu_model = machine.devices.front().model;
+  // Without it, the runtimes look for the SDK only beside themselves, and a Python wheel's may be
+  // anywhere. A copy that the program has already loaded still comes first.
+  variables["ROCPROFILER_REGISTER_LIBRARY"] = sdk;
+  // It takes the place of the older libroctx64, whose ranges the SDK does not see.
+  const fs::path roctx = sdk.parent_path() / "librocprofiler-sdk-roctx.so";
+  injection.hears_roctx = fs::exists(roctx) && Preload(roctx, variables);
 }
 
 }  // namespace ridge::collect

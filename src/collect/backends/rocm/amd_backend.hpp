@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "collect/backends/backend.hpp"
-#include "collect/backends/trace_backend.hpp"
 
 namespace ridge::collect {
 
@@ -31,10 +30,7 @@ class RocmBackend : public AmdBackend {
   RocmBackend(std::vector<record::Device> devices, const std::filesystem::path& sdk_library);
 
   [[nodiscard]] Reach ReachOfRun() const override { return Reach::kRotation; }
-  [[nodiscard]] RunOutcome Run(const RunOptions& options,
-                               const record::Settings& settings) const override;
+  void Inject(Injection& injection) const override;
 };
-
-void SetUpRocmTracing(TraceSetup& setup);
 
 }  // namespace ridge::collect

@@ -54,8 +54,8 @@ ToolBackend::ToolBackend(std::vector<record::Device> devices, Form form, const f
       sdk_library_(std::move(sdk_library)) {}
 
 RunOutcome ToolBackend::Run(const RunOptions& options, const record::Settings& settings) const {
-  const Window& window = options.window;
-  if (window.paused || window.delay_s > 0 || (window.duration_s && !use_.attachment)) {
+  const record::Schedule& schedule = settings.schedule;
+  if (settings.paused || schedule.first_ns > 0 || (schedule.duration_ns > 0 && !use_.attachment)) {
     throw UsageError(
         "--paused, --delay and --duration need Ridge's own collector; with ROCm's tool, use "
         "--launches or --range");

@@ -35,6 +35,7 @@ class ToolBackend : public AmdBackend {
   [[nodiscard]] Reach ReachOfRun() const override {
     return use_.rotates ? Reach::kRotation : Reach::kOnePass;
   }
+  void Inject(Injection& /*injection*/) const override {}  // Ridge has no guest here.
   // Unless it rotates, it reads the first pass of the plan.
   [[nodiscard]] RunOutcome Run(const RunOptions& options,
                                const record::Settings& settings) const override;

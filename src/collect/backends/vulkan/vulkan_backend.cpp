@@ -5,7 +5,6 @@
 #include "base/error.hpp"
 #include "base/shared_library.hpp"
 #include "base/subprocess.hpp"
-#include "collect/backends/trace_backend.hpp"
 #include "record/codec.hpp"
 
 namespace ridge::collect {
@@ -51,14 +50,6 @@ record::Probe ProbeVulkan() try {
   return {.device_problem = error.what()};
 }
 
-void SetUpVulkanTracing(TraceSetup& setup) {
-  AddVulkanLayer(setup.variables);
-  // Asking loads every driver, which is not worth the time where none can have a GPU.
-  if (!setup.gpu_model.empty() || !fs::exists("/dev/dri")) return;
-  const record::Probe machine = ProbeVulkan();
-  if (!machine.devices.empty()) setup.gpu_model = machine.devices.front().model;
-}
-
 std::string VulkanBackend::Caveat() const {
   return Format("only Vulkan can be recorded here. For CUDA and ROCm, {}", why_alone_);
 }
@@ -72,13 +63,6 @@ Planned VulkanBackend::Plan(const Catalog& /*catalog*/, const record::Device& /*
                                group.counters.end());
   }
   return {.plan = {.passes = {std::move(everything)}}};
-}
-
-RunOutcome VulkanBackend::Run(const RunOptions& options, const record::Settings& settings) const {
-  std::map<std::string, std::string> variables;
-  const fs::path folder = CollectorFolder(kPreloadFile);
-  if (!folder.empty()) Preload(folder / kPreloadFile, variables);
-  return RunProgram(options, settings, std::move(variables));
 }
 
 }  // namespace ridge::collect

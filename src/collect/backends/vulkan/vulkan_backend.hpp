@@ -8,16 +8,12 @@
 
 namespace ridge::collect {
 
-struct TraceSetup;
-
 // Switches the Vulkan layer on for the program, if it is installed. Nothing tells beforehand which
 // API a program will use, so every run has it; it is loaded only into those that start Vulkan.
 void AddVulkanLayer(std::map<std::string, std::string>& variables);
 
 // The machine's Vulkan devices, or why the layer can record none.
 record::Probe ProbeVulkan();
-
-void SetUpVulkanTracing(TraceSetup& setup);
 
 // For machines on which neither CUDA nor ROCm can be profiled, for the reason `why_alone`.
 class VulkanBackend : public Backend {
@@ -31,8 +27,7 @@ class VulkanBackend : public Backend {
   [[nodiscard]] std::string Caveat() const override;
   [[nodiscard]] Planned Plan(const Catalog& catalog, const record::Device& device,
                              const std::vector<CounterGroup>& groups) const override;
-  [[nodiscard]] RunOutcome Run(const RunOptions& options,
-                               const record::Settings& settings) const override;
+  void Inject(Injection& /*injection*/) const override {}  // Every run has the layer.
 
  private:
   record::Probe machine_;

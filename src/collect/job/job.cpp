@@ -1,4 +1,4 @@
-#include "collect/job/profile_job.hpp"
+#include "collect/job/job.hpp"
 
 #include <algorithm>
 #include <array>
@@ -58,21 +58,22 @@ void RemoveCodeOfOtherRuns(const fs::path& folder, const std::vector<native::Rec
 
 }  // namespace
 
-ProfileJob::ProfileJob(const Backend& backend, const Destination& destination, RunOptions options,
-                       record::Settings settings, bool is_one_of_many_ranks)
+Job::Job(const Backend& backend, const Destination& destination, RunOptions options,
+         record::Settings settings, bool is_one_of_many_ranks)
     : backend_(backend),
       destination_(destination),
       options_(std::move(options)),
       settings_(std::move(settings)),
       is_one_of_many_ranks_(is_one_of_many_ranks),
-      runs_(native::ReadRuns(destination.RankFolder())) {
+      runs_(settings_.profiles ? native::ReadRuns(destination.RankFolder())
+                               : std::vector<native::RecordedRun>()) {
   settings_.vendor_library = backend.Machine().vendor_library;
   settings_.devices = backend.Machine().devices;
 }
 
-int ProfileJob::Run(record::Run run) { return RunFor(backend_, std::move(run), {}); }
+int Job::Run(record::Run run) { return RunFor(backend_, std::move(run), {}); }
 
-int ProfileJob::Sample(const Backend& sampler, uint64_t interval, std::vector<std::string> blocks) {
+int Job::Sample(const Backend& sampler, uint64_t interval, std::vector<std::string> blocks) {
   if (options_.shows_progress) PrintDiagnostic("ridge: running the program for PC samples.\n");
   settings_.sampling_cycles = interval;
   const int status = RunFor(sampler, {.blocks = std::move(blocks)}, {});
@@ -80,29 +81,31 @@ int ProfileJob::Sample(const Backend& sampler, uint64_t interval, std::vector<st
   return status;
 }
 
-int ProfileJob::RunFor(const Backend& backend, record::Run run,
-                       std::vector<record::Target> targets) {
+int Job::RunFor(const Backend& backend, record::Run run, std::vector<record::Target> targets) {
   const bool adds = !runs_.empty();
   const fs::path folder = destination_.NewRun(adds);
   std::optional<TransientPath> unaccepted;
   if (adds) unaccepted.emplace(folder);
   run.properties = CommandProperties(options_.command, options_.privacy);
-  run.properties.push_back({"clock_control", "none: clocks as found"});
-  run.properties.push_back({"cache_control", "none: caches not flushed"});
+  if (settings_.profiles) {
+    run.properties.push_back({"clock_control", "none: clocks as found"});
+    run.properties.push_back({"cache_control", "none: caches not flushed"});
+  }
   settings_.run_folder = folder;
   settings_.plan = run.plan;
   settings_.targets = std::move(targets);
   try {
-    record::ChunkWriter(folder / native::kRunFile).Append(record::Encode(run));
+    if (settings_.profiles || options_.privacy == Privacy::kWithPrivate) {
+      record::ChunkWriter(folder / native::kRunFile).Append(record::Encode(run));
+    }
     const RunOutcome outcome = backend.Run(options_, settings_);
-    native::RecordedRun recorded = native::ReadRun(folder);
-    lost_records_ =
-        !outcome.problem.empty() && (EndedEarly(recorded) || recorded.LaunchCount() == 0);
-    why_empty_ = recorded.LaunchCount() == 0 ? ExplainEmpty(recorded, outcome) : "";
-    CheckSameCode(runs_, recorded);
+    if (settings_.profiles) {
+      JudgeProfile(outcome);
+    } else {
+      JudgeTrace(outcome);
+    }
     if (why_empty_.empty()) {
       Destination::Accept(folder);
-      runs_.push_back(std::move(recorded));
     } else {
       Discard(folder);
     }
@@ -115,14 +118,31 @@ int ProfileJob::RunFor(const Backend& backend, record::Run run,
   }
 }
 
+// A job may well have ranks with nothing to show.
+void Job::JudgeTrace(const RunOutcome& outcome) {
+  why_incomplete_ = outcome.problem;
+  if (outcome.events > 0 || !outcome.problem.empty() || is_one_of_many_ranks_) return;
+  why_empty_ =
+      Format("{} did nothing at the times and in the ranges chosen", options_.command.front());
+}
+
+void Job::JudgeProfile(const RunOutcome& outcome) {
+  native::RecordedRun recorded = native::ReadRun(settings_.run_folder);
+  const bool is_empty = recorded.LaunchCount() == 0;
+  why_incomplete_ = is_empty || EndedEarly(recorded) ? outcome.problem : "";
+  why_empty_ = is_empty ? ExplainEmpty(recorded, outcome) : "";
+  CheckSameCode(runs_, recorded);
+  if (!is_empty) runs_.push_back(std::move(recorded));
+}
+
 // Other ranks may be using the code that this one's run stored.
-void ProfileJob::Discard(const fs::path& run_folder) const {
+void Job::Discard(const fs::path& run_folder) const {
   fs::remove_all(run_folder);
   if (!is_one_of_many_ranks_) RemoveCodeOfOtherRuns(destination_.CodeFolder(), runs_);
 }
 
-std::string ProfileJob::ExplainEmpty(const native::RecordedRun& recorded,
-                                     const RunOutcome& outcome) const {
+std::string Job::ExplainEmpty(const native::RecordedRun& recorded,
+                              const RunOutcome& outcome) const {
   const std::string& program = options_.command.front();
   const std::string ending =
       outcome.status == 0 ? "" : Format(" (it ended with status {})", outcome.status);
@@ -147,20 +167,19 @@ std::string ProfileJob::ExplainEmpty(const native::RecordedRun& recorded,
                    : Format("{}{} ended before any launch was recorded; its kernels were {}",
                             program, ending, names);
   }
-  const Window& window = options_.window;
-  const bool is_limited =
-      window.paused || window.delay_s > 0 || window.duration_s || !settings_.gpus.empty();
+  const bool is_limited = settings_.paused || settings_.schedule.first_ns > 0 ||
+                          settings_.schedule.duration_ns > 0 || !settings_.gpus.empty();
   return Format("{} launched no kernel{}{}", program,
                 is_limited ? " at the times and on the GPUs chosen" : "", ending);
 }
 
-Gaps ProfileJob::CurrentGaps() const {
+Gaps Job::CurrentGaps() const {
   const bool by_replay = settings_.replay == record::Replay::kAlways ||
                          (settings_.replay == record::Replay::kAuto && !is_one_of_many_ranks_);
   return FindGaps(runs_, by_replay && backend_.ReachOfRun() == Reach::kReplay);
 }
 
-int ProfileJob::RunAgain(record::Plan plan, std::vector<record::Target> targets) {
+int Job::RunAgain(record::Plan plan, std::vector<record::Target> targets) {
   if (options_.shows_progress) {
     PrintDiagnostic(
         Format("ridge: running the program again for {}.\n", Count(plan.passes.size(), "pass")));
@@ -171,7 +190,7 @@ int ProfileJob::RunAgain(record::Plan plan, std::vector<record::Target> targets)
                 std::move(targets));
 }
 
-int ProfileJob::RunEachMissingPass() {
+int Job::RunEachMissingPass() {
   const Gaps gaps = CurrentGaps();
   for (const record::Pass& pass : gaps.plan.passes) {
     const int status = RunAgain({.passes = {pass}}, gaps.targets);
@@ -180,7 +199,7 @@ int ProfileJob::RunEachMissingPass() {
   return 0;
 }
 
-int ProfileJob::FillGaps() {
+int Job::FillGaps() {
   if (runs_.empty() && !is_one_of_many_ranks_) throw Error("the workload holds no run to resume");
   if (runs_.empty()) return Run({});
   if (backend_.ReachOfRun() == Reach::kOnePass) return RunEachMissingPass();

@@ -13,12 +13,13 @@
 
 namespace ridge::collect {
 
-// The runs of one program into one destination. Each returns the program's exit status.
-class ProfileJob {
+// The runs of one program into one destination: a trace has one, and a profile as many as its
+// passes take. Each returns the program's exit status.
+class Job {
  public:
   // `settings` has the user's choices; the plan and the folder are filled in for each run.
-  ProfileJob(const Backend& backend, const Destination& destination, RunOptions options,
-             record::Settings settings, bool is_one_of_many_ranks);
+  Job(const Backend& backend, const Destination& destination, RunOptions options,
+      record::Settings settings, bool is_one_of_many_ranks);
 
   // An ordinary run. If the destination has earlier ones, it is kept only if it ran the same code.
   int Run(record::Run run);
@@ -32,13 +33,19 @@ class ProfileJob {
 
   [[nodiscard]] const std::vector<native::RecordedRun>& Runs() const { return runs_; }
   [[nodiscard]] Gaps CurrentGaps() const;
-  // Why the last run recorded no launch; empty if it did.
+  // Why the last run recorded no launch, or of a trace no event; empty if it did.
   [[nodiscard]] const std::string& WhyEmpty() const { return why_empty_; }
-  // Whether a collector could not write all of its records.
-  [[nodiscard]] bool LostRecords() const { return lost_records_; }
+  // Why records were lost; empty if none were.
+  [[nodiscard]] const std::string& WhyIncomplete() const { return why_incomplete_; }
+  // A job may well have ranks without GPU work, and one that failed for that would end them all.
+  [[nodiscard]] bool HasFailed() const {
+    return !why_incomplete_.empty() || (!why_empty_.empty() && !is_one_of_many_ranks_);
+  }
 
  private:
   int RunFor(const Backend& backend, record::Run run, std::vector<record::Target> targets);
+  void JudgeTrace(const RunOutcome& outcome);
+  void JudgeProfile(const RunOutcome& outcome);
   void Discard(const std::filesystem::path& run_folder) const;
   int RunEachMissingPass();
   int RunAgain(record::Plan plan, std::vector<record::Target> targets);
@@ -52,7 +59,7 @@ class ProfileJob {
   bool is_one_of_many_ranks_;
   std::vector<native::RecordedRun> runs_;
   std::string why_empty_;
-  bool lost_records_ = false;
+  std::string why_incomplete_;
 };
 
 }  // namespace ridge::collect
