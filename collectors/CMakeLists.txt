@@ -22,7 +22,7 @@ foreach(name locks roctx)
   add_dependencies(ridge ridge_${name})
 endforeach()
 
-file(GLOB rocm_sources CONFIGURE_DEPENDS rocm/*.cpp)
+file(GLOB_RECURSE rocm_sources CONFIGURE_DEPENDS rocm/*.cpp)
 list(FILTER rocm_sources EXCLUDE REGEX "/abi_check\\.cpp$")
 add_library(ridge_rocm MODULE ${rocm_sources})
 target_link_libraries(ridge_rocm PRIVATE ridge_core ridge_self_contained ${CMAKE_DL_LIBS})
@@ -31,7 +31,7 @@ target_link_options(ridge_rocm PRIVATE
 
 if(rocprofiler-sdk_DIR)
   find_package(rocprofiler-sdk REQUIRED CONFIG)
-  add_library(ridge_rocm_abi_check OBJECT rocm/abi_check.cpp)
+  add_library(ridge_rocm_abi_check OBJECT rocm/api/abi_check.cpp)
   target_include_directories(ridge_rocm_abi_check PRIVATE .)
   target_link_libraries(ridge_rocm_abi_check PRIVATE rocprofiler-sdk::rocprofiler-sdk)
   target_compile_options(ridge_rocm_abi_check PRIVATE

@@ -120,7 +120,9 @@ uint32_t Tracer::GuestNumber() {
   return guest_number_;
 }
 
-bool Tracer::OpenLog() { return spool_.IsConnected() && HasLauncher() && Send(Message::kOpenLog, {.flow = GuestNumber()}); }
+bool Tracer::OpenLog() {
+  return spool_.IsConnected() && HasLauncher() && Send(Message::kOpenLog, {.flow = GuestNumber()});
+}
 
 bool Tracer::AddLog(const record::ProcessLog& piece) {
   const std::string bytes = record::Encode(piece);
@@ -230,11 +232,19 @@ uint64_t Tracer::OpenRange(uint32_t track, std::string_view name) {
   return Open({.track = track, .name = Name(name), .kind = record::EventKind::kRange});
 }
 
-uint64_t Tracer::OpenDisturbance() {
-  return Open({.track = Process(),
-               .name = Name("Disturbed by counting"),
-               .kind = record::EventKind::kPause,
-               .flags = record::kDisturbed});
+record::Event Tracer::DisturbedSlice(int64_t begin_ns, int64_t end_ns) {
+  return {.begin_ns = begin_ns,
+          .duration_ns = end_ns - begin_ns,
+          .track = Process(),
+          .name = Name("Disturbed by counting"),
+          .kind = record::EventKind::kPause,
+          .flags = record::kDisturbed};
+}
+
+uint64_t Tracer::OpenDisturbance() { return Open(DisturbedSlice(0, 0)); }
+
+void Tracer::AddDisturbance(int64_t begin_ns, int64_t end_ns) {
+  if (end_ns > begin_ns) Add(DisturbedSlice(begin_ns, end_ns));
 }
 
 void Tracer::CloseRange(uint64_t handle) {

@@ -75,7 +75,8 @@ class Tracer {
 
   // A range that is shown even if it never ends. core/ranges.hpp calls these.
   uint64_t OpenRange(uint32_t track, std::string_view name);
-  uint64_t OpenDisturbance();  // See Disturbance.
+  uint64_t OpenDisturbance();                             // See Disturbance.
+  void AddDisturbance(int64_t begin_ns, int64_t end_ns);  // One that is known only afterwards.
   void CloseRange(uint64_t handle);
 
   // For `--locks`. Neither allocates, as the caller may be inside the allocator.
@@ -99,6 +100,7 @@ class Tracer {
 
   bool Send(record::Message type, const record::Event& event);
   uint64_t Open(record::Event slice);
+  record::Event DisturbedSlice(int64_t begin_ns, int64_t end_ns);
   uint32_t GuestNumber();
   uint32_t TrackNumber(record::Track track);
   bool Define(const record::TraceDefinitions& definitions);

@@ -1,48 +1,28 @@
 // The collector's life in the program's process. ROCm's runtimes load the SDK when they find
 // rocprofiler_configure there, and the SDK starts and ends its tools.
 
-#include <cstdlib>
-#include <memory>
-
 #include <dlfcn.h>
 #include <unistd.h>
 
 #include "core/guest.hpp"
 #include "preload/hooks.hpp"
 #include "rocm/collector.hpp"
-#include "rocm/trace_guest.hpp"
 
 namespace ridge::collector::rocm {
 namespace {
 
-void StartProfiling(Tracer& tracer, const char* sdk_file) {
-  try {
-    auto* session = new Session(tracer);
-    Host(*new Collector(*session, sdk_file));
-  } catch (const std::exception& error) {
-    tracer.Status().ReportProblem(Format(
-        "cannot record process {}: {}. Ridge needs ROCm 7.0 or later", getpid(), error.what()));
-  }
-}
-
-void StartTracing(Tracer& tracer, const char* sdk_file) {
-  try {
-    Host(*new TraceGuest(tracer, sdk_file));
-  } catch (const std::exception& error) {
-    tracer.AddNote("hip_not_traced",
-                   Format("HIP was not traced: {}. Ridge needs ROCm 7.0 or later.", error.what()));
-  }
-}
-
 int Initialize(void (* /*finalize*/)(abi::ClientId), void* sdk_file) {
+  Tracer& tracer = *Tracer::Get();
   try {
-    Tracer& tracer = *Tracer::Get();
-    (tracer.Settings().profiles ? StartProfiling : StartTracing)(
-        tracer, static_cast<const char*>(sdk_file));
-  } catch (const std::exception&) {
-    // The launcher has ended, so there is nobody to record for.
+    Host(*new Collector(tracer, static_cast<const char*>(sdk_file)));
+  } catch (const std::exception& error) {
+    const std::string cause = Format("{}. Ridge needs ROCm 7.0 or later", error.what());
+    // A trace still has the CPU's side.
+    tracer.Settings().profiles
+        ? tracer.Status().ReportProblem(Format("cannot record process {}: {}", getpid(), cause))
+        : tracer.AddNote("hip_not_traced", Format("HIP was not traced: {}.", cause));
+    return -1;
   }
-  if (!IsGuestHere()) return -1;
   if (auto* hooks = static_cast<PreloadHooks*>(dlsym(RTLD_DEFAULT, kPreloadHooksSymbol))) {
     hooks->before_hard_exit = FinishGuestBeforeHardExit;
   }

@@ -5,7 +5,7 @@ if(NOT RIDGE_VULKAN_INCLUDE_DIR)
   return()
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp api/*.cpp hooks/*.cpp objects/*.cpp queries/*.cpp queues/*.cpp)
 add_library(ridge_vulkan MODULE ${sources})
 # Android loads only layers with such a name.
 set_target_properties(ridge_vulkan PROPERTIES OUTPUT_NAME VkLayer_ridge)

@@ -13,11 +13,10 @@
 namespace ridge::collector::vulkan {
 namespace {
 
-std::unique_ptr<Sink> ChooseSink() {
-  if (!std::getenv(record::kSessionVariable)) return MakeStandaloneSink();
-  Tracer* tracer = Tracer::Get();
+std::unique_ptr<Sink> MakeSink() {
+  Tracer* tracer = std::getenv(record::kSessionVariable) ? Tracer::Get() : StartStandalone();
   try {
-    if (tracer) return tracer->Settings().profiles ? MakeProfileSink(*tracer) : MakeTraceSink();
+    if (tracer) return std::make_unique<Sink>(*tracer);
   } catch (const std::exception& error) {
     tracer->Status().ReportProblem(Format("cannot record process {}: {}", getpid(), error.what()));
   }
@@ -43,7 +42,7 @@ Collector& Collector::Here() {
   static Collector* latest = nullptr;
   const std::lock_guard lock(making);
   if (!IsGuestHere()) {
-    latest = new Collector(ChooseSink());
+    latest = new Collector(MakeSink());
     HookHardExit();
     Host(*latest);
   }

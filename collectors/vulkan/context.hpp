@@ -1,7 +1,7 @@
 #pragma once
 
-#include "vulkan/api.hpp"
-#include "vulkan/gpu.hpp"
+#include "vulkan/api/api.hpp"
+#include "vulkan/api/gpu.hpp"
 #include "vulkan/sink.hpp"
 
 namespace ridge::collector::vulkan {

@@ -12,21 +12,21 @@ void Device::Introduce() {
     missing.push_back(Format("no {} ({} {})", what,
                              is_offered ? "the layer could not take" : "the driver lacks", need));
   };
-  if (wanted.statistics && !can.invocations) {
+  if (wanted.counts && !can.invocations) {
     explain("invocation counts", gpu.features.pipelineStatisticsQuery, "pipelineStatisticsQuery");
   }
-  if (wanted.statistics && !can.statistics) {
+  if (wanted.counts && !can.statistics) {
     explain("register statistics", gpu.HasRegisterStatistics(),
             VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME);
   }
-  if (wanted.counters && !counters.HoldsLock()) {
+  if (wanted.counts && !counters.HoldsLock()) {
     explain("hardware counters", gpu.HasCounters(),
             can.counters ? "the profiling lock" : VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME);
   }
   if (!missing.empty()) {
     sink.AddNote("vulkan_lacks", Format("Vulkan gave {}.", Join(missing, " and ")));
   }
-  if (wanted.transfers && !can.readable_clock) {
+  if (wanted.timeline && !can.readable_clock) {
     sink.AddNote("estimated_clock",
                  "The driver lacks VK_EXT_calibrated_timestamps, so GPU work may be shown a little "
                  "early. Its durations are exact.");

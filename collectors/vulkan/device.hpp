@@ -1,11 +1,11 @@
 #pragma once
 
-#include "vulkan/command_pools.hpp"
+#include "vulkan/api/handle_map.hpp"
 #include "vulkan/context.hpp"
-#include "vulkan/handle_map.hpp"
-#include "vulkan/memory.hpp"
-#include "vulkan/pipelines.hpp"
-#include "vulkan/submissions.hpp"
+#include "vulkan/objects/command_pools.hpp"
+#include "vulkan/objects/memory.hpp"
+#include "vulkan/objects/pipelines.hpp"
+#include "vulkan/queues/submissions.hpp"
 
 namespace ridge::collector::vulkan {
 

@@ -4,9 +4,9 @@
 #include <array>
 #include <string_view>
 
+#include "vulkan/api/device_request.hpp"
 #include "vulkan/collector.hpp"
-#include "vulkan/device_request.hpp"
-#include "vulkan/hooks.hpp"
+#include "vulkan/hooks/hooks.hpp"
 
 // After api.hpp, which keeps the loader's prototypes out.
 #include <vulkan/vk_layer.h>
@@ -131,7 +131,7 @@ PFN_vkVoidFunction Replace(const char* name, PFN_vkVoidFunction next, const Wish
   if (!next || !wanted.dispatches) return next;
   for (const std::span<const Hook> hooks :
        {CommandHooks(), QueueHooks(), ObjectHooks(),
-        wanted.transfers ? TransferHooks() : std::span<const Hook>()}) {
+        wanted.timeline ? TransferHooks() : std::span<const Hook>()}) {
     if (const PFN_vkVoidFunction hook = FindHook(hooks, name)) return hook;
   }
   return next;

@@ -2,7 +2,7 @@
 
 #include "base/shared_library.hpp"
 #include "record/codec.hpp"
-#include "vulkan/gpu.hpp"
+#include "vulkan/api/gpu.hpp"
 
 namespace ridge::collector::vulkan {
 namespace {

@@ -2,22 +2,20 @@
 
 #include <cstdint>
 #include <exception>
-#include <filesystem>
-#include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
 
-#include "core/tracer.hpp"
-#include "record/records.hpp"
+#include "core/session.hpp"
 #include "vulkan/work.hpp"
 
 namespace ridge::collector::vulkan {
 
-// What is measured, beyond the times of dispatches.
+// What is measured.
 struct Wishes {
   bool dispatches = false;
-  bool statistics = false;  // Of every dispatch and pipeline.
-  bool counters = false;
-  bool transfers = false;  // And the memory that they move between.
+  bool timeline = false;  // Calls, labels, transfers and memory. Only a launcher stores them.
+  bool counts = false;    // The statistics of every dispatch and pipeline, and hardware counters.
 };
 
 struct Call {
@@ -34,27 +32,34 @@ struct Allocation {
   bool is_on_host;
 };
 
-// Where the layer's findings go. Any thread may call it. This one wants and keeps nothing.
+// Puts the layer's findings into the stream. In a profile it also selects the launches, and adds
+// their readings. Any thread may call it.
 class Sink {
  public:
-  virtual ~Sink() = default;
+  // This one wants nothing, so no work or memory may be added to it, and it drops all else.
+  Sink() = default;
+  // Throws Error.
+  explicit Sink(Tracer& tracer);
 
-  [[nodiscard]] virtual Wishes Wanted() const { return {}; }
+  [[nodiscard]] Wishes Wanted() const { return wanted_; }
   // When a dispatch is recorded: whether any execution of it could be taken.
-  virtual bool Follows(const Shader& /*shader*/) { return false; }
-  // When work is submitted: whether it should be added once it has run.
-  virtual bool Take(Work& /*work*/) { return false; }
+  bool Follows(const Shader& shader);
+  // On the thread that submits the work: whether it should be added once it has run.
+  bool Take(Work& work);
 
-  virtual void AddDevice(const record::Device& /*device*/) {}
-  virtual void AddWork(Work& /*work*/) {}
-  virtual void AddLabel(QueueId /*queue*/, const Label& /*label*/) {}
-  virtual void AddCall(const Call& /*call*/) {}
-  virtual void Allocate(const Allocation& /*allocation*/) {}
-  virtual void Free(const Allocation& /*allocation*/) {}
-  virtual void AddNote(const char* /*code*/, const std::string& /*message*/) {}
+  void AddDevice(const record::Device& device);
+  uint32_t AddQueue(QueueId queue);  // Returns its track.
+  void AddWork(Work& work);
+  void AddLabel(const Label& label);
+  void AddCall(const Call& call);
+  // A stretch in which the layer or its counters held the program up.
+  void AddDisturbance(Interval time);
+  void Allocate(const Allocation& allocation);
+  void Free(const Allocation& allocation);
+  void AddNote(const char* code, const std::string& message);
 
-  virtual void Flush() {}
-  virtual void Finish() {}
+  void Flush();
+  void Finish();
 
   void AddFailure(std::string_view cause) {
     AddNote("vulkan_failure", std::string("Some Vulkan work is not recorded: ").append(cause));
@@ -67,11 +72,16 @@ class Sink {
       AddFailure(error.what());
     }
   }
-};
 
-// Throws Error. `session` is the launcher's folder.
-std::unique_ptr<Sink> MakeProfileSink(Tracer& tracer);
-// Null unless the program runs under `ridge trace`.
-std::unique_ptr<Sink> MakeTraceSink();
+ private:
+  Kernel& KernelOf(const Shader& shader);
+  void AddLaunch(Work& work);
+  void AddReading(const Figures& figures, record::Launch& launch);
+  uint32_t TrackOf(const Allocation& allocation);
+
+  Tracer* tracer_ = nullptr;
+  std::optional<Session> session_;  // Only in a profile.
+  Wishes wanted_;
+};
 
 }  // namespace ridge::collector::vulkan

@@ -36,7 +36,7 @@ void Log(const char* message) { std::fprintf(stderr, "ridge: %s\n", message); }
 #endif
 
 // Does the launcher's part, in the layout of docs/workload-format.md.
-std::unique_ptr<Sink> StartWorkload(const fs::path& workload) {
+Tracer* StartWorkload(const fs::path& workload) {
   const fs::path run = workload / "rank-0/run-0";
   const record::Settings settings{
       .run_folder = run, .profiles = true, .plan = record::Plan{.passes = {{}}}};
@@ -50,19 +50,19 @@ std::unique_ptr<Sink> StartWorkload(const fs::path& workload) {
   record::CreateSession(session, settings);
   auto* tracer = new Tracer(session);
   fs::remove_all(session);
-  return MakeProfileSink(*tracer);
+  return tracer;
 }
 
 }  // namespace
 
-std::unique_ptr<Sink> MakeStandaloneSink() {
+Tracer* StartStandalone() {
   const fs::path folder = OutputFolder();
   try {
     if (!folder.empty()) return StartWorkload(folder / Format("process-{}", getpid()));
   } catch (const std::exception& error) {
     Log(error.what());
   }
-  return std::make_unique<Sink>();
+  return nullptr;
 }
 
 }  // namespace ridge::collector::vulkan

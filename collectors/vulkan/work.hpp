@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "record/records.hpp"
-#include "vulkan/spirv.hpp"
+#include "vulkan/objects/spirv.hpp"
 
 // What the layer finds out, in no terms of Vulkan's.
 namespace ridge::collector::vulkan {
@@ -41,9 +41,9 @@ struct Command {
   enum class Kind : uint8_t { kDispatch, kCopy, kFill, kBeginLabel, kEndLabel };
 
   Kind kind = Kind::kDispatch;
-  std::shared_ptr<const Shader> shader;
-  std::optional<Dimensions> groups;  // An indirect dispatch has none.
-  std::string name;                  // Of anything but a dispatch.
+  std::shared_ptr<const Shader> shader;  // Of a dispatch, and nothing else.
+  std::optional<Dimensions> groups;      // An indirect dispatch has none.
+  std::string name;                      // Of anything but a dispatch.
   std::optional<uint64_t> bytes;
 };
 
@@ -51,6 +51,7 @@ struct Command {
 struct Label {
   std::string name;
   std::optional<Interval> covered;  // By the work in it so far.
+  uint32_t track = 0;               // Of that work.
   bool has_ended = false;           // The program ended it.
 };
 using Labels = std::vector<std::shared_ptr<Label>>;  // Outermost first.
@@ -60,6 +61,7 @@ std::vector<std::string> NamesOf(const Labels& labels);
 struct QueueId {
   int32_t gpu = 0;
   uint32_t number = 0;  // In the process, by first use.
+  uint32_t track = 0;   // Known from its first submit.
 };
 
 // One execution of a dispatch, copy or fill.
@@ -70,6 +72,7 @@ struct Work {
   QueueId queue;
   uint64_t submit_call = 0;
   int64_t submitted_ns = 0;
+  bool is_counted = false;
   record::Launch launch;  // For the sink's use.
 
   // Known when it has run, if they were measured.

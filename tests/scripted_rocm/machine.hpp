@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "rocm/abi.hpp"
+#include "rocm/api/abi.hpp"
 
 // A stand-in for rocprofiler-sdk and the runtime below it, as the scripted program drives them. It
 // refuses what the real one refuses, and ends the process with status 70 where that would abort or

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <map>
@@ -390,6 +391,11 @@ void Copies() {
   std::printf("copied %u\n", host.words[0]);
 }
 
+void SleepAndDie(int /*status*/) {
+  std::this_thread::sleep_for(std::chrono::seconds(1));
+  std::raise(SIGKILL);
+}
+
 void ExitWith(void (*leave)(int)) {
   const Program program;
   RunSixTimes(program);
@@ -444,6 +450,7 @@ int main(int count, char** arguments) {
       {"copies", Copies},
       {"exit", [] { ExitWith(std::exit); }},
       {"hard_exit", [] { ExitWith(_exit); }},
+      {"killed", [] { ExitWith(SleepAndDie); }},
       {"fork", Fork},
       {"invalid", Invalid}};
   layers.assign(arguments + 2, arguments + count);

@@ -18,7 +18,7 @@
 #include <string_view>
 #include <utility>
 
-#include "vulkan/api.hpp"
+#include "vulkan/api/api.hpp"
 
 // After api.hpp, which keeps the loader's prototypes out.
 #include <vulkan/vk_layer.h>

@@ -8,6 +8,7 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "import/import.hpp"
 #include "import/open_timeline.hpp"
 
 namespace ridge::test {
@@ -84,5 +85,11 @@ class TracedEvents {
   std::shared_ptr<const timeline::Timeline> timeline_;
   std::vector<Event> events_;
 };
+
+// Of a trace or a profile.
+inline TracedEvents EventsOf(const std::filesystem::path& workload) {
+  const std::shared_ptr<const timeline::Timeline> trace = OpenTimeline(workload);
+  return TracedEvents(trace ? trace : ImportWorkload(workload).timeline);
+}
 
 }  // namespace ridge::test

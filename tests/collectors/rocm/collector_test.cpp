@@ -1,8 +1,12 @@
+#include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include "collectors/rocm/scripted_rocm_machine.hpp"
 #include "store/native/kept_code.hpp"
+#include "support/report_json.hpp"
+#include "support/traced_events.hpp"
 
 namespace ridge::test {
 namespace {
@@ -14,6 +18,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::IsNan;
 using testing::Not;
+using testing::Pair;
 using testing::StartsWith;
 
 // Three passes, as the TA block has two slots. Each counter has eight instances.
@@ -29,11 +34,21 @@ class RocmCollector : public ScriptedRocmMachine {
   }
 };
 
-std::vector<double> Values(const Workload& workload, std::string_view counter) {
+std::map<DispatchIndex, double> Readings(const Workload& workload, std::string_view counter) {
+  std::map<DispatchIndex, double> readings;
   for (const Pass& pass : workload.passes) {
-    if (const CounterColumn* column = pass.Find(counter)) return column->values;
+    const CounterColumn* column = pass.Find(counter);
+    for (size_t row = 0; column && row < pass.dispatches.size(); ++row)
+      readings[pass.dispatches[row]] = column->values[row];
   }
-  return {};
+  return readings;
+}
+
+// In the order of the launches.
+std::vector<double> Values(const Workload& workload, std::string_view counter) {
+  std::vector<double> values;
+  for (const auto& [launch, value] : Readings(workload, counter)) values.push_back(value);
+  return values;
 }
 
 std::set<double> Distinct(const std::vector<double>& values) {
@@ -107,6 +122,38 @@ TEST_F(RocmCollector, StopsSerialisingOnceSampledAndStartsAgainForANewKernel) {
   EXPECT_EQ(workload.dispatches.size(), 5004);
   EXPECT_LT(std::stoi(last_.out), 400);
   EXPECT_THAT(Distinct(Values(workload, "TA_E_sum")), ElementsAre(8, 24));
+}
+
+TEST_F(RocmCollector, PutsReadingsOnTheLaunchesThatWereCounted) {
+  const Workload workload =
+      Count("work=1 launch=a rccl=ring queue=1 work=2 launch=b work=3 launch=b");
+  const auto kernels = EventsOf(Path("w")).Of(timeline::EventKind::kKernel);
+  ASSERT_EQ(kernels.size(), 4);
+  EXPECT_THAT(Readings(workload, "TA_A_sum"), ElementsAre(Pair(0, 8), Pair(2, 16)));
+  EXPECT_THAT(Readings(workload, "TA_C_sum"), ElementsAre(Pair(3, 24)));
+  for (size_t i = 0; i < 4; ++i) {
+    EXPECT_EQ(workload.dispatches[i].launch, kernels[i].launch);
+    EXPECT_EQ(kernels[i].flags, i == 1 ? 0 : record::kDisturbed);
+  }
+  EXPECT_NE(kernels[0].track, kernels[2].track);
+}
+
+// Counting is on during the first sleep, and has gone off by the second.
+TEST_F(RocmCollector, TakesNoGapFromWhileLaunchesAreSerialised) {
+  const std::string step = " hipLaunchKernel=a hipDeviceSynchronize ";
+  const std::string script =
+      step + "sleep=600" + step + "hipGraphLaunch=a,1000" + step + "sleep=300" + step;
+  const auto long_gaps = [&] {
+    const Json gaps = AnalyzeAsJson({"-p", Path("w")})["workloads"][0]["timeline"]["gaps"];
+    return std::ranges::count_if(gaps, [](const Json& gap) { return gap["duration_ns"] > 299e6; });
+  };
+  Count(script);
+  EXPECT_EQ(long_gaps(), 1);
+  const auto stretches = EventsOf(Path("w")).Of(timeline::EventKind::kPause);
+  ASSERT_THAT(stretches, ElementsAre(Field(&timeline::Event::flags, record::kDisturbed)));
+  EXPECT_GT(stretches[0].duration_ns, 600e6);
+  Profile("--no-counters --overwrite", script);
+  EXPECT_EQ(long_gaps(), 2);
 }
 
 TEST_F(RocmCollector, NeverSerialisesCollectives) {

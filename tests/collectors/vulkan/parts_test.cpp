@@ -3,8 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "record/device_model.hpp"
-#include "vulkan/gpu_clock.hpp"
-#include "vulkan/spirv.hpp"
+#include "vulkan/objects/spirv.hpp"
+#include "vulkan/queues/gpu_clock.hpp"
 
 namespace ridge::collector::vulkan {
 namespace {

@@ -6,6 +6,7 @@
 #include "collectors/vulkan/vulkan_machine.hpp"
 #include "import/import.hpp"
 #include "support/report_json.hpp"
+#include "support/traced_events.hpp"
 
 namespace ridge::test {
 namespace {
@@ -269,6 +270,33 @@ TEST_F(Lavapipe, RotatesCountersUntilItHasEnough) {
   EXPECT_EQ(Avg(report, "inst.total"), 1500);
   EXPECT_EQ(Avg(report, "traffic.dram"), 320 + 160);
   EXPECT_EQ(Avg(Report("per_wave"), "traffic.dram"), (320 + 160) / 10);
+}
+
+// Each command buffer has two dispatches, of which only the first can be counted.
+TEST_F(Lavapipe, MarksCountedDispatchesAndTheGapsAfterThem) {
+  const Workload workload = Profile(Program("counted", true));
+  const TracedEvents events = EventsOf(Path("w"));
+  const auto kernels = events.Of(timeline::EventKind::kKernel);
+  const auto stretches = events.Of(timeline::EventKind::kPause);
+  const std::vector<double> cycles = Values(workload, "counter__gpu_active_cycles.cycles");
+  const std::vector<double> bytes = Values(workload, "counter__vram_write_size.bytes");
+  ASSERT_EQ(kernels.size(), 24);
+  EXPECT_TRUE(workload.dispatches.front().disturbed);
+  for (size_t i = 0; i < kernels.size(); ++i) {
+    const bool is_counted = !std::isnan(cycles[i]) || !std::isnan(bytes[i]);
+    EXPECT_EQ(workload.dispatches[i].launch, kernels[i].launch);
+    EXPECT_EQ((kernels[i].flags & record::kDisturbed) != 0, is_counted) << i;
+    const auto covers = [&](const timeline::Event& stretch) {
+      return stretch.begin_ns <= kernels[i].begin_ns && stretch.End() >= kernels[i | 1].begin_ns &&
+             stretch.End() > kernels[i].begin_ns;
+    };
+    EXPECT_EQ(std::ranges::any_of(stretches, covers), is_counted) << i;
+  }
+}
+
+TEST_F(VulkanProfile, KeepsTheReadingsOfAKilledProgram) {
+  EXPECT_EQ(Shell("ridge profile -p w -- " + Program("killed")).status, 137);
+  EXPECT_EQ(Invocations(ImportWorkload(Path("w"))), kSixRounds);
 }
 
 TEST_F(Lavapipe, CountsEveryExecutionOfAReusedBuffer) {
