@@ -18,7 +18,10 @@ class TracedEvents {
  public:
   using Event = timeline::Event;
 
-  explicit TracedEvents(const std::filesystem::path& workload) : timeline_(OpenTimeline(workload)) {
+  explicit TracedEvents(const std::filesystem::path& workload)
+      : TracedEvents(OpenTimeline(workload)) {}
+  explicit TracedEvents(std::shared_ptr<const timeline::Timeline> opened)
+      : timeline_(std::move(opened)) {
     timeline_->Read({}, [&](std::span<const Event> batch) {
       events_.insert(events_.end(), batch.begin(), batch.end());
     });

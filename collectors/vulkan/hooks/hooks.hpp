@@ -1,9 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string_view>
 
-#include "record/session.hpp"
 #include "vulkan/device.hpp"
 
 // The functions that the layer puts in place of a device's own. Each passes its call on exactly
@@ -23,23 +23,13 @@ std::span<const Hook> QueueHooks();
 std::span<const Hook> ObjectHooks();
 std::span<const Hook> TransferHooks();  // Only for a sink that wants the timeline.
 
-// The cast checks the function's type.
-#define RIDGE_HOOK_AS(name, ...) \
-  Hook { "vk" #name, reinterpret_cast<PFN_vkVoidFunction>(static_cast<PFN_vk##name>(__VA_ARGS__)) }
-#define RIDGE_HOOK(name) RIDGE_HOOK_AS(name, name)
-// For a template that takes the member of DeviceApi to call.
-// NOLINTBEGIN(bugprone-macro-parentheses): a template's name cannot have them.
-#define RIDGE_HOOK_WITH_ALIAS(name) \
-  RIDGE_HOOK_AS(name, name<&DeviceApi::name>), RIDGE_HOOK_AS(name##KHR, name<&DeviceApi::name##KHR>)
-// NOLINTEND(bugprone-macro-parentheses)
-
 // Reports the time for which it lives as a call of the program's.
 class TimedCall {
  public:
   TimedCall(Sink& sink, const char* name, bool waits = false, uint64_t id = 0)
-      : sink_(sink), call_{name, waits, {record::SteadyNanoseconds()}, id} {}
+      : sink_(sink), call_{name, waits, {Tracer::Now()}, id} {}
   ~TimedCall() {
-    call_.time.end_ns = record::SteadyNanoseconds();
+    call_.time.end_ns = Tracer::Now();
     sink_.Guard([&] { sink_.AddCall(call_); });
   }
   TimedCall(const TimedCall&) = delete;
@@ -50,37 +40,81 @@ class TimedCall {
   Call call_;
 };
 
-// Passes a command on, between the queries that `begin(device, buffer)` may start.
-template <auto kNext, typename... Arguments>
-void Measure(auto begin, VkCommandBuffer commands, Arguments... arguments) {
-  Device& device = DeviceOf(commands);
-  CommandBuffer* measuring = nullptr;
-  device.sink.Guard([&] {
-    CommandBuffer& buffer = device.command_pools.At(commands);
-    if (begin(device, buffer)) measuring = &buffer;
-  });
-  (device.api.*kNext)(commands, arguments...);
-  if (measuring) measuring->EndStep();
+// The ways to combine an action with a call. `pass_on` makes the call, and the action is given the
+// call's arguments after the first.
+
+// `action(device, ...)` comes first. A handle must be forgotten before it is destroyed, as another
+// thread may be given the same one at once.
+struct Before {
+  static auto Run(Device& device, auto pass_on, auto action, auto /*handle*/, auto... rest) {
+    device.sink.Guard([&] { action(device, rest...); });
+    return pass_on();
+  }
+};
+
+// `action(device, ...)` follows a call that succeeded.
+struct After {
+  static VkResult Run(Device& device, auto pass_on, auto action, VkDevice /*handle*/,
+                      auto... rest) {
+    const VkResult result = pass_on();
+    if (result == VK_SUCCESS) device.sink.Guard([&] { action(device, rest...); });
+    return result;
+  }
+};
+
+// `action(device, buffer, ...)` comes before a call on a command buffer.
+struct Follow {
+  static auto Run(Device& device, auto pass_on, auto action, VkCommandBuffer commands,
+                  auto... rest) {
+    device.sink.Guard([&] { action(device, device.command_pools.At(commands), rest...); });
+    return pass_on();
+  }
+};
+
+// The command goes between the queries that `action(device, buffer, ...)` says that it has begun.
+struct Measure {
+  static void Run(Device& device, auto pass_on, auto action, VkCommandBuffer commands,
+                  auto... rest) {
+    CommandBuffer* measuring = nullptr;
+    device.sink.Guard([&] {
+      CommandBuffer& buffer = device.command_pools.At(commands);
+      if (action(device, buffer, rest...)) measuring = &buffer;
+    });
+    pass_on();
+    if (measuring) measuring->EndStep();
+  }
+};
+
+// Makes a hook, with the signature of the function that it replaces, from one of those ways and an
+// action that captures nothing.
+template <typename Way, typename Action, auto kNext, typename Function>
+struct Combined;
+template <typename Way, typename Action, auto kNext, typename Result, typename Handle,
+          typename... Rest>
+struct Combined<Way, Action, kNext, Result(VKAPI_PTR*)(Handle, Rest...)> {
+  static VKAPI_ATTR Result Enter(Handle handle, Rest... rest) {
+    Device& device = DeviceOf(handle);
+    // Debug labels and names may end in the loader, with nothing to pass them on to.
+    const auto next = device.api.*kNext;
+    const auto pass_on = [&] { return next ? next(handle, rest...) : Result(); };
+    return Way::Run(device, pass_on, Action(), handle, rest...);
+  }
+};
+template <typename Way, auto kNext, typename Function, typename Action>
+Function Combine(Action /*action*/) {
+  return Combined<Way, Action, kNext, Function>::Enter;
 }
 
-// Passes a call on and, if that succeeds, calls `then(device)`.
-template <auto kNext, typename... Arguments>
-VkResult After(auto then, VkDevice handle, Arguments... arguments) {
-  Device& device = DeviceOf(handle);
-  const VkResult result = (device.api.*kNext)(handle, arguments...);
-  if (result == VK_SUCCESS) device.sink.Guard([&] { then(device); });
-  return result;
-}
-
-// Calls `first(device)` and passes the call on. A handle must be forgotten before it is destroyed,
-// as another thread may be given the same one at once.
-template <auto kNext, typename Handle, typename... Arguments>
-auto Before(auto first, Handle handle, Arguments... arguments) {
-  Device& device = DeviceOf(handle);
-  device.sink.Guard([&] { first(device); });
-  // Debug labels and names may end in the loader, with nothing to pass them on to.
-  using Result = decltype((device.api.*kNext)(handle, arguments...));
-  return device.api.*kNext ? (device.api.*kNext)(handle, arguments...) : Result();
-}
+// NOLINTBEGIN(bugprone-macro-parentheses): the names of types and members cannot have them.
+// A function that is written out. The cast checks its type.
+#define RIDGE_HOOK_AS(name, ...) \
+  Hook { "vk" #name, reinterpret_cast<PFN_vkVoidFunction>(static_cast<PFN_vk##name>(__VA_ARGS__)) }
+#define RIDGE_HOOK(name) RIDGE_HOOK_AS(name, name)
+// One that is made of a way and an action, and the same with its alias from an extension.
+#define RIDGE_ON(name, Way, ...) \
+  RIDGE_HOOK_AS(name, Combine<Way, &DeviceApi::name, PFN_vk##name>(__VA_ARGS__))
+#define RIDGE_ON_BOTH(name, Way, ...) \
+  RIDGE_ON(name, Way, __VA_ARGS__), RIDGE_ON(name##KHR, Way, __VA_ARGS__)
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace ridge::collector::vulkan

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <list>
 #include <optional>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -10,8 +11,6 @@
 
 namespace ridge::collector::vulkan {
 namespace {
-
-using Api = DeviceApi;
 
 // Far from the numbers that CUDA and HIP give to their calls in the same process.
 std::atomic<uint64_t> last_submit_call = uint64_t{1} << 40;
@@ -77,7 +76,9 @@ struct ExtendedBatches {
 };
 
 template <auto kNext, typename Batch>
-VkResult Submit(const char* name, VkQueue queue, std::span<const Batch> batches, VkFence fence) {
+VKAPI_ATTR VkResult Submit(VkQueue queue, uint32_t count, const Batch* first, VkFence fence) {
+  const char* name = std::is_same_v<Batch, VkSubmitInfo> ? "vkQueueSubmit" : "vkQueueSubmit2";
+  std::span<const Batch> batches(first, count);
   Device& device = DeviceOf(queue);
   const uint64_t call = ++last_submit_call;
   Submission* submission = nullptr;
@@ -95,8 +96,7 @@ VkResult Submit(const char* name, VkQueue queue, std::span<const Batch> batches,
   // The layer's work before and after is no part of the program's call.
   std::optional<TimedCall> timed(std::in_place, device.sink, name, false, call);
   if (submission) submission->submitted_ns = Tracer::Now();
-  const VkResult result =
-      (device.api.*kNext)(queue, static_cast<uint32_t>(batches.size()), batches.data(), fence);
+  const VkResult result = (device.api.*kNext)(queue, count, batches.data(), fence);
   timed.reset();
   if (submission && result == VK_SUCCESS) {
     device.sink.Guard([&] { device.submissions.Send(queue, *submission); });
@@ -105,85 +105,56 @@ VkResult Submit(const char* name, VkQueue queue, std::span<const Batch> batches,
   return result;
 }
 
-VKAPI_ATTR VkResult QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo* batches,
-                                VkFence fence) {
-  return Submit<&Api::QueueSubmit>("vkQueueSubmit", queue, std::span(batches, count), fence);
-}
+// Like Before, and the action is given the queue too.
+struct OnQueue {
+  static void Run(Device& device, auto pass_on, auto action, VkQueue queue, auto... rest) {
+    Before::Run(device, pass_on, action, queue, queue, rest...);
+  }
+};
 
-template <auto kNext>
-VKAPI_ATTR VkResult QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2* batches,
-                                 VkFence fence) {
-  return Submit<kNext>("vkQueueSubmit2", queue, std::span(batches, count), fence);
-}
+// A way to hook a call: it is shown under the name that `describe(...)` returns.
+struct Timed {
+  struct As {
+    const char* name;
+    bool waits = true;
+  };
+  static VkResult Run(Device& device, auto pass_on, auto describe, auto /*handle*/, auto... rest) {
+    const As as = describe(rest...);
+    const TimedCall timed(device.sink, as.name, as.waits);
+    return pass_on();
+  }
+};
 
-VKAPI_ATTR void QueueBeginDebugUtilsLabelEXT(VkQueue queue, const VkDebugUtilsLabelEXT* label) {
-  Before<&Api::QueueBeginDebugUtilsLabelEXT>(
-      [&](Device& device) { device.submissions.BeginLabel(queue, label->pLabelName); }, queue,
-      label);
-}
-
-VKAPI_ATTR void QueueEndDebugUtilsLabelEXT(VkQueue queue) {
-  Before<&Api::QueueEndDebugUtilsLabelEXT>(
-      [&](Device& device) { device.submissions.EndLabel(queue); }, queue);
-}
-
-template <auto kNext, typename Handle, typename... Arguments>
-VkResult Timed(const char* name, bool waits, Handle handle, Arguments... arguments) {
-  Device& device = DeviceOf(handle);
-  const TimedCall timed(device.sink, name, waits);
-  return (device.api.*kNext)(handle, arguments...);
-}
-
-VKAPI_ATTR VkResult WaitForFences(VkDevice device, uint32_t count, const VkFence* fences,
-                                  VkBool32 all, uint64_t timeout) {
-  return Timed<&Api::WaitForFences>("vkWaitForFences", true, device, count, fences, all, timeout);
-}
-
-template <auto kNext>
-VKAPI_ATTR VkResult WaitSemaphores(VkDevice device, const VkSemaphoreWaitInfo* info,
-                                   uint64_t timeout) {
-  return Timed<kNext>("vkWaitSemaphores", true, device, info, timeout);
-}
-
-VKAPI_ATTR VkResult QueueWaitIdle(VkQueue queue) {
-  return Timed<&Api::QueueWaitIdle>("vkQueueWaitIdle", true, queue);
-}
-
-VKAPI_ATTR VkResult DeviceWaitIdle(VkDevice device) {
-  return Timed<&Api::DeviceWaitIdle>("vkDeviceWaitIdle", true, device);
-}
-
-VKAPI_ATTR VkResult GetQueryPoolResults(VkDevice device, VkQueryPool pool, uint32_t first,
-                                        uint32_t count, size_t size, void* data,
-                                        VkDeviceSize stride, VkQueryResultFlags flags) {
-  return Timed<&Api::GetQueryPoolResults>("vkGetQueryPoolResults", flags & VK_QUERY_RESULT_WAIT_BIT,
-                                          device, pool, first, count, size, data, stride, flags);
-}
-
-VKAPI_ATTR VkResult AcquireNextImageKHR(VkDevice device, VkSwapchainKHR swapchain, uint64_t timeout,
-                                        VkSemaphore semaphore, VkFence fence, uint32_t* index) {
-  return Timed<&Api::AcquireNextImageKHR>("vkAcquireNextImageKHR", true, device, swapchain, timeout,
-                                          semaphore, fence, index);
-}
-
-VKAPI_ATTR VkResult QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR* info) {
-  return Timed<&Api::QueuePresentKHR>("vkQueuePresentKHR", false, queue, info);
-}
+constexpr auto kGetResults = [](VkQueryPool, uint32_t, uint32_t, size_t, void*, VkDeviceSize,
+                                VkQueryResultFlags flags) {
+  return Timed::As{"vkGetQueryPoolResults", (flags & VK_QUERY_RESULT_WAIT_BIT) != 0};
+};
 
 }  // namespace
 
 std::span<const Hook> QueueHooks() {
-  static const std::array hooks{RIDGE_HOOK(QueueSubmit),
-                                RIDGE_HOOK_WITH_ALIAS(QueueSubmit2),
-                                RIDGE_HOOK(QueueBeginDebugUtilsLabelEXT),
-                                RIDGE_HOOK(QueueEndDebugUtilsLabelEXT),
-                                RIDGE_HOOK(WaitForFences),
-                                RIDGE_HOOK_WITH_ALIAS(WaitSemaphores),
-                                RIDGE_HOOK(QueueWaitIdle),
-                                RIDGE_HOOK(DeviceWaitIdle),
-                                RIDGE_HOOK(GetQueryPoolResults),
-                                RIDGE_HOOK(AcquireNextImageKHR),
-                                RIDGE_HOOK(QueuePresentKHR)};
+  static const std::array hooks{
+      RIDGE_HOOK_AS(QueueSubmit, Submit<&DeviceApi::QueueSubmit, VkSubmitInfo>),
+      RIDGE_HOOK_AS(QueueSubmit2, Submit<&DeviceApi::QueueSubmit2, VkSubmitInfo2>),
+      RIDGE_HOOK_AS(QueueSubmit2KHR, Submit<&DeviceApi::QueueSubmit2KHR, VkSubmitInfo2>),
+      RIDGE_ON(QueueBeginDebugUtilsLabelEXT, OnQueue,
+               [](Device& device, VkQueue queue, auto* label) {
+                 device.submissions.BeginLabel(queue, label->pLabelName);
+               }),
+      RIDGE_ON(QueueEndDebugUtilsLabelEXT, OnQueue,
+               [](Device& device, VkQueue queue) { device.submissions.EndLabel(queue); }),
+      RIDGE_ON(WaitForFences, Timed, [](auto...) { return Timed::As{"vkWaitForFences"}; }),
+      RIDGE_ON_BOTH(WaitSemaphores, Timed, [](auto...) { return Timed::As{"vkWaitSemaphores"}; }),
+      RIDGE_ON(QueueWaitIdle, Timed, [] { return Timed::As{"vkQueueWaitIdle"}; }),
+      RIDGE_ON(DeviceWaitIdle, Timed, [] { return Timed::As{"vkDeviceWaitIdle"}; }),
+      RIDGE_ON(GetQueryPoolResults, Timed, kGetResults),
+      RIDGE_ON(AcquireNextImageKHR, Timed,
+               [](auto...) { return Timed::As{"vkAcquireNextImageKHR"}; }),
+      RIDGE_ON(QueuePresentKHR, Timed,
+               [](auto...) {
+                 return Timed::As{"vkQueuePresentKHR", false};
+               }),
+  };
   return hooks;
 }
 
