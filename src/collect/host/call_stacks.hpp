@@ -2,24 +2,17 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <unordered_map>
+#include <vector>
 
 #include "collect/host/host_binary.hpp"
+#include "collect/host/unwinder.hpp"
 #include "collect/job/trace_recorder.hpp"
 
 namespace ridge::collect {
-
-// A thread at the moment of a sample.
-struct ThreadState {
-  uint64_t instruction = 0;
-  uint64_t stack_pointer = 0;
-  uint64_t frame_pointer = 0;
-  uint64_t link_register = 0;  // Where the processor has one.
-  std::string_view stack;      // A copy of the memory from the stack pointer up.
-};
 
 // Turns the addresses of running processes into the trace's stacks. Frames are named by file and
 // offset at first, as reading symbols takes too long while events are coming in.
@@ -32,25 +25,24 @@ class CallStacks {
   // Takes a line of /proc/PID/maps.
   void AddMapping(int32_t pid, const std::string& line);
   void Fork(int32_t parent, int32_t child) { mappings_[child] = mappings_[parent]; }
-  void Forget(int32_t pid) { mappings_.erase(pid); }
+  void Forget(int32_t pid) {
+    mappings_.erase(pid);
+    unwinders_.erase(pid);
+  }
 
   // Each gives the number of a stack. Return addresses come innermost first.
   uint32_t OfReturnAddresses(int32_t pid, std::span<const uint64_t> addresses);
-  uint32_t Unwind(int32_t pid, ThreadState thread);
+  uint32_t Unwind(int32_t pid, const ThreadState& thread);
 
   // Gives every frame the name of its function, or else of its file.
   void NameFunctions();
 
  private:
-  struct Site {
-    uint32_t name = 0;
-    UnwindRule rule;
-  };
   struct File {
     std::string name;
     size_t number = 0;
     std::optional<HostBinary> elf;
-    std::unordered_map<uint64_t, Site> sites;  // By offset.
+    std::unordered_map<uint64_t, uint32_t> sites;  // Their names, by offset.
   };
   struct Mapping {
     uint64_t end = 0;
@@ -59,13 +51,14 @@ class CallStacks {
   };
   using Mappings = std::map<uint64_t, Mapping>;
 
-  // Null for an address that holds no code.
-  const Site* SiteAt(const Mappings& mappings, uint64_t address);
+  // False for an address that holds no code. Tells `unwinder`, if any, of the file there.
+  bool AddFrame(const Mappings& mappings, uint64_t address, Unwinder* unwinder);
   uint32_t StackOfNames();
 
   TraceRecorder& recorder_;
   std::map<std::string, File> files_;
   std::unordered_map<int32_t, Mappings> mappings_;
+  std::unordered_map<int32_t, Unwinder> unwinders_;
   std::vector<uint32_t> names_;  // Of the stack at hand, innermost first.
 };
 

@@ -111,11 +111,8 @@ void CpuSampler::TakeSample(const Ids& ids, bool in_kernel, std::string_view bod
   const auto room = Next<uint64_t>(body);
   const std::string_view memory = body.substr(0, room);
   body.remove_prefix(memory.size());
-  uint32_t stack = stacks_.Unwind(ids.pid, {.instruction = registers.instruction,
-                                            .stack_pointer = registers.stack_pointer,
-                                            .frame_pointer = registers.frame_pointer,
-                                            .link_register = registers.link_register,
-                                            .stack = memory.substr(0, Next<uint64_t>(body))});
+  uint32_t stack =
+      stacks_.Unwind(ids.pid, {ids.thread_id, registers, memory.substr(0, Next<uint64_t>(body))});
   timeline::Tables& tables = recorder_.GetTables();
   if (in_kernel) stack = tables.AddStack({stack, tables.AddName("[operating system]")});
   recorder_.Add({.begin_ns = ids.time_ns,

@@ -29,11 +29,12 @@ class PerfEvents {
 #if defined(__aarch64__)
 struct SampledRegisters {
   uint64_t frame_pointer, link_register, stack_pointer, instruction;
+  static constexpr int kFirstNumber = 29;  // In DWARF.
 };
 #else
 struct SampledRegisters {
   uint64_t frame_pointer, stack_pointer, instruction;
-  static constexpr uint64_t link_register = 0;
+  static constexpr int kFirstNumber = 6;
 };
 #endif
 
