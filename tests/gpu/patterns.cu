@@ -356,6 +356,30 @@ void Workers() {
   for (int status = 0; wait(&status) > 0;) Expect(status == 0, "worker");
 }
 
+// As in token generation: each step plans for 30 ms, and then launches a shape not seen before.
+void Planning() {
+  Values values;
+  float* scratch = OnDevice(std::vector<float>(kBlocks * kThreads));
+  for (int step = 1; step <= 60; ++step) {
+    for (int i = 0; i < 100; ++i) values.Launch(100);
+    by_argument<1><<<step, kThreads>>>(scratch, 100, 1, 0);
+    std::this_thread::sleep_for(30ms);
+    by_argument<2><<<step, kThreads>>>(scratch, 100, 1, 0);
+    Check(cudaDeviceSynchronize());
+  }
+  values.Verify();
+}
+
+// The program pauses too, but the GPU is still busy then.
+void WorkingAhead() {
+  Values values;
+  for (int step = 0; step < 100; ++step) {
+    for (int i = 0; i < 4; ++i) values.Launch(1 << 15);
+    std::this_thread::sleep_for(500us);
+  }
+  values.Verify();
+}
+
 __global__ void empty() {}
 
 // For bench/trace-cost. The bursts are too short to fill the GPU's queue.
@@ -396,6 +420,8 @@ int main(int argc, char** argv) {
                                                       {"regions", Regions},
                                                       {"reset", Reset},
                                                       {"killed", Killed},
+                                                      {"planning", Planning},
+                                                      {"ahead", WorkingAhead},
                                                       {"launch-cost", LaunchCost},
                                                       {"workers", Workers}};
   patterns.at(argc > 1 ? argv[1] : "")();

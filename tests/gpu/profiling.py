@@ -69,15 +69,25 @@ class Profile:
         """The share of GPU time that has every pass."""
         return float(re.findall(r"([\d.]+)% of GPU time has every pass", self.err)[-1])
 
-
-class Trace(Profile):
-    """One `ridge trace`."""
-
-    verb = "trace"
-
     def timeline(self, table: str) -> dict[str, Json]:
         """The rows of a table of its summary, by name."""
         return {row["name"]: row for row in self.report()["timeline"][table]}
 
     def launches(self) -> dict[str, int]:
         return {kernel["short_name"]: kernel["count"] for kernel in self.report()["kernels"]}
+
+    def query(self, sql: str) -> list[Json]:
+        command = [RIDGE, "query", "-p", str(self.folder), sql, "--output-format", "json"]
+        rows: list[Json] = json.loads(subprocess.check_output(command))
+        return rows
+
+    def busy_share(self) -> float:
+        """How much of the main phase's undisturbed time the GPU worked."""
+        phase = self.report()["timeline"]["main_phase"]
+        return float((phase["kernels_ns"] + phase["copies_ns"]) / phase["total_ns"])
+
+
+class Trace(Profile):
+    """One `ridge trace`."""
+
+    verb = "trace"

@@ -86,13 +86,15 @@ void TraceFill(uint64_t bytes, uint32_t correlation) {
   if (IsEnabled(fill.kind)) state.records.push_back({.fill = Queued(fill, bytes, correlation)});
 }
 
-void TraceMemory(CUpti_ActivityMemoryOperationType operation, uint64_t address, uint64_t bytes) {
+void TraceMemory(CUpti_ActivityMemoryOperationType operation, uint64_t bytes,
+                 uint32_t correlation) {
   const std::lock_guard lock(state.mutex);
   if (!IsEnabled(CUPTI_ACTIVITY_KIND_MEMORY2)) return;
   state.records.push_back({.memory = {.kind = CUPTI_ACTIVITY_KIND_MEMORY2,
                                       .memoryOperationType = operation,
                                       .memoryKind = CUPTI_ACTIVITY_MEMORY_KIND_DEVICE,
-                                      .address = address,
+                                      .correlationId = correlation,
+                                      .address = bytes,
                                       .bytes = bytes,
                                       .timestamp = state.now()}});
 }
@@ -125,6 +127,11 @@ CUptiResult cuptiActivityEnableContext(CUcontext, CUpti_ActivityKind kind) {
 }
 CUptiResult cuptiActivityDisableContext(CUcontext, CUpti_ActivityKind kind) {
   return SetEnabled(kind, false);
+}
+
+CUptiResult cuptiGetStreamIdEx(CUcontext, CUstream, uint8_t, uint32_t* id) {
+  *id = state.stream;
+  return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext, uint32_t, size_t* count) {

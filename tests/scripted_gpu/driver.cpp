@@ -163,13 +163,14 @@ void CallRuntime(const std::string& verb, uint64_t bytes) {
              [&](uint32_t correlation) { TraceFill(bytes, correlation); });
   } else if (verb == "malloc") {
     CallBoth(CUPTI_RUNTIME_TRACE_CBID_cudaMalloc_v3020, CUPTI_DRIVER_TRACE_CBID_cuMemAlloc_v2,
-             [&](uint32_t) {
-               TraceMemory(CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION, bytes, bytes);
+             [&](uint32_t correlation) {
+               TraceMemory(CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION, bytes, correlation);
              });
   } else if (verb == "free") {
-    CallBoth(
-        CUPTI_RUNTIME_TRACE_CBID_cudaFree_v3020, CUPTI_DRIVER_TRACE_CBID_cuMemFree_v2,
-        [&](uint32_t) { TraceMemory(CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_RELEASE, bytes, bytes); });
+    CallBoth(CUPTI_RUNTIME_TRACE_CBID_cudaFree_v3020, CUPTI_DRIVER_TRACE_CBID_cuMemFree_v2,
+             [&](uint32_t correlation) {
+               TraceMemory(CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_RELEASE, bytes, correlation);
+             });
   } else if (verb == "sync") {
     CallBoth(CUPTI_RUNTIME_TRACE_CBID_cudaDeviceSynchronize_v3020,
              CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize, [](uint32_t) { AwaitIdle(); });

@@ -17,6 +17,8 @@
 // While the flag is lowered, a kernel whose name begins with "spin", a wait for a value and a host
 // function are stuck. Whoever then waits for the GPU without limit aborts, as it would hang.
 //
+// Replay allocates, copies and fills for itself, with calls and records like the program's.
+//
 // SCRIPTED_GPU=none, denied or busy takes away the GPU, the permission or the counters. With hmm,
 // the GPU reaches ordinary host memory.
 namespace scripted {
@@ -69,7 +71,7 @@ bool IsEnabled(CUpti_ActivityKind kind);
 void TraceKernel(const Node& node, uint64_t work, uint32_t correlation, bool in_graph);
 void TraceCopy(CUpti_ActivityMemcpy5 copy, uint32_t correlation);
 void TraceFill(uint64_t bytes, uint32_t correlation);
-void TraceMemory(CUpti_ActivityMemoryOperationType operation, uint64_t address, uint64_t bytes);
+void TraceMemory(CUpti_ActivityMemoryOperationType operation, uint64_t bytes, uint32_t correlation);
 void AwaitIdle();
 
 }  // namespace scripted

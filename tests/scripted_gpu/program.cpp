@@ -111,7 +111,7 @@ void Do(const std::string& verb, const std::string& value) {
   if (verb == "again") cuGraphLaunch(executable, nullptr);
   if (verb == "blocks") blocks = std::stoi(value);
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver only compares it.
-  if (verb == "queue") queue = reinterpret_cast<CUstream>(std::stoul(value));
+  if (verb == "queue" || verb == "stream") queue = reinterpret_cast<CUstream>(std::stoul(value));
   if (verb == "other_buffer") buffer = 1;
   if (verb == "context") scripted::AddContext();
   if (verb == "open" && open(value.c_str(), O_PATH) < 0) std::abort();

@@ -4,7 +4,6 @@
 #include <chrono>
 #include <cstdlib>
 #include <thread>
-#include <utility>
 
 #include "base/format.hpp"
 #include "base/text.hpp"
@@ -20,8 +19,8 @@ ActivityStream* the_stream = nullptr;
 
 }  // namespace
 
-ActivityStream::ActivityStream(const Cupti& cupti, Receiver receiver)
-    : cupti_(cupti), receiver_(std::move(receiver)) {
+ActivityStream::ActivityStream(const Cupti& cupti, Tracer& tracer, Guest& guest, WorkTrace& work)
+    : cupti_(cupti), tracer_(tracer), guest_(guest), work_(work) {
   the_stream = this;
   cupti.Check(cupti.cuptiActivityRegisterCallbacks(GiveBuffer, TakeBuffer), "trace kernels");
 }
@@ -56,14 +55,20 @@ void ActivityStream::HandOn(uint8_t* buffer, size_t used) const {
   size_t last_offset = 0;
   CUptiResult result = CUPTI_SUCCESS;
   while ((result = cupti_.cuptiActivityGetNextRecord(buffer, used, &activity)) == CUPTI_SUCCESS) {
-    receiver_.add(*activity);
+    work_.Add(*activity);
     last_offset = reinterpret_cast<uint8_t*>(activity) - buffer;
     ++records;
   }
   if (result == CUPTI_ERROR_MAX_LIMIT_REACHED || used == 0) return;
+  // Nothing can be read past an incomplete record. The count is an estimate, from the bytes left.
   const size_t record_bytes =
       records > 1 ? last_offset / (records - 1) : sizeof(CUpti_ActivityKernel9);
-  receiver_.count_unreadable(std::max(used / record_bytes, records + 1) - records);
+  const size_t lost = std::max(used / record_bytes, records + 1) - records;
+  tracer_.CountDropped(lost);
+  tracer_.AddNote(
+      "partial_recording",
+      Format("CUPTI left a record incomplete, so about {} of GPU work could not be read.",
+             Count(lost, "record")));
 }
 
 void ActivityStream::TakeBuffer(CUcontext context, uint32_t stream, uint8_t* buffer,
@@ -73,32 +78,13 @@ void ActivityStream::TakeBuffer(CUcontext context, uint32_t stream, uint8_t* buf
     self.HandOn(buffer, used);
     size_t dropped = 0;
     self.cupti_.cuptiActivityGetNumDroppedRecords(context, stream, &dropped);
-    if (dropped > 0) self.receiver_.count_dropped(dropped);
+    if (dropped > 0) self.tracer_.CountDropped(dropped);
   } catch (const std::exception& error) {
-    self.receiver_.report_problem(error.what());
+    self.guest_.ReportProblem(error.what());
   }
   std::free(buffer);
   ++self.buffers_taken_;
   --self.buffers_out_;
-}
-
-record::Note UnreadableRecordsNote(size_t count) {
-  return {"partial_recording",
-          Format("CUPTI left a record incomplete, so about {} of GPU work could not be read.",
-                 Count(count, "record"))};
-}
-
-record::Shape ShapeOf(const CUpti_ActivityKernel9& kernel) {
-  const auto size = [](int32_t value) { return static_cast<uint32_t>(value); };
-  return {.grid_x = size(kernel.gridX),
-          .grid_y = size(kernel.gridY),
-          .grid_z = size(kernel.gridZ),
-          .block_x = size(kernel.blockX),
-          .block_y = size(kernel.blockY),
-          .block_z = size(kernel.blockZ),
-          .shared_bytes = size(kernel.staticSharedMemory + kernel.dynamicSharedMemory),
-          .local_bytes = kernel.localMemoryPerThread,
-          .registers = kernel.registersPerThread};
 }
 
 }  // namespace ridge::collector::cuda

@@ -4,10 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <string_view>
 
+#include "core/guest.hpp"
+#include "core/tracer.hpp"
+#include "cuda/activity/work_trace.hpp"
 #include "cuda/api/api.hpp"
-#include "record/records.hpp"
 
 namespace ridge::collector::cuda {
 
@@ -15,17 +16,8 @@ namespace ridge::collector::cuda {
 // one, and it must never be destroyed.
 class ActivityStream {
  public:
-  // Called on a thread of CUPTI's, or on one that flushes.
-  struct Receiver {
-    std::function<void(const CUpti_Activity&)> add;
-    std::function<void(size_t count)> count_dropped;
-    // Nothing can be read past an incomplete record. The count is an estimate, from the bytes left.
-    std::function<void(size_t count)> count_unreadable;
-    std::function<void(std::string_view)> report_problem;  // With what those throw.
-  };
-
-  // Throws Error.
-  ActivityStream(const Cupti& cupti, Receiver receiver);
+  // Records come on a thread of CUPTI's, or on one that flushes. Throws Error.
+  ActivityStream(const Cupti& cupti, Tracer& tracer, Guest& guest, WorkTrace& work);
 
   // Hands on the work that has ended.
   void Flush() const;
@@ -42,20 +34,11 @@ class ActivityStream {
   void HandOn(uint8_t* buffer, size_t used) const;
 
   const Cupti& cupti_;
-  const Receiver receiver_;
+  Tracer& tracer_;
+  Guest& guest_;
+  WorkTrace& work_;
   std::atomic<int> buffers_out_ = 0;
   std::atomic<uint64_t> buffers_taken_ = 0;
 };
-
-// For `Receiver::count_unreadable`.
-record::Note UnreadableRecordsNote(size_t count);
-
-// Later versions of a record only add fields.
-template <typename Record>
-const Record& As(const CUpti_Activity& activity) {
-  return reinterpret_cast<const Record&>(activity);
-}
-
-record::Shape ShapeOf(const CUpti_ActivityKernel9& kernel);
 
 }  // namespace ridge::collector::cuda

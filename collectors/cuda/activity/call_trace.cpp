@@ -1,5 +1,6 @@
 #include "cuda/activity/call_trace.hpp"
 
+#include <algorithm>
 #include <string>
 
 #include "core/ranges.hpp"
@@ -8,7 +9,7 @@ namespace ridge::collector::cuda {
 namespace {
 
 // More launches than a GPU's queues and CUPTI's buffers hold.
-constexpr size_t kMostStacks = size_t{1} << 17;
+constexpr size_t kMostOrigins = size_t{1} << 17;
 
 struct OpenCall {
   const void* function = nullptr;
@@ -17,17 +18,19 @@ struct OpenCall {
   bool is_wanted = false;
 };
 thread_local OpenCall outermost_call;
+thread_local int own_calls = 0;
+
+bool IsEarlier(uint32_t a, uint32_t b) { return static_cast<int32_t>(a - b) < 0; }
 
 }  // namespace
 
-CallTrace::CallTrace(const Cupti& cupti, CUpti_SubscriberHandle subscriber, Tracer& tracer)
-    : tracer_(tracer),
-      shows_calls_(!tracer.Settings().without_calls),
-      runtime_functions_(kMostApiFunctions),
-      driver_functions_(kMostApiFunctions) {
+OwnCalls::OwnCalls() { ++own_calls; }
+OwnCalls::~OwnCalls() { --own_calls; }
+
+void CallTrace::Listen(const Cupti& cupti, CUpti_SubscriberHandle subscriber) {
   if (shows_calls_) Listen(cupti, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API);
-  // Hearing of a launch only for its ranges would add a third to the cost of tracing it.
-  if (shows_calls_ || !tracer.Settings().ranges.empty())
+  // Hearing of a launch only for its thread and ranges would add a third to the cost of tracing it.
+  if (shows_calls_ || recorder_ || !tracer_.Settings().ranges.empty())
     Listen(cupti, subscriber, CUPTI_CB_DOMAIN_DRIVER_API);
 }
 
@@ -37,56 +40,66 @@ void CallTrace::Listen(const Cupti& cupti, CUpti_SubscriberHandle subscriber,
     const char* symbol = nullptr;
     if (cupti.cuptiGetCallbackName(domain, id, &symbol) != CUPTI_SUCCESS || !symbol) continue;
     const ApiRole role = RoleOfApiFunction(symbol);
-    if (role.is_trivial || !(shows_calls_ || role.queues_work)) continue;
-    FunctionsOf(domain)[id].role = role;
+    if (role.is_trivial || !(shows_calls_ || recorder_ || role.queues_work)) continue;
+    const bool is_profiled_launch =
+        recorder_ && (role.name.find("LaunchKernel") != role.name.npos ||
+                      role.name.ends_with("LaunchCooperativeKernel"));
+    // A profile hears of it from the driver in any case, and two more callbacks would cost a tenth.
+    if (is_profiled_launch && domain == CUPTI_CB_DOMAIN_RUNTIME_API) continue;
+    FunctionOf(domain, id).role = role;
+    FunctionOf(domain, id).is_origin = recorder_ ? !is_profiled_launch : role.queues_work;
     cupti.cuptiEnableCallback(1, subscriber, domain, id);
   }
 }
 
-std::vector<CallTrace::Function>& CallTrace::FunctionsOf(CUpti_CallbackDomain domain) {
-  return domain == CUPTI_CB_DOMAIN_RUNTIME_API ? runtime_functions_ : driver_functions_;
+CallTrace::Function& CallTrace::FunctionOf(CUpti_CallbackDomain domain, CUpti_CallbackId id) {
+  return functions_.at(2 * id + (domain == CUPTI_CB_DOMAIN_RUNTIME_API));
 }
 
-void CallTrace::OnCall(CUpti_CallbackDomain domain, CUpti_CallbackId id,
-                       const CUpti_CallbackData& data, bool is_recording) {
-  Function& function = FunctionsOf(domain).at(id);
+void CallTrace::OnEntry(CUpti_CallbackDomain domain, CUpti_CallbackId id, uint32_t correlation) {
+  const Function& function = FunctionOf(domain, id);
+  if (outermost_call.function || own_calls > 0 || function.role.name.empty()) return;
+  const bool is_wanted = tracer_.IsRecording();
+  if (function.is_origin && (is_wanted || !function.role.queues_work))
+    Remember({.correlation = correlation, .queues_work = function.role.queues_work});
+  outermost_call = {&function, correlation, Tracer::Now(), is_wanted};
+}
+
+void CallTrace::OnExit(CUpti_CallbackDomain domain, CUpti_CallbackId id, uint32_t correlation) {
+  Function& function = FunctionOf(domain, id);
   OpenCall& call = outermost_call;
-  if (data.callbackSite == CUPTI_API_ENTER) {
-    if (call.function) return;
-    if (is_recording && function.role.queues_work) RememberRanges(data.correlationId);
-    if (shows_calls_) call = {&function, data.correlationId, Tracer::Now(), is_recording};
-    return;
-  }
-  if (call.function != &function || call.correlation != data.correlationId) return;
+  if (call.function != &function || call.correlation != correlation || own_calls > 0) return;
   call.function = nullptr;
-  if (!call.is_wanted && !is_recording) return;
+  if (!shows_calls_ || !(call.is_wanted || tracer_.IsRecording())) return;
   const int64_t end_ns = Tracer::Now();
   if (function.name == 0) function.name = tracer_.Name(function.role.name);
   tracer_.Add({.begin_ns = call.begin_ns,
                .duration_ns = end_ns - call.begin_ns,
-               .flow = function.role.queues_work ? call.correlation : 0,
+               .flow = function.role.queues_work ? correlation : 0,
                .track = tracer_.ThisThread(),
                .name = function.name,
                .kind = function.role.waits ? record::EventKind::kWait : record::EventKind::kCall});
 }
 
-void CallTrace::RememberRanges(uint32_t correlation) {
-  const std::vector<std::string> ranges = OpenRanges();
-  if (ranges.empty()) return;
-  const uint32_t stack = tracer_.Stack(ranges);
-  const std::lock_guard lock(stacks_mutex_);
-  if (recent_stacks_.size() == kMostStacks) {
-    // The next one going round is the oldest, as correlations wrap.
-    const auto oldest = recent_stacks_.upper_bound(correlation + kMostStacks);
-    recent_stacks_.erase(oldest == recent_stacks_.end() ? recent_stacks_.begin() : oldest);
+void CallTrace::Remember(Origin origin) {
+  if (origin.queues_work) {
+    const std::vector<std::string> ranges = OpenRanges();
+    origin.stack = recorder_ ? recorder_->InternRanges(ranges) : tracer_.Stack(ranges);
+    origin.thread = tracer_.ThisThread() + 1;
   }
-  recent_stacks_.insert_or_assign(recent_stacks_.end(), correlation, stack);
+  const std::lock_guard lock(origins_mutex_);
+  if (origins_.size() == kMostOrigins) origins_.pop_front();
+  auto place = origins_.end();
+  while (place != origins_.begin() && IsEarlier(origin.correlation, place[-1].correlation)) --place;
+  origins_.insert(place, origin);
 }
 
-uint32_t CallTrace::StackOf(uint32_t correlation) {
-  const std::lock_guard lock(stacks_mutex_);
-  const auto found = recent_stacks_.find(correlation);
-  return found == recent_stacks_.end() ? 0 : found->second;
+std::optional<Origin> CallTrace::OriginOf(uint32_t correlation) {
+  const std::lock_guard lock(origins_mutex_);
+  const auto found =
+      std::ranges::lower_bound(origins_, correlation, IsEarlier, &Origin::correlation);
+  if (found == origins_.end() || found->correlation != correlation) return std::nullopt;
+  return *found;
 }
 
 }  // namespace ridge::collector::cuda

@@ -2,46 +2,69 @@
 
 #include <atomic>
 #include <cstdint>
-#include <map>
+#include <deque>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "core/api_names.hpp"
+#include "core/recorder.hpp"
 #include "core/tracer.hpp"
 #include "cuda/api/api.hpp"
 
 namespace ridge::collector::cuda {
 
+// While it lives, the calls of this thread are Ridge's and not the program's.
+class OwnCalls {
+ public:
+  OwnCalls();
+  ~OwnCalls();
+  OwnCalls(const OwnCalls&) = delete;
+  OwnCalls& operator=(const OwnCalls&) = delete;
+};
+
+// The call of the program's that an activity record comes from.
+struct Origin {
+  uint32_t correlation = 0;
+  uint32_t thread = 0;  // As in an Event.
+  uint32_t stack = 0;
+  bool queues_work = false;
+};
+
 // Puts the program's calls of the runtime and the driver on its threads' tracks. A call that
 // another one makes is left out. Any thread may use it.
 class CallTrace {
  public:
-  // Enables the callbacks that it needs.
-  CallTrace(const Cupti& cupti, CUpti_SubscriberHandle subscriber, Tracer& tracer);
+  // `recorder` is null unless this is a profile.
+  CallTrace(Tracer& tracer, Recorder* recorder) : tracer_(tracer), recorder_(recorder) {}
 
-  void OnCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData& data,
-              bool is_recording);
+  // Enables the callbacks that it needs. It ignores the others.
+  void Listen(const Cupti& cupti, CUpti_SubscriberHandle subscriber);
+  void OnEntry(CUpti_CallbackDomain domain, CUpti_CallbackId id, uint32_t correlation);
+  void OnExit(CUpti_CallbackDomain domain, CUpti_CallbackId id, uint32_t correlation);
 
-  // The ranges that a call lay in, as Event::stack.
-  uint32_t StackOf(uint32_t correlation);
+  // A trace knows the calls that queue work, if it hears any. A profile knows all but the launches
+  // of single kernels, which its Profiler describes. Neither knows work queued during a pause.
+  std::optional<Origin> OriginOf(uint32_t correlation);
 
  private:
   struct Function {
     ApiRole role;
+    bool is_origin = false;
     std::atomic<uint32_t> name = 0;  // Most are never called.
   };
 
   void Listen(const Cupti& cupti, CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain);
-  std::vector<Function>& FunctionsOf(CUpti_CallbackDomain domain);
-  void RememberRanges(uint32_t correlation);
+  Function& FunctionOf(CUpti_CallbackDomain domain, CUpti_CallbackId id);
+  void Remember(Origin origin);
 
   Tracer& tracer_;
-  const bool shows_calls_;
-  std::vector<Function> runtime_functions_;  // By callback id.
-  std::vector<Function> driver_functions_;
+  Recorder* const recorder_;
+  const bool shows_calls_ = !tracer_.Settings().without_calls;
+  std::vector<Function> functions_{size_t{2} * kMostApiFunctions};
 
-  std::mutex stacks_mutex_;
-  std::map<uint32_t, uint32_t> recent_stacks_;
+  std::mutex origins_mutex_;
+  std::deque<Origin> origins_;  // In order of correlation, which wraps.
 };
 
 }  // namespace ridge::collector::cuda

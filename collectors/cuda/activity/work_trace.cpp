@@ -4,12 +4,30 @@
 
 #include "base/format.hpp"
 #include "core/gpu_work.hpp"
-#include "cuda/activity/activity_stream.hpp"
 
 namespace ridge::collector::cuda {
 namespace {
 
 using record::EventKind;
+
+// Later versions of a record only add fields.
+template <typename Record>
+const Record& As(const CUpti_Activity& activity) {
+  return reinterpret_cast<const Record&>(activity);
+}
+
+record::Shape ShapeOf(const CUpti_ActivityKernel9& kernel) {
+  const auto size = [](int32_t value) { return static_cast<uint32_t>(value); };
+  return {.grid_x = size(kernel.gridX),
+          .grid_y = size(kernel.gridY),
+          .grid_z = size(kernel.gridZ),
+          .block_x = size(kernel.blockX),
+          .block_y = size(kernel.blockY),
+          .block_z = size(kernel.blockZ),
+          .shared_bytes = size(kernel.staticSharedMemory + kernel.dynamicSharedMemory),
+          .local_bytes = kernel.localMemoryPerThread,
+          .registers = kernel.registersPerThread};
+}
 
 std::string_view MemoryName(uint8_t kind) {
   switch (kind) {
@@ -58,17 +76,17 @@ std::optional<Memory> AllocatedMemory(CUpti_ActivityMemoryKind kind) {
 
 template <typename Record>
 void WorkTrace::AddWork(const Record& work, std::string_view name, record::Event event) {
+  const Origin origin = calls_.OriginOf(work.correlationId).value_or(Origin());
+  if (launches_ && !origin.queues_work) return;
   // It failed or outlasted the program, or CUPTI had no room for its times.
-  if (work.start == 0 || work.end < work.start) {
-    tracer_.CountDropped(1);
-    return;
-  }
+  if (work.start == 0 || work.end < work.start) return tracer_.CountDropped(1);
   event.begin_ns = static_cast<int64_t>(work.start);
   event.duration_ns = static_cast<int64_t>(work.end - work.start);
   event.flow = work.correlationId;
   event.track = tracer_.Queue(static_cast<int32_t>(work.deviceId), work.streamId);
   event.name = tracer_.Name(name);
-  event.stack = calls_.StackOf(work.correlationId);
+  event.stack = origin.stack;
+  event.thread = origin.thread;
   if (work.graphId != 0) event.flags |= record::kGraphNode;
   tracer_.Add(event);
 }
@@ -85,6 +103,18 @@ void WorkTrace::AddCopy(const Record& copy) {
            .flags = is_pageable ? record::kPageable : uint8_t{0}});
 }
 
+void WorkTrace::AddKernel(const CUpti_ActivityKernel9& kernel) {
+  if (!launches_) {
+    AddWork(kernel, kernel.name ? kernel.name : "unnamed kernel",
+            {.detail = tracer_.Shape(ShapeOf(kernel)),
+             .kind = EventKind::kKernel,
+             .launch = tracer_.LaunchId(tracer_.NextSequence())});
+  } else if (!launches_->Complete(kernel)) {
+    launches_->AddUnannounced(kernel, ShapeOf(kernel),
+                              calls_.OriginOf(kernel.correlationId).value_or(Origin()));
+  }
+}
+
 void WorkTrace::AddAllocation(const CUpti_ActivityMemory3& allocation) {
   const std::optional<Memory> memory = AllocatedMemory(allocation.memoryKind);
   if (!memory) return;
@@ -93,6 +123,7 @@ void WorkTrace::AddAllocation(const CUpti_ActivityMemory3& allocation) {
   const uint32_t track = MemoryTrack(tracer_, gpu, *memory);
   const auto time_ns = static_cast<int64_t>(allocation.timestamp);
   if (allocation.memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION) {
+    if (launches_ && !calls_.OriginOf(allocation.correlationId)) return;
     tracer_.Allocate(track, time_ns, allocation.address, allocation.bytes);
   } else {
     tracer_.Free(track, time_ns, allocation.address);
@@ -101,9 +132,7 @@ void WorkTrace::AddAllocation(const CUpti_ActivityMemory3& allocation) {
 
 void WorkTrace::Add(const CUpti_Activity& activity) {
   if (activity.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
-    const auto& kernel = As<CUpti_ActivityKernel9>(activity);
-    AddWork(kernel, kernel.name ? kernel.name : "unnamed kernel",
-            {.detail = tracer_.Shape(ShapeOf(kernel)), .kind = EventKind::kKernel});
+    AddKernel(As<CUpti_ActivityKernel9>(activity));
   } else if (activity.kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
     AddCopy(As<CUpti_ActivityMemcpy5>(activity));
   } else if (activity.kind == CUPTI_ACTIVITY_KIND_MEMCPY2) {

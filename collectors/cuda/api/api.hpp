@@ -81,6 +81,7 @@ namespace ridge::collector::cuda {
   X(cuptiGetGraphNodeId)                          \
   X(cuptiGetResultString)                         \
   X(cuptiGetSassToSourceCorrelation)              \
+  X(cuptiGetStreamIdEx)                           \
   X(cuptiGetVersion)                              \
   X(cuptiPCSamplingDisable)                       \
   X(cuptiPCSamplingEnable)                        \
@@ -141,10 +142,6 @@ struct Cupti {
 
 // In each of CUPTI's domains. The installed CUPTI may know more than the headers: 13.0 has 800.
 inline constexpr CUpti_CallbackId kMostApiFunctions = 2048;
-
-inline constexpr const char* kOtherProfilerMessage =
-    "The program started a profiler of its own, such as torch.profiler. Only one can work at a "
-    "time, so Ridge recorded nothing of the GPU from then on.";
 
 #undef RIDGE_DECLARE_FUNCTION
 

@@ -45,12 +45,10 @@ constexpr auto kListed = std::to_array<Listed>({
     {kMemoryAccess, "MemSetAccess"},
     {kPoolCreate, "MemPoolCreate"},
 
-    {kProfilerStart, "ProfilerStart"},
-    {kProfilerStop, "ProfilerStop"},
-
     // The driver, devices and contexts.
     {kHarmless,
-     "Init DriverGet* GetError* GetExportTable GetProcAddress+ ProfilerInitialize Logs* Coredump* "
+     "Init DriverGet* GetError* GetExportTable GetProcAddress+ Logs* Coredump* "
+     "ProfilerInitialize ProfilerStart ProfilerStop "
      "DeviceGet* DeviceCanAccessPeer DeviceComputeCapability DeviceTotalMem+ "
      "DevicePrimaryCtx* CtxCreate+ CtxDestroy+ CtxGet* CtxPopCurrent+ CtxPushCurrent+ "
      "CtxRecordEvent CtxResetPersistingL2Cache CtxSetCacheConfig CtxSetCurrent CtxSetFlags "

@@ -10,7 +10,7 @@ namespace ridge::collector::cuda {
 enum class CallKind : uint8_t {
   kUnlisted,       // It may share memory, or queue work that waits.
   kUnlistedGraph,  // It may also change an executable graph.
-  kHarmless,       // Not listened to.
+  kHarmless,       // The profiler does not hear of it.
 
   kKernelLaunch,
   kGraphLaunch,
@@ -32,9 +32,6 @@ enum class CallKind : uint8_t {
   kMemoryCreate,
   kMemoryAccess,
   kPoolCreate,
-
-  kProfilerStart,
-  kProfilerStop,
 };
 
 // What the collector knows of each call of the installed driver. It lists the safe ones, so that a

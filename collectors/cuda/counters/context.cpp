@@ -52,7 +52,9 @@ MetricHost& Context::FindHost() {
 
 void Context::SetTracing(bool on) {
   if (on == tracing_ || IsAlwaysTraced()) return;
-  services_.trace.SetEnabled(handle_, on);
+  const Cupti& cupti = services_.cupti;
+  const auto set = on ? cupti.cuptiActivityEnableContext : cupti.cuptiActivityDisableContext;
+  cupti.Check(set(handle_, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL), "switch kernel tracing");
   tracing_ = on;
 }
 
@@ -61,7 +63,21 @@ void Context::RefreshFunctions() {
   if (std::exchange(unloaded_modules_, unloaded) != unloaded) functions_.Forget();
 }
 
-std::optional<Candidate> Context::Select(const CallFacts& facts, std::optional<uint32_t> ranges) {
+// NOLINTBEGIN(performance-no-int-to-ptr): the driver defines the default streams as pointers.
+uint32_t Context::IdOf(CUstream stream) {
+  const bool is_per_thread = stream == CU_STREAM_PER_THREAD;
+  const std::pair<CUstream, uint64_t> key(stream, services_.destroyed_streams);
+  if (std::exchange(last_stream_, key) != key || is_per_thread) {
+    if (is_per_thread || stream == CU_STREAM_LEGACY) stream = nullptr;
+    services_.cupti.cuptiGetStreamIdEx(stream ? nullptr : handle_, stream, is_per_thread,
+                                       &last_stream_id_);
+  }
+  return last_stream_id_;
+}
+// NOLINTEND(performance-no-int-to-ptr)
+
+std::optional<Candidate> Context::Select(const CallFacts& facts, std::optional<uint32_t> ranges,
+                                         uint32_t correlation) {
   if (facts.kernel->is_collective)
     session_.replay_guard.Forbid("collectives let other GPUs write to the program's memory");
   if (!ranges) return std::nullopt;
@@ -72,16 +88,18 @@ std::optional<Candidate> Context::Select(const CallFacts& facts, std::optional<u
   candidate->launch.gpu = device_;
   candidate->launch.arguments_hash = facts.hashes.arguments;
   candidate->launch.buffers_hash = facts.hashes.buffers;
+  candidate->launch.flow = correlation;
   candidate->calls_out = facts.conduct.calls_out;
   return candidate;
 }
 
-void Context::Trace(KernelTrace::Tag tag, std::optional<Candidate> candidate) {
-  services_.trace.Expect(
+void Context::Trace(ExpectedLaunches::Tag tag, std::optional<Candidate> candidate) {
+  services_.launches.Expect(
       tag, candidate ? std::optional(std::move(candidate->launch)) : std::nullopt, sampler_);
 }
 
-Context::Treatment Context::BeginKernel(const KernelCall& call, uint32_t correlation) {
+Context::Treatment Context::BeginKernel(const KernelCall& call, uint32_t correlation,
+                                        bool is_graph_node) {
   std::unique_lock lock(mutex_);
   const bool is_open = !finished_ && session_.selector.IsOpen(device_);
   wait_guard_.NoteLaunch(call.config.hStream);
@@ -92,13 +110,16 @@ Context::Treatment Context::BeginKernel(const KernelCall& call, uint32_t correla
     RefreshFunctions();
     try {
       facts = functions_.Describe(call);
-      candidate = Select(facts, session_.selector.TakeRanges());
+      candidate = Select(facts, session_.selector.TakeRanges(), correlation);
       waiting = wait_guard_.Judge(facts);
     } catch (const Error&) {
       // The handle is bad, and the driver is about to tell the program so.
     }
   }
   if (candidate) {
+    if (is_graph_node) candidate->launch.flags |= record::kGraphNode;
+    if (candidate->demand != Demand::kTimeOnly)
+      candidate->launch.stream = IdOf(call.config.hStream);
     // An earlier run has seen this very launch end by itself.
     if (candidate->demand == Demand::kCount && !session_.settings.targets.empty())
       waiting = Waiting::kNo;
@@ -126,11 +147,12 @@ Context::Treatment Context::BeginAlone(Candidate& candidate, uint32_t correlatio
   } else if (pc_sampler_ && is_wanted && wait_guard_.AwaitIdle() &&
              pc_sampler_->BeginLaunch(candidate)) {
     candidate.launch.disturbed = true;
-    services_.trace.ExpectUnfinished(correlation, std::move(candidate.launch));
+    services_.launches.ExpectUnfinished(correlation, std::move(candidate.launch));
     return Treatment::kSampled;
   }
   if (!sampler_.BeginLaunch(candidate)) return Treatment::kTraced;
   if (!std::exchange(has_counted_, true)) services_.on_cupti_loaded();
+  counted_since_ns_ = Tracer::Now();
   return Treatment::kCounted;
 }
 
@@ -145,7 +167,7 @@ Context::Treatment Context::BeginTrial(Candidate& candidate, const CallFacts& fa
   trial_ = {facts, services_.transfers_queued};
   if (!IsQuiet() || !wait_guard_.AwaitIdle()) return Treatment::kTraced;
   SetTracing(true);
-  services_.trace.ExpectUnfinished(correlation, std::move(candidate.launch));
+  services_.launches.ExpectUnfinished(correlation, std::move(candidate.launch));
   return Treatment::kOnTrial;
 }
 
@@ -153,7 +175,7 @@ void Context::EndTrial(uint32_t correlation, bool succeeded) {
   const bool ended = succeeded && wait_guard_.AwaitTrial(trial_.facts);
   const bool passed = ended && services_.transfers_begun == trial_.transfers_before;
   if (passed) wait_guard_.NotePassed(trial_.facts);
-  services_.trace.Amend(correlation, [&](record::Launch& launch) {
+  services_.launches.Amend(correlation, [&](record::Launch& launch) {
     launch.disturbed = !ended;
     launch.uncountable = !passed;
   });
@@ -184,7 +206,7 @@ Context::Treatment Context::BeginGraph(const Graph* graph, uint32_t correlation)
   if (graph && (is_open || IsAlwaysTraced())) {
     const std::optional<uint32_t> ranges = is_open ? session_.selector.TakeRanges() : std::nullopt;
     for (const Graph::KernelNode& node : graph->Kernels()) {
-      std::optional<Candidate> candidate = Select(node.facts, ranges);
+      std::optional<Candidate> candidate = Select(node.facts, ranges, correlation);
       if (candidate) {
         candidate->demand = Demand::kTimeOnly;
         candidate->launch.uncountable |= !session_.settings.splits_graphs ||
@@ -202,21 +224,26 @@ Context::Treatment Context::BeginGraph(const Graph* graph, uint32_t correlation)
 void Context::EndLaunch(Treatment treatment, uint32_t correlation, bool succeeded) {
   if (treatment == Treatment::kCounted) {
     const std::lock_guard lock(mutex_, std::adopt_lock);
+    // The call lasts as long as the kernel's runs, whose own time is known only later.
+    constexpr int64_t kCountingNs = 1'000'000;
+    const int64_t run_ns =
+        (Tracer::Now() - counted_since_ns_) / static_cast<int64_t>(profiler_.PassesOfBlock());
+    services_.holdups.NoteDrained(std::max<int64_t>(0, run_ns - kCountingNs));
     sampler_.EndLaunch(succeeded);
     return;
   }
   if (treatment == Treatment::kSampled) {
     const std::lock_guard lock(mutex_, std::adopt_lock);
     std::vector<record::Samples> samples = pc_sampler_->EndLaunch();
-    services_.trace.Amend(correlation,
-                          [&](record::Launch& launch) { launch.samples = std::move(samples); });
+    services_.launches.Amend(correlation,
+                             [&](record::Launch& launch) { launch.samples = std::move(samples); });
   } else if (treatment == Treatment::kOnTrial) {
     const std::lock_guard lock(mutex_, std::adopt_lock);
     EndTrial(correlation, succeeded);
   } else {
     --traced_launches_;
   }
-  if (!succeeded) services_.trace.Withdraw(correlation);
+  if (!succeeded) services_.launches.Withdraw(correlation);
 }
 
 std::shared_ptr<const Graph> Context::ReadGraph(CUgraphExec executable, CUgraph graph) {

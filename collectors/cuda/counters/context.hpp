@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <utility>
 
 #include "core/sampler.hpp"
 #include "cuda/code/functions.hpp"
@@ -26,7 +27,7 @@ class Context {
 
   // Each `Begin` is followed by `EndLaunch` on the same thread, with what it returned.
   enum class Treatment : uint8_t { kTraced, kCounted, kSampled, kOnTrial };
-  Treatment BeginKernel(const KernelCall& call, uint32_t correlation);
+  Treatment BeginKernel(const KernelCall& call, uint32_t correlation, bool is_graph_node);
   // A graph that is launched as it is. Without `graph`, work that the collector cannot see into.
   Treatment BeginGraph(const Graph* graph, uint32_t correlation);
   void EndLaunch(Treatment treatment, uint32_t correlation, bool succeeded);
@@ -63,8 +64,11 @@ class Context {
   [[nodiscard]] bool IsQuiet() const;
   void AwaitTracedLaunches() const;
   void RefreshFunctions();
-  std::optional<Candidate> Select(const CallFacts& facts, std::optional<uint32_t> ranges);
-  void Trace(KernelTrace::Tag tag, std::optional<Candidate> candidate);
+  // As activity records number it. A counted launch has none.
+  uint32_t IdOf(CUstream stream);
+  std::optional<Candidate> Select(const CallFacts& facts, std::optional<uint32_t> ranges,
+                                  uint32_t correlation);
+  void Trace(ExpectedLaunches::Tag tag, std::optional<Candidate> candidate);
 
   Services& services_;
   Session& session_;
@@ -78,6 +82,9 @@ class Context {
   Sampler sampler_;
   std::optional<PcSampler> pc_sampler_;  // Only in a run for PC samples, which counts nothing.
   uint64_t unloaded_modules_ = 0;
+  std::optional<std::pair<CUstream, uint64_t>> last_stream_;  // With `destroyed_streams` then.
+  uint32_t last_stream_id_ = 0;
+  int64_t counted_since_ns_ = 0;
   bool tracing_ = true;
   bool has_counted_ = false;
   bool finished_ = false;

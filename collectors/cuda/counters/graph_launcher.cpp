@@ -71,7 +71,9 @@ std::optional<Context::Treatment> GraphLauncher::Begin(CUgraphExec& executable, 
   } else if (!graph) {
     NoteUncounted("it was changed node by node or under another context, or could not be read");
   } else if (context_.WantsKernelsOf(*graph) && MaySplit(*graph)) {
+    const int64_t begin_ns = Tracer::Now();
     Split(executable, *graph, stream);
+    services_.holdups.AddSerialised(begin_ns);
     return std::nullopt;
   }
   return context_.BeginGraph(graph.get(), correlation);
@@ -115,6 +117,7 @@ bool GraphLauncher::CanExchangeGraphs() {
     const Driver& driver = services_.driver;
     exchange_works_ =
         InBackground([&] {
+          const OwnCalls own;
           CUgraph nothing = nullptr;
           CUgraphExec empty = nullptr;
           if (driver.cuCtxSetCurrent(handle_) != CUDA_SUCCESS ||

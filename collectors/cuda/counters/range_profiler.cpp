@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/background.hpp"
+#include "cuda/activity/call_trace.hpp"
 
 namespace ridge::collector::cuda {
 namespace {
@@ -15,6 +16,7 @@ constexpr size_t kLaunchesPerBlock = 48;
 
 void RangeProfiler::OnOtherThread(const std::function<void()>& work) const {
   InBackground([&] {
+    const OwnCalls own;
     needs_.driver.Check(needs_.driver.cuCtxSetCurrent(needs_.context), "use the context");
     work();
   }).get();

@@ -40,6 +40,8 @@ class RangeProfiler final : public CounterBank {
   void StartReplay() override;
   Evaluation Stop(size_t launches) override;
 
+  // How often a launch of the running block is run, at least.
+  [[nodiscard]] size_t PassesOfBlock() const { return last_pass_of_block_ - first_pass_of_block_; }
   // Closes it on the calling thread, which a context that is being destroyed requires.
   void Disable();
 

@@ -6,9 +6,10 @@
 #include <string>
 
 #include "core/session.hpp"
-#include "cuda/activity/kernel_trace.hpp"
+#include "cuda/activity/expected_launches.hpp"
 #include "cuda/api/api.hpp"
 #include "cuda/code/cubin.hpp"
+#include "cuda/counters/holdups.hpp"
 #include "cuda/counters/metric_host.hpp"
 #include "cuda/pc_sampling/sample_sites.hpp"
 
@@ -17,13 +18,10 @@ namespace ridge::collector::cuda {
 // What the contexts of a process share.
 class Services {
  public:
-  // Starts tracing. Throws Error.
-  Services(Session& shared_session, const Driver& loaded_driver, const Cupti& loaded_cupti,
+  // Throws Error.
+  Services(Tracer& tracer, const Driver& loaded_driver, const Cupti& loaded_cupti,
            void (*on_loaded)())
-      : session(shared_session),
-        driver(loaded_driver),
-        cupti(loaded_cupti),
-        on_cupti_loaded(on_loaded) {}
+      : session(tracer), driver(loaded_driver), cupti(loaded_cupti), on_cupti_loaded(on_loaded) {}
 
   // The first call takes a tenth of a second and 110 MiB. Throws Error.
   MetricHost& HostFor(const std::string& chip) {
@@ -31,14 +29,15 @@ class Services {
     return hosts_.try_emplace(chip, cupti, chip, session.settings.plan).first->second;
   }
 
-  Session& session;
+  Session session;
   const Driver& driver;
   const Cupti& cupti;
   // To be called after a first use of one of CUPTI's parts.
   void (*const on_cupti_loaded)();
   CodeIndex code{session};
   SampleSites sample_sites{cupti, session.recorder};
-  KernelTrace trace{cupti, code, session};
+  ExpectedLaunches launches{code, session};
+  Holdups holdups{session.tracer};
   // Streams that are being captured into graphs. Using the counters would break a capture.
   std::atomic<int> captures = 0;
   // Calls in progress that may queue work which waits. Nothing may be counted around them.
@@ -51,6 +50,7 @@ class Services {
   std::atomic<bool> is_shared = false;
   std::atomic<bool> has_user_objects = false;
   std::atomic<uint64_t> unloaded_modules = 0;
+  std::atomic<uint64_t> destroyed_streams = 0;
 
  private:
   std::mutex hosts_mutex_;

@@ -83,7 +83,10 @@ bool WaitGuard::Await(int64_t patience_ns) {
   const int64_t begin_ns = record::SteadyNanoseconds();
   for (int64_t waited_ns = 0;; waited_ns = record::SteadyNanoseconds() - begin_ns) {
     const CUresult state = driver.cuEventQuery(earlier_work_);
-    if (state == CUDA_SUCCESS) queued_ = Waiting::kNo;
+    if (state == CUDA_SUCCESS) {
+      queued_ = Waiting::kNo;
+      services_.holdups.NoteDrained(waited_ns);
+    }
     // The program hears of a kernel that failed from its own next call.
     if (state != CUDA_ERROR_NOT_READY) return state == CUDA_SUCCESS;
     if (waited_ns >= patience_ns) {

@@ -60,9 +60,11 @@ bool PcSampler::BeginLaunch(const Candidate& candidate) {
 }
 
 std::vector<record::Samples> PcSampler::EndLaunch() {
+  const int64_t launched_ns = record::SteadyNanoseconds();
   services_.driver.cuCtxSynchronize();
   watch_.since_ns = 0;
   const int64_t begin_ns = record::SteadyNanoseconds();
+  services_.holdups.NoteDrained(begin_ns - launched_ns);
   std::map<uint32_t, uint64_t> counts;
   try {
     const auto add = [&](const auto& place, const std::string& state, uint64_t count) {

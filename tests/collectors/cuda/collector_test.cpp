@@ -166,7 +166,7 @@ TEST_F(Collector, LeavesOutLaunchesThatFail) {
 
 TEST_F(Collector, SaysHowMuchAnIncompleteRecordHides) {
   const Workload workload = Profile("--no-counters", "repeat:5 a=1 ) spoil repeat:4 b=1 )");
-  ASSERT_THAT(NoteCodes(workload), ElementsAre("partial_recording"));
+  ASSERT_THAT(NoteCodes(workload), ElementsAre("partial_recording", "dropped_events"));
   EXPECT_THAT(workload.notes[0].message,
               HasSubstr(Format("about {} record", 9 - workload.dispatches.size())));
 }

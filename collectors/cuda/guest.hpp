@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <string>
 
@@ -13,14 +14,16 @@
 #include "cuda/activity/call_trace.hpp"
 #include "cuda/activity/work_trace.hpp"
 #include "cuda/api/api.hpp"
+#include "cuda/profiler.hpp"
 
 namespace ridge::collector::cuda {
 
-// Feeds `ridge trace` from one process. It never waits for the GPU, and changes no launch.
-class TraceGuest final : public Guest {
+// CUPTI's one client in a process. It feeds the stream, which never waits for the GPU and changes
+// no launch. For a profile it also has a Profiler, which may do both.
+class CudaGuest final : public Guest {
  public:
   // Throws Error.
-  explicit TraceGuest(Tracer& tracer);
+  CudaGuest(Tracer& tracer, void (*on_cupti_loaded)());
 
   void Tick() override;
   void Finish(Departure reason) override;
@@ -32,7 +35,7 @@ class TraceGuest final : public Guest {
                                   const void* data);
   void OnResource(CUpti_CallbackId id, const CUpti_ResourceData& data);
   void OnCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData& data);
-  // Has CUPTI record the GPU's work only while that is wanted.
+  // Has CUPTI record the GPU's work only while that may be wanted.
   void UpdateRecording();
   void SampleSensors();
 
@@ -40,12 +43,13 @@ class TraceGuest final : public Guest {
   const Driver driver_ = Driver::Load();
   const Cupti cupti_ = Cupti::Load({tracer_.Settings().vendor_library});
   CUpti_SubscriberHandle subscriber_ = cupti_.Subscribe(OnCallback, this);
-  ActivityStream activities_;
-  CallTrace calls_{cupti_, subscriber_, tracer_};
-  WorkTrace work_{tracer_, calls_};
+  const std::unique_ptr<Profiler> profiler_;
+  CallTrace calls_{tracer_, profiler_ ? &profiler_->GetRecorder() : nullptr};
+  WorkTrace work_{tracer_, calls_, profiler_ ? &profiler_->Launches() : nullptr};
+  ActivityStream activities_{cupti_, tracer_, *this, work_};
 
   std::mutex recording_mutex_;
-  std::atomic<bool> is_recording_ = false;
+  bool is_recording_ = false;
   std::atomic<bool> has_finished_ = false;
 
   std::mutex gpus_mutex_;

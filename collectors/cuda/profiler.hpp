@@ -1,12 +1,13 @@
 #pragma once
 
 #include <atomic>
+#include <future>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <vector>
 
-#include "core/session.hpp"
+#include "core/guest.hpp"
 #include "core/threads.hpp"
 #include "cuda/api/api.hpp"
 #include "cuda/api/call_kinds.hpp"
@@ -17,19 +18,25 @@
 
 namespace ridge::collector::cuda {
 
-// Listens to the driver's calls in one process, and hands each to the part that deals with it. It
-// must never be destroyed, as callbacks can come until the process is gone.
-class Collector {
+// What a profile adds to the guest. It looks at each call of the driver that matters to counting,
+// and hands it to the part that deals with it.
+class Profiler {
  public:
   // Throws Error.
-  Collector(Session& session, const Driver& driver, const Cupti& cupti, void (*on_cupti_loaded)());
+  Profiler(Tracer& tracer, const Driver& driver, const Cupti& cupti, void (*on_cupti_loaded)())
+      : kinds_(cupti), services_(tracer, driver, cupti, on_cupti_loaded) {}
 
-  // Does ahead of time what the first counted launch would wait for.
-  void WarmUp();
-  // Writes out what has been recorded so far.
+  // Enables its callbacks, and does in the background what the first counted launch would wait for.
+  void Start(CUpti_SubscriberHandle subscriber);
+  void OnResource(CUpti_CallbackId id, const CUpti_ResourceData& data);
+  void OnCall(CUpti_CallbackId id, const CUpti_CallbackData& data);
   void Tick();
-  // Writes out everything, and records no more.
-  void Finish(Context::Ending ending);
+  // Records all counted launches. `Finish` follows once the others have come.
+  void StopCounting(Departure reason);
+  void Finish();
+
+  Recorder& GetRecorder() { return services_.session.recorder; }
+  ExpectedLaunches& Launches() { return services_.launches; }
 
  private:
   struct Place {
@@ -39,12 +46,10 @@ class Collector {
     GraphLauncher graphs;
   };
 
-  static void CUPTIAPI OnCallback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id,
-                                  const void* data);
-  void OnResource(CUpti_CallbackId id, const CUpti_ResourceData& data);
-  void OnEntry(const DriverCall& call, const CUpti_CallbackData& data);
+  void WarmUp();
+  void OnEntry(const DriverCall& call, const CUpti_CallbackData& data, int64_t begin_ns);
   void OnExit(const DriverCall& call, const CUpti_CallbackData& data);
-  void BeginLaunch(const DriverCall& call, const CUpti_CallbackData& data);
+  void BeginLaunch(const DriverCall& call, const CUpti_CallbackData& data, int64_t begin_ns);
   void BeginWaitingCall(Waiting waiting, const CUpti_CallbackData& data);
   void NoteMemory(const DriverCall& call);
   void NoteSharing(std::string reason);
@@ -57,9 +62,9 @@ class Collector {
   std::vector<Place*> Places();
 
   const CallKinds kinds_;
-  CUpti_SubscriberHandle subscriber_;
   Services services_;
   const ThreadSet threads_at_start_ = OtherThreadsOfProgram();
+  std::shared_future<void> warm_up_;
   std::atomic<bool> finished_ = false;
 
   std::mutex places_mutex_;

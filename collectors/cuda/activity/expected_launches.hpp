@@ -5,22 +5,20 @@
 #include <map>
 #include <mutex>
 #include <optional>
-#include <vector>
 
 #include "core/sampler.hpp"
 #include "core/session.hpp"
-#include "cuda/activity/activity_stream.hpp"
+#include "cuda/activity/call_trace.hpp"
 #include "cuda/api/api.hpp"
 #include "cuda/code/cubin.hpp"
 
 namespace ridge::collector::cuda {
 
-// Times the launches that are not counted, through CUPTI's activity records. A process has at most
-// one, and it must never be destroyed. Any thread may use it.
-class KernelTrace {
+// A profile's launches that are not counted, from their call until CUPTI's record gives their time
+// and stream. Any thread may use it.
+class ExpectedLaunches {
  public:
-  // Starts tracing in every context. Throws Error.
-  KernelTrace(const Cupti& cupti, CodeIndex& code, Session& session);
+  ExpectedLaunches(CodeIndex& code, Session& session) : code_(code), session_(session) {}
 
   // What ties an activity record to its launch: the driver call, and the node if that ran a graph.
   struct Tag {
@@ -38,12 +36,12 @@ class KernelTrace {
   // The last launch of this call, or all of its graph's, did not happen.
   void Withdraw(uint32_t correlation);
 
-  void SetEnabled(CUcontext context, bool enabled) const;
-  // Records the launches that have ended.
-  void Flush() const;
-  // Waits a moment for the others, and records all.
-  void FlushAll();
-  void Stop() const;
+  // Returns whether the kernel was announced.
+  bool Complete(const CUpti_ActivityKernel9& activity);
+  // Kernels in child graphs and conditional nodes, and those launched by long-deprecated calls.
+  void AddUnannounced(const CUpti_ActivityKernel9& activity, const record::Shape& shape,
+                      Origin origin);
+  [[nodiscard]] bool ExpectsMore();
 
  private:
   struct Expected {
@@ -52,17 +50,13 @@ class KernelTrace {
     bool awaits_amendment = false;
   };
 
-  void Add(const CUpti_ActivityKernel9& activity);
-  std::optional<record::Launch> Unannounced(const CUpti_ActivityKernel9& activity);
-  [[nodiscard]] size_t ExpectedCount();
+  // False, with a note, if the record has no time.
+  bool TakeTime(const CUpti_ActivityKernel9& activity, record::Launch& launch);
 
-  const Cupti& cupti_;
   CodeIndex& code_;
   Session& session_;
   std::mutex mutex_;
   std::multimap<Tag, Expected> expected_;
-  const int64_t steady_to_1970_ns_ = record::SteadyTo1970();
-  ActivityStream activities_;
 };
 
 }  // namespace ridge::collector::cuda

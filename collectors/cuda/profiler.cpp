@@ -1,8 +1,9 @@
-#include "cuda/collector.hpp"
+#include "cuda/profiler.hpp"
 
 #include <optional>
 #include <utility>
 
+#include "core/background.hpp"
 #include "cuda/api/device_facts.hpp"
 
 namespace ridge::collector::cuda {
@@ -13,8 +14,10 @@ struct Begun {
   const void* call;
   Context* context;
   Context::Treatment treatment;
+  int64_t begin_ns;
 };
 thread_local std::optional<Begun> begun_launch;
+thread_local uint32_t graph_correlation = 0;  // The nodes of a split graph have it too.
 
 // In the word that CUPTI keeps for a call from its entry to its exit.
 constexpr uint64_t kIsWaitingCall = 1;
@@ -33,41 +36,29 @@ bool EndedCapture(const CUpti_CallbackData& data) {
 
 }  // namespace
 
-Collector::Collector(Session& session, const Driver& driver, const Cupti& cupti,
-                     void (*on_cupti_loaded)())
-    : kinds_(cupti),
-      subscriber_(cupti.Subscribe(OnCallback, this)),
-      services_(session, driver, cupti, on_cupti_loaded) {
+void Profiler::Start(CUpti_SubscriberHandle subscriber) {
   for (const CUpti_CallbackId id : kinds_.Watched()) {
-    cupti.Listen(subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
+    services_.cupti.Listen(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
   }
   for (const CUpti_CallbackId id :
-       {CUPTI_CBID_RESOURCE_CU_INIT_FINISHED, CUPTI_CBID_RESOURCE_CONTEXT_CREATED,
-        CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, CUPTI_CBID_RESOURCE_MODULE_LOADED,
-        CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING}) {
-    cupti.Listen(subscriber_, CUPTI_CB_DOMAIN_RESOURCE, id);
+       {CUPTI_CBID_RESOURCE_CU_INIT_FINISHED, CUPTI_CBID_RESOURCE_STREAM_DESTROY_STARTING,
+        CUPTI_CBID_RESOURCE_MODULE_LOADED, CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING}) {
+    services_.cupti.Listen(subscriber, CUPTI_CB_DOMAIN_RESOURCE, id);
   }
-}
-
-void Collector::OnCallback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id,
-                           const void* data) {
-  Collector& collector = *static_cast<Collector*>(self);
-  try {
-    if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
-      collector.OnResource(id, *static_cast<const CUpti_ResourceData*>(data));
-      return;
+  if (!services_.session.tracer.IsOpen()) return;
+  warm_up_ = InBackground([this] { WarmUp(); });
+  // No exit handler may run while CUPTI is loading, and a thread's objects are destroyed before
+  // any.
+  thread_local const struct Joiner {
+    std::shared_future<void>& warm_up;
+    ~Joiner() {
+      if (IsGuestHere()) warm_up.wait();
     }
-    const auto& facts = *static_cast<const CUpti_CallbackData*>(data);
-    const DriverCall call{collector.kinds_[id], id, facts.functionParams};
-    facts.callbackSite == CUPTI_API_EXIT ? collector.OnExit(call, facts)
-                                         : collector.OnEntry(call, facts);
-  } catch (const std::exception& error) {
-    collector.services_.session.status->ReportProblem(error.what());
-  }
+  } joiner{warm_up_};
 }
 
-void Collector::OnResource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
-  if (finished_) return;
+void Profiler::OnResource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
+  const int64_t begin_ns = Tracer::Now();
   if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
     const auto& module = *static_cast<const CUpti_ModuleResourceData*>(data.resourceDescriptor);
     if (!module.pCubin) return;
@@ -76,6 +67,8 @@ void Collector::OnResource(CUpti_CallbackId id, const CUpti_ResourceData& data) 
     if (services_.session.settings.sampling_cycles > 0) services_.sample_sites.AddModule(cubin);
   } else if (id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING) {
     ++services_.unloaded_modules;
+  } else if (id == CUPTI_CBID_RESOURCE_STREAM_DESTROY_STARTING) {
+    ++services_.destroyed_streams;
   } else if (id == CUPTI_CBID_RESOURCE_CU_INIT_FINISHED) {
     // CUPTI has just started a thread, which took the name of the program's.
     AdoptOnlyNewThread(threads_at_start_);
@@ -89,11 +82,20 @@ void Collector::OnResource(CUpti_CallbackId id, const CUpti_ResourceData& data) 
     Place& place = *destroyed_.emplace_back(std::move(entry.mapped()));
     lock.unlock();
     place.context.Finish(Context::Ending::kContextDestroyed);
-    services_.trace.Flush();
   }
+  services_.holdups.AddIfLong(begin_ns);
 }
 
-void Collector::OnEntry(const DriverCall& call, const CUpti_CallbackData& data) {
+void Profiler::OnCall(CUpti_CallbackId id, const CUpti_CallbackData& data) {
+  const DriverCall call{kinds_[id], id, data.functionParams};
+  if (call.kind == CallKind::kHarmless) return;
+  if (data.callbackSite == CUPTI_API_EXIT) return OnExit(call, data);
+  const int64_t begin_ns = Tracer::Now();
+  OnEntry(call, data, begin_ns);
+  services_.holdups.AddIfLong(begin_ns);
+}
+
+void Profiler::OnEntry(const DriverCall& call, const CUpti_CallbackData& data, int64_t begin_ns) {
   *data.correlationData = 0;
   switch (call.kind) {
     case CallKind::kLegacyLaunch:
@@ -101,7 +103,7 @@ void Collector::OnEntry(const DriverCall& call, const CUpti_CallbackData& data) 
       [[fallthrough]];
     case CallKind::kKernelLaunch:
     case CallKind::kGraphLaunch:
-      if (data.context && !finished_) BeginLaunch(call, data);
+      if (data.context && !finished_) BeginLaunch(call, data, begin_ns);
       break;
     case CallKind::kTransfer:
       ++services_.transfers_begun;
@@ -143,16 +145,13 @@ void Collector::OnEntry(const DriverCall& call, const CUpti_CallbackData& data) 
     case CallKind::kPoolCreate:
       NoteMemory(call);
       break;
-    case CallKind::kProfilerStart:
-    case CallKind::kProfilerStop:
-      services_.session.tracer.SetOpenByProgram(call.kind == CallKind::kProfilerStart);
-      break;
     default:
       break;
   }
 }
 
-void Collector::BeginLaunch(const DriverCall& call, const CUpti_CallbackData& data) {
+void Profiler::BeginLaunch(const DriverCall& call, const CUpti_CallbackData& data,
+                           int64_t begin_ns) {
   Place& place = PlaceOf(data.context);
   std::optional<Context::Treatment> treatment;
   if (call.kind == CallKind::kKernelLaunch) {
@@ -160,7 +159,8 @@ void Collector::BeginLaunch(const DriverCall& call, const CUpti_CallbackData& da
     if (!kernel || IsBeingCaptured(kernel->config.hStream)) return;
     if (IsOfOtherContext(kernel->config.hStream, data.context))
       BeginWaitingCall(Waiting::kPerhaps, data);
-    treatment = place.context.BeginKernel(*kernel, data.correlationId);
+    treatment = place.context.BeginKernel(*kernel, data.correlationId,
+                                          data.correlationId == graph_correlation);
   } else if (call.kind == CallKind::kGraphLaunch) {
     const GraphLaunch launch = GraphLaunchOf(call);
     if (IsBeingCaptured(launch.stream)) return;
@@ -168,21 +168,22 @@ void Collector::BeginLaunch(const DriverCall& call, const CUpti_CallbackData& da
       owner->graphs.KeepOrder(launch.executable, launch.stream);
       if (owner != &place) owner->graphs.Distrust(launch.executable);
     }
+    graph_correlation = data.correlationId;
     treatment = place.graphs.Begin(launch.executable, launch.stream, data.correlationId);
   } else {
     treatment = place.context.BeginGraph(nullptr, data.correlationId);
   }
-  if (treatment) begun_launch = {data.functionParams, &place.context, *treatment};
+  if (treatment) begun_launch = {data.functionParams, &place.context, *treatment, begin_ns};
 }
 
 // Its stream may be of any context.
-void Collector::BeginWaitingCall(Waiting waiting, const CUpti_CallbackData& data) {
+void Profiler::BeginWaitingCall(Waiting waiting, const CUpti_CallbackData& data) {
   *data.correlationData = kIsWaitingCall;
   ++services_.waiting_calls;
   for (Place* place : Places()) place->context.Interrupt(waiting);
 }
 
-void Collector::NoteMemory(const DriverCall& call) {
+void Profiler::NoteMemory(const DriverCall& call) {
   ReplayGuard& guard = services_.session.replay_guard;
   if (call.kind == CallKind::kHostMemory) {
     guard.NoteHostMemory();
@@ -197,16 +198,18 @@ void Collector::NoteMemory(const DriverCall& call) {
   for (Place* place : Places()) place->context.AwaitReplay();
 }
 
-void Collector::NoteSharing(std::string reason) {
+void Profiler::NoteSharing(std::string reason) {
   services_.is_shared = true;
   services_.session.replay_guard.Forbid(std::move(reason));
 }
 
-void Collector::OnExit(const DriverCall& call, const CUpti_CallbackData& data) {
+void Profiler::OnExit(const DriverCall& call, const CUpti_CallbackData& data) {
   if (*data.correlationData == kIsWaitingCall) --services_.waiting_calls;
   if (begun_launch && begun_launch->call == data.functionParams) {
     const Begun begun = *std::exchange(begun_launch, std::nullopt);
     begun.context->EndLaunch(begun.treatment, data.correlationId, Succeeded(data));
+    if (begun.treatment != Context::Treatment::kTraced)
+      services_.holdups.AddSerialised(begun.begin_ns);
     return;
   }
   const CallKind kind = call.kind;
@@ -215,11 +218,13 @@ void Collector::OnExit(const DriverCall& call, const CUpti_CallbackData& data) {
   if (kind == CallKind::kCaptureEnd && EndedCapture(data)) --services_.captures;
   if ((kind == CallKind::kGraphInstantiate || kind == CallKind::kGraphUpdate) && Succeeded(data) &&
       !finished_) {
+    const int64_t begin_ns = Tracer::Now();
     FollowGraph(call, data.context);
+    services_.holdups.AddIfLong(begin_ns);
   }
 }
 
-void Collector::FollowGraph(const DriverCall& call, CUcontext current) {
+void Profiler::FollowGraph(const DriverCall& call, CUcontext current) {
   const auto [executable, graph] = GraphsOf(call);
   Place* const here = current ? &PlaceOf(current) : nullptr;
   for (Place* place : Places()) {
@@ -234,26 +239,26 @@ void Collector::FollowGraph(const DriverCall& call, CUcontext current) {
 }
 
 // A kernel runs in its stream's context.
-bool Collector::IsOfOtherContext(CUstream stream, CUcontext current) const {
+bool Profiler::IsOfOtherContext(CUstream stream, CUcontext current) const {
   if (!services_.is_shared) return false;
   CUcontext owner = nullptr;
   return services_.driver.cuStreamGetCtx(stream, &owner) != CUDA_SUCCESS || owner != current;
 }
 
-bool Collector::IsBeingCaptured(CUstream stream) const {
+bool Profiler::IsBeingCaptured(CUstream stream) const {
   if (services_.captures == 0) return false;
   CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
   return services_.driver.cuStreamIsCapturing(stream, &status) != CUDA_SUCCESS ||
          status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
-Collector::Place& Collector::PlaceOf(CUcontext handle) {
+Profiler::Place& Profiler::PlaceOf(CUcontext handle) {
   const std::lock_guard lock(places_mutex_);
   if (const auto known = places_.find(handle); known != places_.end()) return *known->second;
   return *places_.emplace(handle, std::make_unique<Place>(services_, handle)).first->second;
 }
 
-std::vector<Collector::Place*> Collector::Places() {
+std::vector<Profiler::Place*> Profiler::Places() {
   const std::lock_guard lock(places_mutex_);
   std::vector<Place*> places;
   places.reserve(places_.size());
@@ -261,7 +266,8 @@ std::vector<Collector::Place*> Collector::Places() {
   return places;
 }
 
-void Collector::WarmUp() {
+void Profiler::WarmUp() {
+  const OwnCalls own;
   const record::Settings& settings = services_.session.settings;
   const std::string chip(TypicalChipOf(settings.arch));
   if (chip.empty() || settings.plan.passes.empty()) return;
@@ -272,22 +278,26 @@ void Collector::WarmUp() {
   }
 }
 
-void Collector::Tick() {
-  services_.trace.Flush();
+void Profiler::Tick() {
+  services_.holdups.Flush();
   services_.session.recorder.Flush();
   services_.session.code_keeper.Flush();
   for (Place* place : Places()) place->context.Tidy();
 }
 
-void Collector::Finish(Context::Ending ending) {
+void Profiler::StopCounting(Departure reason) {
+  const int64_t begin_ns = Tracer::Now();
+  if (warm_up_.valid()) warm_up_.wait();
   finished_ = true;
-  for (Place* place : Places()) place->context.Finish(ending);
-  services_.trace.FlushAll();
-  if (ending == Context::Ending::kOtherProfiler) {
-    services_.trace.Stop();
-    services_.cupti.cuptiUnsubscribe(subscriber_);
-    services_.session.recorder.AddNote("other_profiler", kOtherProfilerMessage);
+  for (Place* place : Places()) {
+    place->context.Finish(reason == Departure::kOtherProfiler ? Context::Ending::kOtherProfiler
+                                                              : Context::Ending::kProcessExits);
   }
+  services_.holdups.AddIfLong(begin_ns);
+}
+
+void Profiler::Finish() {
+  services_.holdups.Flush();
   services_.session.code_keeper.Flush();
   services_.session.recorder.Finish();
 }
