@@ -1,5 +1,5 @@
 # One library per folder, lowest layer first.
-ridge_layer(base fmt_headers RapidJSON::RapidJSON nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
+ridge_layer(base fmt_headers RapidJSON::RapidJSON Threads::Threads ${CMAKE_DL_LIBS})
 
 ridge_layer(select ridge_base Pcre2::Pcre2)
 

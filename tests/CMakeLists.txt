@@ -10,7 +10,8 @@ add_library(ridge_test_support STATIC ${support_sources})
 target_include_directories(ridge_test_support PUBLIC .)
 target_compile_definitions(ridge_test_support PRIVATE
   RIDGE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" RIDGE_BINARY_DIR="${PROJECT_BINARY_DIR}")
-target_link_libraries(ridge_test_support PUBLIC ridge_import GTest::gmock GTest::gtest rapidcheck)
+target_link_libraries(ridge_test_support PUBLIC ridge_import GTest::gmock GTest::gtest rapidcheck
+  nlohmann_json::nlohmann_json)
 
 # ridge_tests([PATH/]NAME LIBRARIES...): the executable NAME_test, from every source in that folder.
 function(ridge_tests folder)

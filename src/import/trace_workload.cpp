@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/quantile_sketch.hpp"
+#include "base/reorder.hpp"
 #include "store/native/record_conversion.hpp"
 #include "store/timeline/dispatches.hpp"
 
@@ -64,7 +65,8 @@ void AddDispatches(const timeline::Timeline& trace, bool totals_suffice, Workloa
     for (const Event& event : events) {
       if (totals && event.kind != timeline::EventKind::kKernel) continue;
       const std::optional<Dispatch> dispatch = reader.Add(event);
-      if (dispatch) totals ? totals->Add(*dispatch) : workload.dispatches.push_back(*dispatch);
+      if (dispatch && totals) totals->Add(*dispatch);
+      if (dispatch && !totals) Push(workload.dispatches, *dispatch);
     }
     if (!totals_suffice || workload.dispatches.size() <= kMostReadWhole) return;
     totals.emplace();

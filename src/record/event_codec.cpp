@@ -152,8 +152,8 @@ std::string EncodeEvents(std::span<const Event> events) {
   return payload;
 }
 
-std::vector<Event> DecodeEvents(std::string_view payload) {
-  std::vector<Event> events;
+std::vector<Event> DecodeEvents(std::string_view payload, std::vector<Event> events) {
+  events.clear();
   try {
     for (protozero::pbf_reader in(payload.data(), payload.size()); in.next();) {
       if (in.wire_type() == protozero::pbf_wire_type::length_delimited) {

@@ -17,7 +17,7 @@ inline constexpr size_t kMostEventsPerChunk = 8192;
 std::string EncodeEvents(std::span<const Event> events);
 
 // Leaves out kinds of event that this version does not know, and values that are no numbers. Throws
-// Error.
-std::vector<Event> DecodeEvents(std::string_view payload);
+// Error. The memory of `events` is used again.
+std::vector<Event> DecodeEvents(std::string_view payload, std::vector<Event> events = {});
 
 }  // namespace ridge::record

@@ -80,12 +80,12 @@ bool AddsMeasurements(const std::vector<Workload>& profiles) {
   return adds;
 }
 
-Workload Merge(const Entry& stored, std::vector<Workload> profiles) {
+Workload Merge(const Entry& stored, std::vector<Workload> profiles, Privacy privacy) {
   const auto is_empty = [](const Workload& profile) { return profile.dispatches.empty(); };
   if (std::ranges::any_of(profiles, is_empty) || !AddsMeasurements(profiles))
     Conflict(stored, "this is another recording with no counters to add to it");
   try {
-    return MergeWorkloads(std::move(profiles));
+    return MergeWorkloads(std::move(profiles), privacy);
   } catch (const Error& error) {
     Conflict(stored, Format("Ridge {}", error.what()));
   }
@@ -147,7 +147,7 @@ class Attempt {
     profiles.push_back(ImportWorkload(source.path, options));
 
     const fs::path folder = scratch_.Path() / "merged";
-    WriteNativeWorkload(Merge(*base_, std::move(profiles)), folder);
+    WriteNativeWorkload(Merge(*base_, std::move(profiles), request_.privacy), folder);
     return Store(std::move(entry), additions, Source(catalog_, folder, request_.privacy),
                  Change::kMerged);
   }

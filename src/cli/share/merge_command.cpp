@@ -1,6 +1,4 @@
 #include "base/error.hpp"
-#include "base/terminal.hpp"
-#include "base/terminal_text.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/share/database_access.hpp"
@@ -32,12 +30,8 @@ class MergeCommand : public Command {
       output_.CheckApartFrom(
           path, profiles.emplace_back(ImportWorkload(path, {.privacy = invocation.privacy})));
       if (profiles.back().dispatches.empty()) throw Error("{} holds no kernel launch", given);
-      if (profiles.back().timeline && !invocation.quiet) {
-        PrintDiagnostic(Format("note: only the launches of {} are merged, not its timeline.\n",
-                               Printable(given)));
-      }
     }
-    Workload merged = MergeWorkloads(std::move(profiles));
+    Workload merged = MergeWorkloads(std::move(profiles), invocation.privacy);
     if (!name_.empty()) merged.name = name_;
     output_.Write(
         [&](const std::filesystem::path& folder) { WriteNativeWorkload(merged, folder); });

@@ -4,10 +4,14 @@
 #include <span>
 
 #include "base/error.hpp"
+#include "base/reorder.hpp"
 #include "record/chunk_file.hpp"
 #include "record/codec.hpp"
 #include "record/records.hpp"
+#include "store/native/layout.hpp"
 #include "store/native/record_conversion.hpp"
+#include "store/native/trace_reader.hpp"
+#include "store/native/trace_writer.hpp"
 #include "store/workload/code_objects.hpp"
 #include "store/workload/faults.hpp"
 
@@ -39,6 +43,9 @@ void Fields(Is<Dispatch> auto& dispatch, auto field) {
   field(11, dispatch.rank);
   field(12, dispatch.process);
   field(13, dispatch.duration_from_class);
+  field(14, dispatch.launch);
+  field(15, dispatch.disturbed);
+  field(16, dispatch.stream);  // Plus 1, as 0 is not written.
 }
 
 void Fields(Is<PcSamples> auto& samples, auto field) {
@@ -67,6 +74,15 @@ void Fields(Is<PassSlice> auto& slice, auto field) {
   field(7, slice.values);
 }
 
+struct MergedTimeline {
+  uint64_t event_bytes = 0;
+  bool has_counters = false;
+};
+void Fields(Is<MergedTimeline> auto& timeline, auto field) {
+  field(1, timeline.event_bytes);
+  field(2, timeline.has_counters);
+}
+
 struct AssembledChunk {
   std::vector<Device> devices;
   std::vector<ridge::Kernel> kernels;
@@ -81,6 +97,8 @@ struct AssembledChunk {
   std::vector<SampleSite> sample_sites;
   std::vector<PcSamples> pc_samples;
   std::vector<CodeObject> code_objects;
+  std::optional<MergedTimeline> timeline;
+  bool has_true_gaps = false;
 };
 void Fields(Is<AssembledChunk> auto& chunk, auto field) {
   field(1, chunk.devices);
@@ -96,11 +114,14 @@ void Fields(Is<AssembledChunk> auto& chunk, auto field) {
   field(11, chunk.sample_sites);
   field(12, chunk.pc_samples);
   field(13, chunk.code_objects);
+  field(14, chunk.timeline);
+  field(15, chunk.has_true_gaps);
 }
 
 }  // namespace ridge::record
 
 namespace ridge::native {
+namespace fs = std::filesystem;
 namespace {
 
 using record::AssembledChunk;
@@ -114,14 +135,48 @@ std::vector<T> Rows(const std::vector<T>& all, size_t first) {
   return {rest.begin(), rest.begin() + std::min(kRowsPerChunk, rest.size())};
 }
 
-template <typename T>
-void Extend(std::vector<T>& list, const std::vector<T>& more) {
-  list.insert(list.end(), more.begin(), more.end());
+int32_t StepStream(int64_t stream, int step) {
+  return static_cast<int32_t>(std::max<int64_t>(stream + step, -1));
+}
+
+uint64_t EventBytes(const fs::path& folder) {
+  std::error_code absent;
+  const uintmax_t bytes = fs::file_size(EventFile(folder, 0), absent);
+  return absent ? 0 : bytes;
+}
+
+record::MergedTimeline WriteTimeline(const timeline::Timeline& events, const fs::path& folder) {
+  fs::create_directory(folder);
+  TraceWriter writer(folder, events.GetTables());
+  writer.Extra().dropped = events.GetFacts().dropped;
+  writer.Extra().omits_gpu_work = events.GetFacts().omits_gpu_work;
+  events.ReadInOrder({}, [&](std::span<const timeline::Event> batch) {
+    for (const timeline::Event& event : batch) writer.Add(event);
+  });
+  writer.Finish();
+  return {EventBytes(folder), events.GetFacts().has_counters};
+}
+
+// The workload has the notes that the timeline had when it was written.
+void OpenTimeline(const record::MergedTimeline& stored, const fs::path& folder, Privacy privacy,
+                  Workload& workload) {
+  if (EventBytes(folder) == stored.event_bytes && fs::exists(folder / kTraceFile)) {
+    auto events = OpenRuns({&folder, 1}, stored.has_counters, privacy);
+    if (!events->GetFacts().is_unfinished && !events->GetFacts().is_corrupt) {
+      workload.timeline = std::move(events);
+      return;
+    }
+  }
+  workload.notes.push_back(
+      {"partial_recording",
+       Format("{}/ is missing or damaged, so there is no timeline; copy or merge it again.",
+              kTimelineFolder)});
 }
 
 void WriteDispatches(const Workload& workload, record::ChunkWriter& file) {
   for (size_t first = 0; first < workload.dispatches.size(); first += kRowsPerChunk) {
-    const AssembledChunk chunk{.dispatches = Rows(workload.dispatches, first)};
+    AssembledChunk chunk{.dispatches = Rows(workload.dispatches, first)};
+    for (Dispatch& dispatch : chunk.dispatches) dispatch.stream = StepStream(dispatch.stream, 1);
     file.Append(record::Encode(chunk),
                 {std::ranges::min(chunk.dispatches, {}, &Dispatch::start_ns).start_ns,
                  std::ranges::max(chunk.dispatches, {}, &Dispatch::end_ns).end_ns});
@@ -152,12 +207,12 @@ bool AddSlice(const PassSlice& slice, std::vector<Pass>& passes) {
   if (slice.first && !slice.counter) passes.push_back({.name = slice.name});
   if (size_t{slice.pass} + 1 != passes.size()) return false;
   Pass& pass = passes.back();
-  Extend(pass.dispatches, slice.dispatches);
-  Extend(pass.duration_ns, slice.duration_ns);
+  Append(pass.dispatches, slice.dispatches);
+  Append(pass.duration_ns, slice.duration_ns);
   if (!slice.counter) return true;
   if (slice.first) pass.counters.push_back({.name = *slice.counter});
   if (pass.counters.empty()) return false;
-  Extend(pass.counters.back().values, slice.values);
+  Append(pass.counters.back().values, slice.values);
   return true;
 }
 
@@ -167,7 +222,10 @@ void WriteAssembledFile(const Workload& workload, const std::filesystem::path& p
   AssembledChunk head{.kernels = workload.kernels,
                       .shapes = workload.shapes,
                       .class_count = workload.class_count,
-                      .blocks = workload.profiled_blocks};
+                      .blocks = workload.profiled_blocks,
+                      .has_true_gaps = workload.has_true_gaps};
+  if (workload.timeline)
+    head.timeline = WriteTimeline(*workload.timeline, path.parent_path() / kTimelineFolder);
   for (const Device& device : workload.devices) head.devices.push_back(ToRecord(device));
   for (const auto& names : workload.range_stacks) head.range_stacks.push_back({names});
   for (const Note& note : workload.notes) head.notes.push_back({note.code, note.message});
@@ -185,7 +243,7 @@ void WriteAssembledFile(const Workload& workload, const std::filesystem::path& p
   file.Append(record::Encode(AssembledChunk{.finished = true}));
 }
 
-Workload ReadAssembledFile(const std::filesystem::path& path) {
+Workload ReadAssembledFile(const fs::path& path, Privacy privacy) {
   Workload workload;
   AssembledChunk all;
   bool sound = true;
@@ -200,6 +258,8 @@ Workload ReadAssembledFile(const std::filesystem::path& path) {
   workload.range_stacks.clear();
   for (auto& stack : all.range_stacks) workload.range_stacks.push_back(std::move(stack.names));
   workload.dispatches = std::move(all.dispatches);
+  for (Dispatch& dispatch : workload.dispatches) dispatch.stream = StepStream(dispatch.stream, -1);
+  workload.has_true_gaps = all.has_true_gaps;
   for (const auto& site : all.sample_sites) workload.sample_sites.push_back(FromRecord(site));
   workload.pc_samples = std::move(all.pc_samples);
   for (const auto& [id, symbols] : all.code_objects) AddCodeObject(workload, {id, symbols});
@@ -211,6 +271,8 @@ Workload ReadAssembledFile(const std::filesystem::path& path) {
   if (!all.finished || !sound || !FirstFault(workload).empty()) {
     throw Error("{} is {}; copy or merge it again", path.string(), cut_off ? "cut off" : "corrupt");
   }
+  if (all.timeline)
+    OpenTimeline(*all.timeline, path.parent_path() / kTimelineFolder, privacy, workload);
   return workload;
 }
 

@@ -4,10 +4,11 @@
 #include <map>
 #include <random>
 
-#include <nlohmann/json.hpp>
+#include <rapidjson/reader.h>
 
 #include "base/error.hpp"
 #include "base/file.hpp"
+#include "base/json_writer.hpp"
 #include "base/text.hpp"
 #include "record/chunk_file.hpp"
 
@@ -37,33 +38,61 @@ std::vector<fs::path> Numbered(const fs::path& folder, std::string_view prefix,
   return paths;
 }
 
+// Takes the members of the outermost object, and passes over any that it does not know.
+struct ManifestReader : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, ManifestReader> {
+  Manifest manifest;
+  std::string format, key;
+  int64_t version = 0;
+  int depth = 0;
+
+  bool StartObject() { return ++depth > 0; }
+  bool EndObject(size_t /*members*/) { return depth-- > 0; }
+  bool Key(const char* text, size_t size, bool /*copy*/) {
+    key.assign(text, depth == 1 ? size : 0);
+    return true;
+  }
+  bool String(const char* text, size_t size, bool /*copy*/) {
+    if (key == "format") format.assign(text, size);
+    if (key == "name") manifest.name.assign(text, size);
+    return true;
+  }
+  bool Uint(unsigned number) {
+    if (key == "version") version = number;
+    if (key == "ranks") manifest.ranks = static_cast<int>(number);
+    return true;
+  }
+  bool Bool(bool value) {
+    if (key == "inventory") manifest.has_inventory = value;
+    return true;
+  }
+};
+
 }  // namespace
 
 Manifest ReadManifest(const fs::path& workload) {
   const fs::path path = workload / kManifestFile;
-  try {
-    const nlohmann::json json = nlohmann::json::parse(ReadSmallFile(path));
-    if (json.at("format").get<std::string>() == kFormatName) {
-      const auto version = json.at("version").get<int64_t>();
-      if (version > record::kFormatVersion) record::ThrowTooNew(path, version);
-      return {.name = json.value("name", ""),
-              .ranks = json.value("ranks", 1),
-              .has_inventory = json.value("inventory", false)};
-    }
-  } catch (const nlohmann::json::exception&) {
-    // The message below says what matters.
+  const std::string text = ReadSmallFile(path);
+  rapidjson::StringStream input(text.c_str());
+  ManifestReader read;
+  if (!rapidjson::Reader().Parse<rapidjson::kParseIterativeFlag>(input, read) ||
+      read.format != kFormatName || read.version == 0) {
+    throw Error("{} is corrupt; restore it from a copy or profile again", path.string());
   }
-  throw Error("{} is corrupt; restore it from a copy or profile again", path.string());
+  if (read.version > record::kFormatVersion) record::ThrowTooNew(path, read.version);
+  return read.manifest;
 }
 
 void WriteManifest(const fs::path& workload, const Manifest& manifest) {
-  const nlohmann::json json = {{"format", kFormatName},
-                               {"version", record::kFormatVersion},
-                               {"name", manifest.name},
-                               {"ranks", manifest.ranks},
-                               {"inventory", manifest.has_inventory}};
+  JsonWriter json(true);
+  json.Object([&] {
+    json.Member("format", kFormatName);
+    json.Member("inventory", manifest.has_inventory);
+    json.Member("name", manifest.name);
+    json.Member("ranks", manifest.ranks);
+    json.Member("version", record::kFormatVersion);
+  });
   const fs::path draft = workload / Format(".manifest-{:x}", std::random_device()());
-  WriteFile(draft, json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+  WriteFile(draft, json.Take());
   fs::rename(draft, workload / kManifestFile);
 }
 

@@ -10,6 +10,7 @@ namespace ridge::native {
 
 inline constexpr std::string_view kManifestFile = "ridge-workload.json";
 inline constexpr std::string_view kAssembledFile = "workload.rec";
+inline constexpr std::string_view kTimelineFolder = "timeline";  // Beside that file.
 inline constexpr std::string_view kCodeFolder = "code";
 inline constexpr std::string_view kInventoryFolder = "inventory";
 inline constexpr std::string_view kRunFile = "run.rec";

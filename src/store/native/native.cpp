@@ -30,7 +30,7 @@ Workload ImportRecords(const std::vector<fs::path>& folders, Privacy privacy) {
   }
   Workload workload = assembly.Finish();
   if (const std::vector<fs::path> runs = assembly.TracedRuns(); !runs.empty()) {
-    workload.timeline = native::OpenProfileEvents(runs, privacy);
+    workload.timeline = native::OpenRuns(runs, true, privacy);
     workload.has_true_gaps = false;
   }
   return workload;
@@ -76,7 +76,7 @@ bool IsNativeWorkload(const fs::path& folder) {
 Workload ImportNativeWorkload(const fs::path& folder, const ImportOptions& options) {
   const native::Manifest manifest = native::ReadManifest(folder);
   const fs::path assembled = folder / native::kAssembledFile;
-  Workload workload = fs::exists(assembled) ? native::ReadAssembledFile(assembled)
+  Workload workload = fs::exists(assembled) ? native::ReadAssembledFile(assembled, options.privacy)
                                             : ImportRanks(folder, manifest, options);
   // A summary has room for few notes.
   std::ranges::stable_partition(workload.notes, IsAboutLoss);

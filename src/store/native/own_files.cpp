@@ -16,6 +16,9 @@ namespace {
 // Patterns for paths inside a workload.
 constexpr std::array kParts{"ridge-workload.json",
                             "workload.rec",
+                            "timeline",
+                            "timeline/trace.rec",
+                            "timeline/events-0.rec",
                             "roofline.svg",
                             "code",
                             "code/????????????????.rec",

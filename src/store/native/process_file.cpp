@@ -3,12 +3,18 @@
 #include <algorithm>
 #include <optional>
 #include <span>
+#include <string>
+#include <utility>
 #include <vector>
 
+#include "base/error.hpp"
+#include "base/read_ahead.hpp"
+#include "base/reorder.hpp"
 #include "base/text.hpp"
+#include "record/chunk_file.hpp"
+#include "record/codec.hpp"
 #include "record/trace.hpp"
 #include "store/native/layout.hpp"
-#include "store/native/message_file.hpp"
 #include "store/native/record_conversion.hpp"
 #include "store/workload/interner.hpp"
 
@@ -25,7 +31,7 @@ class ProcessReader {
     for (const record::Pass& pass : recorded.run.plan.passes) PlacePass(pass);
   }
 
-  void AddChunk() {
+  void Add(std::span<const record::Launch> launches) {
     if (!log_.process && traced_.empty()) return;
     while (passes_.size() < recorded_.run.plan.passes.size() + log_.passes.size())
       PlacePass(log_.passes[passes_.size() - recorded_.run.plan.passes.size()]);
@@ -37,7 +43,7 @@ class ProcessReader {
       workload_.range_stacks.push_back(log_.range_stacks[i].names);
     }
     const bool is_whole = traced_.empty() && !log_.shapes.empty();
-    for (const record::Launch& launch : log_.launches) {
+    for (const record::Launch& launch : launches) {
       if (Dispatch* dispatch = is_whole ? Append(launch) : Find(launch)) Complete(*dispatch, launch);
     }
   }
@@ -105,9 +111,9 @@ class ProcessReader {
     KernelLaunches& kernel = kernels_[launch.kernel];
     if (kernel.count++ == 0) kernel.index = interner_.Kernel(log_.kernels[launch.kernel].symbol);
     kernel.last_number = std::max(kernel.last_number, launch.number);
-    recorded_.numbers.emplace_back();
-    recorded_.buffer_hashes.emplace_back();
-    return &workload_.dispatches.emplace_back(Dispatch{
+    Push(recorded_.numbers, {});
+    Push(recorded_.buffer_hashes, {});
+    const Dispatch dispatch{
         .start_ns = start_ns,
         .end_ns = start_ns + static_cast<int64_t>(launch.duration_ns),
         .duration_ns = launch.duration_ns > 0 ? static_cast<double>(launch.duration_ns) : kUnknown,
@@ -116,7 +122,8 @@ class ProcessReader {
         .shape = shapes_[launch.shape],
         .ranges = stacks_[launch.ranges],
         .gpu_id = launch.gpu,
-        .rank = log_.process->rank});
+        .rank = log_.process->rank};
+    return &Push(workload_.dispatches, dispatch);
   }
 
   Dispatch* Find(const record::Launch& launch) {
@@ -165,17 +172,44 @@ class ProcessReader {
   std::vector<size_t> passes_;
 };
 
+struct Chunk {
+  bool is_sound = false;
+  std::string payload;
+  std::vector<record::Launch> launches;
+  record::ProcessLog rest;
+
+  void Load(const std::filesystem::path& file, uint64_t offset) {
+    record::ChunkReader reader(file, offset);
+    is_sound = reader.Next() && reader.Load(payload);
+    launches.clear();
+    rest = {.launches = std::move(launches)};
+    try {
+      if (is_sound) record::DecodeInto(payload, rest);
+    } catch (const Error& error) {
+      throw Error("{} is corrupt: {}", file.string(), error.what());
+    }
+    launches = std::exchange(rest.launches, {});
+  }
+};
+
 }  // namespace
 
 record::ProcessLog ReadProcessFile(const std::filesystem::path& file, size_t traced,
                                    RecordedRun& recorded) {
   record::ProcessLog log;
   ProcessReader reader(log, NumberOf(file), traced, recorded);
-  const record::FileEnd end = ReadMessageFile(file, log, [&] {
-    reader.AddChunk();
-    log.launches.clear();
-  });
-  reader.Finish(file, end == record::FileEnd::kCorrupt);
+  std::vector<uint64_t> offsets;
+  record::ChunkReader chunks(file);
+  while (chunks.Next()) offsets.push_back(chunks.Offset());
+  bool is_sound = true;
+  ReadAhead<Chunk>(
+      offsets.size(), [&](size_t i, Chunk& chunk) { chunk.Load(file, offsets[i]); },
+      [&](size_t /*i*/, const Chunk& chunk) {
+        if (!(is_sound &= chunk.is_sound)) return;
+        record::DecodeInto(record::Encode(chunk.rest), log);  // Joins their lists.
+        reader.Add(chunk.launches);
+      });
+  reader.Finish(file, !is_sound || chunks.End() == record::FileEnd::kCorrupt);
   return log;
 }
 

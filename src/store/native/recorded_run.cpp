@@ -2,15 +2,14 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
-#include <set>
-#include <tuple>
 #include <utility>
 
+#include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/reorder.hpp"
+#include "record/chunk_file.hpp"
+#include "record/codec.hpp"
 #include "store/native/layout.hpp"
-#include "store/native/message_file.hpp"
 #include "store/native/process_file.hpp"
 #include "store/native/record_conversion.hpp"
 #include "store/native/trace_reader.hpp"
@@ -27,10 +26,25 @@ constexpr int32_t kFirstVulkanId = 100;
 
 using Logs = std::map<uint32_t, record::ProcessLog>;  // By guest.
 
+void ReadRunFile(const fs::path& file, record::Run& run) {
+  const auto decode = [&](std::string_view chunk) {
+    try {
+      record::DecodeInto(chunk, run);
+    } catch (const Error& error) {
+      throw Error("{} is corrupt: {}", file.string(), error.what());
+    }
+  };
+  if (!fs::exists(file) || fs::is_empty(file) ||
+      record::ReadChunks(file, decode) != record::FileEnd::kWhole) {
+    run.notes.push_back(
+        {"corrupt_file", Format("{} is missing or corrupt, so its run's counters are not used.",
+                                NameInWorkload(file))});
+  }
+}
+
 template <typename Key>
 void SortLaunches(RecordedRun& recorded, Key key) {
   const std::vector<Dispatch>& dispatches = recorded.workload.dispatches;
-  if (std::ranges::is_sorted(dispatches, {}, key)) return;
   const std::vector<DispatchIndex> order = SortedOrder(dispatches, key);
   KeepDispatches(recorded.workload, order);
   Reorder(recorded.numbers, order);
@@ -42,18 +56,20 @@ constexpr uint64_t kNoRecord = ~uint64_t{0};
 
 void ReadEvents(RecordedRun& recorded) {
   Workload& workload = recorded.workload;
-  workload.timeline = OpenProfileEvents({&recorded.folder, 1}, Privacy::kShared);
+  workload.timeline = OpenRuns({&recorded.folder, 1}, true, Privacy::kShared);
   for (const record::Note& note : workload.timeline->GetTables().Notes()) {
     const bool is_damage = IsAboutLoss({note.code});
     is_damage ? recorded.run.notes.push_back(note)
               : workload.notes.push_back({note.code, note.message});
   }
+  bool is_sorted = true;
   timeline::ReadDispatches(*workload.timeline, workload, [&](const Dispatch& dispatch, auto&) {
-    workload.dispatches.push_back(dispatch);
+    is_sorted &= workload.dispatches.empty() || workload.dispatches.back().launch < dispatch.launch;
+    Push(workload.dispatches, dispatch);
+    Push(recorded.numbers, kNoRecord);
+    Push(recorded.buffer_hashes, {});
   });
-  recorded.numbers.resize(workload.dispatches.size(), kNoRecord);
-  recorded.buffer_hashes.resize(workload.dispatches.size());
-  SortLaunches(recorded, &Dispatch::launch);
+  if (!is_sorted) SortLaunches(recorded, &Dispatch::launch);
 }
 
 bool IsVulkans(const record::ProcessLog& log) {
@@ -88,10 +104,11 @@ void OrderProcesses(Logs logs, RecordedRun& recorded) {
     places[guest] = recorded.processes.size();
     recorded.processes.push_back(std::move(logs[guest]));
   }
-  SortLaunches(recorded, [&](const Dispatch& dispatch) {
+  const auto key = [&](const Dispatch& dispatch) {
     const uint32_t guest = record::GuestOf(dispatch.launch);
     return std::pair(guest < places.size() ? places[guest] : guests.size(), dispatch.launch);
-  });
+  };
+  if (!std::ranges::is_sorted(recorded.workload.dispatches, {}, key)) SortLaunches(recorded, key);
 }
 
 void NumberLaunches(RecordedRun& recorded) {
@@ -139,13 +156,7 @@ bool RecordedRun::IsOnlyVulkan() const {
 
 RecordedRun ReadRun(const fs::path& run_folder) {
   RecordedRun recorded{.folder = run_folder, .workload = {.has_true_gaps = true}};
-  const fs::path run_file = run_folder / kRunFile;
-  if (!fs::exists(run_file) || fs::is_empty(run_file) ||
-      ReadMessageFile(run_file, recorded.run) != record::FileEnd::kWhole) {
-    recorded.run.notes.push_back(
-        {"corrupt_file", Format("{} is missing or corrupt, so its run's counters are not used.",
-                                NameInWorkload(run_file))});
-  }
+  ReadRunFile(run_folder / kRunFile, recorded.run);
   if (fs::exists(run_folder / kTraceFile)) ReadEvents(recorded);
   const size_t traced = recorded.LaunchCount();
   Logs logs;

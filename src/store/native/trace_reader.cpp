@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <deque>
+#include <optional>
+#include <utility>
 
 #include "base/text.hpp"
 #include "record/chunk_file.hpp"
@@ -65,6 +67,7 @@ class TracedRun {
     is_corrupt_ = end == FileEnd::kCorrupt || events_end == FileEnd::kCorrupt ||
                   (is_finished_ && events_end == FileEnd::kCutOff);
     if (!is_corrupt_) return;
+    facts.is_corrupt = true;
     tables.AddNote(
         {"corrupt_file", Format("The trace in {} is corrupt; only its sound part is used.",
                                 folder_.parent_path().filename().string())});
@@ -103,8 +106,9 @@ class TracedRun {
     std::vector<timeline::SortedPiece> pieces;
     for (const Chunk& chunk : chunks_) {
       if (!window.Meets(chunk.span.begin_ns, chunk.span.end_ns)) continue;
-      pieces.push_back(
-          {chunk.span.begin_ns, [this, &chunk, &window] { return Load(chunk, window); }});
+      pieces.push_back({chunk.span.begin_ns, [this, &chunk, &window](std::vector<Event> spare) {
+                          return Load(chunk, window, std::move(spare));
+                        }});
     }
     return pieces;
   }
@@ -147,14 +151,15 @@ class TracedRun {
     return end;
   }
 
-  [[nodiscard]] std::vector<Event> Load(const Chunk& chunk, const Window& window) const {
+  [[nodiscard]] std::vector<Event> Load(const Chunk& chunk, const Window& window,
+                                        std::vector<Event> spare) const {
     std::optional<record::ChunkReader> reader = Open(chunk.file, chunk.offset);
     if (!reader) return {};
     std::string payload;
     if (!reader->Next() || !reader->Load(payload)) {
       throw Error("{} changed while it was being read", files_[chunk.file].string());
     }
-    std::vector<Event> events = record::DecodeEvents(payload);
+    std::vector<Event> events = record::DecodeEvents(payload, std::move(spare));
     if (!events.empty() && events.front().begin_ns < kept_from_ns_) CutToRing(events);
     size_t kept = 0;
     // Version 1 gave launches no id, so they are known by their place.
@@ -164,7 +169,7 @@ class TracedRun {
       if (event.kind == timeline::EventKind::kKernel && event.launch == 0) event.launch = place++;
       if (!window.Meets(event)) continue;
       if (translation_.Apply(event)) {
-        events[kept++] = event;
+        if (&events[kept++] != &event) events[kept - 1] = event;
       } else if (!lacks_definitions_) {
         throw Error("{} is corrupt: an event refers to a missing record",
                     files_[chunk.file].string());
@@ -201,16 +206,35 @@ class TracedRun {
 
 class NativeTrace final : public timeline::Timeline {
  public:
-  NativeTrace(std::span<const fs::path> folders, bool are_runs_of_profile, Privacy privacy)
+  NativeTrace(std::span<const fs::path> workloads, Privacy privacy) : privacy_(privacy) {
+    for (const fs::path& workload : workloads) AddWorkload(workload);
+    Complete();
+  }
+
+  NativeTrace(std::span<const fs::path> runs, bool has_counters, Privacy privacy)
       : privacy_(privacy) {
-    facts_.has_counters = are_runs_of_profile;
-    for (const fs::path& folder : folders) {
-      if (!are_runs_of_profile) {
-        AddWorkload(folder);
-      } else if (AddRun(folder).EndsEarly()) {
-        facts_.is_unfinished = true;
+    facts_.has_counters = has_counters;
+    for (const fs::path& run : runs) facts_.is_unfinished |= AddRun(run).EndsEarly();
+    Complete();
+  }
+
+  void Read(const Window& window, const timeline::EventSink& sink) const override {
+    std::vector<Event> events;
+    for (const TracedRun& run : runs_) {
+      for (const timeline::SortedPiece& piece : run.Pieces(window)) {
+        events = piece.load(std::move(events));
+        if (!events.empty()) sink(events);
       }
     }
+  }
+
+  void ReadInOrder(const Window& window, const timeline::EventSink& sink) const override {
+    for (const TracedRun& run : runs_) timeline::MergeInOrder(run.Pieces(window), sink);
+  }
+
+ private:
+  void Complete() {
+    facts_.is_native = true;
     std::optional<Window> span;
     for (const TracedRun& run : runs_) run.Widen(span);
     if (span) facts_.span = *span;
@@ -227,19 +251,6 @@ class NativeTrace final : public timeline::Timeline {
     }
   }
 
-  void Read(const Window& window, const timeline::EventSink& sink) const override {
-    for (const TracedRun& run : runs_) {
-      for (const timeline::SortedPiece& piece : run.Pieces(window)) {
-        if (const std::vector<Event> events = piece.load(); !events.empty()) sink(events);
-      }
-    }
-  }
-
-  void ReadInOrder(const Window& window, const timeline::EventSink& sink) const override {
-    for (const TracedRun& run : runs_) timeline::MergeInOrder(run.Pieces(window), sink);
-  }
-
- private:
   TracedRun& AddRun(const fs::path& folder) {
     try {
       return runs_.emplace_back(folder, privacy_, tables_, facts_);
@@ -300,7 +311,7 @@ class NativeTrace final : public timeline::Timeline {
 }  // namespace
 
 bool IsTrace(const fs::path& workload) {
-  if (!IsNativeWorkload(workload) || fs::exists(workload / kAssembledFile)) return false;
+  if (!IsNativeWorkload(workload)) return false;
   bool has_events = false;
   for (const fs::path& rank : RankFolders(workload)) {
     for (const fs::path& run : RunFolders(rank)) {
@@ -313,12 +324,12 @@ bool IsTrace(const fs::path& workload) {
 
 std::shared_ptr<const timeline::Timeline> OpenTrace(std::span<const fs::path> workloads,
                                                     Privacy privacy) {
-  return std::make_shared<NativeTrace>(workloads, false, privacy);
+  return std::make_shared<NativeTrace>(workloads, privacy);
 }
 
-std::shared_ptr<const timeline::Timeline> OpenProfileEvents(std::span<const fs::path> run_folders,
-                                                            Privacy privacy) {
-  return std::make_shared<NativeTrace>(run_folders, true, privacy);
+std::shared_ptr<const timeline::Timeline> OpenRuns(std::span<const fs::path> folders,
+                                                   bool has_counters, Privacy privacy) {
+  return std::make_shared<NativeTrace>(folders, has_counters, privacy);
 }
 
 }  // namespace ridge::native

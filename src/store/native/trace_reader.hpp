@@ -16,9 +16,9 @@ bool IsTrace(const std::filesystem::path& workload);
 std::shared_ptr<const timeline::Timeline> OpenTrace(
     std::span<const std::filesystem::path> workloads, Privacy privacy = Privacy::kShared);
 
-// One timeline for these runs of a profile. It notes their own damage, and leaves lost files to
-// ReadRuns. Throws Error.
-std::shared_ptr<const timeline::Timeline> OpenProfileEvents(
-    std::span<const std::filesystem::path> run_folders, Privacy privacy);
+// One timeline for the events in these folders, of a profile's runs or of a merged workload. It
+// notes their own damage, and leaves lost files to the caller. Throws Error.
+std::shared_ptr<const timeline::Timeline> OpenRuns(std::span<const std::filesystem::path> folders,
+                                                   bool has_counters, Privacy privacy);
 
 }  // namespace ridge::native

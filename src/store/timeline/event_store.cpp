@@ -52,7 +52,7 @@ void EventStore::ReadInOrder(const Window& window, const EventSink& sink) const 
   std::vector<SortedPiece> sorted;
   sorted.reserve(pieces_.size());
   for (const Piece& piece : pieces_) {
-    sorted.push_back({piece.span.begin_ns, [&] { return Load(piece, window); }});
+    sorted.push_back({piece.span.begin_ns, [&](auto&&) { return Load(piece, window); }});
   }
   MergeInOrder(std::move(sorted), sink);
 }

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
+
+#include "base/read_ahead.hpp"
 
 namespace ridge::timeline {
 namespace {
@@ -19,9 +22,10 @@ class Merger {
  public:
   explicit Merger(const EventSink& sink) : sink_(sink) {}
 
-  void Add(std::vector<Event> events) {
+  // Leaves in `events` the memory of a piece that is used up.
+  void Add(std::vector<Event>& events) {
     if (events.empty()) return;
-    heap_.push_back({std::move(events)});
+    heap_.push_back({std::exchange(events, std::move(spare_))});
     std::ranges::push_heap(heap_, IsLater);
   }
 
@@ -29,11 +33,14 @@ class Merger {
     while (!heap_.empty() && heap_.front().events[heap_.front().next].begin_ns < limit_ns) {
       std::ranges::pop_heap(heap_, IsLater);
       Cursor& first = heap_.back();
-      do {
-        Give(first.events[first.next++]);
-      } while (first.next < first.events.size() && first.events[first.next].begin_ns < limit_ns &&
-               !IsLater(first, heap_.front()));
+      const size_t begin = first.next++;
+      while (first.next < first.events.size() && first.events[first.next].begin_ns < limit_ns &&
+             !IsLater(first, heap_.front())) {
+        ++first.next;
+      }
+      Give(std::span(first.events).subspan(begin, first.next - begin));
       if (first.next == first.events.size()) {
+        spare_ = std::move(first.events);
         heap_.pop_back();
       } else {
         std::ranges::push_heap(heap_, IsLater);
@@ -47,15 +54,17 @@ class Merger {
   }
 
  private:
-  void Give(const Event& event) {
+  void Give(std::span<const Event> events) {
     constexpr size_t kBatch = 1024;
-    batch_.push_back(event);
-    if (batch_.size() == kBatch) Flush();
+    if (batch_.size() + events.size() >= kBatch) Flush();
+    if (events.size() >= kBatch) return sink_(events);
+    batch_.insert(batch_.end(), events.begin(), events.end());
   }
 
   const EventSink& sink_;
   std::vector<Cursor> heap_;
   std::vector<Event> batch_;
+  std::vector<Event> spare_;
 };
 
 }  // namespace
@@ -63,10 +72,12 @@ class Merger {
 void MergeInOrder(std::vector<SortedPiece> pieces, const EventSink& sink) {
   std::ranges::stable_sort(pieces, {}, &SortedPiece::begin_ns);
   Merger merger(sink);
-  for (const SortedPiece& piece : pieces) {
-    merger.GiveBefore(piece.begin_ns);
-    merger.Add(piece.load());
-  }
+  ReadAhead<std::vector<Event>>(
+      pieces.size(), [&](size_t i, auto& events) { events = pieces[i].load(std::move(events)); },
+      [&](size_t i, auto& events) {
+        merger.GiveBefore(pieces[i].begin_ns);
+        merger.Add(events);
+      });
   merger.GiveBefore(std::numeric_limits<int64_t>::max());
   merger.Flush();
 }

@@ -11,7 +11,8 @@ namespace ridge::timeline {
 // Some events in the order of ComesBefore, not yet in memory.
 struct SortedPiece {
   int64_t begin_ns = 0;  // None of them begins earlier.
-  std::function<std::vector<Event>()> load;
+  // Any thread may call it. It is given a vector whose memory it may use.
+  std::function<std::vector<Event>(std::vector<Event>)> load;
 };
 
 // Gives the events of all pieces in order. Only the pieces that overlap in time are held at once.

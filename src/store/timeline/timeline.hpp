@@ -36,8 +36,10 @@ struct Facts {
   bool omits_gpu_work = false;  // Filters left some out, so its gaps are not all idle time.
   // More may be appended: this is the trace as it was when it was opened.
   bool is_unfinished = false;
+  bool is_corrupt = false;  // Only its sound part is there.
   // Of the hardware. They are in the recording's Workload, and Ridge marks what they disturbed.
   bool has_counters = false;
+  bool is_native = false;  // Its private names can be told from the rest whenever it is read.
 };
 
 // Only the tables are held in memory, and they are complete once the timeline is open. Events are

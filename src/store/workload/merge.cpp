@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "store/timeline/timeline.hpp"
 #include "store/workload/code_objects.hpp"
 #include "store/workload/dispatch_match.hpp"
 #include "store/workload/interner.hpp"
@@ -104,6 +105,23 @@ void Attribute(Workload& profile, const std::string& origin) {
   }
 }
 
+// Gives `ours` the place that `theirs` has on a timeline.
+void PlaceAs(const Dispatch& theirs, Dispatch& ours) {
+  ours.start_ns = theirs.start_ns;
+  ours.end_ns = theirs.end_ns;
+  ours.launch = theirs.launch;
+  ours.stream = theirs.stream;
+}
+
+void AdoptTimeline(Workload& merged, const Workload& profile,
+                   const std::vector<DispatchIndex>& match) {
+  merged.timeline = profile.timeline;
+  merged.has_true_gaps = false;
+  for (Dispatch& dispatch : merged.dispatches) PlaceAs({}, dispatch);
+  for (size_t i = 0; i < match.size(); ++i)
+    PlaceAs(profile.dispatches[i], merged.dispatches[match[i]]);
+}
+
 // Adds the launches that only `profile` has, and completes `match` with their places.
 size_t AddExtraLaunches(Workload& merged, const Workload& profile,
                         std::vector<DispatchIndex>& match) {
@@ -115,7 +133,7 @@ size_t AddExtraLaunches(Workload& merged, const Workload& profile,
     if (match[i] != kNoDispatch) continue;
     Dispatch extra = profile.dispatches[i];
     extra.id = next_id++;
-    extra.start_ns = extra.end_ns = 0;  // They are on another run's time line.
+    PlaceAs({}, extra);  // It is on another run's timeline.
     extra.kernel = interner.Kernel(profile.kernels[extra.kernel].name);
     extra.shape = interner.Shape(profile.shapes[extra.shape]);
     extra.ranges = 0;
@@ -166,6 +184,7 @@ void Absorb(Workload& merged, Workload profile, const std::string& origin) {
   std::vector<DispatchIndex> match = MatchDispatches(merged, profile);
   const size_t extra = AddExtraLaunches(merged, profile, match);
   const size_t lacking = merged.dispatches.size() - match.size();
+  if (!merged.timeline && profile.timeline) AdoptTimeline(merged, profile, match);
   Complete(merged, profile, match);
   for (CodeObject& object : profile.code_objects) AddCodeObject(merged, std::move(object));
   if (merged.pc_samples.empty()) AdoptPcSamples(merged, profile, match);
@@ -186,7 +205,15 @@ void Absorb(Workload& merged, Workload profile, const std::string& origin) {
 
 }  // namespace
 
-Workload MergeWorkloads(std::vector<Workload> profiles) {
+Workload MergeWorkloads(std::vector<Workload> profiles, Privacy privacy) {
+  // Once stored, what is private in another tool's events could not be told from the rest.
+  for (Workload& profile : profiles) {
+    if (privacy == Privacy::kShared || !profile.timeline || profile.timeline->GetFacts().is_native)
+      continue;
+    profile.timeline = nullptr;
+    profile.notes.push_back(
+        {"no_timeline", "Another tool's timeline is merged only without --with-private."});
+  }
   for (size_t i = 1; i < profiles.size(); ++i) {
     for (size_t earlier = 0; earlier < i; ++earlier)
       RequireSameChip(profiles[earlier], profiles[i]);
