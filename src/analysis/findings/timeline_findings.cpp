@@ -110,8 +110,7 @@ void Apply(const TimelineRuleDefinition& rule, const Lineage& lineage, const Sum
 
 void AddTimelineFindings(const Catalog& catalog, Analysis& analysis) {
   const Summary& summary = *analysis.wall_time;
-  // Launches alone do not tell why a GPU was idle.
-  if (!analysis.workload->timeline || !summary.IsRepresentative()) return;
+  if (!summary.IsRepresentative()) return;
   std::vector<Finding>& findings =
       analysis.findings ? *analysis.findings : analysis.findings.emplace();
   // A kernel's finding has its share of the selected kernels' time.

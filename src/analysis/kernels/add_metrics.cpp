@@ -208,7 +208,8 @@ void AddMetrics(const Catalog& catalog, const MetricOptions& options, Analysis& 
   if (analysis.layout.HasBlock(kFindingsBlock) && !workload.totals) {
     analysis.findings = FindCauses(catalog, analysis);
   }
-  if (analysis.layout.HasBlock(kFindingsBlock) && analysis.wall_time)
+  // Launches alone do not tell why a GPU was idle.
+  if (analysis.layout.HasBlock(kFindingsBlock) && analysis.wall_time && workload.timeline)
     AddTimelineFindings(catalog, analysis);
   JoinCode(catalog, options.is_instant, analysis);
 }
