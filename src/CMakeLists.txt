@@ -3,7 +3,7 @@ ridge_layer(base fmt_headers RapidJSON::RapidJSON Threads::Threads ${CMAKE_DL_LI
 
 ridge_layer(select ridge_base Pcre2::Pcre2)
 
-ridge_layer(record ridge_base Protozero::Protozero XxHash::XxHash Zstd::Zstd)
+ridge_layer(record ridge_select Protozero::Protozero XxHash::XxHash Zstd::Zstd)
 
 ridge_layer(store ridge_record ridge_select RE2::RE2)
 

@@ -13,10 +13,7 @@ namespace ridge::collector {
 Selector::Selector(Tracer& tracer, Recorder& recorder)
     : tracer_(tracer),
       recorder_(recorder),
-      included_(settings_.kernels),
-      excluded_(settings_.excluded_kernels),
-      collectives_(WithKnownCollectives(settings_.collectives)),
-      launch_spec_(settings_.launches) {}
+      collectives_(WithKnownCollectives(settings_.collectives)) {}
 
 Kernel& Selector::KernelOf(std::string_view symbol, const KernelCode& code) {
   const std::lock_guard lock(mutex_);
@@ -25,9 +22,8 @@ Kernel& Selector::KernelOf(std::string_view symbol, const KernelCode& code) {
   kernel.id = recorder_.AddKernel({stored_symbol, code.hash});
   kernel.name = KernelNameFromSymbol(stored_symbol);
   kernel.code = code;
-  kernel.is_excluded = excluded_.AnyMatches(kernel.name);
-  kernel.selected =
-      !kernel.is_excluded && (included_.IsEmpty() || included_.AnyMatches(kernel.name));
+  kernel.is_excluded = filter_.kernels.Excludes(kernel.name);
+  kernel.selected = filter_.kernels.Takes(kernel.name);
   kernel.is_collective = collectives_.AnyMatches(kernel.name);
   kernel.is_product =
       kernel.name.starts_with("nvjet") || kernel.name.find("gemm") != std::string::npos;
@@ -45,18 +41,10 @@ Kernel& Selector::KernelOf(std::string_view symbol, const KernelCode& code) {
   return kernel;
 }
 
-bool Selector::IsOpen(int gpu) const {
-  if (!settings_.gpus.empty() && std::ranges::count(settings_.gpus, gpu) == 0) return false;
-  return tracer_.IsOpen();
-}
-
 std::optional<uint32_t> Selector::TakeRanges() { return TakeRanges(OpenRanges()); }
 
 std::optional<uint32_t> Selector::TakeRanges(const std::vector<std::string>& open) {
-  if (!settings_.ranges.empty() &&
-      std::ranges::find_first_of(open, settings_.ranges) == open.end()) {
-    return std::nullopt;
-  }
+  if (!filter_.ranges.TakesAnyOf(open)) return std::nullopt;
   return recorder_.InternRanges(open);
 }
 
@@ -81,11 +69,11 @@ std::optional<Demand> Selector::Foresee(const Kernel& kernel, uint64_t ahead) co
 }
 
 bool Selector::TakesUnannounced(const Kernel& kernel) const {
-  return kernel.selected && launch_spec_.TakesAll() && settings_.ranges.empty();
+  return kernel.selected && filter_.launches.TakesAll() && filter_.ranges.TakesAll();
 }
 
 std::optional<Demand> Selector::DemandFor(const Kernel& kernel, uint64_t number) const {
-  if (!kernel.selected || !launch_spec_.Contains(number)) return std::nullopt;
+  if (!kernel.selected || !filter_.launches.Contains(number)) return std::nullopt;
   if (kernel.is_collective || settings_.plan.passes.empty()) return Demand::kTimeOnly;
   if (!settings_.targets.empty()) {
     const bool is_target =
@@ -95,7 +83,7 @@ std::optional<Demand> Selector::DemandFor(const Kernel& kernel, uint64_t number)
   // A longer list is a stretch of the program to sample, not launches picked one by one.
   constexpr uint64_t kMostPicked = 16;
   const bool picked =
-      launch_spec_.TakesAtMost(kMostPicked) && settings_.replay != record::Replay::kNever;
+      filter_.launches.TakesAtMost(kMostPicked) && settings_.replay != record::Replay::kNever;
   return picked ? Demand::kCount : Demand::kSample;
 }
 

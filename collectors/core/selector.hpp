@@ -10,10 +10,9 @@
 #include <string_view>
 #include <vector>
 
-#include "core/name_patterns.hpp"
 #include "core/recorder.hpp"
+#include "record/launch_choice.hpp"
 #include "record/session.hpp"
-#include "select/launch_spec.hpp"
 
 namespace ridge::collector {
 
@@ -58,7 +57,7 @@ class Selector {
   // The reference stays valid.
   Kernel& KernelOf(std::string_view symbol, const KernelCode& code);
 
-  [[nodiscard]] bool IsOpen(int gpu) const;
+  [[nodiscard]] bool IsOpen(int gpu) const { return filter_.gpus.Takes(gpu) && tracer_.IsOpen(); }
 
   // The number of the calling thread's range stack, or nothing if `--range` rejects it.
   std::optional<uint32_t> TakeRanges();
@@ -79,10 +78,8 @@ class Selector {
   Tracer& tracer_;
   const record::Settings& settings_ = tracer_.Settings();
   Recorder& recorder_;
-  const NamePatterns included_;
-  const NamePatterns excluded_;
+  const LaunchFilter filter_ = FilterOf(settings_);
   const NamePatterns collectives_;
-  const LaunchSpec launch_spec_;
 
   std::mutex mutex_;
   std::map<std::string, Kernel, std::less<>> kernels_;

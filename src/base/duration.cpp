@@ -15,7 +15,7 @@ std::optional<int64_t> ParseDurationNs(std::string_view option, std::string_view
   for (const auto& [unit, ns] : {Unit("ns", 1), {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"", 1e9}}) {
     if (!text.ends_with(unit)) continue;
     const double number = ParseNumber(text.substr(0, text.size() - unit.size())).value_or(-1);
-    if (number >= 0) return std::llround(std::min(number * ns, 0x1p62));
+    if (number >= 0) return std::llround(std::min(number * ns, 0x1p60));
   }
   throw UsageError("{} takes seconds, as in 2, 0.5 or 40ms, not '{}'", option, text);
 }

@@ -7,9 +7,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/name_patterns.hpp"
 #include "core/session.hpp"
 #include "cuda/code/conduct.hpp"
+#include "select/kernel_pattern.hpp"
 
 namespace ridge::collector::cuda {
 

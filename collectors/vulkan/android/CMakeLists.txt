@@ -17,7 +17,7 @@ endforeach()
 
 # What the layer uses of the other folders.
 set(sources
-  collectors/core/guest.cpp collectors/core/name_patterns.cpp collectors/core/ranges.cpp
+  collectors/core/guest.cpp collectors/core/ranges.cpp
   collectors/core/recorder.cpp
   collectors/core/replay_guard.cpp collectors/core/selector.cpp collectors/core/threads.cpp
   collectors/core/tracer.cpp

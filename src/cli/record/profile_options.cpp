@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/duration.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/record/recording_options.hpp"
@@ -137,7 +138,8 @@ void ProfileOptions::ApplySampling(ProfileRequest& request) const {
 
 void ProfileOptions::ApplyTimes(ProfileRequest& request) const {
   const auto set = [](double& target, std::string_view option, const std::string& text) {
-    target = Seconds(option, text).value_or(target);
+    if (const auto time_ns = ParseDurationNs(option, text))
+      target = static_cast<double>(*time_ns) / 1e9;
   };
   set(request.settings.replay_budget_s, "--replay-budget", replay_budget_);
   set(request.settings.counting_budget_s, "--counting-budget", counting_budget_);

@@ -1,10 +1,8 @@
 #include "cli/record/recording_options.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include <unistd.h>
 
+#include "base/duration.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "select/launch_spec.hpp"
@@ -15,26 +13,12 @@ namespace {
 
 constexpr int kDefaultSampleRate = 499;  // A prime, so that it keeps step with no timer.
 
-int64_t InNanoseconds(std::optional<double> seconds) {
-  constexpr double kLongestS = 1e9;
-  return std::llround(std::min(seconds.value_or(0), kLongestS) * 1e9);
-}
-
 }  // namespace
 
-std::optional<double> Seconds(std::string_view option, std::string_view text) {
-  if (text.empty()) return std::nullopt;
-  const double per_second = text.ends_with("ms") ? 1e3 : text.ends_with("us") ? 1e6 : 1;
-  const std::optional<double> number =
-      ParseNumber(text.substr(0, text.size() - (per_second > 1 ? 2 : text.ends_with('s'))));
-  if (!(number >= 0)) throw UsageError("{} takes seconds, as in 2 or 0.5, not '{}'", option, text);
-  return *number / per_second;
-}
-
 int64_t LengthNs(std::string_view option, std::string_view text) {
-  const std::optional<double> seconds = Seconds(option, text);
-  if (seconds && *seconds < 0.001) throw UsageError("{} takes at least 1ms", option);
-  return InNanoseconds(seconds);
+  const std::optional<int64_t> length_ns = ParseDurationNs(option, text);
+  if (length_ns && *length_ns < 1'000'000) throw UsageError("{} takes at least 1ms", option);
+  return length_ns.value_or(0);
 }
 
 std::vector<int32_t> Ids(std::string_view option, const std::vector<std::string>& tokens) {
@@ -98,7 +82,7 @@ RecordingRequest RecordingOptions::Request(const Invocation& invocation) const {
   settings.launches = Join(launches_, ",");
   const LaunchSpec checked(settings.launches);
   settings.gpus = Ids("--gpu-id", gpus_);
-  settings.schedule = {.first_ns = InNanoseconds(Seconds("--delay", delay_)),
+  settings.schedule = {.first_ns = ParseDurationNs("--delay", delay_).value_or(0),
                        .duration_ns = LengthNs("--duration", duration_)};
   collect::RunOptions& run = request.run;
   run.command = invocation.program;

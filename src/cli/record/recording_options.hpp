@@ -14,10 +14,7 @@
 // The options that `profile` and `trace` share. Every function may throw UsageError.
 namespace ridge {
 
-// "2", "0.5", "2s", "500ms" or "20us"; nothing for an empty text.
-std::optional<double> Seconds(std::string_view option, std::string_view text);
-
-// The same, of at least 1 ms; 0 for an empty text.
+// A time of at least 1 ms; 0 for an empty text.
 int64_t LengthNs(std::string_view option, std::string_view text);
 
 // Of GPUs or ranks.

@@ -29,10 +29,7 @@ TraceRecorder::TraceRecorder(record::Settings settings, record::LiveStatus& stat
       status_(status),
       rank_(rank),
       privacy_(privacy),
-      writer_(settings_.run_folder, tables_, ring_ns) {
-  for (const std::string& range : settings_.ranges)
-    chosen_ranges_.push_back(tables_.AddName(range));
-}
+      writer_(settings_.run_folder, tables_, ring_ns) {}
 
 uint32_t TraceRecorder::Process(int32_t pid) {
   const uint32_t number = tables_.AddProcess({pid, rank_});
@@ -68,7 +65,7 @@ void TraceRecorder::Rename(uint32_t name, std::string text) {
 }
 
 void TraceRecorder::CountRange(const Event& range, int change, int64_t time_ns) {
-  if (std::ranges::count(chosen_ranges_, range.name) == 0) return;
+  if (!filter_.ranges.Names(tables_.Names()[range.name])) return;
   processes_[tables_.Tracks()[range.track].process].gate.CountRange(change, time_ns);
 }
 
@@ -78,14 +75,15 @@ void TraceRecorder::SetOpenByProgram(int32_t pid, bool open, int64_t time_ns) {
 
 bool TraceRecorder::IsOnChosenGpu(const timeline::Track& track) const {
   const bool has_gpu = track.kind == TrackKind::kQueue || track.kind == TrackKind::kGpuCounter;
-  return !has_gpu || settings_.gpus.empty() || std::ranges::count(settings_.gpus, track.gpu) > 0;
+  return !has_gpu || filter_.gpus.Takes(track.gpu);
 }
 
 bool TraceRecorder::IsInChosenRange(uint32_t stack) const {
+  if (filter_.ranges.TakesAll()) return true;
   for (; stack != 0; stack = tables_.Stacks()[stack].parent) {
-    if (std::ranges::count(chosen_ranges_, tables_.Stacks()[stack].name) > 0) return true;
+    if (filter_.ranges.Names(tables_.Names()[tables_.Stacks()[stack].name])) return true;
   }
-  return chosen_ranges_.empty();
+  return false;
 }
 
 // The GPU runs behind its program, so start and stop calls and ranges count as of the launch.
@@ -97,10 +95,10 @@ bool TraceRecorder::TakesGpuWork(const Event& work, const timeline::Track& queue
   }
   if (work.kind != EventKind::kKernel) return true;
   const auto [chosen, is_new] = chosen_kernels_.try_emplace(work.name);
-  if (is_new) chosen->second = kernels_.Takes(tables_.Names()[work.name]);
+  if (is_new) chosen->second = filter_.kernels.Takes(tables_.Names()[work.name]);
   const bool takes =
-      chosen->second &&
-      (launches_.TakesAll() || launches_.Contains(++processes_[queue.process].launches[work.name]));
+      chosen->second && (filter_.launches.TakesAll() ||
+                         filter_.launches.Contains(launch_numbers_.Next(queue.process, work.name)));
   if (!takes) NoteOmittedWork();
   return takes;
 }

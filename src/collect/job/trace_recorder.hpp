@@ -11,8 +11,7 @@
 
 #include "base/privacy.hpp"
 #include "collect/job/recording_gate.hpp"
-#include "select/kernel_pattern.hpp"
-#include "select/launch_spec.hpp"
+#include "record/launch_choice.hpp"
 #include "store/native/trace_writer.hpp"
 
 namespace ridge::collect {
@@ -60,7 +59,6 @@ class TraceRecorder {
   struct ProcessState {
     RecordingGate gate;
     record::Renaming name;
-    std::unordered_map<uint32_t, uint64_t> launches;  // By the kernel's name.
   };
 
   struct Log {
@@ -79,8 +77,7 @@ class TraceRecorder {
 
   const record::Settings settings_;
   record::LiveStatus& status_;
-  const KernelFilter kernels_{settings_.kernels, settings_.excluded_kernels};
-  const LaunchSpec launches_{settings_.launches};
+  const LaunchFilter filter_ = FilterOf(settings_);
   const int32_t rank_;
   const Privacy privacy_;
   const int64_t steady_to_1970_ns_ = record::SteadyTo1970();
@@ -88,7 +85,7 @@ class TraceRecorder {
   timeline::Tables tables_;
   native::TraceWriter writer_;
   std::deque<ProcessState> processes_;
-  std::vector<uint32_t> chosen_ranges_;
+  LaunchNumbers launch_numbers_;
   std::unordered_map<uint32_t, bool> chosen_kernels_;
   bool omits_gpu_work_ = false;
   uint64_t event_count_ = 0;

@@ -6,7 +6,7 @@
 
 #include "base/file.hpp"
 #include "base/format.hpp"
-#include "core/name_patterns.hpp"
+#include "select/kernel_pattern.hpp"
 #include "support/paths.hpp"
 
 namespace ridge::collector::cuda {
