@@ -27,6 +27,7 @@ class Script : public Timeline {
   }
 
   Event& Add(EventKind kind, std::string_view name, int64_t begin, int64_t end, uint64_t flow = 0) {
+    facts_.span.end_ns = std::max(facts_.span.end_ns, kOriginNs + end * kUs);
     return events_.emplace_back(Event{.begin_ns = kOriginNs + begin * kUs,
                                       .duration_ns = (end - begin) * kUs,
                                       .flow = flow,
@@ -43,7 +44,20 @@ class Script : public Timeline {
 
   void OmitGpuWork() { facts_.omits_gpu_work = true; }
 
-  void Read(const Window& /*all*/, const EventSink& sink) const override { sink(events_); }
+  void Disturb(int64_t begin, int64_t end) {
+    facts_.has_counters = true;
+    Add(EventKind::kPause, "counting", begin, end).flags = kDisturbed;
+  }
+
+  static Window Between(int64_t begin, int64_t end) {
+    return {kOriginNs + begin * kUs, kOriginNs + end * kUs};
+  }
+
+  void Read(const Window& window, const EventSink& sink) const override {
+    for (const Event& event : events_) {
+      if (window.Meets(event)) sink({&event, 1});
+    }
+  }
 
  private:
   static constexpr int64_t kOriginNs = 1'790'000'000'000'000'000;
@@ -53,8 +67,8 @@ class Script : public Timeline {
 
 using Uses = std::map<std::string_view, double>;
 
-Uses UsesOf(const Script& script) {
-  const UseTimes times = Summarize(script).gpu_uses;
+Uses UsesOf(const Script& script, const SummaryScope& scope = {}) {
+  const UseTimes times = Summarize(script, scope).gpu_uses;
   Uses uses;
   for (size_t i = 0; i < kUseCount; ++i) {
     if (times.ns[i] != 0) uses[Name(static_cast<Use>(i))] = times.ns[i] / kUs;
@@ -193,6 +207,78 @@ TEST(Ranges, CountOnceIfAQueueRepeatsThem) {
   EXPECT_EQ(summary.steps.value().range.total_ns, 2700 * kUs);
 }
 
+TEST(Disturbed, StretchesGiveNoTimesCallsOrSteps) {
+  Script script;
+  script.Add(EventKind::kRange, "epoch", 0, 5400);
+  for (const int64_t begin : {0, 100, 200, 5300}) {
+    script.Add(EventKind::kRange, "step", begin, begin + 100);
+    script.Launch(begin, begin + 10, begin + 90);
+  }
+  // The fourth step's launch is held up inside its call. The stretches overlap.
+  script.Add(EventKind::kRange, "step", 300, 5300);
+  script.Add(EventKind::kCall, "launch", 300, 3000, 1);
+  script.Disturb(302, 3000);
+  script.Disturb(2000, 5292);
+  script.Add(EventKind::kKernel, "kernel", 2900, 3100, 1).flags = kDisturbed;
+  script.Add(EventKind::kCopy, "copy", 4000, 4050);
+  script.Add(EventKind::kRange, "inner", 4000, 4100);
+
+  // Each gap is 20, but for the 12 before the stretch and the 18 after it.
+  EXPECT_EQ(UsesOf(script), (Uses{{"kernels", 320}, {"launch_bound", 70}, {"start_and_end", 20}}));
+  const Summary summary = Summarize(script);
+  EXPECT_EQ(summary.wall_ns, 5400 * kUs);
+  EXPECT_EQ(summary.disturbed_ns, 4990 * kUs);
+  EXPECT_EQ(summary.recorded_ns, 410 * kUs);
+  EXPECT_EQ(summary.disturbed_launches, 1);
+  EXPECT_EQ(summary.gpus.at(0).main_phase.all_launches, 4);
+  EXPECT_EQ(summary.gaps.at(0).duration_ns, 20 * kUs);
+  EXPECT_TRUE(summary.copies.empty());
+  EXPECT_EQ(summary.calls.at(0).count, 4);
+  EXPECT_EQ(summary.calls[0].total_ns, 20 * kUs);
+  ASSERT_EQ(summary.ranges.size(), 2);
+  for (const RangeTotal& range : summary.ranges) EXPECT_EQ(range.total_ns, 410 * kUs);
+  EXPECT_EQ(summary.steps->range.unfinished, 1);
+  EXPECT_EQ(summary.steps->range.max_ns, 100 * kUs);
+  EXPECT_EQ(summary.steps->range.gpu_ns, 320 * kUs);
+  EXPECT_TRUE(summary.IsRepresentative());
+}
+
+TEST(Disturbed, LaunchesAloneTakeTheGapsAroundThem) {
+  Script script;
+  for (const int64_t begin : {0, 20, 1000, 2000, 3000, 3030})
+    script.Add(EventKind::kKernel, "k", begin, begin + 10).flags =
+        begin == 1000 || begin == 2000 ? kDisturbed : 0;
+  EXPECT_EQ(UsesOf(script), (Uses{{"kernels", 40}, {"unknown", 30}}));
+  EXPECT_EQ(Summarize(script).disturbed_ns, 2970 * kUs);
+  EXPECT_EQ(Summarize(script).disturbed_launches, 2);
+}
+
+TEST(Disturbed, MostOfTheWorkGivesNoFindings) {
+  Script script;
+  script.Disturb(0, 5000);
+  script.Add(EventKind::kKernel, "k", 1000, 4000).flags = kDisturbed;
+  for (int64_t i = 0; i < 10; ++i) script.Launch(5000 + i * 50, 5000 + i * 50, 5010 + i * 50);
+  Analysis analysis;
+  analysis.wall_time = std::make_shared<Summary>(Summarize(script));
+  analysis.findings = {{.rule = "of a kernel", .kernel = 0, .program_percent = 50}};
+  AddTimelineFindings(test::BuiltInCatalog(), analysis);
+  ASSERT_EQ(analysis.findings->size(), 1);
+  EXPECT_EQ(analysis.findings->front().program_percent, 50);
+}
+
+TEST(Scope, TakesThePartInsideTheWindowAndTheStreams) {
+  Script script;
+  script.Launch(0, 10, 100);
+  script.Launch(110, 120, 200);
+  script.Add(EventKind::kKernel, "other", 90, 115).track = 2;
+  const Window window = Script::Between(50, 150);
+  EXPECT_EQ(UsesOf(script, {.window = window}), (Uses{{"kernels", 95}, {"launch_bound", 5}}));
+  EXPECT_EQ(Summarize(script, {.window = window}).wall_ns, 100 * kUs);
+  // The GPU may be busy with another stream, so nothing is said of why this one waits.
+  EXPECT_EQ(UsesOf(script, {.streams = {1}, .window = window}),
+            (Uses{{"kernels", 80}, {"unknown", 20}}));
+}
+
 TEST(TimelineFindings, AreRankedWithTheKernelsByWallTime) {
   Script script;
   for (int64_t i = 0; i <= 10; ++i) script.Launch(i * 50, i * 50, i * 50 + (i < 10 ? 10 : 0));
@@ -200,7 +286,7 @@ TEST(TimelineFindings, AreRankedWithTheKernelsByWallTime) {
   analysis.wall_time = std::make_shared<Summary>(Summarize(script));
   analysis.timing.total_ns = 100 * kUs;
   analysis.findings = {{.rule = "of a kernel", .kernel = 0, .program_percent = 50}};
-  AddTimelineFindings(BuiltInCatalog(), analysis);
+  AddTimelineFindings(test::BuiltInCatalog(), analysis);
   // Of 505, the GPU waits for launches for 400 and runs kernels for 100.
   const std::vector<Finding>& findings = *analysis.findings;
   ASSERT_EQ(findings.size(), 2);
@@ -223,7 +309,7 @@ TEST(TimelineFindings, JudgeTheMainPhaseAndNotTheSetUp) {
     script.Launch(900'000 + i * 100, 900'000 + i * 100, 900'080 + i * 100);
   Analysis analysis;
   analysis.wall_time = std::make_shared<Summary>(Summarize(script));
-  AddTimelineFindings(BuiltInCatalog(), analysis);
+  AddTimelineFindings(test::BuiltInCatalog(), analysis);
   ASSERT_EQ(analysis.findings->size(), 1);
   const Finding& finding = analysis.findings->front();
   EXPECT_EQ(finding.rule, "timeline.launch_bound");
@@ -236,7 +322,7 @@ TEST(TimelineFindings, AreSilentOnABusyGpu) {
   for (int64_t i = 0; i < 10; ++i) script.Launch(i * 1000, i * 1000 + 10, i * 1000 + 990);
   Analysis analysis;
   analysis.wall_time = std::make_shared<Summary>(Summarize(script));
-  AddTimelineFindings(BuiltInCatalog(), analysis);
+  AddTimelineFindings(test::BuiltInCatalog(), analysis);
   EXPECT_TRUE(analysis.findings->empty());
 }
 
