@@ -1,6 +1,6 @@
 // Turns TOML into catalog definitions. This is the only file that sees toml++.
+#include <array>
 #include <functional>
-#include <initializer_list>
 #include <tuple>
 
 #include <toml++/toml.h>
@@ -24,15 +24,27 @@ const toml::table& AsTable(const Node& node) {
   return *node.as_table();
 }
 
-// A table whose keys must all be among `keys`, so that a misspelt one is not ignored.
-const toml::table& AsRecord(const Node& node, std::initializer_list<std::string_view> keys) {
-  for (const auto& [key, value] : AsTable(node)) {
-    if (std::ranges::find(keys, key.str()) == keys.end()) {
-      Fail(value.source(), Format("unknown key '{}'; expected one of {}", key.str(),
-                                  Join({keys.begin(), keys.end()}, ", ")));
-    }
-  }
-  return AsTable(node);
+const toml::array& AsList(const Node& node) {
+  if (!node.is_array()) Fail(node.source(), "expected a list");
+  return *node.as_array();
+}
+
+// A key of a table, and where its value goes: a variable, or a function that takes the node.
+template <typename Target>
+struct Key {
+  std::string_view name;
+  Target target;
+  bool is_required = false;
+};
+
+template <typename Target>
+Key<Target> Optional(std::string_view name, Target&& target) {
+  return {name, std::forward<Target>(target)};
+}
+
+template <typename Target>
+Key<Target> Required(std::string_view name, Target&& target) {
+  return {name, std::forward<Target>(target), true};
 }
 
 template <typename T>
@@ -66,74 +78,68 @@ class Reader {
       : catalog_(catalog), replaces_(on_redefinition == OnRedefinition::kReplace) {}
 
   void ReadFile(const toml::table& file) {
-    AsRecord(file, {"metric", "term", "block", "table", "limit", "facts", "arch", "model",
-                    "witness", "roof", "rule", "timeline_rule", "indicator", "slots", "word"});
-    Optional(file, "metric", catalog_.metrics);
-    Optional(file, "term", catalog_.terms);
-    AddEach(file, "limit", catalog_.limits, [](const LimitDefinition& limit) {
+    const auto limit_of = [](const LimitDefinition& limit) {
       return std::tie(limit.side, limit.name, limit.targets);
-    });
-    AddEach(file, "roof", catalog_.roofs, &RoofDefinition::name);
-    AddEach(file, "indicator", catalog_.indicators, &IndicatorDefinition::metric);
-    if (const Node* rules = file.get("rule")) {
-      for (const Node& rule : AsList(*rules)) AddRule(rule);
-    }
-    if (const Node* rules = file.get("timeline_rule")) {
-      for (const Node& rule : AsList(*rules)) AddTimelineRule(rule);
-    }
-    Optional(file, "slots", catalog_.slots);
-    Optional(file, "word", catalog_.words);
-    Optional(file, "facts", catalog_.facts);
-    AddEach(file, "model", catalog_.models,
-            [](const ModelDefinition& model) { return std::tie(model.name, model.arch); });
-    Optional(file, "witness", catalog_.witnesses);
-    if (const Node* archs = file.get("arch")) {
-      for (const auto& [name, arch] : AsTable(*archs)) AddArch(name.str(), arch);
-    }
-    if (const Node* blocks = file.get("block")) {
-      for (const Node& block : AsList(*blocks)) AddBlock(block);
-    }
-    if (const Node* tables = file.get("table")) {
-      for (const Node& table : AsList(*tables)) AddTable(table);
-    }
+    };
+    const auto chip_of = [](const ModelDefinition& model) {
+      return std::tie(model.name, model.arch);
+    };
+    const auto add_archs = [&](const Node& archs) {
+      for (const auto& [name, arch] : AsTable(archs)) AddArch(name.str(), arch);
+    };
+    ReadRecord(file, Optional("metric", catalog_.metrics), Optional("term", catalog_.terms),
+               Optional("block", ForEach(&Reader::AddBlock)),
+               Optional("table", ForEach(&Reader::AddTable)),
+               Optional("limit", AddingTo(catalog_.limits, limit_of)),
+               Optional("facts", catalog_.facts), Optional("arch", add_archs),
+               Optional("model", AddingTo(catalog_.models, chip_of)),
+               Optional("witness", catalog_.witnesses),
+               Optional("roof", AddingTo(catalog_.roofs, &RoofDefinition::name)),
+               Optional("rule", ForEach(&Reader::AddRule)),
+               Optional("timeline_rule", ForEach(&Reader::AddTimelineRule)),
+               Optional("indicator", AddingTo(catalog_.indicators, &IndicatorDefinition::metric)),
+               Optional("slots", ForEach(&Reader::AddSlots)), Optional("word", catalog_.words));
   }
 
  private:
-  static const toml::array& AsList(const Node& node) {
-    if (!node.is_array()) Fail(node.source(), "expected a list");
-    return *node.as_array();
+  using NodeReader = std::function<void(const Node&)>;
+
+  // The table may have no other keys, so that a misspelt one is not ignored.
+  void ReadRecord(const Node& node, const auto&... keys) {
+    const toml::table& record = AsTable(node);
+    const std::array names{keys.name...};
+    for (const auto& [name, value] : record) {
+      if (std::ranges::count(names, name.str()) > 0) continue;
+      Fail(value.source(), Format("unknown key '{}'; expected one of {}", name.str(),
+                                  Join({names.begin(), names.end()}, ", ")));
+    }
+    const auto read = [&](const auto& key) {
+      if (const Node* value = record.get(key.name)) return Read(*value, key.target);
+      if (key.is_required) Fail(record.source(), Format("'{}' is missing", key.name));
+    };
+    (read(keys), ...);
   }
 
-  template <typename T>
-  void Optional(const toml::table& record, std::string_view key, T& target) {
-    if (const Node* node = record.get(key)) Read(*node, target);
-  }
-
-  template <typename T>
-  void Required(const toml::table& record, std::string_view key, T& target) {
-    if (!record.contains(key)) Fail(record.source(), Format("'{}' is missing", key));
-    Optional(record, key, target);
-  }
-
-  // Replaces the list's default, where Read would add to it.
-  template <typename T>
-  void OptionalList(const toml::table& record, std::string_view key, std::vector<T>& target) {
-    if (record.contains(key)) target.clear();
-    Optional(record, key, target);
+  NodeReader ForEach(void (Reader::*add)(const Node&)) {
+    return [this, add](const Node& list) {
+      for (const Node& element : AsList(list)) (this->*add)(element);
+    };
   }
 
   // A user's definition takes the place of the one with its `identity`.
   template <typename T, typename Identity>
-  void AddEach(const toml::table& file, std::string_view key, std::vector<T>& list,
-               Identity identity) {
-    std::vector<T> added;
-    Optional(file, key, added);
-    for (T& each : added) {
-      const auto old = std::ranges::find(list, std::invoke(identity, each), identity);
-      (replaces_ && old != list.end() ? *old : list.emplace_back()) = std::move(each);
-    }
+  NodeReader AddingTo(std::vector<T>& list, Identity identity) {
+    return [this, &list, identity](const Node& node) {
+      std::vector<T> added;
+      Read(node, added);
+      for (T& each : added) {
+        const auto old = std::ranges::find(list, std::invoke(identity, each), identity);
+        (replaces_ && old != list.end() ? *old : list.emplace_back()) = std::move(each);
+      }
+    };
   }
 
+  static void Read(const Node& node, const NodeReader& read) { read(node); }
   static void Read(const Node& node, std::string& text) {
     text = AsValue<std::string>(node, "text in quotes");
   }
@@ -150,7 +156,13 @@ class Reader {
   static void Read(const Node& node, Formula& formula) { formula = ParseAt(node, ParseFormula); }
 
   template <typename T>
+  void Read(const Node& node, std::optional<T>& value) {
+    Read(node, value.emplace());
+  }
+
+  template <typename T>
   void Read(const Node& node, std::vector<T>& list) {
+    list.clear();
     if (node.is_string()) return Read(node, list.emplace_back());
     for (const Node& element : AsList(node)) Read(element, list.emplace_back());
   }
@@ -177,173 +189,131 @@ class Reader {
   }
 
   void Read(const Node& node, MetricDefinition& metric) {
-    const toml::table& record =
-        AsRecord(node, {"label", "unit", "doc", "formula", "peak", "normalize", "same_pass"});
-    Optional(record, "label", metric.label);
-    Optional(record, "unit", metric.unit);
-    Optional(record, "doc", metric.doc);
-    Optional(record, "formula", metric.formula);
-    Optional(record, "peak", metric.peak);
-    Optional(record, "normalize", metric.normalize);
-    Optional(record, "same_pass", metric.same_pass);
+    ReadRecord(node, Optional("label", metric.label), Optional("unit", metric.unit),
+               Optional("doc", metric.doc), Optional("formula", metric.formula),
+               Optional("peak", metric.peak), Optional("normalize", metric.normalize),
+               Optional("same_pass", metric.same_pass));
   }
 
   void Read(const Node& node, RowDefinition& row) {
     if (node.is_string()) return Read(node, row.metric);
-    const toml::table& record = AsRecord(node, {"metric", "label", "chart", "only", "except"});
-    Required(record, "metric", row.metric);
-    Optional(record, "label", row.label);
-    Optional(record, "chart", row.chart);
-    OptionalList(record, "only", row.only);
-    OptionalList(record, "except", row.except);
+    ReadRecord(node, Required("metric", row.metric), Optional("label", row.label),
+               Optional("chart", row.chart), Optional("only", row.only),
+               Optional("except", row.except));
   }
 
   void Read(const Node& node, LimitDefinition& limit) {
-    const toml::table& record =
-        AsRecord(node, {"side", "name", "metric", "for", "essential", "broad"});
-    Required(record, "side", limit.side);
-    Required(record, "name", limit.name);
-    Required(record, "metric", limit.metric);
-    OptionalList(record, "for", limit.targets);
-    Optional(record, "essential", limit.essential);
-    Optional(record, "broad", limit.broad);
+    ReadRecord(node, Required("side", limit.side), Required("name", limit.name),
+               Required("metric", limit.metric), Optional("for", limit.targets),
+               Optional("essential", limit.essential), Optional("broad", limit.broad));
   }
 
   void Read(const Node& node, ModelDefinition& model) {
-    const toml::table& record =
-        AsRecord(node, {"name", "folder", "arch", "chip_ids", "names", "cu_counts", "facts"});
-    Required(record, "name", model.name);
-    Optional(record, "folder", model.folder);
-    Required(record, "arch", model.arch);
-    Optional(record, "chip_ids", model.chip_ids);
-    Optional(record, "names", model.names);
-    Optional(record, "cu_counts", model.cu_counts);
-    Optional(record, "facts", model.facts);
+    ReadRecord(node, Required("name", model.name), Optional("folder", model.folder),
+               Required("arch", model.arch), Optional("chip_ids", model.chip_ids),
+               Optional("names", model.names), Optional("cu_counts", model.cu_counts),
+               Optional("facts", model.facts));
   }
 
   void Read(const Node& node, RoofDefinition& roof) {
-    const toml::table& record = AsRecord(node, {"name", "data_type", "amount", "rate"});
-    Required(record, "name", roof.name);
-    Optional(record, "data_type", roof.data_type);
-    Required(record, "amount", roof.amount);
-    Required(record, "rate", roof.rate);
+    ReadRecord(node, Required("name", roof.name), Optional("data_type", roof.data_type),
+               Required("amount", roof.amount), Required("rate", roof.rate));
   }
 
   void Read(const Node& node, IndicatorDefinition& indicator) {
-    const toml::table& record = AsRecord(node, {"metric", "noun", "if_zero_beside"});
-    Required(record, "metric", indicator.metric);
-    Required(record, "noun", indicator.noun);
-    Optional(record, "if_zero_beside", indicator.if_zero_beside);
+    ReadRecord(node, Required("metric", indicator.metric), Required("noun", indicator.noun),
+               Optional("if_zero_beside", indicator.if_zero_beside));
   }
 
-  void Read(const Node& node, SlotsDefinition& slots) {
-    const toml::table& record = AsRecord(node, {"for", "blocks"});
-    Required(record, "for", slots.targets);
-    Required(record, "blocks", slots.blocks);
+  void AddSlots(const Node& node) {
+    SlotsDefinition& slots = catalog_.slots.emplace_back();
+    ReadRecord(node, Required("for", slots.targets), Required("blocks", slots.blocks));
   }
 
   // A rule with the name of an earlier one changes the keys that it gives.
   template <typename Rule>
-  Rule& RuleNamedIn(const toml::table& record, std::vector<Rule>& rules) {
-    std::string name;
-    Required(record, "name", name);
-    const auto known = std::ranges::find(rules, name, &Rule::name);
-    return known == rules.end() ? rules.emplace_back(Rule{name}) : *known;
+  static Rule& RuleNamedIn(const Node& node, std::vector<Rule>& rules) {
+    const auto known =
+        std::ranges::find(rules, AsTable(node)["name"].value_or(std::string()), &Rule::name);
+    return known == rules.end() ? rules.emplace_back() : *known;
   }
 
   void AddTimelineRule(const Node& node) {
-    const toml::table& record =
-        AsRecord(node, {"name", "share", "at_least", "at_least_if_in_main_phase", "problem",
-                        "culprit", "evidence", "advice"});
-    TimelineRuleDefinition& rule = RuleNamedIn(record, catalog_.timeline_rules);
-    if (const Node* share = record.get("share"))
-      rule.share = kTimelineShares[AsChoice(*share, kTimelineShares)];
-    Optional(record, "at_least", rule.at_least);
-    if (const Node* least = record.get("at_least_if_in_main_phase"))
-      Read(*least, rule.at_least_if_in_main_phase.emplace());
-    Optional(record, "problem", rule.problem);
-    Optional(record, "culprit", rule.culprit);
-    Optional(record, "evidence", rule.evidence);
-    Optional(record, "advice", rule.advice);
+    TimelineRuleDefinition& rule = RuleNamedIn(node, catalog_.timeline_rules);
+    const auto share = [&](const Node& name) {
+      rule.share = kTimelineShares[AsChoice(name, kTimelineShares)];
+    };
+    ReadRecord(node, Required("name", rule.name), Optional("share", share),
+               Optional("at_least", rule.at_least),
+               Optional("at_least_if_in_main_phase", rule.at_least_if_in_main_phase),
+               Optional("problem", rule.problem), Optional("culprit", rule.culprit),
+               Optional("evidence", rule.evidence), Optional("advice", rule.advice));
   }
 
   void AddRule(const Node& node) {
-    const toml::table& record =
-        AsRecord(node, {"name", "under", "unless", "when", "min_launches", "remaining",
-                        "last_resort", "evidence", "problem", "advice", "assumption"});
-    RuleDefinition& rule = RuleNamedIn(record, catalog_.rules);
-    OptionalList(record, "under", rule.under);
-    OptionalList(record, "unless", rule.unless);
-    if (const Node* conditions = record.get("when")) {
+    RuleDefinition& rule = RuleNamedIn(node, catalog_.rules);
+    const auto when = [&](const Node& conditions) {
       rule.conditions.clear();
-      for (const Node& each : AsList(*conditions)) {
+      for (const Node& each : AsList(conditions))
         rule.conditions.push_back(ParseAt(each, ParseCondition));
-      }
-    }
-    Optional(record, "min_launches", rule.min_launches);
-    if (const Node* remaining = record.get("remaining")) Read(*remaining, rule.remaining.emplace());
-    Optional(record, "last_resort", rule.is_last_resort);
-    OptionalList(record, "evidence", rule.evidence);
-    Optional(record, "problem", rule.problem);
-    Optional(record, "advice", rule.advice);
-    Optional(record, "assumption", rule.assumption);
+    };
+    ReadRecord(node, Required("name", rule.name), Optional("under", rule.under),
+               Optional("unless", rule.unless), Optional("when", when),
+               Optional("min_launches", rule.min_launches), Optional("remaining", rule.remaining),
+               Optional("last_resort", rule.is_last_resort), Optional("evidence", rule.evidence),
+               Optional("problem", rule.problem), Optional("advice", rule.advice),
+               Optional("assumption", rule.assumption));
   }
 
   void AddArch(std::string_view name, const Node& node) {
-    const toml::table& record = AsRecord(node, {"vendor", "lineage", "facts", "also"});
     ArchDefinition arch;
-    std::vector<std::string> names{std::string(name)};
-    Required(record, "vendor", arch.vendor);
-    AsChoice(*record.get("vendor"), {{"amd", "nvidia", "vulkan"}});
-    Required(record, "lineage", arch.lineage);
-    Optional(record, "facts", arch.facts);
-    Optional(record, "also", names);
+    std::vector<std::string> others;
+    ReadRecord(node, Required("vendor", arch.vendor), Required("lineage", arch.lineage),
+               Optional("facts", arch.facts), Optional("also", others));
+    AsChoice(*AsTable(node).get("vendor"), {{"amd", "nvidia", "vulkan"}});
     if (arch.lineage.empty() || arch.lineage.front() != name) {
       Fail(node.source(), "a lineage starts with the architecture's own name");
     }
-    for (const std::string& each : names) catalog_.archs[each] = arch;
+    others.emplace_back(name);
+    for (const std::string& each : others) catalog_.archs[each] = arch;
   }
 
   void AddBlock(const Node& node) {
-    const toml::table& record = AsRecord(node, {"id", "alias", "title"});
-    int id = 0;
-    Required(record, "id", id);
+    int id = AsTable(node)["id"].value_or(0);
     BlockDefinition& block = catalog_.blocks[id];
-    Optional(record, "alias", block.alias);
-    Required(record, "title", block.title);
+    ReadRecord(node, Required("id", id), Optional("alias", block.alias),
+               Required("title", block.title));
   }
 
   void AddTable(const Node& node) {
-    const toml::table& record =
-        AsRecord(node, {"id", "title", "for", "statistics", "rows", "per", "style"});
     TableDefinition table;
-    std::string id;
-    Required(record, "id", id);
-    const std::vector<std::string_view> parts = Split(id, '.');
-    if (parts.size() != 2 || !ParseInteger(parts[0]) || !ParseInteger(parts[1])) {
-      Fail(node.source(), "a table's id is its block and its number, such as \"17.2\"");
-    }
-    table.block = static_cast<int>(*ParseInteger(parts[0]));
-    table.number = static_cast<int>(*ParseInteger(parts[1]));
-    Required(record, "title", table.title);
-    OptionalList(record, "for", table.targets);
-    OptionalList(record, "statistics", table.statistics);
-    Required(record, "rows", table.rows);
-    if (const Node* per = record.get("per")) {
+    const auto id = [&](const Node& text) {
+      const auto whole = AsValue<std::string>(text, "text in quotes");
+      const std::vector<std::string_view> parts = Split(whole, '.');
+      if (parts.size() != 2 || !ParseInteger(parts[0]) || !ParseInteger(parts[1])) {
+        Fail(node.source(), "a table's id is its block and its number, such as \"17.2\"");
+      }
+      table.block = static_cast<int>(*ParseInteger(parts[0]));
+      table.number = static_cast<int>(*ParseInteger(parts[1]));
+    };
+    const auto per = [&](const Node& word) {
       table.per = Dimension(AsChoice(
-          *per, {{kDimensions[0].keyword, kDimensions[1].keyword, kDimensions[2].keyword}}));
-    }
-    if (const Node* style = record.get("style")) {
-      table.is_memory_chart = AsChoice(*style, {{"table", "memory_chart"}}) == 1;
-    }
+          word, {{kDimensions[0].keyword, kDimensions[1].keyword, kDimensions[2].keyword}}));
+    };
+    const auto style = [&](const Node& word) {
+      table.is_memory_chart = AsChoice(word, {{"table", "memory_chart"}}) == 1;
+    };
+    ReadRecord(node, Required("id", id), Required("title", table.title),
+               Optional("for", table.targets), Optional("statistics", table.statistics),
+               Required("rows", table.rows), Optional("per", per), Optional("style", style));
 
     const auto is_redefined = [&](const TableDefinition& other) {
-      const bool covers_all = replaces_ && !record.contains("for");
+      const bool covers_all = replaces_ && !AsTable(node).contains("for");
       return other.block == table.block && other.number == table.number &&
              (covers_all || other.targets == table.targets);
     };
     if (std::erase_if(catalog_.tables, is_redefined) > 0 && !replaces_) {
-      Fail(node.source(), Format("table {} is defined twice", id));
+      Fail(node.source(), Format("table {}.{} is defined twice", table.block, table.number));
     }
     catalog_.tables.push_back(std::move(table));
   }

@@ -317,6 +317,21 @@ TEST(TimelineFindings, JudgeTheMainPhaseAndNotTheSetUp) {
   EXPECT_DOUBLE_EQ(finding.evidence.at(1).value, 20);
 }
 
+TEST(TimelineFindings, TakeTheirThresholdsAndTextsFromTheCatalog) {
+  Script script;
+  for (int64_t i = 0; i <= 10; ++i) script.Launch(i * 50, i * 50, i * 50 + 10);
+  const auto findings_with = [&](std::string_view keys) {
+    Analysis analysis;
+    analysis.wall_time = std::make_shared<Summary>(Summarize(script));
+    const std::string toml = Format("timeline_rule = [{{name = 'launch_bound', {}}}]", keys);
+    AddTimelineFindings(test::CatalogFrom(toml, test::BuiltInCatalog()), analysis);
+    return *analysis.findings;
+  };
+  // The GPU waits for launches for 400 of 510.
+  EXPECT_EQ(findings_with("at_least = 0.7, advice = 'Fuse.'").at(0).advice, "Fuse.");
+  EXPECT_TRUE(findings_with("at_least = 0.9").empty());
+}
+
 TEST(TimelineFindings, AreSilentOnABusyGpu) {
   Script script;
   for (int64_t i = 0; i < 10; ++i) script.Launch(i * 1000, i * 1000 + 10, i * 1000 + 990);

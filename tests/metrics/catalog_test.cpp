@@ -34,6 +34,10 @@ TEST(Lint, EachFaultIsFound) {
       {R"(arch.a = {vendor = "amd", lineage = ["a"], facts.simds = 4})", "[facts] has no 'simds'"},
       {R"(model = [{name = "M", arch = "gfx9999"}])", "M: there is no [arch.gfx9999]"},
       {R"(metric.m.label = "M")", "m: no formula"},
+      {R"(word.wave.nvida = "warp")", "wave: unknown target 'nvida'"},
+      {R"(slots = [{for = "gfx9999", blocks.SQ = 8}])", "slots: unknown target 'gfx9999'"},
+      {R"(slots = [{for = "amd", blocks.SQ = 0}])", "SQ needs at least one"},
+      {R"(timeline_rule = [{name = "snyc", at_least = 0.5}])", "snyc: a new timeline rule needs"},
       {R"(table = [{id = "7.1", title = "T", rows = []}])", "no [[block]] with id 7"},
       {R"(table = [{id = "7.1", title = "T", rows = ["m"]}])", "table 7.1: there is no metric 'm'"},
       {R"(limit = [{side = "memory", name = "L", metric = "m"}])", "limit L: there is no metric"}};
@@ -69,6 +73,17 @@ TEST(CatalogFile, AUsersFormulaReplacesThoseOfAllChips) {
   const Catalog catalog = CatalogFrom(R"(metric."l2.hit_rate".formula = "42")", BuiltInCatalog());
   const Lineage lineage = catalog.LineageOf(catalog.DeviceOfArch("gfx942"));
   EXPECT_EQ(ToString(*catalog.metrics.at("l2.hit_rate").formula.For(lineage)), "42");
+}
+
+TEST(Words, AreTheMakersUnlessTheGpuIsUsedThroughVulkan) {
+  const auto word_of = [](Device device) {
+    BuiltInCatalog().Describe(device);
+    return std::string(device.Word("compute units"));
+  };
+  EXPECT_EQ(word_of(Device::Through(GpuApi::kRocm)), "CUs");
+  EXPECT_EQ(word_of({.arch = "sm_90"}), "SMs");
+  EXPECT_EQ(word_of({.maker = Maker::kNvidia, .api = GpuApi::kVulkan}), "compute units");
+  EXPECT_EQ(word_of({}), "compute units");
 }
 
 TEST(CatalogFile, AUsersModelAndRoofReplaceTheirNamesakes) {

@@ -71,7 +71,7 @@ void AddNotes(const FunctionReport& function, CodeReport& report) {
     report.AddNote(
         {"dynamic_lds",
          Format("{} that is sized at the launch is not in the file, and may lower occupancy.",
-                Capitalized(function.chip->Word("shared memory")))});
+                function.chip->Word("Shared memory"))});
   }
   if (function.code->arch.empty()) {
     report.AddNote(

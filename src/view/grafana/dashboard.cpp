@@ -184,7 +184,9 @@ class Composer {
     const int height =
         table.per ? kUsualHeight : std::min(static_cast<int>(table.entries.size()) + 3, kTallest);
     if (table.is_memory_chart) {
-      const Canvas canvas = MemoryCanvas(TableRoute("memory-chart", table), table, maker_);
+      Device device{.maker = maker_};
+      catalog_.Describe(device);
+      const Canvas canvas = MemoryCanvas(TableRoute("memory-chart", table), table, device);
       grid_.Add(table.title, canvas.panel, kWhole, canvas.height);
     } else if (table.per) {
       grid_.Add(Format("{} by {}", table.title, NamesOf(*table.per).noun),

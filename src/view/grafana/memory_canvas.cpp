@@ -84,9 +84,9 @@ Json BoxElement(const ChartBox& box, const MemoryLayout& layout) {
 
 }  // namespace
 
-Canvas MemoryCanvas(const std::string& route, const TableLayout& table, Maker maker) {
+Canvas MemoryCanvas(const std::string& route, const TableLayout& table, const Device& device) {
   const MemoryLayout layout =
-      LayOutMemoryChart(table, maker, [](size_t) { return kFigureColumns; });
+      LayOutMemoryChart(table, device, [](size_t) { return kFigureColumns; });
   std::vector<Json> elements{Element(
       "text", "note", {kMargin, kMargin, layout.width * kColumn, kLine}, FieldText("note"))};
   std::vector<Column> columns{{"note", "note"}};

@@ -13,6 +13,6 @@ struct Canvas {
 };
 
 // The memory chart as a Canvas panel: a box for each memory, and the traffic above each arrow.
-Canvas MemoryCanvas(const std::string& route, const TableLayout& table, Maker maker);
+Canvas MemoryCanvas(const std::string& route, const TableLayout& table, const Device& device);
 
 }  // namespace ridge::grafana

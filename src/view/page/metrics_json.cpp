@@ -48,7 +48,7 @@ void WriteRow(const Entry& entry, JsonWriter& json) {
 void WriteChart(const Analysis& analysis, size_t index, JsonWriter& json) {
   constexpr int kFigureColumns = 12;
   const MemoryLayout layout =
-      LayOutMemoryChart(analysis.layout.tables[index], analysis.device.maker, [&](size_t i) {
+      LayOutMemoryChart(analysis.layout.tables[index], analysis.device, [&](size_t i) {
         return analysis.metrics[index][i].missing == Missing::kNotOnThisChip ? 0 : kFigureColumns;
       });
   const auto write_place = [&](ChartPoint at, int width) {

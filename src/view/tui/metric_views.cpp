@@ -167,8 +167,8 @@ void ShowMemoryChart(const Report& report, Page& page) {
   const std::vector<TableLayout>& tables = analysis.layout.tables;
   const auto chart = std::ranges::find_if(tables, &TableLayout::is_memory_chart);
   if (chart == tables.end()) return AddAbsence("memory chart", page);
-  page.AddText(MemoryChartText(*chart, analysis.metrics[chart - tables.begin()],
-                               analysis.device.maker, page.Room().columns));
+  page.AddText(MemoryChartText(*chart, analysis.metrics[chart - tables.begin()], analysis.device,
+                               page.Room().columns));
   AddMetricTables(report, chart->block, page);
 }
 

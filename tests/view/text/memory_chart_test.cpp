@@ -5,6 +5,8 @@
 
 #include <gtest/gtest.h>
 
+#include "support/analysis_helpers.hpp"
+
 namespace ridge {
 namespace {
 
@@ -18,7 +20,7 @@ std::string Chart(size_t width) {
     values.emplace_back()[Statistic::kAvg] = static_cast<double>(table.entries.size());
   }
   values.back().missing = Missing::kNotOnThisChip;
-  return "\n" + MemoryChartText(table, values, Maker::kNvidia, width);
+  return "\n" + MemoryChartText(table, values, test::BuiltInCatalog().DeviceOfArch("sm_90"), width);
 }
 
 TEST(MemoryChart, RunsFromLeftToRight) {

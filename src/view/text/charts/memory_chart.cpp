@@ -70,13 +70,13 @@ std::string ChartFigureText(const Entry& entry, const MetricValue& value) {
 }
 
 std::string MemoryChartText(const TableLayout& table, std::span<const MetricValue> values,
-                            Maker maker, size_t width) {
+                            const Device& device, size_t width) {
   const auto figure = [&](size_t i) {
     const bool is_shown = values[i].missing != Missing::kNotOnThisChip;
     return is_shown ? ChartFigureText(table.entries[i], values[i]) : "";
   };
   const MemoryLayout layout = LayOutMemoryChart(
-      table, maker, [&](size_t i) { return static_cast<int>(figure(i).size()); },
+      table, device, [&](size_t i) { return static_cast<int>(figure(i).size()); },
       static_cast<int>(std::min<size_t>(width, INT_MAX)));
 
   Sheet sheet(layout.width, layout.height);

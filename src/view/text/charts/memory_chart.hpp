@@ -15,6 +15,6 @@ std::string ChartFigureText(const Entry& entry, const MetricValue& value);
 // Draws the memory hierarchy, with each entry's value at the box or arrow that its `chart` names.
 // It runs from left to right, or from top to bottom if that would be wider than `width`.
 std::string MemoryChartText(const TableLayout& table, std::span<const MetricValue> values,
-                            Maker maker, size_t width = SIZE_MAX);
+                            const Device& device, size_t width = SIZE_MAX);
 
 }  // namespace ridge

@@ -20,15 +20,15 @@ constexpr int kBoxMargin = 2;
 constexpr int kArrowMargin = 1;
 
 struct BoxTitle {
-  std::string_view place, amd, nvidia;
+  std::string_view place, term;
 };
-constexpr std::array<BoxTitle, 7> kTitles{{{"cu", "Compute units", "SMs"},
-                                           {"lds", "LDS", "Shared memory"},
-                                           {"l1", "Vector L1", "L1/TEX"},
-                                           {"scalar", "Scalar L1", "Constant"},
-                                           {"instruction", "Instruction L1", "Instruction"},
-                                           {"l2", "L2", "L2"},
-                                           {"memory", "Fabric, HBM", "DRAM"}}};
+constexpr std::array<BoxTitle, 7> kTitles{{{"cu", "Compute units"},
+                                           {"lds", "Shared memory"},
+                                           {"l1", "Data L1"},
+                                           {"scalar", "Constant"},
+                                           {"instruction", "Instruction"},
+                                           {"l2", "L2"},
+                                           {"memory", "DRAM"}}};
 
 std::string Between(std::string_view from, std::string_view to) {
   return Format("{}>{}", from, to);
@@ -36,7 +36,8 @@ std::string Between(std::string_view from, std::string_view to) {
 
 class Placer {
  public:
-  Placer(const TableLayout& table, Maker maker, const FigureWidth& figure_width) : maker_(maker) {
+  Placer(const TableLayout& table, const Device& device, const FigureWidth& figure_width)
+      : device_(device) {
     for (size_t i = 0; i < table.entries.size(); ++i) {
       const Entry& entry = table.entries[i];
       const std::string place = ChartPlaceOf(entry);
@@ -180,11 +181,10 @@ class Placer {
   // Empty for an arrow.
   [[nodiscard]] std::string_view TitleOf(std::string_view place) const {
     const auto* title = std::ranges::find(kTitles, place, &BoxTitle::place);
-    if (title == kTitles.end()) return "";
-    return maker_ == Maker::kAmd ? title->amd : title->nvidia;
+    return title == kTitles.end() ? "" : device_.Word(title->term);
   }
 
-  Maker maker_;
+  const Device& device_;
   std::map<std::string, std::vector<ChartLabel>> labels_;  // Unplaced, and as narrow as can be.
   int requests_width_ = 0;
   int caches_width_ = 0;
@@ -194,9 +194,9 @@ class Placer {
 
 }  // namespace
 
-MemoryLayout LayOutMemoryChart(const TableLayout& table, Maker maker,
+MemoryLayout LayOutMemoryChart(const TableLayout& table, const Device& device,
                                const FigureWidth& figure_width, int most_width) {
-  Placer placer(table, maker, figure_width);
+  Placer placer(table, device, figure_width);
   MemoryLayout layout = placer.LeftToRight();
   return layout.width <= most_width ? layout : placer.TopToBottom();
 }

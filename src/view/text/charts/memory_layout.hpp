@@ -54,7 +54,7 @@ using FigureWidth = std::function<int(size_t entry)>;
 
 // The chart runs from left to right, with straight arrows, unless that is wider than `most_width`.
 // Then it runs from top to bottom.
-MemoryLayout LayOutMemoryChart(const TableLayout& table, Maker maker,
+MemoryLayout LayOutMemoryChart(const TableLayout& table, const Device& device,
                                const FigureWidth& figure_width, int most_width = INT_MAX);
 
 // A box, "l1", or the arrow between two, "l1>l2". Empty for an entry that is only in the table.

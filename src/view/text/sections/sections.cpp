@@ -207,7 +207,7 @@ class Composer {
     if (layout.is_memory_chart && presentation_.with_charts) {
       Remark(Format("{} {} of {}", layout.id, layout.title, shown.front().description));
       sections_.emplace_back(
-          Preformatted{MemoryChartText(layout, subjects.front().values, analysis.device.maker)});
+          Preformatted{MemoryChartText(layout, subjects.front().values, analysis.device)});
     }
     sections_.emplace_back(MetricTable(layout, subjects, presentation_));
   }
