@@ -8,9 +8,9 @@
 #include "base/error.hpp"
 #include "import/amd/compute_workload.hpp"
 #include "import/input_file.hpp"
-#include "import/limits.hpp"
 #include "import/lone_file.hpp"
 #include "import/rocprofv3/runs.hpp"
+#include "store/build/limits.hpp"
 #include "store/native/native.hpp"
 
 namespace ridge {

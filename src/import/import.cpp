@@ -23,17 +23,14 @@ namespace ridge {
 namespace fs = std::filesystem;
 namespace {
 
-Workload Read(const Recording& recording, const ImportOptions& options) {
-  Workload workload = recording.read(options);
+void RequireDispatches(const Workload& workload) {
   if (workload.dispatches.empty() && !workload.timeline) {
     throw Error(
-        "{} holds no sound kernel dispatch. {}", recording.path.string(),
+        "{} holds no sound kernel dispatch. {}", workload.source.string(),
         workload.notes.empty()
             ? "Check that the program launches kernels, and that the profiler's filters match some."
             : workload.notes.back().message);
   }
-  workload.source = recording.path;
-  return workload;
 }
 
 // A rank that failed is left out, unless all did.
@@ -41,12 +38,13 @@ Workload ReadRanks(const std::vector<Recording>& recordings, const std::vector<i
                    const ImportOptions& options) {
   Workload job;
   Interner interner(job);
+  RecordingReader reader(recordings, options.privacy);
   std::map<std::pair<std::string, std::string>, std::vector<int32_t>> ranks_with;  // Each note.
   for (size_t i = 0; i < recordings.size(); ++i) {
     Workload rank;
     try {
-      rank =
-          Read(recordings[i], {.wanted_counters = options.wanted_counters, .with_timeline = false});
+      rank = reader.Read(recordings[i], {.wanted_counters = options.wanted_counters}, ranks[i]);
+      RequireDispatches(rank);
     } catch (const Error& error) {
       if (job.dispatches.empty() && i + 1 == recordings.size()) throw;
       job.notes.push_back(
@@ -71,6 +69,7 @@ Workload ReadRanks(const std::vector<Recording>& recordings, const std::vector<i
         affected.size() > 1 ? Format(" and {} more", affected.size() - 1) : "";
     job.notes.push_back({note.first, Format("Rank {}{}: {}", affected[0], others, note.second)});
   }
+  reader.AttachTimeline(job);
   return job;
 }
 
@@ -120,10 +119,12 @@ Workload ReadRecordings(const fs::path& path, const ImportOptions& options) {
   }
   Workload workload;
   if (recordings.size() == 1) {
-    workload = Read(recordings[0], options);
+    RecordingReader reader(recordings, options.privacy);
+    workload = reader.Read(recordings[0], options);
+    reader.AttachTimeline(workload);
+    RequireDispatches(workload);
   } else if (const std::vector<int32_t> ranks = RanksOf(recordings); !ranks.empty()) {
     workload = ReadRanks(recordings, ranks, options);
-    AttachOtherTraces(recordings, ranks, options.privacy, workload);
   } else {
     std::vector<fs::path> choices;
     choices.reserve(recordings.size());

@@ -7,8 +7,8 @@
 #include <zlib.h>
 
 #include "base/error.hpp"
-#include "import/damage.hpp"
-#include "import/limits.hpp"
+#include "store/build/damage.hpp"
+#include "store/build/limits.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;

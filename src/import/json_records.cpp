@@ -10,7 +10,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "import/input_file.hpp"
-#include "import/limits.hpp"
+#include "store/build/limits.hpp"
 #include "store/workload/workload.hpp"
 
 namespace ridge {

@@ -12,7 +12,10 @@ namespace ridge {
 std::optional<Recording> ViewerFileRecording(const std::filesystem::path& path) {
   constexpr size_t kMostBeforeEvents = size_t{4} << 20;
   const auto recording = [&](auto read) {
-    return Recording{path, {}, std::bind_front(read, path)};
+    return Recording{path, {}, [=](const ImportOptions&, const EventTarget& events) {
+                       read(path, *events.builder, events.rank);
+                       return Workload();
+                     }};
   };
   if (IsChromeTrace(path, kMostBeforeEvents)) return recording(ReadChromeTrace);
   if (IsPerfettoTrace(path)) return recording(ReadPerfettoTrace);

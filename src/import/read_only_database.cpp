@@ -6,7 +6,7 @@
 
 #include "base/error.hpp"
 #include "import/input_file.hpp"
-#include "import/limits.hpp"
+#include "store/build/limits.hpp"
 #include "store/workload/workload.hpp"
 
 namespace ridge {

@@ -5,33 +5,79 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "import/traces/trace_builder.hpp"
+#include "import/host_names.hpp"
+#include "store/build/run_builder.hpp"
 
 namespace ridge {
+namespace {
+
+bool HasEvents(const Recording& recording) { return recording.read_with_events != nullptr; }
+
+Workload ReadWithEvents(const Recording& recording, const ImportOptions& options,
+                        const EventTarget& events) {
+  std::vector<std::string> hosts;
+  AddHostsNamedBy(recording.path, hosts);
+  events.builder->SetHosts(std::move(hosts));
+  return recording.read_with_events(options, events);
+}
+
+}  // namespace
 
 std::shared_ptr<const timeline::Timeline> ReadOtherTraces(std::span<const Recording> recordings,
                                                           std::span<const int32_t> ranks,
                                                           Privacy privacy) {
-  if (!std::ranges::all_of(recordings, [](auto& one) { return bool(one.add_to_trace); })) return {};
+  if (!std::ranges::all_of(recordings, HasEvents)) return {};
   TraceBuilder builder(privacy);
   for (size_t i = 0; i < recordings.size(); ++i) {
-    builder.LearnHosts(recordings[i].path);
-    recordings[i].add_to_trace(builder, ranks.empty() ? std::nullopt : std::optional(ranks[i]));
+    ReadWithEvents(recordings[i], {},
+                   {.builder = &builder,
+                    .rank = ranks.empty() ? std::nullopt : std::optional(ranks[i]),
+                    .first_guest = 0,
+                    .is_only_output = true});
   }
   if (builder.IsEmpty() || (builder.GetFacts().has_counters && !builder.HasKernels())) return {};
   return std::move(builder).Finish();
 }
 
-void AttachOtherTraces(std::span<const Recording> recordings, std::span<const int32_t> ranks,
-                       Privacy privacy, Workload& workload) {
-  if (!workload.passes.empty()) return;
-  try {
-    workload.timeline = ReadOtherTraces(recordings, ranks, privacy);
-  } catch (const Error& error) {
-    workload.notes.push_back({"no_timeline", Format("There is no timeline: {}.", error.what())});
+// The kernels of one process are all in its dispatches. Those of a job show how its ranks line up.
+RecordingReader::RecordingReader(std::span<const Recording> recordings, Privacy privacy)
+    : is_job_(recordings.size() > 1) {
+  const Contents contents =
+      std::ranges::max_element(recordings, {}, &Recording::contents)->contents;
+  if (std::ranges::all_of(recordings, HasEvents) && contents != Contents::kCounters &&
+      (is_job_ || contents != Contents::kKernels)) {
+    events_ = std::make_unique<TraceBuilder>(privacy);
   }
-  if (workload.timeline && workload.timeline->GetFacts().has_counters) workload.timeline = nullptr;
-  if (!workload.timeline) return;
+}
+
+RecordingReader::~RecordingReader() = default;
+
+Workload RecordingReader::Read(const Recording& recording, const ImportOptions& options,
+                               std::optional<int32_t> rank) {
+  Workload workload;
+  try {
+    if (events_)
+      workload = ReadWithEvents(recording, options,
+                                {.builder = events_.get(), .rank = rank, .first_guest = 0});
+  } catch (const Error& error) {
+    // A trace beyond the limits of a timeline may still have sound dispatches.
+    why_no_events_ = error.what();
+    events_.reset();
+  }
+  if (!events_) workload = recording.read(options);
+  workload.notes.insert(workload.notes.end(), recording.notes.begin(), recording.notes.end());
+  workload.source = recording.path;
+  return workload;
+}
+
+void RecordingReader::AttachTimeline(Workload& workload) {
+  if (!workload.passes.empty()) return;
+  if (!why_no_events_.empty())
+    workload.notes.push_back({"no_timeline", Format("There is no timeline: {}.", why_no_events_)});
+  if (!events_ || events_->IsEmpty() || events_->GetFacts().has_counters ||
+      (!is_job_ && events_->HasOnlyKernels()))
+    return;
+  workload.timeline = std::move(*events_).Finish();
   for (const auto& [code, message] : workload.timeline->GetTables().Notes()) {
     workload.notes.push_back({code, message});
   }

@@ -1,26 +1,34 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "import/import.hpp"
 
 // What the readers of all formats have in common.
 namespace ridge {
 
+struct EventTarget;
 class TraceBuilder;
+
+// What another tool's trace holds, going by the names of its files.
+enum class Contents : uint8_t { kKernels, kPerhapsOtherEvents, kCounters };
 
 // One run of a program, found on disk and not yet read.
 struct Recording {
   std::filesystem::path path;  // Given to `-p`, it picks this recording and no other.
   // The workload's name may be left empty, and its dispatches too. Unset for a viewer's file.
   std::function<Workload(const ImportOptions&)> read;
-  // Set for another tool's trace. The rank is given where the recording is one of several.
-  std::function<void(TraceBuilder&, std::optional<int32_t> rank)> add_to_trace;
+  // Set for another tool's trace: the same, and the events from the same reading.
+  std::function<Workload(const ImportOptions&, const EventTarget&)> read_with_events;
+  Contents contents = Contents::kKernels;
+  std::vector<Note> notes;
 };
 
 // The timeline of other tools' traces, with a rank for each if there are several. Null if one of
@@ -29,9 +37,22 @@ std::shared_ptr<const timeline::Timeline> ReadOtherTraces(std::span<const Record
                                                           std::span<const int32_t> ranks,
                                                           Privacy privacy);
 
-// Gives the workload that timeline and its notes, unless counting has distorted it.
-void AttachOtherTraces(std::span<const Recording> recordings, std::span<const int32_t> ranks,
-                       Privacy privacy, Workload& workload);
+// Reads a run, or the ranks of a job, and gathers the events of other tools' traces on the way.
+class RecordingReader {
+ public:
+  RecordingReader(std::span<const Recording> recordings, Privacy privacy);
+  ~RecordingReader();
+
+  Workload Read(const Recording& recording, const ImportOptions& options,
+                std::optional<int32_t> rank = {});
+  // Gives the workload their timeline and its notes, unless counting has distorted it.
+  void AttachTimeline(Workload& workload);
+
+ private:
+  bool is_job_;
+  std::unique_ptr<TraceBuilder> events_;
+  std::string why_no_events_;
+};
 
 // Throws the Error that lists `choices`, the different runs that `path` holds.
 [[noreturn]] void RefuseSeveralRuns(const std::filesystem::path& path,

@@ -8,9 +8,9 @@
 #include "base/file.hpp"
 #include "import/discovery.hpp"
 #include "import/host_names.hpp"
-#include "import/limits.hpp"
 #include "import/ranks.hpp"
 #include "server/http.hpp"
+#include "store/build/limits.hpp"
 #include "store/native/native.hpp"
 #include "store/workload/harmless.hpp"
 

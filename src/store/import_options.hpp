@@ -19,8 +19,6 @@ struct ImportOptions {
   // back as Workload::totals describes.
   std::function<CounterFilter(const Device&)> wanted_totals;
   bool long_trace_as_totals = false;  // Likewise, for a trace with very many launches.
-  // Whether a rocprofv3 trace with more than kernels is read again, for Workload::timeline.
-  bool with_timeline = true;
   // Every report is made from what this lets through, so none needs a filter of its own.
   Privacy privacy = Privacy::kShared;
 };

@@ -7,6 +7,7 @@
 #include "collect/scripted_tools.hpp"
 #include "import/import.hpp"
 #include "store/native/kept_code.hpp"
+#include "store/timeline/timeline.hpp"
 
 namespace ridge::test {
 namespace {
@@ -184,6 +185,26 @@ TEST_P(ToolBackend, SelectsLaunchesAndNeverCountsACollective) {
   EXPECT_EQ(InstanceAvg(workload["kernels"][0], "engine.waves", "engine", 1), 30);
   EXPECT_EQ(workload["kernels"][1]["short_name"], "ncclDevKernel_Generic");
   EXPECT_TRUE(Metric(workload["kernels"][1], "engine.waves").contains("missing"));
+}
+
+TEST_P(ToolBackend, LeavesATimelineOfTheSelectedLaunches) {
+  ScriptedTools tools(Partition());
+  AddLaunches(tools, {0, 1, 0});
+  ASSERT_EQ(Profile(tools, {"-b", "8.1", "-k", "copy"}).status, 0);
+  const Workload workload = ImportWorkload(tools.Path("workload"));
+  ASSERT_TRUE(workload.timeline);
+  EXPECT_TRUE(workload.timeline->GetFacts().omits_gpu_work);
+  std::vector<uint64_t> launches;
+  size_t disturbances = 0;
+  workload.timeline->ReadInOrder({}, [&](std::span<const timeline::Event> events) {
+    for (const timeline::Event& event : events) {
+      if (event.kind == timeline::EventKind::kKernel) launches.push_back(event.launch);
+      disturbances += (event.flags & timeline::kDisturbed) != 0;
+    }
+  });
+  ASSERT_EQ(workload.dispatches.size(), 2);
+  EXPECT_EQ(launches, (std::vector{workload.dispatches[0].launch, workload.dispatches[1].launch}));
+  EXPECT_EQ(disturbances, 3);  // Both kernels, and the stretch around them.
 }
 
 TEST_P(ToolBackend, StopsAfterOneRunThatSelectsNothing) {

@@ -6,7 +6,7 @@
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "import/import.hpp"
-#include "import/limits.hpp"
+#include "store/build/limits.hpp"
 #include "support/errors.hpp"
 #include "support/imported.hpp"
 

@@ -1,6 +1,6 @@
 // The stated limits that are cheap to reach: an input at one is read, and one past it refused.
 
-#include "import/limits.hpp"
+#include "store/build/limits.hpp"
 
 #include <gmock/gmock.h>
 

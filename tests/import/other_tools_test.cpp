@@ -218,6 +218,7 @@ TEST(Ncu, TakesUnitsAndDeviceFromTheRawPage) {
   EXPECT_THAT(Durations(workload), ElementsAre(1'250'000));
   EXPECT_THAT(Values(workload, "dram__bytes_read.sum"), ElementsAre(1024.5e6));
   EXPECT_THAT(Values(workload, "gpc__cycles_elapsed.avg.per_second"), ElementsAre(1.5e9));
+  EXPECT_EQ(workload.dispatches[0].stream, 7);
   EXPECT_EQ(workload.devices[0].model, "H100 80GB HBM3");
   EXPECT_EQ(workload.devices[0].Fact("hbm_bw"), 3200);
   EXPECT_EQ(Notes(workload), "");

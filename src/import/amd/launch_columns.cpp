@@ -15,9 +15,9 @@ std::array<size_t, 3> FindExtent(const CsvHeader& header, const std::string& key
   return {header.Find({key + "x"}), header.Find({key + "y"}), header.Find({key + "z"})};
 }
 
-double ReadExtent(const CsvRow& row, const std::array<size_t, 3>& columns) {
-  const double first = row.Number(columns[0]);
-  return columns[1] == kNoColumn ? first : first * row.Number(columns[1]) * row.Number(columns[2]);
+std::array<double, 3> ReadExtent(const CsvRow& row, const std::array<size_t, 3>& columns) {
+  if (columns[1] == kNoColumn) return {row.Number(columns[0]), 1, 1};
+  return {row.Number(columns[0]), row.Number(columns[1]), row.Number(columns[2])};
 }
 
 }  // namespace
@@ -33,6 +33,7 @@ LaunchColumns::LaunchColumns(const CsvHeader& header)
     : id_(header.Find({"dispatchid", "index"})),
       kernel_(header.Find({"kernelname"})),
       gpu_(header.Find({"gpuid", "agentid"})),
+      queue_(header.Find({"queueid", "streamid"})),
       process_(header.Find({"processid"})),
       thread_(header.Find({"threadid"})),
       correlation_(header.Find({"correlationid"})),
@@ -86,13 +87,13 @@ bool LaunchColumns::Read(const CsvRow& row, Launch& launch) const {
   launch.process_id = row.Integer(process_).value_or(0);
   launch.thread_id = row.Integer(thread_).value_or(0);
   launch.correlation_id = row.Integer(correlation_).value_or(0);
-  launch.shape = {.grid_size = ReadExtent(row, grid_),
-                  .workgroup_size = ReadExtent(row, workgroup_),
-                  .lds_bytes = row.Number(lds_),
-                  .scratch_bytes = row.Number(scratch_),
-                  .vgprs = row.Number(vgprs_),
-                  .agprs = row.Number(agprs_),
-                  .sgprs = row.Number(sgprs_)};
+  launch.stream = row.Integer(queue_).value_or(-1);
+  launch.SetSizes(ReadExtent(row, grid_), ReadExtent(row, workgroup_));
+  launch.shape.lds_bytes = row.Number(lds_);
+  launch.shape.scratch_bytes = row.Number(scratch_);
+  launch.shape.vgprs = row.Number(vgprs_);
+  launch.shape.agprs = row.Number(agprs_);
+  launch.shape.sgprs = row.Number(sgprs_);
   if (end_ != kNoColumn) ReadTimes(row, launch);
   return true;
 }

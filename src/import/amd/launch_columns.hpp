@@ -4,7 +4,7 @@
 #include <cstddef>
 
 #include "import/csv/csv_file.hpp"
-#include "import/launch.hpp"
+#include "store/build/launch.hpp"
 
 namespace ridge {
 
@@ -28,7 +28,7 @@ class LaunchColumns {
 
   void ReadTimes(const CsvRow& row, Launch& launch) const;
 
-  size_t id_, kernel_, gpu_, process_, thread_, correlation_, start_, end_;
+  size_t id_, kernel_, gpu_, queue_, process_, thread_, correlation_, start_, end_;
   size_t lds_, scratch_, vgprs_, agprs_, sgprs_;
   Extent grid_, workgroup_;
 };

@@ -96,9 +96,11 @@ void ReadLongCsv(CsvFile& file, RunBuilder& builder) {
   }
 }
 
-RunBuilder AmdRunBuilder(const std::string& name, const CounterFilter& wanted) {
+RunBuilder AmdRunBuilder(const std::string& name, const CounterFilter& wanted,
+                         const EventTarget& events) {
   return {name, wanted,
-          [name](std::string_view recorded) { return CanonicalCounterName(recorded, name); }};
+          [name](std::string_view recorded) { return CanonicalCounterName(recorded, name); },
+          events};
 }
 
 }  // namespace ridge

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "import/csv/csv_file.hpp"
-#include "import/run_builder.hpp"
+#include "store/build/run_builder.hpp"
 
 // Tables with a row for each counter of each launch, from rocprofv3 or rocprof-compute.
 namespace ridge {
@@ -11,6 +11,7 @@ bool IsLongForm(const CsvHeader& header);
 void ReadLongCsv(CsvFile& file, RunBuilder& builder);
 
 // A builder that knows the names of AMD's counters.
-RunBuilder AmdRunBuilder(const std::string& name, const CounterFilter& wanted);
+RunBuilder AmdRunBuilder(const std::string& name, const CounterFilter& wanted,
+                         const EventTarget& events = {});
 
 }  // namespace ridge

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "import/import.hpp"
-#include "import/run_builder.hpp"
+#include "store/build/run_builder.hpp"
 
 namespace ridge {
 

@@ -3,10 +3,10 @@
 #include <cmath>
 
 #include "base/format.hpp"
+#include "base/reorder.hpp"
 #include "base/text.hpp"
 #include "import/rocprofv3/process_readers.hpp"
-#include "store/workload/dispatch_match.hpp"
-#include "store/workload/pc_samples.hpp"
+#include "store/workload/run_join.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;
@@ -19,13 +19,12 @@ bool IsPcSamplingFile(const fs::path& file) {
 void AddPcSamplingRun(std::span<const fs::path> files, Workload& workload) {
   std::vector<Run> processes;
   for (const fs::path& file : files) {
-    if (IsPcSamplingFile(file)) processes.push_back(ReadRocprofv3Json(file, file.filename(), {}));
+    if (IsPcSamplingFile(file)) processes.push_back(ReadRocprofv3Json(file, {file.filename()}));
   }
   Workload sampled = JoinSiblings(std::move(processes)).workload;
-  workload.notes.insert(workload.notes.end(), sampled.notes.begin(), sampled.notes.end());
-  if (sampled.dispatches.empty()) return;
+  if (sampled.dispatches.empty()) return Append(workload.notes, std::move(sampled.notes));
   if (workload.dispatches.empty()) {
-    sampled.notes = std::move(workload.notes);
+    sampled.notes.insert(sampled.notes.begin(), workload.notes.begin(), workload.notes.end());
     workload = std::move(sampled);
     return;
   }
@@ -34,7 +33,7 @@ void AddPcSamplingRun(std::span<const fs::path> files, Workload& workload) {
   const bool was_traced = !std::isnan(sampled.shapes.front().grid_size);
   const std::vector<DispatchIndex> match =
       MatchDispatches(workload, sampled, was_traced ? MatchBy::kKernelAndShape : MatchBy::kKernel);
-  if (const uint64_t left_out = AdoptPcSamples(workload, sampled, match); left_out > 0) {
+  if (const uint64_t left_out = AttachRun(workload, sampled, match); left_out > 0) {
     workload.notes.push_back(
         {"stray_pc_samples", Format("Left out {} of launches that the counter runs do not have.",
                                     Count(left_out, "PC sample"))});

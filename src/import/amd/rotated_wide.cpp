@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "base/format.hpp"
-#include "import/counter_sets.hpp"
-#include "import/damage.hpp"
+#include "store/build/counter_sets.hpp"
+#include "store/build/damage.hpp"
 #include "store/workload/launch_classes.hpp"
 
 namespace ridge {

@@ -1,13 +1,12 @@
 #include "import/amd/wide_csv.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <span>
 #include <unordered_set>
 
 #include "base/parallel.hpp"
 #include "import/amd/counter_names.hpp"
-#include "store/workload/rearrange.hpp"
+#include "store/build/run_builder.hpp"
 
 namespace ridge {
 namespace {
@@ -66,23 +65,6 @@ void AppendValues(std::span<const Part> parts, std::vector<CounterColumn>& count
   });
 }
 
-// Profilers write launches as they finish, so rows are not always in the order of their ids.
-void SortAndDropDuplicates(Workload& workload, Damage& damage) {
-  const auto identity = [&](DispatchIndex index) {
-    const Dispatch& dispatch = workload.dispatches[index];
-    return std::tuple(dispatch.id, dispatch.start_ns, dispatch.kernel, dispatch.shape,
-                      dispatch.gpu_id);
-  };
-  std::vector<DispatchIndex> order(workload.dispatches.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, identity);
-  const auto is_same = [&](DispatchIndex a, DispatchIndex b) { return identity(a) == identity(b); };
-  order.erase(std::unique(order.begin(), order.end(), is_same), order.end());
-  for (size_t i = order.size(); i < workload.dispatches.size(); ++i)
-    damage.Add(Flaw::kDuplicateRow);
-  KeepDispatches(workload, order);
-}
-
 }  // namespace
 
 std::vector<WideCounter> FindWideCounters(const CsvFile& file, const CounterFilter& wanted) {
@@ -112,34 +94,27 @@ Workload ReadWideCsv(CsvFile& file, const LaunchColumns& launches,
                      const std::vector<WideCounter>& counters) {
   // Room that turns out to be spare is never touched, so it takes no memory.
   const size_t room = std::min(file.ExpectedRows() + file.ExpectedRows() / 4, kMostRowsReserved);
-  Workload workload{.name = file.Path().filename()};
-  workload.dispatches.reserve(room);
-  Pass pass{.name = workload.name};
+  RunBuilder builder(file.Path().filename(), {}, {});
+  builder.ReserveRows(room);
+  std::vector<CounterColumn> columns;
   std::vector<size_t> counter_columns;
   for (const WideCounter& counter : counters) {
     counter_columns.push_back(counter.column);
-    pass.counters.emplace_back(CounterColumn{counter.name}).values.reserve(room);
+    columns.emplace_back(CounterColumn{counter.name}).values.reserve(room);
   }
 
-  Interner interner(workload);
   std::vector<Part> parts(file.BatchSize());
   const auto parse = [&](CsvRows& rows, size_t slot) {
     Parse(rows, launches, counter_columns, parts[slot]);
   };
   while (const size_t count = file.ReadBatch(parse)) {
     const std::span batch(parts.data(), count);
-    AppendValues(batch, pass.counters);
+    AppendValues(batch, columns);
     for (const Part& part : batch) {
-      for (const Launch& launch : part.launches)
-        workload.dispatches.push_back(launch.ToDispatch(interner));
+      for (const Launch& launch : part.launches) builder.AddRow(launch);
     }
   }
-
-  pass.dispatches.resize(workload.dispatches.size());
-  std::iota(pass.dispatches.begin(), pass.dispatches.end(), 0);
-  if (!counters.empty()) workload.passes.push_back(std::move(pass));
-  SortAndDropDuplicates(workload, file.Flaws());
-  ForgetTimesIfRounded(file.Flaws().Number(Flaw::kRoundedTimes), workload);
+  Workload workload = std::move(builder).FinishTable(std::move(columns), file.Flaws());
   file.ReportFlaws(workload.notes);
   return workload;
 }

@@ -8,7 +8,7 @@
 #include "import/amd/counter_names.hpp"
 #include "import/amd/table_path.hpp"
 #include "import/amd/wide_csv.hpp"
-#include "import/run_join.hpp"
+#include "store/workload/run_join.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;

@@ -10,8 +10,8 @@
 #include "import/csv/csv_header.hpp"
 #include "import/csv/csv_row.hpp"
 #include "import/csv/line_reader.hpp"
-#include "import/damage.hpp"
-#include "import/limits.hpp"
+#include "store/build/damage.hpp"
+#include "store/build/limits.hpp"
 
 namespace ridge {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "import/limits.hpp"
+#include "store/build/limits.hpp"
 
 namespace ridge {
 namespace {

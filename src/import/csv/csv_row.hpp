@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "import/csv/numbers.hpp"
-#include "import/damage.hpp"
+#include "store/build/damage.hpp"
 
 namespace ridge {
 

@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 #include "import/csv/csv_row.hpp"
-#include "import/limits.hpp"
+#include "store/build/limits.hpp"
 
 namespace ridge {
 namespace {

@@ -8,6 +8,8 @@
 #include <string_view>
 
 // Numbers as profilers, pandas and spreadsheets write them.
+#include "store/build/timestamp.hpp"
+
 namespace ridge {
 
 // The value of one to eight digits, or -1 if `text` is anything else. Reads eight bytes whatever
@@ -40,13 +42,6 @@ DecimalMark DecimalMarkOf(std::string_view text);
 
 // `text` without digit grouping and with a decimal point, or nothing if that is ambiguous.
 std::optional<std::string> PlainNumber(std::string_view text, DecimalMark file_mark);
-
-// Too large for a double: at 2^53 ns, a machine has been up for 104 days.
-struct Timestamp {
-  int64_t ns = 0;
-  double fraction = 0;
-  double resolution_ns = 1;  // The last written digit's worth; above 1 in scientific notation.
-};
 
 // `plain` is a PlainNumber.
 std::optional<Timestamp> ParseTimestamp(std::string_view plain);

@@ -5,7 +5,7 @@
 
 #include "import/ncu/ncu_results.hpp"
 #include "import/recording.hpp"
-#include "import/run_builder.hpp"
+#include "store/build/run_builder.hpp"
 
 namespace ridge {
 namespace {

@@ -32,6 +32,7 @@ NcuResults::NcuResults(CsvFile& file)
       block_(file.Header().Find({"blocksize"})),
       grid_(file.Header().Find({"gridsize"})),
       device_(file.Header().Find({"device"})),
+      stream_(file.Header().Find({"stream"})),
       capability_(file.Header().Find({"cc"})) {
   if (id_ == kNoColumn) {
     throw Error(
@@ -65,6 +66,7 @@ NcuResult* NcuResults::ResultOf(const CsvRow& row) {
                    .shape = {Extent(row.Bare(grid_)) * block_size, block_size},
                    .id = *id,
                    .process_id = process,
+                   .stream = row.Integer(stream_).value_or(-1),
                    .gpu_id = static_cast<int32_t>(gpu.value_or(0))};
   if (!gpu) result.device_name = row.Text(device_);
   return &result;

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "import/csv/csv_file.hpp"
-#include "import/launch.hpp"
+#include "store/build/launch.hpp"
 
 namespace ridge {
 
@@ -43,7 +43,7 @@ class NcuResults {
   void AddMetric(NcuResult& result, const std::string& name, double scale, const CsvRow& row,
                  size_t column);
 
-  size_t id_, process_, kernel_, block_, grid_, device_, capability_;
+  size_t id_, process_, kernel_, block_, grid_, device_, stream_, capability_;
   std::set<std::string> names_;
   std::map<std::pair<int64_t, int64_t>, NcuResult> results_;
 };

@@ -1,59 +1,152 @@
 #include <functional>
+#include <set>
 
 #include "import/amd/launch_columns.hpp"
 #include "import/amd/long_csv.hpp"
-#include "import/recording.hpp"
 #include "import/rocprofv3/process_readers.hpp"
-#include "import/rocprofv3/process_trace.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;
 namespace {
 
-void ReadAgents(CsvFile& file, Agents& agents) {
+// The sound rows of any of the files that hold more than kernels.
+void ForEachSpan(CsvFile& file, const std::function<void(const HostSpan&, const CsvRow&)>& visit) {
+  const size_t start = file.Header().Find({"starttimestamp"});
+  const size_t end = file.Header().Find({"endtimestamp"});
+  const size_t correlation = file.Header().Find({"correlationid"});
+  const size_t thread = file.Header().Find({"threadid"});
   file.ForEachRow([&](const CsvRow& row) {
-    Agents::Fields fields;
-    for (size_t i = 0; i < file.Header().Names().size(); ++i) {
-      if (row.IsAmbiguous(i)) {
-        row.Flag(Flaw::kUnreadableCell, row.Bare(i));
-        continue;
-      }
-      const std::optional<int64_t> number = row.Integer(i);
-      fields[file.Header().Key(i)] = number ? std::to_string(*number) : row.Text(i);
-    }
-    agents.Add(fields);
+    // A spreadsheet's row of totals has times too.
+    if (correlation != kNoColumn && row.Bare(correlation).empty())
+      return row.Flag(Flaw::kMalformedRow);
+    // One that a spreadsheet has rounded is no time.
+    const auto time = [&](size_t column) {
+      const std::optional<Timestamp> read = row.Time(column);
+      return read && read->resolution_ns <= 1 ? std::optional(read->ns) : std::nullopt;
+    };
+    visit({time(start), time(end), row.Integer(correlation).value_or(0),
+           row.Integer(thread).value_or(0)},
+          row);
   });
 }
 
-void ReadKernelTrace(CsvFile& file, RunBuilder& builder) {
-  const LaunchColumns columns = FindLaunchColumns(file);
-  std::vector<std::vector<Launch>> parts(file.BatchSize());
-  const auto parse = [&](CsvRows& rows, size_t slot) {
-    parts[slot].clear();
-    while (const CsvRow* row = rows.Next()) {
-      if (Launch launch; columns.Read(*row, launch)) parts[slot].push_back(std::move(launch));
+class CsvReader {
+ public:
+  explicit CsvReader(const ProcessRequest& request) : process_(request) {}
+
+  Run Read(const ProcessCsvFiles& files) && {
+    ReadIfUsable(files.agents, "Node_Id", &CsvReader::ReadAgents);
+    if (!files.counters.empty()) process_.NoteCounters();
+    if (builder_.TakesDispatches())
+      ReadIfUsable(files.counters, "Kernel_Name", &CsvReader::ReadCounters);
+    ReadIfUsable(files.kernel_trace, "Kernel_Name", &CsvReader::ReadKernels);
+    ReadIfUsable(files.markers, "Function", &CsvReader::ReadHostSpans<true>);
+    if (builder_.EndRanges()) {
+      for (const fs::path& path : files.api_traces)
+        ReadIfUsable(path, "Function", &CsvReader::ReadHostSpans<false>);
     }
-  };
-  while (const size_t count = file.ReadBatch(parse)) {
-    for (size_t slot = 0; slot < count; ++slot) {
-      for (const Launch& launch : parts[slot]) {
-        if (!builder.AddTraced(launch)) file.Flaws().Add(Flaw::kDuplicateRow);
+    if (builder_.TakesEvents()) {
+      ReadIfUsable(files.copies, "Direction", &CsvReader::ReadCopies);
+      ReadIfUsable(files.allocations, "Allocation_Size", &CsvReader::ReadAllocations);
+    }
+    return std::move(process_).Finish();
+  }
+
+ private:
+  // `anchor` is a column that the file must have. An unusable file costs only what it holds.
+  void ReadIfUsable(const fs::path& path, std::string_view anchor,
+                    void (CsvReader::*read)(CsvFile&)) {
+    if (path.empty()) return;
+    try {
+      CsvFile file(path, {.anchors = {anchor}});
+      (this->*read)(file);
+      file.ReportFlaws(builder_.Notes());
+    } catch (const NoTableError& error) {
+      builder_.Notes().push_back(SetAside(error));
+    }
+  }
+
+  void ReadAgents(CsvFile& file) {
+    const size_t node = file.Header().Find({"logicalnodeid", "nodeid"});
+    const size_t type = file.Header().Find({"agenttype"});
+    file.ForEachRow([&](const CsvRow& row) {
+      if (row.Bare(type) == "CPU") cpus_.insert(ReadAgent(row, node));
+      Agents::Fields fields;
+      for (size_t i = 0; i < file.Header().Names().size(); ++i) {
+        if (row.IsAmbiguous(i)) {
+          row.Flag(Flaw::kUnreadableCell, row.Bare(i));
+          continue;
+        }
+        const std::optional<int64_t> number = row.Integer(i);
+        fields[file.Header().Key(i)] = number ? std::to_string(*number) : row.Text(i);
+      }
+      process_.GetAgents().Add(fields);
+    });
+  }
+
+  void ReadCounters(CsvFile& file) { ReadLongCsv(file, builder_); }
+
+  void ReadKernels(CsvFile& file) {
+    const LaunchColumns columns = FindLaunchColumns(file);
+    std::vector<std::vector<Launch>> parts(file.BatchSize());
+    const auto parse = [&](CsvRows& rows, size_t slot) {
+      parts[slot].clear();
+      while (const CsvRow* row = rows.Next()) {
+        if (Launch launch; columns.Read(*row, launch)) parts[slot].push_back(std::move(launch));
+      }
+    };
+    while (const size_t count = file.ReadBatch(parse)) {
+      for (size_t slot = 0; slot < count; ++slot) {
+        for (const Launch& launch : parts[slot]) {
+          if (!builder_.AddTraced(launch)) file.Flaws().Add(Flaw::kDuplicateRow);
+        }
       }
     }
   }
-}
 
-// Marker and API traces have the same columns.
-void ForEachHostSpan(CsvFile& file, const std::function<void(MarkerRanges::Range)>& visit) {
-  const CsvHeader& header = file.Header();
-  const size_t name = header.Find({"function"});
-  const size_t thread = header.Find({"threadid"});
-  ForEachCsvRecord(file, [&](const ProcessTrace::Record& record, const CsvRow& row) {
-    if (!record.start_ns || !record.end_ns) return row.Flag(Flaw::kUnreadableCell);
-    visit({row.Text(name), row.Integer(thread).value_or(0), record.correlation_id, *record.start_ns,
-           *record.end_ns});
-  });
-}
+  // Marker and API traces have the same columns, and only they name the process.
+  template <bool kAreMarkers>
+  void ReadHostSpans(CsvFile& file) {
+    const size_t name = file.Header().Find({"function"});
+    const size_t pid = file.Header().Find({"processid"});
+    timeline::Process* process = builder_.ProcessOfEvents();
+    ForEachSpan(file, [&](const HostSpan& span, const CsvRow& row) {
+      if (process) process->pid = static_cast<int32_t>(row.Integer(pid).value_or(process->pid));
+      if (!process && (!span.start_ns || !span.end_ns)) return row.Flag(Flaw::kUnreadableCell);
+      kAreMarkers ? builder_.AddRange(span, row.Text(name))
+                  : builder_.AddCall(span, row.Text(name));
+    });
+  }
+
+  void ReadCopies(CsvFile& file) {
+    const size_t direction = file.Header().Find({"direction"});
+    const size_t source = file.Header().Find({"sourceagentid"});
+    const size_t destination = file.Header().Find({"destinationagentid"});
+    ForEachSpan(file, [&](const HostSpan& span, const CsvRow& row) {
+      process_.AddCopy(span, row.Bare(direction), ReadAgent(row, source),
+                       ReadAgent(row, destination), 0);
+    });
+  }
+
+  void ReadAllocations(CsvFile& file) {
+    const size_t operation = file.Header().Find({"operation"});
+    const size_t agent = file.Header().Find({"agentid"});
+    const size_t size = file.Header().Find({"allocationsize"});
+    const size_t address = file.Header().Find({"address"});
+    ForEachSpan(file, [&](const HostSpan& span, const CsvRow& row) {
+      const std::string_view label = row.Bare(agent);
+      const bool is_host = label.starts_with("CPU") ||
+                           (!label.starts_with("GPU") && cpus_.contains(ReadAgent(row, agent)));
+      builder_.AddMemoryChange({span, row.Bare(operation).ends_with("FREE"),
+                                ParseId(row.Bare(address)), row.Integer(size).value_or(0),
+                                is_host ? std::nullopt : std::optional(ReadAgent(row, agent))});
+    });
+  }
+
+  ProcessReader process_;
+  RunBuilder& builder_ = process_.Builder();
+  std::set<int32_t> cpus_;
+};
 
 }  // namespace
 
@@ -63,45 +156,8 @@ const fs::path& ProcessCsvFiles::FileOfOtherEvents() const {
   return copies.empty() ? allocations : copies;
 }
 
-void ReadIfUsable(const fs::path& path, std::string_view anchor, std::vector<Note>& notes,
-                  const std::function<void(CsvFile&)>& read) {
-  if (path.empty()) return;
-  try {
-    CsvFile file(path, {.anchors = {anchor}});
-    read(file);
-    file.ReportFlaws(notes);
-  } catch (const NoTableError& error) {
-    notes.push_back(SetAside(error));
-  }
-}
-
-Run ReadRocprofv3Csv(const ProcessCsvFiles& files, const std::string& name,
-                     const ImportOptions& options) {
-  std::vector<Note> agent_notes;
-  Agents agents;
-  ReadIfUsable(files.agents, "Node_Id", agent_notes,
-               [&](CsvFile& file) { ReadAgents(file, agents); });
-  RunBuilder builder = AmdRunBuilder(name, WantedCounters(options, agents.Devices()));
-  std::vector<Note>& notes = builder.Notes();
-  notes = std::move(agent_notes);
-  ReadIfUsable(files.counters, "Kernel_Name", notes,
-               [&](CsvFile& file) { ReadLongCsv(file, builder); });
-  ReadIfUsable(files.kernel_trace, "Kernel_Name", notes,
-               [&](CsvFile& file) { ReadKernelTrace(file, builder); });
-
-  MarkerRanges ranges;
-  ReadIfUsable(files.markers, "Function", notes, [&](CsvFile& file) {
-    ForEachHostSpan(file, [&](MarkerRanges::Range range) { ranges.Add(std::move(range)); });
-  });
-  for (const fs::path& path : files.api_traces) {
-    if (ranges.Empty()) break;
-    ReadIfUsable(path, "Function", notes, [&](CsvFile& file) {
-      ForEachHostSpan(file, [&](const MarkerRanges::Range& call) { ranges.AddHostCall(call); });
-    });
-  }
-  Run run = FinishProcess(std::move(builder), ranges, agents);
-  run.has_other_events = !files.FileOfOtherEvents().empty();
-  return run;
+Run ReadRocprofv3Csv(const ProcessCsvFiles& files, const ProcessRequest& request) {
+  return CsvReader(request).Read(files);
 }
 
 }  // namespace ridge

@@ -1,12 +1,13 @@
 #include <array>
+#include <deque>
 #include <unordered_map>
 #include <utility>
 
 #include "base/format.hpp"
 #include "base/text.hpp"
-#include "import/amd/long_csv.hpp"
+#include "import/csv/csv_header.hpp"
+#include "import/input_file.hpp"
 #include "import/json_records.hpp"
-#include "import/recording.hpp"
 #include "import/rocprofv3/pc_sample_records.hpp"
 #include "import/rocprofv3/process_readers.hpp"
 
@@ -14,22 +15,21 @@ namespace ridge {
 namespace fs = std::filesystem;
 namespace {
 
-std::optional<Timestamp> Time(const JsonRecord& record, std::string_view path) {
-  const std::optional<int64_t> ns = record.Integer(path);
-  return ns ? std::optional(Timestamp{*ns}) : std::nullopt;
+int64_t CountAt(const JsonRecord& record, std::string_view path) {
+  return record.Integer(path).value_or(0);
 }
 
-// The paths of a dispatch's fields, which traces and counter records keep at different depths.
-struct DispatchPaths {
-  explicit DispatchPaths(const std::string& prefix)
+// The paths of a record's fields, which traces and counter records keep at different depths.
+struct Paths {
+  explicit Paths(const std::string& prefix)
       : correlation(prefix + "correlation_id.internal"),
         start(prefix + "start_timestamp"),
         end(prefix + "end_timestamp"),
         info(prefix + "dispatch_info.") {}
 
   std::string correlation, start, end, info;
-  std::string id = info + "dispatch_id", kernel = info + "kernel_id",
-              agent = info + "agent_id.handle";
+  std::string id = info + "dispatch_id", kernel = info + "kernel_id";
+  std::string agent = info + "agent_id.handle", queue = info + "queue_id.handle";
   std::string lds = info + "group_segment_size", scratch = info + "private_segment_size";
   std::array<std::string, 3> grid = {info + "grid_size.x", info + "grid_size.y",
                                      info + "grid_size.z"};
@@ -37,45 +37,80 @@ struct DispatchPaths {
                                           info + "workgroup_size.z"};
 };
 
-double Product(const JsonRecord& record, const std::array<std::string, 3>& paths) {
-  return record.Number(paths[0]) * record.Number(paths[1]) * record.Number(paths[2]);
+std::array<double, 3> ExtentAt(const JsonRecord& record, const std::array<std::string, 3>& paths) {
+  return {record.Number(paths[0]), record.Number(paths[1]), record.Number(paths[2])};
 }
 
-// The records of one process. They refer to each other by id, and may come in any order.
-class ProcessRecords {
+HostSpan SpanOf(const JsonRecord& record, const Paths& paths) {
+  return {record.Integer(paths.start), record.Integer(paths.end),
+          CountAt(record, paths.correlation), CountAt(record, "thread_id")};
+}
+
+// The part of the file that is about one process. Its records refer to definitions by id.
+// rocprofv3 writes those first; a record that comes before its own waits for the end.
+class Section {
  public:
+  explicit Section(const ProcessRequest& request) : process_(request), code_(request.code) {}
+
+  void SetPid(std::string_view pid) {
+    if (timeline::Process* process = builder_.ProcessOfEvents())
+      process->pid = static_cast<int32_t>(ParseHandle(pid).value_or(0));
+  }
+
+  void AddCommandWord(std::string_view word) {
+    if (timeline::Process* process = builder_.ProcessOfEvents())
+      process->name.append(process->name.empty() ? "" : " ").append(word);
+  }
+
   void AddAgent(const JsonRecord& record) {
     Agents::Fields fields;
-    for (const JsonField& field : record.fields) {
+    for (const JsonField& field : record.fields)
       fields.try_emplace(ColumnKey(field.path), field.text);
-    }
-    agents_.Add(fields);
-    const int64_t node =
-        record.Integer("logical_node_id").value_or(record.Integer("node_id").value_or(0));
-    gpu_ids_[record.Integer("id.handle").value_or(0)] = static_cast<int32_t>(node);
+    process_.GetAgents().Add(fields);
+    agents_[CountAt(record, "id.handle")] = {
+        static_cast<int32_t>(
+            record.Integer("logical_node_id").value_or(CountAt(record, "node_id"))),
+        record.Text("name").starts_with("gfx")};
   }
 
   void AddCounter(const JsonRecord& record) {
-    counter_names_[record.Integer("id.handle").value_or(0)] = record.Text("name");
+    counter_names_[CountAt(record, "id.handle")] = record.Text("name");
+  }
+  void AddMessage(const JsonRecord& record) {
+    messages_[CountAt(record, "key")] = record.Text("value");
+  }
+
+  void AddOperations(const JsonRecord& record) {
+    std::vector<std::string>& names = operations_.emplace_back();
+    for (const JsonField& field : record.fields) {
+      if (field.path == "operations") names.push_back(field.text);
+    }
   }
 
   void AddSymbol(const JsonRecord& record) {
     const std::string_view formatted = record.Text("formatted_kernel_name");
-    symbols_[record.Integer("kernel_id").value_or(0)] = {
+    const KernelSymbol& symbol = symbols_[CountAt(record, "kernel_id")] = {
         std::string(formatted.empty() ? record.Text("kernel_name") : formatted),
         record.Number("arch_vgpr_count"), record.Number("accum_vgpr_count"),
         record.Number("sgpr_count")};
     samples_.AddSymbol(record);
+    if (code_)
+      (*code_)[CountAt(record, "code_object_id")].kernels.emplace(record.Text("kernel_name"),
+                                                                  symbol.name);
   }
 
+  // A traced launch completes the counted one, which may follow.
   void AddTraced(const JsonRecord& record) {
-    static const DispatchPaths kPaths("");
-    traced_.push_back(ReadDispatch(record, kPaths));
+    has_kernel_trace_ = true;
+    const Pending dispatch = ReadDispatch(record, traced_paths_);
+    When(!builder_.TakesDispatches() && !agents_.empty() && symbols_.contains(dispatch.kernel_id),
+         [this, dispatch] { Trace(dispatch); });
   }
 
   // There is a value for each instance of a counter, with its id before or after it.
   void AddCounted(const JsonRecord& record) {
-    static const DispatchPaths kPaths("dispatch_data.");
+    process_.NoteCounters();
+    if (!builder_.TakesDispatches()) return;
     std::vector<int64_t> ids;
     std::vector<double> values;
     for (const JsonField& field : record.fields) {
@@ -85,75 +120,122 @@ class ProcessRecords {
         values.push_back(ParseNumber(field.text).value_or(kUnknown));
     }
     if (ids.size() != values.size()) return damage_.Add(Flaw::kDanglingRecord);
-    auto& sums =
-        counted_.emplace_back(ReadDispatch(record, kPaths), std::map<int64_t, double>()).second;
+    Sums& sums = counted_.emplace_back(ReadDispatch(record, counted_paths_), Sums()).second;
     for (size_t i = 0; i < ids.size(); ++i) sums[ids[i]] += values[i];
   }
 
-  void AddMessage(const JsonRecord& record) {
-    messages_[record.Integer("key").value_or(0)] = record.Text("value");
+  void AddCall(const JsonRecord& record) {
+    When(!operations_.empty() || !builder_.TakesEvents(),
+         [this, call = CallOf(record)] { builder_.AddCall(call.span, NameOf(call)); });
   }
-  void AddMarker(const JsonRecord& record) { markers_.push_back(ReadHostSpan(record)); }
-  void AddHostCall(const JsonRecord& record) { ranges_.AddHostCall(ReadHostSpan(record)); }
 
-  void AddCodeObject(const JsonRecord& record) { samples_.AddCodeObject(record); }
+  void AddMarker(const JsonRecord& record) {
+    const Call call = CallOf(record);
+    When(messages_.contains(call.span.correlation_id), [this, call] {
+      const auto message = messages_.find(call.span.correlation_id);
+      const bool is_named = message != messages_.end() && !message->second.empty();
+      builder_.AddRange(call.span, is_named ? message->second : NameOf(call), is_named);
+    });
+  }
+
+  void AddCopy(const JsonRecord& record) {
+    When(!operations_.empty() && !agents_.empty(),
+         [this, call = CallOf(record), source = CountAt(record, "src_agent_id.handle"),
+          destination = CountAt(record, "dst_agent_id.handle"), bytes = CountAt(record, "bytes")] {
+           process_.AddCopy(call.span, NameOf(call), agents_[source].id, agents_[destination].id,
+                            bytes);
+         });
+  }
+
+  void AddAllocation(const JsonRecord& record) {
+    const std::string_view text = record.Text("address");
+    When(!operations_.empty() && !agents_.empty(),
+         [this, call = CallOf(record), handle = CountAt(record, "agent_id.handle"),
+          address = ParseId(text.empty() ? record.Text("address.handle") : text),
+          bytes = CountAt(record, "allocation_size")] {
+           const Agent agent = agents_[handle];
+           builder_.AddMemoryChange({call.span, NameOf(call).ends_with("FREE"), address, bytes,
+                                     agent.is_gpu ? std::optional(agent.id) : std::nullopt});
+         });
+  }
+
+  void AddCodeObject(const JsonRecord& record) {
+    samples_.AddCodeObject(record);
+    if (code_) (*code_)[CountAt(record, "code_object_id")].uri = record.Text("uri");
+  }
+
   void AddSample(const JsonRecord& record) { samples_.AddSample(record); }
-  PcSampleRecords& Samples() { return samples_; }
+  void AddInstruction(std::string_view text) { samples_.AddInstruction(text); }
+  void AddComment(std::string_view text) { samples_.AddComment(text); }
 
-  Run Finish(const fs::path& path, const std::string& name, const ImportOptions& options) && {
-    RunBuilder builder = AmdRunBuilder(name, WantedCounters(options, agents_.Devices()));
+  Run Finish(const std::string& file, bool is_whole) && {
     for (const auto& [dispatch, sums] : counted_) {
       if (const std::optional<Launch> launch = Resolve(dispatch))
-        AddValues(builder.Add(*launch), sums, builder);
+        AddValues(builder_.Add(*launch), sums);
     }
-    if (traced_.empty()) {
+    for (; !waiting_.empty(); waiting_.pop_front()) waiting_.front()();
+    if (!has_kernel_trace_ && builder_.TakesDispatches()) {
       for (const auto& [id, sampled] : samples_.DispatchesByAddress()) {
         const Launch launch{.id = id};
-        traced_.push_back({launch, sampled.kernel_id, sampled.agent});
+        Trace({launch, sampled.kernel_id, sampled.agent});
       }
     }
-    for (const Pending& dispatch : traced_) {
-      const std::optional<Launch> launch = Resolve(dispatch);
-      if (launch && !builder.AddTraced(*launch)) damage_.Add(Flaw::kDuplicateRow);
+    damage_.Report(file, builder_.Notes());
+    if (!is_whole) {
+      builder_.Notes().push_back(
+          {"cut_off",
+           Format("{} breaks off or stops being JSON; what precedes the break is used.", file)});
     }
-    for (MarkerRanges::Range& marker : markers_) {
-      marker.name = messages_[marker.correlation_id];
-      if (!marker.name.empty()) ranges_.Add(std::move(marker));
-    }
-    damage_.Report(path.filename().string(), builder.Notes());
-    Run run = FinishProcess(std::move(builder), ranges_, agents_);
+    Run run = std::move(process_).Finish();
     samples_.AddTo(run.workload);
     return run;
   }
 
  private:
+  using Sums = std::map<int64_t, double>;  // By the counter's id.
+  struct Agent {
+    int32_t id = 0;
+    bool is_gpu = false;
+  };
+  struct Call {
+    HostSpan span;
+    size_t kind;
+    size_t operation;
+  };
   struct Pending {
     Launch launch;
     int64_t kernel_id;
     int64_t agent;
   };
 
-  Pending ReadDispatch(const JsonRecord& record, const DispatchPaths& paths) {
-    Launch launch{.shape = {.grid_size = Product(record, paths.grid),
-                            .workgroup_size = Product(record, paths.workgroup),
-                            .lds_bytes = record.Number(paths.lds),
-                            .scratch_bytes = record.Number(paths.scratch)},
-                  .thread_id = record.Integer("thread_id").value_or(0),
-                  .correlation_id = record.Integer(paths.correlation).value_or(0)};
-    launch.id = record.Integer(paths.id).value_or(launch.correlation_id);
-    const std::optional<Timestamp> end = Time(record, paths.end);
-    if (const std::optional<Flaw> flaw = launch.SetTimes(Time(record, paths.start), end);
-        flaw && end)
-      damage_.Add(*flaw);
-    return {launch, record.Integer(paths.kernel).value_or(-1),
-            record.Integer(paths.agent).value_or(0)};
+  void When(bool is_ready, const auto& add) {
+    if (is_ready) return add();
+    waiting_.emplace_back(add);
   }
 
-  static MarkerRanges::Range ReadHostSpan(const JsonRecord& record) {
-    return {.thread_id = record.Integer("thread_id").value_or(0),
-            .correlation_id = record.Integer("correlation_id.internal").value_or(0),
-            .start_ns = record.Integer("start_timestamp").value_or(0),
-            .end_ns = record.Integer("end_timestamp").value_or(0)};
+  [[nodiscard]] Call CallOf(const JsonRecord& record) const {
+    return {SpanOf(record, traced_paths_), static_cast<size_t>(CountAt(record, "kind")),
+            static_cast<size_t>(CountAt(record, "operation"))};
+  }
+
+  [[nodiscard]] std::string_view NameOf(const Call& call) const {
+    if (call.kind >= operations_.size() || call.operation >= operations_[call.kind].size())
+      return {};
+    return operations_[call.kind][call.operation];
+  }
+
+  Pending ReadDispatch(const JsonRecord& record, const Paths& paths) {
+    const HostSpan span = SpanOf(record, paths);
+    Launch launch{.shape = {.lds_bytes = record.Number(paths.lds),
+                            .scratch_bytes = record.Number(paths.scratch)},
+                  .id = record.Integer(paths.id).value_or(span.correlation_id),
+                  .thread_id = span.thread_id,
+                  .correlation_id = span.correlation_id,
+                  .stream = record.Integer(paths.queue).value_or(-1)};
+    launch.SetSizes(ExtentAt(record, paths.grid), ExtentAt(record, paths.workgroup));
+    if (const std::optional<Flaw> flaw = launch.SetTimes(span); flaw && span.end_ns)
+      damage_.Add(*flaw);
+    return {launch, record.Integer(paths.kernel).value_or(-1), CountAt(record, paths.agent)};
   }
 
   std::optional<Launch> Resolve(const Pending& dispatch) {
@@ -164,87 +246,91 @@ class ProcessRecords {
     }
     Launch launch = dispatch.launch;
     launch.SetSymbol(symbol->second);
-    launch.gpu_id = gpu_ids_[dispatch.agent];
+    launch.gpu_id = agents_[dispatch.agent].id;
     return launch;
   }
 
-  void AddValues(DispatchIndex launch, const std::map<int64_t, double>& sums, RunBuilder& builder) {
+  void Trace(const Pending& dispatch) {
+    const std::optional<Launch> launch = Resolve(dispatch);
+    if (launch && !builder_.AddTraced(*launch)) damage_.Add(Flaw::kDuplicateRow);
+  }
+
+  void AddValues(DispatchIndex launch, const Sums& sums) {
     for (const auto& [id, sum] : sums) {
       const auto name = counter_names_.find(id);
       if (name == counter_names_.end()) {
         damage_.Add(Flaw::kDanglingRecord);
-      } else if (!builder.SetValue(launch, builder.Counter(name->second),
-                                   CheckedCount(sum, damage_))) {
+      } else if (!builder_.SetValue(launch, builder_.Counter(name->second),
+                                    CheckedCount(sum, damage_))) {
         damage_.Add(Flaw::kDuplicateRow);
       }
     }
   }
 
-  Agents agents_;
-  std::unordered_map<int64_t, int32_t> gpu_ids_;
+  const Paths traced_paths_{""};
+  const Paths counted_paths_{"dispatch_data."};
+  ProcessReader process_;
+  RunBuilder& builder_ = process_.Builder();
+  LoadedCode* code_;
+  std::unordered_map<int64_t, Agent> agents_;
   std::unordered_map<int64_t, std::string> counter_names_;
   std::unordered_map<int64_t, KernelSymbol> symbols_;
   std::unordered_map<int64_t, std::string> messages_;
-  std::vector<Pending> traced_;
-  std::vector<std::pair<Pending, std::map<int64_t, double>>> counted_;
-  std::vector<MarkerRanges::Range> markers_;
-  MarkerRanges ranges_;
+  std::vector<std::vector<std::string>> operations_;  // Of each kind of record.
+  std::vector<std::pair<Pending, Sums>> counted_;
+  std::deque<std::function<void()>> waiting_;
+  bool has_kernel_trace_ = false;
   PcSampleRecords samples_;
   Damage damage_;
 };
 
 }  // namespace
 
-Note CutOffJsonNote(const fs::path& path) {
-  return {"cut_off", Format("{} breaks off or stops being JSON; what precedes the break is used.",
-                            path.filename().string())};
-}
-
 bool IsRocprofv3Json(const fs::path& path) {
   return ReadFirstBytes(path, 256).find(kJsonRoot) != std::string::npos;
 }
 
-Run ReadRocprofv3Json(const fs::path& path, const std::string& name, const ImportOptions& options) {
-  std::vector<Run> processes;
-  ProcessRecords records;
+Run ReadRocprofv3Json(const fs::path& path, ProcessRequest request) {
+  std::optional<Section> section(std::in_place, request);
   JsonVisitors visitors;
-  bool has_other_events = false;
-  const auto on = [&](std::string_view array, void (ProcessRecords::*add)(const JsonRecord&)) {
-    visitors.records[Format("{}.{}", kJsonRoot, array)] =
-        [&records, add](const JsonRecord& record) { (records.*add)(record); };
-  };
-  on("agents", &ProcessRecords::AddAgent);
-  on("counters", &ProcessRecords::AddCounter);
-  on("kernel_symbols", &ProcessRecords::AddSymbol);
-  on("strings.marker_api", &ProcessRecords::AddMessage);
-  on("callback_records.counter_collection", &ProcessRecords::AddCounted);
-  on("buffer_records.kernel_dispatch", &ProcessRecords::AddTraced);
-  on("buffer_records.marker_api", &ProcessRecords::AddMarker);
-  on("buffer_records.hip_api", &ProcessRecords::AddHostCall);
-  on("code_objects", &ProcessRecords::AddCodeObject);
-  on("buffer_records.pc_sample_host_trap", &ProcessRecords::AddSample);
-  on("buffer_records.pc_sample_stochastic", &ProcessRecords::AddSample);
-  for (const char* array : {"hip_api", "hsa_api", "marker_api", "memory_copy"}) {
-    auto& visit = visitors.records[Format("{}.buffer_records.{}", kJsonRoot, array)];
-    visit = [&has_other_events, add = visit](const JsonRecord& record) {
-      has_other_events = true;
-      if (add) add(record);
+  const auto on = [&](auto& where, std::string_view inner, auto add) {
+    where[Format("{}.{}", kJsonRoot, inner)] = [&section, add](const auto& value) {
+      (*section.*add)(value);
     };
-  }
-  visitors.texts = {{Format("{}.strings.pc_sample_instructions", kJsonRoot),
-                     [&](std::string_view text) { records.Samples().AddInstruction(text); }},
-                    {Format("{}.strings.pc_sample_comments", kJsonRoot),
-                     [&](std::string_view text) { records.Samples().AddComment(text); }}};
-  visitors.end_of_section = [&] {
-    processes.push_back(std::exchange(records, {}).Finish(path, name, options));
   };
-  if (!ReadJsonRecords(path, visitors)) {
-    visitors.end_of_section();
-    processes.back().workload.notes.push_back(CutOffJsonNote(path));
+  on(visitors.texts, "metadata.pid", &Section::SetPid);
+  on(visitors.texts, "metadata.command", &Section::AddCommandWord);
+  on(visitors.records, "agents", &Section::AddAgent);
+  on(visitors.records, "counters", &Section::AddCounter);
+  on(visitors.records, "kernel_symbols", &Section::AddSymbol);
+  on(visitors.records, "strings.buffer_records", &Section::AddOperations);
+  on(visitors.records, "strings.marker_api", &Section::AddMessage);
+  on(visitors.records, "callback_records.counter_collection", &Section::AddCounted);
+  on(visitors.records, "buffer_records.kernel_dispatch", &Section::AddTraced);
+  on(visitors.records, "buffer_records.marker_api", &Section::AddMarker);
+  on(visitors.records, "buffer_records.hip_api", &Section::AddCall);
+  if (request.events.builder) {
+    on(visitors.records, "buffer_records.hsa_api", &Section::AddCall);
+    on(visitors.records, "buffer_records.rccl_api", &Section::AddCall);
+    on(visitors.records, "buffer_records.memory_copy", &Section::AddCopy);
+    on(visitors.records, "buffer_records.memory_allocation", &Section::AddAllocation);
   }
-  Run all = JoinSiblings(std::move(processes));
-  all.has_other_events = has_other_events;
-  return all;
+  if (!request.events.is_only_output) {
+    on(visitors.records, "code_objects", &Section::AddCodeObject);
+    on(visitors.records, "buffer_records.pc_sample_host_trap", &Section::AddSample);
+    on(visitors.records, "buffer_records.pc_sample_stochastic", &Section::AddSample);
+    on(visitors.texts, "strings.pc_sample_instructions", &Section::AddInstruction);
+    on(visitors.texts, "strings.pc_sample_comments", &Section::AddComment);
+  }
+  std::vector<Run> processes;
+  visitors.end_of_section = [&] {
+    processes.push_back(std::move(*section).Finish(path.filename(), true));
+    if (request.events.first_guest) ++*request.events.first_guest;
+    section.emplace(request);
+  };
+  if (!ReadJsonRecords(path, visitors))
+    processes.push_back(std::move(*section).Finish(path.filename(), false));
+  return JoinSiblings(std::move(processes));
 }
 
 }  // namespace ridge

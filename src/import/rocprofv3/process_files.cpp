@@ -6,7 +6,6 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "import/recording.hpp"
-#include "import/rocprofv3/process_trace.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;
@@ -97,24 +96,35 @@ bool ProcessFiles::HasCsv(const fs::path& file) const {
          std::ranges::count(csv.api_traces, file) > 0;
 }
 
-Run ProcessFiles::Read(const std::string& name, const ImportOptions& options) const {
-  if (&MainFile() == &database) return ReadRocpd(database, name, options);
-  if (&MainFile() == &json) return ReadRocprofv3Json(json, name, options);
-  Run run = ReadRocprofv3Csv(csv, name, options);
-  if (has_pc_samples) {
+Contents ProcessFiles::GetContents() const {
+  if (!csv.counters.empty()) return Contents::kCounters;
+  const bool has_only_kernels = &MainFile() == &csv.kernel_trace && csv.FileOfOtherEvents().empty();
+  return has_only_kernels ? Contents::kKernels : Contents::kPerhapsOtherEvents;
+}
+
+Run ProcessFiles::Read(ProcessRequest request) const {
+  EventTarget& events = request.events;
+  events.pid = static_cast<int32_t>(ParseInteger(prefix).value_or(0));
+  const auto read = [&](const fs::path& form, const ProcessRequest& wanted) {
+    if (&form == &database) return ReadRocpd(database, wanted);
+    return &form == &json ? ReadRocprofv3Json(json, wanted) : ReadRocprofv3Csv(csv, wanted);
+  };
+  // The CSV form lacks the sizes of copies, so events come from another if there is one.
+  const fs::path& fullest = !database.empty() ? database : !json.empty() ? json : MainFile();
+  if (events.builder && &fullest != &MainFile()) {
+    ProcessRequest only_events{fullest.filename(), {}, events};
+    only_events.events.is_only_output = true;
+    read(fullest, only_events);
+    if (events.is_only_output) return {};
+    events.builder = nullptr;
+  }
+  Run run = read(MainFile(), request);
+  if (has_pc_samples && json.empty() && &MainFile() != &database) {
     run.workload.notes.push_back(
         {"pc_samples_in_csv",
          "PC samples are read from JSON only; record with --output-format json."});
   }
   return run;
-}
-
-// The CSV form lacks the sizes of copies, so the others come first.
-void ProcessFiles::AddToTrace(TraceBuilder& builder, int32_t rank) const {
-  const timeline::Process process{static_cast<int32_t>(ParseInteger(prefix).value_or(0)), rank};
-  if (!database.empty()) return ReadRocpdTrace(database, process, builder);
-  if (!json.empty()) return ReadJsonTrace(json, process, builder);
-  ReadCsvTrace(csv, process, builder);
 }
 
 std::vector<ProcessFiles> TakeProcessFiles(std::vector<fs::path>& files) {

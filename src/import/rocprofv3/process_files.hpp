@@ -4,11 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "import/recording.hpp"
 #include "import/rocprofv3/process_readers.hpp"
 
 namespace ridge {
-
-class TraceBuilder;
 
 // What rocprofv3 wrote for one process: the files in one folder that start with one prefix.
 struct ProcessFiles {
@@ -23,8 +22,8 @@ struct ProcessFiles {
   // dispatches, one with other events; empty if there is none either.
   [[nodiscard]] const std::filesystem::path& MainFile() const;
   [[nodiscard]] bool HasCsv(const std::filesystem::path& file) const;
-  [[nodiscard]] Run Read(const std::string& name, const ImportOptions& options) const;
-  void AddToTrace(TraceBuilder& builder, int32_t rank) const;
+  [[nodiscard]] Contents GetContents() const;
+  [[nodiscard]] Run Read(ProcessRequest request) const;
 };
 
 // Takes rocprofv3's files out of `files`, which are in natural order. Processes that have no file

@@ -1,18 +1,16 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "import/import.hpp"
 #include "import/rocprofv3/agents.hpp"
-#include "import/run_builder.hpp"
+#include "store/build/run_builder.hpp"
 
-// The three forms in which rocprofv3 writes what one process did. `name` names the pass.
+// The three forms in which rocprofv3 writes what one process did.
 namespace ridge {
-
-class CsvFile;
 
 inline constexpr std::string_view kJsonRoot = "rocprofiler-sdk-tool";
 
@@ -30,23 +28,51 @@ struct ProcessCsvFiles {
   [[nodiscard]] const std::filesystem::path& FileOfOtherEvents() const;
 };
 
-// `anchor` is a column that the file must have. An unusable file costs only what it holds.
-void ReadIfUsable(const std::filesystem::path& path, std::string_view anchor,
-                  std::vector<Note>& notes, const std::function<void(CsvFile&)>& read);
+struct LoadedCodeObject {
+  std::string uri;
+  std::map<std::string, std::string> kernels;  // The name that launches have, by symbol.
+};
+using LoadedCode = std::map<int64_t, LoadedCodeObject>;
 
-Run ReadRocprofv3Csv(const ProcessCsvFiles& files, const std::string& name,
-                     const ImportOptions& options);
+// What is wanted of a process.
+struct ProcessRequest {
+  std::string name;  // Of the pass.
+  ImportOptions options;
+  EventTarget events;
+  LoadedCode* code = nullptr;  // Filled, if it is set, from the JSON form.
+};
 
-Note CutOffJsonNote(const std::filesystem::path& path);
+// What the three readers share.
+class ProcessReader {
+ public:
+  explicit ProcessReader(const ProcessRequest& request);
+
+  Agents& GetAgents() { return agents_; }
+  // Counters come after the agents, which decide those that are kept.
+  RunBuilder& Builder() { return builder_; }
+
+  void NoteCounters();
+  // `direction` is like MEMORY_COPY_HOST_TO_DEVICE.
+  void AddCopy(const HostSpan& span, std::string_view direction, int32_t source,
+               int32_t destination, int64_t bytes);
+
+  Run Finish() &&;
+
+ private:
+  bool IsWanted(std::string_view counter);
+
+  const ProcessRequest request_;
+  Agents agents_;
+  CounterFilter wanted_;
+  RunBuilder builder_;
+};
+
+Run ReadRocprofv3Csv(const ProcessCsvFiles& files, const ProcessRequest& request);
+
 bool IsRocprofv3Json(const std::filesystem::path& path);
-Run ReadRocprofv3Json(const std::filesystem::path& path, const std::string& name,
-                      const ImportOptions& options);
+Run ReadRocprofv3Json(const std::filesystem::path& path, ProcessRequest request);
 
 bool IsRocpd(const std::filesystem::path& path);
-Run ReadRocpd(const std::filesystem::path& path, const std::string& name,
-              const ImportOptions& options);
-
-// The last step of each of the readers above.
-Run FinishProcess(RunBuilder&& builder, MarkerRanges& ranges, const Agents& agents);
+Run ReadRocpd(const std::filesystem::path& path, const ProcessRequest& request);
 
 }  // namespace ridge

@@ -1,159 +1,214 @@
 #include <algorithm>
+#include <array>
+#include <functional>
 
 #include "base/text.hpp"
-#include "import/amd/long_csv.hpp"
+#include "import/csv/csv_header.hpp"
+#include "import/input_file.hpp"
 #include "import/read_only_database.hpp"
-#include "import/recording.hpp"
 #include "import/rocprofv3/process_readers.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;
 namespace {
 
-// The result columns of a query for launches, in the order of LaunchQuery.
-enum Column {
-  kId,
+// Every query starts with these columns, and goes on from kOwn.
+enum : int { kProcess, kThread, kCorrelation, kStart, kEnd, kOwn };
+
+// The own columns of a query for launches. A size has its total, and then x, y and z.
+enum : int {
+  kId = kOwn,
   kKernel,
-  kProcess,
-  kThread,
-  kCorrelation,
   kGpu,
-  kStart,
-  kEnd,
+  kQueue,
   kLds,
   kScratch,
   kVgprs,
   kAgprs,
   kSgprs,
   kGrid,
-  kWorkgroup,
-  kCounter,
-  kValue,
+  kWorkgroup = kGrid + 4,
+  kCounter = kWorkgroup + 4,
+  kValue
 };
+constexpr std::string_view kLaunchColumns =
+    "dispatch_id kernel_name|name agent_log_index|agent_abs_index|agent_id queue_id|stream_id "
+    "lds_block_size|lds_size scratch_size vgpr_count accum_vgpr_count sgpr_count "
+    "grid_size grid_x grid_y grid_z workgroup_size workgroup_x workgroup_y workgroup_z "
+    "counter_name value";
 
-// Column names differ between rocpd's views, and between its versions. Empty if there is no `view`.
-std::string LaunchQuery(ReadOnlyDatabase& database, std::string_view view) {
-  const std::vector<std::string> columns = database.Columns(view);
-  if (columns.empty()) return {};
-  const auto pick = [&](std::initializer_list<std::string> names) {
-    const auto found = std::ranges::find_first_of(names, columns);
-    return found == names.end() ? "NULL" : Format("[{}]", *found);
-  };
-  const auto extent = [&](const std::string& stem) {
-    return Format("coalesce({}, {} * {} * {})", pick({stem + "_size"}), pick({stem + "_x"}),
-                  pick({stem + "_y"}), pick({stem + "_z"}));
-  };
-  const std::vector<std::string> results = {
-      pick({"dispatch_id"}),
-      pick({"kernel_name", "name"}),
-      pick({"pid"}),
-      pick({"tid"}),
-      pick({"stack_id"}),
-      pick({"agent_log_index", "agent_abs_index", "agent_id"}),
-      pick({"start"}),
-      pick({"end"}),
-      pick({"lds_block_size", "lds_size"}),
-      pick({"scratch_size"}),
-      pick({"vgpr_count"}),
-      pick({"accum_vgpr_count"}),
-      pick({"sgpr_count"}),
-      extent("grid"),
-      extent("workgroup"),
-      pick({"counter_name"}),
-      pick({"value"})};
-  return Format("SELECT {} FROM {}", Join(results, ", "), view);
+int64_t CountAt(const SqlRow& row, int column) { return row.Integer(column).value_or(0); }
+int32_t AgentAt(const SqlRow& row, int column) {
+  return static_cast<int32_t>(CountAt(row, column));
 }
 
-std::optional<Timestamp> Time(const SqlRow& row, int column) {
-  const std::optional<int64_t> ns = row.Integer(column);
-  return ns ? std::optional(Timestamp{*ns}) : std::nullopt;
+HostSpan SpanOf(const SqlRow& row) {
+  return {row.Integer(kStart), row.Integer(kEnd), CountAt(row, kCorrelation), CountAt(row, kThread),
+          CountAt(row, kProcess)};
 }
 
-std::optional<Launch> ReadLaunch(const SqlRow& row, Damage& damage) {
-  if (!row.Integer(kId) || row.Text(kKernel).empty()) {
-    damage.Add(Flaw::kDanglingRecord);
-    return std::nullopt;
+std::array<double, 3> ExtentAt(const SqlRow& row, int total) {
+  if (!row.Integer(total + 1)) return {row.Number(total), 1, 1};
+  return {row.Number(total + 1), row.Number(total + 2), row.Number(total + 3)};
+}
+
+class RocpdReader {
+ public:
+  RocpdReader(const fs::path& path, const ProcessRequest& request)
+      : path_(path), process_(request) {}
+
+  Run Read() && {
+    ReadAgents();
+    if (builder_.TakesDispatches()) {
+      ReadCounters();
+    } else if (database_.HasRows("counters_collection")) {
+      process_.NoteCounters();
+    }
+    ForEach("kernels", kLaunchColumns, [&](const SqlRow& row) {
+      const std::optional<Launch> launch = LaunchOf(row);
+      if (launch && !builder_.AddTraced(*launch)) damage_.Add(Flaw::kDuplicateRow);
+    });
+    ReadHostSpans();
+    if (builder_.TakesEvents()) ReadOtherEvents();
+
+    const std::string name = path_.filename();
+    damage_.Report(name, builder_.Notes());
+    std::error_code no_log;
+    if (fs::file_size(path_.string() + "-wal", no_log) > 0 && !no_log) {
+      builder_.Notes().push_back({"cut_off", Format("{0} is still being written, or its writer was "
+                                                    "killed: records in {0}-wal are not read.",
+                                                    name)});
+    }
+    return std::move(process_).Finish();
   }
-  Launch launch{
-      .kernel = std::string(row.Text(kKernel)),
-      .shape = {row.Number(kGrid), row.Number(kWorkgroup), row.Number(kLds), row.Number(kScratch),
-                row.Number(kVgprs), row.Number(kAgprs), row.Number(kSgprs)},
-      .id = *row.Integer(kId),
-      .process_id = row.Integer(kProcess).value_or(0),
-      .thread_id = row.Integer(kThread).value_or(0),
-      .correlation_id = row.Integer(kCorrelation).value_or(0),
-      .gpu_id = static_cast<int32_t>(row.Integer(kGpu).value_or(0))};
-  if (const std::optional<Flaw> flaw = launch.SetTimes(Time(row, kStart), Time(row, kEnd)))
-    damage.Add(*flaw);
-  return launch;
-}
 
-void ReadCounters(ReadOnlyDatabase& database, RunBuilder& builder, Damage& damage) {
-  const std::string query = LaunchQuery(database, "counters_collection");
-  if (query.empty()) return;
-  std::array<std::optional<int64_t>, 3> previous;
-  std::optional<DispatchIndex> index;
-  database.ForEachRow(query, [&](const SqlRow& row) {
-    if (const std::array key = {row.Integer(kId), row.Integer(kProcess), row.Integer(kStart)};
-        !index || key != previous) {
-      const std::optional<Launch> launch = ReadLaunch(row, damage);
-      index = launch ? std::optional(builder.Add(*launch)) : std::nullopt;
-      previous = key;
+ private:
+  // Views and their columns differ between versions of rocpd. Each word of `columns` has the names
+  // that one may have, and it is NULL if it has none of them. Of `extdata`, the message is read.
+  void ForEach(std::string_view view, std::string_view columns,
+               const std::function<void(const SqlRow&)>& visit, std::string_view where = "1") {
+    const std::vector<std::string> present = database_.Columns(view);
+    if (present.empty()) return;
+    const std::string all = Format("pid tid stack_id start end {}", columns);
+    std::vector<std::string> results;
+    for (const std::string_view column : Split(all, ' ')) {
+      const std::vector<std::string_view> names = Split(column, '|');
+      const auto found = std::ranges::find_first_of(names, present, EqualsIgnoringCase);
+      const std::string value = found == names.end() ? "NULL" : Format("[{}]", *found);
+      results.push_back(
+          Format("{} AS [{}]",
+                 column != "extdata"
+                     ? value
+                     : Format("iif(json_valid({0}), json_extract({0}, '$.message'), NULL)", value),
+                 column));
     }
-    if (index && !builder.SetValue(*index, builder.Counter(row.Text(kCounter)),
-                                   CheckedCount(row.Number(kValue), damage))) {
-      damage.Add(Flaw::kDuplicateRow);
+    database_.ForEachRow(Format("SELECT {} FROM {} WHERE {}", Join(results, ", "), view, where),
+                         visit);
+  }
+
+  // Most of an agent's fields are in a JSON column.
+  void ReadAgents() {
+    if (database_.Columns("rocpd_info_agent").empty()) return;
+    std::map<int64_t, Agents::Fields> by_node;
+    database_.ForEachRow(
+        "SELECT A.absolute_index, A.logical_index, A.name, A.product_name, E.key, E.value FROM "
+        "rocpd_info_agent A "
+        "LEFT JOIN json_each(iif(json_valid(A.extdata), A.extdata, '{}')) E",
+        [&](const SqlRow& row) {
+          Agents::Fields& fields = by_node[row.Integer(0).value_or(0)];
+          fields.try_emplace("nodeid", row.Text(0));
+          fields.try_emplace("logicalnodeid", row.Text(1));
+          fields.try_emplace("name", row.Text(2));
+          fields.try_emplace("productname", row.Text(3));
+          fields.try_emplace(ColumnKey(row.Text(4)), row.Text(5));
+        });
+    for (const auto& entry : by_node) process_.GetAgents().Add(entry.second);
+  }
+
+  std::optional<Launch> LaunchOf(const SqlRow& row) {
+    if (!row.Integer(kId) || row.Text(kKernel).empty()) {
+      damage_.Add(Flaw::kDanglingRecord);
+      return std::nullopt;
     }
-  });
-}
+    const HostSpan span = SpanOf(row);
+    Launch launch{.kernel = std::string(row.Text(kKernel)),
+                  .shape = {.lds_bytes = row.Number(kLds),
+                            .scratch_bytes = row.Number(kScratch),
+                            .vgprs = row.Number(kVgprs),
+                            .agprs = row.Number(kAgprs),
+                            .sgprs = row.Number(kSgprs)},
+                  .id = CountAt(row, kId),
+                  .process_id = span.process_id,
+                  .thread_id = span.thread_id,
+                  .correlation_id = span.correlation_id,
+                  .stream = row.Integer(kQueue).value_or(-1),
+                  .gpu_id = AgentAt(row, kGpu)};
+    launch.SetSizes(ExtentAt(row, kGrid), ExtentAt(row, kWorkgroup));
+    if (const std::optional<Flaw> flaw = launch.SetTimes(span)) damage_.Add(*flaw);
+    return launch;
+  }
 
-void ReadKernels(ReadOnlyDatabase& database, RunBuilder& builder, Damage& damage) {
-  const std::string query = LaunchQuery(database, "kernels");
-  if (query.empty()) return;
-  database.ForEachRow(query, [&](const SqlRow& row) {
-    const std::optional<Launch> launch = ReadLaunch(row, damage);
-    if (launch && !builder.AddTraced(*launch)) damage.Add(Flaw::kDuplicateRow);
-  });
-}
+  void ReadCounters() {
+    std::array<std::optional<int64_t>, 3> previous;
+    std::optional<DispatchIndex> index;
+    ForEach("counters_collection", kLaunchColumns, [&](const SqlRow& row) {
+      if (const std::array key = {row.Integer(kId), row.Integer(kProcess), row.Integer(kStart)};
+          !index || key != previous) {
+        process_.NoteCounters();
+        const std::optional<Launch> launch = LaunchOf(row);
+        index = launch ? std::optional(builder_.Add(*launch)) : std::nullopt;
+        previous = key;
+      }
+      if (index && !builder_.SetValue(*index, builder_.Counter(row.Text(kCounter)),
+                                      CheckedCount(row.Number(kValue), damage_))) {
+        damage_.Add(Flaw::kDuplicateRow);
+      }
+    });
+  }
 
-// Most of an agent's fields are in a JSON column.
-Agents ReadAgents(ReadOnlyDatabase& database) {
-  Agents agents;
-  if (database.Columns("rocpd_info_agent").empty()) return agents;
-  std::map<int64_t, Agents::Fields> by_node;
-  database.ForEachRow(
-      "SELECT A.absolute_index, A.logical_index, A.name, A.product_name, E.key, E.value FROM "
-      "rocpd_info_agent A "
-      "LEFT JOIN json_each(iif(json_valid(A.extdata), A.extdata, '{}')) E",
-      [&](const SqlRow& row) {
-        Agents::Fields& fields = by_node[row.Integer(0).value_or(0)];
-        fields.try_emplace("nodeid", row.Text(0));
-        fields.try_emplace("logicalnodeid", row.Text(1));
-        fields.try_emplace("name", row.Text(2));
-        fields.try_emplace("productname", row.Text(3));
-        fields.try_emplace(ColumnKey(row.Text(4)), row.Text(5));
-      });
-  for (const auto& entry : by_node) agents.Add(entry.second);
-  return agents;
-}
+  void ReadHostSpans() {
+    const auto add_marker = [&](const SqlRow& row) {
+      const std::string_view message = row.Text(kOwn + 2);
+      builder_.AddRange(SpanOf(row), message.empty() ? row.Text(kOwn + 1) : message,
+                        row.Text(kOwn).starts_with("MARKER_CORE"));
+    };
+    // A marker of no length is stored as a sample.
+    for (const char* view : {"regions", "sample_regions"}) {
+      ForEach(view, "category name extdata", add_marker, "category LIKE 'MARKER%'");
+    }
+    if (!builder_.EndRanges()) return;
+    ForEach(
+        "regions", "category name",
+        [&](const SqlRow& row) { builder_.AddCall(SpanOf(row), row.Text(kOwn + 1)); },
+        "category GLOB '*_API*' AND category NOT LIKE 'MARKER%'");
+  }
 
-MarkerRanges ReadRanges(ReadOnlyDatabase& database) {
-  MarkerRanges ranges;
-  if (database.Columns("regions").empty()) return ranges;
-  const auto span = [](const SqlRow& row) {
-    return MarkerRanges::Range{std::string(row.Text(0)), row.Integer(1).value_or(0),
-                               row.Integer(2).value_or(0), row.Integer(3).value_or(0),
-                               row.Integer(4).value_or(0)};
-  };
-  database.ForEachRow(
-      "SELECT coalesce(iif(json_valid(extdata), json_extract(extdata, '$.message'), NULL), name), "
-      "tid, stack_id, start, [end] FROM regions WHERE category LIKE 'MARKER_CORE%'",
-      [&](const SqlRow& row) { ranges.Add(span(row)); });
-  if (ranges.Empty()) return ranges;
-  database.ForEachRow("SELECT NULL, tid, stack_id, start, [end] FROM regions",
-                      [&](const SqlRow& row) { ranges.AddHostCall(span(row)); });
-  return ranges;
-}
+  void ReadOtherEvents() {
+    ForEach("processes", "command", [&](const SqlRow& row) {
+      builder_.ProcessOfEvents(CountAt(row, kProcess))->name = row.Text(kOwn);
+    });
+    ForEach("memory_copies", "name src_agent_log_index dst_agent_log_index size",
+            [&](const SqlRow& row) {
+              process_.AddCopy(SpanOf(row), row.Text(kOwn), AgentAt(row, kOwn + 1),
+                               AgentAt(row, kOwn + 2), CountAt(row, kOwn + 3));
+            });
+    ForEach(
+        "memory_allocations", "level type address size agent_type agent_log_index",
+        [&](const SqlRow& row) {
+          if (row.Text(kOwn) == "SCRATCH") return;
+          builder_.AddMemoryChange(
+              {SpanOf(row), row.Text(kOwn + 1) == "FREE",
+               static_cast<uint64_t>(CountAt(row, kOwn + 2)), CountAt(row, kOwn + 3),
+               row.Text(kOwn + 4) == "GPU" ? std::optional(AgentAt(row, kOwn + 5)) : std::nullopt});
+        });
+  }
+
+  fs::path path_;
+  ReadOnlyDatabase database_{path_};
+  ProcessReader process_;
+  RunBuilder& builder_ = process_.Builder();
+  Damage damage_;
+};
 
 }  // namespace
 
@@ -164,24 +219,8 @@ bool IsRocpd(const fs::path& path) {
          std::ranges::count(database.Columns("kernels"), "dispatch_id") > 0;
 }
 
-Run ReadRocpd(const fs::path& path, const std::string& name, const ImportOptions& options) {
-  ReadOnlyDatabase database(path);
-  const Agents agents = ReadAgents(database);
-  RunBuilder builder = AmdRunBuilder(name, WantedCounters(options, agents.Devices()));
-  Damage damage;
-  ReadCounters(database, builder, damage);
-  ReadKernels(database, builder, damage);
-  damage.Report(path.filename().string(), builder.Notes());
-  std::error_code no_log;
-  if (fs::file_size(path.string() + "-wal", no_log) > 0 && !no_log) {
-    builder.Notes().push_back({"cut_off", Format("{0} is still being written, or its writer was "
-                                                 "killed: records in {0}-wal are not read.",
-                                                 path.filename().string())});
-  }
-  MarkerRanges ranges = ReadRanges(database);
-  Run run = FinishProcess(std::move(builder), ranges, agents);
-  run.has_other_events = database.HasRows("regions") || database.HasRows("memory_copies");
-  return run;
+Run ReadRocpd(const fs::path& path, const ProcessRequest& request) {
+  return RocpdReader(path, request).Read();
 }
 
 }  // namespace ridge

@@ -70,45 +70,39 @@ void RequireOneRun(std::vector<Activity> activities) {
   }
 }
 
-Run ReadPass(const std::vector<ProcessFiles>& processes, const std::string& name,
-             const ImportOptions& options) {
+Run ReadPass(const std::vector<ProcessFiles>& processes, ProcessRequest request) {
+  constexpr uint32_t kMostProcessesInFile = 1024;
   std::vector<Run> siblings;
   std::vector<Activity> activities;
   for (const ProcessFiles& process : processes) {
-    const Run& run = siblings.emplace_back(process.Read(name, options));
+    const Run& run = siblings.emplace_back(process.Read(request));
     if (!run.workload.dispatches.empty()) activities.push_back(ActivityOf(process, run.workload));
+    if (request.events.first_guest) *request.events.first_guest += kMostProcessesInFile;
   }
   RequireOneRun(std::move(activities));
   return JoinSiblings(std::move(siblings));
 }
 
-Workload ReadPasses(const Recording& recording, const Passes& passes,
-                    const ImportOptions& options) {
+Workload ReadPasses(const Passes& passes, const ImportOptions& options, const EventTarget& events) {
   std::vector<Run> runs;
   for (const auto& [number, processes] : passes) {
     const std::string name =
         number > 0 ? Format("pass {}", number) : processes[0].MainFile().filename().string();
-    runs.push_back(ReadPass(processes, name, options));
+    runs.push_back(ReadPass(processes, {name, options, events}));
   }
-  const bool wants_timeline = options.with_timeline && runs[0].has_other_events;
-  const bool has_counters = runs[0].counter_count > 0;
   Workload workload = JoinRuns(std::move(runs), Duration::kMedianOfCounterRows);
   const ProcessFiles& first = passes.begin()->second[0];
   workload.name = IsNamed(first) ? first.prefix : "";
-  if (wants_timeline && !has_counters)
-    AttachOtherTraces({&recording, 1}, {}, options.privacy, workload);
   return workload;
 }
 
 Recording RecordingOf(const fs::path& path, const Passes& passes) {
-  Recording recording{path};
-  if (passes.size() == 1) {
-    recording.add_to_trace = [processes = passes.begin()->second](TraceBuilder& builder,
-                                                                  std::optional<int32_t> rank) {
-      for (const ProcessFiles& process : processes) process.AddToTrace(builder, rank.value_or(0));
-    };
-  }
-  recording.read = std::bind_front(ReadPasses, recording, passes);
+  Recording recording{
+      path, [=](const ImportOptions& options) { return ReadPasses(passes, options, {}); }};
+  if (passes.size() > 1) return recording;
+  recording.read_with_events = std::bind_front(ReadPasses, passes);
+  for (const ProcessFiles& process : passes.begin()->second)
+    recording.contents = std::max(recording.contents, process.GetContents());
   return recording;
 }
 
@@ -126,17 +120,12 @@ std::optional<Recording> TraceAmongCounterRuns(const std::vector<ProcessFiles>& 
     }
     others.push_back(process.csv.counters.filename());
   }
-  const Recording alone = SingleProcessRecording(*trace);
-  return Recording{
-      alone.path,
-      [=](const ImportOptions& options) {
-        Workload workload = alone.read(options);
-        workload.notes.push_back({"other_runs", Format("This is the trace only. Counters are in "
-                                                       "other runs, which -p opens one by one: {}.",
-                                                       Join(others, ", "))});
-        return workload;
-      },
-      alone.add_to_trace};
+  Recording alone = SingleProcessRecording(*trace);
+  alone.notes = {
+      {"other_runs",
+       Format("This is the trace only. Counters are in other runs, which -p opens one by one: {}.",
+              Join(others, ", "))}};
+  return alone;
 }
 
 }  // namespace

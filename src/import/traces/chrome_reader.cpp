@@ -6,9 +6,9 @@
 #include "import/csv/numbers.hpp"
 #include "import/input_file.hpp"
 #include "import/json_records.hpp"
-#include "import/limits.hpp"
 #include "import/traces/viewer_files.hpp"
 #include "import/traces/viewer_trace.hpp"
+#include "store/build/limits.hpp"
 
 namespace ridge {
 namespace {

@@ -7,9 +7,9 @@
 
 #include "base/error.hpp"
 #include "import/input_file.hpp"
-#include "import/limits.hpp"
 #include "import/traces/perfetto_fields.hpp"
 #include "import/traces/perfetto_state.hpp"
+#include "store/build/limits.hpp"
 
 namespace ridge::perfetto {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "import/limits.hpp"
 #include "import/traces/perfetto_fields.hpp"
+#include "store/build/limits.hpp"
 
 namespace ridge::perfetto {
 

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "import/traces/trace_builder.hpp"
+#include "store/build/trace_builder.hpp"
 
 // What the events in a viewer's file mean, by the conventions of torch.profiler, rocprofv3 and
 // Ridge. Any other slice is a range.

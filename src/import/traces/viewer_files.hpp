@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "import/traces/trace_builder.hpp"
+#include "store/build/trace_builder.hpp"
 
 // Readers of the two formats that trace viewers open, plain or gzipped. They throw Error for a file
 // with no event. Without a `rank`, the one that the file names is used.

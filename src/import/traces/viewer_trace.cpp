@@ -35,6 +35,16 @@ std::optional<int64_t> TakeBracketed(std::string_view& name, std::string_view la
   return number;
 }
 
+// 7 for "stream 7" and "queue 7". A queue with another name has no number, but must still differ.
+uint64_t StreamNumber(std::string_view name, uint64_t id) {
+  if (name.empty()) return id;
+  const std::vector<std::string_view> words = Split(name, ' ');
+  const bool is_numbered = words.size() == 2 && (EqualsIgnoringCase(words[0], "stream") ||
+                                                 EqualsIgnoringCase(words[0], "queue"));
+  const int64_t number = is_numbered ? ParseInteger(words[1]).value_or(-1) : -1;
+  return number >= 0 ? static_cast<uint64_t>(number) : uint64_t{1} << 62 | id;
+}
+
 // torch.profiler writes "thread 41 (python)", and labels add the number again.
 std::string ThreadName(std::string_view name, uint64_t tid) {
   const std::string prefix = Format("thread {} (", tid);
@@ -146,6 +156,7 @@ void ViewerTrace::Define(const Track& track, const timeline::Process& process,
   if (const std::optional<int32_t> named = TakeGpu(name)) gpu = named;
   const uint64_t id = name.empty() ? track.tid.value_or(0) : builder_.Name(name);
   timeline::Track own{TrackKind::kQueue, 0, gpu.value_or(0), id, std::string(name)};
+  own.id = StreamNumber(name, id);
   for (const auto& [its_gpu, queue] : track.queues_) {
     own.gpu = its_gpu.value_or(gpu.value_or(0));
     builder_.DefineTrack(queue, process, own);
@@ -157,6 +168,7 @@ void ViewerTrace::Define(const Track& track, const timeline::Process& process,
                           name.empty() ? "Counter" : own.name, track.unit});
   }
   if (!gpu && track.queues_.empty()) {
+    own.id = id;
     own.kind = track.tid || track.has_calls_ ? TrackKind::kThread : TrackKind::kProcess;
     if (own.kind == TrackKind::kThread) {
       own.id = track.tid ? *track.tid : TakeBracketed(name, " (").value_or(id);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
-#include <tuple>
 #include <unordered_map>
 #include <utility>
 
@@ -13,8 +12,8 @@
 #include "base/text.hpp"
 #include "select/likeness.hpp"
 #include "store/workload/launch_classes.hpp"
-#include "store/workload/pc_samples.hpp"
 #include "store/workload/rearrange.hpp"
+#include "store/workload/run_join.hpp"
 
 namespace ridge::native {
 namespace {
@@ -41,34 +40,24 @@ size_t AddRerun(RecordedRun& base, RecordedRun rerun) {
   Interner interner(ours);
   const auto their_counts = MeasuredLaunches(theirs);
   const auto our_counts = MeasuredLaunches(ours);
-  std::map<std::tuple<KernelIndex, uint64_t, int32_t, int16_t>, DispatchIndex> wanted;
+  std::vector<DispatchIndex> match = MatchDispatches(ours, base.numbers, theirs, rerun.numbers);
+  size_t unmatched = 0;
   for (const auto& [i, instructions] : their_counts) {
     const Dispatch& launch = theirs.dispatches[i];
-    const KernelIndex kernel = interner.Kernel(theirs.kernels[launch.kernel].name);
-    wanted[{kernel, rerun.numbers[i], launch.rank, launch.process}] = i;
-  }
-  std::vector<DispatchIndex> match(theirs.dispatches.size(), kNoDispatch);
-  size_t unmatched = their_counts.size();
-  for (DispatchIndex i = 0; i < ours.dispatches.size(); ++i) {
-    Dispatch& twin = ours.dispatches[i];
-    const auto found = wanted.extract({twin.kernel, base.numbers[i], twin.rank, twin.process});
-    if (!found) continue;
-    const Dispatch& launch = theirs.dispatches[found.mapped()];
-    const double instructions = our_counts.contains(i) ? our_counts.at(i) : kUnknown;
-    if (twin.shape != interner.Shape(theirs.shapes[launch.shape]) ||
-        !kSimilarInstructions.Allows(their_counts.at(found.mapped()), instructions)) {
-      continue;
+    const auto counted = our_counts.find(match[i]);
+    if (match[i] == kNoDispatch ||
+        ours.dispatches[match[i]].shape != interner.Shape(theirs.shapes[launch.shape]) ||
+        (counted != our_counts.end() &&
+         !kSimilarInstructions.Allows(instructions, counted->second))) {
+      match[i] = kNoDispatch;
+      ++unmatched;
+    } else if (double& duration_ns = ours.dispatches[match[i]].duration_ns;
+               std::isnan(duration_ns)) {
+      // A launch that the first run counted with patched code has no time of its own.
+      duration_ns = launch.duration_ns;
     }
-    match[found.mapped()] = i;
-    --unmatched;
-    // A launch that the first run counted with patched code has no time of its own.
-    if (std::isnan(twin.duration_ns)) twin.duration_ns = launch.duration_ns;
   }
-  for (Pass& pass : theirs.passes) {
-    RenumberPass(pass, match);
-    AppendPass(ours.passes, std::move(pass));
-  }
-  AdoptPcSamples(ours, theirs, match);
+  AttachRun(ours, theirs, match);
   return unmatched;
 }
 

@@ -12,7 +12,8 @@ namespace {
 
 // One of the two runs, with its launches sorted into groups of like ones.
 struct Side {
-  explicit Side(const Workload& run) : workload(run) {
+  explicit Side(const Workload& run, std::span<const uint64_t> recorded = {})
+      : workload(run), numbers(recorded) {
     for (const Dispatch& dispatch : run.dispatches) gpu_order.try_emplace(dispatch.gpu_id);
     int32_t position = 0;
     for (auto& entry : gpu_order) entry.second = position++;
@@ -31,14 +32,14 @@ struct Side {
   }
 
   const Workload& workload;
+  std::span<const uint64_t> numbers;     // Of each dispatch; if empty, its place in its group.
   std::map<int32_t, int32_t> gpu_order;  // Tools number the same GPUs differently.
   std::vector<uint32_t> group_of;        // For each dispatch.
 };
 
 // Numbers the groups of both sides alike, and returns how many there are.
-size_t AssignGroups(Side& base, Side& other, MatchBy by) {
+size_t AssignGroups(Side& base, Side& other, MatchBy by, bool use_gpu) {
   const bool use_shape = by == MatchBy::kKernelAndShape && base.HasShapes() && other.HasShapes();
-  const bool use_gpu = base.gpu_order.size() == other.gpu_order.size();
   const auto size = [&](double value) { return use_shape && !std::isnan(value) ? value : -1; };
   std::unordered_map<std::string_view, size_t> names;
   std::map<std::tuple<size_t, double, double, int32_t, int32_t, int32_t>, uint32_t> groups;
@@ -58,10 +59,31 @@ size_t AssignGroups(Side& base, Side& other, MatchBy by) {
   return groups.size();
 }
 
-std::vector<std::vector<DispatchIndex>> Members(const Side& side, size_t group_count) {
-  std::vector<std::vector<DispatchIndex>> members(group_count);
-  for (DispatchIndex i = 0; i < side.group_of.size(); ++i) members[side.group_of[i]].push_back(i);
-  return members;
+// The number and index of each launch of each group, by number.
+using Groups = std::vector<std::vector<std::pair<uint64_t, DispatchIndex>>>;
+
+Groups Members(const Side& side, size_t group_count) {
+  Groups groups(group_count);
+  for (DispatchIndex i = 0; i < side.group_of.size(); ++i) {
+    auto& group = groups[side.group_of[i]];
+    group.emplace_back(side.numbers.empty() ? group.size() : side.numbers[i], i);
+  }
+  for (auto& group : groups) {
+    if (!std::ranges::is_sorted(group)) std::ranges::sort(group);
+  }
+  return groups;
+}
+
+std::vector<DispatchIndex> PairWithinGroups(const Groups& base, const Groups& other, size_t count) {
+  std::vector<DispatchIndex> match(count, kNoDispatch);
+  for (size_t group = 0; group < base.size(); ++group) {
+    auto twin = base[group].begin();
+    for (const auto& [number, index] : other[group]) {
+      while (twin != base[group].end() && twin->first < number) ++twin;
+      if (twin != base[group].end() && twin->first == number) match[index] = (twin++)->second;
+    }
+  }
+  return match;
 }
 
 // The pairs that ids make, or nothing if some id stands for unlike launches in the two runs or
@@ -91,20 +113,27 @@ std::vector<DispatchIndex> MatchDispatches(const Workload& base, const Workload&
                                            MatchBy by) {
   Side base_side(base);
   Side other_side(other);
-  const size_t group_count = AssignGroups(base_side, other_side, by);
+  const size_t group_count = AssignGroups(
+      base_side, other_side, by, base_side.gpu_order.size() == other_side.gpu_order.size());
   const auto base_groups = Members(base_side, group_count);
   const auto other_groups = Members(other_side, group_count);
   const auto same_size = [](const auto& a, const auto& b) { return a.size() == b.size(); };
   if (!std::ranges::equal(base_groups, other_groups, same_size)) {
     if (auto by_id = MatchIds(base_side, other_side); !by_id.empty()) return by_id;
   }
+  return PairWithinGroups(base_groups, other_groups, other.dispatches.size());
+}
 
-  std::vector<DispatchIndex> match(other.dispatches.size(), kNoDispatch);
-  for (size_t group = 0; group < group_count; ++group) {
-    const size_t pairs = std::min(base_groups[group].size(), other_groups[group].size());
-    for (size_t n = 0; n < pairs; ++n) match[other_groups[group][n]] = base_groups[group][n];
-  }
-  return match;
+std::vector<DispatchIndex> MatchDispatches(const Workload& base,
+                                           std::span<const uint64_t> base_numbers,
+                                           const Workload& other,
+                                           std::span<const uint64_t> other_numbers) {
+  Side base_side(base, base_numbers);
+  Side other_side(other, other_numbers);
+  const size_t group_count =
+      AssignGroups(base_side, other_side, MatchBy::kKernel, /*use_gpu=*/false);
+  return PairWithinGroups(Members(base_side, group_count), Members(other_side, group_count),
+                          other.dispatches.size());
 }
 
 }  // namespace ridge

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <span>
 #include <vector>
 
 #include "store/workload/rearrange.hpp"
@@ -17,5 +19,12 @@ enum class MatchBy { kKernelAndShape, kKernel };
 // but agree on what each dispatch id stands for, launches are paired by id.
 std::vector<DispatchIndex> MatchDispatches(const Workload& base, const Workload& other,
                                            MatchBy by = MatchBy::kKernelAndShape);
+
+// The same where a run may have left launches out, and so has recorded for each dispatch which
+// launch of its kernel in its process it was.
+std::vector<DispatchIndex> MatchDispatches(const Workload& base,
+                                           std::span<const uint64_t> base_numbers,
+                                           const Workload& other,
+                                           std::span<const uint64_t> other_numbers);
 
 }  // namespace ridge

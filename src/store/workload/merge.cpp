@@ -8,12 +8,10 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "store/timeline/timeline.hpp"
-#include "store/workload/code_objects.hpp"
-#include "store/workload/dispatch_match.hpp"
 #include "store/workload/interner.hpp"
 #include "store/workload/kernel_name.hpp"
 #include "store/workload/launch_classes.hpp"
-#include "store/workload/pc_samples.hpp"
+#include "store/workload/run_join.hpp"
 
 namespace ridge {
 namespace {
@@ -186,14 +184,9 @@ void Absorb(Workload& merged, Workload profile, const std::string& origin) {
   const size_t lacking = merged.dispatches.size() - match.size();
   if (!merged.timeline && profile.timeline) AdoptTimeline(merged, profile, match);
   Complete(merged, profile, match);
-  for (CodeObject& object : profile.code_objects) AddCodeObject(merged, std::move(object));
-  if (merged.pc_samples.empty()) AdoptPcSamples(merged, profile, match);
-  for (Pass& pass : profile.passes) {
-    RenumberPass(pass, match);
-    merged.passes.push_back(std::move(pass));
-  }
+  if (!merged.pc_samples.empty()) profile.pc_samples.clear();
+  AttachRun(merged, profile, match);
   UniteBlocks(merged.profiled_blocks, profile.profiled_blocks);
-  merged.notes.insert(merged.notes.end(), profile.notes.begin(), profile.notes.end());
   if (extra + lacking > 0) {
     merged.notes.push_back({"unmatched_dispatches",
                             Format("{} has {} that the profiles before it lack, and lacks {} of "

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "base/format.hpp"
+#include "base/json_writer.hpp"
+#include "base/text.hpp"
 #include "import/input_file.hpp"
 #include "import/json_records.hpp"
 #include "import/rocprofv3/process_readers.hpp"
@@ -24,12 +26,9 @@ class EditedJson {
   void Replace(const JsonString& string, std::string_view text) {
     if (text == string.text) return;
     AdvanceTo(string.begin, true);
-    std::string quoted = "\"";
-    for (const char c : text) {
-      const bool is_plain = c != '"' && c != '\\' && static_cast<unsigned char>(c) >= ' ';
-      quoted += is_plain ? std::string(1, c) : Format("\\u{:04x}", c);
-    }
-    output_->Write(quoted + '"');
+    JsonWriter quoted;
+    quoted.Value(text);
+    output_->Write(Trim(quoted.Take()));
     AdvanceTo(string.end, false);
   }
 

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string_view>
 
-#include "import/traces/trace_builder.hpp"
+#include "store/build/trace_builder.hpp"
 
 namespace ridge::test {
 

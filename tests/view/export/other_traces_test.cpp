@@ -65,6 +65,15 @@ void ExpectTheSampleTrace(const fs::path& path, const std::string& copied) {
   EXPECT_THAT(Ids(workload), ElementsAre(1));
   ASSERT_TRUE(workload.timeline);
   const timeline::Tables& tables = workload.timeline->GetTables();
+  EXPECT_EQ(workload.dispatches[0].stream, 2);
+  std::vector<std::pair<uint64_t, std::string>> launches;
+  workload.timeline->Read({}, [&](std::span<const Event> events) {
+    for (const Event& event : events) {
+      if (event.launch != 0)
+        launches.emplace_back(event.launch, tables.TrackLabel(event.thread - 1));
+    }
+  });
+  EXPECT_THAT(launches, ElementsAre(testing::Pair(workload.dispatches[0].launch, "Thread 7")));
   ASSERT_EQ(tables.Processes().size(), 1);
   EXPECT_EQ(tables.Processes()[0].pid, 41);
   EXPECT_EQ(tables.Shapes().back(), (timeline::Shape{4, 4, 1, 16, 8, 1, 512, 0, 0, 0, 0, 2048}));
@@ -84,6 +93,12 @@ TEST(Rocprofv3Trace, IsTheSameInAllThreeForms) {
   sqlite3_exec(database, rocpd.Read("41_results.sql").c_str(), nullptr, nullptr, nullptr);
   sqlite3_close(database);
   ExpectTheSampleTrace(rocpd.Path(), " value 256");
+}
+
+TEST(Rocprofv3Trace, TakesTheSizesOfCopiesFromTheJsonBesideItsCsv) {
+  const Sample sample("formats/rocprofv3-trace-csv");
+  sample.Write("41_results.json", Sample("formats/rocprofv3-trace-json").Read("41_results.json"));
+  ExpectTheSampleTrace(sample.Path(), " value 256");
 }
 
 TEST(Rocprofv3Trace, NeedsNoKernelsAndSetsAsideRoundedTimes) {
@@ -156,6 +171,23 @@ TEST(ChromeTrace, ReadsTorchProfilersConventions) {
   EXPECT_EQ(LinesOf(sample.Path() / "any name"), expected);
   EXPECT_THAT(RunRidge({"analyze", "-p", sample.Path() / "any name"}).out,
               AllOf(HasSubstr("gemm"), HasSubstr("H200")));
+}
+
+TEST(ChromeTrace, NamesTheStreamAndGuessesNoMaker) {
+  const TempFolder folder;
+  const auto import = [&](const std::string& call) {
+    return ImportWorkload(folder.Write("t.json", R"({"traceEvents": [
+        {"ph": "M", "name": "thread_name", "pid": 0, "tid": 20, "args": {"name": "stream 20 "}},
+        {"ph": "X", "cat": "kernel", "name": "k", "pid": 0, "tid": 20, "ts": 5, "dur": 1},
+        {"ph": "X", "cat": "cuda_runtime", "pid": 9, "tid": 9, "ts": 1, "dur": 1, "name": ")" +
+                                                     call + "\"}]}"));
+  };
+  const Workload unknown = import("launch");
+  EXPECT_EQ(unknown.dispatches.at(0).stream, 20);
+  EXPECT_EQ(unknown.devices.at(0).maker, Maker::kUnknown);
+  EXPECT_EQ(unknown.devices.at(0).api, GpuApi::kUnknown);
+  EXPECT_EQ(import("hipLaunchKernel").devices.at(0).maker, Maker::kAmd);
+  EXPECT_EQ(import("cudaLaunchKernel").devices.at(0).api, GpuApi::kCuda);
 }
 
 TEST(ChromeTrace, TakesIdsWrittenAsFloatsAndATrailingComma) {

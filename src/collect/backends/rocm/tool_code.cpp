@@ -2,13 +2,11 @@
 
 #include <cstdlib>
 #include <fstream>
-#include <map>
 #include <set>
 #include <string>
 
 #include <elf.h>
 
-#include "import/json_records.hpp"
 #include "record/code_store.hpp"
 #include "record/hash.hpp"
 #include "select/kernel_symbol.hpp"
@@ -16,36 +14,6 @@
 namespace ridge::collect {
 namespace fs = std::filesystem;
 namespace {
-
-struct Loaded {
-  std::string uri;
-  std::vector<std::string> symbols;  // Of the kernels that were launched.
-};
-
-std::map<int64_t, Loaded> ReadLoaded(const fs::path& json, const record::ProcessLog& log) {
-  std::set<std::string_view> launched;
-  for (const record::Launch& launch : log.launches)
-    launched.insert(log.kernels[launch.kernel].symbol);
-  std::map<int64_t, Loaded> objects;
-  const auto object_of = [&](const JsonRecord& entry) -> Loaded& {
-    return objects[entry.Integer("code_object_id").value_or(0)];
-  };
-  JsonVisitors visitors{.end_of_section = [] {}};
-  visitors.records["rocprofiler-sdk-tool.code_objects"] = [&](const JsonRecord& entry) {
-    object_of(entry).uri = entry.Text("uri");
-  };
-  visitors.records["rocprofiler-sdk-tool.kernel_symbols"] = [&](const JsonRecord& entry) {
-    std::string_view symbol = entry.Text("kernel_name");
-    if (symbol.ends_with(".kd")) symbol.remove_suffix(3);
-    const std::string_view formatted = entry.Text("formatted_kernel_name");
-    if (launched.contains(KernelNameFromSymbol(formatted.empty() ? symbol : formatted))) {
-      object_of(entry).symbols.emplace_back(symbol);
-    }
-  };
-  ReadJsonRecords(json, visitors);
-  std::erase_if(objects, [](const auto& entry) { return entry.second.symbols.empty(); });
-  return objects;
-}
 
 std::string PercentDecoded(std::string_view text) {
   std::string decoded;
@@ -87,10 +55,17 @@ std::string ReadImage(std::string_view uri) {
 
 }  // namespace
 
-void KeepToolCode(const fs::path& json, const fs::path& code_folder, record::ProcessLog& log) {
+void KeepToolCode(const LoadedCode& code, const std::set<std::string>& launched,
+                  const fs::path& code_folder, record::ProcessLog& log) {
   record::CodeWriter writer(code_folder);
   std::set<std::string> problems;
-  for (auto& [number, loaded] : ReadLoaded(json, log)) {
+  for (const auto& [number, loaded] : code) {
+    std::vector<std::string> symbols;
+    for (const auto& [symbol, name] : loaded.kernels) {
+      if (launched.contains(KernelNameFromSymbol(name)))
+        symbols.push_back(symbol.substr(0, symbol.size() - (symbol.ends_with(".kd") ? 3 : 0)));
+    }
+    if (symbols.empty()) continue;
     const std::string image = ReadImage(loaded.uri);
     const uint64_t id = record::Hash(image);
     if (image.empty()) {
@@ -98,7 +73,7 @@ void KeepToolCode(const fs::path& json, const fs::path& code_folder, record::Pro
           "The code of some kernels was not kept: ROCm's tool finds only code that lies "
           "uncompressed in a file. Ridge's own collector keeps all.");
     } else if (writer.Store(id, image)) {
-      log.code_objects.push_back({id, std::move(loaded.symbols)});
+      log.code_objects.push_back({id, std::move(symbols)});
     } else {
       problems.insert(record::kCodeNotKeptMessage);
     }

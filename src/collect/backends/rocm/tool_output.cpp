@@ -1,10 +1,9 @@
 #include "collect/backends/rocm/tool_output.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <ctime>
 #include <map>
-#include <span>
+#include <set>
 #include <utility>
 
 #include "base/format.hpp"
@@ -16,15 +15,18 @@
 #include "record/chunk_file.hpp"
 #include "record/codec.hpp"
 #include "select/collectives.hpp"
-#include "select/kernel_pattern.hpp"
-#include "select/launch_spec.hpp"
+#include "select/launch_filter.hpp"
 #include "store/native/record_conversion.hpp"
+#include "store/native/trace_writer.hpp"
+#include "store/timeline/translation.hpp"
 
 namespace ridge::collect {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr size_t kLaunchesPerChunk = 1024;
+using timeline::Event;
+using timeline::EventKind;
+using timeline::TrackKind;
 
 // The SDK's timestamps count from the machine's start.
 int64_t BootTimeNs() {
@@ -36,39 +38,29 @@ int64_t BootTimeNs() {
   return now_ns(CLOCK_REALTIME) - now_ns(CLOCK_BOOTTIME);
 }
 
-// The importer keeps only the products of the three dimensions.
-record::Shape ToRecord(const LaunchShape& shape) {
-  const auto whole = [](double value) { return value > 0 ? static_cast<uint32_t>(value) : 0; };
-  return {.grid_x = whole(std::ceil(shape.grid_size / std::max(shape.workgroup_size, 1.0))),
-          .grid_y = 1,
-          .grid_z = 1,
-          .block_x = whole(shape.workgroup_size),
-          .block_y = 1,
-          .block_z = 1,
-          .shared_bytes = whole(shape.lds_bytes),
-          .local_bytes = whole(shape.scratch_bytes),
-          .registers = whole(shape.vgprs),
-          .scalar_registers = whole(shape.sgprs),
-          .accumulation_registers = whole(shape.agprs),
-          .work_items = shape.grid_size > 0 ? static_cast<uint64_t>(shape.grid_size) : 0};
-}
-
-// The records of one process. Its launches stay in the order of the workload's dispatches until
-// they are selected.
-class Conversion {
+// One process's part of the run. It leaves what a guest would: events, and a log that refers to
+// them.
+class ToolProcess {
  public:
-  Conversion(const Workload& workload, const record::Settings& settings, int32_t pid)
-      : workload_(workload), settings_(settings) {
-    for (const Kernel& kernel : workload.kernels) log_.kernels.push_back({kernel.name});
-    for (const LaunchShape& shape : workload.shapes) log_.shapes.push_back(ToRecord(shape));
-    for (size_t i = 1; i < workload.range_stacks.size(); ++i)
-      log_.range_stacks.push_back({workload.range_stacks[i]});
-    for (const Note& note : workload.notes) log_.notes.push_back({note.code, note.message});
-    AddLaunches(pid);
-    for (const SampleSite& site : workload.sample_sites)
+  ToolProcess(const fs::path& json, uint32_t guest, const record::Settings& settings)
+      : settings_(settings) {
+    const std::string name = json.filename();
+    const auto pid = static_cast<int32_t>(ParseInteger(name.substr(0, name.find('_'))).value_or(0));
+    const int32_t rank = RankFromEnvironment().value_or(JobRank()).rank;
+    TraceBuilder events;
+    workload_ = ReadRocprofv3Json(
+                    json, {.name = name, .events = {&events, rank, pid, guest}, .code = &code_})
+                    .workload;
+    timeline_ = std::move(events).Finish();
+
+    log_.process = {pid, rank, boot_ns_ + timeline_->GetFacts().span.begin_ns};
+    for (const Kernel& kernel : workload_.kernels) log_.kernels.push_back({kernel.name});
+    for (const Note& note : workload_.notes) log_.notes.push_back({note.code, note.message});
+    for (const SampleSite& site : workload_.sample_sites)
       log_.sample_sites.push_back(native::ToRecord(site));
-    for (const auto& [dispatch, site, count] : workload.pc_samples)
-      log_.launches[dispatch].samples.push_back({site, count});
+    launches_.resize(workload_.dispatches.size());
+    for (const auto& [dispatch, site, count] : workload_.pc_samples)
+      launches_[dispatch].samples.push_back({site, count});
   }
 
   void AddReadings(const ToolCounters& asked) {
@@ -77,7 +69,7 @@ class Conversion {
       for (const Pass& pass : workload_.passes) AddReadings(pass, number, size);
       if (!asked.passes[number].empty()) continue;
       // Running again would not help where the SDK lacks a whole pass.
-      for (record::Launch& launch : log_.launches)
+      for (record::Launch& launch : launches_)
         launch.readings.push_back({number, std::vector(size, kUnknown)});
     }
     // A run that fills gaps would name again what the first run has.
@@ -87,77 +79,118 @@ class Conversion {
                                                      Join(asked.unknown, ", "))});
   }
 
-  // The tool's own filters are only ever given a part of the selection.
-  void Select() {
-    const KernelFilter included(settings_.kernels, settings_.excluded_kernels);
+  // The tool's own filters are only ever given a part of the selection. Returns whether all stay.
+  bool Select() {
+    const LaunchFilter filter{.kernels = {settings_.kernels, settings_.excluded_kernels},
+                              .launches = LaunchSpec(settings_.launches),
+                              .ranges = {settings_.ranges},
+                              .gpus = {settings_.gpus}};
     const KernelFilter countable({}, WithKnownCollectives(settings_.collectives));
-    std::vector<bool> is_included, is_countable;
+    std::vector<bool> is_taken, is_countable;
     for (const Kernel& kernel : workload_.kernels) {
-      is_included.push_back(included.Takes(kernel.name));
+      is_taken.push_back(filter.kernels.Takes(kernel.name));
       is_countable.push_back(countable.Takes(kernel.name));
     }
-    std::ranges::sort(log_.launches, {}, &record::Launch::sequence);
-    std::vector<uint64_t> launches_of(workload_.kernels.size());
-    for (record::Launch& launch : log_.launches) {
-      launch.number = ++launches_of[launch.kernel];
-      launch.uncountable = !is_countable[launch.kernel];
+    LaunchNumbers numbers;
+    for (DispatchIndex i = 0; i < launches_.size(); ++i) {
+      const Dispatch& dispatch = workload_.dispatches[i];
+      record::Launch& launch = launches_[i];
+      launch.sequence = record::SequenceOf(dispatch.launch);
+      launch.kernel = dispatch.kernel;
+      launch.number = numbers.Next(0, dispatch.kernel);
+      launch.uncountable = !is_countable[dispatch.kernel];
+      if (is_taken[dispatch.kernel] && filter.launches.Contains(launch.number) &&
+          filter.gpus.Takes(ProgramsNumberFor(dispatch.gpu_id)) &&
+          filter.ranges.TakesAnyOf(workload_.range_stacks[dispatch.ranges])) {
+        selected_[dispatch.launch] = i;
+      }
     }
-    const LaunchSpec numbers(settings_.launches);
-    std::erase_if(log_.launches, [&](const record::Launch& launch) {
-      return !is_included[launch.kernel] || !numbers.Contains(launch.number) ||
-             !IsWhereWanted(launch);
+    return selected_.size() == launches_.size();
+  }
+
+  void WriteEvents(timeline::Tables& tables, native::TraceWriter& trace) {
+    timeline::Translation translation(tables);
+    translation.Add(Definitions());
+    const uint32_t process = tables.AddProcess({log_.process->pid, log_.process->rank});
+    const auto add_kernel = [&](Event event, DispatchIndex index) {
+      for (const std::string& range : workload_.range_stacks[workload_.dispatches[index].ranges])
+        event.stack = tables.AddStack({event.stack, tables.AddName(range)});
+      if (launches_[index].disturbed) event.flags |= record::kDisturbed;
+      trace.Add(event);
+    };
+    auto unwritten = selected_;
+    timeline_->Read({}, [&](std::span<const Event> events) {
+      for (Event event : events) {
+        event.begin_ns += boot_ns_;
+        if (!translation.Apply(event)) continue;
+        if (event.kind != EventKind::kKernel) trace.Add(event);
+        if (const auto launch = unwritten.extract(event.launch)) add_kernel(event, launch.mapped());
+      }
     });
+    // The timeline lacks the launches with no sound times, but their readings are good.
+    for (const auto& [id, index] : unwritten) {
+      const Dispatch& dispatch = workload_.dispatches[index];
+      add_kernel({.begin_ns = log_.process->start_ns,
+                  .track = tables.AddTrack(
+                      {TrackKind::kQueue, process, ProgramsNumberFor(dispatch.gpu_id)}),
+                  .name = tables.AddName(workload_.kernels[dispatch.kernel].name),
+                  .launch = id},
+                 index);
+    }
+    // While it counts, the tool runs one kernel at a time.
+    if (workload_.passes.empty()) return;
+    const timeline::Window span = timeline_->GetFacts().span;
+    trace.Add({.begin_ns = log_.process->start_ns,
+               .duration_ns = span.end_ns - span.begin_ns,
+               .track = tables.AddTrack({TrackKind::kProcess, process}),
+               .kind = EventKind::kPause,
+               .flags = record::kDisturbed});
+  }
+
+  void WriteLog(const fs::path& path) && {
+    constexpr size_t kLaunchesPerChunk = 1024;
+    std::set<std::string> launched;
+    std::set<int32_t> gpus;
+    for (const auto& [id, index] : selected_) {
+      launched.insert(workload_.kernels[launches_[index].kernel].name);
+      gpus.insert(ProgramsNumberFor(workload_.dispatches[index].gpu_id));
+    }
     for (const record::Device& device : settings_.devices) {
-      if (std::ranges::count(log_.launches, device.id, &record::Launch::gpu) > 0)
-        log_.devices.push_back(device);
+      if (gpus.contains(device.id)) log_.devices.push_back(device);
     }
-  }
-
-  void KeepCode(const fs::path& json) {
-    if (!settings_.code_folder.empty()) KeepToolCode(json, settings_.code_folder, log_);
-  }
-
-  void Write(const fs::path& path) && {
+    if (!settings_.code_folder.empty()) KeepToolCode(code_, launched, settings_.code_folder, log_);
     record::ChunkWriter file(path);
-    const std::vector<record::Launch> launches = std::exchange(log_.launches, {});
-    file.Append(record::Encode(log_));
-    for (size_t first = 0; first < launches.size(); first += kLaunchesPerChunk) {
-      const auto part =
-          std::span(launches).subspan(first, std::min(kLaunchesPerChunk, launches.size() - first));
-      file.Append(record::Encode(record::ProcessLog{.launches = {part.begin(), part.end()}}));
+    for (const auto& [id, index] : selected_) {
+      log_.launches.push_back(std::move(launches_[index]));
+      if (log_.launches.size() == kLaunchesPerChunk)
+        file.Append(record::Encode(std::exchange(log_, {})));
     }
-    const bool is_whole = std::ranges::count(workload_.notes, "cut_off", &Note::code) == 0;
-    file.Append(record::Encode(record::ProcessLog{.finished = is_whole}));
+    log_.finished = std::ranges::count(workload_.notes, "cut_off", &Note::code) == 0;
+    file.Append(record::Encode(log_));
   }
 
  private:
-  void AddLaunches(int32_t pid) {
-    int64_t first_ns = 0;
-    for (const Dispatch& dispatch : workload_.dispatches) {
-      if (dispatch.end_ns != 0 && (first_ns == 0 || dispatch.start_ns < first_ns))
-        first_ns = dispatch.start_ns;
+  // A program may show itself other GPUs than its launcher saw; the first stands for those.
+  int32_t ProgramsNumberFor(int32_t agent) {
+    const auto [entry, is_new] = gpus_.try_emplace(agent, 0);
+    for (size_t i = 0; is_new && i < settings_.devices.size(); ++i) {
+      const Device device = native::FromRecord(settings_.devices[i]);
+      if (device.Fact("kfd_node") == workload_.DeviceOf(agent).Fact("kfd_node"))
+        return entry->second = device.id;
     }
-    log_.process = {pid, RankFromEnvironment().value_or(JobRank()).rank, BootTimeNs() + first_ns};
-    std::map<int32_t, int32_t> gpus;
-    for (const Device& agent : workload_.devices) gpus[agent.id] = ProgramsNumberFor(agent);
-    for (const Dispatch& dispatch : workload_.dispatches) {
-      log_.launches.push_back(
-          {.sequence = static_cast<uint64_t>(dispatch.id),
-           .kernel = dispatch.kernel,
-           .shape = dispatch.shape,
-           .ranges = dispatch.ranges,
-           .gpu = gpus[dispatch.gpu_id],
-           .start_ns = std::max<int64_t>(dispatch.start_ns - first_ns, 0),
-           .duration_ns = static_cast<uint64_t>(dispatch.end_ns - dispatch.start_ns)});
-    }
+    return entry->second;
   }
 
-  // A program may show itself other GPUs than its launcher saw; the first stands for those.
-  [[nodiscard]] int32_t ProgramsNumberFor(const Device& agent) const {
-    for (const record::Device& device : settings_.devices) {
-      if (native::FromRecord(device).Fact("kfd_node") == agent.Fact("kfd_node")) return device.id;
+  record::TraceDefinitions Definitions() {
+    const timeline::Tables& own = timeline_->GetTables();
+    record::TraceDefinitions definitions{.names = {own.Names().begin() + 1, own.Names().end()},
+                                         .processes = own.Processes(),
+                                         .tracks = own.Tracks(),
+                                         .shapes = {own.Shapes().begin() + 1, own.Shapes().end()}};
+    for (timeline::Track& track : definitions.tracks) {
+      if (track.kind == TrackKind::kQueue) track.gpu = ProgramsNumberFor(track.gpu);
     }
-    return 0;
+    return definitions;
   }
 
   void AddReadings(const Pass& pass, uint32_t number, size_t size) {
@@ -170,7 +203,7 @@ class Conversion {
     }
     if (std::ranges::count(columns, nullptr) == std::ssize(columns)) return;
     for (size_t row = 0; row < pass.dispatches.size(); ++row) {
-      record::Launch& launch = log_.launches[pass.dispatches[row]];
+      record::Launch& launch = launches_[pass.dispatches[row]];
       launch.disturbed = true;
       record::Reading reading{.pass = number};
       for (const CounterColumn* column : columns)
@@ -183,16 +216,15 @@ class Conversion {
     }
   }
 
-  [[nodiscard]] bool IsWhereWanted(const record::Launch& launch) const {
-    const std::vector<std::string>& open = workload_.range_stacks[launch.ranges];
-    return (settings_.gpus.empty() || std::ranges::count(settings_.gpus, launch.gpu) > 0) &&
-           (settings_.ranges.empty() ||
-            std::ranges::find_first_of(open, settings_.ranges) != open.end());
-  }
-
-  const Workload& workload_;
   const record::Settings& settings_;
+  const int64_t boot_ns_ = BootTimeNs();
+  LoadedCode code_;
+  Workload workload_;
+  std::shared_ptr<const timeline::Timeline> timeline_;
   record::ProcessLog log_;
+  std::vector<record::Launch> launches_;        // For each dispatch.
+  std::map<uint64_t, DispatchIndex> selected_;  // By launch.
+  std::map<int32_t, int32_t> gpus_;
   bool has_false_zeros_ = false;
 };
 
@@ -204,21 +236,19 @@ uint32_t ConvertToolOutput(const fs::path& folder, const record::Settings& setti
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
     if (entry.path().native().ends_with("_results.json")) files.push_back(entry.path());
   }
+  if (files.empty()) return 0;
   std::ranges::sort(files);
-  uint32_t processes = 0;
-  for (const fs::path& file : files) {
-    const std::string name = file.filename();
-    const Run run = ReadRocprofv3Json(file, name, {});
-    Conversion conversion(
-        run.workload, settings,
-        static_cast<int32_t>(ParseInteger(name.substr(0, name.find('_'))).value_or(0)));
-    conversion.AddReadings(asked);
-    conversion.Select();
-    conversion.KeepCode(file);
-    std::move(conversion)
-        .Write(fs::path(settings.run_folder) / Format("process-{}.rec", processes++));
+  timeline::Tables tables;
+  native::TraceWriter trace(settings.run_folder, tables);
+  for (uint32_t guest = 0; guest < files.size(); ++guest) {
+    ToolProcess process(files[guest], guest, settings);
+    process.AddReadings(asked);
+    trace.Extra().omits_gpu_work |= !process.Select();
+    process.WriteEvents(tables, trace);
+    std::move(process).WriteLog(fs::path(settings.run_folder) / Format("process-{}.rec", guest));
   }
-  return processes;
+  trace.Finish();
+  return static_cast<uint32_t>(files.size());
 }
 
 }  // namespace ridge::collect

@@ -1,4 +1,4 @@
-#include "import/counter_sets.hpp"
+#include "store/build/counter_sets.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -6,7 +6,7 @@
 #include <unordered_set>
 
 #include "base/error.hpp"
-#include "import/limits.hpp"
+#include "store/build/limits.hpp"
 
 namespace ridge {
 namespace {

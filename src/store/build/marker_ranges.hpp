@@ -4,9 +4,10 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "store/workload/workload.hpp"
+#include "store/build/launch.hpp"
 
 namespace ridge {
 
@@ -24,15 +25,14 @@ class MarkerRanges {
   struct Range {
     std::string name;
     int64_t thread_id = 0;
-    int64_t correlation_id = 0;
     int64_t start_ns = 0;
     int64_t end_ns = 0;
   };
 
   // Ignores marks, which have no length.
-  void Add(Range range);
-  void AddHostCall(const Range& call) {
-    calls_.push_back({call.thread_id, call.correlation_id, call.start_ns});
+  void Add(const HostSpan& span, std::string_view name);
+  void AddHostCall(const HostSpan& call) {
+    if (call.start_ns) calls_.push_back({call.thread_id, call.correlation_id, *call.start_ns});
   }
   [[nodiscard]] bool Empty() const { return ranges_.empty(); }
 

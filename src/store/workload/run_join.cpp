@@ -1,4 +1,4 @@
-#include "import/run_join.hpp"
+#include "store/workload/run_join.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,6 +7,7 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "store/workload/code_objects.hpp"
 #include "store/workload/interner.hpp"
 #include "store/workload/launch_classes.hpp"
 #include "store/workload/pc_samples.hpp"
@@ -68,7 +69,6 @@ Run JoinSiblings(std::vector<Run> siblings) {
   Run run;
   std::optional<Interner> interner;
   for (Run& sibling : siblings) {
-    run.has_other_events = sibling.has_other_events |= run.has_other_events;
     if (run.workload.dispatches.empty()) {
       sibling.workload.notes.insert(sibling.workload.notes.begin(), run.workload.notes.begin(),
                                     run.workload.notes.end());
@@ -85,18 +85,23 @@ Run JoinSiblings(std::vector<Run> siblings) {
   return run;
 }
 
+uint64_t AttachRun(Workload& base, Workload& run, std::span<const DispatchIndex> match) {
+  for (Pass& pass : std::exchange(run.passes, {})) {
+    RenumberPass(pass, match);
+    AppendPass(base.passes, std::move(pass));
+  }
+  for (CodeObject& object : run.code_objects) AddCodeObject(base, std::move(object));
+  base.notes.insert(base.notes.end(), run.notes.begin(), run.notes.end());
+  return AdoptPcSamples(base, run, match);
+}
+
 std::vector<DispatchIndex> RunJoiner::Attach(Workload& run) {
   std::vector<DispatchIndex> match = MatchDispatches(base_, run, by_);
   const size_t only_in_run = std::ranges::count(match, kNoDispatch);
   const size_t only_in_base = base_.dispatches.size() - (match.size() - only_in_run);
   if (only_in_run + only_in_base > 0) mismatches_.push_back({run.name, only_in_run, only_in_base});
-  for (Pass& pass : run.passes) {
-    RenumberPass(pass, match);
-    if (!pass.dispatches.empty()) base_.passes.push_back(std::move(pass));
-  }
-  run.passes.clear();
-  AdoptPcSamples(base_, run, match);
-  base_.notes.insert(base_.notes.end(), run.notes.begin(), run.notes.end());
+  AttachRun(base_, run, match);
+  std::erase_if(base_.passes, [](const Pass& pass) { return pass.dispatches.empty(); });
   return match;
 }
 

@@ -1,11 +1,12 @@
-#include "import/run_builder.hpp"
+#include "store/build/run_builder.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "import/limits.hpp"
+#include "store/build/limits.hpp"
 #include "store/workload/launch_classes.hpp"
 #include "store/workload/rearrange.hpp"
 
@@ -34,10 +35,26 @@ bool ShareAGpu(std::span<const LaunchGroup> groups, const std::vector<Dispatch>&
   return false;
 }
 
+// Where rounding has made most launches end as they start, the rest only straddle one of its steps,
+// and their times become unknown too. `rounded` is how many did.
+void ForgetTimesIfRounded(size_t rounded, Workload& workload) {
+  if (2 * rounded <= workload.dispatches.size()) return;
+  Damage damage;
+  for (Dispatch& dispatch : workload.dispatches) {
+    if (dispatch.duration_ns > 0) damage.Add(Flaw::kRoundedTimes);
+    CopyTimes({}, dispatch);
+  }
+  damage.Report(workload.name, workload.notes);
+}
+
 }  // namespace
 
-RunBuilder::RunBuilder(std::string name, CounterFilter wanted, CounterNamer namer)
-    : wanted_(std::move(wanted)), namer_(std::move(namer)), all_{.name = std::move(name)} {}
+RunBuilder::RunBuilder(std::string name, CounterFilter wanted, CounterNamer namer,
+                       EventTarget events)
+    : wanted_(std::move(wanted)),
+      namer_(std::move(namer)),
+      target_(std::move(events)),
+      all_{.name = std::move(name)} {}
 
 DispatchIndex RunBuilder::Add(const Launch& launch) {
   const Dispatch dispatch = launch.ToDispatch(interner_);
@@ -48,7 +65,7 @@ DispatchIndex RunBuilder::Add(const Launch& launch) {
                                             dispatch.kernel, dispatch.shape, launch.gpu_id},
                                            next);
   if (entry->second == next) {
-    all_.dispatches.push_back(dispatch);
+    all_.dispatches.emplace_back(dispatch).launch = IdOf(launch);
     origins_.push_back({launch.process_id, launch.thread_id, launch.correlation_id});
     sets_.emplace_back();
     rounded_launches_ += launch.has_rounded_times;
@@ -56,7 +73,58 @@ DispatchIndex RunBuilder::Add(const Launch& launch) {
   return entry->second;
 }
 
+ProcessEvents* RunBuilder::EventsOf(int64_t process_id) {
+  if (!TakesEvents()) return nullptr;
+  if (const auto known = events_.find(process_id); known != events_.end()) return &known->second;
+  const timeline::Process process{process_id != 0 ? static_cast<int32_t>(process_id) : target_.pid,
+                                  target_.rank.value_or(0)};
+  const auto guest = static_cast<uint32_t>(target_.first_guest.value_or(0) +
+                                           (process_id == 0 ? 0 : events_.size()));
+  return &events_.try_emplace(process_id, *target_.builder, process, guest).first->second;
+}
+
+timeline::Process* RunBuilder::ProcessOfEvents(int64_t process_id) {
+  return TakesEvents() ? &EventsOf(process_id)->GetProcess() : nullptr;
+}
+
+// The tool's own id is the same in every form of a recording.
+uint64_t RunBuilder::IdOf(const Launch& launch) {
+  if (!target_.first_guest) return 0;
+  const ProcessEvents* events = EventsOf(launch.process_id);
+  return record::LaunchId(events ? events->Guest() : *target_.first_guest,
+                          static_cast<uint32_t>(launch.id));
+}
+
+void RunBuilder::AddRange(const HostSpan& span, std::string_view name, bool is_named) {
+  if (ProcessEvents* events = EventsOf(span.process_id)) events->AddRange(span, name);
+  if (is_named && TakesDispatches()) ranges_.Add(span, name);
+}
+
+bool RunBuilder::EndRanges() {
+  places_calls_ = !ranges_.Empty();
+  return places_calls_ || TakesEvents();
+}
+
+void RunBuilder::AddCall(const HostSpan& span, std::string_view function) {
+  if (ProcessEvents* events = EventsOf(span.process_id)) events->AddCall(span, function);
+  if (places_calls_) ranges_.AddHostCall(span);
+}
+
+void RunBuilder::AddCopy(const HostSpan& span, std::string_view name, int32_t gpu, int64_t bytes) {
+  if (ProcessEvents* events = EventsOf(span.process_id)) events->AddCopy(span, name, gpu, bytes);
+}
+
+void RunBuilder::AddMemoryChange(const MemoryChange& change) {
+  if (ProcessEvents* events = EventsOf(change.span.process_id)) events->AddMemoryChange(change);
+}
+
 bool RunBuilder::AddTraced(const Launch& launch) {
+  if (TakesDispatches() && !AddTracedDispatch(launch)) return false;
+  if (ProcessEvents* events = EventsOf(launch.process_id)) events->AddKernel(launch, IdOf(launch));
+  return true;
+}
+
+bool RunBuilder::AddTracedDispatch(const Launch& launch) {
   // A CSV trace does not name its process.
   const int64_t process =
       launch.process_id == 0 && !origins_.empty() ? origins_[0].process_id : launch.process_id;
@@ -191,6 +259,9 @@ Run RunBuilder::MakeRun(std::span<const LaunchGroup> groups, std::span<Pass> pas
 }
 
 std::vector<Run> RunBuilder::Finish(Runs count) && {
+  for (auto& [process, events] : events_) events.Finish(all_.name);
+  if (TakesEvents() && !TakesDispatches()) target_.builder->AddNotes(all_.notes);
+  ranges_.Assign(origins_, all_);
   ForgetTimesIfRounded(rounded_launches_, all_);
   const std::vector<LaunchGroup> groups = GroupByCounterSet(sets_, all_.dispatches, all_.name);
   std::vector<Pass> passes = MakePasses(groups);
@@ -207,6 +278,26 @@ std::vector<Run> RunBuilder::Finish(Runs count) && {
   if (!stacked) runs.push_back(MakeRun(groups, passes));
   runs[0].workload.notes = std::move(all_.notes);
   return runs;
+}
+
+Workload RunBuilder::FinishTable(std::vector<CounterColumn> columns, Damage& damage) && {
+  std::vector<DispatchIndex> order(all_.dispatches.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (!columns.empty())
+    all_.passes.push_back({.name = all_.name, .dispatches = order, .counters = std::move(columns)});
+  // Profilers write launches as they finish, so rows are not always in the order of their ids.
+  const auto identity = [&](DispatchIndex index) {
+    const Dispatch& dispatch = all_.dispatches[index];
+    return std::tuple(dispatch.id, dispatch.start_ns, dispatch.kernel, dispatch.shape,
+                      dispatch.gpu_id);
+  };
+  std::ranges::stable_sort(order, {}, identity);
+  const auto is_same = [&](DispatchIndex a, DispatchIndex b) { return identity(a) == identity(b); };
+  order.erase(std::unique(order.begin(), order.end(), is_same), order.end());
+  for (size_t i = order.size(); i < all_.dispatches.size(); ++i) damage.Add(Flaw::kDuplicateRow);
+  KeepDispatches(all_, order);
+  ForgetTimesIfRounded(damage.Number(Flaw::kRoundedTimes), all_);
+  return std::move(all_);
 }
 
 }  // namespace ridge

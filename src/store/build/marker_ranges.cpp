@@ -1,10 +1,10 @@
-#include "import/marker_ranges.hpp"
+#include "store/build/marker_ranges.hpp"
 
 #include <algorithm>
 #include <map>
 #include <tuple>
 
-#include "import/limits.hpp"
+#include "store/build/limits.hpp"
 
 namespace ridge {
 namespace {
@@ -29,10 +29,10 @@ uint32_t InternStack(const std::vector<const MarkerRanges::Range*>& open,
 
 }  // namespace
 
-void MarkerRanges::Add(Range range) {
-  if (range.end_ns <= range.start_ns) return;
-  AddHostCall(range);
-  ranges_.push_back(std::move(range));
+void MarkerRanges::Add(const HostSpan& span, std::string_view name) {
+  if (!span.start_ns || !span.end_ns || *span.end_ns <= *span.start_ns) return;
+  AddHostCall(span);
+  ranges_.push_back({std::string(name), span.thread_id, *span.start_ns, *span.end_ns});
 }
 
 void MarkerRanges::Assign(std::span<const LaunchOrigin> origins, Workload& workload) {

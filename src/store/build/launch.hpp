@@ -1,12 +1,13 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <vector>
 
-#include "import/csv/numbers.hpp"
-#include "import/damage.hpp"
+#include "record/records.hpp"
+#include "store/build/damage.hpp"
+#include "store/build/timestamp.hpp"
 #include "store/workload/interner.hpp"
 #include "store/workload/workload.hpp"
 
@@ -20,6 +21,15 @@ struct KernelSymbol {
   double sgprs = kUnknown;
 };
 
+// Something that a host thread did or asked for. Times that are missing make it a damaged record.
+struct HostSpan {
+  std::optional<int64_t> start_ns;
+  std::optional<int64_t> end_ns;
+  int64_t correlation_id = 0;
+  int64_t thread_id = 0;
+  int64_t process_id = 0;  // 0 in a file that is about one process.
+};
+
 // A dispatch as one record of a file describes it.
 struct Launch {
   std::string kernel;  // As recorded.
@@ -31,19 +41,22 @@ struct Launch {
   int64_t start_ns = 0;
   int64_t end_ns = 0;
   double duration_ns = kUnknown;
+  std::array<uint32_t, 3> grid{};  // Along each axis, in work-items; 0 if unknown.
+  std::array<uint32_t, 3> workgroup{};
+  int64_t stream = -1;  // Or queue.
   int32_t gpu_id = 0;
   bool has_rounded_times = false;
 
+  // These are the sizes along each axis.
+  void SetSizes(const std::array<double, 3>& of_grid, const std::array<double, 3>& of_workgroup);
   void SetSymbol(const KernelSymbol& symbol);
   // Leaves the times unknown, and says why, if the timestamps cannot give a duration.
   std::optional<Flaw> SetTimes(const std::optional<Timestamp>& start,
                                const std::optional<Timestamp>& end);
+  std::optional<Flaw> SetTimes(const HostSpan& span);
   [[nodiscard]] Dispatch ToDispatch(Interner& interner) const;
+  [[nodiscard]] record::Shape ToShape() const;
 };
-
-// Where rounding has made most launches end as they start, the rest only straddle one of its steps,
-// and their times become unknown too. `rounded` is how many did.
-void ForgetTimesIfRounded(size_t rounded, Workload& workload);
 
 // Gives `dispatch` the start, end and duration of `source`.
 void CopyTimes(const Dispatch& source, Dispatch& dispatch);

@@ -1,12 +1,11 @@
-#include "import/traces/trace_builder.hpp"
+#include "store/build/trace_builder.hpp"
 
 #include <algorithm>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "import/host_names.hpp"
-#include "import/limits.hpp"
 #include "select/kernel_symbol.hpp"
+#include "store/build/limits.hpp"
 #include "store/timeline/event_store.hpp"
 #include "store/timeline/harmless_names.hpp"
 #include "store/workload/harmless.hpp"
@@ -31,7 +30,10 @@ class TraceBuilder::Stored : public timeline::Timeline {
   [[nodiscard]] timeline::EventSink WithTracks(const timeline::EventSink& sink) const {
     return [this, &sink](std::span<const Event> stored) {
       std::vector<Event> events(stored.begin(), stored.end());
-      for (Event& event : events) event.track = tracks_[event.track];
+      for (Event& event : events) {
+        event.track = tracks_[event.track];
+        if (event.thread > 0) event.thread = 1 + tracks_[event.thread - 1];
+      }
       sink(events);
     };
   }
@@ -46,11 +48,6 @@ TraceBuilder::~TraceBuilder() = default;
 
 timeline::Tables& TraceBuilder::GetTables() { return stored_->tables_; }
 timeline::Facts& TraceBuilder::GetFacts() { return stored_->facts_; }
-
-void TraceBuilder::LearnHosts(const std::filesystem::path& file) {
-  hosts_.clear();
-  AddHostsNamedBy(file, hosts_);
-}
 
 void TraceBuilder::AddNotes(const std::vector<Note>& notes) {
   for (const auto& [code, message] : notes) {
@@ -116,6 +113,8 @@ bool TraceBuilder::Add(const Event& event) {
   if (event_count_++ == 0) span.begin_ns = event.begin_ns;
   span = {std::min(span.begin_ns, event.begin_ns), std::max(span.end_ns, event.End())};
   is_used_[event.track] = true;
+  if (event.thread > 0) is_used_[event.thread - 1] = true;
+  kernel_count_ += event.kind == timeline::EventKind::kKernel;
   stored_->events_.Add(event);
   return true;
 }

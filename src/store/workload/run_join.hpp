@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -11,13 +13,16 @@ namespace ridge {
 
 // One execution of a program that a profiler ran several times, once for each pass.
 struct Run {
-  Workload workload;              // Its name says where the run was read from.
-  size_t counter_count = 0;       // Recorded for a launch, wanted or not.
-  bool has_other_events = false;  // API calls, markers or copies were traced too.
+  Workload workload;         // Its name says where the run was read from.
+  size_t counter_count = 0;  // Recorded for a launch, wanted or not.
 };
 
 // `siblings` are the processes of one execution.
 Run JoinSiblings(std::vector<Run> siblings);
+
+// Moves the passes, PC samples, code and notes of another run of the program to `base`. `match` is
+// from MatchDispatches, and what it leaves unpaired is dropped. Returns how many samples were.
+uint64_t AttachRun(Workload& base, Workload& run, std::span<const DispatchIndex> match);
 
 // Attaches further runs to the dispatches of one, and counts what does not match.
 class RunJoiner {

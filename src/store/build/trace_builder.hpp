@@ -24,8 +24,8 @@ class TraceBuilder {
   void AddNotes(const std::vector<Note>& notes);
 
   // Unless the trace is wanted with what is private, notes and the names of processes and tracks
-  // lose the hosts that this file names, and those names whatever else is not harmless.
-  void LearnHosts(const std::filesystem::path& file);
+  // lose the hosts of the file that is being read, and those names whatever else is not harmless.
+  void SetHosts(std::vector<std::string> hosts) { hosts_ = std::move(hosts); }
   [[nodiscard]] bool KeepsArgument(std::string_view name, std::string_view value) const;
 
   // Past limits::kTraceTextBytes, new names and details are left out with a note.
@@ -33,14 +33,16 @@ class TraceBuilder {
   uint32_t KernelName(std::string_view symbol);
   uint32_t Detail(std::string_view text);
 
-  // A number for Event::track. It must be defined before Finish, which drops it if it is unused.
+  // A number for Event::track, and for Event::thread less 1. It must be defined before Finish,
+  // which drops it if it is unused.
   uint32_t ReserveTrack();
   void DefineTrack(uint32_t reserved, timeline::Process process, timeline::Track track);
 
   // Returns false, and leaves the event out, if its times are negative or beyond any clock's.
   bool Add(const timeline::Event& event);
   [[nodiscard]] bool IsEmpty() const { return event_count_ == 0; }
-  [[nodiscard]] bool HasKernels() const { return !kernel_names_.empty(); }
+  [[nodiscard]] bool HasKernels() const { return kernel_count_ > 0; }
+  [[nodiscard]] bool HasOnlyKernels() const { return kernel_count_ == event_count_; }
 
   std::shared_ptr<const timeline::Timeline> Finish() &&;
 
@@ -58,6 +60,7 @@ class TraceBuilder {
   size_t detail_bytes_ = 0;
   uint64_t lost_texts_ = 0;
   uint64_t event_count_ = 0;
+  uint64_t kernel_count_ = 0;
 };
 
 // Whether a function of a GPU's API does nothing but wait for the GPU.

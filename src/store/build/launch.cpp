@@ -1,6 +1,7 @@
-#include "import/launch.hpp"
+#include "store/build/launch.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace ridge {
 namespace {
@@ -13,7 +14,19 @@ constexpr int64_t kLongestFromZeroNs = 1'000'000'000'000;
 constexpr double kHarmlessResolutionNs = 10;
 constexpr double kHarmlessError = 0.01;
 
+uint32_t Whole(double count) {
+  return count > 0 && count <= UINT32_MAX ? static_cast<uint32_t>(count) : 0;
+}
+
 }  // namespace
+
+void Launch::SetSizes(const std::array<double, 3>& of_grid,
+                      const std::array<double, 3>& of_workgroup) {
+  shape.grid_size = of_grid[0] * of_grid[1] * of_grid[2];
+  shape.workgroup_size = of_workgroup[0] * of_workgroup[1] * of_workgroup[2];
+  std::ranges::transform(of_grid, grid.begin(), Whole);
+  std::ranges::transform(of_workgroup, workgroup.begin(), Whole);
+}
 
 void Launch::SetSymbol(const KernelSymbol& symbol) {
   kernel = symbol.name;
@@ -44,6 +57,11 @@ std::optional<Flaw> Launch::SetTimes(const std::optional<Timestamp>& start,
   return std::nullopt;
 }
 
+std::optional<Flaw> Launch::SetTimes(const HostSpan& span) {
+  if (!span.start_ns || !span.end_ns) return SetTimes(std::nullopt, std::nullopt);
+  return SetTimes(Timestamp{*span.start_ns}, Timestamp{*span.end_ns});
+}
+
 Dispatch Launch::ToDispatch(Interner& interner) const {
   return {.id = id,
           .start_ns = start_ns,
@@ -51,17 +69,26 @@ Dispatch Launch::ToDispatch(Interner& interner) const {
           .duration_ns = duration_ns,
           .kernel = interner.Kernel(kernel),
           .shape = interner.Shape(shape),
-          .gpu_id = gpu_id};
+          .gpu_id = gpu_id,
+          .stream = stream >= 0 && stream <= INT32_MAX ? static_cast<int32_t>(stream) : -1};
 }
 
-void ForgetTimesIfRounded(size_t rounded, Workload& workload) {
-  if (2 * rounded <= workload.dispatches.size()) return;
-  Damage damage;
-  for (Dispatch& dispatch : workload.dispatches) {
-    if (dispatch.duration_ns > 0) damage.Add(Flaw::kRoundedTimes);
-    CopyTimes({}, dispatch);
-  }
-  damage.Report(workload.name, workload.notes);
+record::Shape Launch::ToShape() const {
+  const auto groups = [&](size_t axis) {
+    return workgroup[axis] > 0 ? Whole(std::ceil(1.0 * grid[axis] / workgroup[axis])) : 0;
+  };
+  return {groups(0),
+          groups(1),
+          groups(2),
+          workgroup[0],
+          workgroup[1],
+          workgroup[2],
+          Whole(shape.lds_bytes),
+          Whole(shape.scratch_bytes),
+          Whole(shape.vgprs),
+          Whole(shape.sgprs),
+          Whole(shape.agprs),
+          uint64_t{grid[0]} * grid[1] * grid[2]};
 }
 
 void CopyTimes(const Dispatch& source, Dispatch& dispatch) {

@@ -1,4 +1,4 @@
-#include "import/damage.hpp"
+#include "store/build/damage.hpp"
 
 #include <cmath>
 
