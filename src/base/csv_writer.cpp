@@ -23,16 +23,16 @@ std::string CsvCell(std::string_view text) {
   return is_plain ? std::string(text) : InQuotes(text);
 }
 
+std::string CsvText(std::string_view text) {
+  const bool is_formula = text.find_first_of("=+-@\t\r") == 0;
+  return is_formula ? InQuotes("'" + std::string(text)) : CsvCell(text);
+}
+
 CsvWriter::CsvWriter(std::filesystem::path path) : path_(std::move(path)), file_(path_) {
   if (!file_) throw Error("cannot write {}: {}", path_.string(), std::strerror(errno));
 }
 
 void CsvWriter::Cell(std::string_view text) { row_.append(text).push_back(','); }
-
-void CsvWriter::Text(std::string_view text) {
-  const bool is_formula = text.find_first_of("=+-@\t\r") == 0;
-  Cell(is_formula ? InQuotes("'" + std::string(text)) : CsvCell(text));
-}
 
 void CsvWriter::Number(double value) { Cell(std::isnan(value) ? "" : Format("{}", value)); }
 

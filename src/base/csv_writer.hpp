@@ -11,13 +11,15 @@ namespace ridge {
 // The text as one cell, in quotes if it needs them.
 std::string CsvCell(std::string_view text);
 
+// The same, with an apostrophe before text that a spreadsheet would run as a formula.
+std::string CsvText(std::string_view text);
+
 // Streams an RFC 4180 file, cell by cell.
 class CsvWriter {
  public:
   explicit CsvWriter(std::filesystem::path path);
 
-  // Text that a spreadsheet would run as a formula gets an apostrophe in front.
-  void Text(std::string_view text);
+  void Text(std::string_view text) { Cell(CsvText(text)); }
   // With as many digits as it takes to read the same number back; NaN is an empty cell.
   void Number(double value);
   void Integer(int64_t value);

@@ -46,6 +46,7 @@ std::unique_ptr<Command> MakeGrafanaCommand();
 std::unique_ptr<Command> MakeIsaCommand();
 std::unique_ptr<Command> MakeMergeCommand();
 std::unique_ptr<Command> MakeProfileCommand();
+std::unique_ptr<Command> MakeQueryCommand();
 std::unique_ptr<Command> MakeServeCommand();
 std::unique_ptr<Command> MakeTraceCommand();
 

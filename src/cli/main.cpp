@@ -25,6 +25,7 @@ constexpr auto kCommands = std::to_array<CommandEntry>({
     {"analyze", "Report on a workload, or compare several with the first", MakeAnalyzeCommand},
     {"check", "Say whether a change made kernels faster or slower, and why", MakeCheckCommand},
     {"explain", "Show a metric's meaning, formula and inputs", MakeExplainCommand},
+    {"query", "Ask SQL of a workload's results, launches and events", MakeQueryCommand},
     {"serve", "Show a folder of workloads in the browser, and as a JSON API", MakeServeCommand},
     {"isa", "Find spills, stalls and idle matrix units in GPU code, by source line",
      MakeIsaCommand},

@@ -28,7 +28,7 @@ std::vector<Relation> Declare() {
            estimate},
       {"dispatches", "Each selected launch.", report, "workloads.dispatches",
        "workload_id dispatch_id=id kernel_id gpu_id rank start_ns end_ns duration_ns "
-       "duration_is_estimate=is_estimate"},
+       "duration_is_estimate=is_estimate at_ns stream context_id step"},
       {"metrics", "Each metric of the whole selection and of each top kernel.", report,
        "workloads.measured.metrics",
        "workload_id kernel_id id name label channel=instance quantity=column unit values.avg "

@@ -111,6 +111,25 @@ void Options::List(const std::string& names, std::vector<std::string>& target,
   })->option_text(value_name + "...");
 }
 
+void Options::Positional(const std::string& name, std::optional<std::string>& target,
+                         std::function<int(const std::string&)> likeness, const std::string& help) {
+  Add(name, 1, 1, help, [name](auto values) {
+    throw UsageError("'{}' is one argument too many; put the {} in quotes", values.back(), name);
+  });
+  take_positional_ = [this, &target, likeness = std::move(likeness)](auto& arguments) {
+    auto best = arguments.end();
+    for (auto each = arguments.begin(); each != arguments.end(); ++each) {
+      const bool follows_option = each != arguments.begin() && each[-1].starts_with('-');
+      const CLI::Option* option = follows_option ? app_->get_option_no_throw(each[-1]) : nullptr;
+      if (option && option->get_items_expected_min() > 0) continue;
+      if (likeness(*each) >= (best == arguments.end() ? 1 : likeness(*best))) best = each;
+    }
+    if (best == arguments.end()) return;
+    target = *best;
+    arguments.erase(best);
+  };
+}
+
 void Options::Occurrences(const std::string& names, std::vector<std::vector<std::string>>& target,
                           const std::string& value_name, const std::string& help) {
   Add(names, 1, kAnyNumber, help, [&target](auto values) { target.push_back(std::move(values)); })
@@ -141,7 +160,8 @@ std::optional<std::string> Options::LastGiven(const std::string& name) const {
   return values.empty() ? std::nullopt : std::optional(Unmarked(values.back()));
 }
 
-bool Options::Parse(const std::vector<std::string>& arguments) {
+bool Options::Parse(std::vector<std::string> arguments) {
+  if (take_positional_) take_positional_(arguments);
   std::vector<std::string> reversed;
   std::transform(arguments.rbegin(), arguments.rend(), std::back_inserter(reversed), Marked);
   try {

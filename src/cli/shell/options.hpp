@@ -56,7 +56,11 @@ class Options {
   // One or more values, over any number of occurrences.
   void List(const std::string& names, std::vector<std::string>& target,
             const std::string& value_name, const std::string& help);
-  // The same, with each occurrence kept apart.
+  // A positional argument that may follow a list, which would otherwise take it for one more value.
+  // It is the last of the arguments that `likeness` rates highest, and above 0.
+  void Positional(const std::string& name, std::optional<std::string>& target,
+                  std::function<int(const std::string&)> likeness, const std::string& help);
+  // Like List, with each occurrence kept apart.
   void Occurrences(const std::string& names, std::vector<std::vector<std::string>>& target,
                    const std::string& value_name, const std::string& help);
 
@@ -72,7 +76,7 @@ class Options {
   void MarkAnswered() { is_answered_ = true; }
 
   // Returns false if --help was asked for and printed, or the like. Throws UsageError.
-  bool Parse(const std::vector<std::string>& arguments);
+  bool Parse(std::vector<std::string> arguments);
   [[nodiscard]] std::string Help() const;
   [[nodiscard]] OptionList Listed() const;
 
@@ -84,6 +88,7 @@ class Options {
   std::string section_ = "Options";
   std::map<const CLI::Option*, std::vector<std::string>> choices_;
   bool is_answered_ = false;
+  std::function<void(std::vector<std::string>&)> take_positional_;
 };
 
 }  // namespace ridge

@@ -5,9 +5,11 @@
 #include <numeric>
 #include <set>
 #include <unordered_map>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "store/timeline/dispatches.hpp"
 #include "store/timeline/launch_tracker.hpp"
 
 namespace ridge {
@@ -29,6 +31,27 @@ void CheckPresent(const AnyOf<int32_t>& wanted, std::string_view option,
 }
 
 }  // namespace
+
+void EventChoice::ChooseAmong(const std::shared_ptr<const Workload>& workload,
+                              const timeline::Tables& tables) {
+  Selection launches = selection;
+  // These also apply to other events. A timeline that is made of dispatches has no streams.
+  selection = {.ranges = launches.ranges, .gpu_ids = launches.gpu_ids, .ranks = launches.ranks};
+  if (workload->timeline) selection.streams = launches.streams;
+  // A window need not hold a launch, but it needs times.
+  if (StartOf(*workload)) {
+    selection.from = std::exchange(launches.from, {});
+    selection.to = std::exchange(launches.to, {});
+  }
+  if (launches == Selection{.gpu_ids = launches.gpu_ids, .ranks = launches.ranks}) return;
+  std::vector<bool> is_selected(workload->dispatches.size());
+  for (const DispatchIndex i : Select(*workload, launches).dispatches) is_selected[i] = true;
+  takes_kernel = [workload, &tables, finder = timeline::DispatchFinder(*workload),
+                  is_selected = std::move(is_selected)](const Event& kernel) {
+    const std::optional<DispatchIndex> index = finder.Find(kernel, tables);
+    return index && is_selected[*index];
+  };
+}
 
 bool EventChoice::LeavesOutGpuWork() const {
   const auto lacks = [&](EventKind kind) { return std::ranges::count(kinds, kind) == 0; };
@@ -174,22 +197,25 @@ std::vector<uint32_t> EventFilter::KernelRows() const {
   return rows;
 }
 
-void EventFilter::Read(const std::function<void(const Event&)>& visit) const {
-  const std::vector<timeline::Track>& tracks = source_.GetTables().Tracks();
-  LaunchNumbers numbers;
-  const auto takes_kernel = [&](const Event& kernel) {
+std::function<bool(const Event&)> EventFilter::NewReading() const {
+  return [this, scope = Scope(*this), numbers = LaunchNumbers()](const Event& event) mutable {
+    const bool is_held = scope.Holds(event) && takes_kind_[static_cast<size_t>(event.kind)];
+    if (event.kind != EventKind::kKernel) return is_held;
+    const uint32_t process = source_.GetTables().Tracks()[event.track].process;
     return (filter_.launches.TakesAll() ||
-            filter_.launches.Contains(numbers.Next(tracks[kernel.track].process, kernel.name))) &&
-           takes_kernel_name_[kernel.name] &&
-           (!choice_.takes_kernel || choice_.takes_kernel(kernel));
+            filter_.launches.Contains(numbers.Next(process, event.name))) &&
+           is_held && takes_kernel_name_[event.name] &&
+           (!choice_.takes_kernel || choice_.takes_kernel(event));
   };
+}
+
+void EventFilter::Read(const std::function<void(const Event&)>& visit) const {
   std::unordered_map<uint32_t, Event> earlier_readings;
   uint64_t events = 0;
   uint64_t kernels = 0;
-  Scope scope(*this);
+  const auto takes = NewReading();
   const auto take = [&](const Event& event) {
-    const bool is_held = scope.Holds(event) && takes_kind_[static_cast<size_t>(event.kind)];
-    if ((event.kind == EventKind::kKernel && !takes_kernel(event)) || !is_held) return;
+    if (!takes(event)) return;
     if (event.kind == EventKind::kCounter) {
       if (!std::isfinite(event.value)) return;
       if (event.begin_ns < window_.begin_ns) {

@@ -3,6 +3,7 @@
 #include <bitset>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,10 @@ struct EventChoice {
   // A further test for kernels, if it is set.
   std::function<bool(const timeline::Event&)> takes_kernel;
 
+  // Lets Select choose the kernels, among the dispatches that the timeline with these `tables` has
+  // events for. It knows their ids and true times. Throws as Select does.
+  void ChooseAmong(const std::shared_ptr<const Workload>& workload, const timeline::Tables& tables);
+
   // Whether a GPU that is kept could seem idle while it was not.
   [[nodiscard]] bool LeavesOutGpuWork() const;
 };
@@ -32,6 +37,18 @@ class EventFilter {
   // Events are whole, even if they reach outside the window. A counter starts with the value that
   // it had there. Throws Error if the choice leaves nothing.
   void Read(const std::function<void(const timeline::Event&)>& visit) const;
+
+  // The parts of Read, for a caller that reads the timeline itself. The test must be given every
+  // event in order, from the start if NeedsEarlierEvents(), and leaves the window to the caller.
+  [[nodiscard]] std::function<bool(const timeline::Event&)> NewReading() const;
+  [[nodiscard]] bool NeedsEarlierEvents() const {
+    return !filter_.launches.TakesAll() || !filter_.ranges.TakesAll();
+  }
+  [[nodiscard]] const timeline::Window& GetWindow() const { return window_; }
+  // Whether it is on a chosen track and meets the window.
+  [[nodiscard]] bool TakesPlaceOf(const timeline::Event& event) const {
+    return takes_track_[event.track] && window_.Meets(event);
+  }
 
  private:
   class Scope;

@@ -1,22 +1,25 @@
+#include "analysis/kernels/launches.hpp"
 #include "tables/results/results.hpp"
 
 namespace ridge::tables {
 namespace {
 
-struct Launch {
-  const Dispatch* dispatch;
-  size_t kernel_row;
-};
+Stream<SelectedLaunch> LaunchesOf(const Analysis& analysis) {
+  return {
+      [&](const auto& take) { ForEachLaunch(analysis, take, {.contexts = true, .steps = true}); }};
+}
 
-Stream<Launch> LaunchesOf(const Analysis& analysis) {
-  return {[&](const auto& take) {
-    if (analysis.workload->totals) return;  // A kernel's one dispatch is the sum of its launches.
-    for (const KernelAnalysis& kernel : analysis.kernels) {
-      for (const DispatchIndex index : kernel.dispatches) {
-        take({&analysis.workload->dispatches[index], kernel.row});
-      }
-    }
-  }};
+Shape<SelectedLaunch> LaunchColumns() {
+  using Own = const SelectedLaunch&;
+  return {{[](Own own) { return &own.dispatch; }, DispatchShape()},
+          {"kernel_id", [](Own own) { return own.kernel.row; }, "The kernel."},
+          {"at_ns", &SelectedLaunch::at_ns, "When it began, from the recording's start."},
+          {"stream", [](Own own) { return If(own.dispatch.stream >= 0, own.dispatch.stream); },
+           "Its stream or queue."},
+          {"context_id", [](Own own) { return If(own.place.context != 0, own.place.context); },
+           "The ranges around its launch."},
+          {"step", [](Own own) { return If(own.place.step >= 0, own.place.step); },
+           "The step that it was launched in."}};
 }
 
 Stream<Dispatch> LongestOf(const Analysis& analysis) {
@@ -50,11 +53,7 @@ Shape<Dispatch> DispatchShape() {
 
 Shape<Analysis> DispatchesShape() {
   return Shape<Analysis>{{"top_dispatches", LongestOf, "The longest launches.", DispatchShape()}}
-      .WithColumns({{"dispatches",
-                     LaunchesOf,
-                     "",
-                     {{&Launch::dispatch, DispatchShape()},
-                      {"kernel_id", &Launch::kernel_row, "The kernel."}}}});
+      .WithColumns({{"dispatches", LaunchesOf, "", LaunchColumns()}});
 }
 
 }  // namespace ridge::tables

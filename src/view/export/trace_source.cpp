@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "analysis/open_workload.hpp"
 #include "base/error.hpp"
@@ -28,13 +27,6 @@ void PlaceEndToEnd(Workload& workload) {
               workload.source.string());
 }
 
-bool SelectsAll(const Selection& selection) {
-  return std::ranges::all_of(
-      std::array{&selection.kernels, &selection.excluded_kernels, &selection.launches,
-                 &selection.dispatches, &selection.dispatch_regexes, &selection.ranges},
-      [](const std::vector<std::string>* tokens) { return tokens->empty(); });
-}
-
 void AddNotesOf(const timeline::Timeline& events, std::vector<Note>& notes) {
   for (const auto& [code, message] : events.GetTables().Notes()) {
     if (std::ranges::count(notes, message, &Note::message) == 0) notes.push_back({code, message});
@@ -50,7 +42,6 @@ void AddDispatches(const Catalog& catalog, const MetricChoice& metrics, Privacy 
   source.path = workload->source;
   source.notes = workload->notes;
 
-  Selection& selection = options.events.selection;
   if (!source.events) {
     if (std::ranges::none_of(workload->dispatches, &Dispatch::end_ns)) {
       PlaceEndToEnd(*workload);
@@ -59,21 +50,11 @@ void AddDispatches(const Catalog& catalog, const MetricChoice& metrics, Privacy 
     }
     source.events = timeline::TimelineOf(workload);
   }
-  // A window may hold no launch, and the event filter applies it to all kinds of events.
-  const std::string from = std::exchange(selection.from, {}), to = std::exchange(selection.to, {});
-  const auto details = std::make_shared<const KernelDetails>(
-      catalog, workload, source.events->GetTables(), selection, metrics);
-  options.layout.describe_kernel = std::bind_front(&KernelDetails::Describe, details);
-  if (!SelectsAll(selection)) {
-    options.events.takes_kernel = std::bind_front(&KernelDetails::IsSelected, details);
-  }
-  // These also apply to events other than kernels.
-  selection = {.ranges = selection.ranges,
-               .gpu_ids = selection.gpu_ids,
-               .ranks = selection.ranks,
-               .streams = selection.streams,
-               .from = from,
-               .to = to};
+  const timeline::Tables& tables = source.events->GetTables();
+  options.events.ChooseAmong(workload, tables);
+  options.layout.describe_kernel =
+      std::bind_front(&KernelDetails::Describe,
+                      std::make_shared<const KernelDetails>(catalog, workload, tables, metrics));
 }
 
 }  // namespace

@@ -23,13 +23,8 @@ void AddShape(const LaunchShape& shape, Arguments& arguments) {
 }  // namespace
 
 KernelDetails::KernelDetails(const Catalog& catalog, std::shared_ptr<const Workload> workload,
-                             const timeline::Tables& tables, const Selection& selection,
-                             const MetricChoice& metrics)
-    : workload_(std::move(workload)),
-      tables_(tables),
-      finder_(*workload_),
-      is_selected_(workload_->dispatches.size()) {
-  for (const DispatchIndex i : Select(*workload_, selection).dispatches) is_selected_[i] = true;
+                             const timeline::Tables& tables, const MetricChoice& metrics)
+    : workload_(std::move(workload)), tables_(tables), finder_(*workload_) {
   if (workload_->passes.empty()) return;
   metrics_ = EvaluatePerDispatch(catalog, *workload_, metrics);
   for (const MetricColumn& metric : metrics_) {
@@ -63,11 +58,6 @@ void KernelDetails::AddKernelMeans(const Catalog& catalog, const std::set<int32_
     const std::string& name = workload_->kernels[analysis.kernels[set].kernel].name;
     for (const int32_t gpu : gpus) means_[{gpu, name}] = means;
   }
-}
-
-bool KernelDetails::IsSelected(const timeline::Event& kernel) const {
-  const std::optional<DispatchIndex> index = finder_.Find(kernel, tables_);
-  return index && is_selected_[*index];
 }
 
 void KernelDetails::Describe(const timeline::Event& kernel, Arguments& arguments) const {

@@ -19,12 +19,9 @@ namespace ridge {
 // What a workload knows about the kernels on its timeline: ids, shapes and metrics.
 class KernelDetails {
  public:
-  // Throws what Select throws.
   KernelDetails(const Catalog& catalog, std::shared_ptr<const Workload> workload,
-                const timeline::Tables& tables, const Selection& selection,
-                const MetricChoice& metrics);
+                const timeline::Tables& tables, const MetricChoice& metrics);
 
-  [[nodiscard]] bool IsSelected(const timeline::Event& kernel) const;
   // A metric is that very launch's where it was measured, and otherwise its kernel's mean.
   void Describe(const timeline::Event& kernel, Arguments& arguments) const;
 
@@ -40,7 +37,6 @@ class KernelDetails {
   std::shared_ptr<const Workload> workload_;
   const timeline::Tables& tables_;
   timeline::DispatchFinder finder_;
-  std::vector<bool> is_selected_;
   std::vector<MetricColumn> metrics_;
   std::vector<std::string> mean_headings_;
   // By GPU and the kernel's name. GPUs of one kind have the same.

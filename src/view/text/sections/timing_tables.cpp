@@ -96,7 +96,7 @@ Table EmptyDispatchTable(const Analysis& analysis, const Presentation& presentat
 
 Row DispatchRow(const Analysis& analysis, const SelectedLaunch& launch,
                 const Presentation& presentation) {
-  const auto& [dispatch, kernel, shape] = launch;
+  const auto& [dispatch, kernel, shape, at_ns, place] = launch;
   Row row{IntegerCell(dispatch.id),
           IntegerCell(kernel.row),
           TextCell(kernel.label),
