@@ -4,7 +4,9 @@
 #include <chrono>
 #include <mutex>
 #include <thread>
+#include <utility>
 
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include "core/background.hpp"
@@ -43,10 +45,30 @@ void Tick() {
   if (!stay.is_finishing) Guarded(stay.guest, [&] { stay.guest.Tick(); });
 }
 
+// The process has one hook, so each library's calls that of the one before.
+void (*earlier_hook)() = nullptr;
+
+// A signal handler may call it, so the ticker does the work.
+void FinishBeforeHardExit() {
+  if (earlier_hook) earlier_hook();
+  if (!IsGuestHere()) return;
+  Stay& stay = *the_stay;
+  stay.hard_exit_requested = true;
+  for (int waited = 0; !stay.has_finished && waited < 300; ++waited) {
+    std::this_thread::sleep_for(10ms);
+  }
+}
+
 }  // namespace
 
+PreloadHooks* FindPreloadHooks() {
+  return static_cast<PreloadHooks*>(dlsym(RTLD_DEFAULT, kPreloadHooksSymbol));
+}
+
 void Host(Guest& guest) {
-  the_stay = new Stay{guest};
+  const bool is_hooked = the_stay.exchange(new Stay{guest}) != nullptr;  // Before a fork.
+  if (PreloadHooks* hooks = is_hooked ? nullptr : FindPreloadHooks())
+    earlier_hook = std::exchange(hooks->before_hard_exit, FinishBeforeHardExit);
   the_stay.load()->ticker.Start(100ms, Tick);
 }
 
@@ -61,16 +83,6 @@ void FinishGuest(Departure reason) {
   if (stay.is_finishing.exchange(true)) return;
   Guarded(stay.guest, [&] { stay.guest.Finish(reason); });
   stay.has_finished = true;
-}
-
-// The ticker does the work.
-void FinishGuestBeforeHardExit() {
-  if (!IsGuestHere()) return;
-  Stay& stay = *the_stay;
-  stay.hard_exit_requested = true;
-  for (int waited = 0; !stay.has_finished && waited < 300; ++waited) {
-    std::this_thread::sleep_for(10ms);
-  }
 }
 
 }  // namespace ridge::collector

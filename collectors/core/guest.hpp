@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "preload/hooks.hpp"
+
 // The life of a collector in the program's process. A library has at most one.
 namespace ridge::collector {
 
@@ -21,15 +23,17 @@ class Guest {
   virtual void ReportProblem(std::string_view message) = 0;
 };
 
-// Calls `guest.Tick` ten times a second from now on, on a thread of its own.
+// Calls `guest.Tick` ten times a second from now on, on a thread of its own, and finishes it if
+// the process ends without its exit handlers.
 void Host(Guest& guest);
 
 // False in a forked child, which inherits the exit handlers but neither the threads nor the GPU.
-// The functions below do nothing there.
+// FinishGuest does nothing there.
 bool IsGuestHere();
 
 void FinishGuest(Departure reason);
-// For a process that ends without its exit handlers. A signal handler may call it.
-void FinishGuestBeforeHardExit();
+
+// Null if that library is not preloaded.
+PreloadHooks* FindPreloadHooks();
 
 }  // namespace ridge::collector

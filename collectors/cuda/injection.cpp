@@ -9,7 +9,6 @@
 #include "base/format.hpp"
 #include "core/background.hpp"
 #include "cuda/guest.hpp"
-#include "preload/hooks.hpp"
 
 namespace ridge::collector::cuda {
 namespace {
@@ -25,9 +24,8 @@ void Inject(Tracer& tracer) try {
   const MakingOwnThreads cuptis_too;
   Host(*new CudaGuest(tracer, RenewExitHandler));
   RenewExitHandler();
-  if (auto* hooks = static_cast<PreloadHooks*>(dlsym(RTLD_DEFAULT, kPreloadHooksSymbol))) {
-    *hooks = {FinishGuestBeforeHardExit, [] { FinishGuest(Departure::kOtherProfiler); }};
-  }
+  if (PreloadHooks* hooks = FindPreloadHooks())
+    hooks->before_other_profiler = [] { FinishGuest(Departure::kOtherProfiler); };
   if (tracer.Settings().profiles) tracer.AddDisturbance(begin_ns, Tracer::Now());
 } catch (const std::exception& error) {
   if (tracer.Settings().profiles) {

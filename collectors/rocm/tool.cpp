@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "core/guest.hpp"
-#include "preload/hooks.hpp"
 #include "rocm/collector.hpp"
 
 namespace ridge::collector::rocm {
@@ -22,9 +21,6 @@ int Initialize(void (* /*finalize*/)(abi::ClientId), void* sdk_file) {
         ? tracer.Status().ReportProblem(Format("cannot record process {}: {}", getpid(), cause))
         : tracer.AddNote("hip_not_traced", Format("HIP was not traced: {}.", cause));
     return -1;
-  }
-  if (auto* hooks = static_cast<PreloadHooks*>(dlsym(RTLD_DEFAULT, kPreloadHooksSymbol))) {
-    hooks->before_hard_exit = FinishGuestBeforeHardExit;
   }
   return 0;
 }

@@ -1,12 +1,9 @@
 #include "vulkan/collector.hpp"
 
 #include <cstdlib>
-#include <utility>
 
-#include <dlfcn.h>
 #include <unistd.h>
 
-#include "preload/hooks.hpp"
 #include "record/session.hpp"
 #include "vulkan/standalone.hpp"
 
@@ -23,18 +20,6 @@ std::unique_ptr<Sink> MakeSink() {
   return std::make_unique<Sink>();
 }
 
-// There is one hook for all collectors in a process. One that starts later takes it for itself, so
-// each tick takes it back and calls the other's in turn.
-void HookHardExit() {
-  static auto* const hooks = static_cast<PreloadHooks*>(dlsym(RTLD_DEFAULT, kPreloadHooksSymbol));
-  static void (*others)() = nullptr;
-  void (*const own)() = [] {
-    if (others) others();
-    FinishGuestBeforeHardExit();
-  };
-  if (hooks && hooks->before_hard_exit != own) others = std::exchange(hooks->before_hard_exit, own);
-}
-
 }  // namespace
 
 Collector& Collector::Here() {
@@ -43,7 +28,6 @@ Collector& Collector::Here() {
   const std::lock_guard lock(making);
   if (!IsGuestHere()) {
     latest = new Collector(MakeSink());
-    HookHardExit();
     Host(*latest);
   }
   return *latest;
@@ -71,7 +55,6 @@ bool Collector::Release(Device& device) {
 }
 
 void Collector::Tick() {
-  HookHardExit();
   const std::lock_guard lock(mutex_);
   for (Device* device : devices_) device->submissions.Collect();
   sink_->Flush();

@@ -388,6 +388,9 @@ void Copies() {
   Compute::Barrier(commands);
   Compute::Run(queue->handle, End(commands));
   Compute::Run(queue->handle, commands);
+  VkCommandBuffer work = program.Begin(program.pool);
+  program.Dispatch(work, program.work, 1);
+  Compute::Run(program.queue, End(work));
   std::printf("copied %u\n", host.words[0]);
 }
 

@@ -93,6 +93,13 @@ TEST_P(HipTimeline, FollowsPauseAndResume) {
   EXPECT_EQ(trace.Dropped(), 0U);
 }
 
+TEST_P(HipTrace, HasEachRangeAndKernelOnceBesideTheGuestForLocks) {
+  const TracedEvents trace =
+      Trace("--locks", "push=step hipLaunchKernel=a hipDeviceSynchronize pop");
+  EXPECT_THAT(trace.WorkInWords(), ElementsAre(HasSubstr("by hipLaunchKernel, in step")));
+  EXPECT_THAT(trace.Names(trace.Of(EventKind::kRange)), ElementsAre("step"));
+}
+
 TEST_P(HipTrace, CountsWorkThatOutlastsTheProgram) {
   const TracedEvents trace =
       Trace("", "hipLaunchKernel=a hipDeviceSynchronize hipLaunchKernel=b _exit");

@@ -127,7 +127,7 @@ using LavapipeTimeline = VulkanTimeline;
 TEST_P(LavapipeTimeline, EstimatesAClockThatItCannotRead) {
   Trace("STAND_IN=clock " + Program("reused", true));
   ExpectOneClock(0);
-  EXPECT_THAT(Tables().Notes(), Contains(Field(&record::Note::code, "estimated_clock")));
+  EXPECT_THAT(ImportWorkload(Path("w")).notes, Contains(Field(&Note::code, "estimated_clock")));
 }
 
 const auto kCommands = testing::Values("trace", "profile");
