@@ -152,7 +152,7 @@ TEST(Files, EveryFormatHoldsTheSameNumber) {
   EXPECT_EQ(Query(database, "SELECT sum(end_ns - start_ns) FROM dispatches"), "30000");
 }
 
-TEST(Files, ALongTracesTotalIsNoDispatch) {
+TEST(Files, ALongTraceHasARowForEachLaunchAndNoneForItsTotal) {
   std::string events = "[";
   for (int i = 0; i < 270'000; ++i)
     events += Format(R"({{"ph":"X","cat":"kernel","name":"k","pid":0,"ts":{},"dur":1}},)", 2 * i);
@@ -161,8 +161,9 @@ TEST(Files, ALongTracesTotalIsNoDispatch) {
   folder.Write("long.json", events);
   RunRidge({"analyze", "-p", "long.json", "--output-format", "csv", "--output-name", "out"},
            folder.Path());
-  EXPECT_THAT(ReadSmallFile(folder.Path() / "out/workloads.csv"), HasSubstr(",270000\n"));
-  EXPECT_EQ(std::ranges::count(ReadSmallFile(folder.Path() / "out/dispatches.csv"), '\n'), 1);
+  EXPECT_THAT(ReadSmallFile(folder.Path() / "out/workloads.csv"), HasSubstr(",270000,"));
+  EXPECT_EQ(std::ranges::count(ReadSmallFile(folder.Path() / "out/dispatches.csv"), '\n'),
+            1 + 270'000);
 }
 
 TEST(Files, NothingIsOverwrittenUnaskedOrWrittenIntoAnInput) {
@@ -269,7 +270,7 @@ TEST(Layers, AnUpwardIncludeOrAStrayVendorHeaderIsRefused) {
   const Outcome outcome = RunProgram({SourcePath("scripts/check-layers"), tree.Path()});
   EXPECT_EQ(outcome.status, 1);
   EXPECT_EQ(outcome.err,
-            "src/metrics/a.cpp may not include report/table.hpp\n"
+            "src/metrics/a.cpp may not include tables/table.hpp\n"
             "collectors/core/b.cpp may not include a vendor header\n");
 }
 

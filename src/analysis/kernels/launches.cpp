@@ -1,5 +1,6 @@
 #include "analysis/kernels/launches.hpp"
 
+#include "analysis/program/summary.hpp"
 #include "store/timeline/dispatch_timeline.hpp"
 #include "store/timeline/dispatches.hpp"
 
@@ -22,7 +23,7 @@ void StreamLaunches(const Analysis& analysis,
   Workload read;
   timeline::DispatchReader reader(trace.GetTables(), read);
   std::optional<timeline::EventPlacer> placer;
-  if (placing.contexts || placing.steps) placer.emplace(trace, placing.steps);
+  if (placing.contexts || placing.steps) placer.emplace(trace, analysis.wall_time.get());
   trace.ReadInOrder({}, [&](std::span<const timeline::Event> events) {
     for (const timeline::Event& event : events) {
       const timeline::Place place = placer ? placer->Add(event) : timeline::Place();
@@ -39,7 +40,10 @@ std::vector<timeline::Place> PlacesIn(const std::shared_ptr<const Workload>& wor
                                       bool with_steps) {
   std::vector<timeline::Place> places(workload->dispatches.size());
   const std::shared_ptr<const timeline::Timeline> events = timeline::TimelineOf(workload);
-  timeline::EventPlacer placer(*events, with_steps && workload->timeline);
+  // The analysis has a summary too, but perhaps of a window that is too short to show steps.
+  const timeline::Summary whole =
+      with_steps && workload->timeline ? Summarize(*events) : timeline::Summary();
+  timeline::EventPlacer placer(*events, &whole);
   if (!workload->timeline) {
     for (size_t i = 0; i < places.size(); ++i)
       places[i].context = placer.ContextOf(workload->range_stacks[workload->dispatches[i].ranges]);

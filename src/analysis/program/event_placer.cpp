@@ -22,10 +22,10 @@ bool HasCallers(EventKind kind) {
 
 }  // namespace
 
-EventPlacer::EventPlacer(const Timeline& timeline, bool with_steps)
+EventPlacer::EventPlacer(const Timeline& timeline, const Summary* summary)
     : tables_(timeline.GetTables()), launches_(tables_), processes_(tables_.Processes().size()) {
   AddContexts();
-  const std::optional steps = with_steps ? Summarize(timeline).steps : std::nullopt;
+  const std::optional steps = summary ? summary->steps : std::nullopt;
   for (const std::string& name : tables_.Names())
     is_step_name_.push_back(steps &&
                             (name == steps->range.name || FamilyOf(name) == steps->range.name));

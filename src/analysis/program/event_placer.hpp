@@ -10,6 +10,8 @@
 
 namespace ridge::timeline {
 
+struct Summary;
+
 // A node of the tree of ranges and calls.
 struct Context {
   uint32_t id = 0;  // From 1.
@@ -34,8 +36,8 @@ struct Place {
 // Follows a timeline from its start, as ReadInOrder gives it. Every reading gives the same numbers.
 class EventPlacer {
  public:
-  // To know which range is the step, it first summarises the timeline.
-  EventPlacer(const Timeline& timeline, bool with_steps);
+  // `summary` is that of the whole timeline, and says which range is the step. Null: none is.
+  EventPlacer(const Timeline& timeline, const Summary* summary);
 
   Place Add(const Event& event);
 

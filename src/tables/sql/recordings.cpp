@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/program/summary.hpp"
 #include "store/native/trace_reader.hpp"
 #include "store/timeline/dispatch_timeline.hpp"
 
@@ -25,7 +26,7 @@ const Report& Recordings::GetReport(Depth depth) {
   return report_.emplace(MakeReport(catalog_, Open(depth), metrics, options_.top_count));
 }
 
-const SelectedEvents& Recordings::EventsOf(size_t workload, Depth depth) {
+const SelectedEvents& Recordings::EventsOf(size_t workload, Depth depth, bool with_steps) {
   if (events_.contains(workload)) return events_.at(workload);
   const auto& [path, selection] = options_.inputs[workload];
   SelectedEvents events;
@@ -41,6 +42,7 @@ const SelectedEvents& Recordings::EventsOf(size_t workload, Depth depth) {
   }
   if (!events.timeline->GetTables().Tracks().empty())
     events.filter = std::make_unique<EventFilter>(*events.timeline, std::move(choice));
+  if (with_steps) events.summary = std::make_shared<timeline::Summary>(Summarize(*events.timeline));
   return events_[workload] = std::move(events);
 }
 

@@ -34,11 +34,12 @@ struct SelectedEvents {
   std::shared_ptr<const timeline::Timeline> timeline;
   // Null if the launches are only on the timeline, and are numbered in its order.
   std::shared_ptr<const Workload> launches;
-  std::unique_ptr<const EventFilter> filter;  // Null if there is no event.
+  std::unique_ptr<const EventFilter> filter;         // Null if there is no event.
+  std::shared_ptr<const timeline::Summary> summary;  // Of all of it. Only if steps are wanted.
 };
 
 // The workloads of one statement. Nothing is opened or worked out before it is asked for, and a
-// statement always asks for the same depth.
+// statement always asks for the same.
 class Recordings {
  public:
   Recordings(const Catalog& catalog, RecordingsOptions options)
@@ -49,7 +50,7 @@ class Recordings {
   [[nodiscard]] size_t Count() const { return options_.inputs.size(); }
 
   const Report& GetReport(Depth depth);
-  const SelectedEvents& EventsOf(size_t workload, Depth depth);
+  const SelectedEvents& EventsOf(size_t workload, Depth depth, bool with_steps);
   // Those of all that has been opened.
   [[nodiscard]] std::vector<std::string> Notes() const;
 

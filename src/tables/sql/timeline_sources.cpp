@@ -39,8 +39,9 @@ Source TableOf(Recordings& recordings, std::string_view name, std::string_view m
       {"workload_id", [](const Row&, const Recording& in) { return in.id; }, "The workload."});
   return {{name, meaning, std::make_shared<tables::Record>(shape), "", columns},
           [&recordings, read](const Touched& touched, const Hints& hints, const RowSink& take) {
+            const bool with_steps = touched.contains("steps") || touched.contains("events.step");
             for (size_t i = 0; i < recordings.Count(); ++i) {
-              const Recording recording{i, recordings.EventsOf(i, DepthOf(touched))};
+              const Recording recording{i, recordings.EventsOf(i, DepthOf(touched), with_steps)};
               const Scope outer(recording, nullptr);
               read(recording, touched, hints, [&](const Row& row) { take({row, &outer}); });
             }
@@ -121,9 +122,8 @@ class EventRows {
         held_until_(in.tables.Processes().size(), INT64_MIN) {
     for (uint32_t i = 0; i < in.tables.Tracks().size(); ++i)
       labels_.push_back(in.tables.TrackLabel(i));
-    const bool wants_steps = touched.contains("events.step");
-    if (wants_steps || touched.contains("events.context_id"))
-      placer_.emplace(*in.events.timeline, wants_steps);
+    if (touched.contains("events.step") || touched.contains("events.context_id"))
+      placer_.emplace(*in.events.timeline, in.events.summary.get());
     if (wants_ids_ && in.events.launches) finder_.emplace(*in.events.launches);
   }
 
@@ -197,7 +197,7 @@ Source Contexts(Recordings& recordings) {
       {"line", [](const Context&) { return std::optional<int>(); }, "The line in that file."}};
   return TableOf(recordings, "contexts", "Each node of the tree of ranges and calls.", shape,
                  [](const Recording& in, const Touched&, const Hints&, const auto& take) {
-                   timeline::EventPlacer placer(*in.events.timeline, false);
+                   timeline::EventPlacer placer(*in.events.timeline, nullptr);
                    ReadInOrder(in, {}, [&](const Event& event) { placer.Add(event); });
                    for (const Context& context : placer.Contexts()) take(context);
                  });
@@ -222,7 +222,7 @@ Source Steps(Recordings& recordings) {
       {"pid", [=](const Step& step, const Recording& in) { return process(step, in).pid; },
        "The process."}};
   const auto read = [](const Recording& in, const Touched&, const Hints&, const auto& take) {
-    timeline::EventPlacer placer(*in.events.timeline, true);
+    timeline::EventPlacer placer(*in.events.timeline, in.events.summary.get());
     ReadInOrder(in, {}, [&](const Event& event) { placer.Add(event); });
     for (const Step& step : placer.Steps()) {
       if (in.events.filter->TakesPlaceOf(step.range)) take(step);

@@ -66,7 +66,8 @@ void KernelDetails::Describe(const timeline::Event& kernel, Arguments& arguments
     const Dispatch& dispatch = workload_->dispatches[*index];
     arguments.push_back({"dispatch_id", dispatch.id});
     if (kernel.detail == 0) AddShape(workload_->shapes[dispatch.shape], arguments);
-    if (dispatch.duration_from_class) arguments.push_back({"disturbed_by_counting", int64_t{1}});
+    if (dispatch.duration_from_class && !(kernel.flags & timeline::kDisturbed))
+      arguments.push_back({"disturbed_by_counting", int64_t{1}});
   }
   const auto means =
       means_.find({tables_.Tracks()[kernel.track].gpu, tables_.Names()[kernel.name]});
