@@ -31,9 +31,15 @@ void SetMeanAndRange(std::span<const double> values, std::span<const double> wei
   result[Statistic::kAvg] = std::clamp(mean, lowest, highest);
 }
 
-void SetDistribution(std::span<const double> values, MetricValue& result) {
-  std::vector<double> known(values.begin(), values.end());
-  std::erase_if(known, [](double value) { return !std::isfinite(value); });
+void SetDistribution(std::span<const double> values, std::span<const uint32_t> counts,
+                     MetricValue& result) {
+  std::vector<double> known;
+  known.reserve(counts.empty() ? values.size() : std::reduce(counts.begin(), counts.end()));
+  for (size_t row = 0; row < values.size(); ++row) {
+    if (!std::isfinite(values[row])) continue;
+    known.push_back(values[row]);
+    if (!counts.empty()) known.insert(known.end(), counts[row] - 1, values[row]);
+  }
   if (known.empty()) return;
 
   const auto count = static_cast<double>(known.size());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 
 #include "metrics/metric_value.hpp"
@@ -12,6 +13,8 @@ void SetMeanAndRange(std::span<const double> values, std::span<const double> wei
                      MetricValue& result);
 
 // Sets the quartiles and the standard deviation of the values that are known.
-void SetDistribution(std::span<const double> values, MetricValue& result);
+// Each value is taken `counts` times, or once if that is empty.
+void SetDistribution(std::span<const double> values, std::span<const uint32_t> counts,
+                     MetricValue& result);
 
 }  // namespace ridge

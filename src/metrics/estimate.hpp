@@ -31,11 +31,11 @@ struct LaunchSum {
   size_t timed = 0;
   double time_ns = 0;
 
-  void Add(double duration_ns) {
-    ++count;
+  void Add(double duration_ns, size_t launches = 1) {
+    count += launches;
     if (std::isnan(duration_ns)) return;
-    ++timed;
-    time_ns += duration_ns;
+    timed += launches;
+    time_ns += duration_ns * static_cast<double>(launches);
   }
   void operator+=(const LaunchSum& other);
 };

@@ -31,17 +31,24 @@ class Measurements {
   void ShareAmong(std::span<const NodeId> roots) { arithmetic_.ShareAmong(roots); }
 
   [[nodiscard]] Values Evaluate(const Compiled& metric, bool with_distribution) const {
-    const std::vector<Column> columns = arithmetic_.Evaluate({{metric.value, metric.weight}});
+    std::vector<Column> columns = arithmetic_.Evaluate({{metric.value, metric.weight}});
+    const std::span<const uint32_t> counts = frame_.GetGrouping().counts;
+    for (size_t row = 0; row < counts.size(); ++row) {
+      columns[1][row] = (std::isfinite(columns[1][row]) ? columns[1][row] : 1) * counts[row];
+    }
     Values values(frame_.Groups().size());
     for (size_t i = 0; i < values.size(); ++i) {
       const Span group = frame_.Groups()[i];
       SetMeanAndRange(Slice(columns[0], group), Slice(columns[1], group), values[i]);
-      if (with_distribution) SetDistribution(Slice(columns[0], group), values[i]);
+      if (!with_distribution) continue;
+      SetDistribution(Slice(columns[0], group),
+                      counts.empty() ? counts : counts.subspan(group.begin, group.Size()),
+                      values[i]);
     }
     return values;
   }
 
-  // For each group, how many of its dispatches have all of `inputs`.
+  // For each group, how many of its rows have all of `inputs`.
   [[nodiscard]] std::vector<size_t> CountComplete(std::span<const NodeId> inputs) const {
     const Column sum = SumOf(inputs);
     std::vector<size_t> counts;
@@ -60,8 +67,9 @@ class Measurements {
     for (size_t i = 0; i < values.size(); ++i) {
       EstimateTally tally;
       for (size_t row = frame_.Groups()[i].begin; row < frame_.Groups()[i].end; ++row) {
-        tally.all.Add(frame_.Durations()[row]);
-        if (!std::isnan(sum[row])) tally.covered.Add(frame_.Durations()[row]);
+        const size_t count = frame_.GetGrouping().CountAt(row);
+        tally.all.Add(frame_.Durations()[row], count);
+        if (!std::isnan(sum[row])) tally.covered.Add(frame_.Durations()[row], count);
       }
       tally.samples = tally.covered.count;
       if (tally.samples < tally.all.count) values[i].estimate = tally.Result();
@@ -87,23 +95,25 @@ class Measurements {
 class Evaluator {
  public:
   Evaluator(const Workload& workload, const CounterIndex& counters, const Program& program,
-            const Grouping& grouping, std::span<const NodeId> roots)
+            const Grouping& grouping, std::span<const Compiled> metrics)
       : workload_(workload),
         counters_(counters),
         program_(program),
-        grouping_(grouping),
-        groups_(grouping.groups),
-        all_(workload, counters, program, grouping),
+        grouping_(Folded(workload, grouping)),
+        groups_(grouping_.groups),
+        all_(workload, counters, program, grouping_),
         may_lack_(program.Nodes().size()) {
-    for (const Span group : groups_) times_.push_back(EstimateOfTimes(workload, MembersOf(group)));
+    for (const Span group : groups_) times_.push_back(TimesOf(group));
     ParallelFor(may_lack_.size(), [&](size_t node) {
       may_lack_[node] = program.Nodes()[node].op == Op::kInput && all_.MayLack(node);
     });
     if (workload.class_count > 0) {
       // A long run counts few of its launches, so counters are evaluated over those alone.
-      counted_.emplace(workload, counters, program, CountedOnly(workload, grouping));
-      classes_.emplace(workload, counters, program, grouping);
+      counted_.emplace(workload, counters, program, CountedOnly(workload, grouping_));
+      classes_.emplace(workload, counters, program, grouping_, metrics);
     }
+    std::vector<NodeId> roots(metrics.size());
+    std::ranges::transform(metrics, roots.begin(), &Compiled::value);
     (counted_ ? *counted_ : all_).ShareAmong(roots);
   }
 
@@ -127,6 +137,20 @@ class Evaluator {
   }
 
  private:
+  [[nodiscard]] std::optional<Estimate> TimesOf(Span group) const {
+    if (grouping_.counts.empty()) return EstimateOfTimes(workload_, MembersOf(group));
+    size_t launches = 0;
+    TimeGaps gaps;
+    for (size_t row = group.begin; row < group.end; ++row) {
+      TimeGaps own;
+      own.Add(workload_.dispatches[grouping_.dispatches[row]]);
+      const size_t count = grouping_.counts[row];
+      gaps += {own.borrowed * count, own.untimed * count};
+      launches += count;
+    }
+    return EstimateOfTimes(launches, gaps);
+  }
+
   [[nodiscard]] Values Constant(double constant) const {
     MetricValue value;
     if (std::isfinite(constant)) {
@@ -205,7 +229,7 @@ class Evaluator {
   const Workload& workload_;
   const CounterIndex& counters_;
   const Program& program_;
-  const Grouping& grouping_;
+  const Grouping grouping_;
   const std::vector<Span>& groups_;
   Measurements all_;
   std::vector<uint8_t> may_lack_;               // For each node.
@@ -234,13 +258,13 @@ std::vector<Values> EvaluateMetrics(const Workload& workload, const CounterIndex
                                     const Program& program, const Grouping& grouping,
                                     std::span<const MetricRequest> requests) {
   std::vector<Job> jobs;
-  std::vector<NodeId> roots;
+  std::vector<Compiled> metrics;
   std::map<std::pair<NodeId, NodeId>, size_t> job_of;
   const auto job_for = [&](const Compiled& metric) -> Job& {
     const auto [entry, is_new] = job_of.try_emplace({metric.value, metric.weight}, jobs.size());
     if (is_new) {
       jobs.push_back({metric});
-      roots.push_back(metric.value);
+      metrics.push_back(metric);
     }
     return jobs[entry->second];
   };
@@ -250,7 +274,7 @@ std::vector<Values> EvaluateMetrics(const Workload& workload, const CounterIndex
     if (request.peak && !request.peak->missing) job_for(*request.peak);
   }
 
-  const Evaluator evaluator(workload, counters, program, grouping, roots);
+  const Evaluator evaluator(workload, counters, program, grouping, metrics);
   ParallelFor(jobs.size(), [&](size_t i) {
     jobs[i].values = evaluator.Evaluate(jobs[i].metric, jobs[i].with_distribution);
   });

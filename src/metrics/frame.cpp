@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <utility>
 
 #include "base/moments.hpp"
 #include "metrics/formula_names.hpp"
@@ -31,6 +33,21 @@ std::vector<Span> Shrink(const std::vector<Span>& groups, const std::vector<size
   return shrunk;
 }
 
+std::vector<bool> GroupEdges(const Grouping& grouping) {
+  std::vector<bool> is_edge(grouping.dispatches.size() + 1);
+  is_edge[0] = true;
+  for (const Span& group : grouping.groups) is_edge[group.begin] = is_edge[group.end] = true;
+  return is_edge;
+}
+
+std::vector<bool> CountedDispatches(const Workload& workload) {
+  std::vector<bool> is_counted(workload.dispatches.size());
+  for (const Pass& pass : workload.passes) {
+    for (const DispatchIndex dispatch : pass.dispatches) is_counted[dispatch] = true;
+  }
+  return is_counted;
+}
+
 void Append(const Moments& moments, ClassFrame::Samples& samples) {
   samples.mean.push_back(moments.Mean());
   samples.deviation.push_back(std::sqrt(moments.Variance()));
@@ -57,10 +74,29 @@ std::vector<Moments> MomentsByClass(const Workload& workload, const CounterIndex
 
 }  // namespace
 
+Span Grouping::Append(const Workload& workload, std::span<const DispatchIndex> more) {
+  const size_t begin = dispatches.size();
+  if (workload.class_count == 0) {
+    dispatches.insert(dispatches.end(), more.begin(), more.end());
+    return {begin, dispatches.size()};
+  }
+  std::vector<uint32_t> classes(more.size());
+  std::ranges::transform(more, classes.begin(),
+                         [&](DispatchIndex i) { return workload.dispatches[i].launch_class; });
+  std::map<uint32_t, size_t> next;  // The size of each class, and then its next place.
+  for (const uint32_t launch_class : classes) ++next[launch_class];
+  size_t end = begin;
+  for (auto& [launch_class, place] : next) place = std::exchange(end, end + place);
+  dispatches.resize(end);
+  for (size_t i = 0; i < more.size(); ++i) dispatches[next[classes[i]]++] = more[i];
+  return {begin, end};
+}
+
 DispatchFrame::DispatchFrame(const Workload& workload, const CounterIndex& counters,
                              Grouping grouping)
     : workload_(workload), counters_(counters), grouping_(std::move(grouping)) {
   std::vector<uint32_t> row_of(workload.dispatches.size(), kNoRow);
+  durations_.reserve(Rows());
   for (uint32_t row = 0; row < Rows(); ++row) {
     row_of[grouping_.dispatches[row]] = row;
     durations_.push_back(workload.dispatches[grouping_.dispatches[row]].duration_ns);
@@ -106,13 +142,11 @@ bool DispatchFrame::MayLack(const Input& input) const {
 }
 
 ClassFrame::ClassFrame(const Workload& workload, const CounterIndex& counters,
-                       const Program& program, const Grouping& grouping) {
+                       const Program& program, const Grouping& grouping,
+                       std::span<const Compiled> metrics) {
   std::vector<uint32_t> classes;
   std::vector<size_t> starts;
-  std::vector<bool> starts_a_group(grouping.dispatches.size() + 1);
-  starts_a_group[0] = true;
-  for (const Span& group : grouping.groups)
-    starts_a_group[group.begin] = starts_a_group[group.end] = true;
+  const std::vector<bool> starts_a_group = GroupEdges(grouping);
   for (size_t position = 0; position < grouping.dispatches.size(); ++position) {
     const Dispatch& dispatch = workload.dispatches[grouping.dispatches[position]];
     if (starts_a_group[position] || classes.back() != dispatch.launch_class) {
@@ -120,23 +154,73 @@ ClassFrame::ClassFrame(const Workload& workload, const CounterIndex& counters,
       starts.push_back(position);
       launches_.emplace_back();
     }
-    launches_.back().Add(dispatch.duration_ns);
+    launches_.back().Add(dispatch.duration_ns, grouping.CountAt(position));
   }
   groups_ = Shrink(grouping.groups, starts);
 
-  for (NodeId node = 0; node < program.Nodes().size(); ++node) {
-    if (program.Nodes()[node].op != Op::kInput) continue;
+  const auto is_counter = [&](NodeId input) { return program.InputAt(input).IsCounter(); };
+  for (const Compiled& metric : metrics) {
+    if (std::ranges::none_of(program.InputsOf(metric.value), is_counter)) continue;
+    for (const NodeId root : {metric.value, metric.weight}) {
+      for (const NodeId input : program.InputsOf(root)) samples_.try_emplace(input);
+    }
+  }
+  for (auto& [node, samples] : samples_) {
     const std::vector<Moments> moments = MomentsByClass(workload, counters, program.InputAt(node));
-    Samples& samples = samples_[node];
     for (const uint32_t launch_class : classes) Append(moments[launch_class], samples);
   }
 }
 
-Grouping CountedOnly(const Workload& workload, const Grouping& grouping) {
-  std::vector<bool> is_counted(workload.dispatches.size());
-  for (const Pass& pass : workload.passes) {
-    for (const DispatchIndex dispatch : pass.dispatches) is_counted[dispatch] = true;
+Grouping Folded(const Workload& workload, const Grouping& grouping) {
+  struct Likeness {
+    uint64_t duration = 0;  // Its bits, so that unknown equals unknown.
+    ShapeIndex shape = 0;
+    bool is_borrowed = false;
+    bool operator==(const Likeness&) const = default;
+  };
+  struct Seen {
+    Likeness likeness;
+    uint32_t row_after = 0;
+  };
+  // It forgets on a collision, which only costs a row.
+  std::vector<Seen> seen(std::bit_ceil(std::min(grouping.dispatches.size(), size_t{1} << 16)));
+  const std::vector<bool> is_counted = CountedDispatches(workload);
+  const std::vector<bool> is_edge = GroupEdges(grouping);
+  std::map<size_t, size_t> row_at;  // For each edge.
+  Grouping folded;
+  size_t first_row = 0;  // Of the present class in the present group.
+  uint32_t launch_class = 0;
+  for (size_t position = 0; position < grouping.dispatches.size(); ++position) {
+    const DispatchIndex index = grouping.dispatches[position];
+    const Dispatch& dispatch = workload.dispatches[index];
+    const size_t rows = folded.dispatches.size();
+    if (is_edge[position]) row_at[position] = first_row = rows;
+    if (std::exchange(launch_class, dispatch.launch_class) != dispatch.launch_class)
+      first_row = rows;
+    if (!is_counted[index] && !workload.totals) {
+      const Likeness likeness{std::bit_cast<uint64_t>(dispatch.duration_ns), dispatch.shape,
+                              dispatch.duration_from_class};
+      const uint64_t hash =
+          (likeness.duration >> 24 ^ likeness.shape * 0x9e37U) * 0x9e3779b97f4a7c15;
+      Seen& slot = seen[hash >> 48 & (seen.size() - 1)];
+      if (slot.row_after > first_row && slot.likeness == likeness) {
+        ++folded.counts[slot.row_after - 1];
+        continue;
+      }
+      slot = {likeness, static_cast<uint32_t>(rows + 1)};
+    }
+    folded.dispatches.push_back(index);
+    folded.counts.push_back(1);
   }
+  row_at[grouping.dispatches.size()] = folded.dispatches.size();
+  for (const Span& group : grouping.groups)
+    folded.groups.push_back({row_at[group.begin], row_at[group.end]});
+  if (folded.dispatches.size() == grouping.dispatches.size()) folded.counts = {};
+  return folded;
+}
+
+Grouping CountedOnly(const Workload& workload, const Grouping& grouping) {
+  const std::vector<bool> is_counted = CountedDispatches(workload);
   Grouping counted;
   std::vector<size_t> starts;
   for (size_t position = 0; position < grouping.dispatches.size(); ++position) {

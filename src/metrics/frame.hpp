@@ -1,8 +1,10 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <vector>
 
+#include "metrics/compiler.hpp"
 #include "metrics/counter_index.hpp"
 #include "metrics/estimate.hpp"
 #include "metrics/program.hpp"
@@ -24,6 +26,11 @@ struct Span {
 struct Grouping {
   std::vector<DispatchIndex> dispatches;
   std::vector<Span> groups;
+  std::vector<uint32_t> counts;  // The launches that each dispatch stands for; empty if 1.
+
+  // Appends `more` with those of each class together, and returns where they lie.
+  Span Append(const Workload& workload, std::span<const DispatchIndex> more);
+  [[nodiscard]] size_t CountAt(size_t row) const { return counts.empty() ? 1 : counts[row]; }
 };
 
 // A row per dispatch, holding what was measured for it.
@@ -37,6 +44,7 @@ class DispatchFrame {
   [[nodiscard]] const Column& Durations() const { return durations_; }
   [[nodiscard]] size_t Rows() const { return grouping_.dispatches.size(); }
   [[nodiscard]] const std::vector<Span>& Groups() const { return grouping_.groups; }
+  [[nodiscard]] const Grouping& GetGrouping() const { return grouping_; }
 
  private:
   struct Move {
@@ -61,9 +69,10 @@ class ClassFrame {
     Column count;
   };
 
-  // The dispatches of one class must be next to each other in `grouping`.
+  // The dispatches of one class must be next to each other in `grouping`. It has samples of the
+  // inputs of those `metrics` that use a counter.
   ClassFrame(const Workload& workload, const CounterIndex& counters, const Program& program,
-             const Grouping& grouping);
+             const Grouping& grouping, std::span<const Compiled> metrics);
 
   [[nodiscard]] const Samples& SamplesOf(NodeId input) const { return samples_.at(input); }
   // The grouping's dispatches that each row stands for.
@@ -75,6 +84,10 @@ class ClassFrame {
   std::vector<Span> groups_;
   std::map<NodeId, Samples> samples_;
 };
+
+// The same groups in fewer rows: one dispatch stands for others that no formula can tell from it.
+// Millions of uncounted launches have some thousands of shapes and lengths between them.
+Grouping Folded(const Workload& workload, const Grouping& grouping);
 
 // The same groups, with only the dispatches that some pass counted.
 Grouping CountedOnly(const Workload& workload, const Grouping& grouping);

@@ -63,6 +63,21 @@ TEST(Average, LeavesOutDispatchesWithNothingToDivideBy) {
   EXPECT_DOUBLE_EQ(Evaluate("HIT / MISS", workload)[kAvg], 3. / 7);
 }
 
+TEST(Average, CountsEachOfSeveralEqualLaunches) {
+  WorkloadBuilder workload;
+  workload.Launch("copy", 100, {{"HIT", 1}});
+  for (const double duration_ns : {700., 100., 100., kUnknown, 100., 700., kUnknown}) {
+    workload.Get().dispatches.push_back(workload.Latest());  // In no pass.
+    workload.Latest().duration_ns = duration_ns;
+  }
+  const MetricValue time = Evaluate("duration_ns", workload);
+  EXPECT_EQ(time[kAvg], 300);
+  EXPECT_EQ(time[kMedian], 100);
+  EXPECT_EQ(time[kQ3], 550);  // Three quarters of the way from the fourth to the fifth of six.
+  EXPECT_EQ(time.estimate.value().coverage, 0.75);
+  EXPECT_EQ(Evaluate("HIT", workload).estimate.value().coverage, 0.125);
+}
+
 TEST(Normalization, DividesCountsOnly) {
   const auto normalized = [](Normalization unit, const std::string& keys) {
     return Evaluate("MISS", TwoCopies(), keys, {}, {.normalization = unit})[kAvg];

@@ -1,7 +1,6 @@
 #include "analysis/kernels/explanation.hpp"
 
 #include <set>
-#include <utility>
 
 #include "base/text.hpp"
 #include "metrics/formula_names.hpp"
@@ -50,6 +49,8 @@ std::vector<Input> InputsBehind(const MetricRequest& request, const Program& pro
   return inputs;
 }
 
+constexpr uint32_t kInNoSet = UINT32_MAX;
+
 using Sets = std::span<const std::span<const DispatchIndex>>;
 
 // The functions below give a trace for each set, without its value.
@@ -58,32 +59,31 @@ std::vector<InputTrace> TraceField(const Workload& workload, const Input& input,
                                  {.name = std::string(kDispatchFields[input.field]),
                                   .origin = input.IsDuration() ? "timestamps" : "launch"});
   for (size_t set = 0; set < sets.size(); ++set) {
-    for (const DispatchIndex index : sets[set]) {
-      const Dispatch& dispatch = workload.dispatches[index];
-      const bool lacks_own_time = dispatch.duration_from_class || std::isnan(dispatch.duration_ns);
-      if (!input.IsDuration() || !lacks_own_time) ++traces[set].measured;
+    TimeGaps gaps;
+    if (input.IsDuration()) {
+      for (const DispatchIndex index : sets[set]) gaps.Add(workload.dispatches[index]);
     }
+    traces[set].measured = sets[set].size() - gaps.borrowed - gaps.untimed;
   }
   return traces;
 }
 
+// `set_of` gives each dispatch's set, or kInNoSet.
 std::vector<InputTrace> TraceCounter(const Workload& workload, const CounterIndex& counters,
-                                     const Input& input, Sets sets) {
+                                     const Input& input, Sets sets,
+                                     const std::vector<uint32_t>& set_of) {
   std::vector<InputTrace> traces(sets.size(), {.name = input.counter});
-  std::vector<InputTrace*> awaited_by(workload.dispatches.size());
-  for (size_t set = 0; set < sets.size(); ++set) {
-    for (const DispatchIndex index : sets[set]) awaited_by[index] = &traces[set];
-  }
+  std::vector<bool> is_measured(set_of.size());
   std::vector<std::vector<std::string>> passes(sets.size());
   for (const CounterIndex::Place& place : counters.Find(input.counter, input.pass)) {
     const Pass& pass = workload.passes[place.pass];
     std::vector<bool> contributes(sets.size(), workload.class_count > 0);
     for (size_t row = 0; row < pass.dispatches.size(); ++row) {
-      if (std::isnan(place.column->values[row])) continue;
-      InputTrace* trace = std::exchange(awaited_by[pass.dispatches[row]], nullptr);
-      if (!trace) continue;
-      ++trace->measured;
-      contributes[trace - traces.data()] = true;
+      const DispatchIndex index = pass.dispatches[row];
+      if (std::isnan(place.column->values[row]) || set_of[index] == kInNoSet || is_measured[index])
+        continue;
+      is_measured[index] = contributes[set_of[index]] = true;
+      ++traces[set_of[index]].measured;
     }
     for (size_t set = 0; set < sets.size(); ++set) {
       if (contributes[set] && std::ranges::count(passes[set], pass.name) == 0) {
@@ -159,6 +159,10 @@ std::vector<std::vector<InputTrace>> InputTracer::Trace(Sets sets) {
   query_.Run(sets);
   const Workload& workload = *analysis_.workload;
   std::vector<std::vector<InputTrace>> traces(sets.size(), std::vector<InputTrace>(places_.size()));
+  std::vector<uint32_t> set_of(workload.dispatches.size(), kInNoSet);
+  for (uint32_t set = 0; set < sets.size(); ++set) {
+    for (const DispatchIndex index : sets[set]) set_of[index] = set;
+  }
   for (const auto& [source, place] : places_) {
     const auto* input = std::get_if<Input>(&source);
     if (!input) {
@@ -166,9 +170,9 @@ std::vector<std::vector<InputTrace>> InputTracer::Trace(Sets sets) {
         own[place] = TraceFact(analysis_.device, std::get<std::string>(source));
       continue;
     }
-    std::vector<InputTrace> of_sets = input->IsCounter()
-                                          ? TraceCounter(workload, query_.Counters(), *input, sets)
-                                          : TraceField(workload, *input, sets);
+    std::vector<InputTrace> of_sets =
+        input->IsCounter() ? TraceCounter(workload, query_.Counters(), *input, sets, set_of)
+                           : TraceField(workload, *input, sets);
     for (size_t set = 0; set < sets.size(); ++set) {
       of_sets[set].value = query_.Result(results_.at(place), set);
       traces[set][place] = std::move(of_sets[set]);

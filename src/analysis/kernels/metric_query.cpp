@@ -1,5 +1,7 @@
 #include "analysis/kernels/metric_query.hpp"
 
+#include <numeric>
+
 #include "analysis/kernels/channels.hpp"
 
 namespace ridge {
@@ -25,14 +27,9 @@ size_t MetricQuery::AddFormula(const Formula& formula) {
 
 void MetricQuery::Run(std::span<const std::span<const DispatchIndex>> sets) {
   Grouping grouping;
-  for (const std::span<const DispatchIndex> set : sets) {
-    const auto first =
-        grouping.dispatches.insert(grouping.dispatches.end(), set.begin(), set.end());
-    std::ranges::stable_sort(first, grouping.dispatches.end(), {},
-                             [&](DispatchIndex i) { return workload_.dispatches[i].launch_class; });
-    grouping.groups.push_back(
-        {grouping.dispatches.size() - set.size(), grouping.dispatches.size()});
-  }
+  grouping.dispatches.reserve(
+      std::transform_reduce(sets.begin(), sets.end(), size_t{0}, std::plus(), std::ranges::size));
+  for (const auto set : sets) grouping.groups.push_back(grouping.Append(workload_, set));
   results_ = EvaluateMetrics(workload_, counters_, compiler_.GetProgram(), grouping, requests_);
 }
 
