@@ -11,6 +11,7 @@ endif()
 set(root libexec/ridge)
 install(DIRECTORY catalog docs examples scripts tests DESTINATION ${root} ${component}
   USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
+install(FILES web/src/model.ts DESTINATION ${root}/web/src ${component})
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${root} ${component})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/tests ${PROJECT_BINARY_DIR}/examples
   DESTINATION ${root}/build ${component} USE_SOURCE_PERMISSIONS

@@ -43,6 +43,9 @@ add_dependencies(cli_test ridge)
 
 ridge_tests(view/text ridge_text)
 
+ridge_tests(view/page ridge_server nlohmann_json::nlohmann_json)
+add_dependencies(page_test ridge)
+
 ridge_tests(view/tui nlohmann_json::nlohmann_json)
 add_dependencies(tui_test ridge)
 

@@ -8,6 +8,7 @@
 #include "tables/wording/estimate_text.hpp"
 #include "tables/wording/number_text.hpp"
 #include "view/grafana/source.hpp"
+#include "view/page/shapes.hpp"
 #include "view/text/charts/memory_chart.hpp"
 #include "view/text/charts/roofline_text.hpp"
 
@@ -66,24 +67,19 @@ std::string NoteOn(const MetricValue& value) {
   return value.estimate ? EstimateText(*value.estimate) : "";
 }
 
-std::string LabelOf(const Entry& entry) {
-  return entry.column.empty() ? entry.label : Format("{}: {}", entry.label, entry.column);
-}
-
 Table Metrics(const TableValues& from) {
-  Table table{.headings = {"label", "id", "name", "unit", "meaning", "note", "percent"}};
-  table.headings.insert(table.headings.end(), kStatisticNames.begin(), kStatisticNames.end());
+  const auto value = [&](const Entry& entry) { return &from.values[&entry - from.entries.data()]; };
+  const auto percent = [&](const Entry& entry) { return PercentOf(entry, *value(entry)); };
+  std::string columns = "label=whole_label id name unit meaning note percent";
+  for (const std::string_view name : kStatisticNames) columns += Format(" values.{}", name);
+  Table table = DeclaredRows<Entry>(from.entries,
+                                    {tables::EntryShape(),
+                                     {"whole_label", page::WholeLabel},
+                                     {"meaning", &Entry::doc},
+                                     {"percent", percent},
+                                     {value, {tables::ValueShape(), {"note", NoteOn}}}},
+                                    columns);
   if (!from.absence.empty()) table.rows.push_back({TextCell(from.absence)});
-  for (size_t i = 0; i < from.entries.size(); ++i) {
-    const Entry& entry = from.entries[i];
-    const MetricValue& value = from.values[i];
-    Row& row = table.rows.emplace_back(Row{
-        TextCell(LabelOf(entry)), TextCell(entry.id), TextCell(entry.name), TextCell(entry.unit),
-        TextCell(entry.doc), TextCell(NoteOn(value)), NumberCell(PercentOf(entry, value))});
-    for (size_t statistic = 0; statistic < kStatisticNames.size(); ++statistic) {
-      row.push_back(NumberCell(value[Statistic(statistic)]));
-    }
-  }
   return table;
 }
 
@@ -161,28 +157,30 @@ Table MemoryChart(const TableValues& from) {
   return table;
 }
 
+std::string NoteOnBoth(const Change& change) {
+  const std::string before = NoteOn(*change.baseline);
+  const std::string after = NoteOn(*change.current);
+  if (before == after) return after;
+  return Format("{}; now {}", before.empty() ? "measured" : before,
+                after.empty() ? "measured" : after);
+}
+
 Table Changes(Library& library, const Query& query) {
   std::ignore = query.Required("baseline");
-  Table table{.headings = {"metric", "id", "name", "table", "baseline", "current", "change",
-                           "change_percent", "unit", "note"}};
-  if (const auto report = ReportIfOnChip(library, query, BlockOf(query.Required("block")), 0)) {
+  const auto report = ReportIfOnChip(library, query, BlockOf(query.Required("block")), 0);
+  std::vector<Change> changes;
+  if (report) {
     const Analysis& baseline = report->workloads.front();
     const Analysis& current = report->workloads.back();
-    for (const Change& change :
-         ChangesBetween(baseline.layout, baseline, current.layout, current)) {
-      const std::string before = NoteOn(*change.baseline);
-      const std::string after = NoteOn(*change.current);
-      table.rows.push_back(
-          {TextCell(LabelOf(*change.entry)), TextCell(change.entry->id),
-           TextCell(change.entry->name), TextCell(change.table->title),
-           NumberCell((*change.baseline)[Statistic::kAvg]),
-           NumberCell((*change.current)[Statistic::kAvg]), NumberCell(change.Absolute()),
-           NumberCell(change.RelativePercent()), TextCell(change.entry->unit),
-           TextCell(before == after ? before
-                                    : Format("{}; now {}", before.empty() ? "measured" : before,
-                                             after.empty() ? "measured" : after))});
-    }
+    changes = ChangesBetween(baseline.layout, baseline, current.layout, current);
   }
+  Table table = DeclaredRows<Change>(
+      changes,
+      {tables::ChangeShape(),
+       {&Change::entry, {{"metric", page::WholeLabel}, {"id", &Entry::id}}},
+       {&Change::table, {{"table", &TableLayout::title}}},
+       {"note", NoteOnBoth}},
+      "metric id name table baseline current change=absolute change_percent=percent unit note");
   if (table.rows.empty())
     table.rows.push_back({TextCell("The GPUs share no metric of this block.")});
   return table;

@@ -10,7 +10,6 @@
 #include "view/grafana/source.hpp"
 #include "view/text/format/wording.hpp"
 #include "view/text/sections/timing_tables.hpp"
-#include "view/text/summary/findings_text.hpp"
 #include "view/text/summary/total_text.hpp"
 
 namespace ridge {
@@ -111,42 +110,56 @@ Table Dispatches(const Report& report) {
       DispatchTable(analysis, std::span(analysis.dispatches).first(count), {}));
 }
 
-Table Histogram(const Report& report) {
-  Table table{.headings = {"bin", "count", "total_ns"}};
-  for (const HistogramBin& bin : report.workloads.back().histogram) {
-    table.rows.push_back(
-        {TextCell(Format("{} to {}", DurationText(bin.from_ns), DurationText(bin.to_ns))),
-         IntegerCell(bin.count), NumberCell(bin.total_ns)});
-  }
-  return table;
+std::optional<std::string> Described(const std::optional<Estimate>& estimate) {
+  return estimate ? std::optional(EstimateText(*estimate)) : std::nullopt;
+}
+
+Table Bins(const Report& report) {
+  const Analysis& analysis = report.workloads.back();
+  const auto span = [](const HistogramBin& bin) {
+    return Format("{} to {}", DurationText(bin.from_ns), DurationText(bin.to_ns));
+  };
+  const auto estimated = [&](const HistogramBin&) { return Described(analysis.timing.estimate); };
+  return DeclaredRows<HistogramBin>(analysis.histogram,
+                                    {tables::BinShape(), {"bin", span}, {"estimated", estimated}},
+                                    "bin count total_ns estimated");
 }
 
 Table Findings(const Report& report) {
   const Analysis& analysis = report.workloads.back();
-  Table table{.headings = {"kernel", "rule", "speedup_low", "speedup_high", "message"}};
-  for (const Finding& finding : analysis.findings.value_or(std::vector<Finding>())) {
-    const std::string kernel =
-        finding.kernel ? analysis.kernels[*finding.kernel].label : "Whole program";
-    table.rows.push_back({TextCell(kernel), TextCell(finding.rule), NumberCell(finding.speedup_low),
-                          NumberCell(finding.speedup_high), TextCell(FindingMessage(finding))});
-  }
-  return table;
+  const auto label = [&](const Finding& finding) {
+    return finding.kernel ? analysis.kernels[*finding.kernel].label : "Whole program";
+  };
+  const auto estimated = [](const Finding& finding) { return Described(finding.estimate); };
+  return DeclaredRows<Finding>(
+      analysis.findings.value_or(std::vector<Finding>()),
+      {tables::FindingShape(), {"label", label}, {"estimated", estimated}},
+      "kernel=label rule speedup_low=speedup.low speedup_high=speedup.high message estimated");
 }
 
 Table Pairs(const Report& report) {
   if (report.comparisons.empty()) throw UsageError("the parameter baseline is required");
-  Table table{.headings = {"baseline_kernel", "kernel", "baseline_ns", "current_ns", "speedup",
-                           "verdict", "paired_by"}};
-  for (const KernelPair& pair : report.comparisons.front().pairs) {
-    const KernelAnalysis& before = report.workloads.front().kernels[pair.baseline];
-    const KernelAnalysis& after = report.workloads.back().kernels[pair.current];
-    if (!after.is_detailed) continue;
-    table.rows.push_back({TextCell(before.label), TextCell(after.label),
-                          NumberCell(before.timing.median_ns), NumberCell(after.timing.median_ns),
-                          NumberCell(pair.speedup.value), TextCell(VerdictText(pair.speedup)),
-                          TextCell(Name(pair.rule))});
-  }
-  return table;
+  const auto before = [&](const KernelPair& pair) {
+    return &report.workloads.front().kernels[pair.baseline];
+  };
+  const auto after = [&](const KernelPair& pair) {
+    return &report.workloads.back().kernels[pair.current];
+  };
+  const auto estimated = [&](const KernelPair& pair) {
+    return Described(
+        Weaker(before(pair)->timing.MedianEstimate(), after(pair)->timing.MedianEstimate()));
+  };
+  std::vector<KernelPair> pairs = report.comparisons.front().pairs;
+  std::erase_if(pairs, [&](const KernelPair& pair) { return !after(pair)->is_detailed; });
+  return DeclaredRows<KernelPair>(
+      pairs,
+      {{"before", before, "", tables::KernelShape()},
+       {"after", after, "", tables::KernelShape()},
+       {&KernelPair::speedup, {tables::JudgementShape(), {"words", VerdictText}}},
+       {"paired_by", &KernelPair::rule},
+       {"estimated", estimated}},
+      "baseline_kernel=before.label kernel=after.label baseline_ns=before.median_ns "
+      "current_ns=after.median_ns speedup=speedup.value verdict=words paired_by estimated");
 }
 
 }  // namespace
@@ -171,7 +184,7 @@ void AddGrafanaRoutes(Router& router, Library& library) {
   add("dispatches", kTopStatsBlock, Dispatches);
   add("top-kernels", kFindingsBlock, TopKernels);
   add("top-dispatches", kFindingsBlock, TopDispatches);
-  add("histogram", kFindingsBlock, Histogram);
+  add("histogram", kFindingsBlock, Bins);
   add("findings", kFindingsBlock, Findings);
   add("pairs", kFindingsBlock, Pairs);
 }

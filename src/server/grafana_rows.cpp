@@ -44,6 +44,18 @@ void AddRowsRoute(Router& router, std::string_view name, const std::vector<std::
              [make](const Query& query) { return Response{RowsJson(make(WithoutAll(query)))}; });
 }
 
+void AddRow(const tables::Relation& relation, const tables::Scope& scope, Table& table) {
+  Row& row = table.rows.emplace_back();
+  for (const tables::Column& column : relation.Columns()) {
+    column.Read(scope, [&](const tables::Value& value) {
+      Cell& cell = row.emplace_back();
+      if (const auto* text = std::get_if<std::string_view>(&value)) cell = TextCell(*text);
+      if (const auto* integer = std::get_if<int64_t>(&value)) cell = IntegerCell(*integer);
+      if (const auto* number = std::get_if<double>(&value)) cell = NumberCell(*number);
+    });
+  }
+}
+
 std::shared_ptr<const Report> BlockReport(Library& library, const Query& query, int block,
                                           std::optional<size_t> top_count) {
   ReportQuery report = ParseReportQuery(query);

@@ -2,7 +2,8 @@
 #include "base/parallel.hpp"
 #include "server/routes.hpp"
 #include "store/workload/kernel_name.hpp"
-#include "view/files/json_parts.hpp"
+#include "view/files/json_report.hpp"
+#include "view/page/shapes.hpp"
 #include "view/text/format/wording.hpp"
 
 namespace ridge {
@@ -92,21 +93,6 @@ std::vector<Visit> VisitsFor(const Query& query, WorkloadSource& source) {
   return visits;
 }
 
-void WriteVisit(const Visit& visit, const std::string& name, JsonWriter& json) {
-  json.Member("workload", visit.workload.id);
-  json.Member("saved_at", visit.workload.saved_at);
-  if (!visit.digest) return json.Member("error", visit.error);
-  json.Member("device", visit.digest->device);
-  if (!visit.kernel) return;
-  json.Key("kernel").Object([&] {
-    json.Member("id", visit.kernel->kernel);
-    json.Member("name", visit.kernel->name);
-    json.Member("paired_by",
-                Name(visit.kernel->name == name ? PairedBy::kName : PairedBy::kShortName));
-    WriteTimesAndLimit(*visit.kernel, json);
-  });
-}
-
 // The kernel is named outright, or by its id in a workload: a name can be too long for a URL.
 WantedKernel ParseKernel(const Query& query, Digests& digests) {
   const std::optional<int64_t> id = query.Integer("kernel_id", 0, INT32_MAX);
@@ -136,31 +122,46 @@ std::string HistoryJson(const Query& query, WorkloadSource& source, Digests& dig
     }
   });
   JsonWriter json;
-  json.Objects(visits, [&](const Visit& visit) { WriteVisit(visit, wanted.name, json); });
+  const tables::Record shape = VisitShape();
+  json.Array(visits, [&](const Visit& visit) { WriteObject(shape, json, visit, wanted); });
   return json.Take();
-}
-
-void WriteSummary(const Digest& digest, JsonWriter& json) {
-  json.Member("device", digest.device);
-  json.Member("kernel_count", digest.kernels.size());
-  if (!digest.kernels.empty()) json.Member("top_kernel", digest.kernels.front().label);
-  WriteTimesAndLimit(digest.whole, json);
 }
 
 // A workload that cannot be read is listed with the reason.
 std::string SummaryJson(const std::string& id, Digests& digests) {
-  JsonWriter json;
-  json.Object([&] {
-    try {
-      WriteSummary(*digests.Of(id), json);
-    } catch (const Error& error) {
-      json.Member("error", error.what());
-    }
-  });
-  return json.Take();
+  try {
+    return JsonOf(SummaryShape(), *digests.Of(id));
+  } catch (const Error& error) {
+    return JsonOf(VisitShape().Only({"error"}), Visit{.error = error.what()});
+  }
 }
 
 }  // namespace
+
+tables::Record SummaryShape() {
+  const auto top = [](const Digest& own) {
+    return own.kernels.empty() ? nullptr : &own.kernels[0].label;
+  };
+  return tables::Shape<Digest>{
+      "Summary",
+      {{"device", &Digest::device},
+       {"kernel_count", [](const Digest& own) { return own.kernels.size(); }},
+       {"top_kernel", top},
+       {&Digest::whole, tables::TimesAndLimitShape()}}};
+}
+
+tables::Record VisitShape() {
+  const auto rule = [](const KernelAnalysis& kernel, const WantedKernel& wanted) {
+    return kernel.name == wanted.name ? PairedBy::kName : PairedBy::kShortName;
+  };
+  return tables::Shape<Visit>{
+      "Visit",
+      {{&Visit::workload,
+        {{"workload", &WorkloadEntry::id}, {"saved_at", &WorkloadEntry::saved_at}}},
+       {&Visit::digest, {{"device", &Digest::device}}},
+       {"kernel", &Visit::kernel, "", {page::NamedKernelShape(), {"paired_by", rule}}},
+       {"error", tables::IfAny(&Visit::error)}}};
+}
 
 void AddHistoryRoutes(Router& router, Library& library) {
   const auto digests = std::make_shared<Digests>(library);

@@ -1,8 +1,7 @@
-#include "analysis/kernels/add_layout.hpp"
+#include "analysis/kernels/add_metrics.hpp"
 #include "server/routes.hpp"
 #include "view/page/documents.hpp"
 #include "view/page/html.hpp"
-#include "view/text/code/source_text.hpp"
 
 namespace ridge {
 namespace {
@@ -35,12 +34,12 @@ std::string Outline(const Query& query, Library& library) {
   Analysis analysis = AnalyzeTiming(library.Open(side.workload),
                                     {.gpu_ids = side.selection.gpu_ids}, /*top_count=*/0);
   if (!analysis.dispatches.empty()) AddLayout(library.GetCatalog(), {}, analysis);
-  return OutlineJson(library.GetCatalog(), analysis);
+  return page::OutlineJson(library.GetCatalog(), analysis);
 }
 
 std::string Overview(const Query& query, Library& library) {
   const auto report = ReportOn(kFindingsBlock, ParseReportQuery(query), library);
-  return OverviewJson(report->workloads.back(), library.Settings().privacy);
+  return page::OverviewJson(report->workloads.back(), library.Settings().privacy);
 }
 
 std::string Dispatches(const Query& query, Library& library) {
@@ -48,40 +47,40 @@ std::string Dispatches(const Query& query, Library& library) {
   const size_t count = query.Integer("count", 0, kMostDispatchRows).value_or(kUsualDispatchRows);
   // The page asks for the overview at the same time, and so this selection is made only once.
   const auto report = ReportOn(kFindingsBlock, ParseReportQuery(query), library);
-  const Analysis& analysis = report->workloads.back();
-  return DispatchesJson(*analysis.workload, analysis.dispatches, offset, count);
+  return page::DispatchesJson(report->workloads.back(), offset, count);
 }
 
 std::string Metrics(const Query& query, Library& library) {
-  return MetricsJson(InstantReport(ParseReportQuery(query), library)->workloads.back());
+  return page::MetricsJson(InstantReport(ParseReportQuery(query), library)->workloads.back());
 }
 
 std::string Inputs(const Query& query, Library& library) {
-  const WantedMetric metric{
+  const page::WantedMetric metric{
       query.Required("metric"),
       static_cast<int>(query.Integer("instance", 0, INT16_MAX).value_or(Formula::kAllInstances)),
       ParseReportQuery(query).options.normalization};
   if (!library.GetCatalog().metrics.contains(metric.name)) {
     throw UsageError("there is no metric '{}'", metric.name);
   }
-  return InputsJson(library.GetCatalog(), Timings(query, library), {&metric, 1});
+  return page::InputsJson(library.GetCatalog(), Timings(query, library), {&metric, 1});
 }
 
 std::string RooflineOf(const Query& query, Library& library) {
   const auto report = ReportOn(kRooflineBlock, ParseReportQuery(query), library);
-  return RooflineJson(*report, report->workloads.size() - 1);
+  return page::RooflineJson(*report, report->workloads.size() - 1);
 }
 
 std::string ComparisonOf(const Query& query, Library& library) {
   std::ignore = query.Required("baseline");
   const ReportQuery asked = ParseReportQuery(query);
-  return ComparisonJson(*InstantReport(asked, library), 1, asked.options.block_tokens.size() == 1);
+  return page::ComparisonJson(*InstantReport(asked, library), 1,
+                              asked.options.block_tokens.size() == 1);
 }
 
 std::string Code(const Query& query, Library& library) {
   SourceText source(library.Settings().source_folders, SourceText::Reach::kFoldersOnly);
-  return KernelCodeJson(library.GetCatalog(), Timings(query, library), Privacy::kWithPrivate,
-                        source);
+  return page::KernelCodeJson(library.GetCatalog(), Timings(query, library), Privacy::kWithPrivate,
+                              source);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "server/library.hpp"
 #include "server/router.hpp"
+#include "tables/declaration/type.hpp"
 
 // docs/api.md describes every route.
 namespace ridge {
@@ -15,5 +16,9 @@ void AddReportRoutes(Router& router, Library& library);
 void AddTimelineRoutes(Router& router, Library& library);
 
 Router AllRoutes(Library& library);
+
+// Of the answers that the page reads beside its own documents.
+tables::Record SummaryShape();
+tables::Record VisitShape();
 
 }  // namespace ridge

@@ -3,8 +3,7 @@ import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 
 import { Loaded, useData } from "./data/loading";
 import { NO_OUTLINE, OutlineContext } from "./data/outline";
-import { useSource } from "./data/source";
-import type { WorkloadEntry } from "./model";
+import { type WorkloadEntry, useSource } from "./data/source";
 import { Explanation } from "./parts/explanation";
 import { Header, type Tab } from "./parts/header";
 import { View, ViewContext, useHash, useView } from "./view";

@@ -1,289 +1,79 @@
-// The documents that src/page writes. An unknown number is null.
-
-export type Unknown<T = number> = T | null;
-
-export const NORMALIZATIONS = ["per_kernel", "per_wave", "per_cycle", "per_second"] as const;
-export type Normalization = (typeof NORMALIZATIONS)[number];
-
-export type Missing =
-  "not_on_this_chip" | "not_collected" | "suspect" | "no_duration" | "no_activity";
-
-export type Statistic =
-  "avg" | "min" | "max" | "q1" | "median" | "q3" | "stddev" | "peak" | "percent_of_peak";
-
-export interface Estimate {
-  samples: number;
-  spread: Unknown;
-  /** The share of the launches that it describes, and of their time. */
-  coverage: number;
-  time_coverage: number;
-}
-
-/** A number for each statistic of its table, or the reason why there are none. */
-export type Cell = Missing | Unknown[] | { numbers: Unknown[]; estimate: Estimate };
-
-/** Names one figure: a metric, perhaps of one channel, shader engine or CU. */
-export interface MetricKey {
-  name: string;
-  instance?: number;
-}
-
-export interface OutlineTable {
-  id: string;
-  block: number;
-  title: string;
-  collected: boolean;
-  rows: (MetricKey & { id: string; label: string })[];
-}
-
-export interface Definition {
-  label: string;
-  doc: string;
-  normalized: boolean;
-  formulas: { name: string; text: string }[];
-}
-
-export interface Outline {
-  gpus: number[];
-  ranks: number[];
-  ranges: string[];
-  kernels: { id: number; label: string }[];
-  blocks: { id: number; title: string }[];
-  tables: OutlineTable[];
-  definitions: Partial<Record<string, Definition>>;
-  divisors: Partial<Record<Normalization, string>>;
-}
-
-export interface Load {
-  percent_of_peak?: number;
-  unit?: string;
-  metric?: string;
-  missing?: Missing;
-  estimate?: Estimate;
-}
-
-export interface Bottleneck {
-  limit: "compute" | "memory" | "latency" | "unknown";
-  saturated: boolean;
-  compute: Load;
-  memory: Load;
-}
-
-export interface Subject {
-  count: number;
-  total_ns: Unknown;
-  mean_ns: Unknown;
-  median_ns: Unknown;
-  min_ns: Unknown;
-  max_ns: Unknown;
-  percent: Unknown;
-  /** Of the times, if some launches have none of their own. */
-  estimate?: Estimate;
-  percent_estimate?: Estimate;
-  /** Only the top kernels have one. */
-  bottleneck?: Bottleneck;
-}
-
-export interface NamedKernel extends Subject {
-  id: number;
-  name: string;
-  label: string;
-}
-
-export interface Kernel extends NamedKernel {
-  row: number;
-  classes: (Subject & { first_dispatch: number })[];
-}
-
-export interface Finding {
-  /** Absent if the finding is about the whole program. */
-  kernel?: number;
-  rule: string;
-  limiter: string;
-  problem: string;
-  advice: string;
-  assumption: string;
-  /** "file:line", the likeliest first. */
-  sources: string[];
-  gain: string;
-  promises_gain: boolean;
-  evidence: { name: string; label: string; text: string }[];
-}
-
-export interface Dispatch {
-  id: number;
-  kernel: number;
-  gpu: number;
-  rank: number;
-  grid: Unknown;
-  workgroup: Unknown;
-  duration_ns: Unknown;
-  estimated?: true;
-}
-
-export interface Dispatches {
-  total: number;
-  rows: Dispatch[];
-}
+// The documents that the page reads, as src/view/page/shapes.hpp declares them.
+// Do not edit. To write it anew: RIDGE_WRITE_MODEL=1 build/tests/page_test
 
 export interface Bin {
+  /** Included. */
   from_ns: number;
+  /** Not included. */
   to_ns: number;
+  /** The launches. */
   count: number;
+  /** Their GPU time. */
   total_ns: number;
 }
 
-/** A table of the text report. */
-export interface PlainTable {
-  title: string;
-  headings: string[];
-  rows: Unknown<string | number | { at_least: number }>[][];
-}
-
-export interface Overview extends Subject {
-  name: string;
-  device: string;
-  recorded: number;
-  has_counters: boolean;
-  /** To follow the name of the top kernel. */
-  verdict: string;
-  wall_time?: { headline: string; tables: PlainTable[] };
-  kernels: Kernel[];
-  findings?: Finding[];
-  top_dispatches: Dispatches;
-  histogram: Bin[];
-  ranks?: { times: { rank: number; count: number; total_ns: number; estimate?: Estimate }[] };
-  rank_text: string;
-  estimate_legend: string;
-  system_info: { name: string; value: string }[];
-  notes: string[];
-}
-
-export interface MetricRow extends MetricKey {
-  id: string;
-  label: string;
-  unit: string;
-}
-
-/** In the columns and lines of a terminal. */
-export interface ChartLabel {
-  row: number;
-  text: string;
-  x: number;
-  y: number;
-  width: number;
-}
-
-export interface ChartArrow {
-  x: number;
-  y: number;
-  width: number;
-  labels: ChartLabel[];
-}
-
-export interface ChartBox extends ChartArrow {
-  title: string;
-  height: number;
-}
-
-export interface MemoryLayout {
-  width: number;
-  height: number;
-  boxes: ChartBox[];
-  arrows: ChartArrow[];
-}
-
-/** The part of a document that is about one kernel or, without one, the whole selection. */
-export interface OfKernel {
-  kernel?: number;
-}
-
-export interface MetricTable {
-  id: string;
-  block: number;
-  title: string;
-  chart?: MemoryLayout;
-  /** "Channel", in a table with rows for each. */
-  per?: string;
-  statistics: Statistic[];
-  rows: MetricRow[];
-  subjects: (OfKernel & { cells: Cell[] })[];
-}
-
-export interface Input {
-  mean: Cell;
-  /** Absent for a fact of the GPU. */
-  measured?: number;
-  origin: string;
-}
-
-export interface Inputs {
-  metrics: (MetricKey & { normalization: Normalization; inputs: number[] })[];
-  names: string[];
-  subjects: (OfKernel & { count: number; inputs: Input[] })[];
+export interface Bottleneck {
+  /** What limits it. */
+  limit: Limit;
+  /** Whether that unit is near its peak. */
+  saturated: boolean;
+  /** The busiest compute unit. */
+  compute: Load;
+  /** The busiest memory level. */
+  memory: Load;
 }
 
 export interface Ceiling {
+  /** A memory level, or a unit and data type. */
   name: string;
-  label: string;
   /** Absent for a memory level. */
   data_type?: string;
+  /** The peak rate. */
   value: number;
+  /** Of the value. */
   unit: string;
-  measured: boolean;
-}
-
-export interface RooflinePlace {
-  rate: Unknown;
-  /** For each level. */
-  intensities: Unknown[];
-  estimate?: Estimate;
-}
-
-export interface RooflinePoint extends RooflinePlace {
-  kernel: number;
-  dispatch?: number;
-  data_type: string;
-  time_percent: Unknown;
-  is_main: boolean;
-  compute_ceiling: string;
-  bound_by: string;
-  percent_of_roof: Unknown;
-  bypassed: boolean[];
-  before?: RooflinePlace;
-}
-
-export interface Roofline {
-  levels: { name: string; label: string }[];
-  ceilings: Ceiling[];
-  points: RooflinePoint[];
-  unplaced: { kernel: number; reason: string }[];
+  /** measured or data_sheet. */
+  source: string;
+  label: string;
 }
 
 export interface Change extends MetricKey {
+  /** The position in the chip's tables. */
+  id: string;
+  /** Of its values. */
+  unit: string;
+  label: string;
   block: number;
   table: string;
-  id: string;
-  label: string;
-  unit: string;
-  baseline: Unknown | Missing;
-  current: Unknown | Missing;
+  baseline: Missing | Unknown;
   baseline_estimate?: Estimate;
+  current: Missing | Unknown;
   current_estimate?: Estimate;
   absolute: Unknown;
   percent: Unknown;
 }
 
-export type Verdict = "faster" | "slower" | "same" | "unknown";
+export interface ChartArrow {
+  path: ChartPoint[];
+  labels: ChartLabel[];
+}
 
-export interface Pair {
-  baseline: NamedKernel;
-  current: NamedKernel;
-  paired_by: string;
-  verdict: Verdict;
-  verdict_text: string;
-  speedup: { value: Unknown; low: Unknown; high: Unknown };
-  changes: Change[];
+export interface ChartBox extends ChartPoint {
+  width: number;
+  height: number;
+  title: string;
+  labels: ChartLabel[];
+}
+
+export interface ChartLabel extends ChartPoint {
+  width: number;
+  text: string;
+  row: number;
+}
+
+export interface ChartPoint {
+  x: number;
+  y: number;
 }
 
 export interface Comparison {
@@ -293,25 +83,395 @@ export interface Comparison {
   account: string[];
   baseline: string;
   current: string;
-  notable: { kernel: number; label: string; text: string }[];
+  notable: {
+    kernel: number;
+    label: string;
+    text: string;
+  }[];
   pairs: Pair[];
   changes: Change[];
   notes: string[];
 }
 
-export interface WorkloadEntry {
-  id: string;
-  /** Seconds since 1970. An offline file has none. */
-  saved_at?: number;
+export interface Definition {
+  label: string;
+  doc: string;
+  normalized: boolean;
+  formulas: {
+    name: string;
+    text: string;
+  }[];
 }
 
-export type WorkloadSummary =
-  (Subject & { device: string; kernel_count: number; top_kernel?: string }) | { error: string };
+export interface Dispatch {
+  /** The launch's number, which -d takes. */
+  id: number;
+  /** The GPU that ran it. */
+  gpu_id: number;
+  /** The rank that launched it. */
+  rank: number;
+  /** Its GPU time. */
+  duration_ns: Unknown;
+  /** Counting disturbed it, so it has the time of its class. */
+  duration_is_estimate?: boolean;
+  kernel: number;
+  grid: Unknown;
+  workgroup: Unknown;
+}
+
+export interface Dispatches {
+  total: number;
+  rows: Dispatch[];
+}
+
+export interface Estimate {
+  /** how it was made. */
+  method: string;
+  /** the launches that measured its least-sampled input. */
+  samples: number;
+  /** the relative change from moving each counter by its standard deviation. */
+  spread: Unknown;
+  /** the share of the launches that it describes. */
+  coverage: number;
+  /** the share of the time that it describes. */
+  time_coverage: number;
+}
+
+export interface EstimatedNumbers {
+  numbers: Unknown[];
+  estimate: Estimate;
+}
+
+export interface Finding {
+  kernel?: number;
+  /** The rule that found it. */
+  rule: string;
+  /** The limit that it was found under. */
+  limiter: string;
+  /** What to try. */
+  advice: string;
+  /** The kernel's expected speed-up: */
+  speedup: {
+    /** at least. */
+    low: Unknown;
+    /** at most. */
+    high: Unknown;
+  };
+  /** What the speed-up rests on. */
+  assumption: string;
+  /** Only for an estimate: */
+  estimate?: Estimate;
+  problem: string;
+  /** As file:line, with no folder, the likeliest first. */
+  sources: string[];
+  gain: string;
+  evidence: {
+    name: string;
+    label: string;
+    /** The value, with its unit and the mark of an estimate. */
+    text: string;
+  }[];
+}
+
+export interface Input {
+  mean: Missing | Unknown[] | EstimatedNumbers;
+  /** Absent for a fact of the GPU. */
+  measured?: number;
+  origin: string;
+}
+
+export interface Inputs {
+  metrics: (MetricKey & {
+    normalization: Normalization;
+    /** Places in the names, and in each subject's inputs. */
+    inputs: number[];
+  })[];
+  names: string[];
+  subjects: (OfKernel & {
+    count: number;
+    inputs: Input[];
+  })[];
+}
+
+export interface Kernel extends NamedKernel {
+  /** The kernel's number, which -k takes. */
+  row: number;
+  classes: (Subject & {
+    /** The id of its first launch. */
+    first_dispatch: number;
+  })[];
+}
+
+export type Limit = "compute" | "memory" | "latency" | "unknown";
+
+export interface Load {
+  /** How close it is to its peak. */
+  percent_of_peak?: number;
+  /** Its name. */
+  unit?: string;
+  /** The metric that says so. */
+  metric?: string;
+  /** Why a unit has no value; the load is then a lower bound. */
+  missing?: Missing;
+  /** Only for an estimate: */
+  estimate?: Estimate;
+}
+
+export interface MemoryLayout {
+  width: number;
+  height: number;
+  boxes: ChartBox[];
+  arrows: ChartArrow[];
+}
+
+export interface MetricKey {
+  name: string;
+  /** A channel, shader engine or CU. */
+  instance?: number;
+}
+
+export interface MetricRow extends MetricKey {
+  /** The position in the chip's tables. */
+  id: string;
+  /** Of its values. */
+  unit: string;
+  label: string;
+}
+
+export interface MetricTable {
+  id: string;
+  block: number;
+  title: string;
+  /** In the columns and lines of a terminal. */
+  chart?: MemoryLayout;
+  /** Channel, in a table with rows for each. */
+  per?: string;
+  /** Those that each cell has a number for. */
+  statistics: Statistic[];
+  rows: MetricRow[];
+  subjects: (OfKernel & {
+    cells: (Missing | Unknown[] | EstimatedNumbers)[];
+  })[];
+}
+
+export type Missing = "not_on_this_chip" | "not_collected" | "suspect" | "no_duration" | "no_activity";
+
+export interface NamedKernel extends Subject {
+  id: number;
+  /** The kernel's whole name, demangled. */
+  name: string;
+  /** Its name in tables, unique in the workload. */
+  label: string;
+}
+
+export type Normalization = "per_kernel" | "per_wave" | "per_cycle" | "per_second";
+
+export interface OfKernel {
+  /** Absent for the whole selection. */
+  kernel?: number;
+}
+
+export interface Outline {
+  gpus: number[];
+  ranks: number[];
+  ranges: string[];
+  kernels: {
+    id: number;
+    /** Its name in tables, unique in the workload. */
+    label: string;
+  }[];
+  blocks: {
+    id: number;
+    title: string;
+  }[];
+  tables: OutlineTable[];
+  /** By the metric's name. */
+  definitions: Partial<Record<string, Definition>>;
+  /** The formula of each normalisation. */
+  divisors: Partial<Record<string, string>>;
+}
+
+export interface OutlineTable {
+  id: string;
+  block: number;
+  title: string;
+  /** Whether the recording has any of its metrics. */
+  collected: boolean;
+  rows: (MetricKey & {
+    /** The position in the chip's tables. */
+    id: string;
+    /** The name in tables. */
+    label: string;
+  })[];
+}
+
+export interface Overview extends Subject {
+  name: string;
+  device: string;
+  /** The launches before any filter. */
+  recorded: number;
+  has_counters: boolean;
+  /** To follow the name of the top kernel. */
+  verdict: string;
+  kernels: Kernel[];
+  /** One with no kernel is about the whole program. */
+  findings?: Finding[];
+  top_dispatches: Dispatches;
+  /** The launches by their duration. */
+  histogram: Bin[];
+  /** If some of its times are estimates. */
+  histogram_estimate?: Estimate;
+  /** With several ranks, how evenly they share the time. */
+  ranks?: {
+    /** How many there are. */
+    count: number;
+    /** Its rank. */
+    slowest: number;
+    /** The mean of their GPU times. */
+    mean_ns: Unknown;
+    /** The slowest over the mean. */
+    imbalance_percent: Unknown;
+    /** Slowest first. */
+    times: {
+      /** Its number in the job. */
+      rank: number;
+      /** Its selected launches. */
+      count: number;
+      /** Their GPU time. */
+      total_ns: number;
+      /** If some have no time of their own. */
+      estimate?: Estimate;
+    }[];
+  };
+  estimate_legend: string;
+  rank_text: string;
+  wall_time?: {
+    headline: string;
+    tables: PlainTable[];
+  };
+  system_info: {
+    name: string;
+    value: string;
+  }[];
+  notes: string[];
+}
+
+export interface Pair {
+  baseline: NamedKernel;
+  current: NamedKernel;
+  paired_by: PairedBy;
+  /** faster, slower, same or unknown. */
+  verdict: Verdict;
+  /** The baseline's time over this one's: */
+  speedup: {
+    /** the best guess. */
+    value: Unknown;
+    /** the low end of its 95% interval. */
+    low: Unknown;
+    /** the high end of its 95% interval. */
+    high: Unknown;
+  };
+  verdict_text: string;
+  changes: Change[];
+}
+
+export type PairedBy = "name" | "short_name" | "dominant" | "selection";
+
+export interface PlainTable {
+  title: string;
+  headings: string[];
+  rows: ((null | string | Unknown | {
+    at_least: number;
+  })[])[];
+}
+
+export interface Roofline {
+  levels: {
+    /** A memory level, or a unit and data type. */
+    name: string;
+    label: string;
+  }[];
+  ceilings: Ceiling[];
+  points: RooflinePoint[];
+  unplaced: {
+    kernel: number;
+    reason: string;
+  }[];
+}
+
+export interface RooflinePlace {
+  /** In GOP/s. */
+  rate: Unknown;
+  /** Operations per byte, at each level. */
+  intensities: Unknown[];
+  /** Only for an estimate: */
+  estimate?: Estimate;
+}
+
+export interface RooflinePoint extends RooflinePlace {
+  kernel: number;
+  /** The launch, where there is a point for each. */
+  dispatch?: number;
+  /** There is a point for each type that the kernel uses. */
+  data_type: string;
+  /** The ceiling that it is closest to. */
+  bound_by?: string;
+  /** How close. */
+  percent_of_roof: Unknown;
+  /** Its kernel's share of the time. */
+  time_percent: Unknown;
+  /** Whether it is a main type of its kernel. */
+  is_main: boolean;
+  compute_ceiling: string;
+  /** For each level. */
+  bypassed: boolean[];
+  /** In the baseline. */
+  before?: RooflinePlace;
+}
+
+export type Statistic = "avg" | "min" | "max" | "q1" | "median" | "q3" | "stddev" | "peak" | "percent_of_peak";
+
+export interface Subject {
+  /** The selected launches. */
+  count: number;
+  /** Their GPU time. */
+  total_ns: Unknown;
+  /** The mean time of a launch. */
+  mean_ns: Unknown;
+  /** The median time of a launch. */
+  median_ns: Unknown;
+  /** The shortest launch. */
+  min_ns: Unknown;
+  /** The longest launch. */
+  max_ns: Unknown;
+  /** Why there are no times. */
+  missing?: Missing;
+  /** Only for an estimate: */
+  estimate?: Estimate;
+  /** The share of the selection's GPU time. */
+  percent: Unknown;
+  /** If its own time or the selection's is an estimate. */
+  percent_estimate?: Estimate;
+  /** Only for the top kernels: */
+  bottleneck?: Bottleneck;
+}
+
+export interface Summary extends Subject {
+  device: string;
+  kernel_count: number;
+  top_kernel?: string;
+}
+
+export type Unknown = number | null;
+
+export type Verdict = "faster" | "slower" | "same" | "unknown";
 
 export interface Visit {
   workload: string;
   saved_at: number;
   device?: string;
-  kernel?: Subject & { id: number; name: string; paired_by: string };
+  kernel?: NamedKernel & {
+    paired_by: PairedBy;
+  };
   error?: string;
 }

@@ -2,7 +2,14 @@
 import { createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
 
-import { NORMALIZATIONS, type Normalization } from "./model";
+import type { Normalization } from "./model";
+
+export const NORMALIZATIONS: Normalization[] = [
+  "per_kernel",
+  "per_wave",
+  "per_cycle",
+  "per_second",
+];
 
 /** New values for some parameters. An undefined or empty one is removed. */
 export type Changes = Record<string, string | number | readonly (string | number)[] | undefined>;
@@ -18,6 +25,9 @@ export const FILTERS = [
   "range",
   "gpu",
   "rank",
+  "stream",
+  "from",
+  "to",
 ] as const;
 export type Filter = (typeof FILTERS)[number];
 
@@ -30,10 +40,15 @@ export interface Side {
   top?: number;
 }
 
-/** The parameter that holds a filter, or the workload, for one side of a comparison. */
-export function parameterOf(role: Role, name: Filter | "workload"): string {
+/** The server's parameter that holds a filter, or the workload, for one side of a comparison. */
+export function serverParameterOf(role: Role, name: Filter | "workload"): string {
   if (role === "current") return name;
   return name === "workload" ? "baseline" : `baseline_${name}`;
+}
+
+/** The same in the address, where `from` and `to` are the span of the timeline. */
+export function parameterOf(role: Role, name: Filter | "workload"): string {
+  return serverParameterOf(role, name).replace(/^(from|to)$/, "filter_$1");
 }
 
 /** Changes that remove these parameters. */

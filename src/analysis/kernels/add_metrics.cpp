@@ -4,8 +4,8 @@
 
 #include "analysis/code/code_join.hpp"
 #include "analysis/findings/timeline_findings.hpp"
-#include "analysis/kernels/add_layout.hpp"
 #include "analysis/kernels/channels.hpp"
+#include "analysis/kernels/excerpt.hpp"
 #include "analysis/kernels/plausibility.hpp"
 #include "base/format.hpp"
 #include "metrics/counter_needs.hpp"
@@ -31,13 +31,12 @@ Subjects Arrange(Analysis& analysis) {
     order = analysis.dispatches;  // Counters load fastest in the order in which they were stored.
     return result;
   }
+  order.reserve(analysis.dispatches.size());
   for (KernelAnalysis& kernel : analysis.kernels) {
-    const size_t begin = order.size();
-    order.insert(order.end(), kernel.dispatches.begin(), kernel.dispatches.end());
+    const auto [begin, end] = result.grouping.Append(*analysis.workload, kernel.dispatches);
     const std::span<DispatchIndex> own = std::span(order).subspan(begin);
-    if (has_classes) std::ranges::stable_sort(own, {}, class_of);
     if (!kernel.is_detailed) continue;
-    result.grouping.groups.push_back({begin, order.size()});
+    result.grouping.groups.push_back({begin, end});
     result.subjects.push_back(&kernel);
     for (Subject& launches : kernel.classes) {
       const auto first =
@@ -153,11 +152,8 @@ void AddLayout(const Catalog& catalog, const MetricOptions& options, Analysis& a
   MakeAnalysisLayout(catalog, options, CounterIndex(*analysis.workload), analysis);
 }
 
-void AddMetrics(const Catalog& catalog, const MetricOptions& options, Analysis& analysis) {
+void AddTables(const Catalog& catalog, const MetricOptions& options, Analysis& analysis) {
   const Workload& workload = *analysis.workload;
-  // Neither has any counter or launch shape to work on.
-  if (analysis.wall_time && (workload.dispatches.empty() || workload.totals))
-    return AddTimelineFindings(catalog, analysis);
   const CounterIndex counters(workload);
   MakeAnalysisLayout(catalog, options, counters, analysis);
 
@@ -178,6 +174,13 @@ void AddMetrics(const Catalog& catalog, const MetricOptions& options, Analysis& 
 
   const auto [grouping, subjects] = Arrange(analysis);
   auto results = EvaluateMetrics(workload, counters, compiler.GetProgram(), grouping, requests);
+  for (size_t group = 0; group < subjects.size(); ++group) {
+    const std::optional<Estimate> excerpt = EstimateOfExcerpt(workload, *subjects[group]);
+    for (size_t i = 0; excerpt && i < results.size(); ++i) {
+      MetricValue& value = results[i][group];
+      if (!value.missing) value.estimate = Weaker(value.estimate, excerpt);
+    }
+  }
 
   for (size_t group = 0; group < subjects.size(); ++group) {
     std::vector<LimitCandidate> candidates;
@@ -185,6 +188,7 @@ void AddMetrics(const Catalog& catalog, const MetricOptions& options, Analysis& 
       candidates.push_back({limits[i], &results[i][group]});
     subjects[group]->bottleneck = FindBottleneck(candidates);
   }
+  for (Subject* subject : subjects) subject->metrics.clear();
   auto values = results.begin() + std::ssize(limits);
   for (TableLayout& table : analysis.layout.tables) {
     for (Subject* subject : subjects) subject->metrics.emplace_back().reserve(table.entries.size());
@@ -196,6 +200,14 @@ void AddMetrics(const Catalog& catalog, const MetricOptions& options, Analysis& 
       ++values;
     }
   }
+}
+
+void AddMetrics(const Catalog& catalog, const MetricOptions& options, Analysis& analysis) {
+  const Workload& workload = *analysis.workload;
+  // Neither has any counter or launch shape to work on.
+  if (analysis.wall_time && (workload.dispatches.empty() || workload.totals))
+    return AddTimelineFindings(catalog, analysis);
+  AddTables(catalog, options, analysis);
   AddPlausibilityNotes(analysis);
   if (analysis.layout.HasBlock(kRooflineBlock)) {
     analysis.roofline = MakeRoofline(catalog, analysis, options.roofline);

@@ -24,4 +24,10 @@ struct MetricOptions {
 // and its classes. Adds the roofline, findings, and notes on values that deserve doubt.
 void AddMetrics(const Catalog& catalog, const MetricOptions& options, Analysis& analysis);
 
+// The first step of AddMetrics by itself: it sets the layout, and evaluates nothing.
+void AddLayout(const Catalog& catalog, const MetricOptions& options, Analysis& analysis);
+
+// Its first two: the layout, the metrics and the bottlenecks, in place of any that there were.
+void AddTables(const Catalog& catalog, const MetricOptions& options, Analysis& analysis);
+
 }  // namespace ridge

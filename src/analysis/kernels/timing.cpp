@@ -74,19 +74,26 @@ Timing TimeOf(const Workload& workload, std::span<const DispatchIndex> dispatche
           .estimate = EstimateOfTimes(workload, dispatches)};
 }
 
+void Histogram::Add(double duration_ns) {
+  if (!std::isfinite(duration_ns)) return;
+  if (bins_.empty()) bins_.push_back({0, BinEdge(0)});
+  while (bins_.back().to_ns <= duration_ns)
+    bins_.push_back({bins_.back().to_ns, BinEdge(bins_.size())});
+  HistogramBin& bin = *std::ranges::upper_bound(bins_, duration_ns, {}, &HistogramBin::to_ns);
+  ++bin.count;
+  bin.total_ns += duration_ns;
+}
+
+std::vector<HistogramBin> Histogram::Bins() const {
+  return {std::ranges::find_if(bins_, &HistogramBin::count), bins_.end()};
+}
+
 std::vector<HistogramBin> DurationHistogram(const Workload& workload,
                                             std::span<const DispatchIndex> dispatches) {
-  std::vector<HistogramBin> bins{{.from_ns = 0, .to_ns = BinEdge(0)}};
-  for (const DispatchIndex index : dispatches) {
-    const double duration = workload.dispatches[index].duration_ns;
-    if (!std::isfinite(duration)) continue;
-    while (bins.back().to_ns <= duration) bins.push_back({bins.back().to_ns, BinEdge(bins.size())});
-    HistogramBin& bin = *std::ranges::upper_bound(bins, duration, {}, &HistogramBin::to_ns);
-    ++bin.count;
-    bin.total_ns += duration;
-  }
-  bins.erase(bins.begin(), std::ranges::find_if(bins, &HistogramBin::count));
-  return bins;
+  Histogram histogram;
+  for (const DispatchIndex index : dispatches)
+    histogram.Add(workload.dispatches[index].duration_ns);
+  return histogram.Bins();
 }
 
 std::vector<DispatchIndex> LongestDispatches(const Workload& workload,

@@ -36,7 +36,16 @@ struct HistogramBin {
   double total_ns = 0;
 };
 
-// Bins at 1, 2, 5, 10, ... ns, from the shortest dispatch to the longest.
+class Histogram {
+ public:
+  void Add(double duration_ns);
+  // At 1, 2, 5, 10, ... ns, from the shortest duration to the longest.
+  [[nodiscard]] std::vector<HistogramBin> Bins() const;
+
+ private:
+  std::vector<HistogramBin> bins_;
+};
+
 std::vector<HistogramBin> DurationHistogram(const Workload& workload,
                                             std::span<const DispatchIndex> dispatches);
 

@@ -67,10 +67,10 @@ class AnalyzeCommand : public Command {
         workloads_.Open(catalog, options.block_tokens, NeedOf(view));
     CheckBlockTokens(catalog, LineagesOf(catalog, inputs), blocks_);
     const size_t top_count = top_count_.value_or(kDefaultTopCount);
-    const Report report = MakeReport(catalog, inputs, options, top_count);
+    Report report = MakeReport(catalog, inputs, options, top_count);
     output_.Write(report, presentation, view, invocation, [&] {
       return OfflineReport(
-          {catalog, report, inputs, options, top_count, invocation.privacy, page_.SourceFolders()});
+          {catalog, report, options, top_count, invocation.privacy, page_.SourceFolders()});
     });
     return 0;
   }
@@ -108,7 +108,6 @@ class AnalyzeCommand : public Command {
   [[nodiscard]] WorkloadOptions::Need NeedOf(View view) const {
     using Need = WorkloadOptions::Need;
     if (view == View::kSummary) return Need::kSummary;
-    if (output_.IsPage()) return Need::kLaunches;
     return view == View::kListing || blocks_.empty() ? Need::kTables : Need::kLaunches;
   }
 

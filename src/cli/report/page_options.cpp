@@ -17,6 +17,9 @@ int ParsePort(const std::string& text) {
 std::string ViewOf(const ReportQuery& query, const Layout& layout) {
   const bool compares = query.sides.size() > 1;
   std::vector<std::string> parts = SideParameters(query.sides.back(), false);
+  for (std::string& part : parts) {
+    if (part.starts_with("from=") || part.starts_with("to=")) part.insert(0, "filter_");
+  }
   if (compares) {
     std::ranges::copy(SideParameters(query.sides.front(), true), std::back_inserter(parts));
     parts.emplace_back("tab=compare");

@@ -62,6 +62,9 @@ struct Member : Field {
   template <Getter<T> Get>
   Member(std::string_view key, Get get, std::string_view what, ShapeOf<Get> shape)
       : Member(key, get, what, std::make_shared<Record>(std::move(shape)), 0) {}
+  // The page's own fields need no meaning where their names say it.
+  template <Getter<T> Get>
+  Member(std::string_view key, Get get) : Member(key, get, std::string_view()) {}
   // The fields of another object, or of a base class, as if they were this one's.
   template <Getter<T> Get>
   Member(Get get, ShapeOf<Get> shape) : Member("", get, "", std::move(shape)) {}

@@ -52,22 +52,6 @@ std::vector<Change> ChangesOf(const Subject& before, const Subject& after, const
       ChangesBetween(sides.baseline->layout, before, sides.current->layout, after));
 }
 
-Shape<Change> ChangeShape() {
-  const auto mean_of = [](const MetricValue* Change::*side) {
-    return [side](const Change& change) { return (*(change.*side))[Statistic::kAvg]; };
-  };
-  const auto estimate = [](const Change& change) {
-    return Weaker(change.baseline->estimate, change.current->estimate);
-  };
-  return {{&Change::entry,
-           {{"name", &Entry::name, "The metric."}, {"unit", &Entry::unit, "Of its values."}}},
-          {"baseline", mean_of(&Change::baseline), "Its avg in the baseline."},
-          {"current", mean_of(&Change::current), "Its avg in this workload."},
-          {"absolute", &Change::Absolute, "The difference."},
-          {"percent", &Change::RelativePercent, "The difference over the baseline."},
-          {"estimate", estimate, "Of the less certain side:", EstimateShape()}};
-}
-
 Shape<KernelPair> PairShape() {
   const auto changes = [](const KernelPair& pair, const Sides& sides) {
     return ChangesOf(sides.baseline->kernels[pair.baseline], sides.current->kernels[pair.current],
@@ -156,6 +140,22 @@ Shape<Comparison> OwnFieldsShape() {
 }
 
 }  // namespace
+
+Shape<Change> ChangeShape() {
+  const auto mean_of = [](const MetricValue* Change::*side) {
+    return [side](const Change& change) { return (*(change.*side))[Statistic::kAvg]; };
+  };
+  const auto estimate = [](const Change& change) {
+    return Weaker(change.baseline->estimate, change.current->estimate);
+  };
+  return {{&Change::entry,
+           {{"name", &Entry::name, "The metric."}, {"unit", &Entry::unit, "Of its values."}}},
+          {"baseline", mean_of(&Change::baseline), "Its avg in the baseline."},
+          {"current", mean_of(&Change::current), "Its avg in this workload."},
+          {"absolute", &Change::Absolute, "The difference."},
+          {"percent", &Change::RelativePercent, "The difference over the baseline."},
+          {"estimate", estimate, "Of the less certain side:", EstimateShape()}};
+}
 
 Shape<Speedup> JudgementShape() {
   return {{"verdict", &Speedup::verdict, "faster, slower, same or unknown."},

@@ -83,6 +83,14 @@ Shape<KernelAnalysis> KernelShape() {
            {ClassShape(), MetricsShape()}}};
 }
 
+Shape<HistogramBin> BinShape() {
+  return {"Bin",
+          {{"from_ns", Always(&HistogramBin::from_ns), "Included."},
+           {"to_ns", Always(&HistogramBin::to_ns), "Not included."},
+           {"count", &HistogramBin::count, "The launches."},
+           {"total_ns", Always(&HistogramBin::total_ns), "Their GPU time."}}};
+}
+
 Shape<Analysis> SpreadOfTimesShape() {
   const auto estimate = [](const Analysis& analysis) {
     return analysis.histogram.empty() ? std::nullopt : analysis.timing.estimate;
@@ -90,14 +98,7 @@ Shape<Analysis> SpreadOfTimesShape() {
   const auto ranks = [](const Analysis& analysis) {
     return analysis.rank_balance.ranks.empty() ? nullptr : &analysis.rank_balance;
   };
-  return {{"histogram",
-           &Analysis::histogram,
-           "The launches by their duration.",
-           {"Bin",
-            {{"from_ns", Always(&HistogramBin::from_ns), "Included."},
-             {"to_ns", Always(&HistogramBin::to_ns), "Not included."},
-             {"count", &HistogramBin::count, "The launches."},
-             {"total_ns", Always(&HistogramBin::total_ns), "Their GPU time."}}}},
+  return {{"histogram", &Analysis::histogram, "The launches by their duration.", BinShape()},
           {"histogram_estimate", estimate, "If some of its times are estimates.", EstimateShape()},
           {"ranks", ranks, "With several ranks, how evenly they share the time.", RanksShape()}};
 }

@@ -20,6 +20,8 @@ Stream<Metric> MetricsOf(const Subject& subject, const Analysis& analysis) {
   }};
 }
 
+}  // namespace
+
 Shape<Entry> EntryShape() {
   Shape<Entry> shape{{"id", &Entry::id, "The position in the chip's tables."},
                      {"name", &Entry::name, "The stable name. One metric can have several ids."},
@@ -61,8 +63,6 @@ Shape<MetricValue> ValueShape() {
           {"missing", &MetricValue::missing, "Why it has no values."},
           EstimateOf(&MetricValue::estimate)};
 }
-
-}  // namespace
 
 Shape<Estimate> EstimateShape() {
   return {

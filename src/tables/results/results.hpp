@@ -47,9 +47,12 @@ Shape<T> KernelOf(Index T::*member) {
 Shape<Subject> TimesAndLimitShape();  // From `count` to `bottleneck`.
 Shape<Subject> ClassShape();          // `first_dispatch`, and the same.
 Shape<KernelAnalysis> KernelShape();
+Shape<HistogramBin> BinShape();
 Shape<Analysis> SpreadOfTimesShape();  // `histogram` and `ranks`.
 
 // metrics.cpp
+Shape<Entry> EntryShape();
+Shape<MetricValue> ValueShape();
 Shape<Subject> MetricsShape();  // `metrics`.
 
 // dispatches.cpp
@@ -57,12 +60,15 @@ Shape<Dispatch> DispatchShape();
 Shape<Analysis> DispatchesShape();  // `top_dispatches`, and `dispatches` for their relation.
 
 // roofline.cpp, findings.cpp, pc_samples.cpp, timeline.cpp
+Shape<Ceiling> CeilingShape();
+Shape<RooflinePoint> RooflinePointShape();
 Shape<Roofline> RooflineShape();
 Shape<Finding> FindingShape();
 Shape<KernelPcProfile> PcProfileShape();
 Shape<timeline::Summary> TimelineShape();
 
 // comparisons.cpp
+Shape<Change> ChangeShape();
 Shape<Speedup> JudgementShape();  // `verdict` and `speedup`.
 Shape<Comparison> ComparisonShape();
 

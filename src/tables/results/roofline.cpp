@@ -17,7 +17,9 @@ std::vector<Pair> BytesByLevel(const RooflinePoint& point, const Roofline& roofl
   return bytes;
 }
 
-Shape<RooflinePoint> PointShape() {
+}  // namespace
+
+Shape<RooflinePoint> RooflinePointShape() {
   using Point = RooflinePoint;
   return Shape<Point>{
       KernelOf(&Point::kernel),
@@ -42,18 +44,17 @@ Shape<RooflinePoint> PointShape() {
                       {"bytes", &Traffic::bytes, "Moved at that level."}}}});
 }
 
-}  // namespace
+Shape<Ceiling> CeilingShape() {
+  return {{"name", &Ceiling::name, "A memory level, or a unit and data type."},
+          {"data_type", IfAny(&Ceiling::data_type), "Absent for a memory level."},
+          {"value", Always(&Ceiling::value), "The peak rate."},
+          {"unit", &Ceiling::unit, "Of the value."},
+          {"source", &Ceiling::Source, "measured or data_sheet."}};
+}
 
 Shape<Roofline> RooflineShape() {
-  return {{"ceilings",
-           &Roofline::ceilings,
-           "The peak rates of the GPU.",
-           {{"name", &Ceiling::name, "A memory level, or a unit and data type."},
-            {"data_type", IfAny(&Ceiling::data_type), "Absent for a memory level."},
-            {"value", Always(&Ceiling::value), "The peak rate."},
-            {"unit", &Ceiling::unit, "Of the value."},
-            {"source", &Ceiling::Source, "measured or data_sheet."}}},
-          {"points", &Roofline::points, "Longest-running first.", PointShape()},
+  return {{"ceilings", &Roofline::ceilings, "The peak rates of the GPU.", CeilingShape()},
+          {"points", &Roofline::points, "Longest-running first.", RooflinePointShape()},
           {"unplaced",
            &Roofline::unplaced,
            "The kernels that have no point.",

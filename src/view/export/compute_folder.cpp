@@ -1,7 +1,6 @@
 #include "view/export/compute_folder.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "analysis/kernels/metric_columns.hpp"
 #include "base/csv_writer.hpp"
@@ -24,45 +23,13 @@ constexpr std::string_view kConfigName = "profiling_config.yaml";
 constexpr std::string_view kSignature = "# Written by ridge export.\n";
 
 // Version 3.3 fails on any other column.
-constexpr auto kSysinfoColumns = std::to_array<std::string_view>({"workload_name",
-                                                                  "command",
-                                                                  "ip_blocks",
-                                                                  "timestamp",
-                                                                  "version",
-                                                                  "hostname",
-                                                                  "cpu_model",
-                                                                  "sbios",
-                                                                  "linux_distro",
-                                                                  "linux_kernel_version",
-                                                                  "amd_gpu_kernel_version",
-                                                                  "cpu_memory",
-                                                                  "gpu_memory",
-                                                                  "rocm_version",
-                                                                  "vbios",
-                                                                  "compute_partition",
-                                                                  "memory_partition",
-                                                                  "gpu_series",
-                                                                  "gpu_model",
-                                                                  "gpu_arch",
-                                                                  "gpu_chip_id",
-                                                                  "gpu_l1",
-                                                                  "gpu_l2",
-                                                                  "cu_per_gpu",
-                                                                  "simd_per_cu",
-                                                                  "se_per_gpu",
-                                                                  "wave_size",
-                                                                  "workgroup_max_size",
-                                                                  "max_waves_per_cu",
-                                                                  "max_sclk",
-                                                                  "max_mclk",
-                                                                  "cur_sclk",
-                                                                  "cur_mclk",
-                                                                  "total_l2_chan",
-                                                                  "lds_banks_per_cu",
-                                                                  "sqc_per_gpu",
-                                                                  "pipes_per_gpu",
-                                                                  "num_xcd",
-                                                                  "num_hbm_channels"});
+constexpr std::string_view kSysinfoColumns =
+    "workload_name command ip_blocks timestamp version hostname cpu_model sbios linux_distro "
+    "linux_kernel_version amd_gpu_kernel_version cpu_memory gpu_memory rocm_version vbios "
+    "compute_partition memory_partition gpu_series gpu_model gpu_arch gpu_chip_id gpu_l1 gpu_l2 "
+    "cu_per_gpu simd_per_cu se_per_gpu wave_size workgroup_max_size max_waves_per_cu max_sclk "
+    "max_mclk cur_sclk cur_mclk total_l2_chan lds_banks_per_cu sqc_per_gpu pipes_per_gpu num_xcd "
+    "num_hbm_channels";
 
 void WriteSysinfo(const Workload& workload, Device device, bool with_roofline,
                   const fs::path& path) {
@@ -73,7 +40,7 @@ void WriteSysinfo(const Workload& workload, Device device, bool with_roofline,
   // The list must not be empty, nor name the roofline without its file.
   device.Set("ip_blocks",
              Format("SQ|LDS|SQC|TA|TD|TCP|TCC|SPI|CPC|CPF{}", with_roofline ? "|roofline" : ""));
-  std::vector<std::string_view> names(kSysinfoColumns.begin(), kSysinfoColumns.end());
+  std::vector<std::string_view> names = Split(kSysinfoColumns, ' ');
   for (const Property& property : device.properties) {
     if (device.Vendor() != Name(Maker::kAmd) && std::ranges::count(names, property.name) == 0)
       names.emplace_back(property.name);

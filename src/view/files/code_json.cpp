@@ -6,7 +6,8 @@
 #include "base/json_writer.hpp"
 #include "isa/rules.hpp"
 #include "isa/source_lines.hpp"
-#include "view/files/json_parts.hpp"
+#include "tables/results/results.hpp"
+#include "view/files/json_report.hpp"
 
 namespace ridge {
 namespace {
@@ -48,7 +49,10 @@ class FunctionWriter {
     json_.Member("instructions", inspection_.steps.size());
     json_.Member("instructions_without_line", inspection_.instructions_without_line);
     if (function_.kernel) json_.Member("time_percent", function_.time_percent);
-    WriteEstimate(function_.time_estimate, json_, "time_percent_estimate");
+    if (function_.time_estimate) {
+      WriteObject(tables::EstimateShape(), json_.Key("time_percent_estimate"),
+                  *function_.time_estimate);
+    }
     if (HasSamples()) json_.Member("samples", inspection_.sample_count);
     json_.Key("resources").Object([&] { WriteResources(); });
     if (inspection_.occupancy)
@@ -255,7 +259,8 @@ void WriteReport(const CodeReport& report, const CodeJsonOptions& options, JsonW
             json.Object([&] { FunctionWriter(function, json).Write(options); });
         });
   }
-  WriteNotes(report.notes, json);
+  json.Key("notes").Array(report.notes,
+                          [&](const Note& note) { WriteObject(tables::NoteShape(), json, note); });
 }
 
 void WriteChanges(std::string_view key, const std::vector<CodeChange>& changes, JsonWriter& json) {

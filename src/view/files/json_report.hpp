@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <optional>
 #include <string>
 
 #include "base/json_writer.hpp"
@@ -12,12 +14,21 @@ struct Report;
 // Adds the fields of `object`, which `shape` describes, to the JSON object that is open.
 void WriteFields(const tables::Record& shape, const tables::Scope& object, JsonWriter& json);
 
-// One JSON object. The getters of `shape` may ask for the objects of `outer`.
-template <typename T>
-std::string JsonOf(const tables::Record& shape, const T& object,
-                   const tables::Scope* outer = nullptr) {
+// One JSON object. The getters of `shape` may ask for the objects that are `outer`.
+template <typename T, typename... Outer>
+void WriteObject(const tables::Record& shape, JsonWriter& json, const T& object,
+                 const Outer&... outer) {
+  std::array<std::optional<tables::Scope>, sizeof...(Outer)> scopes;
+  const tables::Scope* around = nullptr;
+  [[maybe_unused]] size_t depth = 0;
+  ((around = &scopes[depth++].emplace(outer, around)), ...);
+  json.Object([&] { WriteFields(shape, {object, around}, json); });
+}
+
+template <typename... Objects>
+std::string JsonOf(const tables::Record& shape, const Objects&... objects) {
   JsonWriter json;
-  json.Object([&] { WriteFields(shape, {object, outer}, json); });
+  WriteObject(shape, json, objects...);
   return json.Take();
 }
 

@@ -3,14 +3,13 @@
 #include <span>
 #include <string>
 
+#include "base/privacy.hpp"
 #include "tables/report.hpp"
-#include "view/page/private_text.hpp"
+#include "view/text/code/source_text.hpp"
 
 // What the web page draws, as JSON. The server makes one of these for each request, and the offline
-// file holds them all. web/src/model.ts gives their shapes. A kernel's `id` is its KernelIndex.
-namespace ridge {
-
-class SourceText;
+// file holds them all. shapes.hpp declares them. A kernel's `id` is its KernelIndex.
+namespace ridge::page {
 
 // What only a choice of GPUs changes: the blocks, tables and definitions of `analysis.layout`, and
 // the kernels, GPUs, ranks and ranges to choose from.
@@ -18,9 +17,8 @@ std::string OutlineJson(const Catalog& catalog, const Analysis& analysis);
 
 std::string OverviewJson(const Analysis& analysis, Privacy privacy);
 
-// `count` of `dispatches`, from the one at `offset`.
-std::string DispatchesJson(const Workload& workload, std::span<const DispatchIndex> dispatches,
-                           size_t offset, size_t count);
+// `count` of the selected dispatches, from the one at `offset`.
+std::string DispatchesJson(const Analysis& analysis, size_t offset, size_t count);
 
 // The tables of the layout, for the selection and each detailed kernel. Those that are the same in
 // `unnormalized`, if it is given, are left out.
@@ -47,4 +45,4 @@ std::string ComparisonJson(const Report& report, size_t index, bool with_instanc
 std::string KernelCodeJson(const Catalog& catalog, const Analysis& analysis, Privacy privacy,
                            SourceText& source, size_t most_instructions = SIZE_MAX);
 
-}  // namespace ridge
+}  // namespace ridge::page

@@ -1,11 +1,12 @@
 #include "analysis/code/workload_code.hpp"
 #include "base/text.hpp"
 #include "view/files/code_json.hpp"
+#include "view/files/json_report.hpp"
 #include "view/page/documents.hpp"
-#include "view/page/table_json.hpp"
+#include "view/page/shapes.hpp"
 #include "view/text/sections/pc_sampling_report.hpp"
 
-namespace ridge {
+namespace ridge::page {
 namespace {
 
 // Takes the kernel's instructions out of `room`, or leaves its code out if they do not fit.
@@ -59,11 +60,12 @@ std::string KernelCodeJson(const Catalog& catalog, const Analysis& analysis, Pri
     json.Key("isa").Verbatim(CodeJson(part, {.with_listing = true,
                                              .source = is_private ? &source : nullptr,
                                              .with_paths = is_private}));
-    WriteTables(
-        needs_tables ? SampleTables(analysis, kernel, code, is_private) : std::vector<Table>(),
-        json.Key("sample_tables"));
+    json.Key("sample_tables")
+        .Array(
+            needs_tables ? SampleTables(analysis, kernel, code, is_private) : std::vector<Table>(),
+            [&](const Table& table) { WriteObject(PlainTableShape(), json, table); });
   });
   return json.Take();
 }
 
-}  // namespace ridge
+}  // namespace ridge::page

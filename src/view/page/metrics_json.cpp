@@ -1,32 +1,44 @@
 #include "analysis/kernels/explanation.hpp"
-#include "view/files/json_parts.hpp"
+#include "view/files/json_report.hpp"
 #include "view/page/documents.hpp"
-#include "view/page/short_number.hpp"
+#include "view/page/shapes.hpp"
 #include "view/text/charts/memory_layout.hpp"
 
-namespace ridge {
+namespace ridge::page {
 namespace {
 
-// The reason why it is missing; its statistics; or those and how they were estimated.
-void WriteCell(const MetricValue& value, std::span<const Statistic> statistics, bool is_instance,
-               JsonWriter& json) {
-  if (value.missing) return json.Value(Name(*value.missing));
-  const auto write_numbers = [&] {
-    json.Array(statistics, [&](Statistic statistic) {
-      json.Value(is_instance ? Shortened(value[statistic]) : value[statistic]);
-    });
-  };
-  if (!value.estimate) return write_numbers();
-  json.Object([&] {
-    json.Key("numbers");
-    write_numbers();
-    WriteEstimate(value.estimate, json);
-  });
+using tables::Shape;
+
+struct EstimatedNumbers {
+  std::vector<double> numbers;
+  Estimate estimate;
+};
+
+// Why a value is missing; its statistics; or those and how they were estimated. A file holds tens
+// of thousands, so they go without names.
+using ValueCell = std::variant<Missing, std::vector<double>, EstimatedNumbers>;
+
+ValueCell CellOf(const MetricValue& value, std::span<const Statistic> statistics,
+                 bool is_instance) {
+  if (value.missing) return *value.missing;
+  std::vector<double> numbers;
+  for (const Statistic statistic : statistics) {
+    numbers.push_back(is_instance ? Shortened(value[statistic]) : value[statistic]);
+  }
+  if (!value.estimate) return numbers;
+  return EstimatedNumbers{std::move(numbers), *value.estimate};
+}
+
+Shape<EstimatedNumbers> CellShape() {
+  return {"EstimatedNumbers",
+          {{"numbers", &EstimatedNumbers::numbers},
+           {"estimate", &EstimatedNumbers::estimate, "", tables::EstimateShape()}}};
 }
 
 struct PageSubject {
   const Subject* subject;
-  std::optional<KernelIndex> kernel;  // None for the whole selection.
+  std::optional<KernelIndex> kernel;
+  std::vector<InputTrace> inputs;
 };
 
 std::vector<PageSubject> SubjectsOf(const Analysis& analysis) {
@@ -37,65 +49,63 @@ std::vector<PageSubject> SubjectsOf(const Analysis& analysis) {
   return subjects;
 }
 
-void WriteRow(const Entry& entry, JsonWriter& json) {
-  json.Member("id", entry.id);
-  json.Member("name", entry.name);
-  json.Member("label", entry.instance < 0 ? entry.label : entry.column);
-  json.Member("unit", entry.unit);
-  if (entry.instance >= 0) json.Member("instance", entry.instance);
+Shape<PageSubject> OfKernelShape() {
+  return {"OfKernel", {{"kernel", &PageSubject::kernel, "Absent for the whole selection."}}};
 }
 
-void WriteChart(const Analysis& analysis, size_t index, JsonWriter& json) {
-  constexpr int kFigureColumns = 12;
-  const MemoryLayout layout =
-      LayOutMemoryChart(analysis.layout.tables[index], analysis.device, [&](size_t i) {
-        return analysis.metrics[index][i].missing == Missing::kNotOnThisChip ? 0 : kFigureColumns;
-      });
-  const auto write_place = [&](ChartPoint at, int width) {
-    json.Member("x", at.x);
-    json.Member("y", at.y);
-    json.Member("width", width);
-  };
-  const auto write_labels = [&](const std::vector<ChartLabel>& labels) {
-    json.Key("labels").Objects(labels, [&](const ChartLabel& label) {
-      json.Member("row", label.entry);
-      json.Member("text", label.text);
-      write_place(label.at, label.width);
-    });
-  };
-  json.Member("width", layout.width);
-  json.Member("height", layout.height);
-  json.Key("boxes").Objects(layout.boxes, [&](const ChartBox& box) {
-    json.Member("title", box.title);
-    write_place(box.at, box.width);
-    json.Member("height", box.height);
-    write_labels(box.labels);
-  });
-  json.Key("arrows").Objects(layout.arrows, [&](const ChartArrow& arrow) {
-    write_place(arrow.path.front(), arrow.path.back().x + 1 - arrow.path.front().x);
-    write_labels(arrow.labels);
-  });
+const std::vector<MetricValue>& ValuesOf(const Subject& subject, const TableLayout& table,
+                                         const Analysis& analysis) {
+  return subject.metrics[&table - analysis.layout.tables.data()];
 }
 
-void WriteTable(const Analysis& analysis, size_t index, JsonWriter& json) {
-  const TableLayout& table = analysis.layout.tables[index];
+std::vector<Statistic> StatisticsOf(const TableLayout& table) {
   std::vector<Statistic> statistics = table.statistics;
   std::erase(statistics, Statistic::kAvg);
   statistics.insert(statistics.begin(), Statistic::kAvg);
+  return statistics;
+}
 
-  json.Member("id", table.id);
-  json.Member("block", table.block);
-  json.Member("title", table.title);
-  if (table.is_memory_chart) json.Key("chart").Object([&] { WriteChart(analysis, index, json); });
-  if (table.per) json.Member("per", NamesOf(*table.per).heading);
-  json.Key("statistics").Array(statistics, [&](Statistic each) { json.Value(Name(each)); });
-  json.Key("rows").Objects(table.entries, [&](const Entry& entry) { WriteRow(entry, json); });
-  json.Key("subjects").Objects(SubjectsOf(analysis), [&](const PageSubject& each) {
-    if (each.kernel) json.Member("kernel", *each.kernel);
-    json.Key("cells").Array(each.subject->metrics[index], [&](const MetricValue& value) {
-      WriteCell(value, statistics, table.per.has_value(), json);
-    });
+std::vector<ValueCell> CellsOf(const PageSubject& own, const TableLayout& table,
+                               const Analysis& analysis) {
+  const std::vector<Statistic> statistics = StatisticsOf(table);
+  std::vector<ValueCell> cells;
+  for (const MetricValue& value : ValuesOf(*own.subject, table, analysis)) {
+    cells.push_back(CellOf(value, statistics, table.per.has_value()));
+  }
+  return cells;
+}
+
+std::optional<MemoryLayout> ChartOf(const TableLayout& table, const Analysis& analysis) {
+  constexpr int kFigureColumns = 12;
+  if (!table.is_memory_chart) return std::nullopt;
+  return LayOutMemoryChart(table, analysis.device, [&](size_t i) {
+    return ValuesOf(analysis, table, analysis)[i].missing == Missing::kNotOnThisChip
+               ? 0
+               : kFigureColumns;
   });
+}
+
+Shape<MemoryLayout> ChartShape() {
+  const Shape<ChartPoint> point{"ChartPoint", {{"x", &ChartPoint::x}, {"y", &ChartPoint::y}}};
+  const Shape<ChartLabel> label{"ChartLabel",
+                                {{&ChartLabel::at, point},
+                                 {"width", &ChartLabel::width},
+                                 {"text", &ChartLabel::text},
+                                 {"row", &ChartLabel::entry}}};
+  const Shape<ChartBox> box{"ChartBox",
+                            {{&ChartBox::at, point},
+                             {"width", &ChartBox::width},
+                             {"height", &ChartBox::height},
+                             {"title", &ChartBox::title},
+                             {"labels", &ChartBox::labels, "", label}}};
+  const Shape<ChartArrow> arrow{
+      "ChartArrow",
+      {{"path", &ChartArrow::path, "", point}, {"labels", &ChartArrow::labels, "", label}}};
+  return {"MemoryLayout",
+          {{"width", &MemoryLayout::width},
+           {"height", &MemoryLayout::height},
+           {"boxes", &MemoryLayout::boxes, "", box},
+           {"arrows", &MemoryLayout::arrows, "", arrow}}};
 }
 
 // Normalising a count changes its unit.
@@ -105,61 +115,94 @@ bool IsIn(const TableLayout& table, const Layout& layout) {
          std::ranges::equal(table.entries, same->entries, {}, &Entry::unit, &Entry::unit);
 }
 
-// The selection overlaps its kernels, so it is traced apart from them.
-std::vector<std::vector<InputTrace>> TraceSubjects(const std::vector<PageSubject>& subjects,
-                                                   InputTracer& tracer) {
-  std::vector<std::span<const DispatchIndex>> sets;
-  sets.reserve(subjects.size());
-  for (const PageSubject& each : subjects) sets.emplace_back(each.subject->dispatches);
-  std::vector<std::vector<InputTrace>> traces = tracer.Trace(std::span(sets).first(1));
-  if (sets.size() > 1) {
-    std::ranges::move(tracer.Trace(std::span(sets).subspan(1)), std::back_inserter(traces));
-  }
-  return traces;
-}
+struct TracedMetric : WantedMetric {
+  std::vector<size_t> inputs;
+};
 
-void WriteInput(const InputTrace& input, JsonWriter& json) {
-  WriteCell(input.value, {{Statistic::kAvg}}, input.name.ends_with(']'), json.Key("mean"));
-  if (input.is_per_dispatch) json.Member("measured", input.measured);
-  json.Member("origin", input.origin);
-}
+struct Inputs {
+  std::vector<TracedMetric> metrics;
+  std::vector<std::string> names;
+  std::vector<PageSubject> subjects;
+};
 
 }  // namespace
 
+tables::Record MetricTableShape() {
+  const auto label = [](const Entry& own) { return own.instance < 0 ? own.label : own.column; };
+  const auto per = [](const TableLayout& own) {
+    return own.per ? &NamesOf(*own.per).heading : nullptr;
+  };
+  const auto subjects = [](const TableLayout&, const Analysis& analysis) {
+    return SubjectsOf(analysis);
+  };
+  return Shape<TableLayout>{
+      "MetricTable",
+      {TableHeadingShape(),
+       {"chart", ChartOf, "In the columns and lines of a terminal.", ChartShape()},
+       {"per", per, "Channel, in a table with rows for each."},
+       {"statistics", StatisticsOf, "Those that each cell has a number for."},
+       {"rows",
+        &TableLayout::entries,
+        "",
+        {"MetricRow",
+         {MetricKeyShape<Entry>(), tables::EntryShape().Only({"id", "unit"}), {"label", label}}}},
+       {"subjects", subjects, "", {OfKernelShape(), {"cells", CellsOf, "", CellShape()}}}}};
+}
+
+tables::Record InputsShape() {
+  const auto mean = [](const InputTrace& own) {
+    return CellOf(own.value, {{Statistic::kAvg}}, own.name.ends_with(']'));
+  };
+  const Shape<InputTrace> input{
+      "Input",
+      {{"mean", mean, "", CellShape()},
+       {tables::When(&InputTrace::is_per_dispatch),
+        {{"measured", &InputTrace::measured, "Absent for a fact of the GPU."}}},
+       {"origin", &InputTrace::origin}}};
+  const auto count = [](const PageSubject& own) { return own.subject->timing.count; };
+  return Shape<Inputs>{
+      "Inputs",
+      {{"metrics",
+        &Inputs::metrics,
+        "",
+        {MetricKeyShape<WantedMetric>(),
+         {"normalization", &WantedMetric::normalization},
+         {"inputs", &TracedMetric::inputs, "Places in the names, and in each subject's inputs."}}},
+       {"names", &Inputs::names},
+       {"subjects",
+        &Inputs::subjects,
+        "",
+        {OfKernelShape(), {"count", count}, {"inputs", &PageSubject::inputs, "", input}}}}};
+}
+
 std::string MetricsJson(const Analysis& analysis, const Layout* unnormalized) {
-  std::vector<size_t> tables;
-  for (size_t i = 0; i < analysis.layout.tables.size(); ++i) {
-    if (!unnormalized || !IsIn(analysis.layout.tables[i], *unnormalized)) tables.push_back(i);
-  }
+  const tables::Record shape = MetricTableShape();
   JsonWriter json;
-  json.Objects(tables, [&](size_t index) { WriteTable(analysis, index, json); });
+  json.Array(analysis.layout.tables, [&](const TableLayout& table) {
+    if (!unnormalized || !IsIn(table, *unnormalized)) WriteObject(shape, json, table, analysis);
+  });
   return json.Take();
 }
 
 std::string InputsJson(const Catalog& catalog, const Analysis& analysis,
                        std::span<const WantedMetric> metrics) {
   InputTracer tracer(catalog, analysis);
-  JsonWriter json;
-  json.Object([&] {
-    json.Key("metrics").Objects(metrics, [&](const WantedMetric& metric) {
-      json.Member("name", metric.name);
-      if (metric.instance >= 0) json.Member("instance", metric.instance);
-      json.Member("normalization", Name(metric.normalization));
-      json.Key("inputs").Array(tracer.Add(metric.name, metric.instance, metric.normalization),
-                               [&](size_t place) { json.Value(place); });
-    });
-    const std::vector<PageSubject> subjects = SubjectsOf(analysis);
-    const std::vector<std::vector<InputTrace>> traces = TraceSubjects(subjects, tracer);
-    json.Key("names").Array(traces.front(),
-                            [&](const InputTrace& input) { json.Value(input.name); });
-    json.Key("subjects").Objects(subjects, [&](const PageSubject& each) {
-      if (each.kernel) json.Member("kernel", *each.kernel);
-      json.Member("count", each.subject->dispatches.size());
-      json.Key("inputs").Objects(traces[&each - subjects.data()],
-                                 [&](const InputTrace& input) { WriteInput(input, json); });
-    });
-  });
-  return json.Take();
+  Inputs inputs{.subjects = SubjectsOf(analysis)};
+  for (const WantedMetric& metric : metrics) {
+    inputs.metrics.push_back(
+        {metric, tracer.Add(metric.name, metric.instance, metric.normalization)});
+  }
+  // The selection overlaps its kernels, so it is traced apart from them.
+  const std::span<PageSubject> all = inputs.subjects;
+  for (const std::span<PageSubject> subjects : {all.first(1), all.subspan(1)}) {
+    if (subjects.empty()) continue;
+    std::vector<std::span<const DispatchIndex>> sets;
+    for (const PageSubject& each : subjects) sets.emplace_back(each.subject->dispatches);
+    std::vector<std::vector<InputTrace>> traces = tracer.Trace(sets);
+    for (size_t i = 0; i < traces.size(); ++i) subjects[i].inputs = std::move(traces[i]);
+  }
+  for (const InputTrace& input : all.front().inputs) inputs.names.push_back(input.name);
+  return JsonOf(InputsShape(), inputs);
 }
 
-}  // namespace ridge
+}  // namespace ridge::page

@@ -1,12 +1,15 @@
 #include "view/page/offline_report.hpp"
 
+#include <array>
+#include <future>
 #include <set>
+#include <utility>
 
+#include "analysis/kernels/excerpt.hpp"
 #include "base/json_writer.hpp"
 #include "store/timeline/dispatch_timeline.hpp"
 #include "view/export/timeline_index.hpp"
 #include "view/page/html.hpp"
-#include "view/text/code/source_text.hpp"
 
 namespace ridge {
 namespace {
@@ -15,25 +18,8 @@ constexpr size_t kMostDispatches = 10'000;
 constexpr size_t kMostInstructions = 40'000;
 constexpr size_t kMostTimelineBytes = 1'500'000;  // Before compression, which leaves about a third.
 
-// The report in each normalisation, in the order of the enum.
-using Reports = std::vector<Report>;
-
-Reports InEveryNormalization(const OfflineRequest& request) {
-  Reports reports;
-  MetricOptions options = request.options;
-  for (size_t i = 0; i < kNormalizationNames.size(); ++i) {
-    options.normalization = Normalization(i);
-    options.is_instant = i > 0;  // Findings are taken from the first.
-    reports.push_back(
-        options.normalization == request.report.normalization
-            ? request.report
-            : MakeReport(request.catalog, request.inputs, options, request.top_count));
-  }
-  return reports;
-}
-
 // Those of the tables, of the limits and of the findings.
-std::vector<WantedMetric> ShownMetrics(const Catalog& catalog, const Analysis& analysis) {
+std::vector<page::WantedMetric> ShownMetrics(const Catalog& catalog, const Analysis& analysis) {
   std::set<std::pair<std::string, int>> shown;
   for (const TableLayout& table : analysis.layout.tables) {
     for (const Entry& entry : table.entries) shown.emplace(entry.name, entry.instance);
@@ -47,7 +33,7 @@ std::vector<WantedMetric> ShownMetrics(const Catalog& catalog, const Analysis& a
   }
 
   const Lineage lineage = catalog.LineageOf(analysis.device);
-  std::vector<WantedMetric> metrics;
+  std::vector<page::WantedMetric> metrics;
   for (const auto& [name, instance] : shown) {
     const auto metric = catalog.metrics.find(name);
     if (metric == catalog.metrics.end() || !metric->second.formula.For(lineage)) continue;
@@ -59,49 +45,96 @@ std::vector<WantedMetric> ShownMetrics(const Catalog& catalog, const Analysis& a
   return metrics;
 }
 
-template <typename MakeJson>
-void WriteByNormalization(const Reports& reports, JsonWriter& json, MakeJson make_json) {
+using ByNormalization = std::array<std::string, kNormalizationNames.size()>;
+
+struct Documents {
+  std::vector<std::pair<std::string_view, std::string>> plain;  // Each with its key.
+  ByNormalization metrics;
+  ByNormalization comparison;
+};
+
+Documents PlainDocuments(const OfflineRequest& request, size_t index) {
+  const Catalog& catalog = request.catalog;
+  const Analysis& analysis = request.report.workloads[index];
+  SourceText source(request.source_folders);
+  Documents documents;
+  const auto add = [&](std::string_view key, std::string json) {
+    documents.plain.emplace_back(key, std::move(json));
+  };
+  add("outline", page::OutlineJson(catalog, analysis));
+  add("overview", page::OverviewJson(analysis, request.privacy));
+  add("dispatches", page::DispatchesJson(analysis, 0, kMostDispatches));
+  add("inputs", page::InputsJson(catalog, analysis, ShownMetrics(catalog, analysis)));
+  add("roofline", page::RooflineJson(request.report, index));
+  add("code", page::KernelCodeJson(catalog, analysis, request.privacy, source, kMostInstructions));
+  return documents;
+}
+
+// After the first normalisation, which is per kernel, only the tables that differ are kept.
+void AddNormalizedDocuments(const OfflineRequest& request, std::vector<Documents>& documents) {
+  Report& report = request.report;
+  std::vector<Layout> unnormalized;
+  for (size_t which = 0; which < kNormalizationNames.size(); ++which) {
+    MetricOptions options = request.options;
+    options.normalization = Normalization(which);
+    const bool is_new =
+        std::exchange(report.normalization, options.normalization) != options.normalization;
+    for (size_t i = 0; i < documents.size(); ++i) {
+      Analysis& analysis = report.workloads[i];
+      if (is_new && !analysis.layout.tables.empty()) AddTables(request.catalog, options, analysis);
+      if (which == 0) unnormalized.push_back(analysis.layout);
+      documents[i].metrics[which] =
+          page::MetricsJson(analysis, which > 0 ? &unnormalized[i] : nullptr);
+      if (i > 0)
+        documents[i].comparison[which] = page::ComparisonJson(report, i, /*with_instances=*/false);
+    }
+  }
+}
+
+void WriteByNormalization(const ByNormalization& documents, JsonWriter& json) {
   json.Object([&] {
-    for (const Report& report : reports)
-      json.Key(Name(report.normalization)).Verbatim(make_json(report));
+    for (size_t i = 0; i < documents.size(); ++i)
+      json.Key(kNormalizationNames[i]).Verbatim(documents[i]);
   });
 }
 
-void WriteWorkload(const OfflineRequest& request, const Reports& reports, size_t index,
-                   JsonWriter& json) {
-  const Report& plain = reports.front();
-  const Analysis& analysis = plain.workloads[index];
-  json.Key("outline").Verbatim(OutlineJson(request.catalog, analysis));
-  json.Key("overview").Verbatim(OverviewJson(analysis, request.privacy));
-  json.Key("dispatches")
-      .Verbatim(DispatchesJson(*analysis.workload, analysis.dispatches, 0, kMostDispatches));
-  WriteByNormalization(reports, json.Key("metrics"), [&](const Report& report) {
-    return MetricsJson(report.workloads[index], &report == &plain ? nullptr : &analysis.layout);
-  });
-  json.Key("inputs").Verbatim(
-      InputsJson(request.catalog, analysis, ShownMetrics(request.catalog, analysis)));
-  json.Key("roofline").Verbatim(RooflineJson(plain, index));
-  SourceText source(request.source_folders);
-  json.Key("code").Verbatim(
-      KernelCodeJson(request.catalog, analysis, request.privacy, source, kMostInstructions));
-  const TimelineIndex timeline([&] { return timeline::TimelineOf(analysis.workload); });
-  json.Key("timeline").Verbatim(timeline.Snapshot(kMostTimelineBytes));
-  if (index == 0) return;
-  WriteByNormalization(reports, json.Key("comparison"), [&](const Report& report) {
-    return ComparisonJson(report, index, /*with_instances=*/false);
-  });
+std::vector<std::string> TimelinesOf(
+    const std::vector<std::shared_ptr<const Workload>>& workloads) {
+  std::vector<std::string> snapshots;
+  for (const auto& workload : workloads) {
+    const TimelineIndex index([&] { return timeline::TimelineOf(workload); });
+    snapshots.push_back(index.Snapshot(kMostTimelineBytes));
+  }
+  return snapshots;
 }
 
 }  // namespace
 
 std::string OfflineReport(const OfflineRequest& request) {
-  const Reports reports = InEveryNormalization(request);
+  std::vector<Analysis>& analyses = request.report.workloads;
+  std::vector<std::shared_ptr<const Workload>> workloads(analyses.size());
+  std::ranges::transform(analyses, workloads.begin(), &Analysis::workload);
+  // Indexing takes about as long as all the rest.
+  std::future<std::vector<std::string>> indexing =
+      std::async(std::launch::async, TimelinesOf, workloads);
+
+  std::vector<Documents> documents;
+  for (size_t i = 0; i < analyses.size(); ++i) {
+    AddExcerpt(request.catalog, request.options, kMostDispatches, request.top_count, analyses[i]);
+    documents.push_back(PlainDocuments(request, i));
+  }
+  AddNormalizedDocuments(request, documents);
+  const std::vector<std::string> timelines = indexing.get();
+
   JsonWriter json;
   json.Object([&] {
-    json.Member("normalization", Name(request.report.normalization));
-    size_t index = 0;
-    json.Key("workloads").Objects(request.report.workloads, [&](const Analysis&) {
-      WriteWorkload(request, reports, index++, json);
+    json.Member("normalization", Name(request.options.normalization));
+    json.Key("workloads").Objects(documents, [&](const Documents& own) {
+      const size_t index = &own - documents.data();
+      for (const auto& [key, document] : own.plain) json.Key(key).Verbatim(document);
+      json.Key("timeline").Verbatim(timelines[index]);
+      WriteByNormalization(own.metrics, json.Key("metrics"));
+      if (index > 0) WriteByNormalization(own.comparison, json.Key("comparison"));
     });
   });
   return PageHtml(json.Take());

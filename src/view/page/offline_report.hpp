@@ -7,12 +7,12 @@
 
 namespace ridge {
 
-// A report, and what it was made from: the file needs it in every normalisation.
 struct OfflineRequest {
   const Catalog& catalog;
-  const Report& report;
-  const std::vector<ReportInput>& inputs;
-  MetricOptions options;
+  // It is used up: its tables are worked out anew for each normalisation, and a copy would take
+  // 12 bytes for each launch.
+  Report& report;
+  MetricOptions options;  // Those that the report was made with.
   size_t top_count = kDefaultTopCount;
   Privacy privacy = Privacy::kShared;
   std::vector<std::filesystem::path> source_folders;  // Where source files have moved to.

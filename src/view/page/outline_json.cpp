@@ -1,109 +1,120 @@
+#include <map>
 #include <set>
 
 #include "analysis/kernels/explanation.hpp"
-#include "base/json_writer.hpp"
 #include "metrics/formula_names.hpp"
+#include "view/files/json_report.hpp"
 #include "view/page/documents.hpp"
+#include "view/page/shapes.hpp"
 
-namespace ridge {
+namespace ridge::page {
 namespace {
 
-template <typename Range>
-void WriteList(std::string_view name, const Range& values, JsonWriter& json) {
-  json.Key(name).Array(values, [&](const auto& value) { json.Value(value); });
+using tables::Shape;
+
+auto Distinct(int32_t Dispatch::*member) {
+  return [member](const Analysis& analysis) {
+    std::set<int32_t> values;
+    for (const Dispatch& dispatch : analysis.workload->dispatches) values.insert(dispatch.*member);
+    return values;
+  };
 }
 
-void WriteChoices(const Analysis& analysis, JsonWriter& json) {
-  const Workload& workload = *analysis.workload;
-  std::set<int32_t> gpus;
-  std::set<int32_t> ranks;
-  for (const Dispatch& dispatch : workload.dispatches) {
-    gpus.insert(dispatch.gpu_id);
-    ranks.insert(dispatch.rank);
-  }
+std::set<std::string> RangesOf(const Analysis& analysis) {
   std::set<std::string> ranges;
-  for (const auto& stack : workload.range_stacks) ranges.insert(stack.begin(), stack.end());
-  WriteList("gpus", gpus, json);
-  WriteList("ranks", ranks, json);
-  WriteList("ranges", ranges, json);
-  json.Key("kernels").Objects(analysis.kernels, [&](const KernelAnalysis& kernel) {
-    json.Member("id", kernel.kernel);
-    json.Member("label", kernel.label);
-  });
+  for (const auto& stack : analysis.workload->range_stacks)
+    ranges.insert(stack.begin(), stack.end());
+  return ranges;
 }
+
+struct TableOutline : TableLayout {
+  bool is_collected = false;
+};
 
 // Of a table with a row for each instance, the first instance stands for all.
-std::vector<const Entry*> DistinctEntries(const TableLayout& table) {
-  std::vector<const Entry*> entries;
-  for (const Entry& entry : table.entries) {
-    if (entry.instance == table.entries.front().instance) entries.push_back(&entry);
+std::vector<TableOutline> TablesOf(const Analysis& analysis, const Catalog& catalog) {
+  MetricQuery query(catalog, analysis);
+  std::vector<TableOutline> outlines;
+  for (const TableLayout& table : analysis.layout.tables) {
+    TableOutline& outline = outlines.emplace_back(TableOutline{table});
+    std::erase_if(outline.entries, [&](const Entry& entry) {
+      return entry.instance != table.entries.front().instance;
+    });
+    for (Entry& entry : outline.entries) {
+      if (table.per) entry.label = entry.column.empty() ? table.title : entry.column;
+      outline.is_collected = outline.is_collected || table.block == kOtherCountersBlock ||
+                             !query.GetCompiler().Metric(entry.name, entry.instance).missing;
+    }
   }
-  return entries;
+  return outlines;
 }
 
-void WriteTable(const TableLayout& table, Compiler& compiler, JsonWriter& json) {
-  const std::vector<const Entry*> entries = DistinctEntries(table);
-  const auto is_collected = [&](const Entry* entry) {
-    return table.block == kOtherCountersBlock ||
-           !compiler.Metric(entry->name, entry->instance).missing;
-  };
-  json.Member("id", table.id);
-  json.Member("block", table.block);
-  json.Member("title", table.title);
-  json.Member("collected", std::ranges::any_of(entries, is_collected));
-  json.Key("rows").Objects(entries, [&](const Entry* entry) {
-    const std::string& of_instances = entry->column.empty() ? table.title : entry->column;
-    json.Member("id", entry->id);
-    json.Member("name", entry->name);
-    json.Member("label", table.per ? of_instances : entry->label);
-    if (table.per) json.Member("instance", entry->instance);
-  });
-}
-
-void WriteFormulas(const std::vector<NamedFormula>& formulas, JsonWriter& json) {
-  json.Objects(formulas, [&](const NamedFormula& formula) {
-    json.Member("name", formula.name);
-    json.Member("text", formula.text);
-  });
-}
+struct Definition {
+  std::string label;
+  std::string doc;
+  bool is_normalized;
+  std::vector<NamedFormula> formulas;
+};
 
 // Findings and limits also name metrics that are in no table, so all that the chip has are given.
-void WriteDefinitions(const Catalog& catalog, const Lineage& lineage, JsonWriter& json) {
+std::map<std::string, Definition> DefinitionsOf(const Analysis& analysis, const Catalog& catalog) {
+  const Lineage lineage = catalog.LineageOf(analysis.device);
+  std::map<std::string, Definition> definitions;
   for (const auto& [name, metric] : catalog.metrics) {
     if (!metric.formula.For(lineage)) continue;
-    json.Key(name).Object([&, &key = name, &definition = metric] {
-      json.Member("label", definition.label.Or(lineage, key));
-      json.Member("doc", definition.doc.Or(lineage, ""));
-      json.Member("normalized", definition.normalize.Or(lineage, false));
-      WriteFormulas(FormulasOf(catalog, key, lineage), json.Key("formulas"));
-    });
+    definitions[name] = {metric.label.Or(lineage, name), metric.doc.Or(lineage, ""),
+                         metric.normalize.Or(lineage, false), FormulasOf(catalog, name, lineage)};
   }
+  return definitions;
+}
+
+auto DivisorsOf(const Analysis& analysis, const Catalog& catalog) {
+  std::map<std::string_view, std::string> divisors;
+  for (const std::string_view name : kNormalizationNames) {
+    const Formula* divisor = FindDefinition(catalog, catalog.LineageOf(analysis.device), name);
+    if (divisor) divisors[name] = ToString(*divisor);
+  }
+  return divisors;
 }
 
 }  // namespace
 
-std::string OutlineJson(const Catalog& catalog, const Analysis& analysis) {
-  const Lineage lineage = catalog.LineageOf(analysis.device);
-  MetricQuery query(catalog, analysis);
-  JsonWriter json;
-  json.Object([&] {
-    WriteChoices(analysis, json);
-    json.Key("blocks").Objects(analysis.layout.blocks, [&](const BlockLayout& block) {
-      json.Member("id", block.id);
-      json.Member("title", block.title);
-    });
-    json.Key("tables").Objects(analysis.layout.tables, [&](const TableLayout& table) {
-      WriteTable(table, query.GetCompiler(), json);
-    });
-    json.Key("definitions").Object([&] { WriteDefinitions(catalog, lineage, json); });
-    json.Key("divisors").Object([&] {
-      for (const std::string_view name : kNormalizationNames) {
-        const Formula* divisor = FindDefinition(catalog, lineage, name);
-        if (divisor) json.Member(name, ToString(*divisor));
-      }
-    });
-  });
-  return json.Take();
+tables::Record OutlineShape() {
+  const Shape<TableOutline> table{
+      "OutlineTable",
+      {TableHeadingShape(),
+       {"collected", &TableOutline::is_collected, "Whether the recording has any of its metrics."},
+       {"rows",
+        &TableLayout::entries,
+        "",
+        {MetricKeyShape<Entry>(), tables::EntryShape().Only({"id", "label"})}}}};
+  const Shape<Definition> definition{
+      "Definition",
+      {{"label", &Definition::label},
+       {"doc", &Definition::doc},
+       {"normalized", &Definition::is_normalized},
+       {"formulas",
+        &Definition::formulas,
+        "",
+        {{"name", &NamedFormula::name}, {"text", &NamedFormula::text}}}}};
+  return Shape<Analysis>{
+      "Outline",
+      {{"gpus", Distinct(&Dispatch::gpu_id)},
+       {"ranks", Distinct(&Dispatch::rank)},
+       {"ranges", RangesOf},
+       {"kernels", &Analysis::kernels, "", NamedKernelShape().Only({"id", "label"})},
+       {&Analysis::layout,
+        {{"blocks",
+          &Layout::blocks,
+          "",
+          {{"id", &BlockLayout::id}, {"title", &BlockLayout::title}}}}},
+       {"tables", TablesOf, "", table},
+       {"definitions", DefinitionsOf, "By the metric's name.", definition},
+       {"divisors", DivisorsOf, "The formula of each normalisation."}}};
 }
 
-}  // namespace ridge
+std::string OutlineJson(const Catalog& catalog, const Analysis& analysis) {
+  return JsonOf(OutlineShape(), analysis, catalog);
+}
+
+}  // namespace ridge::page

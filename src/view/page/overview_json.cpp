@@ -1,14 +1,16 @@
 #include "base/format.hpp"
 #include "tables/wording/estimate_text.hpp"
-#include "view/files/json_parts.hpp"
+#include "tables/wording/finding_text.hpp"
+#include "view/files/json_report.hpp"
 #include "view/page/documents.hpp"
-#include "view/page/table_json.hpp"
+#include "view/page/shapes.hpp"
 #include "view/text/format/wording.hpp"
 #include "view/text/sections/timeline_tables.hpp"
-#include "view/text/summary/findings_text.hpp"
 
-namespace ridge {
+namespace ridge::page {
 namespace {
+
+using tables::Shape;
 
 std::string LimitClause(const Bottleneck& bottleneck) {
   if (bottleneck.limit == Limit::kUndecided)
@@ -35,103 +37,120 @@ std::string VerdictOn(const Analysis& analysis) {
   return Format("{}{}.", share, top.is_detailed ? LimitClause(top.bottleneck) : "");
 }
 
-void WriteKernel(const Analysis& analysis, const KernelAnalysis& kernel, JsonWriter& json) {
-  json.Member("id", kernel.kernel);
-  json.Member("row", kernel.row);
-  json.Member("name", kernel.name);
-  json.Member("label", kernel.label);
-  WriteTimesAndLimit(kernel, json);
-  json.Key("classes").Objects(kernel.classes, [&](const Subject& launches) {
-    json.Member("first_dispatch", analysis.workload->dispatches[launches.dispatches.front()].id);
-    WriteTimesAndLimit(launches, json);
-  });
+Shape<Finding> FindingShape() {
+  const auto sources = [](const Finding& finding) {
+    std::vector<std::string> files = finding.sources;
+    for (std::string& file : files) file.erase(0, file.rfind('/') + 1);
+    return files;
+  };
+  return {"Finding",
+          {KernelIdOf(&Finding::kernel),
+           tables::FindingShape().Only(
+               {"rule", "limiter", "advice", "assumption", "speedup", "estimate"}),
+           {"problem", &Finding::problem},
+           {"sources", sources, "As file:line, with no folder, the likeliest first."},
+           {"gain", GainText},
+           {"evidence",
+            &Finding::evidence,
+            "",
+            {{"name", &Evidence::metric},
+             {"label", &Evidence::label},
+             {"text", QuantityText, "The value, with its unit and the mark of an estimate."}}}}};
 }
 
-void WriteFinding(const Analysis& analysis, const Finding& finding, JsonWriter& json) {
-  if (finding.kernel) json.Member("kernel", analysis.kernels[*finding.kernel].kernel);
-  json.Member("rule", finding.rule);
-  json.Member("limiter", finding.limiter);
-  json.Member("problem", finding.problem);
-  json.Member("advice", finding.advice);
-  json.Member("assumption", finding.assumption);
-  json.Key("sources").Array(finding.sources, [&](const std::string& source) {
-    json.Value(source.substr(source.rfind('/') + 1));
-  });
-  json.Member("gain", GainText(finding));
-  json.Member("promises_gain", finding.speedup_low > 1);
-  json.Key("evidence").Objects(finding.evidence, [&](const Evidence& evidence) {
-    json.Member("name", evidence.metric);
-    json.Member("label", evidence.label);
-    json.Member("text", QuantityText(evidence));
-  });
+// Some rows of a list.
+struct Listing {
+  size_t total;
+  std::vector<Dispatch> rows;
+};
+
+Listing ListingOf(const Analysis& analysis, size_t total, std::span<const DispatchIndex> shown) {
+  Listing listing{total};
+  for (const DispatchIndex i : shown) listing.rows.push_back(analysis.workload->dispatches[i]);
+  return listing;
 }
 
-void WriteSystemInfo(const Device& device, JsonWriter& json) {
-  std::vector<Property> shown = device.properties;
+Shape<Listing> ListingShape() {
+  const auto launch = [](const Dispatch& dispatch, const Analysis& analysis) {
+    return analysis.workload->shapes[dispatch.shape];
+  };
+  const Shape<Dispatch> row{
+      "Dispatch",
+      {tables::DispatchShape().Only(
+           {"id", "gpu_id", "rank", "duration_ns", "duration_is_estimate"}),
+       {"kernel", &Dispatch::kernel},
+       {launch, {{"grid", &LaunchShape::grid_size}, {"workgroup", &LaunchShape::workgroup_size}}}}};
+  return {"Dispatches", {{"total", &Listing::total}, {"rows", &Listing::rows, "", row}}};
+}
+
+Listing LongestOf(const Analysis& analysis) {
+  return ListingOf(analysis, analysis.top_dispatches.size(), analysis.top_dispatches);
+}
+
+std::vector<Property> SystemInfoOf(const Analysis& analysis) {
+  std::vector<Property> shown = analysis.device.properties;
   std::erase_if(shown, [](const Property& property) { return property.value.empty(); });
-  json.Key("system_info").Objects(shown, [&](const Property& property) {
-    json.Member("name", property.name);
-    json.Member("value", property.value);
-  });
+  return shown;
+}
+
+std::vector<std::string> NotesOf(const Analysis& analysis, const Privacy& privacy) {
+  std::vector<std::string> texts;
+  texts.reserve(analysis.notes.size());
+  for (const Note& note : analysis.notes)
+    texts.push_back(NoteText(note, *analysis.workload, privacy));
+  return texts;
+}
+
+// An excerpt is always of the whole workload.
+size_t RecordedIn(const Analysis& analysis) {
+  return std::max(analysis.workload->LaunchCount(), analysis.timing.count);
 }
 
 }  // namespace
 
+tables::Record DispatchesShape() { return ListingShape(); }
+
+tables::Record OverviewShape() {
+  const auto wall_tables = [](const Analysis& own) {
+    return TimelineTables(own, {.time_unit = {"ms", 1e6}});
+  };
+  const Shape<KernelAnalysis> kernel{
+      "Kernel",
+      {NamedKernelShape(),
+       tables::KernelShape().Only({"row"}),
+       {"classes", &KernelAnalysis::classes, "", tables::ClassShape()}}};
+  return Shape<Analysis>{
+      "Overview",
+      {{"name", &Analysis::name},
+       {"device", [](const Analysis& own) { return DeviceText(own.device); }},
+       {"recorded", RecordedIn, "The launches before any filter."},
+       {"has_counters", [](const Analysis& own) { return !own.workload->passes.empty(); }},
+       {"verdict", VerdictOn, "To follow the name of the top kernel."},
+       tables::TimesAndLimitShape(),
+       {"kernels", &Analysis::kernels, "", kernel},
+       {"findings", &Analysis::findings, "One with no kernel is about the whole program.",
+        FindingShape()},
+       {"top_dispatches", LongestOf, "", ListingShape()},
+       tables::SpreadOfTimesShape(),
+       {"estimate_legend", EstimateLegend},
+       {"rank_text", RankText},
+       {"wall_time",
+        tables::When([](const Analysis& own) { return own.wall_time != nullptr; }),
+        "",
+        {{"headline", TimelineHeadline}, {"tables", wall_tables, "", PlainTableShape()}}},
+       {"system_info", SystemInfoOf, "", {{"name", &Property::name}, {"value", &Property::value}}},
+       {"notes", NotesOf}}};
+}
+
 std::string OverviewJson(const Analysis& analysis, Privacy privacy) {
-  const Workload& workload = *analysis.workload;
-  const std::vector<DispatchIndex>& longest = analysis.top_dispatches;
-  JsonWriter json;
-  json.Object([&] {
-    json.Member("name", analysis.name);
-    json.Member("device", DeviceText(analysis.device));
-    json.Member("recorded", workload.LaunchCount());
-    json.Member("has_counters", !workload.passes.empty());
-    json.Member("verdict", VerdictOn(analysis));
-    WriteTimesAndLimit(analysis, json);
-    json.Key("kernels").Objects(analysis.kernels, [&](const KernelAnalysis& kernel) {
-      WriteKernel(analysis, kernel, json);
-    });
-    if (analysis.findings) {
-      json.Key("findings").Objects(*analysis.findings, [&](const Finding& finding) {
-        WriteFinding(analysis, finding, json);
-      });
-    }
-    json.Key("top_dispatches").Verbatim(DispatchesJson(workload, longest, 0, longest.size()));
-    WriteSpreadOfTimes(analysis, json);
-    json.Member("estimate_legend", EstimateLegend(analysis));
-    json.Member("rank_text", RankText(analysis));
-    if (analysis.wall_time) {
-      json.Key("wall_time").Object([&] {
-        json.Member("headline", TimelineHeadline(analysis));
-        WriteTables(TimelineTables(analysis, {.time_unit = {"ms", 1e6}}), json.Key("tables"));
-      });
-    }
-    WriteSystemInfo(analysis.device, json);
-    json.Key("notes").Array(
-        analysis.notes, [&](const Note& note) { json.Value(NoteText(note, workload, privacy)); });
-  });
-  return json.Take();
+  return JsonOf(OverviewShape(), analysis, privacy);
 }
 
-std::string DispatchesJson(const Workload& workload, std::span<const DispatchIndex> dispatches,
-                           size_t offset, size_t count) {
-  const auto rest = dispatches.subspan(std::min(offset, dispatches.size()));
-  JsonWriter json;
-  json.Object([&] {
-    json.Member("total", dispatches.size());
-    json.Key("rows").Objects(rest.first(std::min(count, rest.size())), [&](DispatchIndex index) {
-      const Dispatch& dispatch = workload.dispatches[index];
-      json.Member("id", dispatch.id);
-      json.Member("kernel", dispatch.kernel);
-      json.Member("gpu", dispatch.gpu_id);
-      json.Member("rank", dispatch.rank);
-      json.Member("grid", workload.shapes[dispatch.shape].grid_size);
-      json.Member("workgroup", workload.shapes[dispatch.shape].workgroup_size);
-      json.Member("duration_ns", dispatch.duration_ns);
-      if (dispatch.duration_from_class) json.Member("estimated", true);
-    });
-  });
-  return json.Take();
+std::string DispatchesJson(const Analysis& analysis, size_t offset, size_t count) {
+  const auto rest =
+      std::span(analysis.dispatches).subspan(std::min(offset, analysis.dispatches.size()));
+  const auto shown = rest.first(std::min(count, rest.size()));
+  return JsonOf(ListingShape(), ListingOf(analysis, analysis.timing.count, shown), analysis);
 }
 
-}  // namespace ridge
+}  // namespace ridge::page

@@ -1,77 +1,88 @@
 #include "base/text.hpp"
-#include "view/files/json_parts.hpp"
+#include "view/files/json_report.hpp"
 #include "view/page/documents.hpp"
+#include "view/page/shapes.hpp"
 #include "view/text/charts/roofline_plot.hpp"
 
-namespace ridge {
+namespace ridge::page {
 namespace {
 
-// Giga-operations a second, and operations per byte at each level.
-void WritePlace(const RooflinePoint& point, JsonWriter& json) {
-  json.Member("rate", point.operations / point.duration_ns);
-  json.Key("intensities").Array(point.bytes, [&](double bytes) {
-    json.Value(point.operations / bytes);
-  });
-  WriteEstimate(point.estimate, json);
+using tables::Shape;
+using Point = RooflinePoint;
+
+Shape<Point> PlaceShape() {
+  const auto intensities = [](const Point& point) {
+    std::vector<double> levels = point.bytes;
+    for (double& level : levels) level = point.operations / level;
+    return levels;
+  };
+  return {"RooflinePlace",
+          {{"rate", [](const Point& own) { return own.operations / own.duration_ns; }, "In GOP/s."},
+           {"intensities", intensities, "Operations per byte, at each level."},
+           tables::EstimateOf(&Point::estimate)}};
 }
 
-void WritePoint(const Report& report, size_t index, const RooflinePoint& point, JsonWriter& json) {
-  json.Member("kernel", report.workloads[index].kernels[point.kernel].kernel);
-  if (point.dispatch) json.Member("dispatch", *point.dispatch);
-  json.Member("data_type", point.data_type);
-  json.Member("time_percent", report.workloads[index].kernels[point.kernel].percent);
-  json.Member("is_main", point.is_drawn);
-  json.Member("compute_ceiling", point.compute_ceiling);
-  json.Member("bound_by", point.bound_by);
-  json.Member("percent_of_roof", point.percent_of_roof);
-  WritePlace(point, json);
-  size_t level = 0;
-  json.Key("bypassed").Array(point.bytes, [&](double) { json.Value(IsBypassed(point, level++)); });
-  if (const RooflinePoint* before = PointBefore(report, index, point)) {
-    json.Key("before").Object([&] { WritePlace(*before, json); });
+Shape<Point> PointShape() {
+  const auto share = [](const Point& point, const Analysis& analysis) {
+    return analysis.kernels[point.kernel].percent;
+  };
+  const auto bypassed = [](const Point& point) {
+    std::vector<bool> levels(point.bytes.size());
+    for (size_t i = 0; i < levels.size(); ++i) levels[i] = IsBypassed(point, i);
+    return levels;
+  };
+  const auto before = [](const Point& point, const Analysis& analysis, const Report& report) {
+    return PointBefore(report, &analysis - report.workloads.data(), point);
+  };
+  return {
+      "RooflinePoint",
+      {PlaceShape(),
+       KernelIdOf(&Point::kernel),
+       tables::RooflinePointShape().Only({"dispatch", "data_type", "bound_by", "percent_of_roof"}),
+       {"time_percent", share, "Its kernel's share of the time."},
+       {"is_main", &Point::is_drawn, "Whether it is a main type of its kernel."},
+       {"compute_ceiling", &Point::compute_ceiling},
+       {"bypassed", bypassed, "For each level."},
+       {"before", before, "In the baseline.", PlaceShape()}}};
+}
+
+template <typename T>
+auto OfTopKernels(std::vector<T> Roofline::*member) {
+  return [member](const Roofline& roofline, const Analysis& analysis) {
+    std::vector<T> kept;
+    std::ranges::copy_if(roofline.*member, std::back_inserter(kept),
+                         [&](const T& each) { return analysis.kernels[each.kernel].is_detailed; });
+    return kept;
+  };
+}
+
+std::vector<Ceiling> LevelsOf(const Roofline& roofline) {
+  std::vector<Ceiling> levels;
+  for (const std::string& level : roofline.levels) {
+    const Ceiling* ceiling = roofline.Find(level);
+    levels.push_back({.name = level, .label = ceiling ? ceiling->label : ToUpper(level)});
   }
-}
-
-void WriteCeiling(const Ceiling& ceiling, JsonWriter& json) {
-  json.Member("name", ceiling.name);
-  json.Member("label", ceiling.label);
-  if (!ceiling.data_type.empty()) json.Member("data_type", ceiling.data_type);
-  json.Member("value", ceiling.value);
-  json.Member("unit", ceiling.unit);
-  json.Member("measured", ceiling.is_measured);
+  return levels;
 }
 
 }  // namespace
 
-std::string RooflineJson(const Report& report, size_t index) {
-  const Analysis& analysis = report.workloads[index];
-  if (!analysis.roofline) return "null";
-  Roofline roofline = *analysis.roofline;
-  const auto is_minor = [&](const auto& each) {
-    return !analysis.kernels[each.kernel].is_detailed;
-  };
-  std::erase_if(roofline.points, is_minor);
-  std::erase_if(roofline.unplaced, is_minor);
-
-  JsonWriter json;
-  json.Object([&] {
-    json.Key("levels").Objects(roofline.levels, [&](const std::string& level) {
-      const Ceiling* ceiling = roofline.Find(level);
-      json.Member("name", level);
-      json.Member("label", ceiling ? ceiling->label : ToUpper(level));
-    });
-    json.Key("ceilings").Objects(roofline.ceilings, [&](const Ceiling& ceiling) {
-      WriteCeiling(ceiling, json);
-    });
-    json.Key("points").Objects(roofline.points, [&](const RooflinePoint& point) {
-      WritePoint(report, index, point, json);
-    });
-    json.Key("unplaced").Objects(roofline.unplaced, [&](const UnplacedKernel& unplaced) {
-      json.Member("kernel", analysis.kernels[unplaced.kernel].kernel);
-      json.Member("reason", unplaced.reason);
-    });
-  });
-  return json.Take();
+tables::Record RooflineShape() {
+  const Shape<Ceiling> label{{"label", &Ceiling::label}};
+  return Shape<Roofline>{
+      "Roofline",
+      {{"levels", LevelsOf, "", {tables::CeilingShape().Only({"name"}), label}},
+       {"ceilings", &Roofline::ceilings, "", {"Ceiling", {tables::CeilingShape(), label}}},
+       {"points", OfTopKernels(&Roofline::points), "", PointShape()},
+       {"unplaced",
+        OfTopKernels(&Roofline::unplaced),
+        "",
+        {KernelIdOf(&UnplacedKernel::kernel), {"reason", &UnplacedKernel::reason}}}}};
 }
 
-}  // namespace ridge
+std::string RooflineJson(const Report& report, size_t index) {
+  const Analysis& analysis = report.workloads[index];
+  return analysis.roofline ? JsonOf(RooflineShape(), *analysis.roofline, analysis, report) : "null";
+}
+
+}  // namespace ridge::page

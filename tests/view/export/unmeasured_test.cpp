@@ -8,6 +8,7 @@
 #include "store/timeline/dispatch_timeline.hpp"
 #include "support/paths.hpp"
 #include "support/report_json.hpp"
+#include "support/synthetic_trace.hpp"
 #include "view/export/timeline_index.hpp"
 #include "view/export/viewers.hpp"
 
@@ -143,6 +144,31 @@ void ExpectUnfinished(const fs::path& trace) {
   EXPECT_EQ(timeline["ranges"][0]["unfinished"], 1);
   EXPECT_TRUE(timeline["ranges"][0]["median_ns"].is_null());
   EXPECT_EQ(timeline["calls"][0]["unfinished_ns"], 60'000);
+}
+
+// The second and third of the synthetic profile's four steps are counted.
+TEST(DisturbedSlices, AreMarkedAndStaySoAfterAnExport) {
+  const TempFolder folder;
+  const fs::path profile = folder.Path() / "profile";
+  SyntheticTrace{.steps = 4, .as = SyntheticTrace::As::kProfile}.Write(profile);
+  const fs::path chrome = Export(profile, "chrome", folder.Path() / "profile.json");
+  std::map<std::string, size_t> marked;
+  size_t with_metrics = 0;
+  for (const Shown& slice : ViewInTracy(chrome).slices) {
+    if (slice.arguments.contains("disturbed_by_counting")) ++marked[slice.category];
+    with_metrics += std::ranges::any_of(slice.arguments, [](const auto& argument) {
+      return argument.first.starts_with("kernel mean of ");
+    });
+  }
+  EXPECT_EQ(marked, (std::map<std::string, size_t>{{"kernel", 992}, {"pause", 2}}));
+  EXPECT_EQ(with_metrics, 4 * SyntheticTrace::kKernelsPerStep);
+
+  const Json recorded = AnalyzeAsJson({"-p", profile})["workloads"][0]["timeline"];
+  for (const fs::path& file : {chrome, Export(profile, "perfetto", folder.Path() / "p.pftrace")}) {
+    const Json again = AnalyzeAsJson({"-p", file})["workloads"][0]["timeline"];
+    EXPECT_EQ(again["disturbed_launches"], 992);
+    EXPECT_EQ(again["disturbed_ns"], recorded["disturbed_ns"]);
+  }
 }
 
 TEST(UnfinishedSlices, AreCountedApartAlsoAfterAnExport) {

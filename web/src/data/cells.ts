@@ -1,4 +1,7 @@
-import type { Cell, Estimate, MetricRow, MetricTable, Missing, Statistic } from "../model";
+import type { Estimate, Input, MetricRow, MetricTable, Missing, Statistic } from "../model";
+
+/** A number for each statistic of its table, or the reason why there are none. */
+type Cell = Input["mean"];
 
 export interface Value {
   missing?: Missing;

@@ -1,12 +1,14 @@
 // The source that asks `ridge serve`; docs/api.md describes the routes.
-import { type Changes, type Role, type Side, FILTERS, View, parameterOf } from "../view";
+import { type Changes, type Role, type Side, FILTERS, View, serverParameterOf } from "../view";
 import type { Code } from "../views/code/model";
 import { ROOFLINE_BLOCK } from "./outline";
 import type { Focus, Source } from "./source";
 
 function sideParameters(side: Side, role: Role = "current"): Changes {
-  const filters = FILTERS.map((name) => [parameterOf(role, name), side.filters[name]] as const);
-  return { [parameterOf(role, "workload")]: side.workload, ...Object.fromEntries(filters) };
+  const filters = FILTERS.map(
+    (name) => [serverParameterOf(role, name), side.filters[name]] as const,
+  );
+  return { [serverParameterOf(role, "workload")]: side.workload, ...Object.fromEntries(filters) };
 }
 
 /** The selection narrowed to the focus, with no kernel worked out by itself. */

@@ -11,9 +11,8 @@ import type {
   Outline,
   Overview,
   Roofline,
+  Summary,
   Visit,
-  WorkloadEntry,
-  WorkloadSummary,
 } from "../model";
 import type { Side } from "../view";
 import type { Code } from "../views/code/model";
@@ -23,6 +22,14 @@ import type {
   TimelineWindow,
   WindowRequest,
 } from "../views/timeline/model";
+
+export interface WorkloadEntry {
+  id: string;
+  /** Seconds since 1970. An offline file has none. */
+  saved_at?: number;
+}
+
+export type WorkloadSummary = Summary | { error: string };
 
 /** A kernel's id, or undefined for all the selected kernels together. */
 export type Focus = number | undefined;

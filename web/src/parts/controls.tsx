@@ -2,8 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 
 import { words } from "../format";
-import { NORMALIZATIONS } from "../model";
-import { go, useView } from "../view";
+import { NORMALIZATIONS, go, useView } from "../view";
 
 export interface Choice {
   value: string;

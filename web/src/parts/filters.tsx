@@ -12,6 +12,9 @@ const FURTHER: [Filter, string, string][] = [
   ["dispatch", "Dispatch ids", "7,30-39"],
   ["range", "Inside the range", "NVTX or ROCTX name"],
   ["rank", "Ranks", "0,1"],
+  ["stream", "Streams", "7"],
+  ["from", "From the time", "2.5s"],
+  ["to", "To the time", "40ms"],
 ];
 
 /** The filters of one side. A file says instead that they need a server. */
@@ -21,7 +24,7 @@ export function Filters({ role = "current", outline }: { role?: Role; outline: O
     return (
       <p class="hint">
         This file holds each top kernel in each normalisation. Filters by GPU, kernel, dispatch,
-        launch, range or rank need the server: <code>ridge analyze --gui</code>.
+        launch, range, rank, stream or time need the server: <code>ridge analyze --gui</code>.
       </p>
     );
   }

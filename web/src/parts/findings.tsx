@@ -6,6 +6,8 @@ import { LEAVE_TAB, useView } from "../view";
 import { Explained } from "./figures";
 import { KernelLink } from "./kernels";
 
+export const promisesGain = ({ speedup }: Finding) => (speedup.low ?? 0) > 1;
+
 function FindingItem({ finding, kernel }: { finding: Finding; kernel?: Kernel }) {
   const code = useView().href({ ...LEAVE_TAB, tab: "code", focus: finding.kernel });
   return (
@@ -16,7 +18,7 @@ function FindingItem({ finding, kernel }: { finding: Finding; kernel?: Kernel })
           {kernel && <KernelLink kernel={kernel} />}
           {finding.kernel === undefined && "Whole program"}
           {(kernel ?? finding.kernel === undefined) && " · "}
-          <span class={finding.promises_gain ? "gain" : undefined}>{finding.gain}</span>
+          <span class={promisesGain(finding) ? "gain" : undefined}>{finding.gain}</span>
         </p>
         <p>
           {finding.advice}{" "}

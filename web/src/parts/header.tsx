@@ -1,5 +1,4 @@
-import { useSource } from "../data/source";
-import type { WorkloadEntry } from "../model";
+import { type WorkloadEntry, useSource } from "../data/source";
 import { LEAVE_TAB, LEAVE_WORKLOAD, View, go, useView } from "../view";
 import { Select, useKeys } from "./controls";
 import { Search } from "./search";

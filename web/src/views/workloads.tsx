@@ -2,9 +2,8 @@
 import { useState } from "preact/hooks";
 
 import { useData } from "../data/loading";
-import { useSource } from "../data/source";
+import { type WorkloadEntry, type WorkloadSummary, useSource } from "../data/source";
 import { count, date, duration, fixed } from "../format";
-import type { WorkloadEntry, WorkloadSummary } from "../model";
 import { Card } from "../parts/card";
 import { Empty } from "../parts/remarks";
 import { useView } from "../view";

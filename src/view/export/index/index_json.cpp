@@ -48,8 +48,8 @@ std::vector<std::string> NotesOf(const IndexedTimeline& index, size_t tracks_sho
 class WindowWriter {
  public:
   WindowWriter(const IndexedTimeline& index, const timeline::Window& window, int zoom,
-               JsonWriter& json)
-      : index_(index), window_(window), zoom_(zoom), json_(json) {}
+               size_t most_entries, JsonWriter& json)
+      : index_(index), window_(window), zoom_(zoom), most_entries_(most_entries), json_(json) {}
 
   void WriteTrack(const IndexedTrack& track) {
     json_.Member("id", track.id);
@@ -66,11 +66,14 @@ class WindowWriter {
                               [&](uint64_t one) { json_.Value(IndexedTimeline::DoubtOf(one)); });
   }
 
+  [[nodiscard]] size_t Room() const {
+    return most_entries_ - std::min(contents_.entries, most_entries_);
+  }
   [[nodiscard]] const WindowContents& Contents() const { return contents_; }
 
  private:
   void WriteSlices(const Row<Slice>& row) {
-    std::vector<Slice> slices = row.Read(index_.file, window_, zoom_);
+    std::vector<Slice> slices = row.Read(index_.file, window_, zoom_, Room());
     if (!slices.empty() && slices[0].end_ns < window_.begin_ns) slices.erase(slices.begin());
     Tally(slices);
     Column("start", slices, &Slice::begin_ns);
@@ -81,7 +84,7 @@ class WindowWriter {
   }
 
   void WriteReadings(const IndexedTrack& track) {
-    const std::vector<Reading> readings = track.readings.Read(index_.file, window_, zoom_);
+    const std::vector<Reading> readings = track.readings.Read(index_.file, window_, zoom_, Room());
     Tally(readings);
     Column("time", readings, &Reading::begin_ns);
     Column("min", readings, &Reading::lowest);
@@ -90,6 +93,7 @@ class WindowWriter {
   }
 
   void Column(std::string_view key, const auto& entries, auto field) {
+    if (Room() == 0) return;
     json_.Key(key).Array(entries, [&](const auto& one) { json_.Value(std::invoke(field, one)); });
   }
 
@@ -107,6 +111,7 @@ class WindowWriter {
   const IndexedTimeline& index_;
   timeline::Window window_;
   int zoom_;
+  size_t most_entries_;
   JsonWriter& json_;
   WindowContents contents_;
   std::vector<uint64_t> labels_;
@@ -199,13 +204,13 @@ void WriteTracks(const IndexedTimeline& index, TrackList tracks, uint64_t revisi
 WindowContents WriteWindow(const IndexedTimeline& index, TrackList tracks,
                            const timeline::Window& window, int zoom, size_t most_entries,
                            JsonWriter& json) {
-  WindowWriter writer(index, window, zoom, json);
+  WindowWriter writer(index, window, zoom, most_entries, json);
   json.Object([&] {
     json.Member("start_ns", window.begin_ns);
     json.Member("end_ns", window.end_ns);
     json.Member("resolution_ns", uint64_t{1} << std::max(zoom, 0));
     json.Key("tracks").Array(tracks, [&](const IndexedTrack* track) {
-      if (writer.Contents().entries < most_entries) json.Object([&] { writer.WriteTrack(*track); });
+      if (writer.Room() > 0) json.Object([&] { writer.WriteTrack(*track); });
     });
     writer.WriteLabels();
   });

@@ -21,7 +21,7 @@ struct WindowContents {
   bool is_exact = true;
 };
 
-// Leaves out the tracks that follow once there are `most_entries`.
+// Gives up once there are `most_entries`, and the answer is then of no use.
 WindowContents WriteWindow(const IndexedTimeline& index, TrackList tracks,
                            const timeline::Window& window, int zoom, size_t most_entries,
                            JsonWriter& json);

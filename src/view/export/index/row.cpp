@@ -96,12 +96,13 @@ void Row<Entry>::Seal(ScratchFile& file) {
 
 template <typename Entry>
 std::vector<Entry> Row<Entry>::Read(const ScratchFile& file, const timeline::Window& window,
-                                    int zoom) const {
+                                    int zoom, size_t most) const {
   auto block = std::ranges::partition_point(
       blocks_, [&](const Block& each) { return each.span.begin_ns < window.begin_ns; });
   if (block != blocks_.begin()) --block;
   std::vector<Entry> entries;
   for (; block != blocks_.end() && block->span.begin_ns <= window.end_ns; ++block) {
+    if (entries.size() > kBlockEntries && entries.size() - kBlockEntries > most) break;
     const Level& level = *--std::ranges::upper_bound(block->levels, zoom, {}, &Level::zoom);
     Decode<Entry>(Load(file, level.place, level.size), [&](const Entry& entry) {
       if (entry.begin_ns <= window.end_ns) Append(entries, entry, zoom);

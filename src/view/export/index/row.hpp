@@ -24,8 +24,9 @@ class Row {
   void Seal(ScratchFile& file);
 
   // The entries that meet `window`, and before them the last one that does not, if there is one.
+  // It gives up soon after it has `most`.
   [[nodiscard]] std::vector<Entry> Read(const ScratchFile& file, const timeline::Window& window,
-                                        int zoom) const;
+                                        int zoom, size_t most = SIZE_MAX) const;
   // Only for slices: the events with that flow.
   [[nodiscard]] std::vector<Entry> WithFlow(const ScratchFile& file, uint64_t flow) const;
 

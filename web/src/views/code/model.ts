@@ -19,7 +19,7 @@ export interface Instruction {
 export interface CodeFinding {
   rule: string;
   message: string;
-  file: Unknown<string>;
+  file: string | null;
   line: Unknown;
   samples?: number;
   instructions: number[];
@@ -37,7 +37,7 @@ export interface SourceFile {
 
 export interface CodeFunction {
   name: string;
-  arch: Unknown<string>;
+  arch: string | null;
   instructions: number;
   samples?: number;
   resources: Record<"vgpr" | "agpr" | "sgpr" | "lds_bytes" | "scratch_bytes", Unknown>;

@@ -6,9 +6,9 @@ import {
   blocksOf,
   useOutline,
 } from "../../data/outline";
-import { useSource } from "../../data/source";
+import { type WorkloadEntry, useSource } from "../../data/source";
 import { count, fixed, words } from "../../format";
-import type { Comparison, Pair, WorkloadEntry } from "../../model";
+import type { Comparison, Pair } from "../../model";
 import { Card } from "../../parts/card";
 import { Checklist, Field, Menu, NormalizationSwitch, Select } from "../../parts/controls";
 import { Defined } from "../../parts/figures";

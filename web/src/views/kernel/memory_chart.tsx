@@ -81,9 +81,10 @@ function Box({ box, ...figures }: Figures & { box: ChartBox }) {
   );
 }
 
-/** One that carries nothing is dashed. */
+/** It is straight, and one that carries nothing is dashed. */
 function Arrow({ arrow, ...figures }: Figures & { arrow: ChartArrow }) {
-  const [x, y, width] = [arrow.x * COLUMN, (arrow.y + 0.5) * LINE, arrow.width * COLUMN];
+  const [{ x: first, y: line } = { x: 0, y: 0 }, { x: last } = { x: 0 }] = arrow.path;
+  const [x, y, width] = [first * COLUMN, (line + 0.5) * LINE, (last + 1 - first) * COLUMN];
   const isUsed = arrow.labels.some(({ row }) => figures.metrics[row]?.numbers.avg);
   const color = isUsed ? "var(--bar)" : "var(--rule)";
   return (

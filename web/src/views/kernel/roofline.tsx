@@ -153,7 +153,7 @@ function RooflineOf({ roofline, focus }: { roofline: Roofline; focus: Focus }) {
         <Empty>There is neither a ceiling nor a kernel to draw.</Empty>
       )}
       <p class="hint">
-        {roofline.ceilings.some(({ measured }) => !measured) &&
+        {roofline.ceilings.some(({ source }) => source !== "measured") &&
           "* From the data sheet; ridge bench measures it. "}
         {focus === undefined &&
           points.length < roofline.points.length &&

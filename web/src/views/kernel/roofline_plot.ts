@@ -29,8 +29,8 @@ const MARGIN = { marginTop: 30, marginRight: 16, marginBottom: 42, marginLeft: 5
 const SYMBOLS = ["circle", "square", "triangle", "diamond"];
 
 export const levelColor = (level: number) => `var(--series-${level % 4})`;
-const roofText = ({ label, value, unit, measured }: Ceiling) =>
-  `${label} ${rate(value, unit)}${measured ? "" : "*"}`;
+const roofText = ({ label, value, unit, source }: Ceiling) =>
+  `${label} ${rate(value, unit)}${source === "measured" ? "" : "*"}`;
 
 function placeOf(point: RooflinePlace | undefined, level: number): Place | undefined {
   const x = point?.intensities[level];

@@ -30,7 +30,7 @@ function dispatchColumns({ kernels, ranks }: Overview, narrow: boolean): Column<
       draw: ({ kernel }) =>
         [byId.get(kernel)].map((known) => known && <KernelLink kernel={known} />),
     },
-    size("GPU", ({ gpu }) => gpu),
+    size("GPU", ({ gpu_id }) => gpu_id),
     ...(ranks ? [size("Rank", ({ rank }) => rank)] : []),
     size("Grid", ({ grid }) => grid),
     size("Workgroup", ({ workgroup }) => workgroup),
@@ -39,14 +39,18 @@ function dispatchColumns({ kernels, ranks }: Overview, narrow: boolean): Column<
       unit: "ns",
       kind: "number",
       value: ({ duration_ns }) => duration_ns,
-      draw: ({ duration_ns, estimated }) => (
+      draw: ({ duration_ns, duration_is_estimate }) => (
         <>
-          {estimated && <Estimated />}
+          {duration_is_estimate && <Estimated />}
           <Time term="duration" nanoseconds={duration_ns} />
         </>
       ),
     },
-    { heading: "Remark", kind: "csv", value: ({ estimated }) => estimated && "estimate" },
+    {
+      heading: "Remark",
+      kind: "csv",
+      value: (row) => (row.duration_is_estimate ? "estimate" : undefined),
+    },
   ];
 }
 

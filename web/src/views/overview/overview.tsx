@@ -6,7 +6,7 @@ import type { Kernel, Overview } from "../../model";
 import { Card } from "../../parts/card";
 import { Legend } from "../../parts/figures";
 import { Filters } from "../../parts/filters";
-import { Findings, whyNoFindings } from "../../parts/findings";
+import { Findings, promisesGain, whyNoFindings } from "../../parts/findings";
 import {
   KernelLink,
   LAUNCHES,
@@ -35,7 +35,7 @@ function Headline({ overview }: { overview: Overview }) {
     verdict,
     findings,
   } = overview;
-  const best = findings?.find(({ promises_gain }) => promises_gain);
+  const best = findings?.find(promisesGain);
   const kernel = kernels.find(({ id }) => id === best?.kernel);
   const facts = [
     device,
