@@ -74,8 +74,11 @@ double ValueOf(const std::string& counter, const Range& range) {
   return 7 * work;
 }
 
-void UseMemory() {
-  for (const char* verb : {"malloc", "upload", "fill", "free"}) CallRuntime(verb, 777);
+void UseMemory(uint32_t correlation) {
+  CallRuntime("malloc", 777);
+  TraceCopy({.bytes = 777}, correlation);
+  TraceFill(777, correlation);
+  CallRuntime("free", 777);
 }
 
 template <typename T, typename Value>
@@ -124,7 +127,7 @@ void Observe(const Node& node, uint64_t work, uint32_t correlation, bool in_grap
     const bool replays = profiler->settings.replayMode == CUPTI_KernelReplay;
     const size_t last = replays ? profiler->config->size() : profiler->pass + 1;
     if (replays) std::this_thread::sleep_for(std::chrono::milliseconds(last - profiler->pass));
-    if (replays) UseMemory();
+    if (replays) UseMemory(correlation);
     if (node.kernel->name == "waits") std::this_thread::sleep_for(std::chrono::milliseconds(500));
     profiler->saw_graph = profiler->saw_graph || in_graph;
     profiler->ranges.push_back({profiler->config, profiler->pass, last, work,
@@ -223,7 +226,7 @@ CUptiResult cuptiProfilerHostEvaluateToGpuValues(
 
 CUptiResult cuptiRangeProfilerEnable(CUpti_RangeProfiler_Enable_Params* call) {
   WaitForGpu();
-  UseMemory();
+  UseMemory(0);
   const std::lock_guard lock(state.mutex);
   state.profiler = new Profiler;
   return Answer(call->pRangeProfilerObject,

@@ -17,7 +17,7 @@
 // While the flag is lowered, a kernel whose name begins with "spin", a wait for a value and a host
 // function are stuck. Whoever then waits for the GPU without limit aborts, as it would hang.
 //
-// Replay allocates, copies and fills for itself, with calls and records like the program's.
+// Enabling the counters and replay allocate, copy and fill, with records like the program's.
 //
 // SCRIPTED_GPU=none, denied or busy takes away the GPU, the permission or the counters. With hmm,
 // the GPU reaches ordinary host memory.

@@ -154,7 +154,8 @@ TEST_F(Launcher, PrintsACommandThatFinishesTheMissingPasses) {
       "ridge profile --with-private --replay-budget 0 -- scripted_program a=1 b=2 data:5 b=2");
   EXPECT_THAT(first.err, HasSubstr("passes are missing for b, a (100% of GPU time)"));
   const Outcome resumed = Shell(first.err.substr(first.err.rfind("\n  ")));
-  EXPECT_THAT(resumed.out, StartsWith("work done: 10\nscripted_program on H100"));
+  EXPECT_THAT(resumed.out, StartsWith("work done: 10\n"));
+  EXPECT_THAT(resumed.out, HasSubstr("\nscripted_program on H100"));
   EXPECT_THAT(CountedWork(Read("workloads")), ElementsAre(1, 2, 7));
 }
 
