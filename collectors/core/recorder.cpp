@@ -93,14 +93,14 @@ void Recorder::AddNote(std::string code, std::string message) {
   Define({.notes = {{std::move(code), std::move(message)}}});
 }
 
-bool Recorder::Send(const record::Launch& launch) {
+bool Recorder::Send(const record::Launch& launch, uint32_t name, uint32_t shape) {
   tracer_.Add(
       {.begin_ns = launch.start_ns,
        .duration_ns = static_cast<int64_t>(launch.duration_ns),
        .flow = launch.flow,
        .track = tracer_.Queue(launch.gpu, launch.stream),
-       .name = kernel_names_[launch.kernel],
-       .detail = shape_numbers_[launch.shape],
+       .name = name,
+       .detail = shape,
        .stack = launch.ranges,
        .flags = static_cast<uint8_t>(launch.flags | (launch.disturbed ? record::kDisturbed : 0)),
        .thread = launch.thread,
@@ -115,10 +115,14 @@ bool Recorder::Send(const record::Launch& launch) {
 void Recorder::AddLaunch(record::Launch launch) {
   ++tracer_.Status().launches;
   if (launch.disturbed) ++tracer_.Status().counted;
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   if (!is_alone_) {
-    if (Send(launch)) return;
-    GoAlone();
+    const uint32_t name = kernel_names_[launch.kernel];
+    const uint32_t shape = shape_numbers_[launch.shape];
+    lock.unlock();  // Launches come in bursts, which must not hold up the program's next one.
+    if (Send(launch, name, shape)) return;
+    lock.lock();
+    if (!is_alone_) GoAlone();
   }
   launch.start_ns -= start_ns_;
   launch.ranges -= std::min(launch.ranges, earlier_stacks_);

@@ -43,7 +43,7 @@ class Recorder {
 
  private:
   void Define(const record::ProcessLog& piece);
-  bool Send(const record::Launch& launch);
+  bool Send(const record::Launch& launch, uint32_t name, uint32_t shape);
   void GoAlone();
 
   Tracer& tracer_;

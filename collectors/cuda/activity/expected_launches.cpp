@@ -70,7 +70,7 @@ bool ExpectedLaunches::Complete(const CUpti_ActivityKernel9& activity) {
   // The upper half names the graph, and changes when it is instantiated.
   if (activity.graphId != 0) tag.node = static_cast<uint32_t>(activity.graphNodeId);
 
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   // One that only awaits its amendment has had its record.
   const auto [first, end] = expected_.equal_range(tag);
   const auto entry = std::find_if(first, end, [](const auto& other) {
@@ -80,6 +80,7 @@ bool ExpectedLaunches::Complete(const CUpti_ActivityKernel9& activity) {
   const bool has_time = entry->second.launch && TakeTime(activity, *entry->second.launch);
   if (has_time && entry->second.awaits_amendment) return true;
   Expected found = std::move(expected_.extract(entry).mapped());
+  lock.unlock();
   if (!has_time || !found.launch) return true;
   if (found.sampler) {
     found.sampler->AddTime(WorkKey::Of(*found.launch),

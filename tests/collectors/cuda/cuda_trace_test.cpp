@@ -105,6 +105,14 @@ TEST_F(CudaTrace, KeepsThreadsAndShortLivedChildrenApart) {
   std::set<uint32_t> threads;
   for (const Event& call : trace.Calls()) threads.insert(call.track);
   EXPECT_EQ(threads.size(), 4U);
+  std::set<uint32_t> launchers;
+  std::set<uint64_t> ids;
+  for (const Event& kernel : work) {
+    launchers.insert(kernel.thread - 1);
+    ids.insert(kernel.launch);
+  }
+  EXPECT_EQ(launchers, threads);
+  EXPECT_EQ(ids.size(), work.size());
   EXPECT_EQ(trace.Dropped(), 0U);
 }
 

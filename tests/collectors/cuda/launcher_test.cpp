@@ -19,7 +19,8 @@ TEST_F(Launcher, PassesArgumentsAndInputUnchangedAndPrintsTheSummary) {
   const Outcome outcome = Shell(
       R"(echo typed | ridge profile -n demo -- bash -c 'printf "<%s>" "$@"; cat; scripted_program copy=2' - 'a b' '' '*' -- -n)");
   EXPECT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_THAT(outcome.out, StartsWith("<a b><><*><--><-n>typed\nwork done: 2\ndemo on H100"));
+  EXPECT_THAT(outcome.out, StartsWith("<a b><><*><--><-n>typed\nwork done: 2\ndemo: "));
+  EXPECT_THAT(outcome.out, HasSubstr("\ndemo on H100"));
   EXPECT_THAT(outcome.out, ContainsRegex("copy +100.0% +1 +20.8 us"));
   EXPECT_EQ(Read("workloads/demo/H100").name, "demo");
   EXPECT_THAT(Shell("ls $TMPDIR").out, Not(HasSubstr("ridge-")));
