@@ -9,27 +9,15 @@
 #include <utility>
 #include <vector>
 
-#include <sys/mman.h>
-
 // Growing and rearranging long lists with little copying.
 namespace ridge {
 
 // Like push_back. Memory that is never touched costs nothing, so a long list grows in large steps.
 template <typename T>
-T& Push(std::vector<T>& items, const T& item) {
+T& Push(std::vector<T>& items, T item) {
   constexpr size_t kLong = size_t{1} << 16;
-  if (items.size() == items.capacity() && items.size() >= kLong) {
-    std::vector<T> larger;
-    larger.reserve(4 * items.size());
-    // Huge pages spare most faults now, and most misses of the TLB later. It is only a wish.
-    constexpr uintptr_t kPage = 1 << 16;
-    auto* bytes = reinterpret_cast<char*>(larger.data());
-    madvise(bytes + -reinterpret_cast<uintptr_t>(bytes) % kPage,
-            larger.capacity() * sizeof(T) - kPage, MADV_HUGEPAGE);
-    larger.assign(items.begin(), items.end());
-    items.swap(larger);
-  }
-  return items.emplace_back(item);
+  if (items.size() == items.capacity() && items.size() >= kLong) items.reserve(4 * items.size());
+  return items.emplace_back(std::move(item));
 }
 
 template <typename T>

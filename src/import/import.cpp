@@ -14,7 +14,7 @@
 #include "import/trace_workload.hpp"
 #include "store/native/layout.hpp"
 #include "store/native/native.hpp"
-#include "store/native/recorded_runs.hpp"
+#include "store/native/recorded_run.hpp"
 #include "store/workload/harmless.hpp"
 #include "store/workload/interner.hpp"
 #include "store/workload/rearrange.hpp"
@@ -88,8 +88,7 @@ std::string NameFromPath(const fs::path& path) {
 // That of the first rank, if it is a trace of Ridge's that has one.
 void AddTracedCommand(const fs::path& path, Workload& workload) {
   if (!IsNativeWorkload(path)) return;
-  const record::Run run =
-      native::ReadRun(native::RunFolder(native::RankFolders(path).front(), 0)).run;
+  const record::Run run = native::ReadRunFile(native::RunFolder(native::RankFolders(path)[0], 0));
   for (Device& device : workload.devices) {
     for (const auto& [name, value] : run.properties) device.Set(name, value);
   }

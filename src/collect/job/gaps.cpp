@@ -4,10 +4,11 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "base/error.hpp"
 #include "select/kernel_symbol.hpp"
-#include "store/native/workload_assembly.hpp"
+#include "store/native/joined_runs.hpp"
 #include "store/workload/kernel_name.hpp"
 
 namespace ridge::collect {
@@ -87,11 +88,11 @@ record::Plan JointPlan(std::span<const native::RecordedRun> runs) {
 }
 
 Gaps FindGaps(std::span<const native::RecordedRun> runs, bool by_replay) {
-  native::Assembly assembly;
-  assembly.Add({runs.begin(), runs.end()});
-  const Workload workload = assembly.Finish();
+  native::RecordedRun joined = native::JoinRuns({runs.begin(), runs.end()});
+  const std::vector<uint64_t> numbers = std::move(joined.numbers);
+  const Workload workload = native::Classify(std::move(joined));
   const record::Plan plan = JointPlan(runs);
-  const std::vector<Class> classes = ClassesOf(workload, assembly.CountableNumbers(), plan);
+  const std::vector<Class> classes = ClassesOf(workload, numbers, plan);
   double total_ns = 0;
   for (const Class& group : classes) total_ns += group.time_ns;
 

@@ -12,8 +12,8 @@
 #include "store/native/record_conversion.hpp"
 #include "store/native/trace_reader.hpp"
 #include "store/native/trace_writer.hpp"
-#include "store/workload/code_objects.hpp"
 #include "store/workload/faults.hpp"
+#include "store/workload/rearrange.hpp"
 
 namespace ridge::record {
 

@@ -1,39 +1,76 @@
 #include "store/native/native.hpp"
 
 #include <algorithm>
+#include <map>
 #include <optional>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/parallel.hpp"
 #include "store/native/assembled_file.hpp"
 #include "store/native/inventory.hpp"
 #include "store/native/job_totals.hpp"
+#include "store/native/joined_runs.hpp"
 #include "store/native/kept_code.hpp"
 #include "store/native/layout.hpp"
 #include "store/native/recorded_runs.hpp"
 #include "store/native/trace_reader.hpp"
-#include "store/native/workload_assembly.hpp"
+#include "store/workload/interner.hpp"
 #include "store/workload/loss_notes.hpp"
+#include "store/workload/rearrange.hpp"
+#include "store/workload/run_join.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;
 namespace {
 
+// Thousands of ranks may say much the same.
+void KeepFewOfEachKind(std::vector<Note>& notes) {
+  constexpr size_t kMostPerCode = 3;
+  std::map<std::string, size_t> counts;
+  for (Note& note : std::exchange(notes, {})) {
+    if (std::ranges::count(notes, note.message, &Note::message) > 0) continue;
+    const size_t count = ++counts[note.code];
+    if (count == kMostPerCode + 1) note.message = "More notes of the same kind are left out.";
+    if (count <= kMostPerCode + 1) notes.push_back(std::move(note));
+  }
+}
+
 Workload ImportRecords(const std::vector<fs::path>& folders, Privacy privacy) {
-  native::Assembly assembly;
+  Workload job;
+  std::optional<Interner> interner;
+  std::vector<fs::path> traced_runs;
+  bool has_events = true;
+  bool has_true_gaps = true;
   // A few ranks at a time, so that the records of a large job are never all in memory.
   const size_t batch = 4 * UsableCores();
   for (size_t first = 0; first < folders.size(); first += batch) {
-    std::vector<std::vector<native::RecordedRun>> ranks(std::min(batch, folders.size() - first));
-    ParallelFor(ranks.size(), [&](size_t i) { ranks[i] = native::ReadRuns(folders[first + i]); });
-    for (auto& runs : ranks) assembly.Add(std::move(runs));
+    std::vector<std::pair<fs::path, Workload>> ranks(std::min(batch, folders.size() - first));
+    ParallelFor(ranks.size(), [&](size_t i) {
+      native::RecordedRun joined = native::JoinRuns(native::ReadRuns(folders[first + i]));
+      ranks[i].first = joined.folder;
+      ranks[i].second = native::Classify(std::move(joined));
+    });
+    for (auto& [run, rank] : ranks) {
+      if (rank.timeline) traced_runs.push_back(run);
+      has_events &= rank.timeline || rank.dispatches.empty();
+      has_true_gaps &= rank.has_true_gaps || rank.dispatches.empty();
+      if (!interner) {
+        interner.emplace(job = std::move(rank));
+        continue;
+      }
+      for (Dispatch& dispatch : rank.dispatches) dispatch.id += std::ssize(job.dispatches);
+      if (job.dispatches.empty()) job.profiled_blocks = rank.profiled_blocks;
+      if (!rank.dispatches.empty()) UniteBlocks(job, rank);
+      AppendProcess(job, *interner, std::move(rank));
+    }
   }
-  Workload workload = assembly.Finish();
-  if (const std::vector<fs::path> runs = assembly.TracedRuns(); !runs.empty()) {
-    workload.timeline = native::OpenRuns(runs, true, privacy);
-    workload.has_true_gaps = false;
-  }
-  return workload;
+  for (size_t i = 0; i < job.passes.size(); ++i) job.passes[i].name = Format("pass {}", i + 1);
+  std::ranges::sort(job.devices, {}, &Device::id);
+  KeepFewOfEachKind(job.notes);
+  job.timeline = has_events ? native::OpenRuns(traced_runs, true, privacy) : nullptr;
+  job.has_true_gaps = has_true_gaps && !has_events;
+  return job;
 }
 
 Workload ImportRanks(const fs::path& folder, const native::Manifest& manifest,

@@ -10,9 +10,10 @@
 #include "record/chunk_file.hpp"
 #include "record/codec.hpp"
 #include "store/native/inventory.hpp"
+#include "store/native/joined_runs.hpp"
 #include "store/native/layout.hpp"
 #include "store/native/record_conversion.hpp"
-#include "store/native/workload_assembly.hpp"
+#include "store/native/recorded_runs.hpp"
 #include "store/workload/loss_notes.hpp"
 
 namespace ridge::native {
@@ -75,9 +76,7 @@ void AddCounter(const std::string& name, const std::vector<Sample>& samples,
 }
 
 record::RankTotals AddUpRecords(const fs::path& rank_folder, const CounterFilter& wanted) {
-  Assembly assembly;
-  assembly.Add(ReadRuns(rank_folder));
-  const Workload rank = assembly.Finish();
+  const Workload rank = Classify(JoinRuns(ReadRuns(rank_folder)));
   if (!rank.dispatches.empty() && !rank.devices.empty()) return TotalsOf(rank, wanted);
   record::RankTotals losses{.rank = NumberOf(rank_folder)};
   for (const Note& note : rank.notes) {

@@ -14,7 +14,6 @@
 #include "store/native/record_conversion.hpp"
 #include "store/native/trace_reader.hpp"
 #include "store/timeline/dispatches.hpp"
-#include "store/workload/code_objects.hpp"
 #include "store/workload/loss_notes.hpp"
 #include "store/workload/rearrange.hpp"
 
@@ -25,22 +24,6 @@ namespace {
 constexpr int32_t kFirstVulkanId = 100;
 
 using Logs = std::map<uint32_t, record::ProcessLog>;  // By guest.
-
-void ReadRunFile(const fs::path& file, record::Run& run) {
-  const auto decode = [&](std::string_view chunk) {
-    try {
-      record::DecodeInto(chunk, run);
-    } catch (const Error& error) {
-      throw Error("{} is corrupt: {}", file.string(), error.what());
-    }
-  };
-  if (!fs::exists(file) || fs::is_empty(file) ||
-      record::ReadChunks(file, decode) != record::FileEnd::kWhole) {
-    run.notes.push_back(
-        {"corrupt_file", Format("{} is missing or corrupt, so its run's counters are not used.",
-                                NameInWorkload(file))});
-  }
-}
 
 template <typename Key>
 void SortLaunches(RecordedRun& recorded, Key key) {
@@ -154,9 +137,28 @@ bool RecordedRun::IsOnlyVulkan() const {
   return count > 0 && count == std::ssize(workload.devices);
 }
 
+record::Run ReadRunFile(const fs::path& run_folder) {
+  const fs::path file = run_folder / kRunFile;
+  record::Run run;
+  const auto decode = [&](std::string_view chunk) {
+    try {
+      record::DecodeInto(chunk, run);
+    } catch (const Error& error) {
+      throw Error("{} is corrupt: {}", file.string(), error.what());
+    }
+  };
+  if (!fs::exists(file) || fs::is_empty(file) ||
+      record::ReadChunks(file, decode) != record::FileEnd::kWhole) {
+    run.notes.push_back(
+        {"corrupt_file", Format("{} is missing or corrupt, so its run's counters are not used.",
+                                NameInWorkload(file))});
+  }
+  return run;
+}
+
 RecordedRun ReadRun(const fs::path& run_folder) {
-  RecordedRun recorded{.folder = run_folder, .workload = {.has_true_gaps = true}};
-  ReadRunFile(run_folder / kRunFile, recorded.run);
+  RecordedRun recorded{run_folder, ReadRunFile(run_folder), {}, {.has_true_gaps = true}};
+  recorded.workload.profiled_blocks = recorded.run.blocks;
   if (fs::exists(run_folder / kTraceFile)) ReadEvents(recorded);
   const size_t traced = recorded.LaunchCount();
   Logs logs;

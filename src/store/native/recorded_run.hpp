@@ -27,6 +27,8 @@ struct RecordedRun {
   [[nodiscard]] bool IsOnlyVulkan() const;
 };
 
+// What the launcher wrote, with a note if that is damaged.
+record::Run ReadRunFile(const std::filesystem::path& run_folder);
 // What the run's own files say.
 RecordedRun ReadRun(const std::filesystem::path& run_folder);
 

@@ -169,14 +169,6 @@ void Complete(Workload& merged, const Workload& profile, const std::vector<Dispa
   }
 }
 
-void UniteBlocks(std::vector<std::string>& blocks, const std::vector<std::string>& more) {
-  if (more.empty()) blocks.clear();
-  if (blocks.empty()) return;
-  for (const std::string& block : more) {
-    if (std::ranges::count(blocks, block) == 0) blocks.push_back(block);
-  }
-}
-
 void Absorb(Workload& merged, Workload profile, const std::string& origin) {
   Attribute(profile, origin);
   std::vector<DispatchIndex> match = MatchDispatches(merged, profile);
@@ -186,7 +178,7 @@ void Absorb(Workload& merged, Workload profile, const std::string& origin) {
   Complete(merged, profile, match);
   if (!merged.pc_samples.empty()) profile.pc_samples.clear();
   AttachRun(merged, profile, match);
-  UniteBlocks(merged.profiled_blocks, profile.profiled_blocks);
+  UniteBlocks(merged, profile);
   if (extra + lacking > 0) {
     merged.notes.push_back({"unmatched_dispatches",
                             Format("{} has {} that the profiles before it lack, and lacks {} of "

@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "base/reorder.hpp"
-#include "store/workload/code_objects.hpp"
 #include "store/workload/interner.hpp"
 #include "store/workload/launch_classes.hpp"
 
@@ -88,6 +87,27 @@ void DropUnusedKernels(Workload& workload) {
   workload.kernels = std::move(used);
 }
 
+void AddCodeObject(Workload& workload, CodeObject object) {
+  std::vector<CodeObject>& objects = workload.code_objects;
+  auto known = std::ranges::lower_bound(objects, object.id, {}, &CodeObject::id);
+  if (known == objects.end() || known->id != object.id) {
+    known = objects.insert(known, {.id = object.id, .file = std::move(object.file)});
+  }
+  for (std::string& symbol : object.symbols) {
+    const auto place = std::ranges::lower_bound(known->symbols, symbol);
+    if (place == known->symbols.end() || *place != symbol) {
+      known->symbols.insert(place, std::move(symbol));
+    }
+  }
+}
+
+void AddDevices(Workload& workload, std::vector<Device> devices) {
+  for (Device& device : devices) {
+    if (std::ranges::count(workload.devices, device.id, &Device::id) == 0)
+      workload.devices.push_back(std::move(device));
+  }
+}
+
 void AppendProcess(Workload& workload, Interner& interner, Workload process) {
   if (workload.class_count > 0 && process.class_count == 0) AssignLaunchClasses(process);
   if (workload.class_count == 0 && process.class_count > 0) AssignLaunchClasses(workload);
@@ -118,10 +138,7 @@ void AppendProcess(Workload& workload, Interner& interner, Workload process) {
   Append(workload.pc_samples, std::move(process.pc_samples));
   Append(workload.sample_sites, std::move(process.sample_sites));
   for (CodeObject& object : process.code_objects) AddCodeObject(workload, std::move(object));
-  for (Device& device : process.devices) {
-    if (std::ranges::count(workload.devices, device.id, &Device::id) == 0)
-      workload.devices.push_back(std::move(device));
-  }
+  AddDevices(workload, std::move(process.devices));
   Append(workload.notes, std::move(process.notes));
   workload.class_count += process.class_count;
 }

@@ -26,6 +26,11 @@ void KeepDispatches(Workload& workload, std::span<const DispatchIndex> kept);
 // Removes the kernels that no dispatch refers to, and orders the rest by their first launch.
 void DropUnusedKernels(Workload& workload);
 
+// If the workload has the object already, only its symbols are added.
+void AddCodeObject(Workload& workload, CodeObject object);
+// Those with an id that it has already are left out.
+void AddDevices(Workload& workload, std::vector<Device> devices);
+
 // Adds the dispatches, passes and notes of another process of the same run. `interner` is that of
 // `workload`.
 void AppendProcess(Workload& workload, Interner& interner, Workload process);

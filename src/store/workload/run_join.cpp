@@ -7,10 +7,9 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
-#include "store/workload/code_objects.hpp"
 #include "store/workload/interner.hpp"
 #include "store/workload/launch_classes.hpp"
-#include "store/workload/pc_samples.hpp"
+#include "store/workload/rearrange.hpp"
 
 namespace ridge {
 namespace {
@@ -63,6 +62,20 @@ void RecordOwnDurations(Workload& run) {
   }
 }
 
+uint64_t AdoptPcSamples(Workload& to, const Workload& from, std::span<const DispatchIndex> match) {
+  const auto first_site = static_cast<uint32_t>(to.sample_sites.size());
+  to.sample_sites.insert(to.sample_sites.end(), from.sample_sites.begin(), from.sample_sites.end());
+  uint64_t left_out = 0;
+  for (const auto& [dispatch, site, count] : from.pc_samples) {
+    if (match[dispatch] == kNoDispatch) {
+      left_out += count;
+    } else {
+      to.pc_samples.push_back({match[dispatch], first_site + site, count});
+    }
+  }
+  return left_out;
+}
+
 }  // namespace
 
 Run JoinSiblings(std::vector<Run> siblings) {
@@ -83,6 +96,15 @@ Run JoinSiblings(std::vector<Run> siblings) {
     AppendProcess(run.workload, *interner, std::move(sibling.workload));
   }
   return run;
+}
+
+void UniteBlocks(Workload& base, const Workload& run) {
+  std::vector<std::string>& blocks = base.profiled_blocks;
+  if (run.profiled_blocks.empty()) blocks.clear();
+  if (blocks.empty()) return;
+  for (const std::string& block : run.profiled_blocks) {
+    if (std::ranges::count(blocks, block) == 0) blocks.push_back(block);
+  }
 }
 
 uint64_t AttachRun(Workload& base, Workload& run, std::span<const DispatchIndex> match) {

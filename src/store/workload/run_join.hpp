@@ -24,6 +24,9 @@ Run JoinSiblings(std::vector<Run> siblings);
 // from MatchDispatches, and what it leaves unpaired is dropped. Returns how many samples were.
 uint64_t AttachRun(Workload& base, Workload& run, std::span<const DispatchIndex> match);
 
+// Widens the blocks that `base` is limited to, if it is, by those of `run`.
+void UniteBlocks(Workload& base, const Workload& run);
+
 // Attaches further runs to the dispatches of one, and counts what does not match.
 class RunJoiner {
  public:

@@ -1,4 +1,4 @@
-#include "store/native/workload_assembly.hpp"
+#include "store/native/joined_runs.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -11,6 +11,7 @@
 #include "base/statistics.hpp"
 #include "base/text.hpp"
 #include "select/likeness.hpp"
+#include "store/workload/interner.hpp"
 #include "store/workload/launch_classes.hpp"
 #include "store/workload/rearrange.hpp"
 #include "store/workload/run_join.hpp"
@@ -57,6 +58,7 @@ size_t AddRerun(RecordedRun& base, RecordedRun rerun) {
       duration_ns = launch.duration_ns;
     }
   }
+  UniteBlocks(ours, theirs);
   AttachRun(ours, theirs, match);
   return unmatched;
 }
@@ -104,77 +106,42 @@ void ReplaceDisturbedTimes(Workload& workload) {
 
 }  // namespace
 
-void Assembly::Add(std::vector<RecordedRun> runs) {
-  if (runs.empty()) return;
-  for (RecordedRun& recorded : runs) AddFacts(recorded);
+RecordedRun JoinRuns(std::vector<RecordedRun> runs) {
+  if (runs.empty()) return {};
   RecordedRun& base = *std::ranges::max_element(runs, {}, &RecordedRun::LaunchCount);
+  // The facts of earlier runs come first, as the first has the ceilings.
+  Workload facts;
   for (RecordedRun& recorded : runs) {
-    for (const auto& [code, message] : recorded.run.notes) AddNote({code, message});
+    AddDevices(facts, std::move(recorded.workload.devices));
+    Append(facts.notes, std::exchange(recorded.workload.notes, {}));
+    for (const auto& [code, message] : recorded.run.notes) facts.notes.push_back({code, message});
     if (&recorded == &base) continue;
     if (const size_t unmatched = AddRerun(base, std::move(recorded))) {
-      AddNote({"runs_disagree",
-               Format("Left out {} of another run: the launch with the same number had another "
-                      "shape or instruction count, or did not happen.",
-                      Count(unmatched, "counted launch"))});
+      facts.notes.push_back(
+          {"runs_disagree",
+           Format("Left out {} of another run: the launch with the same number had another "
+                  "shape or instruction count, or did not happen.",
+                  Count(unmatched, "counted launch"))});
     }
   }
-  if (base.workload.timeline) traced_runs_.push_back(base.folder);
-  lacks_events_ |= !base.workload.timeline && base.LaunchCount() > 0;
-  workload_.has_true_gaps &= base.workload.has_true_gaps;
-  if (const auto first_id = std::ssize(workload_.dispatches)) {
-    for (Dispatch& dispatch : base.workload.dispatches) dispatch.id += first_id;
-  }
-  AppendProcess(workload_, interner_, std::move(base.workload));
-  Append(numbers_, std::move(base.numbers));
-  Append(buffer_hashes_, std::move(base.buffer_hashes));
+  base.workload.devices = std::move(facts.devices);
+  base.workload.notes = std::move(facts.notes);
+  return std::move(base);
 }
 
-// Those of earlier runs come first, whichever run gives the dispatches.
-void Assembly::AddFacts(RecordedRun& recorded) {
-  Workload& run = recorded.workload;
-  for (const Note& note : std::exchange(run.notes, {})) AddNote(note);
-  AppendProcess(workload_, interner_,
-                {.devices = std::move(run.devices), .code_objects = std::move(run.code_objects)});
-  limited_to_blocks_ = limited_to_blocks_ && !recorded.run.blocks.empty();
-  std::vector<std::string>& blocks = workload_.profiled_blocks;
-  for (const std::string& block : recorded.run.blocks) {
-    if (std::ranges::count(blocks, block) == 0) blocks.push_back(block);
-  }
-  if (!limited_to_blocks_) blocks.clear();
-}
-
-// Thousands of ranks may say much the same.
-void Assembly::AddNote(const Note& note) {
-  constexpr size_t kMostPerCode = 3;
-  if (std::ranges::count(workload_.notes, note.message, &Note::message) > 0) return;
-  const size_t count = ++notes_per_code_[note.code];
-  if (count <= kMostPerCode) workload_.notes.push_back(note);
-  if (count == kMostPerCode + 1) {
-    workload_.notes.push_back({note.code, "More notes of the same kind are left out."});
-  }
-}
-
-std::vector<std::filesystem::path> Assembly::TracedRuns() const {
-  if (lacks_events_) return {};
-  return traced_runs_;
-}
-
-Workload Assembly::Finish() {
+Workload Classify(RecordedRun joined) {
+  Workload& workload = joined.workload;
   // The launcher's plan was for another API, or for a driver that it did not know.
-  if (std::ranges::count(workload_.devices, GpuApi::kVulkan, &Device::api) ==
-      std::ssize(workload_.devices)) {
-    std::erase_if(workload_.passes, [](const Pass& pass) { return pass.dispatches.empty(); });
-  }
-  for (size_t i = 0; i < workload_.passes.size(); ++i) {
-    Pass& pass = workload_.passes[i];
-    pass.name = Format("pass {}", i + 1);
+  if (workload.dispatches.empty() || joined.IsOnlyVulkan())
+    std::erase_if(workload.passes, [](const Pass& pass) { return pass.dispatches.empty(); });
+  for (Pass& pass : workload.passes) {
     DropRepeatedCounters(pass);
-    DropRepeatedRows(pass, workload_.dispatches.size());
+    DropRepeatedRows(pass, workload.dispatches.size());
   }
-  AssignLaunchClasses(workload_, std::exchange(buffer_hashes_, {}));
-  ReplaceDisturbedTimes(workload_);
-  std::ranges::sort(workload_.devices, {}, &Device::id);
-  return std::move(workload_);
+  joined.numbers = std::vector<uint64_t>();  // Classifying needs the memory.
+  AssignLaunchClasses(workload, std::exchange(joined.buffer_hashes, {}));
+  ReplaceDisturbedTimes(workload);
+  return std::move(workload);
 }
 
 }  // namespace ridge::native
