@@ -8,8 +8,8 @@
 #include "base/error.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
-#include "store/timeline/dispatch_timeline.hpp"
 #include "select/launch_filter.hpp"
+#include "store/timeline/dispatch_timeline.hpp"
 #include "store/workload/kernel_name.hpp"
 
 namespace ridge {
@@ -150,7 +150,8 @@ Analysis AnalyzeTiming(std::shared_ptr<const Workload> workload, const Selection
                              selection.kernel_indices.empty();
   ParallelFor(has_wall_time ? 2 : 1, [&](size_t part) {
     const bool is_wall_time = has_wall_time && part == 0;
-    is_wall_time ? AddWallTime(selection, analysis) : AddKernelTimes(selection, top_count, analysis);
+    is_wall_time ? AddWallTime(selection, analysis)
+                 : AddKernelTimes(selection, top_count, analysis);
   });
   return analysis;
 }

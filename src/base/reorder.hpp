@@ -35,7 +35,8 @@ std::vector<uint32_t> SortedOrder(const std::vector<T>& items, Key key) {
   const auto key_of = [&](uint32_t i) { return std::invoke(key, items[i]); };
   const auto at = [&](size_t i) { return order.begin() + std::min(i, order.size()); };
   for (size_t i = 0; i < order.size(); i += kBlock)
-    std::ranges::sort(at(i), at(i + kBlock), {}, [&](uint32_t j) { return std::pair(key_of(j), j); });
+    std::ranges::sort(at(i), at(i + kBlock), {},
+                      [&](uint32_t j) { return std::pair(key_of(j), j); });
   for (size_t width = kBlock; width < order.size(); width *= 2) {
     for (size_t i = width; i < order.size(); i += 2 * width) {
       // Only where the two halves overlap is there anything to merge.

@@ -81,7 +81,7 @@ TEST_F(Recording, AnyChangedByteIsNoticed) {
 }
 
 TEST_F(Recording, TooNewIsNotCorrupt) {
-  bytes_[4] = kFormatVersion + 1;
+  bytes_[4] = record::kFormatVersion + 1;
   const uint64_t hash = record::Hash(std::string_view(bytes_).substr(0, 40));
   bytes_.replace(40, sizeof hash, reinterpret_cast<const char*>(&hash), sizeof hash);
   EXPECT_THAT(test::ErrorOf([&] { ReadWith(bytes_); }), HasSubstr("install a newer Ridge"));

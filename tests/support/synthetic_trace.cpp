@@ -153,11 +153,11 @@ class Rank {
 
   void EndSlice(EventKind kind, uint32_t name, int64_t begin_ns, uint64_t flow = 0) {
     Add({.begin_ns = begin_ns,
-                 .duration_ns = cpu_ns_ - begin_ns,
-                 .flow = flow,
-                 .track = thread_,
-                 .name = name,
-                 .kind = kind});
+         .duration_ns = cpu_ns_ - begin_ns,
+         .flow = flow,
+         .track = thread_,
+         .name = name,
+         .kind = kind});
   }
 
   void Launch(uint32_t call, Event work) {
@@ -203,9 +203,10 @@ void SyntheticTrace::Write(const std::filesystem::path& folder) const {
       MarkAsVersion1(file);
   }
   if (as != As::kProfileOfVersion1) return native::WriteManifest(folder, {"synthetic", ranks});
-  WriteFile(folder / native::kManifestFile,
-            Format(R"({{"format": "ridge-workload", "version": 1, "name": "synthetic", "ranks": {}}})",
-                   ranks));
+  WriteFile(
+      folder / native::kManifestFile,
+      Format(R"({{"format": "ridge-workload", "version": 1, "name": "synthetic", "ranks": {}}})",
+             ranks));
 }
 
 }  // namespace ridge::test

@@ -20,7 +20,9 @@ class Disturbances {
     total_ns_ += more_ns;
   }
 
-  [[nodiscard]] int64_t UntilNs() const { return stretches_.empty() ? 0 : stretches_.back().end_ns; }
+  [[nodiscard]] int64_t UntilNs() const {
+    return stretches_.empty() ? 0 : stretches_.back().end_ns;
+  }
   // In order, and apart from one another.
   [[nodiscard]] const std::vector<Window>& Stretches() const { return stretches_; }
 

@@ -148,8 +148,7 @@ void GpuTimeSweep::RememberLongSlice(const Event& slice) {
   if (long_slices_.size() < kMostRemembered) return;
   int64_t oldest_ns = now_ns_;
   for (const Gpu& gpu : gpus_) {
-    if (gpu.has_worked && gpu.idle.Total() > 0)
-      oldest_ns = std::min(oldest_ns, gpu.idle.begin_ns);
+    if (gpu.has_worked && gpu.idle.Total() > 0) oldest_ns = std::min(oldest_ns, gpu.idle.begin_ns);
   }
   std::erase_if(long_slices_, [&](const Event& other) { return other.End() < oldest_ns; });
   std::ranges::sort(long_slices_, std::greater(), &Event::duration_ns);

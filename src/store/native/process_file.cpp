@@ -44,7 +44,8 @@ class ProcessReader {
     }
     const bool is_whole = traced_.empty() && !log_.shapes.empty();
     for (const record::Launch& launch : launches) {
-      if (Dispatch* dispatch = is_whole ? Append(launch) : Find(launch)) Complete(*dispatch, launch);
+      if (Dispatch* dispatch = is_whole ? Append(launch) : Find(launch))
+        Complete(*dispatch, launch);
     }
   }
 
@@ -58,7 +59,8 @@ class ProcessReader {
     const std::string name = NameInWorkload(file);
     std::vector<record::Note>& notes = recorded_.run.notes;
     if (is_corrupt || !is_sound_) {
-      notes.push_back({"corrupt_file", Format("{} is corrupt; only its sound part is used.", name)});
+      notes.push_back(
+          {"corrupt_file", Format("{} is corrupt; only its sound part is used.", name)});
     } else if (!log_.finished) {
       notes.push_back({"partial_recording",
                        Format("{} ends early: the process was killed, is still running or ran out "

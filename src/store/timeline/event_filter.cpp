@@ -146,10 +146,10 @@ void EventFilter::ChooseTracks() {
     const bool is_queue = track.kind == TrackKind::kQueue;
     ranks.insert(rank);
     if (IsOfGpu(track)) gpus.insert(track.gpu);
-    if (is_queue) streams.insert(StreamOf(track));
+    if (is_queue) streams.insert(timeline::StreamOf(track));
     takes_track_.push_back(filter_.ranks.Takes(rank) &&
                            (!IsOfGpu(track) || filter_.gpus.Takes(track.gpu)) &&
-                           (!is_queue || filter_.streams.Takes(StreamOf(track))));
+                           (!is_queue || filter_.streams.Takes(timeline::StreamOf(track))));
   }
   CheckPresent(filter_.ranks, "--rank", ranks);
   CheckPresent(filter_.gpus, "--gpu-id", gpus);

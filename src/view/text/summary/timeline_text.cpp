@@ -97,14 +97,14 @@ std::string WallTimeText(const Analysis& analysis) {
   const Summary& summary = *analysis.wall_time;
   std::vector<std::string> sentences;
   if (TellsLoad(summary) && !summary.facts.omits_gpu_work) {
-    const std::string times =
-        Format("Its main phase is {} of {} of wall time",
-               DurationText(summary.main_phase_uses.Total() / static_cast<double>(summary.gpus.size())),
-               DurationText(static_cast<double>(summary.wall_ns)));
-    sentences.push_back(
-        analysis.workload->timeline
-            ? Format("{}: {}.", times, UsesText(summary.main_phase_uses))
-            : times + ". Only kernels were recorded, so copies count as idle time.");
+    const std::string times = Format(
+        "Its main phase is {} of {} of wall time",
+        DurationText(summary.main_phase_uses.Total() / static_cast<double>(summary.gpus.size())),
+        DurationText(static_cast<double>(summary.wall_ns)));
+    sentences.push_back(analysis.workload->timeline
+                            ? Format("{}: {}.", times, UsesText(summary.main_phase_uses))
+                            : times +
+                                  ". Only kernels were recorded, so copies count as idle time.");
   }
   if (const std::string disturbed = DisturbanceText(summary); !disturbed.empty())
     sentences.push_back(disturbed);
