@@ -80,10 +80,14 @@ void TraceCopy(CUpti_ActivityMemcpy5 copy, uint32_t correlation) {
     state.records.push_back({.copy = Queued(copy, copy.bytes, correlation)});
 }
 
+// While the counters run, its record has no times.
 void TraceFill(uint64_t bytes, uint32_t correlation) {
+  const bool is_timed = !IsCounting();
   const std::lock_guard lock(state.mutex);
-  const CUpti_ActivityMemset4 fill{.kind = CUPTI_ACTIVITY_KIND_MEMSET, .bytes = bytes};
-  if (IsEnabled(fill.kind)) state.records.push_back({.fill = Queued(fill, bytes, correlation)});
+  auto fill = Queued(CUpti_ActivityMemset4{.kind = CUPTI_ACTIVITY_KIND_MEMSET, .bytes = bytes},
+                     bytes, correlation);
+  if (!is_timed) fill.start = fill.end = 0;
+  if (IsEnabled(fill.kind)) state.records.push_back({.fill = fill});
 }
 
 void TraceMemory(CUpti_ActivityMemoryOperationType operation, uint64_t bytes,

@@ -120,6 +120,11 @@ void CallBack(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data
   --callback_depth;
 }
 
+bool IsCounting() {
+  const std::lock_guard lock(state.mutex);
+  return state.profiler && state.profiler->running;
+}
+
 void Observe(const Node& node, uint64_t work, uint32_t correlation, bool in_graph) {
   const std::lock_guard lock(state.mutex);
   if (Profiler* profiler = state.profiler; profiler && profiler->running) {

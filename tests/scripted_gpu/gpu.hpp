@@ -65,6 +65,7 @@ void QueueWait();
 void WaitForGpu();
 void CallBack(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
 void Observe(const Node& node, uint64_t work, uint32_t correlation, bool in_graph);
+bool IsCounting();
 bool IsSampling();
 void SampleKernel(const Node& node, uint64_t work);
 bool IsEnabled(CUpti_ActivityKind kind);

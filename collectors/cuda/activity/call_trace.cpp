@@ -60,9 +60,12 @@ void CallTrace::OnEntry(CUpti_CallbackDomain domain, CUpti_CallbackId id, uint32
   const Function& function = FunctionOf(domain, id);
   if (outermost_call.function || own_calls > 0 || function.role.name.empty()) return;
   const bool is_wanted = tracer_.IsRecording();
-  if (function.is_origin && (is_wanted || !function.role.queues_work))
-    Remember({.correlation = correlation, .queues_work = function.role.queues_work});
+  const bool queues_work = function.role.queues_work;
   outermost_call = {&function, correlation, Tracer::Now(), is_wanted};
+  if (function.is_origin && (is_wanted || !queues_work))
+    Remember({.begin_ns = outermost_call.begin_ns,
+              .correlation = correlation,
+              .queues_work = queues_work});
 }
 
 void CallTrace::OnExit(CUpti_CallbackDomain domain, CUpti_CallbackId id, uint32_t correlation) {

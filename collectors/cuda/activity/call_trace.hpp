@@ -25,6 +25,7 @@ class OwnCalls {
 
 // The call of the program's that an activity record comes from.
 struct Origin {
+  int64_t begin_ns = 0;
   uint32_t correlation = 0;
   uint32_t thread = 0;  // As in an Event.
   uint32_t stack = 0;

@@ -78,10 +78,16 @@ template <typename Record>
 void WorkTrace::AddWork(const Record& work, std::string_view name, record::Event event) {
   const Origin origin = calls_.OriginOf(work.correlationId).value_or(Origin());
   if (launches_ && !origin.queues_work) return;
-  // It failed or outlasted the program, or CUPTI had no room for its times.
-  if (work.start == 0 || work.end < work.start) return tracer_.CountDropped(1);
   event.begin_ns = static_cast<int64_t>(work.start);
   event.duration_ns = static_cast<int64_t>(work.end - work.start);
+  if (event.begin_ns <= 0 || event.duration_ns < 0) {
+    // It failed or outlasted the program, or CUPTI had no room for its times.
+    if (!launches_) return tracer_.CountDropped(1);
+    // A fill has none while the counters run.
+    event.begin_ns = origin.begin_ns;
+    event.duration_ns = 0;
+    event.flags |= record::kDisturbed;
+  }
   event.flow = work.correlationId;
   event.track = tracer_.Queue(static_cast<int32_t>(work.deviceId), work.streamId);
   event.name = tracer_.Name(name);

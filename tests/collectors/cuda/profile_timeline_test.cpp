@@ -93,6 +93,16 @@ TEST_F(ProfileTimeline, LeavesOutWhatCountingAndReplayDoThemselves) {
   EXPECT_THAT(trace.Levels("GPU 0 memory in use"), ElementsAre(1000));
 }
 
+TEST_F(ProfileTimeline, KeepsAFillThatCountingLeftWithoutATime) {
+  const TracedEvents trace = Record("--replay rotate", "a=1 fill:64");
+  ASSERT_EQ(trace.Of(EventKind::kFill).size(), 1U);
+  const Event fill = trace.Of(EventKind::kFill)[0];
+  EXPECT_EQ(fill.value, 64);
+  EXPECT_EQ(fill.flags, timeline::kDisturbed);
+  EXPECT_EQ(fill.begin_ns, trace.Calls().back().begin_ns);
+  EXPECT_EQ(trace.Dropped(), 0U);
+}
+
 TEST_F(ProfileTimeline, LeavesOutTheCopiesOfAPause) {
   const TracedEvents trace = Record("--paused", "upload:1 a=1 start upload:2 a=1 stop upload:3");
   EXPECT_THAT(trace.Of(EventKind::kCopy), ElementsAre(testing::Field(&Event::value, 2)));
