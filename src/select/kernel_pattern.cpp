@@ -15,8 +15,9 @@ void Mark(const KernelPattern& pattern, std::span<const std::string_view> rows, 
   if (IsRow(pattern)) {
     const auto row = static_cast<size_t>(ParseInteger(pattern.Text()).value_or(0));
     if (row >= rows.size()) {
-      throw Error("there is no kernel in row {}: {}", row,
-                  rows.empty() ? "none ran" : Format("the rows run from 0 to {}", rows.size() - 1));
+      throw Error("there is no kernel in row {}: the table has {}{}", row,
+                  Count(rows.size(), "kernel"),
+                  rows.empty() ? "" : Format(", whose rows run from 0 to {}", rows.size() - 1));
     }
     is_chosen[row] = chosen;
     return;
