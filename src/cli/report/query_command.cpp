@@ -69,10 +69,10 @@ class QueryCommand : public Command {
  private:
   [[nodiscard]] sql::RecordingsOptions OptionsOf(const Invocation& invocation) const {
     const Catalog& catalog = invocation.catalog;
-    sql::RecordingsOptions options{
-        .metrics = {blocks_, workloads_.GetNormalization()},
-        .top_count = static_cast<size_t>(top_count_.value_or(kDefaultTopCount)),
-        .privacy = invocation.privacy};
+    sql::RecordingsOptions options;
+    options.metrics = {blocks_, workloads_.GetNormalization()};
+    options.top_count = top_count_.value_or(kDefaultTopCount);
+    options.privacy = invocation.privacy;
     options.open = [this, &catalog](const std::vector<std::string>& tokens) {
       std::vector<ReportInput> inputs =
           workloads_.Open(catalog, tokens, WorkloadOptions::Need::kTables);

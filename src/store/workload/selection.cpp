@@ -176,15 +176,16 @@ class Narrowing {
 }  // namespace
 
 LaunchFilter ParseSelection(const Selection& selection) {
-  LaunchFilter filter{.kernels = {selection.kernels, selection.excluded_kernels},
-                      .launches = LaunchSpec(Join(selection.launches, ",")),
-                      .ranges = {selection.ranges},
-                      .gpus = ParseNumbers(selection.gpu_ids, "--gpu-id"),
-                      .ranks = ParseNumbers(selection.ranks, "--rank"),
-                      .streams = ParseNumbers(selection.streams, "--stream"),
-                      .ids = {selection.dispatches, selection.dispatch_regexes},
-                      .from_ns = ParseDurationNs("--from", selection.from),
-                      .to_ns = ParseDurationNs("--to", selection.to)};
+  LaunchFilter filter;
+  filter.kernels = {selection.kernels, selection.excluded_kernels};
+  filter.launches = LaunchSpec(Join(selection.launches, ","));
+  filter.ranges = {selection.ranges};
+  filter.gpus = ParseNumbers(selection.gpu_ids, "--gpu-id");
+  filter.ranks = ParseNumbers(selection.ranks, "--rank");
+  filter.streams = ParseNumbers(selection.streams, "--stream");
+  filter.ids = {selection.dispatches, selection.dispatch_regexes};
+  filter.from_ns = ParseDurationNs("--from", selection.from);
+  filter.to_ns = ParseDurationNs("--to", selection.to);
   if (filter.to_ns && *filter.to_ns <= filter.from_ns.value_or(0))
     throw UsageError("--to must be later than --from");
   return filter;
