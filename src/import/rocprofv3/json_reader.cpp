@@ -101,10 +101,10 @@ class Section {
 
   // A traced launch completes the counted one, which may follow.
   void AddTraced(const JsonRecord& record) {
-    has_kernel_trace_ = true;
     const Pending dispatch = ReadDispatch(record, traced_paths_);
-    When(!builder_.TakesDispatches() && !agents_.empty() && symbols_.contains(dispatch.kernel_id),
-         [this, dispatch] { Trace(dispatch); });
+    if (!builder_.TakesDispatches() && !agents_.empty() && symbols_.contains(dispatch.kernel_id))
+      return Trace(dispatch);
+    traced_.push_back(dispatch);
   }
 
   // There is a value for each instance of a counter, with its id before or after it.
@@ -174,12 +174,13 @@ class Section {
         AddValues(builder_.Add(*launch), sums);
     }
     for (; !waiting_.empty(); waiting_.pop_front()) waiting_.front()();
-    if (!has_kernel_trace_ && builder_.TakesDispatches()) {
+    if (traced_.empty()) {
       for (const auto& [id, sampled] : samples_.DispatchesByAddress()) {
         const Launch launch{.id = id};
-        Trace({launch, sampled.kernel_id, sampled.agent});
+        traced_.push_back({launch, sampled.kernel_id, sampled.agent});
       }
     }
+    for (; !traced_.empty(); traced_.pop_front()) Trace(traced_.front());
     damage_.Report(file, builder_.Notes());
     if (!is_whole) {
       builder_.Notes().push_back(
@@ -278,8 +279,8 @@ class Section {
   std::unordered_map<int64_t, std::string> messages_;
   std::vector<std::vector<std::string>> operations_;  // Of each kind of record.
   std::vector<std::pair<Pending, Sums>> counted_;
+  std::deque<Pending> traced_;
   std::deque<std::function<void()>> waiting_;
-  bool has_kernel_trace_ = false;
   PcSampleRecords samples_;
   Damage damage_;
 };

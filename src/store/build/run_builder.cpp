@@ -56,21 +56,28 @@ RunBuilder::RunBuilder(std::string name, CounterFilter wanted, CounterNamer name
       target_(std::move(events)),
       all_{.name = std::move(name)} {}
 
+// Launches mostly come in order, and then need neither a search nor a node of their own.
+DispatchIndex RunBuilder::Find(const LaunchKey& key, DispatchIndex if_new) {
+  if (in_order_.empty() || in_order_.back().first < key)
+    return in_order_.emplace_back(key, if_new).second;
+  const auto known =
+      std::ranges::lower_bound(in_order_, key, {}, &std::pair<LaunchKey, DispatchIndex>::first);
+  return known->first == key ? known->second : out_of_order_.try_emplace(key, if_new).first->second;
+}
+
 DispatchIndex RunBuilder::Add(const Launch& launch) {
   const Dispatch dispatch = launch.ToDispatch(interner_);
   const auto next = static_cast<DispatchIndex>(all_.dispatches.size());
-  // Launches mostly come in order, and the hint then spares the search.
-  const auto entry = launches_.try_emplace(launches_.end(),
-                                           {launch.process_id, launch.id, launch.start_ns,
-                                            dispatch.kernel, dispatch.shape, launch.gpu_id},
-                                           next);
-  if (entry->second == next) {
+  const DispatchIndex index = Find({launch.process_id, launch.id, launch.start_ns, dispatch.kernel,
+                                    dispatch.shape, launch.gpu_id},
+                                   next);
+  if (index == next) {
     all_.dispatches.emplace_back(dispatch).launch = IdOf(launch);
     origins_.push_back({launch.process_id, launch.thread_id, launch.correlation_id});
     sets_.emplace_back();
     rounded_launches_ += launch.has_rounded_times;
   }
-  return entry->second;
+  return index;
 }
 
 ProcessEvents* RunBuilder::EventsOf(int64_t process_id) {

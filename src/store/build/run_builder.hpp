@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <map>
 #include <optional>
@@ -97,6 +98,10 @@ class RunBuilder {
     using is_transparent = void;
   };
 
+  // The process, id, start, kernel, shape and GPU.
+  using LaunchKey = std::tuple<int64_t, int64_t, int64_t, KernelIndex, ShapeIndex, int32_t>;
+
+  DispatchIndex Find(const LaunchKey& key, DispatchIndex if_new);
   ProcessEvents* EventsOf(int64_t process_id);
   uint64_t IdOf(const Launch& launch);
   bool AddTracedDispatch(const Launch& launch);
@@ -115,8 +120,8 @@ class RunBuilder {
   std::vector<LaunchOrigin> origins_;
   std::vector<CounterSet> sets_;
   size_t rounded_launches_ = 0;
-  std::map<std::tuple<int64_t, int64_t, int64_t, KernelIndex, ShapeIndex, int32_t>, DispatchIndex>
-      launches_;
+  std::deque<std::pair<LaunchKey, DispatchIndex>> in_order_;
+  std::map<LaunchKey, DispatchIndex> out_of_order_;
   std::map<std::pair<int64_t, int64_t>, DispatchIndex> counted_ids_;  // By process and id.
   std::vector<Column> columns_;
   std::unordered_map<std::string, CounterIndex, TextHash, std::equal_to<>> counters_;
