@@ -32,6 +32,8 @@ void SetDispatches(Subject& subject, std::vector<DispatchIndex> dispatches,
 // that ran the most launches.
 void KeepOneKindOfDevice(const Workload& workload, std::vector<DispatchIndex>& dispatches,
                          Analysis& analysis) {
+  analysis.device = workload.devices.front();
+  if (workload.devices.size() == 1) return;
   std::map<int, size_t> launches_on;
   for (const DispatchIndex index : dispatches) ++launches_on[workload.dispatches[index].gpu_id];
   const auto busiest =

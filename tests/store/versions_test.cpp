@@ -76,7 +76,7 @@ TEST(RecordedDecodeLoop, OpensWithItsIdleGpu) {
   const test::Outcome outcome =
       test::RunRidge({"analyze", "-p", test::SharedPath("field/recordings/decode")});
   EXPECT_THAT(outcome.out, StartsWith("python3: the GPU is nearly always idle"));
-  EXPECT_LE(std::ranges::count(outcome.out + outcome.err, '\n'), 50);
+  EXPECT_LE(std::ranges::count(outcome.out + outcome.err, '\n'), 45);
 }
 
 }  // namespace

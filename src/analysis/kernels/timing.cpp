@@ -61,7 +61,16 @@ std::vector<double> KnownDurations(const Workload& workload,
 
 Timing TimeOf(const Workload& workload, std::span<const DispatchIndex> dispatches) {
   if (workload.totals) return TimeFromTotals(workload, dispatches);
-  std::vector<double> durations = KnownDurations(workload, dispatches);
+  // One pass, as a kernel's dispatches lie far apart in memory.
+  std::vector<double> durations;
+  durations.reserve(dispatches.size());
+  size_t borrowed = 0;
+  for (const DispatchIndex index : dispatches) {
+    const Dispatch& dispatch = workload.dispatches[index];
+    borrowed += dispatch.duration_from_class;
+    if (!std::isnan(dispatch.duration_ns)) durations.push_back(dispatch.duration_ns);
+  }
+  const TimeGaps gaps{borrowed, dispatches.size() - durations.size()};
   const double total = std::reduce(durations.begin(), durations.end());
   if (durations.empty()) return {.count = dispatches.size()};
   const auto [shortest, longest] = std::ranges::minmax(durations);
@@ -71,7 +80,7 @@ Timing TimeOf(const Workload& workload, std::span<const DispatchIndex> dispatche
           .median_ns = Median(durations),
           .min_ns = shortest,
           .max_ns = longest,
-          .estimate = EstimateOfTimes(workload, dispatches)};
+          .estimate = EstimateOfTimes(dispatches.size(), gaps)};
 }
 
 void Histogram::Add(double duration_ns) {

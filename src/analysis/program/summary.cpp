@@ -152,7 +152,8 @@ class Summarizer {
     const LaunchTracker::Launch launch = launches_.LaunchOf(work);
     process.sweep->AddWork(work, gpu, launch.call);
     if (work.begin_ns < process.disturbances.UntilNs()) {
-      summary_.disturbed_launches += work.kind == EventKind::kKernel;
+      if (work.kind != EventKind::kKernel) return;
+      ++summary_.disturbed_launches;
       summary_.disturbed_work_ns += static_cast<double>(work.duration_ns);
       return;
     }

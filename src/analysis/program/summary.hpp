@@ -148,7 +148,7 @@ struct Summary {
   int64_t recorded_ns = 0;   // The wall time less the breaks in recording and `disturbed_ns`.
   int64_t disturbed_ns = 0;  // Counting held the program up, so no figure here covers that time.
   uint64_t disturbed_launches = 0;  // The kernels in it.
-  double disturbed_work_ns = 0;     // What they, and the copies there, took.
+  double disturbed_work_ns = 0;     // What they took.
 
   std::vector<GpuTime> gpus;
   UseTimes gpu_uses;  // Of all of them.
@@ -166,10 +166,10 @@ struct Summary {
   std::vector<WaitTotal> waits;         // Mutexes first.
   std::vector<CounterRange> counters;
 
-  // Whether the figures stand for the program: most of the GPU's work was undisturbed, or the rest
+  // Whether the figures stand for the program: most of the kernels' time was undisturbed, or the rest
   // is too little to change them.
   [[nodiscard]] bool IsRepresentative() const {
-    return disturbed_work_ns <= std::max(gpu_uses.Busy(), main_phase_uses.Total() / 20);
+    return disturbed_work_ns <= std::max(gpu_uses[Use::kKernels], main_phase_uses.Total() / 20);
   }
 };
 
