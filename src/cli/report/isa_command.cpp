@@ -12,7 +12,8 @@
 #include "cli/share/database_access.hpp"
 #include "isa/rules.hpp"
 #include "store/workload/loss_notes.hpp"
-#include "view/files/code_json.hpp"
+#include "tables/results/code.hpp"
+#include "view/files/json_report.hpp"
 #include "view/text/code/code_text.hpp"
 #include "view/text/format/wording.hpp"
 #include "view/text/summary/summary_text.hpp"
@@ -169,7 +170,7 @@ class IsaCommand : public Command {
 
   [[nodiscard]] std::string Document(const CodeReport& report, const CodeReport* baseline,
                                      SourceText& source, const std::string& format) const {
-    if (format == "json") return CodeJson(report, {listing_, &source, baseline});
+    if (format == "json") return JsonOf(tables::CodeShape(), tables::CodeDocument{&report, listing_, &source, baseline});
     const TextStyle style{.with_colour = format == "stdout" && OutputTakesColour()};
     if (listing_) return CodeListingText(report, source, style);
     if (findings_) return CodeFindingsText(report);

@@ -1,6 +1,6 @@
 #include "analysis/code/workload_code.hpp"
 #include "base/text.hpp"
-#include "view/files/code_json.hpp"
+#include "tables/results/code.hpp"
 #include "view/files/json_report.hpp"
 #include "view/page/documents.hpp"
 #include "view/page/shapes.hpp"
@@ -57,9 +57,9 @@ std::string KernelCodeJson(const Catalog& catalog, const Analysis& analysis, Pri
     const CodeReport part = PartOf(code, kernel, most_instructions);
     const bool needs_tables = part.functions.empty() && !analysis.workload->pc_samples.empty();
     json.Member("kernel", analysis.kernels[kernel].kernel);
-    json.Key("isa").Verbatim(CodeJson(part, {.with_listing = true,
-                                             .source = is_private ? &source : nullptr,
-                                             .with_paths = is_private}));
+    const tables::CodeDocument isa{&part, true, is_private ? &source : nullptr, nullptr,
+                                   is_private};
+    WriteObject(tables::CodeShape(), json.Key("isa"), isa);
     json.Key("sample_tables")
         .Array(
             needs_tables ? SampleTables(analysis, kernel, code, is_private) : std::vector<Table>(),

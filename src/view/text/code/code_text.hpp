@@ -3,7 +3,7 @@
 #include <string>
 
 #include "analysis/code/code_report.hpp"
-#include "view/text/code/source_text.hpp"
+#include "analysis/code/source_text.hpp"
 #include "view/text/format/table_text.hpp"
 
 // The views of `ridge isa` in text.

@@ -1,4 +1,4 @@
-#include "view/text/code/source_text.hpp"
+#include "analysis/code/source_text.hpp"
 
 #include <algorithm>
 
