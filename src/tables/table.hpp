@@ -38,6 +38,17 @@ struct Table {
     if (streamed_rows) return streamed_rows(take);
     for (const Row& row : rows) take(row);
   }
+
+  // Asks of each column, the last first.
+  void DropColumns(const std::function<bool(size_t column)>& is_dropped) {
+    for (auto column = std::ssize(headings); column-- > 0;) {
+      if (!is_dropped(column)) continue;
+      headings.erase(headings.begin() + column);
+      for (Row& row : rows) {
+        if (column < std::ssize(row)) row.erase(row.begin() + column);
+      }
+    }
+  }
 };
 
 inline Cell TextCell(std::string_view text) { return {std::string(text)}; }

@@ -48,7 +48,7 @@ std::string DefinitionText(const Catalog& catalog, const std::string& name, cons
   if (lineage) {
     const bool has_formula = metric.formula.For(*lineage) != nullptr;
     return Format(
-        "{}\n{}\n\n{}", name, Join(Wrap(MeaningText(metric, *lineage), width), "\n"),
+        "{}\n{}\n{}", name, Paragraph(MeaningText(metric, *lineage), width),
         has_formula ? FormulasText(catalog, name, *lineage, width) : "  Not on this chip.\n");
   }
 

@@ -97,15 +97,11 @@ void AddBlock(const Report& report, int block, Page& page) {
 
 // Why no metric of a block has a value, if it is for want of counters.
 std::optional<Missing> GapOf(const Analysis& analysis, int block) {
-  std::optional<Missing> gap;
+  std::vector<SubjectValues> tables;
   for (size_t i = 0; i < analysis.layout.tables.size(); ++i) {
-    if (analysis.layout.tables[i].block != block) continue;
-    for (const MetricValue& value : analysis.metrics[i]) {
-      if (!value.missing || value.missing > Missing::kNotCollected) return std::nullopt;
-      gap = std::max(gap, value.missing);
-    }
+    if (analysis.layout.tables[i].block == block) tables.push_back({"", analysis.metrics[i]});
   }
-  return gap;
+  return CommonGap(tables);
 }
 
 bool IsListed(const Analysis& analysis, int block) {
@@ -203,7 +199,7 @@ void ShowChanges(const Report& report, bool is_one_kernel, Page& page) {
     page.AddParagraph(OverallText(baseline, current, comparison), Style::kBold);
     for (const std::string& line : AccountLines(baseline, current, comparison))
       page.AddParagraph(line);
-    page.AddTable(WithLongestLabels(page.Room().columns, [&](size_t label_width) {
+    page.AddTable(WithLongestLabels(page.Room().columns, kShortestLabel, kLongestLabel, [&](size_t label_width) {
       Table table = PairTable(baseline, current, comparison, label_width);
       if (page.Room().columns < kNarrowPane) DropColumns({"Change", "Paired by"}, table);
       return table;

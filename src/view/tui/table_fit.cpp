@@ -105,23 +105,10 @@ std::vector<size_t> WordWidths(const Table& table, size_t excess) {
 }  // namespace
 
 void DropColumns(std::initializer_list<std::string_view> headings, Table& table) {
-  for (auto column = std::ssize(table.headings); column-- > 0;) {
+  table.DropColumns([&](size_t column) {
     const std::string_view heading = table.headings[column];
-    if (std::ranges::count(headings, Trim(heading.substr(0, heading.find('(')))) == 0) continue;
-    table.headings.erase(table.headings.begin() + column);
-    for (Row& row : table.rows) {
-      if (column < std::ssize(row)) row.erase(row.begin() + column);
-    }
-  }
-}
-
-Table WithLongestLabels(size_t width, const std::function<Table(size_t label_width)>& make) {
-  constexpr size_t kLongest = 60;
-  constexpr size_t kShortest = 12;
-  for (size_t label_width = kLongest;; label_width -= 2) {
-    Table table = make(label_width);
-    if (label_width == kShortest || TableWidth(table, {}) <= width) return table;
-  }
+    return std::ranges::count(headings, Trim(heading.substr(0, heading.find('(')))) > 0;
+  });
 }
 
 std::vector<size_t> FitTable(size_t width, const TextStyle& style, Table& table) {

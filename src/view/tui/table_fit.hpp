@@ -16,8 +16,8 @@ inline constexpr size_t kNarrowPane = 84;
 // A heading matches without its unit: "Sum" drops "Sum(ns)".
 void DropColumns(std::initializer_list<std::string_view> headings, Table& table);
 
-// The table with the longest kernel labels that fit `width`.
-Table WithLongestLabels(size_t width, const std::function<Table(size_t label_width)>& make);
+inline constexpr size_t kShortestLabel = 12;
+inline constexpr size_t kLongestLabel = 60;
 
 // Shortens units, drops the least needed columns and rounds large numbers, until the table fits
 // `width`. Returns the room for each column's words: less than they need, if it still does not.

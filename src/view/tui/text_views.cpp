@@ -49,7 +49,7 @@ void AddFindings(const Analysis& analysis, Page& page) {
 
 // The heading has a kernel's times, and on a narrow screen the list beside it must do for all.
 Table Limits(const Analysis& analysis, bool is_one_kernel, size_t width) {
-  return WithLongestLabels(width, [&](size_t label_width) {
+  return WithLongestLabels(width, kShortestLabel, kLongestLabel, [&](size_t label_width) {
     Table table = LimitTable(analysis, label_width, kClassRows);
     const bool is_one_row = is_one_kernel && table.rows.size() == 1;
     if (is_one_row) DropColumns({"#", "Kernel"}, table);

@@ -26,12 +26,10 @@ Cell LineCell(const FunctionReport& function, const isa::SourceLine& line) {
 Cell CountCell(uint64_t count) { return count == 0 ? Cell() : IntegerCell(count); }
 
 Table WithoutEmptyColumns(Table table) {
-  for (auto column = std::ssize(table.headings); column-- > 1;) {
+  table.DropColumns([&](size_t column) {
     const auto is_empty = [&](const Row& row) { return row[column].value.index() == 0; };
-    if (!std::ranges::all_of(table.rows, is_empty)) continue;
-    table.headings.erase(table.headings.begin() + column);
-    for (Row& row : table.rows) row.erase(row.begin() + column);
-  }
+    return column > 0 && std::ranges::all_of(table.rows, is_empty);
+  });
   return table;
 }
 
@@ -59,7 +57,7 @@ Row FunctionRow(const FunctionReport& function, bool with_arch) {
       figure(resources.scratch_bytes),
       IntegerCell(spills),
       occupancy ? QuantityCell(Format("{}/{}", occupancy->waves, occupancy->most_waves)) : Cell(),
-      limiter.empty() ? Cell() : TextCell(limiter)};
+      OptionalText(limiter)};
 }
 
 // Each line that the loads are on, once.
@@ -190,7 +188,7 @@ Table HotspotTable(const FunctionReport& function, size_t most_rows) {
   for (const Spot& spot : spots) {
     table.rows.push_back({spot.place, QuantityCell(PercentText(spot.cost, inspection.sample_count)),
                           QuantityCell(PercentText(spot.samples, inspection.sample_count)),
-                          spot.states.empty() ? Cell() : TextCell(spot.states)});
+                          OptionalText(spot.states)});
   }
   return WithoutEmptyColumns(std::move(table));
 }

@@ -65,12 +65,6 @@ std::vector<const FunctionReport*> TopFunctions(const CodeReport& report,
   return top;
 }
 
-std::string Wrapped(std::string_view text, std::string_view indent = "") {
-  return Format(
-      "{}{}\n", indent,
-      Join(Wrap(Printable(text), kScreenColumns - indent.size()), Format("\n{}", indent)));
-}
-
 std::string Headline(const CodeReport& report) {
   size_t kernels = 0;
   size_t instructions = 0;
@@ -83,7 +77,7 @@ std::string Headline(const CodeReport& report) {
     if (!function.code->arch.empty()) archs.insert(function.code->arch);
   }
   std::string text = Format("{}: {}", report.source.string(), Count(kernels, "kernel"));
-  if (report.functions.empty()) return Wrapped(text);
+  if (report.functions.empty()) return Paragraph(text);
   if (kernels < report.functions.size())
     text += " and " + Count(report.functions.size() - kernels, "function");
   if (!archs.empty()) text += " for " + Join({archs.begin(), archs.end()}, ", ");
@@ -93,7 +87,7 @@ std::string Headline(const CodeReport& report) {
     text += Format(" (compile with {})",
                    report.functions.front().chip->Word("the option for source lines"));
   }
-  return Wrapped(text);
+  return Paragraph(text);
 }
 
 std::string ContextText(const FunctionReport& function, const isa::Finding& finding) {
@@ -119,14 +113,10 @@ std::string FindingText(const FunctionReport& function, const isa::Finding& find
   std::string text =
       Format("{} in {}\n", Bold(Format("{}: {}", location, finding.rule->name), style),
              ContextText(function, finding));
-  text += Wrapped(MessageText(function, finding), kIndent);
+  text += Paragraph(MessageText(function, finding), kScreenColumns, kIndent);
   if (advised.insert(finding.rule).second)
-    text += Wrapped(Format("Try: {}", finding.rule->advice), kIndent);
+    text += Paragraph(Format("Try: {}", finding.rule->advice), kScreenColumns, kIndent);
   return text;
-}
-
-std::string SpacedTable(const Table& table, const TextStyle& style) {
-  return table.rows.empty() ? "" : "\n" + TableText(table, style);
 }
 
 // A line that several kernels share, as a template's instances do, is shown for the worst of them.
@@ -184,7 +174,7 @@ std::string CodeDetailText(const CodeReport& report, const TextStyle& style) {
     counts.reserve(isa::kCountFields.size());
     for (const auto& [name, field] : isa::kCountFields)
       counts.push_back(Format("{} {}", name, function.inspection.counts.*field));
-    text += Wrapped(Join(counts, ", "));
+    text += Paragraph(Join(counts, ", "));
     text += SpacedTable(LoopTable(function, SIZE_MAX), style) +
             SpacedTable(WaitTable(function), style) + SpacedTable(LineTable(function), style) +
             SpacedTable(HotspotTable(function, SIZE_MAX), style);

@@ -6,7 +6,7 @@
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
 #include "isa/source_lines.hpp"
-#include "view/text/summary/summary_text.hpp"
+#include "view/text/format/table_text.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;
@@ -131,7 +131,7 @@ std::string ResourcesText(const FunctionReport& function) {
   const isa::Inspection& inspection = function.inspection;
   std::string text = UsageText(inspection.resources, *function.chip);
   if (inspection.occupancy) text += " " + OccupancyText(*inspection.occupancy, *function.chip);
-  return Join(Wrap(Printable(text + " " + PressureText(function)), kScreenColumns), "\n") + "\n";
+  return Paragraph(text + " " + PressureText(function));
 }
 
 }  // namespace ridge

@@ -5,6 +5,7 @@
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "tables/wording/estimate_text.hpp"
+#include "base/text.hpp"
 #include "tables/wording/number_text.hpp"
 
 namespace ridge {
@@ -110,6 +111,23 @@ size_t TableWidth(const Table& table, const TextStyle& style) {
   size_t width = 0;
   for (const Column& column : Measure(table, style.decimals)) width += column.width + kGap.size();
   return width - std::min(width, kGap.size());
+}
+
+std::string SpacedTable(const Table& table, const TextStyle& style) {
+  return table.rows.empty() ? "" : "\n" + TableText(table, style);
+}
+
+Table WithLongestLabels(size_t width, size_t shortest, size_t longest,
+                        const std::function<Table(size_t)>& make) {
+  Table table = make(longest);
+  while (longest > shortest && TableWidth(table, {}) > width) table = make(--longest);
+  return table;
+}
+
+std::string Paragraph(std::string_view text, size_t width, std::string_view lead) {
+  if (text.empty()) return "";
+  return Format("{}{}\n", lead, Join(Wrap(Printable(text), width - lead.size()),
+                                    "\n" + std::string(lead.size(), ' ')));
 }
 
 std::string ColourByLoad(std::string text, double percent, const TextStyle& style) {

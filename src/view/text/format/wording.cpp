@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "tables/wording/estimate_text.hpp"
 #include "tables/wording/number_text.hpp"
+#include "view/text/format/table_text.hpp"
 #include "view/text/sections/timeline_tables.hpp"
 
 namespace ridge {
@@ -75,9 +76,7 @@ std::string RankText(const Analysis& analysis) {
 }
 
 std::string NoteText(std::string_view message, size_t width) {
-  constexpr std::string_view kLead = "note: ";
-  const std::vector<std::string> lines = Wrap(Printable(message), width - kLead.size());
-  return Format("{}{}\n", kLead, Join(lines, "\n" + PadLeft("", kLead.size())));
+  return Paragraph(message, width, "note: ");
 }
 
 std::string NotesText(const Report& report, size_t width) {

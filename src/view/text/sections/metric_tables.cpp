@@ -85,18 +85,6 @@ Table RowPerInstance(const TableLayout& layout, std::span<const MetricValue> val
   return table;
 }
 
-// As in rocprof-compute, columns are numbered from the one after the id, which always stays.
-void KeepColumns(const std::vector<int>& wanted, Table& table) {
-  const auto keep = [&](auto& cells) {
-    for (size_t i = cells.size(); i-- > 1;) {
-      if (std::ranges::count(wanted, static_cast<int>(i) - 1) > 0) continue;
-      cells.erase(cells.begin() + static_cast<std::ptrdiff_t>(i));
-    }
-  };
-  keep(table.headings);
-  std::ranges::for_each(table.rows, keep);
-}
-
 }  // namespace
 
 std::string_view StatisticHeading(Statistic statistic) { return kHeadings[size_t(statistic)]; }
@@ -108,8 +96,23 @@ Table MetricTable(const TableLayout& layout, std::span<const SubjectValues> subj
       has_quantities && subjects.size() == 1
           ? RowPerInstance(layout, subjects.front().values)
           : RowPerEntry(layout, ValueColumns(layout, subjects), presentation.with_descriptions);
-  if (!presentation.columns.empty()) KeepColumns(presentation.columns, table);
+  if (presentation.columns.empty()) return table;
+  // As in rocprof-compute, columns are numbered from the one after the id, which always stays.
+  table.DropColumns([&](size_t column) {
+    return column > 0 && std::ranges::count(presentation.columns, static_cast<int>(column) - 1) == 0;
+  });
   return table;
+}
+
+std::optional<Missing> CommonGap(std::span<const SubjectValues> subjects) {
+  std::optional<Missing> gap;
+  for (const SubjectValues& subject : subjects) {
+    for (const MetricValue& value : subject.values) {
+      if (!value.missing || value.missing > Missing::kNotCollected) return std::nullopt;
+      gap = std::max(gap, value.missing);
+    }
+  }
+  return gap;
 }
 
 }  // namespace ridge

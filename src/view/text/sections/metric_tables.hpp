@@ -21,4 +21,7 @@ std::string_view StatisticHeading(Statistic statistic);
 Table MetricTable(const TableLayout& layout, std::span<const SubjectValues> subjects,
                   const Presentation& presentation);
 
+// Why there is no value at all, if it is for want of counters.
+std::optional<Missing> CommonGap(std::span<const SubjectValues> subjects);
+
 }  // namespace ridge

@@ -34,18 +34,6 @@ std::string TogetherText(const Analysis& analysis) {
   return Format("all {} together", Count(analysis.kernels.size(), "selected kernel"));
 }
 
-// Why a table has no value at all, if one reason covers it.
-std::optional<Missing> CommonGap(std::span<const SubjectValues> subjects) {
-  std::optional<Missing> gap;
-  for (const SubjectValues& subject : subjects) {
-    for (const MetricValue& value : subject.values) {
-      if (!value.missing || value.missing > Missing::kNotCollected) return std::nullopt;
-      gap = std::max(gap, value.missing);
-    }
-  }
-  return gap;
-}
-
 class Composer {
  public:
   Composer(const Report& report, const Presentation& presentation)
@@ -56,8 +44,7 @@ class Composer {
     Remark(TimelineHeadline(analysis));
     Remark(DisturbanceText(*analysis.wall_time));
     sections_.emplace_back(Heading{"T. Timeline"});
-    for (Table& table : TimelineTables(analysis, presentation_))
-      sections_.emplace_back(std::move(table));
+    AddTables(TimelineTables(analysis, presentation_));
   }
 
   void AddOverview(const Analysis& analysis) {
@@ -69,9 +56,7 @@ class Composer {
     sections_.emplace_back(TopKernelTable(analysis, presentation_, false));
     sections_.emplace_back(KernelNameTable(analysis, presentation_, false));
     if (analysis.layout.HasBlock(kTopStatsBlock)) {
-      for (Table& table : FurtherTopStatsTables(analysis, presentation_)) {
-        sections_.emplace_back(std::move(table));
-      }
+      AddTables(FurtherTopStatsTables(analysis, presentation_));
     }
     if (analysis.layout.HasBlock(kSystemInfoBlock)) {
       sections_.emplace_back(Heading{"1. System Info"});
@@ -124,8 +109,7 @@ class Composer {
               ? "The workload has no PC samples; ridge profile --pc-sampling takes them."
               : "No sample fell in the selected launches; try a shorter --pc-sampling-interval.");
     }
-    for (Table& table : PcSamplingTables(analysis, presentation_))
-      sections_.emplace_back(std::move(table));
+    AddTables(PcSamplingTables(analysis, presentation_));
   }
 
   void AddVerdict(size_t index) {
@@ -165,6 +149,10 @@ class Composer {
   std::vector<Section> Take() { return std::move(sections_); }
 
  private:
+  void AddTables(std::vector<Table> tables) {
+    std::ranges::move(tables, std::back_inserter(sections_));
+  }
+
   std::vector<Shown> ChooseSubjects(const Analysis& analysis) {
     if (presentation_.whole_selection || analysis.kernels.size() == 1) {
       Remark(Format("The tables below cover {}.", TogetherText(analysis)));

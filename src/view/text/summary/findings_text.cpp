@@ -1,8 +1,7 @@
 #include "view/text/summary/findings_text.hpp"
 
 #include "base/format.hpp"
-#include "base/terminal_text.hpp"
-#include "base/text.hpp"
+#include "view/text/format/table_text.hpp"
 
 namespace ridge {
 namespace {
@@ -20,8 +19,7 @@ std::string FindingsText(const Analysis& analysis, std::span<const Finding> find
   constexpr std::string_view kIndent = "   ";
   std::string text;
   const auto add = [&](std::string_view lead, const std::string& passage) {
-    text.append(lead) +=
-        Join(Wrap(Printable(passage), width - lead.size()), Format("\n{}", kIndent)) + "\n";
+    text += Paragraph(passage, width, lead);
   };
   for (size_t i = 0; i < findings.size(); ++i) {
     const Finding& finding = findings[i];

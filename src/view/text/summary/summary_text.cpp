@@ -23,10 +23,6 @@ constexpr size_t kClassRowsPerKernel = 6;
 constexpr size_t kChangesPerKernel = 6;
 constexpr size_t kTopFindings = 3;
 
-std::string Paragraph(std::string_view text) {
-  return text.empty() ? "" : Join(Wrap(text, kScreenColumns), "\n") + "\n";
-}
-
 std::string FittedNotes(const Report& report) {
   std::string notes = NotesText(report, kScreenColumns);
   if (LinesOf(notes) <= kMostNoteLines) return notes;
@@ -79,15 +75,9 @@ void AddClassRows(const Analysis& analysis, const KernelAnalysis& kernel, size_t
 }
 
 // The table with the widest kernel labels that fit the screen.
-template <typename MakeTable>
-std::string FittedTable(const TextStyle& style, MakeTable make_table) {
+std::string FittedTable(const TextStyle& style, const std::function<Table(size_t)>& make) {
   constexpr size_t kNarrowestLabel = 16;
-  size_t label_width = kScreenColumns / 2;
-  Table table = make_table(label_width);
-  while (TableWidth(table, style) > kScreenColumns && label_width > kNarrowestLabel) {
-    table = make_table(--label_width);
-  }
-  return TableText(table, style);
+  return TableText(WithLongestLabels(kScreenColumns, kNarrowestLabel, kScreenColumns / 2, make), style);
 }
 
 // The top findings that are worth a reader's time, as many as fit.
@@ -138,8 +128,7 @@ std::string TracedKernels(const Analysis& analysis, const TextStyle& style) {
   return "\n" + Paragraph(HeadlineText(analysis)) + Paragraph(RankText(analysis)) +
          FittedTable(style, [&](size_t width) {
            Table table = LimitTable(analysis, width, 0);
-           table.headings.resize(kTimeColumns);
-           for (Row& row : table.rows) row.resize(std::min(row.size(), kTimeColumns));
+           table.DropColumns([&](size_t column) { return column >= kTimeColumns; });
            return table;
          });
 }
@@ -204,7 +193,7 @@ std::string VerdictSummary(const Analysis& baseline, const Analysis& current,
       unpaired;
   std::string sentences;
   for (const KernelPair* pair : NotablePairs(baseline, current, comparison)) {
-    const std::string sentence = Paragraph(Printable(SentenceOn(baseline, current, *pair).Whole()));
+    const std::string sentence = Paragraph(SentenceOn(baseline, current, *pair).Whole());
     if (!sentences.empty() && LinesOf(head + sentences + sentence + details) > lines) break;
     sentences += sentence;
   }

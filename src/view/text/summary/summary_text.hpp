@@ -3,12 +3,12 @@
 #include <string>
 
 #include "tables/report.hpp"
+#include "view/text/format/table_text.hpp"
 #include "tables/table.hpp"
 
 namespace ridge {
 
 inline constexpr size_t kScreenLines = 45;
-inline constexpr size_t kScreenColumns = 100;
 
 size_t LinesOf(std::string_view text);
 

@@ -118,7 +118,7 @@ std::string TimelineBrief(const Analysis& analysis, const TextStyle& style, size
   const auto compose = [&](size_t most_rows) {
     const auto top = [&](Table table, size_t rows) {
       table.rows.resize(std::min(table.rows.size(), rows));
-      return table.rows.empty() ? "" : "\n" + TableText(table, style);
+      return SpacedTable(table, style);
     };
     std::string text = Bold(TimelineHeadline(analysis), style) + "\n" + PeaksText(summary) +
                        top(tables.uses, timeline::kUseCount) + top(tables.ranges, most_rows);
@@ -129,7 +129,7 @@ std::string TimelineBrief(const Analysis& analysis, const TextStyle& style, size
   };
   for (size_t rows = 8;; --rows) {
     std::string text = compose(rows);
-    if (rows == 0 || static_cast<size_t>(std::ranges::count(text, '\n')) <= lines) return text;
+    if (rows == 0 || LinesOf(text) <= lines) return text;
   }
 }
 
