@@ -88,6 +88,23 @@ TEST(Roofline, AKernelHasAPointOrAReason) {
               ElementsAre(because("operations"), because("traffic"), because("duration")));
 }
 
+TEST(Roofline, ThousandsOfKernelsKeepTheirOwnTotals) {
+  constexpr int kKernels = 5000;
+  WorkloadBuilder workload;
+  for (int i = 0; i < kKernels; ++i) {
+    workload.Launch(std::to_string(i), kKernels - i, {{"BYTES", i}, {"VALU", 5}});
+  }
+  workload.Launch("counted", 0.5, {{"BYTES", 1}, {"VALU", 1}, {"MFMA", 0}, {"INTS", 0}});
+  const Roofline roofline = RooflineOf(workload);
+  ASSERT_EQ(roofline.points.size(), kKernels + 1);
+  ASSERT_EQ(roofline.unplaced.size(), kKernels);
+  for (int i = 0; i < kKernels; ++i) {
+    ASSERT_EQ(roofline.points[i].kernel, i);
+    ASSERT_THAT(roofline.points[i].bytes, ElementsAre(i));
+    ASSERT_EQ(roofline.unplaced[i].kernel, i);
+  }
+}
+
 constexpr std::string_view kRules = R"toml(
   block = [{id = 91, title = "Findings"}]
   metric.waste = {formula = "WASTE", unit = "percent", label = "Waste"}
