@@ -41,6 +41,8 @@ add_dependencies(roof_test ridge gpu_stand_in)
 ridge_tests(cli ridge_files nlohmann_json::nlohmann_json SQLite3::SQLite3)
 add_dependencies(cli_test ridge)
 
+ridge_tests(tables ridge_files)
+
 ridge_tests(view/text ridge_text)
 
 ridge_tests(view/page ridge_server nlohmann_json::nlohmann_json)

@@ -42,7 +42,8 @@ Shape<Shelf> ShelfShape() {
        "When new:",
        {{"price", &Book::price, "its cost."}, {"year", &Book::year, "the year."}}},
       {"loans", IfAny(&Book::loans), ""},
-      {"pages", &Book::pages, ""}}.WithColumns({{"place", place, ""}});
+      {"pages", &Book::pages,
+       ""}}.WithColumns({{"place", place, ""}});
   return {{"shelf", &Shelf::number, ""}, {"books", &Shelf::books, "", book}};
 }
 

@@ -50,10 +50,12 @@ void FindUndocumented(const Record& record, const std::string& pages, std::set<s
       return pages.find(Format("{}{}{}", before, field.name, after)) != std::string::npos;
     };
     // The parts of a GPU's time are listed without their unit.
-    const bool is_part = field.meaning == "A part of the GPU's time." &&
-                         pages.find(Format("| `{}` |", field.name.substr(0, field.name.size() - 3))) !=
-                             std::string::npos;
-    if (!field.name.empty() && !is_part && !has("`", "`") && !has("`", "[]`") && !has("\"", "\":")) {
+    const bool is_part =
+        field.meaning == "A part of the GPU's time." &&
+        pages.find(Format("| `{}` |", field.name.substr(0, field.name.size() - 3))) !=
+            std::string::npos;
+    if (!field.name.empty() && !is_part && !has("`", "`") && !has("`", "[]`") &&
+        !has("\"", "\":")) {
       keys.insert(field.name);
     }
     if (field.object) FindUndocumented(*field.object, pages, keys);

@@ -170,7 +170,9 @@ class IsaCommand : public Command {
 
   [[nodiscard]] std::string Document(const CodeReport& report, const CodeReport* baseline,
                                      SourceText& source, const std::string& format) const {
-    if (format == "json") return JsonOf(tables::CodeShape(), tables::CodeDocument{&report, listing_, &source, baseline});
+    if (format == "json")
+      return JsonOf(tables::CodeShape(),
+                    tables::CodeDocument{&report, listing_, &source, baseline});
     const TextStyle style{.with_colour = format == "stdout" && OutputTakesColour()};
     if (listing_) return CodeListingText(report, source, style);
     if (findings_) return CodeFindingsText(report);

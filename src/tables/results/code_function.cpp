@@ -63,16 +63,17 @@ Shape<isa::Resources> ResourcesShape() {
 Shape<isa::Occupancy> OccupancyShape() {
   using isa::NextLevel;
   using isa::Occupancy;
-  return {{"waves", &Occupancy::waves, "For each SIMD."},
-          {"max_waves", &Occupancy::most_waves, "The most that the chip holds."},
-          {"limiter", [](const Occupancy& own) { return Name(own.limiter); }, "What keeps it lower."},
-          {"next",
-           &Occupancy::next,
-           "What it takes to hold more waves: all of the savings together.",
-           {{"waves", &NextLevel::waves, ""},
-            {"fewer_vgprs", &NextLevel::fewer_vgprs, ""},
-            {"fewer_sgprs", &NextLevel::fewer_sgprs, ""},
-            {"fewer_lds_bytes", &NextLevel::fewer_lds_bytes, ""}}}};
+  return {
+      {"waves", &Occupancy::waves, "For each SIMD."},
+      {"max_waves", &Occupancy::most_waves, "The most that the chip holds."},
+      {"limiter", [](const Occupancy& own) { return Name(own.limiter); }, "What keeps it lower."},
+      {"next",
+       &Occupancy::next,
+       "What it takes to hold more waves: all of the savings together.",
+       {{"waves", &NextLevel::waves, ""},
+        {"fewer_vgprs", &NextLevel::fewer_vgprs, ""},
+        {"fewer_sgprs", &NextLevel::fewer_sgprs, ""},
+        {"fewer_lds_bytes", &NextLevel::fewer_lds_bytes, ""}}}};
 }
 
 Shape<isa::Finding> CodeFindingShape() {
@@ -83,27 +84,29 @@ Shape<isa::Finding> CodeFindingShape() {
   };
   const auto callers = [](const Own& own, const FunctionReport& function) {
     std::vector<At> places;
-    for (const isa::PlaceId place : function.Sources().Callers(own.place)) places.push_back({place});
+    for (const isa::PlaceId place : function.Sources().Callers(own.place))
+      places.push_back({place});
     return If(!places.empty(), places);
   };
   const auto text_line = [](const Own& own, const FunctionReport& function) {
     return If(!function.module->path.empty(),
               function.code->instructions[own.instructions.front()].text_line);
   };
-  return {"CodeFinding",
-          {{"rule", [](const Own& own) { return own.rule->name; }, "The rule that found it."},
-           {PlaceOfOwn<Own>, PlaceShape()},
-           {"count", [](const Own& own) { return own.instructions.size(); }, "Its instructions."},
-           {"loop_depth", &Own::loop_depth, "0 outside loops."},
-           {"message", &Own::message, "What is wrong."},
-           {"cycles", &Own::cycles, "An estimate of what a wave loses each time that it passes."},
-           {IfSampled<Own>, {{"samples", &Own::samples, "Those that it answers for."}}},
-           {"path", path, "Of the source file."},
-           {"inlined_at", callers, "The callers, innermost first.", PlaceShape()},
-           {"assembly_line", text_line, "Where the input is a file of text."},
-           {[](const Own& own, const CodeDocument& all) { return all.with_listing ? &own : nullptr; },
-            {{"instructions", &Own::instructions, "Into the listing."},
-             {"loads", &Own::loads, "For a wait, the loads that it waits for."}}}}};
+  return {
+      "CodeFinding",
+      {{"rule", [](const Own& own) { return own.rule->name; }, "The rule that found it."},
+       {PlaceOfOwn<Own>, PlaceShape()},
+       {"count", [](const Own& own) { return own.instructions.size(); }, "Its instructions."},
+       {"loop_depth", &Own::loop_depth, "0 outside loops."},
+       {"message", &Own::message, "What is wrong."},
+       {"cycles", &Own::cycles, "An estimate of what a wave loses each time that it passes."},
+       {IfSampled<Own>, {{"samples", &Own::samples, "Those that it answers for."}}},
+       {"path", path, "Of the source file."},
+       {"inlined_at", callers, "The callers, innermost first.", PlaceShape()},
+       {"assembly_line", text_line, "Where the input is a file of text."},
+       {[](const Own& own, const CodeDocument& all) { return all.with_listing ? &own : nullptr; },
+        {{"instructions", &Own::instructions, "Into the listing."},
+         {"loads", &Own::loads, "For a wait, the loads that it waits for."}}}}};
 }
 
 Shape<isa::Loop> LoopShape() {
@@ -140,14 +143,15 @@ Shape<isa::Wait> WaitShape() {
 }
 
 Shape<SourceLine> LineShape() {
-  return {{PlaceOfOwn<SourceLine>, PlaceShape()},
-          {"instructions", &SourceLine::instructions, "Its own."},
-          {"with_inlined", &SourceLine::with_inlined, "With those of calls that are inlined here."},
-          {When(&SourceLine::instructions), {{"live_vgpr", &SourceLine::live_registers, "The most."}}},
-          {IfSampled<SourceLine>,
-           {{"samples", &SourceLine::samples, "Taken here."},
-            {"cost", &SourceLine::cost, "The samples that it answers for."},
-            {"states", &SourceLine::cost_by_state, "Those by state."}}}};
+  return {
+      {PlaceOfOwn<SourceLine>, PlaceShape()},
+      {"instructions", &SourceLine::instructions, "Its own."},
+      {"with_inlined", &SourceLine::with_inlined, "With those of calls that are inlined here."},
+      {When(&SourceLine::instructions), {{"live_vgpr", &SourceLine::live_registers, "The most."}}},
+      {IfSampled<SourceLine>,
+       {{"samples", &SourceLine::samples, "Taken here."},
+        {"cost", &SourceLine::cost, "The samples that it answers for."},
+        {"states", &SourceLine::cost_by_state, "Those by state."}}}};
 }
 
 Shape<Inspection> InspectionShape() {
@@ -200,7 +204,8 @@ Shape<InspectedFunction> FunctionShape() {
             {{"name", &Own::name, "Demangled."},
              {"symbol", [](const Own& own) { return own.code->symbol; }, "As in the code."},
              {"arch", arch, "If the input says."},
-             {When([](const Own& own) { return own.kernel.has_value(); }), {{"time_percent", &Own::time_percent, "Its share of GPU time."}}},
+             {When([](const Own& own) { return own.kernel.has_value(); }),
+              {{"time_percent", &Own::time_percent, "Its share of GPU time."}}},
              {"time_percent_estimate", &Own::time_estimate, "If that is one.", EstimateShape()},
              {&Own::inspection, InspectionShape()}}},
            {"listing", listed, "With --listing.", ListingShape()}}};

@@ -87,38 +87,40 @@ Shape<Listed> InstructionShape() {
   const auto offset = [](const Instruction& own) {
     return If(own.address != isa::kNone, own.address);
   };
-  return {"Instruction",
-          {{&Listed::instruction,
-            {{"text", &Instruction::text, "Without comments."},
-             {"offset", offset, "Only disassembly has one."}}},
-           {"label", IfAny(&Listed::label), "The one before it."},
-           {When(&Listed::line),
-            {{"file", &Listed::file, "Into the listing's files."}, {"line", &Listed::line, "From 1."}}},
-           {&Listed::step,
-            {{"kind", [](const Step& step) { return Name(step.kind); }, "As in the mix."},
-             {"live_vgpr", &Step::live_registers, "The registers that are live here."}}},
-           {"loop_depth", &Listed::loop_depth, "0 outside loops."},
-           {&Listed::samples,
-            {{"samples", &Samples::taken, "Taken here."},
-             {"blamed", &Samples::blamed, "The stalls that its loads cause elsewhere."},
-             {"cost", &Samples::Cost, "The samples that it answers for."},
-             {"states", &Samples::by_state, "Those taken here, by state."},
-             {"waits_for", IfAny(&Samples::waits_for), "The loads that it stalls for."}}}}};
+  return {
+      "Instruction",
+      {{&Listed::instruction,
+        {{"text", &Instruction::text, "Without comments."},
+         {"offset", offset, "Only disassembly has one."}}},
+       {"label", IfAny(&Listed::label), "The one before it."},
+       {When(&Listed::line),
+        {{"file", &Listed::file, "Into the listing's files."}, {"line", &Listed::line, "From 1."}}},
+       {&Listed::step,
+        {{"kind", [](const Step& step) { return Name(step.kind); }, "As in the mix."},
+         {"live_vgpr", &Step::live_registers, "The registers that are live here."}}},
+       {"loop_depth", &Listed::loop_depth, "0 outside loops."},
+       {&Listed::samples,
+        {{"samples", &Samples::taken, "Taken here."},
+         {"blamed", &Samples::blamed, "The stalls that its loads cause elsewhere."},
+         {"cost", &Samples::Cost, "The samples that it answers for."},
+         {"states", &Samples::by_state, "Those taken here, by state."},
+         {"waits_for", IfAny(&Samples::waits_for), "The loads that it stalls for."}}}}};
 }
 
 }  // namespace
 
 Shape<InspectedFunction> ListingShape() {
-  return {{"files",
-           FilesOf,
-           "The source files that it comes from.",
-           {"SourceFile",
-            {{"path", &SourceFile::path, "Or only its name, in a report for sharing."},
-             {"lines",
-              &SourceFile::lines,
-              "Those that are used, and their neighbours.",
-              {{"line", &LineText::line, "From 1."}, {"text", &LineText::text, "As in the file."}}}}}},
-          {"instructions", InstructionsOf, "In order.", InstructionShape()}};
+  return {
+      {"files",
+       FilesOf,
+       "The source files that it comes from.",
+       {"SourceFile",
+        {{"path", &SourceFile::path, "Or only its name, in a report for sharing."},
+         {"lines",
+          &SourceFile::lines,
+          "Those that are used, and their neighbours.",
+          {{"line", &LineText::line, "From 1."}, {"text", &LineText::text, "As in the file."}}}}}},
+      {"instructions", InstructionsOf, "In order.", InstructionShape()}};
 }
 
 }  // namespace ridge::tables

@@ -199,11 +199,12 @@ void ShowChanges(const Report& report, bool is_one_kernel, Page& page) {
     page.AddParagraph(OverallText(baseline, current, comparison), Style::kBold);
     for (const std::string& line : AccountLines(baseline, current, comparison))
       page.AddParagraph(line);
-    page.AddTable(WithLongestLabels(page.Room().columns, kShortestLabel, kLongestLabel, [&](size_t label_width) {
-      Table table = PairTable(baseline, current, comparison, label_width);
-      if (page.Room().columns < kNarrowPane) DropColumns({"Change", "Paired by"}, table);
-      return table;
-    }));
+    page.AddTable(WithLongestLabels(
+        page.Room().columns, kShortestLabel, kLongestLabel, [&](size_t label_width) {
+          Table table = PairTable(baseline, current, comparison, label_width);
+          if (page.Room().columns < kNarrowPane) DropColumns({"Change", "Paired by"}, table);
+          return table;
+        }));
     page.AddParagraph(UnpairedText(baseline, comparison.only_in_baseline));
     page.AddParagraph(UnpairedText(current, comparison.only_in_current));
   }

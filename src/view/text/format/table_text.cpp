@@ -4,8 +4,8 @@
 
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
-#include "tables/wording/estimate_text.hpp"
 #include "base/text.hpp"
+#include "tables/wording/estimate_text.hpp"
 #include "tables/wording/number_text.hpp"
 
 namespace ridge {
@@ -126,8 +126,9 @@ Table WithLongestLabels(size_t width, size_t shortest, size_t longest,
 
 std::string Paragraph(std::string_view text, size_t width, std::string_view lead) {
   if (text.empty()) return "";
-  return Format("{}{}\n", lead, Join(Wrap(Printable(text), width - lead.size()),
-                                    "\n" + std::string(lead.size(), ' ')));
+  return Format(
+      "{}{}\n", lead,
+      Join(Wrap(Printable(text), width - lead.size()), "\n" + std::string(lead.size(), ' ')));
 }
 
 std::string ColourByLoad(std::string text, double percent, const TextStyle& style) {

@@ -99,7 +99,8 @@ Table MetricTable(const TableLayout& layout, std::span<const SubjectValues> subj
   if (presentation.columns.empty()) return table;
   // As in rocprof-compute, columns are numbered from the one after the id, which always stays.
   table.DropColumns([&](size_t column) {
-    return column > 0 && std::ranges::count(presentation.columns, static_cast<int>(column) - 1) == 0;
+    return column > 0 &&
+           std::ranges::count(presentation.columns, static_cast<int>(column) - 1) == 0;
   });
   return table;
 }

@@ -77,7 +77,8 @@ void AddClassRows(const Analysis& analysis, const KernelAnalysis& kernel, size_t
 // The table with the widest kernel labels that fit the screen.
 std::string FittedTable(const TextStyle& style, const std::function<Table(size_t)>& make) {
   constexpr size_t kNarrowestLabel = 16;
-  return TableText(WithLongestLabels(kScreenColumns, kNarrowestLabel, kScreenColumns / 2, make), style);
+  return TableText(WithLongestLabels(kScreenColumns, kNarrowestLabel, kScreenColumns / 2, make),
+                   style);
 }
 
 // The top findings that are worth a reader's time, as many as fit.

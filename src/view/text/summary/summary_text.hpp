@@ -3,8 +3,8 @@
 #include <string>
 
 #include "tables/report.hpp"
-#include "view/text/format/table_text.hpp"
 #include "tables/table.hpp"
+#include "view/text/format/table_text.hpp"
 
 namespace ridge {
 
