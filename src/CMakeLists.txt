@@ -30,13 +30,13 @@ ridge_layer(tables ridge_analysis SQLite3::SQLite3)
 
 ridge_layer(view/text ridge_tables)
 
-ridge_layer(view/files ridge_text)
+ridge_layer(view/files ridge_tables)
 
 ridge_layer(view/export ridge_files Protozero::Protozero)
 
 ridge_layer(team ridge_export)
 
-ridge_layer(view/page ridge_export YamlCpp::YamlCpp ZLIB::ZLIB)
+ridge_layer(view/page ridge_export ridge_text YamlCpp::YamlCpp ZLIB::ZLIB)
 ridge_add_page(ridge_page)
 
 ridge_layer(view/grafana ridge_text RapidJSON::RapidJSON)

@@ -2,9 +2,9 @@
 #include "base/parallel.hpp"
 #include "server/routes.hpp"
 #include "store/workload/kernel_name.hpp"
+#include "tables/wording/device_text.hpp"
 #include "view/files/json_report.hpp"
 #include "view/page/shapes.hpp"
-#include "view/text/format/wording.hpp"
 
 namespace ridge {
 namespace {

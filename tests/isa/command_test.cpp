@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "analysis/code/workload_code.hpp"
+#include "import/import.hpp"
 #include "isa/toolchain.hpp"
 #include "record/code_store.hpp"
 #include "record/hash.hpp"

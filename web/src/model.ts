@@ -76,6 +76,244 @@ export interface ChartPoint {
   y: number;
 }
 
+export interface CodeDocument {
+  /** The layout's version. */
+  schema: number;
+  /** In the order of the input. */
+  kernels: CodeFunction[];
+  /** Those that kernels call. */
+  functions: CodeFunction[];
+  /** What could not be told. */
+  notes: Note[];
+  /** What to try, for each rule. */
+  advice: Partial<Record<string, string>>;
+  /** The old code of a comparison. */
+  baseline?: {
+    /** In the order of the input. */
+    kernels: CodeFunction[];
+    /** Those that kernels call. */
+    functions: CodeFunction[];
+    /** What could not be told. */
+    notes: Note[];
+  };
+  /** The pairs. */
+  comparisons?: {
+    /** The old name. */
+    baseline: string;
+    /** The new name. */
+    current: string;
+    /** Of the new code. */
+    arch: string;
+    /** The rule that paired them. */
+    paired_by: PairedBy;
+    /** In resources, occupancy and counts. */
+    changes: {
+      /** The figure or rule. */
+      name: string;
+      /** Before. */
+      baseline: Unknown;
+      /** After. */
+      current: Unknown;
+    }[];
+    /** In the instructions that each rule objects to. */
+    findings: {
+      /** The figure or rule. */
+      name: string;
+      /** Before. */
+      baseline: Unknown;
+      /** After. */
+      current: Unknown;
+    }[];
+    /** Those that changed. */
+    loops: {
+      /** Into the old loops. */
+      baseline: Unknown;
+      /** Into the new loops. */
+      current: Unknown;
+      /** In its size and mix. */
+      changes: {
+        /** The figure or rule. */
+        name: string;
+        /** Before. */
+        baseline: Unknown;
+        /** After. */
+        current: Unknown;
+      }[];
+    }[];
+  }[];
+  /** Unpaired names. */
+  only_in_baseline?: string[];
+  /** Unpaired names. */
+  only_in_current?: string[];
+}
+
+export interface CodeFinding {
+  /** The rule that found it. */
+  rule: string;
+  /** The source file's name. */
+  file: null | string;
+  /** From 1. */
+  line: Unknown;
+  /** Its instructions. */
+  count: number;
+  /** 0 outside loops. */
+  loop_depth: number;
+  /** What is wrong. */
+  message: string;
+  /** An estimate of what a wave loses each time that it passes. */
+  cycles: number;
+  /** Those that it answers for. */
+  samples?: number;
+  /** Of the source file. */
+  path?: string;
+  /** The callers, innermost first. */
+  inlined_at?: {
+    /** The source file's name. */
+    file: null | string;
+    /** From 1. */
+    line: Unknown;
+  }[];
+  /** Where the input is a file of text. */
+  assembly_line?: number;
+  /** Into the listing. */
+  instructions?: number[];
+  /** For a wait, the loads that it waits for. */
+  loads?: number[];
+}
+
+export interface CodeFunction {
+  /** Demangled. */
+  name: string;
+  /** As in the code. */
+  symbol: string;
+  /** If the input says. */
+  arch: null | string;
+  /** Its share of GPU time. */
+  time_percent?: Unknown;
+  /** If that is one. */
+  time_percent_estimate?: Estimate;
+  /** How many. */
+  instructions: number;
+  /** Of those. */
+  instructions_without_line: number;
+  /** Its PC samples. */
+  samples?: number;
+  /** What it needs of the GPU. */
+  resources: {
+    vgpr: Unknown;
+    agpr: Unknown;
+    sgpr: Unknown;
+    lds_bytes: Unknown;
+    scratch_bytes: Unknown;
+    total_vgpr: Unknown;
+    vgpr_spills: Unknown;
+    sgpr_spills: Unknown;
+    workgroup_size: Unknown;
+  };
+  /** Where the chip is known. */
+  occupancy?: {
+    /** For each SIMD. */
+    waves: number;
+    /** The most that the chip holds. */
+    max_waves: number;
+    /** What keeps it lower. */
+    limiter: string;
+    /** What it takes to hold more waves: all of the savings together. */
+    next?: {
+      waves: number;
+      fewer_vgprs: number;
+      fewer_sgprs: number;
+      fewer_lds_bytes: number;
+    };
+  };
+  /** Spills, full waits and matrix instructions. */
+  counts: Partial<Record<string, number>>;
+  /** Its instructions by kind. */
+  mix: Partial<Record<string, number>>;
+  /** The worst first. */
+  findings: CodeFinding[];
+  /** In the order of the code. */
+  loops: {
+    /** The source file's name. */
+    file: null | string;
+    /** From 1. */
+    line: Unknown;
+    /** From 1. */
+    depth: number;
+    /** The loop around it. */
+    parent: Unknown;
+    /** Its first instruction. */
+    first: number;
+    /** Its last instruction. */
+    last: number;
+    /** With the loops inside it, once. */
+    instructions: number;
+    /** Those by kind. */
+    mix: Partial<Record<string, number>>;
+  }[];
+  /** Where most registers are live. */
+  pressure: {
+    /** The most. */
+    live_vgpr: number;
+    /** Highest first. */
+    lines: {
+      /** The source file's name. */
+      file: null | string;
+      /** From 1. */
+      line: Unknown;
+      /** The most. */
+      live_vgpr?: number;
+    }[];
+  };
+  /** The full waits on memory, scratch or LDS. */
+  waits: {
+    /** The one that waits. */
+    instruction: number;
+    /** The source file's name. */
+    file: null | string;
+    /** From 1. */
+    line: Unknown;
+    /** Of the loads. */
+    kind: string;
+    /** Of the loop that holds it and its loads. */
+    loop_depth: number;
+    /** Oldest first. */
+    loads: number[];
+    /** Where the last of them is. */
+    last_load: {
+      /** The source file's name. */
+      file: null | string;
+      /** From 1. */
+      line: Unknown;
+    };
+    /** The work since that load. */
+    instructions_between: number;
+    /** The same in cycles. */
+    cycles_between: number;
+  }[];
+  /** By file and line. */
+  lines: {
+    /** The source file's name. */
+    file: null | string;
+    /** From 1. */
+    line: Unknown;
+    /** Its own. */
+    instructions: number;
+    /** With those of calls that are inlined here. */
+    with_inlined: number;
+    /** The most. */
+    live_vgpr?: number;
+    /** Taken here. */
+    samples?: number;
+    /** The samples that it answers for. */
+    cost?: number;
+    /** Those by state. */
+    states?: Partial<Record<string, number>>;
+  }[];
+  /** With --listing. */
+  listing?: Listing;
+}
+
 export interface Comparison {
   verdict: Verdict;
   text: string;
@@ -193,6 +431,35 @@ export interface Inputs {
   })[];
 }
 
+export interface Instruction {
+  /** Without comments. */
+  text: string;
+  /** Only disassembly has one. */
+  offset?: number;
+  /** The one before it. */
+  label?: string;
+  /** Into the listing's files. */
+  file?: number;
+  /** From 1. */
+  line?: number;
+  /** As in the mix. */
+  kind: string;
+  /** The registers that are live here. */
+  live_vgpr: number;
+  /** 0 outside loops. */
+  loop_depth: number;
+  /** Taken here. */
+  samples?: number;
+  /** The stalls that its loads cause elsewhere. */
+  blamed?: number;
+  /** The samples that it answers for. */
+  cost?: number;
+  /** Those taken here, by state. */
+  states?: Partial<Record<string, number>>;
+  /** The loads that it stalls for. */
+  waits_for?: number[];
+}
+
 export interface Kernel extends NamedKernel {
   /** The kernel's number, which -k takes. */
   row: number;
@@ -203,6 +470,13 @@ export interface Kernel extends NamedKernel {
 }
 
 export type Limit = "compute" | "memory" | "latency" | "unknown";
+
+export interface Listing {
+  /** The source files that it comes from. */
+  files: SourceFile[];
+  /** In order. */
+  instructions: Instruction[];
+}
 
 export interface Load {
   /** How close it is to its peak. */
@@ -265,6 +539,13 @@ export interface NamedKernel extends Subject {
 }
 
 export type Normalization = "per_kernel" | "per_wave" | "per_cycle" | "per_second";
+
+export interface Note {
+  /** A stable name, in snake case. */
+  code: string;
+  /** What the reader must know. */
+  message: string;
+}
 
 export interface OfKernel {
   /** Absent for the whole selection. */
@@ -427,6 +708,18 @@ export interface RooflinePoint extends RooflinePlace {
   bypassed: boolean[];
   /** In the baseline. */
   before?: RooflinePlace;
+}
+
+export interface SourceFile {
+  /** Or only its name, in a report for sharing. */
+  path: string;
+  /** Those that are used, and their neighbours. */
+  lines?: {
+    /** From 1. */
+    line: number;
+    /** As in the file. */
+    text: string;
+  }[];
 }
 
 export type Statistic = "avg" | "min" | "max" | "q1" | "median" | "q3" | "stddev" | "peak" | "percent_of_peak";

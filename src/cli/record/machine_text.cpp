@@ -15,6 +15,7 @@
 #include "collect/backends/vulkan/vulkan_backend.hpp"
 #include "collect/host/perf_events.hpp"
 #include "store/native/record_conversion.hpp"
+#include "tables/wording/device_text.hpp"
 
 namespace ridge {
 namespace {

@@ -7,11 +7,11 @@
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "cli/report/query_output.hpp"
 #include "cli/report/workload_options.hpp"
 #include "cli/share/database_access.hpp"
 #include "select/launch_filter.hpp"
 #include "tables/sql/sources.hpp"
-#include "view/files/query_output.hpp"
 
 namespace ridge {
 namespace {

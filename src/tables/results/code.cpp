@@ -65,14 +65,16 @@ std::optional<CodeComparison> ComparisonOf(const CodeDocument& document) {
 }  // namespace
 
 Shape<CodeDocument> CodeShape() {
-  return {{"schema", [](const CodeDocument&) { return kSchemaVersion; }, "The layout's version."},
-          {&CodeDocument::report, CodeReportShape()},
-          {"advice", AdviceByRule, "What to try, for each rule."},
-          {"baseline", &CodeDocument::baseline, "The old code of a comparison.", CodeReportShape()},
-          {ComparisonOf,
-           {{"comparisons", &CodeComparison::pairs, "The pairs.", FunctionPairShape()},
-            {"only_in_baseline", NamesIn(&CodeComparison::only_in_baseline), "Unpaired names."},
-            {"only_in_current", NamesIn(&CodeComparison::only_in_current), "Unpaired names."}}}};
+  return {
+      "CodeDocument",
+      {{"schema", [](const CodeDocument&) { return kSchemaVersion; }, "The layout's version."},
+       {Through(&CodeDocument::report), CodeReportShape()},
+       {"advice", AdviceByRule, "What to try, for each rule."},
+       {"baseline", &CodeDocument::baseline, "The old code of a comparison.", CodeReportShape()},
+       {ComparisonOf,
+        {{"comparisons", &CodeComparison::pairs, "The pairs.", FunctionPairShape()},
+         {"only_in_baseline", NamesIn(&CodeComparison::only_in_baseline), "Unpaired names."},
+         {"only_in_current", NamesIn(&CodeComparison::only_in_current), "Unpaired names."}}}}};
 }
 
 }  // namespace ridge::tables

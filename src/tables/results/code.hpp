@@ -33,6 +33,12 @@ Shape<InspectedFunction> ListingShape();
 
 inline double OrUnknown(std::optional<uint32_t> number) { return number ? *number : kUnknown; }
 
+// A pointer that is never null, so that its fields are always there.
+template <typename T, typename V>
+auto Through(const V* T::*pointer) {
+  return [pointer](const T& own) -> const V& { return *(own.*pointer); };
+}
+
 // A member that is null where it is isa::kNone.
 template <typename T>
 auto IndexOrUnknown(uint32_t T::*index) {

@@ -50,7 +50,7 @@ Shape<isa::Resources> ResourcesShape() {
   using isa::Resources;
   Shape<Resources> shape("", {});
   const auto add = [&](std::string_view name, std::optional<uint32_t> Resources::*field) {
-    shape.Add({name, [field](const Resources& own) { return OrUnknown(own.*field); }, ""});
+    shape.Add({name, [field](const Resources& own) { return OrUnknown(own.*field); }});
   };
   for (const auto& [name, field] : isa::kResourceFields) add(name, field);
   add("total_vgpr", &Resources::total_vgpr);
@@ -70,10 +70,10 @@ Shape<isa::Occupancy> OccupancyShape() {
       {"next",
        &Occupancy::next,
        "What it takes to hold more waves: all of the savings together.",
-       {{"waves", &NextLevel::waves, ""},
-        {"fewer_vgprs", &NextLevel::fewer_vgprs, ""},
-        {"fewer_sgprs", &NextLevel::fewer_sgprs, ""},
-        {"fewer_lds_bytes", &NextLevel::fewer_lds_bytes, ""}}}};
+       {{"waves", &NextLevel::waves},
+        {"fewer_vgprs", &NextLevel::fewer_vgprs},
+        {"fewer_sgprs", &NextLevel::fewer_sgprs},
+        {"fewer_lds_bytes", &NextLevel::fewer_lds_bytes}}}};
 }
 
 Shape<isa::Finding> CodeFindingShape() {
@@ -200,7 +200,7 @@ Shape<InspectedFunction> FunctionShape() {
     return document.with_listing ? &own : nullptr;
   };
   return {"CodeFunction",
-          {{&InspectedFunction::report,
+          {{Through(&InspectedFunction::report),
             {{"name", &Own::name, "Demangled."},
              {"symbol", [](const Own& own) { return own.code->symbol; }, "As in the code."},
              {"arch", arch, "If the input says."},

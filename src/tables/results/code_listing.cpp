@@ -89,13 +89,13 @@ Shape<Listed> InstructionShape() {
   };
   return {
       "Instruction",
-      {{&Listed::instruction,
+      {{Through(&Listed::instruction),
         {{"text", &Instruction::text, "Without comments."},
          {"offset", offset, "Only disassembly has one."}}},
        {"label", IfAny(&Listed::label), "The one before it."},
        {When(&Listed::line),
         {{"file", &Listed::file, "Into the listing's files."}, {"line", &Listed::line, "From 1."}}},
-       {&Listed::step,
+       {Through(&Listed::step),
         {{"kind", [](const Step& step) { return Name(step.kind); }, "As in the mix."},
          {"live_vgpr", &Step::live_registers, "The registers that are live here."}}},
        {"loop_depth", &Listed::loop_depth, "0 outside loops."},
@@ -111,16 +111,17 @@ Shape<Listed> InstructionShape() {
 
 Shape<InspectedFunction> ListingShape() {
   return {
-      {"files",
-       FilesOf,
-       "The source files that it comes from.",
-       {"SourceFile",
-        {{"path", &SourceFile::path, "Or only its name, in a report for sharing."},
-         {"lines",
-          &SourceFile::lines,
-          "Those that are used, and their neighbours.",
-          {{"line", &LineText::line, "From 1."}, {"text", &LineText::text, "As in the file."}}}}}},
-      {"instructions", InstructionsOf, "In order.", InstructionShape()}};
+      "Listing",
+      {{"files",
+        FilesOf,
+        "The source files that it comes from.",
+        {"SourceFile",
+         {{"path", &SourceFile::path, "Or only its name, in a report for sharing."},
+          {"lines",
+           &SourceFile::lines,
+           "Those that are used, and their neighbours.",
+           {{"line", &LineText::line, "From 1."}, {"text", &LineText::text, "As in the file."}}}}}},
+       {"instructions", InstructionsOf, "In order.", InstructionShape()}}};
 }
 
 }  // namespace ridge::tables

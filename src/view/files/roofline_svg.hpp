@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "view/text/charts/roofline_plot.hpp"
+#include "tables/roofline_plot.hpp"
 
 namespace ridge {
 

@@ -1,4 +1,5 @@
 #include "base/format.hpp"
+#include "tables/wording/device_text.hpp"
 #include "tables/wording/estimate_text.hpp"
 #include "tables/wording/finding_text.hpp"
 #include "view/files/json_report.hpp"

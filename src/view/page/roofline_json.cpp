@@ -1,8 +1,8 @@
 #include "base/text.hpp"
+#include "tables/roofline_plot.hpp"
 #include "view/files/json_report.hpp"
 #include "view/page/documents.hpp"
 #include "view/page/shapes.hpp"
-#include "view/text/charts/roofline_plot.hpp"
 
 namespace ridge::page {
 namespace {

@@ -9,6 +9,7 @@
 #include "base/file.hpp"
 #include "server/routes.hpp"
 #include "support/paths.hpp"
+#include "tables/results/code.hpp"
 #include "view/page/shapes.hpp"
 #include "view/page/typescript.hpp"
 
@@ -51,7 +52,7 @@ TEST(TypeScript, ThePagesModelIsUpToDate) {
       std::string(kRemedy) + "\n" +
       TypeScriptOf({page::OutlineShape(), page::OverviewShape(), page::DispatchesShape(),
                     page::MetricTableShape(), page::InputsShape(), page::RooflineShape(),
-                    page::ComparisonShape(), SummaryShape(), VisitShape()});
+                    page::ComparisonShape(), tables::CodeShape(), SummaryShape(), VisitShape()});
   const std::filesystem::path file = SourcePath("web/src/model.ts");
   if (std::getenv("RIDGE_WRITE_MODEL")) WriteFile(file, model);
   EXPECT_EQ(ReadSmallFile(file, SIZE_MAX), model) << "Run " << kRemedy;

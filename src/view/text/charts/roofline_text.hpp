@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "tables/roofline_plot.hpp"
 #include "tables/table.hpp"
-#include "view/text/charts/roofline_plot.hpp"
 
 namespace ridge {
 

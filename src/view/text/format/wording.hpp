@@ -7,9 +7,6 @@
 // Phrases that several views share.
 namespace ridge {
 
-// "MI300X (gfx942, 304 CUs)".
-std::string DeviceText(const Device& device);
-
 // The workload, its GPU and the size of the selection, on one line.
 std::string HeadlineText(const Analysis& analysis);
 

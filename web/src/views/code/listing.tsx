@@ -43,7 +43,7 @@ function Samples({ cost, total, title }: { cost: number; total?: number; title?:
 }
 
 export function statesText({ samples, states = {} }: Instruction): string | undefined {
-  const parts = Object.entries(states)
+  const parts = Object.entries(states as Record<string, number>)
     .sort(([, a], [, b]) => b - a)
     .map(([state, times]) => `${words(state)} ${fixed(times, 0)}`);
   return samples

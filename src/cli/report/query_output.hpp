@@ -1,17 +1,14 @@
 #pragma once
 
-#include <functional>
+#include <cstdint>
 #include <span>
-#include <string>
-#include <string_view>
 
+#include "base/file.hpp"
 #include "tables/sql/query.hpp"
 
 namespace ridge {
 
 enum class RowFormat : uint8_t { kText, kCsv, kJson };
-
-using TextSink = std::function<void(std::string_view)>;
 
 // Runs the query, and gives `write` its result piece by piece. Throws Error.
 void WriteQueryResult(sql::Query& query, RowFormat format, const TextSink& write);

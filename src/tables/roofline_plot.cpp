@@ -1,13 +1,13 @@
-#include "view/text/charts/roofline_plot.hpp"
+#include "tables/roofline_plot.hpp"
 
 #include <set>
 
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
+#include "tables/wording/device_text.hpp"
 #include "tables/wording/estimate_text.hpp"
 #include "tables/wording/number_text.hpp"
-#include "view/text/format/wording.hpp"
 
 namespace ridge {
 namespace {

@@ -1,11 +1,11 @@
-#include "view/files/query_output.hpp"
+#include "cli/report/query_output.hpp"
 
 #include <cmath>
 #include <utility>
 
 #include "base/csv_writer.hpp"
 #include "base/format.hpp"
-#include "base/json_writer.hpp"
+#include "view/files/json_report.hpp"
 #include "view/text/format/table_text.hpp"
 
 namespace ridge {
@@ -65,18 +65,7 @@ class RowWriter {
   void AddJson(std::span<const Value> row) {
     JsonWriter json;
     json.Object([&] {
-      for (size_t i = 0; i < row.size(); ++i) {
-        json.Key(page_.headings[i]);
-        std::visit(
-            [&]<typename Scalar>(const Scalar& value) {
-              if constexpr (std::same_as<Scalar, std::monostate>) {
-                json.Verbatim("null");
-              } else {
-                json.Value(value);
-              }
-            },
-            row[i]);
-      }
+      for (size_t i = 0; i < row.size(); ++i) WriteValue(row[i], json.Key(page_.headings[i]));
     });
     if (rows_ > 0) text_ += ',';
     text_ += json.Take();
