@@ -6,6 +6,12 @@ target_link_libraries(bare_parse PRIVATE ridge_import ridge_self_contained bench
 add_executable(import_benchmark import_benchmark.cpp)
 target_link_libraries(import_benchmark PRIVATE ridge_import ridge_test_support benchmark::benchmark_main)
 
+add_executable(classing classing.cpp)
+target_link_libraries(classing PRIVATE ridge_store)
+
+add_executable(counting counting.cpp)
+target_link_libraries(counting PRIVATE ridge_counting_replay)
+
 add_executable(database_import database_import.cpp)
 target_link_libraries(database_import PRIVATE ridge_mongod)
 

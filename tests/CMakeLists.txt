@@ -89,7 +89,12 @@ ridge_tests(select)
 ridge_tests(store ridge_collect ridge_analysis)
 add_dependencies(store_test ridge)
 
-ridge_tests(collectors/core ridge_core)
+add_library(ridge_counting_replay STATIC counting_replay/recorded_streams.cpp
+  counting_replay/score.cpp counting_replay/simulation.cpp counting_replay/synthetic_streams.cpp)
+target_include_directories(ridge_counting_replay PUBLIC .)
+target_link_libraries(ridge_counting_replay PUBLIC ridge_counting ridge_store)
+target_compile_options(ridge_counting_replay PRIVATE -O1)
+ridge_tests(collectors/counting ridge_counting_replay)
 
 add_executable(traced_program traced_program/program.cpp)
 target_compile_options(traced_program PRIVATE -O2 -fomit-frame-pointer)

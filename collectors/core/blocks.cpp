@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 #include "core/background.hpp"
@@ -12,22 +11,18 @@
 namespace ridge::collector {
 namespace {
 
-// Each holds a counter image of several megabytes.
-constexpr size_t kMostEvaluations = 1;
-
-Finding FindingOf(const record::Launch& launch, const record::Plan& plan) {
-  constexpr double kNotRead = std::numeric_limits<double>::quiet_NaN();
-  Finding finding{.instructions = kNotRead, .duration_ns = kNotRead};
+void AddReadings(LaunchEvidence& evidence, const record::Launch& launch, const record::Plan& plan) {
+  evidence.passes.reset();
   for (const record::Reading& reading : launch.readings) {
-    finding.passes.set(reading.pass);
+    evidence.passes.set(reading.pass);
     const std::vector<std::string>& counters = plan.passes[reading.pass].counters;
     for (size_t i = 0; i < counters.size(); ++i) {
-      if (IsSentinel(counters[i]) && std::isnan(finding.instructions))
-        finding.instructions = reading.values[i];
-      if (counters[i] == kDurationCounter) finding.duration_ns = reading.values[i];
+      if (IsSentinel(counters[i]) && std::isnan(evidence.instructions))
+        evidence.instructions = reading.values[i];
+      if (counters[i] == kDurationCounter && reading.values[i] > 0)
+        evidence.duration_ns = reading.values[i];
     }
   }
-  return finding;
 }
 
 // No launch runs without executing an instruction, so such a reading's other zeros are false too.
@@ -41,8 +36,21 @@ bool IsBogus(const record::Reading& reading, const record::Plan& plan) {
 
 }  // namespace
 
-Blocks::Blocks(Session& session, CounterBank& bank, Ledger& ledger)
-    : session_(session), bank_(bank), ledger_(ledger) {}
+Blocks::Blocks(Session& session, CounterBank& bank, Policy& policy)
+    : session_(session), bank_(bank), policy_(policy) {}
+
+void Blocks::Open(size_t passes) {
+  End();
+  if (passes == open_passes_) return;
+  open_passes_ = 0;
+  bank_.Open(passes);
+  open_passes_ = passes;
+}
+
+void Blocks::Close() {
+  open_passes_ = 0;
+  bank_.Close();
+}
 
 void Blocks::StartPass(size_t pass) {
   End();
@@ -51,46 +59,43 @@ void Blocks::StartPass(size_t pass) {
   passes_.set(pass);
 }
 
-void Blocks::StartReplay(size_t passes) {
+void Blocks::StartReplay() {
   End();
   bank_.StartReplay();
-  pass_.reset();
-  for (size_t pass = 0; pass < passes; ++pass) passes_.set(pass);
+  passes_ = FirstPasses(open_passes_);
 }
 
-std::optional<size_t> Blocks::OpenPass() const {
-  return IsRunning() && launches_.size() < bank_.BlockCapacity() ? pass_ : std::nullopt;
+void Blocks::Add(const record::Launch& launch) {
+  Counted& counted = counted_.emplace_back(Counted{launch, policy_.Count(passes_)});
+  counted.launch.disturbed = true;
+  counted.launch.start_ns = Tracer::Now();
 }
 
-void Blocks::Add(const Candidate& candidate) {
-  record::Launch& launch = launches_.emplace_back(candidate.launch);
-  launch.disturbed = true;
-  launch.start_ns = Tracer::Now();
-  ledger_.Attempt(WorkKey::Of(launch), passes_);
+BankState Blocks::State() const {
+  return {open_passes_, bank_.NextPass(), pass_, counted_.size() == bank_.BlockCapacity()};
 }
 
 void Blocks::End() {
   if (!IsRunning()) return;
-  const bool replayed = IsReplaying();
   passes_.reset();
-  std::vector<record::Launch> launches = std::exchange(launches_, {});
+  pass_.reset();
+  std::vector<Counted> counted = std::exchange(counted_, {});
   CounterBank::Evaluation evaluate;
   try {
-    evaluate = bank_.Stop(launches.size());
+    evaluate = bank_.Stop(counted.size());
   } catch (const Error&) {
-    for (record::Launch& launch : launches) session_.recorder.AddLaunch(std::move(launch));
+    for (Counted& one : counted) session_.recorder.AddLaunch(std::move(one.launch));
     throw;
   }
-  if (evaluations_.size() == kMostEvaluations) CollectOldest();
-  evaluations_.push_back(InBackground(
-      [this, replayed, launches = std::move(launches), evaluate = std::move(evaluate)]() mutable {
-        return Record(std::move(launches), std::exchange(evaluate, nullptr), replayed);
-      }));
+  Collect(Wait::kYes);
+  evaluation_ =
+      InBackground([this, counted = std::move(counted), evaluate = std::move(evaluate)]() mutable {
+        return Record(std::move(counted), std::exchange(evaluate, nullptr));
+      });
 }
 
-std::vector<Blocks::Result> Blocks::Record(std::vector<record::Launch> launches,
-                                           const CounterBank::Evaluation& evaluate,
-                                           bool replayed) const {
+std::vector<Finding> Blocks::Record(std::vector<Counted> counted,
+                                    const CounterBank::Evaluation& evaluate) const {
   const record::Plan& plan = session_.settings.plan;
   std::vector<std::vector<record::Reading>> readings;
   try {
@@ -99,37 +104,30 @@ std::vector<Blocks::Result> Blocks::Record(std::vector<record::Launch> launches,
     session_.recorder.AddNote("counters_discarded",
                               Format("Some launches lost their counters: {}.", error.what()));
   }
-  readings.resize(launches.size());
-  std::vector<Result> results;
-  for (size_t i = 0; i < launches.size(); ++i) {
-    record::Launch& launch = launches[i];
+  readings.resize(counted.size());
+  std::vector<Finding> findings;
+  for (size_t i = 0; i < counted.size(); ++i) {
+    record::Launch& launch = counted[i].launch;
     launch.readings = std::move(readings[i]);
     if (std::erase_if(launch.readings,
                       [&](const auto& reading) { return IsBogus(reading, plan); })) {
       session_.recorder.AddNote("counters_discarded",
                                 "Some passes read nothing for a launch, and were discarded.");
     }
-    const Finding finding = FindingOf(launch, plan);
-    if (finding.duration_ns > 0) launch.duration_ns = std::llround(finding.duration_ns);
-    results.push_back({WorkKey::Of(launch), finding, replayed});
+    LaunchEvidence& evidence = findings.emplace_back(counted[i].finding).launch;
+    AddReadings(evidence, launch, plan);
+    if (evidence.duration_ns > 0) launch.duration_ns = std::llround(evidence.duration_ns);
     session_.recorder.AddLaunch(std::move(launch));
   }
-  return results;
-}
-
-void Blocks::CollectOldest() {
-  std::future<std::vector<Result>> oldest = std::move(evaluations_.front());
-  evaluations_.pop_front();
-  for (const Result& result : oldest.get())
-    ledger_.Add(result.key, result.finding, result.replayed);
+  return findings;
 }
 
 void Blocks::Collect(Wait wait) {
-  while (!evaluations_.empty() &&
-         (wait == Wait::kYes ||
-          evaluations_.front().wait_for(std::chrono::seconds(0)) == std::future_status::ready)) {
-    CollectOldest();
-  }
+  if (!evaluation_.valid()) return;
+  if (wait == Wait::kNo &&
+      evaluation_.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
+    return;
+  for (const Finding& finding : evaluation_.get()) policy_.Seen().Add(finding);
 }
 
 }  // namespace ridge::collector

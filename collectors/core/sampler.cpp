@@ -1,6 +1,9 @@
 #include "core/sampler.hpp"
 
 #include <limits>
+#include <string>
+
+#include "core/policy_inputs.hpp"
 
 namespace ridge::collector {
 namespace {
@@ -15,10 +18,10 @@ record::Watch& TakeWatch(record::LiveStatus& status) {
 
 Sampler::Sampler(Session& session, CounterBank& bank)
     : session_(session),
+      bank_(bank),
       watch_(TakeWatch(*session.status)),
-      ledger_(session.settings.plan),
-      blocks_(session, bank, ledger_),
-      rotation_(session, bank, ledger_, blocks_) {}
+      policy_(TermsOf(session.settings, kCudaCosts), session.budget),
+      blocks_(session, bank, policy_) {}
 
 template <typename Action>
 bool Sampler::Try(Action action) {
@@ -36,7 +39,7 @@ bool Sampler::Try(Action action) {
     retry_at_ns_ = kNever;
   }
   try {
-    rotation_.Close();
+    blocks_.Close();
   } catch (const Error&) {
     retry_at_ns_ = kNever;  // The first failure is the one to report.
   }
@@ -49,28 +52,121 @@ bool Sampler::IsAvailable() const {
 
 bool Sampler::BeginLaunch(const Candidate& candidate) {
   AbsorbResults();
-  const Ledger::Sighting sighting = rotation_.Observe(candidate.launch);
+  const bool is_of_interest = policy_.Observe(RequestOf(candidate));
   if (candidate.demand == Demand::kTimeOnly || !IsAvailable()) {
     Interrupt();
     return false;
   }
-  if (candidate.demand == Demand::kCount || ledger_.Wanted(WorkKey::Of(candidate.launch)).any() ||
-      sighting.is_new || IsCounting()) {
-    watch_.kernel.Set(candidate.kernel->name);
-    watch_.since_ns = record::SteadyNanoseconds();
-    bool counted = false;
-    if (Try([&] { counted = rotation_.Prepare(candidate, sighting); }) && counted) {
-      blocks_.Add(candidate);
-      return true;
-    }
+  if (!is_of_interest && !IsCounting()) return false;
+  watch_.kernel.Set(candidate.kernel->name);
+  watch_.since_ns = record::SteadyNanoseconds();
+  bool counted = false;
+  Try([&] {
+    counted = Replay(candidate);
+    if (counted) return;
+    const int64_t start_ns = record::SteadyNanoseconds();
+    counted = Rotate(candidate);
+    session_.budget.SpendOnRotation(record::SteadyNanoseconds() - start_ns);
+  });
+  if (counted) {
+    blocks_.Add(candidate.launch);
+  } else {
     watch_.since_ns = 0;
+  }
+  return counted;
+}
+
+bool Sampler::Rotate(const Candidate& candidate) {
+  while (true) {
+    const Decision decision = policy_.Next(blocks_.State(), record::SteadyNanoseconds());
+    switch (decision.action) {
+      case Decision::kOverBudget:
+        session_.recorder.AddNote("counting_budget", kOverBudgetMessage);
+        blocks_.End();
+        return false;
+      case Decision::kLeave:
+        return false;
+      case Decision::kJoin:
+        return true;
+      case Decision::kStart:
+        if (!AwaitIdle(candidate)) return false;
+        blocks_.StartPass(decision.number);
+        return true;
+      case Decision::kOpen:
+        if (!AwaitIdle(candidate)) return false;
+        blocks_.Open(decision.number);
+        break;
+      case Decision::kEnd:
+      case Decision::kDrain:
+        blocks_.End();
+        if (decision.action == Decision::kDrain) blocks_.Collect(Blocks::Wait::kYes);
+    }
+  }
+}
+
+bool Sampler::Replay(const Candidate& candidate) {
+  const size_t passes = policy_.ReplayPasses();
+  if (passes == 0 || !IsSafeToReplay(candidate)) return false;
+  blocks_.Open(passes);  // Rotation would need that too, so it is not charged to replay.
+  const int64_t start_ns = record::SteadyNanoseconds();
+  blocks_.StartReplay();
+  replay_start_ns_ = record::SteadyNanoseconds();
+  replay_preparation_ns_ = replay_start_ns_ - start_ns;
+  return true;
+}
+
+bool Sampler::IsSafeToReplay(const Candidate& candidate) {
+  if (session_.settings.replay == record::Replay::kAlways) return AwaitIdle(candidate);
+  const bool is_picked = candidate.demand == Demand::kCount;
+  if (!is_picked && !bank_.HasRoomForReplay()) return false;
+  const int64_t start_ns = record::SteadyNanoseconds();
+  std::string objection = candidate.calls_out
+                              ? "their calls of printf, malloc or the like would be repeated"
+                              : session_.replay_guard.Objection();
+  if (objection.empty()) {
+    if (!AwaitIdle(candidate)) return false;
+    objection = session_.replay_guard.Objection();  // A host function may have woken a thread.
+    if (objection.empty()) return true;
+  }
+  session_.budget.SpendOnRefusal(record::SteadyNanoseconds() - start_ns);
+  record::Note note{"not_replayed",
+                    Format("Some launches were not replayed, as {}. If that does no harm in this "
+                           "program, pass --replay kernel.",
+                           objection)};
+  if (is_picked) {
+    session_.recorder.AddNote(note.code, note.message);
+  } else if (!policy_.Seen().IsLargeProgram()) {  // Its loop is left to rotation in any case.
+    withheld_[candidate.launch.kernel] = {WorkKey::Of(candidate.launch), std::move(note)};
   }
   return false;
 }
 
+bool Sampler::AwaitIdle(const Candidate& candidate) {
+  if (bank_.AwaitIdle()) return true;
+  withheld_[candidate.launch.kernel] = {
+      WorkKey::Of(candidate.launch),
+      {"gpu_not_idle",
+       "Some launches were only timed, as earlier work had not ended and may have been waiting for "
+       "them."}};
+  return false;
+}
+
+void Sampler::ExplainGaps() {
+  for (const auto& [kernel, withheld] : withheld_) {
+    const auto& [key, note] = withheld;
+    if (policy_.Seen().NeedsOf(key).untried.any())
+      session_.recorder.AddNote(note.code, note.message);
+  }
+}
+
 void Sampler::EndLaunch(bool succeeded) {
   if (!succeeded) blocks_.RemoveLast();
-  Try([&] { rotation_.Complete(); });
+  if (blocks_.IsReplaying() && Try([&] { blocks_.End(); })) {
+    blocks_.Collect(Blocks::Wait::kYes);
+    session_.budget.SpendOnReplay(record::SteadyNanoseconds() - replay_start_ns_,
+                                  policy_.RunsOf(blocks_.State().open_passes),
+                                  replay_preparation_ns_);
+  }
   watch_.since_ns = 0;
   last_counted_ns_ = record::SteadyNanoseconds();
 }
@@ -83,14 +179,14 @@ void Sampler::AddTime(WorkKey key, double duration_ns) {
 void Sampler::AbsorbResults() {
   blocks_.Collect(Blocks::Wait::kNo);
   const std::lock_guard lock(times_mutex_);
-  for (const auto& [key, duration_ns] : times_) ledger_.AddTime(key, duration_ns);
+  for (const auto& [key, duration_ns] : times_) policy_.Seen().AddTime(key, duration_ns);
   times_.clear();
 }
 
 bool Sampler::Wants(const record::Launch& launch, Demand demand) const {
-  if (demand == Demand::kTimeOnly || !IsAvailable()) return false;
-  return demand == Demand::kCount ||
-         (ledger_.Wanted(WorkKey::Of(launch)).any() && session_.budget.AllowsRotation());
+  return demand != Demand::kTimeOnly && IsAvailable() &&
+         (demand == Demand::kCount ||
+          policy_.Wants(WorkKey::Of(launch), record::SteadyNanoseconds()));
 }
 
 void Sampler::Interrupt() {
@@ -107,7 +203,7 @@ void Sampler::Drain() {
 
 void Sampler::Release() {
   Drain();
-  if (HoldsCounters()) Try([&] { rotation_.Close(); });
+  if (HoldsCounters()) Try([&] { blocks_.Close(); });
 }
 
 }  // namespace ridge::collector

@@ -1,20 +1,20 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <mutex>
 #include <utility>
 #include <vector>
 
 #include "core/blocks.hpp"
 #include "core/counter_bank.hpp"
-#include "core/ledger.hpp"
-#include "core/rotation.hpp"
 #include "core/session.hpp"
+#include "counting/policy.hpp"
 
 namespace ridge::collector {
 
-// Counts the launches of one GPU context, and goes on without counters when they fail. Only
-// `AddTime` may be called by several threads at once.
+// Does what the counting policy says for the launches of one CUDA context, where that is safe, and
+// goes on without counters when they fail. Only `AddTime` may be called by several threads at once.
 class Sampler {
  public:
   Sampler(Session& session, CounterBank& bank);
@@ -35,11 +35,11 @@ class Sampler {
   void Drain();
   // Also frees the counters for others, on a GPU that is idle. They are taken again when needed.
   void Release();
-  // After the last `Drain`.
-  void ExplainGaps() const { rotation_.ExplainGaps(); }
+  // After the last `Drain`: says why launches that still lack passes were left alone.
+  void ExplainGaps();
 
   [[nodiscard]] bool IsCounting() const { return blocks_.IsRunning(); }
-  [[nodiscard]] bool HoldsCounters() const { return rotation_.IsOpen(); }
+  [[nodiscard]] bool HoldsCounters() const { return blocks_.State().open_passes > 0; }
   [[nodiscard]] int64_t IdleNanoseconds() const {
     return record::SteadyNanoseconds() - last_counted_ns_;
   }
@@ -50,13 +50,22 @@ class Sampler {
   bool Try(Action action);
   [[nodiscard]] bool IsAvailable() const;
   void AbsorbResults();
+  // Each returns whether a block is now running for the launch, and throws Error.
+  bool Replay(const Candidate& candidate);
+  bool Rotate(const Candidate& candidate);
+  bool IsSafeToReplay(const Candidate& candidate);
+  bool AwaitIdle(const Candidate& candidate);
 
   Session& session_;
+  CounterBank& bank_;
   record::Watch& watch_;
-  Ledger ledger_;
+  Policy policy_;
   Blocks blocks_;
-  Rotation rotation_;
+  // For each kernel, the last launch that was not safe to count, and why.
+  std::map<uint32_t, std::pair<WorkKey, record::Note>> withheld_;
 
+  int64_t replay_start_ns_ = 0;
+  int64_t replay_preparation_ns_ = 0;
   int64_t last_counted_ns_ = 0;
   int64_t retry_at_ns_ = 0;
   int64_t retry_delay_ns_ = 500'000'000;

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "core/budget.hpp"
 #include "core/code_keeper.hpp"
 #include "core/recorder.hpp"
 #include "core/replay_guard.hpp"
 #include "core/selector.hpp"
+#include "counting/budget.hpp"
 #include "record/session.hpp"
 
 namespace ridge::collector {
@@ -20,7 +20,7 @@ struct Session {
   Recorder recorder{tracer};
   Selector selector{tracer, recorder};
   CodeKeeper code_keeper{settings.code_folder, recorder};
-  Budget budget{settings};
+  Budget budget{settings.replay_budget_s, settings.counting_budget_s, Tracer::Now()};
   ReplayGuard replay_guard;
 };
 

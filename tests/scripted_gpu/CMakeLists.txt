@@ -1,5 +1,6 @@
 # Tests put this folder on the loader's path, where the library stands in for NVIDIA's three.
-add_library(scripted_gpu SHARED activity.cpp cupti.cpp driver.cpp pc_sampling.cpp waits.cpp)
+add_library(scripted_gpu SHARED activity.cpp cupti.cpp driver.cpp noise.cpp pc_sampling.cpp
+  waits.cpp)
 target_link_libraries(scripted_gpu PUBLIC ridge_options ridge_cuda_headers ${CMAKE_DL_LIBS})
 set_target_properties(scripted_gpu PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
   CXX_VISIBILITY_PRESET default)

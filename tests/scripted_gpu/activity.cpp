@@ -56,13 +56,13 @@ bool IsEnabled(CUpti_ActivityKind kind) {
   return state.kinds.contains(kind);
 }
 
-void TraceKernel(const Node& node, uint64_t work, uint32_t correlation, bool in_graph) {
+void TraceKernel(const Node& node, uint64_t time_ns, uint32_t correlation, bool in_graph) {
   const std::lock_guard lock(state.mutex);
   constexpr auto kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
   if (!IsEnabled(kind)) return;
-  auto kernel = Queued(CUpti_ActivityKernel9{.kind = kind, .registersPerThread = 40}, 10'000 * work,
-                       correlation);
-  kernel.gridX = 8;
+  auto kernel =
+      Queued(CUpti_ActivityKernel9{.kind = kind, .registersPerThread = 40}, time_ns, correlation);
+  kernel.gridX = node.blocks;
   kernel.blockX = 128;
   kernel.gridY = kernel.gridZ = kernel.blockY = kernel.blockZ = 1;
   kernel.name = node.kernel->name.c_str();

@@ -26,6 +26,7 @@ struct Range {
   const Config* config;
   size_t first_pass, last_pass;
   uint64_t work;
+  Cost cost;
   bool was_traced;
 };
 struct ImageHead {
@@ -67,9 +68,9 @@ double ValueOf(const std::string& counter, const Range& range) {
     return NAN;
   const auto work = static_cast<double>(range.work);
   if (range.was_traced && Has(counter, "sass")) return 0;
-  if (counter == "gpu__time_duration.sum") return 10'000 * work + 800;
+  if (counter == "gpu__time_duration.sum") return static_cast<double>(range.cost.time_ns + 800);
   if (counter == "smsp__inst_executed.sum" || counter == "smsp__sass_inst_executed.sum") {
-    return 1000 * work + (range.was_traced ? 64 : 0);
+    return static_cast<double>(range.cost.instructions + (range.was_traced ? 64 : 0));
   }
   return 7 * work;
 }
@@ -127,6 +128,7 @@ bool IsCounting() {
 
 void Observe(const Node& node, uint64_t work, uint32_t correlation, bool in_graph) {
   const std::lock_guard lock(state.mutex);
+  const Cost cost = CostOf(work);
   if (Profiler* profiler = state.profiler; profiler && profiler->running) {
     WaitForGpu();
     const bool replays = profiler->settings.replayMode == CUPTI_KernelReplay;
@@ -135,12 +137,12 @@ void Observe(const Node& node, uint64_t work, uint32_t correlation, bool in_grap
     if (replays) UseMemory(correlation);
     if (node.kernel->name == "waits") std::this_thread::sleep_for(std::chrono::milliseconds(500));
     profiler->saw_graph = profiler->saw_graph || in_graph;
-    profiler->ranges.push_back({profiler->config, profiler->pass, last, work,
+    profiler->ranges.push_back({profiler->config, profiler->pass, last, work, cost,
                                 IsEnabled(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)});
     if (replays) profiler->pass = 0;
   }
   SampleKernel(node, work);
-  TraceKernel(node, work, correlation, in_graph);
+  TraceKernel(node, cost.time_ns, correlation, in_graph);
 }
 
 }  // namespace scripted

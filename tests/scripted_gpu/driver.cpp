@@ -67,7 +67,8 @@ void Run(const Node& node, uint32_t correlation, bool in_graph) {
 }
 
 CUresult Launch(const cuLaunchKernelEx_params& call, uint32_t correlation) {
-  Node node{.kernel = reinterpret_cast<Kernel*>(call.f)};
+  Node node{.kernel = reinterpret_cast<Kernel*>(call.f),
+            .blocks = static_cast<int32_t>(call.config->gridDimX)};
   if (node.kernel->name == "refused") return CUDA_ERROR_INVALID_VALUE;
   auto* bytes = reinterpret_cast<char*>(&node.arguments);
   for (size_t i = 0; call.kernelParams && i < 3; ++i)

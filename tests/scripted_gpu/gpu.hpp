@@ -14,6 +14,9 @@
 // cycles a sample, it issues once at offset 0x10 and once at 0x20, where it also stalls three
 // times. A copy or fill takes 1 ns for each byte.
 //
+// A script can shorten the unit, and add seeded noise of the size seen on an H100: times then vary
+// by 3% and 0.3 us, one launch in 200 takes half as long again, and up to 9 instructions are added.
+//
 // While the flag is lowered, a kernel whose name begins with "spin", a wait for a value and a host
 // function are stuck. Whoever then waits for the GPU without limit aborts, as it would hang.
 //
@@ -38,6 +41,7 @@ struct Node {
   Arguments arguments;
   uint32_t id = 0;
   std::vector<void*> pointers;
+  int32_t blocks = 8;
 };
 using Graph = std::vector<Node>;
 
@@ -51,6 +55,8 @@ void SetFlag(bool is_raised);
 // Only announces the call, as one about memory at this location or else about the latest graph.
 void CallDriver(const std::string& name, CUmemLocation location);
 void AddContext();
+void SetUnitOfWork(uint64_t time_ns);
+void AddNoise(uint32_t seed);
 void SpoilNextRecord();
 void UseStream(uint32_t stream);
 void DropRecords(size_t count);
@@ -58,6 +64,10 @@ void DropRecords(size_t count);
 void CallRuntime(const std::string& verb, uint64_t bytes);
 
 // Between the parts.
+struct Cost {
+  uint64_t time_ns, instructions;
+};
+Cost CostOf(uint64_t work);
 bool IsSetTo(const char* mode);
 bool IsCapturing();
 CUpti_CallbackId IdOfCall(const std::string& name);
@@ -69,7 +79,7 @@ bool IsCounting();
 bool IsSampling();
 void SampleKernel(const Node& node, uint64_t work);
 bool IsEnabled(CUpti_ActivityKind kind);
-void TraceKernel(const Node& node, uint64_t work, uint32_t correlation, bool in_graph);
+void TraceKernel(const Node& node, uint64_t time_ns, uint32_t correlation, bool in_graph);
 void TraceCopy(CUpti_ActivityMemcpy5 copy, uint32_t correlation);
 void TraceFill(uint64_t bytes, uint32_t correlation);
 void TraceMemory(CUpti_ActivityMemoryOperationType operation, uint64_t bytes, uint32_t correlation);

@@ -10,6 +10,7 @@
 //   call:NAME        a call of the driver      gpu:N, host         where its memory is
 //   again            launch the last graph     blocks:N            of the next launches
 //   queue:N          the launches' stream handle
+//   noise:SEED       in times and counts       unit:NS             the time of a unit of work
 //   other_buffer, context, open:FILE, spoil (the next kernel's record)
 //   stream:N, mark:NAME, drop:RECORDS          sync, which         runtime calls, as are these:
 //   upload:BYTES (pageable), download:BYTES (pinned), fill:BYTES, malloc:BYTES, free:BYTES
@@ -109,6 +110,8 @@ void Do(const std::string& verb, const std::string& value) {
   if (verb == "gpu") location = {CU_MEM_LOCATION_TYPE_DEVICE, std::stoi(value)};
   if (verb == "host") location = {CU_MEM_LOCATION_TYPE_HOST_NUMA, 0};
   if (verb == "again") cuGraphLaunch(executable, nullptr);
+  if (verb == "noise") scripted::AddNoise(std::stoi(value));
+  if (verb == "unit") scripted::SetUnitOfWork(std::stoi(value));
   if (verb == "blocks") blocks = std::stoi(value);
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver only compares it.
   if (verb == "queue" || verb == "stream") queue = reinterpret_cast<CUstream>(std::stoul(value));

@@ -33,7 +33,7 @@ bool PcSampler::Wants(const Kernel& kernel, uint32_t shape) const {
     const bool needs_more = samples < kEnoughSamples || !session_.settings.launches.empty();
     if (launches >= (needs_more ? kMostLaunches : kUsualLaunches)) return false;
   }
-  if (session_.budget.AllowsRotation()) return true;
+  if (session_.budget.AllowsRotation(record::SteadyNanoseconds())) return true;
   session_.recorder.AddNote("counting_budget",
                             "Sampling was cut short by --counting-budget; raise it to get more.");
   return false;

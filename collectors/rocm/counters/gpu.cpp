@@ -1,72 +1,48 @@
 #include "rocm/counters/gpu.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "base/text.hpp"
+#include "core/policy_inputs.hpp"
 
 namespace ridge::collector::rocm {
-namespace {
-
-// An estimate, for the budget.
-constexpr int64_t kCountedLaunchNs = 1'000'000;
-
-}  // namespace
 
 Gpu::Gpu(Session& session, const Sdk& sdk, abi::Id agent, record::Device device)
     : session_(session),
       sdk_(sdk),
       agent_(agent),
       device_(std::move(device)),
-      ledger_(session.settings.plan) {
-  for (size_t pass = 0; pass < session.settings.plan.passes.size(); ++pass) usable_.set(pass);
-}
+      policy_(TermsOf(session.settings, kRocmCosts), session.budget) {}
 
-PassSet Gpu::Observe(const Candidate& candidate) {
+bool Gpu::Observe(const Candidate& candidate) {
   if (!std::exchange(is_recorded_, true)) session_.recorder.AddDevice(device_);
-  const WorkKey key = WorkKey::Of(candidate.launch);
-  ledger_.Observe(key, candidate.launch.buffers_hash);
-  if (candidate.demand == Demand::kTimeOnly || usable_.none()) return {};
-  if (device_.arch != session_.settings.arch) {
+  if (!policy_.Observe(RequestOf(candidate)) || candidate.demand == Demand::kTimeOnly) return false;
+  decision_ = policy_.Next({}, Tracer::Now());
+  if (decision_.action == Decision::kOverBudget) {
+    session_.recorder.AddNote("counting_budget", kOverBudgetMessage);
+  } else if (decision_.action == Decision::kStart && device_.arch != session_.settings.arch) {
     session_.recorder.AddNote(
         "counters_unavailable",
         Format("Launches on GPU {0} were only timed, as it is {1} and the passes were planned for "
                "{2}. Profile it with --gpu-id {0}.",
                device_.id, device_.arch, session_.settings.arch));
-    usable_.reset();
+    policy_.Seen().Forgo(~PassSet());
+    return false;
   }
-  if (const PassSet first = ledger_.Unattempted(key) & usable_;
-      first.any() && (candidate.demand == Demand::kCount || session_.budget.AllowsRotation())) {
-    return first;
-  }
-  if (candidate.demand == Demand::kCount) return usable_;
-  const PassSet wanted = ledger_.Wanted(key) & usable_;
-  if (wanted.none() || session_.budget.AllowsRotation()) return wanted;
-  session_.recorder.AddNote("counting_budget",
-                            "Counting was cut short by --counting-budget; raise it to get more.");
-  return {};
+  return decision_.action == Decision::kStart;
 }
 
-std::optional<Gpu::Choice> Gpu::Choose(const record::Launch& launch, const PassSet& wanted) {
-  const WorkKey key = WorkKey::Of(launch);
-  const size_t passes = session_.settings.plan.passes.size();
-  // First attempts go in the plan's order, which has the summary first. Further ones go round.
-  const bool is_first = (ledger_.Unattempted(key) & wanted).any();
-  const size_t start = is_first ? 0 : next_repeat_;
-  for (size_t step = 0; step < passes; ++step) {
-    const size_t pass = (start + step) % passes;
-    const PassReader* reader = wanted[pass] ? ReaderOf(pass) : nullptr;
-    if (!reader) continue;
-    if (!is_first) next_repeat_ = pass + 1;
-    ledger_.Attempt(key, PassSet().set(pass));
-    session_.budget.SpendOnRotation(kCountedLaunchNs);
-    return Choice{pass, reader->Config()};
+std::optional<Gpu::Choice> Gpu::Choose() {
+  for (; decision_.action == Decision::kStart; decision_ = policy_.Next({}, Tracer::Now())) {
+    const PassSet pass = PassSet().set(decision_.number);
+    if (const PassReader* reader = ReaderOf(decision_.number))
+      return Choice{decision_.number, reader->Config(), policy_.Count(pass)};
+    policy_.Seen().Forgo(pass);
   }
   return std::nullopt;
 }
 
 const PassReader* Gpu::ReaderOf(size_t pass) {
-  if (!usable_[pass]) return nullptr;
   if (const auto known = readers_.find(pass); known != readers_.end()) return &known->second;
   try {
     // Listed afresh, since another GPU may have defined counters.
@@ -81,7 +57,6 @@ const PassReader* Gpu::ReaderOf(size_t pass) {
     session_.recorder.AddNote("counters_unavailable",
                               Format("A pass is missing, as {}.", error.what()));
   }
-  usable_.reset(pass);
   return nullptr;
 }
 
@@ -111,8 +86,9 @@ void Gpu::NoteLacking(const std::vector<std::string>& counters) {
                             Format("This rocprofiler-sdk lacks {}.", Join(news, ", ")));
 }
 
-void Gpu::AddReading(record::Launch& launch, size_t pass,
+void Gpu::AddReading(record::Launch& launch, Choice choice,
                      std::span<const abi::CounterRecord> records) {
+  const size_t pass = choice.pass;
   std::vector<double> values = readers_.at(pass).Values(records);
   if (record::IsFalseZero(session_.settings.plan.passes[pass], values)) {
     session_.recorder.AddNote("counters_discarded", record::kFalseZeroMessage);
@@ -120,15 +96,12 @@ void Gpu::AddReading(record::Launch& launch, size_t pass,
   }
   launch.readings.push_back({static_cast<uint32_t>(pass), std::move(values)});
   if (launch.duration_ns == 0) return;
-  // No slot is free for an instruction count, so only time tells kinds of work apart.
-  ledger_.Add(
-      WorkKey::Of(launch),
-      {.passes = PassSet().set(pass), .duration_ns = static_cast<double>(launch.duration_ns)},
-      false);
+  choice.finding.launch.duration_ns = static_cast<double>(launch.duration_ns);
+  policy_.Seen().Add(choice.finding);
 }
 
 void Gpu::AddTime(const record::Launch& launch) {
-  ledger_.AddTime(WorkKey::Of(launch), static_cast<double>(launch.duration_ns));
+  policy_.Seen().AddTime(WorkKey::Of(launch), static_cast<double>(launch.duration_ns));
 }
 
 }  // namespace ridge::collector::rocm

@@ -8,32 +8,33 @@
 #include <string>
 #include <vector>
 
-#include "core/ledger.hpp"
 #include "core/session.hpp"
+#include "counting/policy.hpp"
 #include "rocm/counters/pass_reader.hpp"
 
 namespace ridge::collector::rocm {
 
-// Rotates the passes over the launches of one GPU. The SDK can change the pass for each launch at
-// no cost, so a launch simply gets the first one that its class lacks. One thread at a time.
+// Counts the launches of one GPU in the passes that the policy names. One thread at a time.
 class Gpu {
  public:
   Gpu(Session& session, const Sdk& sdk, abi::Id agent, record::Device device);
 
   [[nodiscard]] int32_t Number() const { return device_.id; }
 
-  // Every selected launch goes through here first. Returns the passes that it is wanted for.
-  PassSet Observe(const Candidate& candidate);
+  // Every selected launch goes through here first. Returns whether it is wanted for a pass.
+  bool Observe(const Candidate& candidate);
 
   struct Choice {
     size_t pass;
     abi::Id config;
+    Finding finding;
   };
-  // Nothing if the SDK refuses all of `wanted`.
-  std::optional<Choice> Choose(const record::Launch& launch, const PassSet& wanted);
+  // For the launch last observed. Nothing if the SDK refuses all that it is wanted for.
+  std::optional<Choice> Choose();
 
   // For a launch that has ended and has its time.
-  void AddReading(record::Launch& launch, size_t pass, std::span<const abi::CounterRecord> records);
+  void AddReading(record::Launch& launch, Choice choice,
+                  std::span<const abi::CounterRecord> records);
   void AddTime(const record::Launch& launch);
 
  private:
@@ -47,9 +48,8 @@ class Gpu {
   const abi::Id agent_;
   const record::Device device_;
   bool is_recorded_ = false;
-  Ledger ledger_;
-  PassSet usable_;
-  size_t next_repeat_ = 0;
+  Policy policy_;
+  Decision decision_;  // For the launch last observed.
   std::map<size_t, PassReader> readers_;
   std::set<std::string> noted_counters_;
 };

@@ -79,10 +79,10 @@ std::optional<LaunchCounting::Taken> LaunchCounting::Take(const abi::DispatchInf
     candidate->demand = Demand::kTimeOnly;
     candidate->launch.uncountable = true;
   }
-  const PassSet wanted = gpu.Observe(*candidate);
-  unwanted_in_a_row_ = wanted.any() ? 0 : unwanted_in_a_row_ + 1;
+  const bool is_wanted = gpu.Observe(*candidate);
+  unwanted_in_a_row_ = is_wanted ? 0 : unwanted_in_a_row_ + 1;
   std::optional<Gpu::Choice> choice;
-  if (can_count && wanted.any()) choice = gpu.Choose(candidate->launch, wanted);
+  if (can_count && is_wanted) choice = gpu.Choose();
   candidate->launch.disturbed = choice.has_value();
   return Taken{std::move(candidate->launch), candidate->kernel, &gpu, choice};
 }
@@ -96,7 +96,7 @@ void LaunchCounting::Record(Taken taken, const record::Event& event,
   launch.flags = event.flags;
   const std::lock_guard lock(mutex_);
   if (counters) {
-    taken.gpu->AddReading(launch, taken.choice->pass, *counters);
+    taken.gpu->AddReading(launch, *taken.choice, *counters);
   } else if (taken.choice) {
     session_.recorder.AddNote("counters_discarded", "The counters of some launches never came.");
   } else if (launch.duration_ns > 0) {

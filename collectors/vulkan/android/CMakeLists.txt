@@ -28,6 +28,9 @@ set(sources
   src/select/kernel_symbol.cpp src/select/launch_spec.cpp
   src/record/chunk_file.cpp src/record/device_model.cpp src/record/hash.cpp src/record/session.cpp
   src/record/spool.cpp)
+list(APPEND sources
+  collectors/counting/ledger.cpp collectors/counting/policy.cpp collectors/counting/tally.cpp
+  src/base/statistics.cpp src/select/launch_anchors.cpp src/select/launch_classifier.cpp)
 list(TRANSFORM sources PREPEND ${root})
 add_library(ridge_core STATIC ${sources})
 target_include_directories(ridge_core PUBLIC ${root}/src ${root}/collectors

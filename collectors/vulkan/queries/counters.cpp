@@ -4,14 +4,14 @@
 #include <array>
 #include <numeric>
 #include <string_view>
+#include <utility>
+
+#include "record/hash.hpp"
 
 namespace ridge::collector::vulkan {
 namespace {
 
 constexpr uint32_t kQueriesPerPass = 256;
-constexpr uint32_t kEnoughReadings = 4;
-// Keeps memory flat in programs whose dispatches never stop changing size.
-constexpr size_t kMostTallies = 1 << 16;
 
 bool AcquireLock(const DeviceApi& api) {
   const VkAcquireProfilingLockInfoKHR info{VK_STRUCTURE_TYPE_ACQUIRE_PROFILING_LOCK_INFO_KHR};
@@ -58,7 +58,7 @@ bool FitsOneRun(const Gpu& gpu, uint32_t family, std::vector<uint32_t> indices, 
 }
 
 // Each counter goes into the first pass with room for it.
-std::list<CounterPass> PlanPasses(const Gpu& gpu, uint32_t family) {
+std::vector<CounterPass> PlanPasses(const Gpu& gpu, uint32_t family) {
   const auto list = [&](uint32_t* count, VkPerformanceCounterKHR* counters,
                         VkPerformanceCounterDescriptionKHR* descriptions) {
     gpu.instance.EnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR(
@@ -71,7 +71,7 @@ std::list<CounterPass> PlanPasses(const Gpu& gpu, uint32_t family) {
       count, {VK_STRUCTURE_TYPE_PERFORMANCE_COUNTER_DESCRIPTION_KHR});
   list(&count, counters.data(), descriptions.data());
 
-  std::list<CounterPass> passes;
+  std::vector<CounterPass> passes;
   std::set<std::string> names;
   for (uint32_t index = 0; index < count; ++index) {
     const VkPerformanceCounterKHR& counter = counters[index];
@@ -99,45 +99,43 @@ Counters::Counters(const Context& context)
 
 Counters::~Counters() {
   const DeviceApi& api = context_.api;
-  for (const auto& [family, passes] : passes_) {
-    for (const CounterPass& pass : passes) api.DestroyQueryPool(api.handle, pass.pool, nullptr);
+  for (const auto& [number, queues] : queue_families_) {
+    for (const CounterPass& pass : queues.passes)
+      api.DestroyQueryPool(api.handle, pass.pool, nullptr);
   }
   if (holds_lock_) api.ReleaseProfilingLockKHR(api.handle);
 }
 
 std::unique_ptr<CounterQuery> Counters::QueryFor(const Command& dispatch, uint32_t family,
                                                  Choices& choices) {
-  const WorkKey key{dispatch.shader->hash, dispatch.groups.value_or(Dimensions{})};
-  if (!holds_lock_ || choices.counted.contains(key)) return nullptr;
+  if (!holds_lock_) return nullptr;
+  const Dimensions groups = dispatch.groups.value_or(Dimensions{});
+  const WorkKey key{record::HashValues<uint64_t>(
+      std::array<uint64_t, 4>{dispatch.shader->hash, groups[0], groups[1], groups[2]})};
+  if (choices.counted.contains(key.family)) return nullptr;
   const std::lock_guard lock(mutex_);
-  CounterPass* neediest = nullptr;
-  Tally* its_tally = nullptr;
-  for (CounterPass& pass : PassesOf(family)) {
-    if (choices.pass && choices.pass != &pass) continue;
-    if (tallies_.size() >= kMostTallies && !tallies_.contains({&pass, key})) continue;
-    Tally& tally = tallies_[{&pass, key}];
-    if (tally.read >= kEnoughReadings) continue;
-    if (!its_tally || tally.recorded < its_tally->recorded) {
-      neediest = &pass;
-      its_tally = &tally;
-    }
-  }
-  if (!neediest) return nullptr;
-  if (!neediest->pool) MakePool(family, *neediest);
-  if (neediest->free_queries.empty()) return nullptr;
-  choices.pass = neediest;
-  choices.counted.insert(key);
-  return std::make_unique<CounterQuery>(*this, *neediest, *its_tally);
+  auto& [passes, policy] = QueueFamilyOf(family);
+  policy.Observe({key});
+  const Decision decision = policy.Next({.running_pass = choices.pass}, 0);
+  if (decision.action != Decision::kStart && decision.action != Decision::kJoin) return nullptr;
+  const size_t number = choices.pass.value_or(decision.number);
+  CounterPass& pass = passes[number];
+  if (!pass.pool) MakePool(family, pass);
+  if (pass.free_queries.empty()) return nullptr;
+  choices.pass = number;
+  choices.counted.insert(key.family);
+  return std::make_unique<CounterQuery>(*this, pass, policy, policy.Count(PassSet().set(number)));
 }
 
-std::list<CounterPass>& Counters::PassesOf(uint32_t family) {
-  const auto [entry, is_new] = passes_.try_emplace(family);
-  if (is_new) {
-    const int64_t begin_ns = Tracer::Now();
-    entry->second = PlanPasses(context_.gpu, family);
-    context_.sink.AddDisturbance({begin_ns, Tracer::Now()});
-  }
-  return entry->second;
+Counters::QueueFamily& Counters::QueueFamilyOf(uint32_t number) {
+  if (const auto known = queue_families_.find(number); known != queue_families_.end())
+    return known->second;
+  const int64_t begin_ns = Tracer::Now();
+  std::vector<CounterPass> passes = PlanPasses(context_.gpu, number);
+  context_.sink.AddDisturbance({begin_ns, Tracer::Now()});
+  Policy policy({kVulkanCosts, std::vector<Terms::Pass>(passes.size())}, budget_);
+  return queue_families_.emplace(number, QueueFamily{std::move(passes), std::move(policy)})
+      .first->second;
 }
 
 void Counters::MakePool(uint32_t family, CounterPass& pass) const {
@@ -152,19 +150,21 @@ void Counters::MakePool(uint32_t family, CounterPass& pass) const {
   std::iota(pass.free_queries.begin(), pass.free_queries.end(), 0);
 }
 
-CounterQuery::CounterQuery(Counters& owner, CounterPass& pass, Counters::Tally& tally)
+CounterQuery::CounterQuery(Counters& owner, CounterPass& pass, Policy& policy,
+                           const Finding& attempt)
     : owner_(owner),
       api_(owner.context_.api),
       pass_(pass),
-      tally_(tally),
+      policy_(policy),
+      attempt_(attempt),
       query_(pass.free_queries.back()) {
   pass.free_queries.pop_back();
-  ++tally.recorded;
 }
 
 CounterQuery::~CounterQuery() {
   const std::lock_guard lock(owner_.mutex_);
   pass_.free_queries.push_back(query_);
+  if (!was_read_) policy_.Seen().Withdraw(attempt_);
 }
 
 void CounterQuery::Begin(VkCommandBuffer commands) const {
@@ -189,7 +189,7 @@ Figures CounterQuery::Read() const {
     figures.values.push_back(ValueOf(results[i], pass_.storages[i]));
   }
   const std::lock_guard lock(owner_.mutex_);
-  ++tally_.read;
+  was_read_ = true;
   return figures;
 }
 

@@ -1,14 +1,14 @@
 #pragma once
 
 #include <cstdint>
-#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <set>
-#include <tuple>
 #include <vector>
 
+#include "counting/policy.hpp"
 #include "vulkan/context.hpp"
 
 // VK_KHR_performance_query.
@@ -25,9 +25,9 @@ struct CounterPass {
   std::vector<uint32_t> free_queries;
 };
 
-// Chooses which dispatches are counted, and in which pass. Work is never run again for it, and a
-// command buffer may use only one pool, so passes take turns as command buffers are recorded. Any
-// thread may call it.
+// Gives queries to the dispatches that the counting policy wants. Work is never run again for it,
+// and a command buffer may use only one pool, so passes take turns as command buffers are recorded.
+// Any thread may call it.
 class Counters {
  public:
   // Holds the device's profiling lock, if it can be had, until it is destroyed.
@@ -38,11 +38,10 @@ class Counters {
 
   [[nodiscard]] bool HoldsLock() const { return holds_lock_; }
 
-  using WorkKey = std::tuple<uint64_t, Dimensions>;  // A shader's hash, and its workgroups.
   // What has been chosen for one recording of a command buffer.
   struct Choices {
-    CounterPass* pass = nullptr;
-    std::set<WorkKey> counted;
+    std::optional<size_t> pass;
+    std::set<uint64_t> counted;  // Families of launches, each of which gets one query.
   };
   // Null if the dispatch is not to be counted. Throws Error.
   std::unique_ptr<CounterQuery> QueryFor(const Command& dispatch, uint32_t family,
@@ -51,25 +50,25 @@ class Counters {
  private:
   friend class CounterQuery;
 
-  struct Tally {
-    uint32_t recorded = 0;
-    uint32_t read = 0;
+  struct QueueFamily {
+    std::vector<CounterPass> passes;
+    Policy policy;
   };
 
-  std::list<CounterPass>& PassesOf(uint32_t family);
+  QueueFamily& QueueFamilyOf(uint32_t number);
   void MakePool(uint32_t family, CounterPass& pass) const;
 
   const Context& context_;
   const bool holds_lock_;
   std::mutex mutex_;
-  std::map<uint32_t, std::list<CounterPass>> passes_;
-  std::map<std::pair<const CounterPass*, WorkKey>, Tally> tallies_;
+  Budget budget_{0, 1, 0};  // Never spent, as counting costs nothing.
+  std::map<uint32_t, QueueFamily> queue_families_;
 };
 
 // One query of a pass, around one dispatch.
 class CounterQuery {
  public:
-  CounterQuery(Counters& owner, CounterPass& pass, Counters::Tally& tally);
+  CounterQuery(Counters& owner, CounterPass& pass, Policy& policy, const Finding& attempt);
   ~CounterQuery();
   CounterQuery(const CounterQuery&) = delete;
   CounterQuery& operator=(const CounterQuery&) = delete;
@@ -85,8 +84,10 @@ class CounterQuery {
   Counters& owner_;
   const DeviceApi& api_;
   CounterPass& pass_;
-  Counters::Tally& tally_;
+  Policy& policy_;
+  const Finding attempt_;
   const uint32_t query_;
+  mutable bool was_read_ = false;
 };
 
 }  // namespace ridge::collector::vulkan

@@ -2,16 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <map>
-#include <numeric>
 #include <tuple>
 #include <vector>
 
-#include "select/likeness.hpp"
-#include "store/workload/launch_family.hpp"
+#include "select/launch_classifier.hpp"
 
 namespace ridge {
 namespace {
+
+constexpr uint32_t kNone = std::numeric_limits<uint32_t>::max();
 
 auto PlaceOf(const Dispatch& dispatch) {
   return std::tuple(dispatch.rank, dispatch.process, dispatch.gpu_id);
@@ -19,11 +20,15 @@ auto PlaceOf(const Dispatch& dispatch) {
 
 // A launch that shared the GPU with another is slower for it, so its time says nothing of its work.
 std::vector<bool> FindOverlapped(const std::vector<Dispatch>& dispatches) {
-  std::vector<DispatchIndex> order(dispatches.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](DispatchIndex i) {
+  std::vector<DispatchIndex> order;
+  order.reserve(dispatches.size());
+  for (DispatchIndex i = 0; i < dispatches.size(); ++i) {
+    if (!dispatches[i].disturbed) order.push_back(i);  // The others ran alone.
+  }
+  const auto start = [&](DispatchIndex i) {
     return std::tuple(PlaceOf(dispatches[i]), dispatches[i].start_ns);
-  });
+  };
+  if (!std::ranges::is_sorted(order, {}, start)) std::ranges::stable_sort(order, {}, start);
   std::vector<bool> overlapped(dispatches.size());
   DispatchIndex latest = order.empty() ? 0 : order.front();  // The one so far that ends last.
   for (const DispatchIndex index : order) {
@@ -40,56 +45,91 @@ std::vector<bool> FindOverlapped(const std::vector<Dispatch>& dispatches) {
   return overlapped;
 }
 
-void AddPassEvidence(const Workload& workload, std::vector<LaunchEvidence>& evidence) {
-  for (size_t p = 0; p < workload.passes.size(); ++p) {
-    const Pass& pass = workload.passes[p];
-    const CounterColumn* sentinel = pass.Find(kSentinelCounter);
-    if (!sentinel) sentinel = pass.Find(kPatchedSentinelCounter);
-    for (size_t row = 0; row < pass.dispatches.size(); ++row) {
-      LaunchEvidence& launch = evidence[pass.dispatches[row]];
-      launch.passes |= uint64_t{1} << (p % 64);
-      if (sentinel && std::isnan(launch.instructions)) launch.instructions = sentinel->values[row];
+// The passes and instructions of the counted dispatches, and each dispatch's place among them.
+struct Readings {
+  explicit Readings(const Workload& workload) : places(workload.dispatches.size(), kNone) {
+    for (size_t p = 0; p < workload.passes.size(); ++p) {
+      const Pass& pass = workload.passes[p];
+      const auto sentinel = std::ranges::find_if(pass.counters, IsSentinel, &CounterColumn::name);
+      for (size_t row = 0; row < pass.dispatches.size(); ++row) {
+        uint32_t& place = places[pass.dispatches[row]];
+        if (place == kNone) place = counted.size();
+        LaunchEvidence& launch = place < counted.size() ? counted[place] : counted.emplace_back();
+        launch.passes.set(p % launch.passes.size());
+        if (sentinel != pass.counters.end() && std::isnan(launch.instructions))
+          launch.instructions = sentinel->values[row];
+      }
     }
   }
-}
 
-std::vector<LaunchEvidence> GatherEvidence(const Workload& workload,
-                                           std::span<const uint64_t> buffer_hashes) {
-  std::vector<LaunchEvidence> evidence(workload.dispatches.size());
-  AddPassEvidence(workload, evidence);
-  const std::vector<bool> overlapped = FindOverlapped(workload.dispatches);
-  for (size_t i = 0; i < evidence.size(); ++i) {
-    LaunchEvidence& launch = evidence[i];
-    launch.arguments = workload.dispatches[i].arguments_hash;
-    if (!buffer_hashes.empty()) launch.buffers = buffer_hashes[i];
-    if (launch.passes != 0 || !overlapped[i]) {
-      launch.duration_ns = workload.dispatches[i].duration_ns;
-    }
+  std::vector<LaunchEvidence> counted;
+  std::vector<uint32_t> places;
+};
+
+// Puts the number of each dispatch's family in its `launch_class`, and returns how many there are.
+uint32_t NumberFamilies(Workload& workload) {
+  using Key = std::tuple<KernelIndex, ShapeIndex, decltype(PlaceOf({}))>;
+  std::map<Key, uint32_t> numbers;
+  std::vector<const std::pair<const Key, uint32_t>*> latest(workload.kernels.size());
+  for (Dispatch& dispatch : workload.dispatches) {
+    const Key key(dispatch.kernel, dispatch.shape, PlaceOf(dispatch));
+    auto& entry = latest[dispatch.kernel];
+    if (!entry || entry->first != key) entry = &*numbers.try_emplace(key, numbers.size()).first;
+    dispatch.launch_class = entry->second;
   }
-  return evidence;
+  return numbers.size();
 }
 
 }  // namespace
 
 void AssignLaunchClasses(Workload& workload, std::span<const uint64_t> buffer_hashes) {
-  const std::vector<LaunchEvidence> evidence = GatherEvidence(workload, buffer_hashes);
-  using FamilyKey = std::tuple<decltype(PlaceOf({})), KernelIndex, ShapeIndex>;
-  std::map<FamilyKey, std::vector<DispatchIndex>> families;
+  const Readings readings(workload);
+  const std::vector<bool> overlapped = FindOverlapped(workload.dispatches);
+  const auto evidence_of = [&](DispatchIndex i, uint64_t position) {
+    const bool is_counted = readings.places[i] != kNone;
+    LaunchEvidence launch = is_counted ? readings.counted[readings.places[i]] : LaunchEvidence{};
+    launch.position = position;
+    launch.arguments = workload.dispatches[i].arguments_hash;
+    if (!buffer_hashes.empty()) launch.buffers = buffer_hashes[i];
+    if (is_counted || !overlapped[i]) launch.duration_ns = workload.dispatches[i].duration_ns;
+    return launch;
+  };
+
+  struct Family {
+    std::vector<LaunchEvidence> known;
+    uint64_t launches = 0;
+    uint64_t known_until = 0;
+    size_t next_known = 0;
+    ClassNumbers numbers;  // In the workload, of its classes.
+  };
+  std::vector<Family> families(NumberFamilies(workload));
   for (DispatchIndex i = 0; i < workload.dispatches.size(); ++i) {
-    const Dispatch& dispatch = workload.dispatches[i];
-    families[{PlaceOf(dispatch), dispatch.kernel, dispatch.shape}].push_back(i);
+    constexpr uint64_t kMostFollowers = 64;
+    Family& family = families[workload.dispatches[i].launch_class];
+    const uint64_t position = family.launches++;
+    if (readings.places[i] != kNone) family.known_until = position + 1 + kMostFollowers;
+    if (position < family.known_until) family.known.push_back(evidence_of(i, position));
+  }
+  std::vector<LaunchClassifier> classifiers;
+  classifiers.reserve(families.size());
+  for (Family& family : families) {
+    classifiers.emplace_back(family.known);
+    family.launches = 0;
   }
 
   workload.class_count = 0;
-  std::vector<LaunchEvidence> launches;
-  for (const auto& [key, members] : families) {
-    launches.clear();
-    for (const DispatchIndex index : members) launches.push_back(evidence[index]);
-    const std::vector<uint32_t> labels = SplitFamily(launches);
-    for (size_t i = 0; i < members.size(); ++i) {
-      workload.dispatches[members[i]].launch_class = workload.class_count + labels[i];
-    }
-    workload.class_count += *std::ranges::max_element(labels) + 1;
+  for (DispatchIndex i = 0; i < workload.dispatches.size(); ++i) {
+    uint32_t& number = workload.dispatches[i].launch_class;
+    Family& family = families[number];
+    LaunchClassifier& classifier = classifiers[number];
+    const uint64_t position = family.launches++;
+    const bool is_known = family.next_known < family.known.size() &&
+                          family.known[family.next_known].position == position;
+    const uint32_t own = is_known ? classifier.KnownClasses()[family.next_known++]
+                                  : classifier.Classify(evidence_of(i, position));
+    if (own >= family.numbers.size()) family.numbers.resize(own + 1, kNone);
+    if (family.numbers[own] == kNone) family.numbers[own] = workload.class_count++;
+    number = family.numbers[own];
   }
 }
 

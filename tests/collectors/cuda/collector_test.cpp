@@ -71,6 +71,35 @@ INSTANTIATE_TEST_SUITE_P(
         Pattern{"RareData", "data:1 repeat:7 k=0 ) data:50 k=0", {1, 1, 1, 1, 1, 1, 1, 50}}),
     [](const auto& test) { return test.param.name; });
 
+// Kernels of 1 to 12 us, among which one has two sizes, one two shapes, and one a seed.
+TEST_F(Collector, KeepsWorkApartAmongShortNoisyKernels) {
+  for (const int seed : {1, 2}) {
+    const Workload workload =
+        Profile(Format("--overwrite --replay {}", seed == 1 ? "auto" : "rotate"),
+                Format("noise:{} unit:100 repeat:300 blocks:8 a=10 a=12 b=40 blocks:64 b=120 ) "
+                       "repeat:300 seed c=15 )",
+                       seed));
+    std::vector<int> expected = Repeated(300, {10, 12, 40, 120});
+    expected.resize(1500, 15);
+    const std::vector<int> work = CountedWork(workload);
+    ASSERT_EQ(work.size(), expected.size());
+    for (size_t i = 0; i < work.size(); ++i)
+      EXPECT_THAT(work[i], testing::AnyOf(expected[i], 0)) << i;
+    EXPECT_LE(std::ranges::count(work, 0), 15) << "only outliers may go without counters";
+    EXPECT_EQ(workload.shapes.size(), 2U);
+  }
+}
+
+// As in decoding, where a cache is copied that grows at every step.
+TEST_F(Collector, GetsPastTheSummaryThoughEveryTurnBringsANewTinyShape) {
+  std::string turn = "tiny=1 blocks:8";
+  for (int i = 0; i < 20; ++i) turn += Format(" k{}=400", i);
+  std::string script = "noise:3 unit:100";
+  for (int i = 0; i < 60; ++i) script += Format(" blocks:{} {}", 8 + i, turn);
+  const std::vector<int> work = CountedWork(Profile("--replay rotate", script));
+  EXPECT_GE(std::ranges::count(work, 400), 1100) << "of 1200";
+}
+
 TEST_F(Collector, CountsAgainWhenTheWorkChangesLater) {
   const Workload workload =
       Profile("", "data:10 repeat:200 k=0 ) data:30 repeat:20 k=0 ) sleep:400 repeat:400 k=0 )");

@@ -69,7 +69,9 @@ inline std::vector<int> CountedWork(const Workload& workload, size_t passes = 10
         if (column.name == "gpu__time_duration.sum") continue;
         const bool is_sentinel = column.name == "smsp__inst_executed.sum" ||
                                  column.name == "smsp__sass_inst_executed.sum";
-        const double shown = column.values[row] / (is_sentinel ? 1000 : 7);
+        // Noise adds under 10 instructions.
+        const double value = column.values[row];
+        const double shown = is_sentinel ? std::floor(value / 10) / 100 : value / 7;
         work[c] = std::isnan(work[c]) || work[c] == shown ? shown : -1;
       }
     }

@@ -1,29 +1,24 @@
 #pragma once
 
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
-
-#include "record/session.hpp"
 
 namespace ridge::collector {
 
 // The time that counting may add to a process, over all of its GPU contexts.
 class Budget {
  public:
-  explicit Budget(const record::Settings& settings)
-      : replay_ns_(settings.replay_budget_s * 1e9),
-        rotation_ns_(settings.counting_budget_s * 1e9) {}
+  Budget(double replay_s, double rotation_s, int64_t now_ns)
+      : replay_ns_(replay_s * 1e9), rotation_ns_(rotation_s * 1e9), start_ns_(now_ns) {}
 
   void SpendOnRotation(int64_t time_ns) { spent_rotating_ns_ += time_ns; }
 
   // A long job earns a little more as it goes, for kernels that it reaches late.
-  [[nodiscard]] bool AllowsRotation() const {
+  [[nodiscard]] bool AllowsRotation(int64_t now_ns) const {
     constexpr double kShareOfRunTime = 0.01;
-    const auto spent_ns = static_cast<double>(spent_rotating_ns_);
-    return spent_ns < rotation_ns_ ||
-           (rotation_ns_ > 0 &&
-            spent_ns - rotation_ns_ <
-                kShareOfRunTime * static_cast<double>(record::SteadyNanoseconds() - start_ns_));
+    const double earned_ns = kShareOfRunTime * static_cast<double>(now_ns - start_ns_);
+    return rotation_ns_ > 0 && static_cast<double>(spent_rotating_ns_) < rotation_ns_ + earned_ns;
   }
 
   // `time_ns` went on a launch that was run `runs` times, and `other_ns` on getting ready for it.
@@ -57,7 +52,7 @@ class Budget {
 
   const double replay_ns_;
   const double rotation_ns_;
-  const int64_t start_ns_ = record::SteadyNanoseconds();
+  const int64_t start_ns_;
   std::atomic<int64_t> spent_rotating_ns_ = 0;
   std::atomic<int64_t> spent_replaying_ns_ = 0;
   std::atomic<int64_t> last_run_ns_ = 0;

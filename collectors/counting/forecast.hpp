@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/ledger.hpp"
+#include "counting/ledger.hpp"
 
 namespace ridge::collector {
 
@@ -15,7 +15,8 @@ class Forecast {
     if (period_ == 0 || At(now_ - period_).family != key.family) {
       const auto last = last_seen_.find(key.family);
       const bool remembered = last != last_seen_.end() && now_ - last->second < kMemory;
-      period_ = remembered ? now_ - last->second : 0;
+      // A new shape is taken to stand in for the one expected.
+      if (remembered) period_ = now_ - last->second;
     }
     if (last_seen_.size() > kMemory) last_seen_.clear();
     last_seen_[key.family] = now_;

@@ -1,4 +1,4 @@
-#include "core/budget.hpp"
+#include "counting/budget.hpp"
 
 #include <gmock/gmock.h>
 
@@ -8,7 +8,7 @@ namespace {
 // How many new kernels get all 23 runs, and how many the summary's 2.
 std::pair<int, int> Replays(double budget_s, int64_t full_ms, int64_t summary_ms,
                             bool is_favoured = false) {
-  Budget budget({.replay_budget_s = budget_s});
+  Budget budget(budget_s, 0, 0);
   std::pair<int, int> count;
   for (Budget::Depth depth;
        (depth = budget.ReplayDepth(2, 23, is_favoured)) != Budget::Depth::kNone;) {
@@ -34,6 +34,16 @@ TEST(ReplayBudget, GoesWhollyToFavouredKernels) {
 }
 
 TEST(ReplayBudget, OfZeroAllowsNone) { EXPECT_THAT(Replays(0, 391, 50), Pair(0, 0)); }
+
+// Of the 3 s spent, 1 s is over the budget: a hundredth of 100 s.
+TEST(RotationBudget, GrowsWithTheRun) {
+  constexpr int64_t kSecond = 1'000'000'000;
+  Budget budget(0, 2, 50 * kSecond);
+  budget.SpendOnRotation(3 * kSecond);
+  EXPECT_FALSE(budget.AllowsRotation(149 * kSecond));
+  EXPECT_TRUE(budget.AllowsRotation(151 * kSecond));
+  EXPECT_FALSE(Budget(0, 0, 0).AllowsRotation(1000 * kSecond));
+}
 
 }  // namespace
 }  // namespace ridge::collector

@@ -1,0 +1,146 @@
+#include "counting/policy.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace ridge::collector {
+namespace {
+
+size_t SummaryPasses(const Terms& terms) {
+  constexpr size_t kFewestPassesSaved = 6;
+  const size_t all = terms.passes.size();
+  const bool pays = terms.summary_passes > 0 && terms.summary_passes + kFewestPassesSaved <= all;
+  return pays ? terms.summary_passes : all;
+}
+
+}  // namespace
+
+Policy::Policy(Terms terms, Budget& budget)
+    : terms_(std::move(terms)),
+      summary_passes_(SummaryPasses(terms_)),
+      summary_(FirstPasses(summary_passes_)),
+      patience_(terms_.costs.pass_change_ns / std::max<int64_t>(terms_.costs.launch_ns, 1)),
+      budget_(budget),
+      ledger_(terms_) {}
+
+bool Policy::Observe(const Request& request) {
+  request_ = request;
+  if (patience_ > 0) forecast_.Add(request.key);
+  sighting_ = ledger_.Observe(request.key, request.buffers);
+  return request.is_picked || sighting_.is_new || ledger_.NeedsOf(request.key).wanted.any();
+}
+
+bool Policy::Wants(WorkKey key, int64_t now_ns) const {
+  return ledger_.NeedsOf(key).wanted.any() && budget_.AllowsRotation(now_ns);
+}
+
+size_t Policy::RunsOf(size_t passes) const {
+  size_t runs = 0;
+  for (size_t pass = 0; pass < passes; ++pass) runs += terms_.passes[pass].runs;
+  return runs;
+}
+
+size_t Policy::ReplayPasses() const {
+  const size_t all = terms_.passes.size();
+  if (terms_.replay == Terms::Replay::kNever) return 0;
+  if (request_.is_picked) return all;
+  if (terms_.replay == Terms::Replay::kWhateverLacksAPass)
+    return sighting_.is_new || ledger_.NeedsOf(request_.key).missing.any() ? all : 0;
+  if (!sighting_.is_new) return 0;
+  // A short script's products take nearly all of its time, but come after the kernels that fill
+  // their inputs.
+  const bool is_favoured = request_.is_product && !ledger_.IsLargeProgram();
+  const Budget::Depth depth =
+      budget_.ReplayDepth(RunsOf(summary_passes_), RunsOf(all), is_favoured);
+  if (depth == Budget::Depth::kNone) return 0;
+  return depth == Budget::Depth::kAll ? all : summary_passes_;
+}
+
+Finding Policy::Count(const PassSet& passes) {
+  const Finding finding{request_.key,
+                        {.position = sighting_.position,
+                         .arguments = request_.key.arguments,
+                         .buffers = request_.buffers,
+                         .passes = passes}};
+  ledger_.Attempt(finding);
+  if (passes.count() == 1) budget_.SpendOnRotation(terms_.costs.launch_ns);
+  return finding;
+}
+
+// The summary's passes come first, so that a program which ends early has a summary of every kernel
+// rather than some passes of each.
+Decision Policy::Next(const BankState& bank, int64_t now_ns) {
+  const Ledger::Needs needs = ledger_.NeedsOf(request_.key);
+  const bool lacks_summary = (needs.untried & summary_).any();
+  PassSet wanted = lacks_summary ? needs.untried & summary_ : needs.wanted;
+  if (wanted.none() && request_.is_picked) wanted = ledger_.Rotated();
+  if (wanted.none() && !bank.running_pass) return {Decision::kLeave};
+  if (!request_.is_picked && !budget_.AllowsRotation(now_ns)) return {Decision::kOverBudget};
+  if (patience_ == 0) return NextAtNoCost(bank, wanted | needs.untried, needs);
+  if (lacks_summary) {
+    last_launch_without_summary_ = ledger_.Launches();
+    longest_gap_without_summary_ = std::max(longest_gap_without_summary_, sighting_.gap);
+  }
+  return bank.running_pass ? NextInBlock(bank, wanted, lacks_summary)
+                           : NextBlock(bank, wanted, lacks_summary);
+}
+
+// A running pass is one that the back end is bound to. Otherwise missing passes come in the plan's
+// order, and those for a survey or a pick go round.
+Decision Policy::NextAtNoCost(const BankState& bank, const PassSet& wanted,
+                              const Ledger::Needs& needs) {
+  if (bank.running_pass) return {wanted[*bank.running_pass] ? Decision::kJoin : Decision::kLeave};
+  if (needs.untried.any())
+    return {Decision::kStart, ledger_.TallyOf(request_.key).LeastTried(needs.untried)};
+  if (needs.missing.any()) last_repeat_ = terms_.passes.size() - 1;
+  do {
+    last_repeat_ = (last_repeat_ + 1) % terms_.passes.size();
+  } while (!wanted[last_repeat_]);
+  return {Decision::kStart, last_repeat_};
+}
+
+Decision Policy::NextInBlock(const BankState& bank, const PassSet& wanted, bool lacks_summary) {
+  const size_t pass = *bank.running_pass;
+  if (!bank.is_block_full) {
+    if (wanted[pass]) last_useful_launch_ = ledger_.Launches();
+    const bool is_urgent = lacks_summary && !summary_[pass];
+    if (wanted[pass] || (!is_urgent && IsWantedSoon(pass))) return {Decision::kJoin};
+  }
+  // Left alone, a small program may queue all its other launches before the findings are in.
+  return {wanted.none() && !ledger_.IsLargeProgram() ? Decision::kDrain : Decision::kEnd};
+}
+
+Decision Policy::NextBlock(const BankState& bank, const PassSet& wanted, bool lacks_summary) {
+  const size_t all = terms_.passes.size();
+  if (bank.open_passes == 0) return {Decision::kOpen, all};
+  if (lacks_summary && bank.open_passes > summary_passes_ && (wanted >> bank.next_pass).none())
+    return {Decision::kOpen, summary_passes_};  // Rather than go all the way round.
+  if (bank.open_passes < all && (wanted & summary_).none()) {
+    // Wait until a few turns of the program's loop have brought no launch without a summary.
+    constexpr uint64_t kTurns = 2;
+    const uint64_t waited = ledger_.Launches() - last_launch_without_summary_;
+    return waited > kTurns * longest_gap_without_summary_ ? Decision{Decision::kOpen, all}
+                                                          : Decision{};
+  }
+  size_t skipped = 0;
+  while (!wanted[(bank.next_pass + skipped) % bank.open_passes]) ++skipped;
+  // Skipping a pass costs as much as starting it, while a large loop soon brings a launch that
+  // wants a nearer one. Each launch that goes by uncounted makes a longer skip worth its price.
+  constexpr uint64_t kLaunchesPerSkippedPass = 40;
+  const bool is_urgent = request_.is_picked || (lacks_summary && summary_passes_ < all);
+  if (!is_urgent && ledger_.IsLargeProgram() && forecast_.Exists() &&
+      ledger_.Launches() - last_useful_launch_ < skipped * kLaunchesPerSkippedPass) {
+    return {Decision::kLeave};
+  }
+  last_useful_launch_ = ledger_.Launches();
+  return {Decision::kStart, (bank.next_pass + skipped) % bank.open_passes};
+}
+
+bool Policy::IsWantedSoon(size_t pass) const {
+  for (uint64_t steps = 1; steps <= patience_ && forecast_.Exists(); ++steps) {
+    if (ledger_.NeedsOf(forecast_.Ahead(steps)).wanted[pass]) return true;
+  }
+  return false;
+}
+
+}  // namespace ridge::collector

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "counting/budget.hpp"
+#include "counting/forecast.hpp"
+#include "counting/ledger.hpp"
+#include "counting/terms.hpp"
+
+namespace ridge::collector {
+
+// A launch that is about to run.
+struct Request {
+  WorkKey key;
+  uint64_t buffers = 0;
+  bool is_picked = false;   // By the user, who wants this very launch counted.
+  bool is_product = false;  // Of matrices.
+};
+
+// How a back end's counters stand. A block is the launches between a pass's start and its end.
+struct BankState {
+  size_t open_passes = 0;  // The first of the plan, for which the counters are reserved.
+  size_t next_pass = 0;    // The cheapest to start; those after it cost more and more.
+  std::optional<size_t> running_pass;
+  bool is_block_full = false;
+};
+
+struct Decision {
+  enum Action : uint8_t {
+    kLeave,       // The launch is only timed.
+    kOverBudget,  // Likewise, and any block ends.
+    kJoin,        // It is counted in the running block.
+    kStart,       // It is counted in a new block, of pass `number`.
+    // After each of these, ask again.
+    kEnd,    // End the block.
+    kDrain,  // End it, and wait for its findings.
+    kOpen,   // Reserve the counters for the first `number` passes.
+  };
+  Action action = kLeave;
+  size_t number = 0;
+};
+
+// Decides, for the launches of one GPU context on any back end, which are replayed, counted in one
+// pass, or left alone. It acts on nothing and reads no clock, so the same calls give the same
+// answers. One thread at a time. docs/counting.md has what each rule is worth.
+class Policy {
+ public:
+  Policy(Terms terms, Budget& budget);
+
+  // Every selected launch goes through here. Returns whether it is worth asking about.
+  bool Observe(const Request& request);
+
+  // These three are about the launch last observed.
+  // How many passes a replay of it is worth, if that is safe; 0 for none.
+  [[nodiscard]] size_t ReplayPasses() const;
+  // What to do if it is not replayed.
+  Decision Next(const BankState& bank, int64_t now_ns);
+  // It is counted in these passes. Once read, the result goes to `Seen().Add`.
+  Finding Count(const PassSet& passes);
+
+  // Whether such a launch would be counted now, without being picked.
+  [[nodiscard]] bool Wants(WorkKey key, int64_t now_ns) const;
+  // Of the kernel, for the first `passes` of the plan.
+  [[nodiscard]] size_t RunsOf(size_t passes) const;
+  [[nodiscard]] Ledger& Seen() { return ledger_; }
+
+ private:
+  Decision NextAtNoCost(const BankState& bank, const PassSet& wanted, const Ledger::Needs& needs);
+  Decision NextInBlock(const BankState& bank, const PassSet& wanted, bool lacks_summary);
+  Decision NextBlock(const BankState& bank, const PassSet& wanted, bool lacks_summary);
+  [[nodiscard]] bool IsWantedSoon(size_t pass) const;
+
+  const Terms terms_;
+  const size_t summary_passes_;  // All, if opening the counters for fewer would gain little.
+  const PassSet summary_;
+  const uint64_t patience_;  // Counting this many launches for nothing costs a change of pass.
+  Budget& budget_;
+  Ledger ledger_;
+  Forecast forecast_;
+
+  Request request_;
+  Ledger::Sighting sighting_;
+  size_t last_repeat_ = 0;
+  uint64_t last_useful_launch_ = 0;
+  uint64_t last_launch_without_summary_ = 0;
+  uint64_t longest_gap_without_summary_ = 0;
+};
+
+inline PassSet FirstPasses(size_t count) { return ~(~PassSet() << count); }
+
+}  // namespace ridge::collector
