@@ -53,7 +53,7 @@ RunBuilder::RunBuilder(std::string name, CounterFilter wanted, CounterNamer name
                        EventTarget events)
     : wanted_(std::move(wanted)),
       namer_(std::move(namer)),
-      target_(std::move(events)),
+      target_(events),
       all_{.name = std::move(name)} {}
 
 // Launches mostly come in order, and then need neither a search nor a node of their own.
@@ -251,9 +251,9 @@ Run RunBuilder::MakeRun(std::span<const LaunchGroup> groups, std::span<Pass> pas
   if (!std::ranges::is_sorted(order, {}, place)) std::ranges::sort(order, {}, place);
   run.workload.dispatches.reserve(order.size());
   std::vector<DispatchIndex> new_index(all_.dispatches.size(), kNoDispatch);
-  int32_t process = 0;
+  int16_t process = 0;
   for (DispatchIndex i = 0; i < order.size(); ++i) {
-    process += i > 0 && origins_[order[i]].process_id != origins_[order[i - 1]].process_id;
+    if (i > 0 && origins_[order[i]].process_id != origins_[order[i - 1]].process_id) ++process;
     new_index[order[i]] = i;
     run.workload.dispatches.emplace_back(all_.dispatches[order[i]]).process = process;
   }

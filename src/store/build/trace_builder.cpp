@@ -14,6 +14,8 @@ namespace ridge {
 
 using timeline::Event;
 
+constexpr uint32_t kUndefined = UINT32_MAX;
+
 class TraceBuilder::Stored : public timeline::Timeline {
  public:
   void Read(const timeline::Window& window, const timeline::EventSink& sink) const override {
@@ -32,7 +34,8 @@ class TraceBuilder::Stored : public timeline::Timeline {
       std::vector<Event> events(stored.begin(), stored.end());
       for (Event& event : events) {
         event.track = tracks_[event.track];
-        if (event.thread > 0) event.thread = 1 + tracks_[event.thread - 1];
+        const uint32_t thread = event.thread == 0 ? kUndefined : tracks_[event.thread - 1];
+        event.thread = thread == kUndefined ? 0 : thread + 1;
       }
       sink(events);
     };
@@ -89,7 +92,7 @@ uint32_t TraceBuilder::ReserveTrack() {
     throw Error("the trace has more than the limit of {} tracks", limits::kTraceTracks);
   }
   is_used_.push_back(false);
-  stored_->tracks_.push_back(0);
+  stored_->tracks_.push_back(kUndefined);
   return static_cast<uint32_t>(is_used_.size() - 1);
 }
 
@@ -113,7 +116,6 @@ bool TraceBuilder::Add(const Event& event) {
   if (event_count_++ == 0) span.begin_ns = event.begin_ns;
   span = {std::min(span.begin_ns, event.begin_ns), std::max(span.end_ns, event.End())};
   is_used_[event.track] = true;
-  if (event.thread > 0) is_used_[event.thread - 1] = true;
   kernel_count_ += event.kind == timeline::EventKind::kKernel;
   stored_->events_.Add(event);
   return true;

@@ -34,7 +34,7 @@ class TraceBuilder {
   uint32_t Detail(std::string_view text);
 
   // A number for Event::track, and for Event::thread less 1. It must be defined before Finish,
-  // which drops it if it is unused.
+  // which drops it if it is the track of no event.
   uint32_t ReserveTrack();
   void DefineTrack(uint32_t reserved, timeline::Process process, timeline::Track track);
 

@@ -88,8 +88,9 @@ Run JoinSiblings(std::vector<Run> siblings) {
       run = std::move(sibling);
       continue;
     }
-    const int32_t processes = run.workload.dispatches.back().process + 1;
-    for (Dispatch& dispatch : sibling.workload.dispatches) dispatch.process += processes;
+    const int processes = run.workload.dispatches.back().process + 1;
+    for (Dispatch& dispatch : sibling.workload.dispatches)
+      dispatch.process = static_cast<int16_t>(dispatch.process + processes);
     if (sibling.workload.dispatches.empty()) sibling.workload.devices.clear();
     run.counter_count = std::max(run.counter_count, sibling.counter_count);
     if (!interner) interner.emplace(run.workload);
