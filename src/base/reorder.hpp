@@ -33,7 +33,7 @@ std::vector<uint32_t> SortedOrder(const std::vector<T>& items, Key key) {
   std::vector<uint32_t> order(items.size());
   std::iota(order.begin(), order.end(), 0);
   const auto key_of = [&](uint32_t i) { return std::invoke(key, items[i]); };
-  const auto at = [&](size_t i) { return order.begin() + std::min(i, order.size()); };
+  const auto at = [&](size_t i) { return order.data() + std::min(i, order.size()); };
   for (size_t i = 0; i < order.size(); i += kBlock)
     std::ranges::sort(at(i), at(i + kBlock), {},
                       [&](uint32_t j) { return std::pair(key_of(j), j); });

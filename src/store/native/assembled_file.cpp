@@ -145,18 +145,6 @@ uint64_t EventBytes(const fs::path& folder) {
   return absent ? 0 : bytes;
 }
 
-record::MergedTimeline WriteTimeline(const timeline::Timeline& events, const fs::path& folder) {
-  fs::create_directory(folder);
-  TraceWriter writer(folder, events.GetTables());
-  writer.Extra().dropped = events.GetFacts().dropped;
-  writer.Extra().omits_gpu_work = events.GetFacts().omits_gpu_work;
-  events.ReadInOrder({}, [&](std::span<const timeline::Event> batch) {
-    for (const timeline::Event& event : batch) writer.Add(event);
-  });
-  writer.Finish();
-  return {EventBytes(folder), events.GetFacts().has_counters};
-}
-
 // The workload has the notes that the timeline had when it was written.
 void OpenTimeline(const record::MergedTimeline& stored, const fs::path& folder, Privacy privacy,
                   Workload& workload) {
@@ -224,8 +212,11 @@ void WriteAssembledFile(const Workload& workload, const std::filesystem::path& p
                       .class_count = workload.class_count,
                       .blocks = workload.profiled_blocks,
                       .has_true_gaps = workload.has_true_gaps};
-  if (workload.timeline)
-    head.timeline = WriteTimeline(*workload.timeline, path.parent_path() / kTimelineFolder);
+  if (workload.timeline) {
+    const fs::path folder = path.parent_path() / kTimelineFolder;
+    WriteTrace(*workload.timeline, folder);
+    head.timeline = {EventBytes(folder), workload.timeline->GetFacts().has_counters};
+  }
   for (const Device& device : workload.devices) head.devices.push_back(ToRecord(device));
   for (const auto& names : workload.range_stacks) head.range_stacks.push_back({names});
   for (const Note& note : workload.notes) head.notes.push_back({note.code, note.message});

@@ -157,7 +157,8 @@ record::Run ReadRunFile(const fs::path& run_folder) {
 }
 
 RecordedRun ReadRun(const fs::path& run_folder) {
-  RecordedRun recorded{run_folder, ReadRunFile(run_folder), {}, {.has_true_gaps = true}};
+  RecordedRun recorded{run_folder, ReadRunFile(run_folder)};
+  recorded.workload.has_true_gaps = true;
   recorded.workload.profiled_blocks = recorded.run.blocks;
   if (fs::exists(run_folder / kTraceFile)) ReadEvents(recorded);
   const size_t traced = recorded.LaunchCount();

@@ -1,11 +1,13 @@
 #include "store/native/trace_writer.hpp"
 
 #include <algorithm>
+#include <string>
 #include <utility>
 
 #include "record/codec.hpp"
 #include "record/event_codec.hpp"
 #include "store/native/layout.hpp"
+#include "store/timeline/translation.hpp"
 
 namespace ridge::native {
 namespace {
@@ -26,6 +28,24 @@ size_t CountStragglers(std::span<const Event> sorted) {
   const int64_t middle_ns = sorted[sorted.size() / 2].begin_ns;
   const int64_t limit_ns = middle_ns - 4 * (sorted.back().begin_ns - middle_ns);
   return std::ranges::lower_bound(sorted, limit_ns, {}, &Event::begin_ns) - sorted.begin();
+}
+
+// An importer may have names that nothing shows, and so nothing has checked for private text.
+std::vector<std::string> NamesInUse(const timeline::Timeline& source) {
+  const timeline::Tables& tables = source.GetTables();
+  std::vector<std::string> names(tables.Names().size());
+  const auto use = [&](uint32_t name) {
+    if (names[name].empty()) names[name] = tables.Names()[name];
+  };
+  for (const timeline::StackFrame& frame : tables.Stacks()) use(frame.name);
+  source.Read({}, [&](std::span<const Event> events) {
+    for (const Event& event : events) {
+      use(event.name);
+      if (event.kind != timeline::EventKind::kKernel) use(event.detail);
+    }
+  });
+  names.erase(names.begin());
+  return names;
 }
 
 }  // namespace
@@ -99,6 +119,29 @@ void TraceWriter::Finish() {
   if (ring_ns_ > 0) extra_.kept_from_ns = std::max<int64_t>(0, latest_ns_ - ring_ns_);
   extra_.finished = true;
   WriteDefinitions();
+}
+
+void WriteTrace(const timeline::Timeline& source, const std::filesystem::path& folder) {
+  const timeline::Tables& all = source.GetTables();
+  timeline::Tables tables;
+  timeline::Translation translation(tables);
+  translation.Add({.names = NamesInUse(source),
+                   .processes = all.Processes(),
+                   .tracks = all.Tracks(),
+                   .stacks = {all.Stacks().begin() + 1, all.Stacks().end()},
+                   .shapes = {all.Shapes().begin() + 1, all.Shapes().end()},
+                   .devices = all.Devices(),
+                   .notes = all.Notes()});
+  std::filesystem::create_directory(folder);
+  TraceWriter writer(folder, tables);
+  writer.Extra().dropped = source.GetFacts().dropped;
+  writer.Extra().omits_gpu_work = source.GetFacts().omits_gpu_work;
+  source.ReadInOrder({}, [&](std::span<const Event> events) {
+    for (Event event : events) {
+      if (translation.Apply(event)) writer.Add(event);
+    }
+  });
+  writer.Finish();
 }
 
 }  // namespace ridge::native

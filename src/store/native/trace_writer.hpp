@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "record/chunk_file.hpp"
-#include "store/timeline/tables.hpp"
+#include "store/timeline/timeline.hpp"
 
 namespace ridge::native {
 
@@ -57,5 +57,8 @@ class TraceWriter {
   std::deque<EventFileSpan> event_files_;
   int64_t latest_ns_ = 0;
 };
+
+// Stores a whole timeline in a new folder. Throws Error.
+void WriteTrace(const timeline::Timeline& source, const std::filesystem::path& folder);
 
 }  // namespace ridge::native

@@ -78,8 +78,10 @@ std::string GpuLoadText(const Analysis& analysis) {
   const Summary& summary = *analysis.wall_time;
   const std::string wall = DurationText(static_cast<double>(summary.wall_ns));
   const std::string name = Printable(analysis.name);
-  if (!TellsLoad(summary))
-    return Format("{}: {} of wall time, too disturbed to tell how busy the GPU is", name, wall);
+  if (!TellsLoad(summary)) {
+    return Format("{}: {} of wall time, {} to tell how busy the GPU is", name, wall,
+                  summary.disturbed_launches > 0 ? "too disturbed" : "with too little timed work");
+  }
   const double busy = summary.main_phase_uses.Busy() / summary.main_phase_uses.Total();
   if (summary.facts.omits_gpu_work) {
     return Format("{}: the selected work fills {} of the main phase, in {} of wall time", name,
@@ -108,7 +110,8 @@ std::string WallTimeText(const Analysis& analysis) {
   }
   if (const std::string disturbed = DisturbanceText(summary); !disturbed.empty())
     sentences.push_back(disturbed);
-  if (!TellsLoad(summary)) sentences.emplace_back("ridge trace disturbs nothing.");
+  if (!TellsLoad(summary) && summary.disturbed_launches > 0)
+    sentences.emplace_back("ridge trace disturbs nothing.");
   return Join(sentences, " ");
 }
 
