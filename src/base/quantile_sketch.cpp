@@ -16,7 +16,7 @@ void QuantileSketch::Add(double value) {
 double QuantileSketch::ValueOf(int32_t bin) { return std::pow(kGrowth, bin); }
 
 double QuantileSketch::ValueAt(uint64_t position) const {
-  for (const auto& [bin, count] : bins_) {
+  for (const auto& [bin, count] : Bins()) {
     if (position < count) return ValueOf(bin);
     position -= count;
   }

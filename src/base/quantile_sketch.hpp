@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <unordered_map>
 
 namespace ridge {
 
@@ -12,7 +13,7 @@ class QuantileSketch {
   void Add(double value);
   void AddBin(int32_t bin, uint64_t count) { bins_[bin] += count; }
 
-  [[nodiscard]] const std::map<int32_t, uint64_t>& Bins() const { return bins_; }
+  [[nodiscard]] std::map<int32_t, uint64_t> Bins() const { return {bins_.begin(), bins_.end()}; }
   // What a bin stands for.
   static double ValueOf(int32_t bin);
   // Interpolated as Quantile does. NaN if nothing was added.
@@ -21,7 +22,7 @@ class QuantileSketch {
  private:
   [[nodiscard]] double ValueAt(uint64_t position) const;
 
-  std::map<int32_t, uint64_t> bins_;
+  std::unordered_map<int32_t, uint64_t> bins_;
 };
 
 }  // namespace ridge

@@ -1,12 +1,49 @@
 #include "metrics/column_statistics.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "base/statistics.hpp"
 
 namespace ridge {
+namespace {
+
+void SetDistributionOfRuns(std::span<const double> values, std::span<const uint32_t> counts,
+                           MetricValue& result) {
+  std::vector<std::pair<double, double>> runs;  // A value, and how often it occurs.
+  double count = 0;
+  double sum = 0;
+  for (size_t row = 0; row < values.size(); ++row) {
+    if (!std::isfinite(values[row])) continue;
+    if (runs.empty() || runs.back().first != values[row]) runs.emplace_back(values[row], 0);
+    runs.back().second += counts[row];
+    count += counts[row];
+    sum += values[row] * counts[row];
+  }
+  if (runs.empty()) return;
+  std::ranges::sort(runs);
+  double squares = 0;
+  double so_far = 0;
+  for (auto& [value, times] : runs) {
+    squares += times * (value - sum / count) * (value - sum / count);
+    times = so_far += times;
+  }
+  if (count > 1) result[Statistic::kStddev] = std::sqrt(squares / (count - 1));
+  const auto at = [&](double rank) {
+    return std::ranges::upper_bound(runs, rank, {}, &std::pair<double, double>::second)->first;
+  };
+  for (const auto& [statistic, fraction] :
+       {std::pair(Statistic::kQ1, 0.25), {Statistic::kMedian, 0.5}, {Statistic::kQ3, 0.75}}) {
+    const double rank = fraction * (count - 1);
+    result[statistic] =
+        std::lerp(at(std::floor(rank)), at(std::ceil(rank)), rank - std::floor(rank));
+  }
+}
+
+}  // namespace
 
 void SetMeanAndRange(std::span<const double> values, std::span<const double> weights,
                      MetricValue& result) {
@@ -33,13 +70,9 @@ void SetMeanAndRange(std::span<const double> values, std::span<const double> wei
 
 void SetDistribution(std::span<const double> values, std::span<const uint32_t> counts,
                      MetricValue& result) {
-  std::vector<double> known;
-  known.reserve(counts.empty() ? values.size() : std::reduce(counts.begin(), counts.end()));
-  for (size_t row = 0; row < values.size(); ++row) {
-    if (!std::isfinite(values[row])) continue;
-    known.push_back(values[row]);
-    if (!counts.empty()) known.insert(known.end(), counts[row] - 1, values[row]);
-  }
+  if (!counts.empty()) return SetDistributionOfRuns(values, counts, result);
+  std::vector<double> known(values.begin(), values.end());
+  std::erase_if(known, [](double value) { return !std::isfinite(value); });
   if (known.empty()) return;
 
   const auto count = static_cast<double>(known.size());

@@ -28,6 +28,7 @@ class Measurements {
         arithmetic_(program, frame_.Rows(),
                     [this](NodeId input) { return frame_.Load(program_.InputAt(input)); }) {}
 
+  [[nodiscard]] const Grouping& GetGrouping() const { return frame_.GetGrouping(); }
   void ShareAmong(std::span<const NodeId> roots) { arithmetic_.ShareAmong(roots); }
 
   [[nodiscard]] Values Evaluate(const Compiled& metric, bool with_distribution) const {
@@ -95,13 +96,13 @@ class Measurements {
 class Evaluator {
  public:
   Evaluator(const Workload& workload, const CounterIndex& counters, const Program& program,
-            const Grouping& grouping, std::span<const Compiled> metrics)
+            Grouping grouping, std::span<const Compiled> metrics)
       : workload_(workload),
         counters_(counters),
         program_(program),
-        grouping_(Folded(workload, grouping)),
+        all_(workload, counters, program, Folded(workload, std::move(grouping))),
+        grouping_(all_.GetGrouping()),
         groups_(grouping_.groups),
-        all_(workload, counters, program, grouping_),
         may_lack_(program.Nodes().size()) {
     for (const Span group : groups_) times_.push_back(TimesOf(group));
     ParallelFor(may_lack_.size(), [&](size_t node) {
@@ -229,9 +230,9 @@ class Evaluator {
   const Workload& workload_;
   const CounterIndex& counters_;
   const Program& program_;
-  const Grouping grouping_;
-  const std::vector<Span>& groups_;
   Measurements all_;
+  const Grouping& grouping_;
+  const std::vector<Span>& groups_;
   std::vector<uint8_t> may_lack_;               // For each node.
   std::vector<std::optional<Estimate>> times_;  // For each group.
   std::optional<Measurements> counted_;
@@ -255,7 +256,7 @@ void SetPeak(const MetricValue& peak, MetricValue& value) {
 }  // namespace
 
 std::vector<Values> EvaluateMetrics(const Workload& workload, const CounterIndex& counters,
-                                    const Program& program, const Grouping& grouping,
+                                    const Program& program, Grouping grouping,
                                     std::span<const MetricRequest> requests) {
   std::vector<Job> jobs;
   std::vector<Compiled> metrics;
@@ -274,7 +275,8 @@ std::vector<Values> EvaluateMetrics(const Workload& workload, const CounterIndex
     if (request.peak && !request.peak->missing) job_for(*request.peak);
   }
 
-  const Evaluator evaluator(workload, counters, program, grouping, metrics);
+  const size_t groups = grouping.groups.size();
+  const Evaluator evaluator(workload, counters, program, std::move(grouping), metrics);
   ParallelFor(jobs.size(), [&](size_t i) {
     jobs[i].values = evaluator.Evaluate(jobs[i].metric, jobs[i].with_distribution);
   });
@@ -284,7 +286,7 @@ std::vector<Values> EvaluateMetrics(const Workload& workload, const CounterIndex
     if (request.metric.missing) {
       MetricValue absent;
       absent.missing = request.metric.missing;
-      results.emplace_back(grouping.groups.size(), absent);
+      results.emplace_back(groups, absent);
       continue;
     }
     Values& values = results.emplace_back(job_for(request.metric).values);

@@ -20,8 +20,7 @@ struct MetricRequest {
 // the dispatches of one class must be next to each other in `grouping`.
 std::vector<std::vector<MetricValue>> EvaluateMetrics(const Workload& workload,
                                                       const CounterIndex& counters,
-                                                      const Program& program,
-                                                      const Grouping& grouping,
+                                                      const Program& program, Grouping grouping,
                                                       std::span<const MetricRequest> requests);
 
 }  // namespace ridge

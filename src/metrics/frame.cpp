@@ -13,13 +13,12 @@ namespace {
 
 constexpr uint32_t kNoRow = UINT32_MAX;
 
-double FieldOf(const Workload& workload, const Dispatch& dispatch, int field) {
+double FieldOf(const LaunchShape& shape, int field) {
   constexpr std::array<double LaunchShape::*, kDispatchFields.size() - 1> kShapeFields{
       &LaunchShape::grid_size,     &LaunchShape::workgroup_size, &LaunchShape::lds_bytes,
       &LaunchShape::scratch_bytes, &LaunchShape::vgprs,          &LaunchShape::agprs,
       &LaunchShape::sgprs};
-  if (field == Input::kDuration) return dispatch.duration_ns;
-  return workload.shapes[dispatch.shape].*kShapeFields[field - 1];
+  return shape.*kShapeFields[field - 1];
 }
 
 // Maps groups onto fewer rows, given the old position at which each new row starts.
@@ -32,6 +31,19 @@ std::vector<Span> Shrink(const std::vector<Span>& groups, const std::vector<size
   for (const Span& group : groups) shrunk.push_back({row_at(group.begin), row_at(group.end)});
   return shrunk;
 }
+
+// All that a formula can see of an uncounted launch.
+struct Likeness {
+  uint64_t duration = 0;  // Its bits, so that unknown equals unknown.
+  ShapeIndex shape = 0;
+  bool is_borrowed = false;
+
+  bool operator==(const Likeness&) const = default;
+  // Of 16 bits. The low bits of a whole number of nanoseconds are 0.
+  [[nodiscard]] size_t Hash() const {
+    return ((duration >> 24) + shape) * 0x9e3779b97f4a7c15 >> 48;
+  }
+};
 
 std::vector<bool> GroupEdges(const Grouping& grouping) {
   std::vector<bool> is_edge(grouping.dispatches.size() + 1);
@@ -59,7 +71,9 @@ std::vector<Moments> MomentsByClass(const Workload& workload, const CounterIndex
   std::vector<Moments> moments(workload.class_count);
   if (!input.IsCounter()) {
     for (const Dispatch& dispatch : workload.dispatches) {
-      moments[dispatch.launch_class].Add(FieldOf(workload, dispatch, input.field));
+      moments[dispatch.launch_class].Add(
+          input.IsDuration() ? dispatch.duration_ns
+                             : FieldOf(workload.shapes[dispatch.shape], input.field));
     }
     return moments;
   }
@@ -97,9 +111,11 @@ DispatchFrame::DispatchFrame(const Workload& workload, const CounterIndex& count
     : workload_(workload), counters_(counters), grouping_(std::move(grouping)) {
   std::vector<uint32_t> row_of(workload.dispatches.size(), kNoRow);
   durations_.reserve(Rows());
+  shapes_.reserve(Rows());
   for (uint32_t row = 0; row < Rows(); ++row) {
     row_of[grouping_.dispatches[row]] = row;
     durations_.push_back(workload.dispatches[grouping_.dispatches[row]].duration_ns);
+    shapes_.push_back(workload.dispatches[grouping_.dispatches[row]].shape);
   }
   for (const Pass& pass : workload.passes) {
     std::vector<Move>& moves = moves_.emplace_back();
@@ -115,8 +131,7 @@ Column DispatchFrame::Load(const Input& input) const {
   Column column(Rows(), kUnknown);
   if (!input.IsCounter()) {
     for (size_t row = 0; row < Rows(); ++row) {
-      column[row] =
-          FieldOf(workload_, workload_.dispatches[grouping_.dispatches[row]], input.field);
+      column[row] = FieldOf(workload_.shapes[shapes_[row]], input.field);
     }
     return column;
   }
@@ -171,13 +186,7 @@ ClassFrame::ClassFrame(const Workload& workload, const CounterIndex& counters,
   }
 }
 
-Grouping Folded(const Workload& workload, const Grouping& grouping) {
-  struct Likeness {
-    uint64_t duration = 0;  // Its bits, so that unknown equals unknown.
-    ShapeIndex shape = 0;
-    bool is_borrowed = false;
-    bool operator==(const Likeness&) const = default;
-  };
+Grouping Folded(const Workload& workload, Grouping grouping) {
   struct Seen {
     Likeness likeness;
     uint32_t row_after = 0;
@@ -186,37 +195,39 @@ Grouping Folded(const Workload& workload, const Grouping& grouping) {
   std::vector<Seen> seen(std::bit_ceil(std::min(grouping.dispatches.size(), size_t{1} << 16)));
   const std::vector<bool> is_counted = CountedDispatches(workload);
   const std::vector<bool> is_edge = GroupEdges(grouping);
+  std::vector<DispatchIndex>& rows = grouping.dispatches;
+  std::vector<uint32_t>& counts = grouping.counts;
   std::map<size_t, size_t> row_at;  // For each edge.
-  Grouping folded;
-  size_t first_row = 0;  // Of the present class in the present group.
+  size_t first_row = 0;             // Of the present class in the present group.
   uint32_t launch_class = 0;
-  for (size_t position = 0; position < grouping.dispatches.size(); ++position) {
-    const DispatchIndex index = grouping.dispatches[position];
-    const Dispatch& dispatch = workload.dispatches[index];
-    const size_t rows = folded.dispatches.size();
-    if (is_edge[position]) row_at[position] = first_row = rows;
-    if (std::exchange(launch_class, dispatch.launch_class) != dispatch.launch_class)
-      first_row = rows;
-    if (!is_counted[index] && !workload.totals) {
+  for (size_t position = 0; position < rows.size(); ++position) {
+    constexpr size_t kAhead = 16;  // A kernel's launches lie far apart.
+    __builtin_prefetch(
+        &workload.dispatches[rows[std::min(position + kAhead, rows.size() - 1)]].shape);
+    const Dispatch& dispatch = workload.dispatches[rows[position]];
+    if (is_edge[position]) row_at[position] = counts.size();
+    if (is_edge[position] || dispatch.launch_class != launch_class) first_row = counts.size();
+    launch_class = dispatch.launch_class;
+    if (!is_counted[rows[position]] && !workload.totals) {
       const Likeness likeness{std::bit_cast<uint64_t>(dispatch.duration_ns), dispatch.shape,
                               dispatch.duration_from_class};
-      const uint64_t hash =
-          (likeness.duration >> 24 ^ likeness.shape * 0x9e37U) * 0x9e3779b97f4a7c15;
-      Seen& slot = seen[hash >> 48 & (seen.size() - 1)];
+      Seen& slot = seen[likeness.Hash() & (seen.size() - 1)];
       if (slot.row_after > first_row && slot.likeness == likeness) {
-        ++folded.counts[slot.row_after - 1];
+        ++counts[slot.row_after - 1];
         continue;
       }
-      slot = {likeness, static_cast<uint32_t>(rows + 1)};
+      slot = {likeness, static_cast<uint32_t>(counts.size() + 1)};
     }
-    folded.dispatches.push_back(index);
-    folded.counts.push_back(1);
+    rows[counts.size()] = rows[position];
+    counts.push_back(1);
   }
-  row_at[grouping.dispatches.size()] = folded.dispatches.size();
-  for (const Span& group : grouping.groups)
-    folded.groups.push_back({row_at[group.begin], row_at[group.end]});
-  if (folded.dispatches.size() == grouping.dispatches.size()) folded.counts = {};
-  return folded;
+  row_at[rows.size()] = counts.size();
+  for (Span& group : grouping.groups) group = {row_at[group.begin], row_at[group.end]};
+  const bool is_shorter = counts.size() < rows.size();
+  rows.resize(counts.size());
+  rows.shrink_to_fit();
+  if (!is_shorter) counts = {};
+  return grouping;
 }
 
 Grouping CountedOnly(const Workload& workload, const Grouping& grouping) {

@@ -56,6 +56,7 @@ class DispatchFrame {
   const CounterIndex& counters_;
   Grouping grouping_;
   Column durations_;
+  std::vector<ShapeIndex> shapes_;
   std::vector<std::vector<Move>> moves_;  // For each pass.
 };
 
@@ -87,7 +88,7 @@ class ClassFrame {
 
 // The same groups in fewer rows: one dispatch stands for others that no formula can tell from it.
 // Millions of uncounted launches have some thousands of shapes and lengths between them.
-Grouping Folded(const Workload& workload, const Grouping& grouping);
+Grouping Folded(const Workload& workload, Grouping grouping);
 
 // The same groups, with only the dispatches that some pass counted.
 Grouping CountedOnly(const Workload& workload, const Grouping& grouping);

@@ -73,6 +73,7 @@ TEST(Average, CountsEachOfSeveralEqualLaunches) {
   const MetricValue time = Evaluate("duration_ns", workload);
   EXPECT_EQ(time[kAvg], 300);
   EXPECT_EQ(time[kMedian], 100);
+  EXPECT_DOUBLE_EQ(time[kStddev], std::sqrt((4 * 200 * 200 + 2 * 400 * 400) / 5));
   EXPECT_EQ(time[kQ3], 550);  // Three quarters of the way from the fourth to the fifth of six.
   EXPECT_EQ(time.estimate.value().coverage, 0.75);
   EXPECT_EQ(Evaluate("HIT", workload).estimate.value().coverage, 0.125);

@@ -172,8 +172,9 @@ void AddTables(const Catalog& catalog, const MetricOptions& options, Analysis& a
     }
   }
 
-  const auto [grouping, subjects] = Arrange(analysis);
-  auto results = EvaluateMetrics(workload, counters, compiler.GetProgram(), grouping, requests);
+  auto [grouping, subjects] = Arrange(analysis);
+  auto results =
+      EvaluateMetrics(workload, counters, compiler.GetProgram(), std::move(grouping), requests);
   for (size_t group = 0; group < subjects.size(); ++group) {
     const std::optional<Estimate> excerpt = EstimateOfExcerpt(workload, *subjects[group]);
     for (size_t i = 0; excerpt && i < results.size(); ++i) {

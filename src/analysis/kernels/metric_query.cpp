@@ -30,7 +30,8 @@ void MetricQuery::Run(std::span<const std::span<const DispatchIndex>> sets) {
   grouping.dispatches.reserve(
       std::transform_reduce(sets.begin(), sets.end(), size_t{0}, std::plus(), std::ranges::size));
   for (const auto set : sets) grouping.groups.push_back(grouping.Append(workload_, set));
-  results_ = EvaluateMetrics(workload_, counters_, compiler_.GetProgram(), grouping, requests_);
+  results_ =
+      EvaluateMetrics(workload_, counters_, compiler_.GetProgram(), std::move(grouping), requests_);
 }
 
 }  // namespace ridge
