@@ -45,6 +45,18 @@ struct Likeness {
   }
 };
 
+// A kernel's launches lie far apart, so a later one is fetched meanwhile.
+const Dispatch& DispatchAt(const Workload& workload, std::span<const DispatchIndex> order,
+                           size_t position) {
+  constexpr size_t kAhead = 16;
+  if (position + kAhead < order.size()) {
+    const Dispatch& later = workload.dispatches[order[position + kAhead]];
+    __builtin_prefetch(&later.duration_ns);
+    __builtin_prefetch(&later.duration_from_class);
+  }
+  return workload.dispatches[order[position]];
+}
+
 std::vector<bool> GroupEdges(const Grouping& grouping) {
   std::vector<bool> is_edge(grouping.dispatches.size() + 1);
   is_edge[0] = true;
@@ -95,8 +107,7 @@ Span Grouping::Append(const Workload& workload, std::span<const DispatchIndex> m
     return {begin, dispatches.size()};
   }
   std::vector<uint32_t> classes(more.size());
-  std::ranges::transform(more, classes.begin(),
-                         [&](DispatchIndex i) { return workload.dispatches[i].launch_class; });
+  for (size_t i = 0; i < more.size(); ++i) classes[i] = DispatchAt(workload, more, i).launch_class;
   std::map<uint32_t, size_t> next;  // The size of each class, and then its next place.
   for (const uint32_t launch_class : classes) ++next[launch_class];
   size_t end = begin;
@@ -201,10 +212,7 @@ Grouping Folded(const Workload& workload, Grouping grouping) {
   size_t first_row = 0;             // Of the present class in the present group.
   uint32_t launch_class = 0;
   for (size_t position = 0; position < rows.size(); ++position) {
-    constexpr size_t kAhead = 16;  // A kernel's launches lie far apart.
-    __builtin_prefetch(
-        &workload.dispatches[rows[std::min(position + kAhead, rows.size() - 1)]].shape);
-    const Dispatch& dispatch = workload.dispatches[rows[position]];
+    const Dispatch& dispatch = DispatchAt(workload, rows, position);
     if (is_edge[position]) row_at[position] = counts.size();
     if (is_edge[position] || dispatch.launch_class != launch_class) first_row = counts.size();
     launch_class = dispatch.launch_class;

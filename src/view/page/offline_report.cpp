@@ -5,6 +5,8 @@
 #include <set>
 #include <utility>
 
+#include <malloc.h>
+
 #include "analysis/kernels/excerpt.hpp"
 #include "base/json_writer.hpp"
 #include "store/timeline/dispatch_timeline.hpp"
@@ -98,6 +100,13 @@ void WriteByNormalization(const ByNormalization& documents, JsonWriter& json) {
   });
 }
 
+// Left to itself, glibc keeps freed blocks of up to 32 MiB for each thread. For a long profile
+// that comes to 50 MiB.
+void ReturnLargeBlocks() {
+  mallopt(M_MMAP_THRESHOLD, 2 << 20);
+  mallopt(M_TRIM_THRESHOLD, 8 << 20);
+}
+
 std::vector<std::string> TimelinesOf(
     const std::vector<std::shared_ptr<const Workload>>& workloads) {
   std::vector<std::string> snapshots;
@@ -111,6 +120,7 @@ std::vector<std::string> TimelinesOf(
 }  // namespace
 
 std::string OfflineReport(const OfflineRequest& request) {
+  ReturnLargeBlocks();
   std::vector<Analysis>& analyses = request.report.workloads;
   std::vector<std::shared_ptr<const Workload>> workloads(analyses.size());
   std::ranges::transform(analyses, workloads.begin(), &Analysis::workload);
