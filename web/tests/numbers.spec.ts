@@ -183,6 +183,13 @@ test("a filter redraws the channel tables in sight first, and then the rest", as
   expect(await expectMetrics(page, first(kernels).metrics)).toBeGreaterThan(20);
 });
 
+test("the filters by time are not the span of the timeline", async ({ page, folder, open }) => {
+  const { dispatch_count } = first(analyze("-p", folder.add("tour"), "--to", "40ms").workloads);
+  expect(dispatch_count).toBeLessThan(600);
+  await open("server", "tour", "filter_to=40ms&from=1000&to=2000");
+  await expect(page.getByRole("main")).toContainText(`${dispatch_count} of 600 launches`);
+});
+
 test("a bad filter says what is wrong, and can be put right", async ({
   page,
   folder,
@@ -192,7 +199,7 @@ test("a bad filter says what is wrong, and can be put right", async ({
   folder.add("tour");
   await open("server", "tour");
   await type(page, "Dispatch regex", "(");
-  await expect(page.getByRole("alert")).toContainText("missing )");
+  await expect(page.getByRole("alert")).toContainText("missing closing parenthesis");
   await type(page, "Dispatch regex", "7");
   await expect(page.getByRole("main")).toContainText("1 of 600 launches");
   expect(faults.splice(0).filter((fault) => !fault.includes("400 (Bad Request)"))).toEqual([]);

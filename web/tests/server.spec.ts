@@ -100,7 +100,7 @@ test("bad requests get a 4xx that names the cause", async ({ folder, server }) =
     ["/api/report?workload=tour&top=-1", 400, "from 0 to 1000"],
     ["/api/report?workload=tour&normalization=per_day", 400, "per_wave"],
     ["/api/report?workload=tour&block=nothing", 400, "no block"],
-    ["/api/report?workload=tour&dispatch_regex=(", 400, "missing )"],
+    ["/api/report?workload=tour&dispatch_regex=(", 400, "missing closing parenthesis"],
     [
       `/api/report?workload=tour&dispatch_regex=${encodeURIComponent("((1{100}){100}){100}")}`,
       400,

@@ -73,6 +73,7 @@ class Summarizer {
     if (IsGpuWork(event.kind)) {
       if (track.is_queue) AddGpuWork(event, track.gpu, process);
     } else if (event.kind == EventKind::kPause && (event.flags & kDisturbed)) {
+      process.marks_stretches = true;
       Disturb({event.begin_ns, event.End()}, process);
     } else {
       AddHostEvent(event, track, process);
@@ -107,6 +108,7 @@ class Summarizer {
     Window span;
     std::vector<Window> pauses;
     Disturbances disturbances;
+    bool marks_stretches = false;  // As the export of a profile does, which has no counters.
     int64_t work_until_ns = 0;
     bool was_counting = false;  // Its last GPU work ran under the counters.
   };
@@ -138,7 +140,8 @@ class Summarizer {
   // last undisturbed launch to the next may have gone on counting.
   void InferDisturbance(const Event& work, ProcessState& process) const {
     const bool is_counted = work.flags & kDisturbed;
-    if (!summary_.facts.has_counters && (is_counted || process.was_counting)) {
+    const bool has_marks = summary_.facts.has_counters || process.marks_stretches;
+    if (!has_marks && (is_counted || process.was_counting)) {
       const int64_t from_ns = std::max(process.work_until_ns, process.span.begin_ns);
       if (from_ns < work.begin_ns) Disturb({from_ns, work.begin_ns}, process);
     }
