@@ -54,9 +54,17 @@ class AnalyzeCommand : public Command {
     if (list_available_) return ListAvailableMetrics(invocation);
     if (trace_metrics_) return TraceMetrics(invocation);
     if (tui_ && page_.WantsServer()) throw UsageError("choose one of --tui and --gui");
+    if ((tui_ || page_.WantsServer()) && (!output_.IsScreenOnly() || list_stats_)) {
+      throw UsageError("{} writes no file or listing; run analyze again for that",
+                       tui_ ? "--tui" : "--gui");
+    }
     if (tui_) return Browse(invocation);
     if (page_.WantsServer() || output_.IsPage()) NoteWhatThePageDecides();
-    if (page_.WantsServer()) return Serve(invocation);
+    const size_t top_count = top_count_.value_or(kDefaultTopCount);
+    if (page_.WantsServer()) {
+      page_.Serve(invocation, workloads_, blocks_, top_count);
+      return 0;
+    }
 
     const View view = ChooseView(invocation);
     const Presentation presentation = MakePresentation(invocation);
@@ -65,8 +73,7 @@ class AnalyzeCommand : public Command {
                                 presentation.time_unit, roofline_.Get(), view == View::kSummary};
     const std::vector<ReportInput> inputs =
         workloads_.Open(catalog, options.block_tokens, NeedOf(view));
-    CheckBlockTokens(catalog, LineagesOf(catalog, inputs), blocks_);
-    const size_t top_count = top_count_.value_or(kDefaultTopCount);
+    CheckBlocks(catalog, inputs, blocks_);
     Report report = MakeReport(catalog, inputs, options, top_count);
     output_.Write(report, presentation, view, invocation, [&] {
       return OfflineReport(
@@ -169,20 +176,7 @@ class AnalyzeCommand : public Command {
     }
   }
 
-  static std::vector<Lineage> LineagesOf(const Catalog& catalog,
-                                         const std::vector<ReportInput>& inputs) {
-    std::vector<Lineage> lineages;
-    for (const ReportInput& input : inputs) {
-      for (const Device& device : input.workload->devices)
-        lineages.push_back(catalog.LineageOf(device));
-    }
-    return lineages;
-  }
-
   [[nodiscard]] int Browse(const Invocation& invocation) const {
-    if (!output_.IsScreenOnly() || list_stats_) {
-      throw UsageError("--tui writes no file or listing; run analyze again for that");
-    }
     RequireTerminal();
     const Catalog& catalog = invocation.catalog;
     const Presentation presentation = MakePresentation(invocation);
@@ -190,17 +184,9 @@ class AnalyzeCommand : public Command {
                           roofline_.Get()};
     if (!blocks_.empty()) options.block_tokens.push_back(std::to_string(kFindingsBlock));
     std::vector<ReportInput> inputs = workloads_.Open(catalog, options.block_tokens);
-    CheckBlockTokens(catalog, LineagesOf(catalog, inputs), blocks_);
+    CheckBlocks(catalog, inputs, blocks_);
     RunTerminalUi(catalog, std::move(inputs), options, top_count_.value_or(kDefaultTopCount),
                   presentation);
-    return 0;
-  }
-
-  int Serve(const Invocation& invocation) {
-    if (!output_.IsScreenOnly() || list_stats_) {
-      throw UsageError("--gui writes no file or listing; run analyze again for that");
-    }
-    page_.Serve(invocation, workloads_, blocks_, top_count_.value_or(kDefaultTopCount));
     return 0;
   }
 

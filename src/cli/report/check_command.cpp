@@ -12,7 +12,7 @@ constexpr int kRegression = 3;
 void RequireTimelines(const std::vector<ReportInput>& inputs) {
   for (const ReportInput& input : inputs) {
     if (input.workload->timeline) continue;
-    throw Error("--on wall needs timelines, and {} has none; record the runs with ridge trace",
+    throw Error("--on wall needs timelines, and {} has none; record the runs with ridge profile or ridge trace",
                 input.workload->source.string());
   }
 }
@@ -36,7 +36,7 @@ class CheckCommand : public Command {
     options.Text("--max-slowdown", threshold_, "PERCENT",
                  "The slowdown that counts as a regression (default 3)");
     options.Choice("--on", on_, {kDecidingTimeNames.begin(), kDecidingTimeNames.end()},
-                   "The time that decides: of the selected kernels, or of the traces' main phase");
+                   "The time that decides: of the selected kernels, or of the main phase");
     workloads_.Declare(options);
     output_.Declare(options, {"stdout", "txt", "json", "md"});
     options.Footer(

@@ -76,12 +76,7 @@ class QueryCommand : public Command {
     options.open = [this, &catalog](const std::vector<std::string>& tokens) {
       std::vector<ReportInput> inputs =
           workloads_.Open(catalog, tokens, WorkloadOptions::Need::kTables);
-      std::vector<Lineage> lineages;
-      for (const ReportInput& input : inputs) {
-        for (const Device& device : input.workload->devices)
-          lineages.push_back(catalog.LineageOf(device));
-      }
-      CheckBlockTokens(catalog, lineages, blocks_);
+      CheckBlocks(catalog, inputs, blocks_);
       return inputs;
     };
     // A statement may never open a workload, but a mistake in naming one must still show.

@@ -91,4 +91,14 @@ std::vector<ReportInput> WorkloadOptions::Open(const Catalog& catalog,
   return inputs;
 }
 
+void CheckBlocks(const Catalog& catalog, const std::vector<ReportInput>& inputs,
+                 const std::vector<std::string>& tokens) {
+  std::vector<Lineage> lineages;
+  for (const ReportInput& input : inputs) {
+    for (const Device& device : input.workload->devices)
+      lineages.push_back(catalog.LineageOf(device));
+  }
+  CheckBlockTokens(catalog, lineages, tokens);
+}
+
 }  // namespace ridge

@@ -41,4 +41,8 @@ class WorkloadOptions {
   Privacy privacy_ = Privacy::kShared;
 };
 
+// Throws UsageError for a `-b` token that names nothing on any of their GPUs.
+void CheckBlocks(const Catalog& catalog, const std::vector<ReportInput>& inputs,
+                 const std::vector<std::string>& tokens);
+
 }  // namespace ridge
