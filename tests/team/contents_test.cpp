@@ -1,6 +1,7 @@
 // What goes into the store, and what comes back.
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "import/import.hpp"
 #include "record/code_store.hpp"
 #include "record/hash.hpp"
 #include "store/native/inventory.hpp"
@@ -73,6 +74,16 @@ TEST_F(Store, ATraceComesBackWhole) {
   team_ += "x";
   ASSERT_THAT(Import(viewed), Says("2976 dispatches"));
   EXPECT_TRUE(FilesIn(Export()) == FilesIn(viewed));
+}
+
+TEST_F(Store, ProfilesAndMergesKeepTheirTimelines) {
+  for (const std::string name : {"profile-v2", "merge-v2"}) {
+    const fs::path folder = SourcePath("tests/fixtures/" + name);
+    team_ += "x";
+    ASSERT_THAT(Import(folder), Says("12 dispatches"));
+    EXPECT_THAT(Report(Stored()), HasSubstr("main_phase"));
+    EXPECT_TRUE(Report(Stored()) == Report(folder)) << name;
+  }
 }
 
 TEST_F(Store, KeptKernelCodeSurvivesAMerge) {
