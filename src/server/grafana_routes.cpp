@@ -10,7 +10,7 @@
 #include "view/grafana/source.hpp"
 #include "view/text/format/wording.hpp"
 #include "view/text/sections/timing_tables.hpp"
-#include "view/text/summary/total_text.hpp"
+#include "view/text/summary/verdict_text.hpp"
 
 namespace ridge {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "analysis/compare/change_causes.hpp"
+#include "analysis/compare/steps.hpp"
 #include "base/error.hpp"
 #include "store/workload/harmless.hpp"
 

@@ -49,12 +49,16 @@ std::set<std::string> AddMarks(const Report& report, size_t index, RooflinePlot&
   return ceilings;
 }
 
-std::string RoofLabel(const Ceiling& ceiling) {
+std::string RoofLabel(const Ceiling& ceiling, RooflinePlot& plot) {
+  if (!ceiling.is_measured) plot.data_sheet_legend = "* from the data sheet, not measured";
   return Format("{} {}{}", ceiling.label, RateText(ceiling.value, ceiling.unit),
                 ceiling.is_measured ? "" : "*");
 }
 
-void FitAxes(const std::vector<PlotPoint>& places, RooflinePlot& plot) {
+// To the marks and `places`.
+void FitAxes(std::vector<PlotPoint> places, RooflinePlot& plot) {
+  for (const PlotMark& mark : plot.marks)
+    places.insert(places.end(), {mark.at, mark.before.value_or(mark.at)});
   const auto [left, right] = std::ranges::minmax(places, {}, &PlotPoint::x);
   const auto [bottom, top] = std::ranges::minmax(places, {}, &PlotPoint::y);
   constexpr double kMargin = 0.15;
@@ -75,8 +79,6 @@ void AddRoofs(const std::vector<const Ceiling*>& memory, const std::vector<const
       places.insert(places.end(), {{ridge.x - 0.8, ridge.y - 0.8}, {ridge.x + 0.8, ridge.y}});
     }
   }
-  for (const PlotMark& mark : plot.marks)
-    places.insert(places.end(), {mark.at, mark.before.value_or(mark.at)});
   FitAxes(places, plot);
 
   for (const Ceiling* ceiling : memory) {
@@ -84,15 +86,14 @@ void AddRoofs(const std::vector<const Ceiling*>& memory, const std::vector<const
     const double start = std::max(plot.lowest.x, plot.lowest.y - slope);
     const size_t level =
         std::ranges::find(roofline.levels, ceiling->name) - roofline.levels.begin();
-    plot.roofs.push_back({{start, start + slope},
-                          {highest(compute) - slope, highest(compute)},
-                          RoofLabel(*ceiling),
-                          level});
+    const PlotPoint ridge{highest(compute) - slope, highest(compute)};
+    plot.level_keys[level] = RoofLabel(*ceiling, plot);
+    plot.roofs.push_back({{start, start + slope}, ridge, plot.level_keys[level], level});
   }
   for (const Ceiling* ceiling : compute) {
     const double rate = std::log10(ceiling->value);
     plot.roofs.push_back(
-        {{rate - highest(memory), rate}, {plot.highest.x, rate}, RoofLabel(*ceiling)});
+        {{rate - highest(memory), rate}, {plot.highest.x, rate}, RoofLabel(*ceiling, plot)});
   }
 }
 
@@ -126,6 +127,7 @@ std::optional<RooflinePlot> PlotRoofline(const Report& report, size_t index) {
     const Ceiling* ceiling = roofline.Find(level);
     plot.levels.push_back(ceiling ? ceiling->label : ToUpper(level));
   }
+  plot.level_keys = plot.levels;
 
   std::set<std::string> in_use = AddMarks(report, index, plot);
   in_use.erase("");
@@ -144,10 +146,7 @@ std::optional<RooflinePlot> PlotRoofline(const Report& report, size_t index) {
     return plot;
   }
   if (plot.marks.empty()) return std::nullopt;
-  std::vector<PlotPoint> places;
-  for (const PlotMark& mark : plot.marks)
-    places.insert(places.end(), {mark.at, mark.before.value_or(mark.at)});
-  FitAxes(places, plot);
+  FitAxes({}, plot);
   return plot;
 }
 

@@ -42,7 +42,9 @@ struct RooflinePlot {
   std::vector<PlotRoof> roofs;
   std::vector<PlotMark> marks;
   std::vector<PlotEntry> legend;
-  std::string estimate_legend;  // Empty if every mark was measured.
+  std::vector<std::string> level_keys;  // For each level: its roof's label, or else its own.
+  std::string data_sheet_legend;        // Empty if every roof was measured.
+  std::string estimate_legend;          // Likewise for the marks.
 };
 
 // The baseline's point for the same kernel: of the same type if it draws that, else its main one.

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "analysis/compare/change_causes.hpp"
+#include "analysis/compare/steps.hpp"
 #include "store/workload/launch_classes.hpp"
 #include "support/analysis_helpers.hpp"
 

@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "support/paths.hpp"
 #include "support/report_json.hpp"
-#include "view/files/roofline_svg.hpp"
+#include "view/files/report_files.hpp"
 
 namespace ridge::test {
 namespace {

@@ -1,6 +1,5 @@
-#include "analysis/compare/change_causes.hpp"
-
 #include "analysis/compare/launch_matching.hpp"
+#include "analysis/compare/steps.hpp"
 #include "analysis/kernels/metric_query.hpp"
 #include "base/format.hpp"
 #include "base/parallel.hpp"

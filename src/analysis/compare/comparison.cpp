@@ -5,9 +5,8 @@
 #include <numeric>
 #include <set>
 
+#include "analysis/compare/steps.hpp"
 #include "analysis/compare/time_sums.hpp"
-#include "analysis/compare/total_change.hpp"
-#include "analysis/compare/wall_change.hpp"
 #include "base/error.hpp"
 #include "base/parallel.hpp"
 

@@ -1,10 +1,9 @@
-#include "analysis/compare/total_change.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <map>
 
 #include "analysis/compare/repetition.hpp"
+#include "analysis/compare/steps.hpp"
 #include "analysis/compare/time_sums.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"

@@ -1,10 +1,9 @@
-#include "analysis/compare/wall_change.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "analysis/compare/repetition.hpp"
+#include "analysis/compare/steps.hpp"
 #include "analysis/compare/time_sums.hpp"
 #include "analysis/program/summary.hpp"
 

@@ -4,12 +4,11 @@
 
 #include "analysis/code/code_join.hpp"
 #include "analysis/findings/timeline_findings.hpp"
-#include "analysis/kernels/channels.hpp"
 #include "analysis/kernels/excerpt.hpp"
+#include "analysis/kernels/metric_query.hpp"
 #include "analysis/kernels/plausibility.hpp"
 #include "base/format.hpp"
 #include "metrics/counter_needs.hpp"
-#include "metrics/evaluator.hpp"
 
 namespace ridge {
 namespace {
@@ -136,14 +135,10 @@ MetricRequest RequestFor(const TableLayout& table, const Entry& entry, Normaliza
               shows({Statistic::kQ1, Statistic::kMedian, Statistic::kQ3, Statistic::kStddev})};
 }
 
-void ConvertTimes(const TimeUnit& unit, Entry& entry, std::vector<MetricValue>& values) {
-  if (entry.unit != "ns") return;
-  entry.unit = unit.name;
-  for (MetricValue& value : values) {
-    for (size_t i = 0; i < size_t(Statistic::kPercentOfPeak); ++i) {
-      value[Statistic(i)] /= unit.nanoseconds;
-    }
-  }
+MetricValue InUnit(const TimeUnit& unit, MetricValue time) {
+  for (size_t i = 0; i < size_t(Statistic::kPercentOfPeak); ++i)
+    time[Statistic(i)] /= unit.nanoseconds;
+  return time;
 }
 
 }  // namespace
@@ -153,52 +148,50 @@ void AddLayout(const Catalog& catalog, const MetricOptions& options, Analysis& a
 }
 
 void AddTables(const Catalog& catalog, const MetricOptions& options, Analysis& analysis) {
-  const Workload& workload = *analysis.workload;
-  const CounterIndex counters(workload);
-  MakeAnalysisLayout(catalog, options, counters, analysis);
-
-  Compiler compiler(catalog, analysis.device, counters,
-                    ChannelsOf(analysis.device, counters).count);
-  std::vector<MetricRequest> requests;
+  MetricQuery query(catalog, analysis);
+  MakeAnalysisLayout(catalog, options, query.Counters(), analysis);
   std::vector<const LimitDefinition*> limits;
   for (const LimitDefinition& limit : catalog.limits) {
     if (!Specificity(limit.targets, catalog.LineageOf(analysis.device))) continue;
     limits.push_back(&limit);
-    requests.push_back({compiler.Metric(limit.metric), compiler.Peak(limit.metric)});
+    query.AddMetric(limit.metric);
   }
   for (const TableLayout& table : analysis.layout.tables) {
     for (const Entry& entry : table.entries) {
-      requests.push_back(RequestFor(table, entry, options.normalization, compiler));
+      query.Add(RequestFor(table, entry, options.normalization, query.GetCompiler()));
     }
   }
-
   auto [grouping, subjects] = Arrange(analysis);
-  auto results =
-      EvaluateMetrics(workload, counters, compiler.GetProgram(), std::move(grouping), requests);
-  for (size_t group = 0; group < subjects.size(); ++group) {
-    const std::optional<Estimate> excerpt = EstimateOfExcerpt(workload, *subjects[group]);
-    for (size_t i = 0; excerpt && i < results.size(); ++i) {
-      MetricValue& value = results[i][group];
-      if (!value.missing) value.estimate = Weaker(value.estimate, excerpt);
-    }
-  }
+  query.RunGrouped(std::move(grouping));
 
   for (size_t group = 0; group < subjects.size(); ++group) {
+    Subject& subject = *subjects[group];
+    const std::optional<Estimate> excerpt = EstimateOfExcerpt(*analysis.workload, subject);
+    auto next_value = [&, number = size_t{0}]() mutable {
+      MetricValue value = query.Result(number++, group);
+      if (!value.missing && excerpt) value.estimate = Weaker(value.estimate, excerpt);
+      return value;
+    };
+    std::vector<MetricValue> loads(limits.size());
     std::vector<LimitCandidate> candidates;
-    for (size_t i = 0; i < limits.size(); ++i)
-      candidates.push_back({limits[i], &results[i][group]});
-    subjects[group]->bottleneck = FindBottleneck(candidates);
-  }
-  for (Subject* subject : subjects) subject->metrics.clear();
-  auto values = results.begin() + std::ssize(limits);
-  for (TableLayout& table : analysis.layout.tables) {
-    for (Subject* subject : subjects) subject->metrics.emplace_back().reserve(table.entries.size());
-    for (Entry& entry : table.entries) {
-      ConvertTimes(options.time_unit, entry, *values);
-      for (size_t group = 0; group < subjects.size(); ++group) {
-        subjects[group]->metrics.back().push_back((*values)[group]);
+    for (size_t i = 0; i < limits.size(); ++i) {
+      loads[i] = next_value();
+      candidates.push_back({limits[i], &loads[i]});
+    }
+    subject.bottleneck = FindBottleneck(candidates);
+    subject.metrics.clear();
+    for (const TableLayout& table : analysis.layout.tables) {
+      std::vector<MetricValue>& values = subject.metrics.emplace_back();
+      values.reserve(table.entries.size());
+      for (const Entry& entry : table.entries) {
+        values.push_back(entry.unit == "ns" ? InUnit(options.time_unit, next_value())
+                                            : next_value());
       }
-      ++values;
+    }
+  }
+  for (TableLayout& table : analysis.layout.tables) {
+    for (Entry& entry : table.entries) {
+      if (entry.unit == "ns") entry.unit = options.time_unit.name;
     }
   }
 }

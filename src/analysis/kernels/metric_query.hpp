@@ -8,10 +8,22 @@
 
 namespace ridge {
 
-// Evaluates metrics that no table need show, for any sets of an analysis's dispatches.
+// The per-channel columns of L2 counters.
+struct Channels {
+  int count = 1;
+  // Above 1 where each column is the sum over that channel of all dies, as rocprof v1 recorded it.
+  int dies_per_column = 1;
+};
+
+Channels ChannelsOf(const Device& device, const CounterIndex& counters);
+InstanceCounts InstancesOf(const Device& device, const CounterIndex& counters);
+
+// Evaluates metrics for any sets of the dispatches that ran on one kind of GPU.
 class MetricQuery {
  public:
-  MetricQuery(const Catalog& catalog, const Analysis& analysis);
+  MetricQuery(const Catalog& catalog, const Workload& workload, const Device& device);
+  MetricQuery(const Catalog& catalog, const Analysis& analysis)
+      : MetricQuery(catalog, *analysis.workload, analysis.device) {}
 
   // Each of these returns the number by which to find its results.
   size_t AddMetric(std::string_view name);
@@ -20,6 +32,7 @@ class MetricQuery {
 
   // Sets must not overlap.
   void Run(std::span<const std::span<const DispatchIndex>> sets);
+  void RunGrouped(Grouping grouping);
   [[nodiscard]] const MetricValue& Result(size_t number, size_t set) const {
     return results_[number][set];
   }

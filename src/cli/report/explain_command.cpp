@@ -1,6 +1,6 @@
 #include <set>
 
-#include "analysis/kernels/channels.hpp"
+#include "analysis/kernels/metric_query.hpp"
 #include "base/error.hpp"
 #include "base/terminal.hpp"
 #include "base/text.hpp"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "analysis/kernels/launch_metrics.hpp"
 #include "analysis/kernels/launches.hpp"
+#include "analysis/kernels/metric_columns.hpp"
 #include "tables/relations.hpp"
 #include "tables/results/results.hpp"
 

@@ -1,7 +1,6 @@
-#include "view/files/csv_report.hpp"
-
 #include <algorithm>
 #include <cctype>
+#include <concepts>
 #include <map>
 
 #include "base/csv_writer.hpp"
@@ -9,36 +8,32 @@
 #include "base/format.hpp"
 #include "tables/relations.hpp"
 #include "tables/wording/estimate_text.hpp"
+#include "view/files/report_files.hpp"
 
 namespace ridge {
 namespace {
 
-void WriteCell(const Cell& cell, CsvWriter& csv) {
-  if (const auto* text = std::get_if<std::string>(&cell.value)) return csv.Text(*text);
-  if (const auto* integer = std::get_if<int64_t>(&cell.value)) return csv.Integer(*integer);
-  if (const auto* number = std::get_if<double>(&cell.value)) return csv.Number(*number);
-  const auto* reason = std::get_if<Missing>(&cell.value);
-  csv.Text(reason ? Name(*reason) : "");
-}
+// For the values of relations and of cells.
+struct ValueWriter {
+  CsvWriter& csv;
+
+  void operator()(std::monostate) const { csv.Text(""); }
+  void operator()(std::string_view text) const { csv.Text(text); }
+  void operator()(Missing reason) const { csv.Text(Name(reason)); }
+  void operator()(double number) const { csv.Number(number); }
+  void operator()(std::integral auto number) const { csv.Integer(number); }
+};
 
 void WriteTable(const Table& table, const std::filesystem::path& path) {
   CsvWriter csv(path);
   for (const std::string& heading : table.headings) csv.Text(heading);
   csv.EndRow();
-  for (const Row& row : table.rows) {
-    for (size_t i = 0; i < table.headings.size(); ++i)
-      WriteCell(i < row.size() ? row[i] : Cell(), csv);
+  for (Row row : table.rows) {
+    row.resize(table.headings.size());
+    for (const Cell& cell : row) std::visit(ValueWriter{csv}, cell.value);
     csv.EndRow();
   }
   csv.Close();
-}
-
-void WriteValue(const tables::Value& value, CsvWriter& csv) {
-  if (const auto* integer = std::get_if<int64_t>(&value)) return csv.Integer(*integer);
-  if (const auto* number = std::get_if<double>(&value)) return csv.Number(*number);
-  if (const auto* flag = std::get_if<bool>(&value)) return csv.Integer(*flag);
-  const auto* text = std::get_if<std::string_view>(&value);
-  csv.Text(text ? *text : "");
 }
 
 void WriteRelation(const tables::Relation& relation, const Report& report,
@@ -46,7 +41,9 @@ void WriteRelation(const tables::Relation& relation, const Report& report,
   CsvWriter csv(folder / Format("{}.csv", relation.Name()));
   for (const tables::Column& column : relation.Columns()) csv.Text(column.name);
   csv.EndRow();
-  const std::function write = [&](const tables::Value& value) { WriteValue(value, csv); };
+  const std::function write = [&](const tables::Value& value) {
+    std::visit(ValueWriter{csv}, value);
+  };
   relation.ForEachRow({report, nullptr}, [&](const tables::Scope& row) {
     for (const tables::Column& column : relation.Columns()) column.Read(row, write);
     csv.EndRow();

@@ -1,5 +1,3 @@
-#include "view/files/roofline_svg.hpp"
-
 #include <array>
 #include <map>
 
@@ -8,6 +6,7 @@
 
 #include "base/format.hpp"
 #include "tables/wording/number_text.hpp"
+#include "view/files/report_files.hpp"
 
 namespace ridge {
 namespace {
@@ -73,6 +72,7 @@ class Picture {
   }
 
   void Text(PlotPoint at, std::string_view text, std::string_view style = "") {
+    if (text.empty()) return;
     svg_ +=
         Format("<text x=\"{:.1f}\" y=\"{:.1f}\" {}>{}</text>\n", at.x, at.y, style, Escaped(text));
   }
@@ -163,20 +163,15 @@ class Picture {
   void DrawLegend() {
     double y = kTop + 8;
     for (size_t level = 0; level < plot_.levels.size(); ++level, y += kLineHeight) {
-      const auto roof = std::ranges::find(plot_.roofs, std::optional(level), &PlotRoof::level);
       Shape({kLegendLeft + 8, y - 4}, level, false);
-      Text({kLegendLeft + 26, y}, roof == plot_.roofs.end() ? plot_.levels[level] : roof->label);
+      Text({kLegendLeft + 26, y}, plot_.level_keys[level]);
     }
     for (const PlotEntry& entry : plot_.legend) {
       y += kLineHeight;
       Text({kLegendLeft + 18, y}, entry.key, R"(text-anchor="end" font-weight="bold")");
       Text({kLegendLeft + 26, y}, entry.text);
     }
-    if (std::ranges::any_of(plot_.roofs,
-                            [](const auto& roof) { return roof.label.ends_with('*'); })) {
-      Text({kLegendLeft, kBottom}, "* from the data sheet, not measured", R"(fill="#666")");
-    }
-    if (plot_.estimate_legend.empty()) return;
+    Text({kLegendLeft, kBottom}, plot_.data_sheet_legend, R"(fill="#666")");
     Text({kLegendLeft, kBottom + kLineHeight}, plot_.estimate_legend, R"(fill="#666")");
   }
 

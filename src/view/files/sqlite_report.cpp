@@ -1,11 +1,10 @@
-#include "view/files/sqlite_report.hpp"
-
 #include <tuple>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "tables/relations.hpp"
 #include "tables/sql/connection.hpp"
+#include "view/files/report_files.hpp"
 
 namespace ridge {
 namespace {

@@ -3,7 +3,6 @@
 #include "view/page/shapes.hpp"
 #include "view/text/format/wording.hpp"
 #include "view/text/sections/comparison_tables.hpp"
-#include "view/text/summary/total_text.hpp"
 #include "view/text/summary/verdict_text.hpp"
 
 namespace ridge::page {

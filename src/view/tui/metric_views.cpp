@@ -9,7 +9,6 @@
 #include "view/text/sections/metric_tables.hpp"
 #include "view/text/sections/pc_sampling_report.hpp"
 #include "view/text/sections/timing_tables.hpp"
-#include "view/text/summary/total_text.hpp"
 #include "view/text/summary/verdict_text.hpp"
 #include "view/tui/table_fit.hpp"
 #include "view/tui/views.hpp"

@@ -9,7 +9,6 @@
 #include "view/text/explanation_text.hpp"
 #include "view/text/format/wording.hpp"
 #include "view/text/sections/timeline_tables.hpp"
-#include "view/text/summary/findings_text.hpp"
 #include "view/text/summary/summary_text.hpp"
 #include "view/tui/table_fit.hpp"
 #include "view/tui/views.hpp"

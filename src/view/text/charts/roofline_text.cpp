@@ -104,17 +104,13 @@ std::string Flow(const std::vector<std::string>& items, size_t width) {
 std::string Legend(const RooflinePlot& plot, size_t width) {
   std::vector<std::string> levels;
   for (size_t level = 0; level < plot.levels.size(); ++level) {
-    const auto roof = std::ranges::find(plot.roofs, std::optional(level), &PlotRoof::level);
-    levels.push_back(Format("{} {}", kMarks[level % kMarks.size()],
-                            roof == plot.roofs.end() ? plot.levels[level] : roof->label));
+    levels.push_back(Format("{} {}", kMarks[level % kMarks.size()], plot.level_keys[level]));
   }
   std::vector<std::string> rates;
   for (const PlotRoof& roof : plot.roofs) {
     if (!roof.level) rates.push_back("─ " + roof.label);
   }
-  const bool has_data_sheet = std::ranges::any_of(
-      plot.roofs, [](const PlotRoof& roof) { return roof.label.ends_with('*'); });
-  if (has_data_sheet) rates.emplace_back("* from the data sheet, not measured");
+  if (!plot.data_sheet_legend.empty()) rates.push_back(plot.data_sheet_legend);
   if (std::ranges::any_of(plot.marks,
                           [](const PlotMark& mark) { return mark.before.has_value(); })) {
     rates.emplace_back("hollow: before");

@@ -10,11 +10,14 @@ namespace ridge {
 namespace {
 
 void AddRows(const std::string& heading, const std::vector<CodeChange>& changes, Table& table) {
+  const auto figure = [](std::optional<uint32_t> number) {
+    return QuantityCell(number ? std::to_string(*number) : "-");
+  };
   for (const CodeChange& change : changes) {
     const bool has_both = change.baseline && change.current;
     table.rows.push_back(
         {TextCell(&change == changes.data() ? heading : ""), TextCell(change.name),
-         QuantityCell(FigureText(change.baseline)), QuantityCell(FigureText(change.current)),
+         figure(change.baseline), figure(change.current),
          has_both ? ChangeCell(static_cast<double>(*change.current) - *change.baseline) : Cell()});
   }
 }

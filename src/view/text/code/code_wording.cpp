@@ -33,6 +33,17 @@ std::string UsageText(const isa::Resources& resources, const Device& chip) {
   return Join(parts, ", ") + ".";
 }
 
+// "8 VGPRs and 512 B of LDS".
+std::string SavingsText(const isa::NextLevel& next, const Device& chip) {
+  std::vector<std::string> parts;
+  if (next.fewer_vgprs > 0) parts.push_back(Count(next.fewer_vgprs, chip.Word("register")));
+  if (next.fewer_sgprs > 0) parts.push_back(Count(next.fewer_sgprs, "SGPR"));
+  if (next.fewer_lds_bytes > 0)
+    parts.push_back(
+        Format("{} B of {}", next.fewer_lds_bytes, LimiterText(isa::Limiter::kLds, chip)));
+  return Join(parts, " and ");
+}
+
 std::string OccupancyText(const isa::Occupancy& occupancy, const Device& chip) {
   std::string text = Format("{} of {} {} per {}", occupancy.waves, occupancy.most_waves,
                             chip.Word("subgroups"), chip.Word("scheduler"));
@@ -88,24 +99,10 @@ std::string CallersText(const FunctionReport& function, isa::PlaceId place) {
   return Printable(Join(callers, " from "));
 }
 
-std::string SavingsText(const isa::NextLevel& next, const Device& chip) {
-  std::vector<std::string> parts;
-  if (next.fewer_vgprs > 0) parts.push_back(Count(next.fewer_vgprs, chip.Word("register")));
-  if (next.fewer_sgprs > 0) parts.push_back(Count(next.fewer_sgprs, "SGPR"));
-  if (next.fewer_lds_bytes > 0)
-    parts.push_back(
-        Format("{} B of {}", next.fewer_lds_bytes, LimiterText(isa::Limiter::kLds, chip)));
-  return Join(parts, " and ");
-}
-
 std::string_view LimiterText(isa::Limiter limiter, const Device& chip) {
   constexpr std::array<std::string_view, 6> kTerms = {
       "", "registers", "SGPRs", "shared memory", "workgroup size", "waves_per_eu"};
   return chip.Word(kTerms[static_cast<size_t>(limiter)]);
-}
-
-std::string FigureText(std::optional<uint32_t> figure) {
-  return figure ? std::to_string(*figure) : "-";
 }
 
 std::string PercentText(uint64_t part, uint64_t whole) {

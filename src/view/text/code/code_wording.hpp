@@ -22,13 +22,7 @@ std::string ShortLocationText(const FunctionReport& function, isa::PlaceId place
 // "a.hip:20 from a.hip:31": the calls that `place` was inlined through, with the middle left out.
 std::string CallersText(const FunctionReport& function, isa::PlaceId place);
 
-// "8 VGPRs and 512 B of LDS".
-std::string SavingsText(const isa::NextLevel& next, const Device& chip);
-
 std::string_view LimiterText(isa::Limiter limiter, const Device& chip);
-
-// "-" for a figure that is unknown.
-std::string FigureText(std::optional<uint32_t> figure);
 
 std::string PercentText(uint64_t part, uint64_t whole);
 

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "tables/wording/device_text.hpp"
 #include "tables/wording/estimate_text.hpp"
+#include "tables/wording/finding_text.hpp"
 #include "tables/wording/number_text.hpp"
 #include "view/text/format/table_text.hpp"
 #include "view/text/sections/timeline_tables.hpp"
@@ -19,6 +20,12 @@ std::string TotalTimeText(const Timing& timing) {
     return Format("{} in the {} that have a time", time, ShareText(timing.estimate->coverage));
   }
   return MarkedText(time, timing.estimate) + " in all";
+}
+
+std::string SubjectText(const Analysis& analysis, const Finding& finding) {
+  if (!finding.kernel) return "Whole program";
+  const KernelAnalysis& kernel = analysis.kernels[*finding.kernel];
+  return Format("#{} {}", kernel.row, kernel.label);
 }
 
 }  // namespace
@@ -81,6 +88,28 @@ std::string NotesText(const Report& report, size_t width) {
   }
   std::string text;
   for (const std::string& message : messages) text += NoteText(message, width);
+  return text;
+}
+
+std::string FindingsText(const Analysis& analysis, std::span<const Finding> findings, size_t width,
+                         bool is_brief) {
+  constexpr std::string_view kIndent = "   ";
+  std::string text;
+  const auto add = [&](std::string_view lead, const std::string& passage) {
+    text += Paragraph(passage, width, lead);
+  };
+  for (size_t i = 0; i < findings.size(); ++i) {
+    const Finding& finding = findings[i];
+    if (i > 0 && !is_brief) text += '\n';
+    add(Format("{}. ", i + 1), Format("{}: {}", SubjectText(analysis, finding), GainText(finding)));
+    if (is_brief) {
+      add(kIndent, FindingMessage(finding));
+      continue;
+    }
+    add(kIndent, Format("Limited by {}: {}", finding.limiter, ProblemText(finding)));
+    add(kIndent, "Try: " + finding.advice + SourcesText(finding));
+    add(kIndent, Format("Assumes: {} [{}]", finding.assumption, finding.rule));
+  }
   return text;
 }
 

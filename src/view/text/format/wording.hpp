@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "tables/report.hpp"
@@ -25,5 +26,9 @@ std::string NoteText(std::string_view message, size_t width);
 
 // Every workload's notes, wrapped at `width`.
 std::string NotesText(const Report& report, size_t width);
+
+// The findings, numbered and wrapped at `width`. Each says what it assumes unless `is_brief`.
+std::string FindingsText(const Analysis& analysis, std::span<const Finding> findings, size_t width,
+                         bool is_brief);
 
 }  // namespace ridge

@@ -13,45 +13,33 @@ std::string StallsText(const Hotspot& spot) {
   return Join(parts, ", ");
 }
 
-// Its rows start with cells that tell what was sampled, and go on with the counts.
-class SpotTable {
- public:
-  SpotTable(int number, std::string title, std::vector<std::string> headings, bool with_states)
-      : table_{Format("{}.{}", kPcSamplingBlock, number), std::move(title), std::move(headings)},
-        with_states_(with_states) {
-    table_.headings.insert(table_.headings.end(), {"Samples", "Pct"});
-    if (with_states)
-      table_.headings.insert(table_.headings.end(), {"Issued", "Stalled", "Stall Reasons"});
+// Its rows start with the cells that `describe` gives, and go on with the counts.
+Table SpotTable(int number, std::string title, std::vector<std::string> headings,
+                const std::vector<Hotspot>& spots, bool with_states,
+                const std::function<Row(const Hotspot&)>& describe) {
+  const size_t blamed = headings.size() + 2;
+  headings.insert(headings.end(),
+                  {"Samples", "Pct", "Blamed", "Issued", "Stalled", "Stall Reasons"});
+  Table table{Format("{}.{}", kPcSamplingBlock, number), std::move(title), std::move(headings)};
+  for (const Hotspot& spot : spots) {
+    Row& row = table.rows.emplace_back(describe(spot));
+    row.insert(row.end(), {IntegerCell(spot.samples), NumberCell(spot.percent),
+                           spot.blamed > 0 ? IntegerCell(spot.blamed) : Cell()});
+    if (!spot.HasStates()) continue;
+    row.insert(row.end(),
+               {IntegerCell(spot.issued), IntegerCell(spot.Stalled()), TextCell(StallsText(spot))});
   }
-
-  void Add(Row row, const Hotspot& spot, double percent) {
-    row.insert(row.end(), {IntegerCell(spot.samples), NumberCell(percent)});
-    if (spot.HasStates()) {
-      row.insert(row.end(), {IntegerCell(spot.issued), IntegerCell(spot.Stalled()),
-                             TextCell(StallsText(spot))});
-    } else if (with_states_) {
-      row.resize(table_.headings.size());
-    }
-    table_.rows.push_back(std::move(row));
-  }
-
-  Table Take() { return std::move(table_); }
-
- private:
-  Table table_;
-  bool with_states_;
-};
+  const bool with_blame = std::ranges::any_of(spots, &Hotspot::blamed);
+  table.DropColumns(
+      [&](size_t i) { return i == blamed ? !with_blame : i > blamed && !with_states; });
+  return table;
+}
 
 // Those with the most samples, in the order that was asked for.
 std::vector<Hotspot> Shown(std::vector<Hotspot> spots, const Presentation& presentation) {
   if (presentation.sample_rows > 0) spots.resize(std::min(spots.size(), presentation.sample_rows));
   if (presentation.samples_by_offset) std::ranges::stable_sort(spots, {}, &Hotspot::offset);
   return spots;
-}
-
-std::string Title(std::string_view what, const KernelAnalysis& kernel, size_t shown, size_t all) {
-  return Format("{} of #{} {}{}", what, kernel.row, kernel.label,
-                shown < all ? Format(" (top {} of {})", shown, all) : "");
 }
 
 // On NVIDIA GPUs only some launches are sampled, so a kernel's share of the samples means nothing.
@@ -72,55 +60,24 @@ void ShowLaunchesForShares(const Analysis& analysis, const std::vector<KernelPcP
 
 Table KernelTable(const Analysis& analysis, const std::vector<KernelPcProfile>& profiles) {
   double total = 0;
-  bool with_states = false;
+  std::vector<Hotspot> spots;
   for (const KernelPcProfile& profile : profiles) {
-    total += static_cast<double>(profile.whole.samples);
-    with_states = with_states || profile.whole.HasStates();
+    total += static_cast<double>(spots.emplace_back(profile.whole).samples);
   }
-  SpotTable table(1, "Samples by Kernel", {"#", "Kernel"}, with_states);
-  for (const KernelPcProfile& profile : profiles) {
-    const KernelAnalysis& kernel = analysis.kernels[profile.kernel];
-    table.Add({IntegerCell(kernel.row), TextCell(kernel.label)}, profile.whole,
-              100 * static_cast<double>(profile.whole.samples) / total);
-  }
-  return table.Take();
+  for (Hotspot& spot : spots) spot.percent = 100 * static_cast<double>(spot.samples) / total;
+  return SpotTable(1, "Samples by Kernel", {"#", "Kernel"}, spots,
+                   std::ranges::any_of(spots, &Hotspot::HasStates), [&](const Hotspot& spot) {
+                     const KernelAnalysis& kernel =
+                         analysis.kernels[profiles[&spot - spots.data()].kernel];
+                     return Row{IntegerCell(kernel.row), TextCell(kernel.label)};
+                   });
 }
 
-// Adds the stalls that each row's loads caused, if any did.
-Table WithBlame(Table table, const std::vector<Hotspot>& spots) {
-  if (std::ranges::all_of(spots, [](const Hotspot& spot) { return spot.blamed == 0; }))
-    return table;
-  const auto column = std::ranges::find(table.headings, "Pct") - table.headings.begin() + 1;
-  table.headings.insert(table.headings.begin() + column, "Blamed");
-  for (size_t i = 0; i < spots.size(); ++i) {
-    table.rows[i].insert(table.rows[i].begin() + column,
-                         spots[i].blamed > 0 ? IntegerCell(spots[i].blamed) : Cell());
-  }
-  return table;
-}
+Row LineCells(const Hotspot& spot) { return {TextCell(spot.source)}; }
 
-Table LineTable(const KernelAnalysis& kernel, const KernelPcProfile& profile,
-                const Presentation& presentation) {
-  const std::vector<Hotspot> shown = Shown(profile.lines, presentation);
-  SpotTable table(2, Title("Source Lines", kernel, shown.size(), profile.lines.size()), {"Source"},
-                  profile.whole.HasStates());
-  for (const Hotspot& spot : shown) table.Add({TextCell(spot.source)}, spot, spot.percent);
-  return WithBlame(table.Take(), shown);
-}
-
-Table InstructionTable(const KernelAnalysis& kernel, const KernelPcProfile& profile,
-                       const Presentation& presentation) {
-  const std::vector<Hotspot> shown = Shown(profile.instructions, presentation);
-  SpotTable table(3, Title("Instructions", kernel, shown.size(), profile.instructions.size()),
-                  {"Offset", "Instruction", "Source"}, profile.whole.HasStates());
-  for (const Hotspot& spot : shown) {
-    const std::string_view file_and_line =
-        std::string_view(spot.source).substr(spot.source.rfind('/') + 1);
-    table.Add({QuantityCell(Format("{:#x}", spot.offset)), OptionalText(spot.instruction),
-               OptionalText(file_and_line)},
-              spot, spot.percent);
-  }
-  return WithBlame(table.Take(), shown);
+Row InstructionCells(const Hotspot& spot) {
+  return {QuantityCell(Format("{:#x}", spot.offset)), OptionalText(spot.instruction),
+          OptionalText(spot.source.substr(spot.source.rfind('/') + 1))};
 }
 
 }  // namespace
@@ -132,8 +89,18 @@ std::vector<Table> PcSamplingTables(const Analysis& analysis, const Presentation
   for (const KernelPcProfile& profile : *analysis.pc_profiles) {
     const KernelAnalysis& kernel = analysis.kernels[profile.kernel];
     if (!kernel.is_detailed) continue;
-    if (!profile.lines.empty()) tables.push_back(LineTable(kernel, profile, presentation));
-    tables.push_back(InstructionTable(kernel, profile, presentation));
+    const auto add = [&](int number, std::string_view what, std::vector<std::string> headings,
+                         const std::vector<Hotspot>& all, Row (*describe)(const Hotspot&)) {
+      const std::vector<Hotspot> shown = Shown(all, presentation);
+      const std::string top =
+          shown.size() < all.size() ? Format(" (top {} of {})", shown.size(), all.size()) : "";
+      tables.push_back(SpotTable(number,
+                                 Format("{} of #{} {}{}", what, kernel.row, kernel.label, top),
+                                 std::move(headings), shown, profile.whole.HasStates(), describe));
+    };
+    if (!profile.lines.empty()) add(2, "Source Lines", {"Source"}, profile.lines, LineCells);
+    add(3, "Instructions", {"Offset", "Instruction", "Source"}, profile.instructions,
+        InstructionCells);
   }
   return tables;
 }

@@ -14,9 +14,7 @@
 #include "view/text/sections/pc_sampling_report.hpp"
 #include "view/text/sections/timeline_tables.hpp"
 #include "view/text/sections/timing_tables.hpp"
-#include "view/text/summary/findings_text.hpp"
 #include "view/text/summary/summary_text.hpp"
-#include "view/text/summary/total_text.hpp"
 #include "view/text/summary/verdict_text.hpp"
 
 namespace ridge {

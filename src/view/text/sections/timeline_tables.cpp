@@ -74,7 +74,7 @@ class Tabulator {
         "T.4", "Copies and Fills", {"Kind", "Count", Heading("Time"), "Bytes", "GB/s", "Pageable"}};
     for (const timeline::CopyTotal& copies : summary_.copies) {
       table.rows.push_back(
-          {Label(copies.name), IntegerCell(copies.count), TotalTime(copies),
+          {Label(copies.name), IntegerCell(copies.count), AtLeast(copies.total_ns, copies),
            IntegerCell(std::llround(copies.bytes)),
            NumberCell(copies.total_ns > 0 ? copies.bytes / copies.total_ns : kUnknown),
            Share(copies.pageable_ns, copies.total_ns)});
@@ -85,8 +85,8 @@ class Tabulator {
   [[nodiscard]] Table Calls() const {
     Table table{"T.5", "API Calls", {"Call", "Count", Heading("Time"), Heading("Longest")}};
     for (const timeline::Total& calls : summary_.calls) {
-      table.rows.push_back(
-          {Label(calls.name), IntegerCell(calls.count), TotalTime(calls), Longest(calls)});
+      table.rows.push_back({Label(calls.name), IntegerCell(calls.count),
+                            AtLeast(calls.total_ns, calls), AtLeast(calls.max_ns, calls)});
     }
     return WithUnfinished(std::move(table), summary_.calls);
   }
@@ -98,8 +98,9 @@ class Tabulator {
         {"Range", "Count", Heading("Time"), Heading("Median"), Heading("95%"), Heading("Longest")}};
     if (!summary_.gpus.empty()) table.headings.push_back(Heading("GPU work"));
     for (const timeline::RangeTotal& range : summary_.ranges) {
-      table.rows.push_back({Label(range.name), IntegerCell(range.count), TotalTime(range),
-                            Time(range.median_ns), Time(range.p95_ns), Time(range.max_ns)});
+      table.rows.push_back({Label(range.name), IntegerCell(range.count),
+                            AtLeast(range.total_ns, range), Time(range.median_ns),
+                            Time(range.p95_ns), Time(range.max_ns)});
       if (!summary_.gpus.empty())
         table.rows.back().push_back(range.gpu_ns > 0 ? Time(range.gpu_ns) : Cell());
     }
@@ -139,8 +140,8 @@ class Tabulator {
                 {"Waiting in", "For", "Count", Heading("Time"), Heading("Longest"), "Called from"}};
     for (const timeline::WaitTotal& wait : summary_.waits) {
       table.rows.push_back({Label(wait.name), TextCell(wait.is_mutex ? "mutex" : "condition"),
-                            IntegerCell(wait.count), TotalTime(wait), Longest(wait),
-                            Callers(wait.stack, wait.name)});
+                            IntegerCell(wait.count), AtLeast(wait.total_ns, wait),
+                            AtLeast(wait.max_ns, wait), Callers(wait.stack, wait.name)});
     }
     return WithUnfinished(std::move(table), summary_.waits);
   }
@@ -189,14 +190,8 @@ class Tabulator {
   }
 
   // What is unfinished counts only as far as it was recorded.
-  [[nodiscard]] Cell TotalTime(const timeline::Total& total) const {
-    Cell cell = Time(total.total_ns);
-    cell.is_lower_bound = total.unfinished > 0;
-    return cell;
-  }
-
-  [[nodiscard]] Cell Longest(const timeline::Total& total) const {
-    Cell cell = Time(total.max_ns);
+  [[nodiscard]] Cell AtLeast(double time_ns, const timeline::Total& total) const {
+    Cell cell = Time(time_ns);
     cell.is_lower_bound = total.unfinished > 0;
     return cell;
   }

@@ -10,9 +10,7 @@
 #include "view/text/format/table_text.hpp"
 #include "view/text/format/wording.hpp"
 #include "view/text/sections/comparison_tables.hpp"
-#include "view/text/summary/findings_text.hpp"
 #include "view/text/summary/timeline_text.hpp"
-#include "view/text/summary/total_text.hpp"
 #include "view/text/summary/verdict_text.hpp"
 
 namespace ridge {

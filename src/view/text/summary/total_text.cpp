@@ -1,5 +1,3 @@
-#include "view/text/summary/total_text.hpp"
-
 #include <algorithm>
 
 #include "base/format.hpp"
@@ -8,6 +6,7 @@
 #include "tables/wording/estimate_text.hpp"
 #include "tables/wording/number_text.hpp"
 #include "view/text/format/wording.hpp"
+#include "view/text/summary/verdict_text.hpp"
 
 namespace ridge {
 namespace {

@@ -9,7 +9,6 @@
 #include "tables/wording/number_text.hpp"
 #include "view/text/format/wording.hpp"
 #include "view/text/sections/comparison_tables.hpp"
-#include "view/text/summary/total_text.hpp"
 
 namespace ridge {
 namespace {

@@ -5,8 +5,17 @@
 
 #include "tables/report.hpp"
 
-// A comparison of kernels in sentences; total_text.hpp has that of the whole.
+// A comparison in sentences: of the whole runs, and then of kernels.
 namespace ridge {
+
+// "Slower: GPU time went from 10.0 ms to 30.0 ms, +200.0% (+198.1% to +201.9%)."
+std::string OverallText(const Analysis& baseline, const Analysis& current,
+                        const Comparison& comparison);
+
+// What follows it: "+20.0 ms new: scale" and the other parts of the difference that are worth a
+// line; the like launches that fail the run; the time that does not decide; and the baselines.
+std::vector<std::string> AccountLines(const Analysis& baseline, const Analysis& current,
+                                      const Comparison& comparison);
 
 // What became of a pair's time, and the metrics that moved, to follow the current kernel's name.
 // `other_label` is the baseline kernel's, where it is to be said.
