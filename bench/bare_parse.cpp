@@ -30,8 +30,8 @@ size_t CountNumbers(CsvRows& rows) {
 size_t CountNumbers(const std::filesystem::path& path) {
   CsvFile file(path, {.anchors = {"Kernel_Name", "gpu_arch", "device"}});
   std::atomic<size_t> numbers = 0;
-  while (file.ReadBatch([&](CsvRows& rows, size_t) { numbers += CountNumbers(rows); }) > 0) {
-  }
+  file.ForEachBatch<char>([&](CsvRows& rows, char&) { numbers += CountNumbers(rows); },
+                          [](auto) {});
   return numbers;
 }
 

@@ -7,7 +7,7 @@
 #include <optional>
 #include <random>
 
-#include "import/open_timeline.hpp"
+#include "import/import.hpp"
 #include "view/export/timeline_index.hpp"
 
 namespace {

@@ -11,7 +11,6 @@
 
 #include "base/error.hpp"
 #include "import/import.hpp"
-#include "import/open_timeline.hpp"
 #include "parts.hpp"
 #include "store/workload/faults.hpp"
 #include "support/paths.hpp"

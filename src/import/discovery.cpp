@@ -7,10 +7,14 @@
 
 #include "base/error.hpp"
 #include "import/amd/compute_workload.hpp"
+#include "import/amd/launch_columns.hpp"
+#include "import/amd/long_csv.hpp"
 #include "import/input_file.hpp"
-#include "import/lone_file.hpp"
+#include "import/ncu/ncu_csv.hpp"
 #include "import/rocprofv3/runs.hpp"
+#include "import/traces/viewer_files.hpp"
 #include "store/build/limits.hpp"
+#include "store/build/run_builder.hpp"
 #include "store/native/native.hpp"
 
 namespace ridge {
@@ -49,6 +53,30 @@ Recording ComputeWorkload(const fs::path& folder, const std::vector<fs::path>& f
   return {folder, [=](const ImportOptions& options) {
             return ReadComputeWorkload(folder, files, options);
           }};
+}
+
+// A file that is a recording by itself, told by its contents whatever its name. Throws Error,
+// saying what is wrong with it, if it is none.
+Recording LoneFileRecording(const fs::path& path, size_t preamble_bytes) {
+  if (path.extension() == ".ncu-rep") {
+    throw Error("{0} is in ncu's own format; convert it with `ncu --import {0} --csv --page raw`",
+                path.string());
+  }
+  ProcessFiles process;
+  if (const bool is_rocpd = IsRocpd(path); is_rocpd || IsRocprofv3Json(path)) {
+    (is_rocpd ? process.database : process.json) = path;
+    return SingleProcessRecording(process);
+  }
+  if (std::optional<Recording> trace = ViewerFileRecording(path)) return std::move(*trace);
+  const CsvFile file(path, {.preamble_bytes = preamble_bytes});
+  if (IsNcuCsv(file.Header()))
+    return {path, [=](const ImportOptions& options) { return ReadNcuCsv(path, options); }};
+  FindLaunchColumns(file);
+  if (!file.Header().Has("agentid")) {
+    return {path, [=](const ImportOptions& options) { return ReadLoneAmdCsv(path, options); }};
+  }
+  (IsLongForm(file.Header()) ? process.csv.counters : process.csv.kernel_trace) = path;
+  return SingleProcessRecording(process);
 }
 
 class FolderSearch {
@@ -146,6 +174,19 @@ Recording RecordingOfFile(const fs::path& path) {
 }
 
 }  // namespace
+
+std::optional<Recording> ViewerFileRecording(const fs::path& path) {
+  constexpr size_t kMostBeforeEvents = size_t{4} << 20;
+  const auto recording = [&](auto read) {
+    return Recording{path, {}, [=](const ImportOptions&, const EventTarget& events) {
+                       read(path, *events.builder, events.rank);
+                       return Workload();
+                     }};
+  };
+  if (IsChromeTrace(path, kMostBeforeEvents)) return recording(ReadChromeTrace);
+  if (IsPerfettoTrace(path)) return recording(ReadPerfettoTrace);
+  return std::nullopt;
+}
 
 std::vector<Recording> FindRecordings(const fs::path& path) {
   std::error_code error;

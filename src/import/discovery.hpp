@@ -17,4 +17,7 @@ class NoRecordingError : public Error {
 // The recordings at or below `path`, in natural order. Throws Error if there is none.
 std::vector<Recording> FindRecordings(const std::filesystem::path& path);
 
+// Nothing unless it is a Perfetto or Chrome trace.
+std::optional<Recording> ViewerFileRecording(const std::filesystem::path& path);
+
 }  // namespace ridge

@@ -9,12 +9,12 @@
 #include "base/text.hpp"
 #include "import/discovery.hpp"
 #include "import/host_names.hpp"
-#include "import/open_timeline.hpp"
-#include "import/ranks.hpp"
+#include "import/recording.hpp"
 #include "import/trace_workload.hpp"
 #include "store/native/layout.hpp"
 #include "store/native/native.hpp"
 #include "store/native/recorded_run.hpp"
+#include "store/native/trace_reader.hpp"
 #include "store/workload/harmless.hpp"
 #include "store/workload/interner.hpp"
 #include "store/workload/rearrange.hpp"
@@ -107,10 +107,27 @@ void LeaveOutPrivate(Workload& workload) {
   }
 }
 
+std::shared_ptr<const timeline::Timeline> OpenTraces(const std::vector<Recording>& recordings,
+                                                     Privacy privacy) {
+  std::vector<int32_t> ranks;
+  if (recordings.size() > 1 && (ranks = RanksOf(recordings)).empty()) return nullptr;
+  std::vector<fs::path> traces;
+  for (const Recording& recording : recordings) {
+    if (!native::IsTrace(recording.path)) return ReadOtherTraces(recordings, ranks, privacy);
+    traces.push_back(recording.path);
+  }
+  return native::OpenTrace(traces, privacy);
+}
+
+// Whether its timeline has all that it holds. That of rocprofv3 lacks dispatch ids and GPUs' facts.
+bool IsOnlyATrace(const Recording& recording) {
+  return !recording.read || native::IsTrace(recording.path);
+}
+
 Workload ReadRecordings(const fs::path& path, const ImportOptions& options) {
   const std::vector<Recording> recordings = FindRecordings(path);
   if (std::ranges::all_of(recordings, IsOnlyATrace)) {
-    if (auto trace = OpenTimeline(recordings, options.privacy)) {
+    if (auto trace = OpenTraces(recordings, options.privacy)) {
       Workload workload = WorkloadOfTrace(std::move(trace), options);
       if (options.privacy == Privacy::kWithPrivate) AddTracedCommand(recordings[0].path, workload);
       return workload;
@@ -143,6 +160,10 @@ Workload ImportWorkload(const fs::path& path, const ImportOptions& options) {
   DropUnusedKernels(workload);
   DropRepeatedNotes(workload.notes);
   return workload;
+}
+
+std::shared_ptr<const timeline::Timeline> OpenTimeline(const fs::path& path, Privacy privacy) {
+  return OpenTraces(FindRecordings(path), privacy);
 }
 
 }  // namespace ridge

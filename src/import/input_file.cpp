@@ -34,11 +34,10 @@ std::string ReadFirstBytes(const fs::path& path, size_t count) {
   return bytes;
 }
 
-void InputFile::Close::operator()(gzFile_s* file) const { gzclose(file); }
-
 InputFile::InputFile(fs::path path)
-    : path_(std::move(path)), bytes_on_disk_(CheckedFileSize(path_)) {
-  file_.reset(gzopen(path_.c_str(), "rbe"));
+    : path_(std::move(path)),
+      bytes_on_disk_(CheckedFileSize(path_)),
+      file_(gzopen(path_.c_str(), "rbe"), gzclose) {
   if (!file_) throw Error("cannot read {}: {}", path_.string(), std::strerror(errno));
 }
 

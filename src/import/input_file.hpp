@@ -25,15 +25,11 @@ class InputFile {
   [[nodiscard]] bool CutOff() const { return cut_off_; }
 
  private:
-  struct Close {
-    void operator()(gzFile_s* file) const;
-  };
-
   [[nodiscard]] uint64_t CompressionRatio() const;
 
   std::filesystem::path path_;
-  std::unique_ptr<gzFile_s, Close> file_;
   uint64_t bytes_on_disk_ = 0;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
   uint64_t bytes_read_ = 0;
   bool cut_off_ = false;
 };

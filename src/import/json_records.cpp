@@ -270,8 +270,20 @@ class StringFinder : public ByteSource,
 
 }  // namespace
 
+JsonRecord JsonRecord::Part(std::string_view key) const {
+  const size_t end = path_start + key.size();
+  const auto is_inside = [&](const JsonField& field) {
+    return field.path.size() > end && field.path[end] == '.' &&
+           field.path.compare(path_start, key.size(), key) == 0;
+  };
+  const auto first = std::ranges::find_if(fields, is_inside);
+  return {{first, std::find_if_not(first, fields.end(), is_inside)}, end + 1};
+}
+
 std::string_view JsonRecord::Text(std::string_view path) const {
-  const auto found = std::ranges::find(fields, path, &JsonField::path);
+  const auto found = std::ranges::find_if(fields, [&](const JsonField& field) {
+    return field.path.size() == path_start + path.size() && field.path.ends_with(path);
+  });
   return found == fields.end() ? std::string_view() : found->text;
 }
 

@@ -21,7 +21,10 @@ struct JsonField {
 // An object, flattened to its strings and numbers in the order of the file.
 struct JsonRecord {
   std::span<const JsonField> fields;
+  size_t path_start = 0;  // Where the part of each field's path below this object begins.
 
+  // The object under `key`.
+  [[nodiscard]] JsonRecord Part(std::string_view key) const;
   [[nodiscard]] std::string_view Text(std::string_view path) const;
   [[nodiscard]] double Number(std::string_view path) const;
   [[nodiscard]] std::optional<int64_t> Integer(std::string_view path) const;

@@ -14,10 +14,6 @@ namespace {
 
 constexpr int kStepsPerCheck = 1000;
 
-struct Finalize {
-  void operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
-};
-
 std::string ImmutableUri(const std::filesystem::path& path) {
   std::string uri = "file:";
   for (const unsigned char c : path.native()) {
@@ -47,11 +43,10 @@ std::optional<int64_t> SqlRow::Integer(int column) const {
   return sqlite3_column_int64(statement_, column);
 }
 
-void ReadOnlyDatabase::Close::operator()(sqlite3* database) const { sqlite3_close(database); }
-
 ReadOnlyDatabase::ReadOnlyDatabase(std::filesystem::path path)
     : path_(std::move(path)),
-      work_left_(static_cast<int64_t>(CheckedFileSize(path_) * limits::kSqlStepsPerByte)) {
+      work_left_(static_cast<int64_t>(CheckedFileSize(path_) * limits::kSqlStepsPerByte)),
+      database_(nullptr, sqlite3_close) {
   sqlite3* opened = nullptr;
   const int status =
       sqlite3_open_v2(ImmutableUri(path_).c_str(), &opened,
@@ -91,7 +86,7 @@ void ReadOnlyDatabase::ForEachRow(const std::string& query,
   sqlite3_stmt* prepared = nullptr;
   if (sqlite3_prepare_v2(database_.get(), query.c_str(), -1, &prepared, nullptr) != SQLITE_OK)
     Fail();
-  const std::unique_ptr<sqlite3_stmt, Finalize> statement(prepared);
+  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(prepared, sqlite3_finalize);
   int status = SQLITE_OK;
   while ((status = sqlite3_step(prepared)) == SQLITE_ROW) visit(SqlRow(prepared));
   if (status != SQLITE_DONE) Fail();

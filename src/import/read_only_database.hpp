@@ -41,15 +41,11 @@ class ReadOnlyDatabase {
   void ForEachRow(const std::string& query, const std::function<void(const SqlRow&)>& visit);
 
  private:
-  struct Close {
-    void operator()(sqlite3* database) const;
-  };
-
   [[noreturn]] void Fail() const;
 
   std::filesystem::path path_;
   int64_t work_left_;
-  std::unique_ptr<sqlite3, Close> database_;
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_;
 };
 
 }  // namespace ridge

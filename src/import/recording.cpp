@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -19,6 +21,21 @@ Workload ReadWithEvents(const Recording& recording, const ImportOptions& options
   AddHostsNamedBy(recording.path, hosts);
   events.builder->SetHosts(std::move(hosts));
   return recording.read_with_events(options, events);
+}
+
+constexpr std::string_view kDigits = "0123456789";
+
+// The text before the first number in which the paths differ.
+std::string_view CommonStem(std::span<const Recording> recordings) {
+  std::string_view stem = recordings[0].path.native();
+  for (const Recording& recording : recordings) {
+    stem = {stem.begin(), std::ranges::mismatch(stem, recording.path.native()).in1};
+  }
+  return stem.substr(0, stem.find_last_not_of(kDigits) + 1);
+}
+
+bool EndsInRank(std::string_view stem) {
+  return ToLower(stem.substr(0, stem.find_last_not_of("_-.") + 1)).ends_with("rank");
 }
 
 }  // namespace
@@ -83,6 +100,26 @@ void RecordingReader::AttachTimeline(Workload& workload) {
   }
 }
 
+std::vector<int32_t> RanksOf(std::span<const Recording> recordings) {
+  const std::string_view stem = CommonStem(recordings);
+  const bool labelled = EndsInRank(stem);
+  std::vector<int32_t> ranks;
+  for (const Recording& recording : recordings) {
+    const std::string_view rest = std::string_view(recording.path.native()).substr(stem.size());
+    const std::string_view digits = rest.substr(0, rest.find_first_not_of(kDigits));
+    const std::optional<int64_t> rank = ParseInteger(digits);
+    const bool is_whole_name =
+        stem.ends_with('/') && (rest == digits || rest[digits.size()] == '/');
+    if (!rank || *rank > std::numeric_limits<int32_t>::max() || !(labelled || is_whole_name))
+      return {};
+    ranks.push_back(static_cast<int32_t>(*rank));
+  }
+  const std::set<int32_t> distinct(ranks.begin(), ranks.end());
+  const bool dense =
+      *distinct.begin() == 0 && static_cast<size_t>(*distinct.rbegin()) < 2 * ranks.size();
+  return distinct.size() == ranks.size() && (labelled || dense) ? ranks : std::vector<int32_t>();
+}
+
 void RefuseSeveralRuns(const std::filesystem::path& path,
                        std::span<const std::filesystem::path> choices) {
   constexpr size_t kMostListed = 20;
@@ -99,6 +136,21 @@ void RefuseSeveralRuns(const std::filesystem::path& path,
 std::string CsvStem(const std::filesystem::path& file) {
   const std::filesystem::path plain = file.extension() == ".gz" ? file.stem() : file;
   return EqualsIgnoringCase(plain.extension().string(), ".csv") ? plain.stem().string() : "";
+}
+
+std::filesystem::path TablePath(const std::filesystem::path& csv) {
+  for (const char* extension : {".csv", ".csv.gz", ".CSV"}) {
+    std::filesystem::path path = csv;
+    if (exists(path.replace_extension(extension))) return path;
+  }
+  return csv;
+}
+
+std::string WithoutBrand(std::string_view product) {
+  for (const std::string_view brand : {"NVIDIA ", "AMD ", "Instinct "}) {
+    if (product.starts_with(brand)) product.remove_prefix(brand.size());
+  }
+  return std::string(product);
 }
 
 bool NaturalLess(const std::filesystem::path& a, const std::filesystem::path& b) {

@@ -31,6 +31,11 @@ struct Recording {
   std::vector<Note> notes;
 };
 
+// If the recordings are the ranks of one job, the rank of each; otherwise nothing. Their paths
+// then differ only in a number that follows "rank" or is a folder's whole name. Bare numbers must
+// start at 0 and be dense, since folders called 1024 and 2048 are more likely problem sizes.
+std::vector<int32_t> RanksOf(std::span<const Recording> recordings);
+
 // The timeline of other tools' traces, with a rank for each if there are several. Null if one of
 // them is no trace, or has counters and no times, or if they have no event.
 std::shared_ptr<const timeline::Timeline> ReadOtherTraces(std::span<const Recording> recordings,
@@ -60,6 +65,12 @@ class RecordingReader {
 
 // "pmc_perf" for pmc_perf.csv and pmc_perf.csv.gz; empty for any other kind of file.
 std::string CsvStem(const std::filesystem::path& file);
+
+// Where the table that a profiler wrote to `csv` is now: it may have been gzipped or resaved.
+std::filesystem::path TablePath(const std::filesystem::path& csv);
+
+// "MI300X" for "AMD Instinct MI300X".
+std::string WithoutBrand(std::string_view product);
 
 // Orders paths as people count: pmc_2 before pmc_10.
 bool NaturalLess(const std::filesystem::path& a, const std::filesystem::path& b);

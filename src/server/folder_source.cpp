@@ -8,7 +8,7 @@
 #include "base/file.hpp"
 #include "import/discovery.hpp"
 #include "import/host_names.hpp"
-#include "import/ranks.hpp"
+#include "import/recording.hpp"
 #include "server/http.hpp"
 #include "store/build/limits.hpp"
 #include "store/native/native.hpp"

@@ -1,6 +1,6 @@
 #include <map>
 
-#include "import/open_timeline.hpp"
+#include "import/import.hpp"
 #include "server/routes.hpp"
 #include "store/timeline/dispatch_timeline.hpp"
 #include "view/export/timeline_index.hpp"

@@ -7,7 +7,6 @@
 #include "base/file.hpp"
 #include "collect/job/recording_gate.hpp"
 #include "import/import.hpp"
-#include "import/open_timeline.hpp"
 #include "record/event_codec.hpp"
 #include "store/native/layout.hpp"
 #include "store/native/trace_writer.hpp"

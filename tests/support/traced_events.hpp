@@ -9,7 +9,6 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "import/import.hpp"
-#include "import/open_timeline.hpp"
 
 namespace ridge::test {
 

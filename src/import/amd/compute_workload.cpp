@@ -3,16 +3,17 @@
 #include <algorithm>
 #include <set>
 
+#include <yaml-cpp/yaml.h>
+
+#include "base/file.hpp"
 #include "base/text.hpp"
 #include "import/amd/counter_names.hpp"
 #include "import/amd/long_csv.hpp"
 #include "import/amd/native_tool_csv.hpp"
 #include "import/amd/pc_sampling_run.hpp"
-#include "import/amd/profiling_config.hpp"
 #include "import/amd/roofline_csv.hpp"
 #include "import/amd/rotated_wide.hpp"
 #include "import/amd/sysinfo.hpp"
-#include "import/amd/table_path.hpp"
 #include "import/amd/wide_csv.hpp"
 #include "import/amd/wide_layout.hpp"
 #include "import/recording.hpp"
@@ -20,6 +21,48 @@
 namespace ridge {
 namespace fs = std::filesystem;
 namespace {
+
+// The options of `rocprof-compute profile` that bear on reading what it recorded.
+struct ProfilingConfig {
+  std::vector<std::string> blocks;  // The `-b` tokens.
+  MatchBy join_by = MatchBy::kKernelAndShape;
+  bool multiplexed = false;
+  bool ids_from_one = false;  // Recorded by 3.10 or later.
+};
+
+// A list of tokens or, in 3.2, a map from each token to its kind. Hardware blocks limited what was
+// collected there, but not the report.
+std::vector<std::string> Blocks(const YAML::Node& filter) {
+  std::vector<std::string> blocks;
+  for (const auto& entry : filter) {
+    if (filter.IsSequence()) {
+      blocks.push_back(entry.as<std::string>());
+    } else if (entry.second.as<std::string>() == "metric_id") {
+      blocks.push_back(entry.first.as<std::string>());
+    }
+  }
+  return blocks;
+}
+
+// The defaults if there is no such file, as before 3.2, or, with a note, if it is damaged.
+ProfilingConfig ReadProfilingConfig(const fs::path& path, std::vector<Note>& notes) {
+  constexpr size_t kLargestConfig = size_t{1} << 20;
+  if (!fs::is_regular_file(path)) return {};
+  try {
+    const YAML::Node options = YAML::Load(ReadSmallFile(path, kLargestConfig));
+    const YAML::Node multiplexing = options["iteration_multiplexing"];
+    return {.blocks = Blocks(options["filter_blocks"]),
+            .join_by = options["join_type"].as<std::string>("") == "kernel"
+                           ? MatchBy::kKernel
+                           : MatchBy::kKernelAndShape,
+            .multiplexed = multiplexing && multiplexing.IsScalar() && multiplexing.as<bool>(true),
+            .ids_from_one = options["kernel_iteration_range"].IsDefined()};
+  } catch (const std::runtime_error& error) {
+    notes.push_back({"unreadable_file",
+                     Format("{} was set aside: {}.", path.filename().string(), error.what())});
+    return {};
+  }
+}
 
 // A workload's tables, by their part in it.
 struct Tables {
@@ -81,13 +124,7 @@ Workload ReadLongTables(const std::vector<fs::path>& files, const CounterFilter&
   for (size_t first = 0; first < files.size(); first += files_per_run) {
     RunBuilder builder = AmdRunBuilder(files[first].filename(), wanted);
     for (const fs::path& path : std::span(files).subspan(first, files_per_run)) {
-      try {
-        CsvFile file(path);
-        ReadLongCsv(file, builder);
-        file.ReportFlaws(builder.Notes());
-      } catch (const NoTableError& error) {
-        builder.Notes().push_back(SetAside(error));
-      }
+      ReadIfUsable(path, {}, builder.Notes(), [&](CsvFile& file) { ReadLongCsv(file, builder); });
     }
     std::ranges::move(std::move(builder).Finish(RunsInFile(config)), std::back_inserter(runs));
   }

@@ -89,11 +89,10 @@ void ReadLongCsv(CsvFile& file, RunBuilder& builder) {
   if (!IsLongForm(file.Header()))
     throw NoTableError("{} lacks the column Counter_Name or Counter_Value", file.Path().string());
   const LongParser parser(file);
-  std::vector<Part> parts(file.BatchSize());
-  const auto parse = [&](CsvRows& rows, size_t slot) { parser.Parse(rows, parts[slot]); };
-  while (const size_t count = file.ReadBatch(parse)) {
-    for (size_t slot = 0; slot < count; ++slot) Collect(parts[slot], builder, file.Flaws());
-  }
+  file.ForEachBatch<Part>(std::bind_front(&LongParser::Parse, &parser),
+                          [&](std::span<const Part> batch) {
+                            for (const Part& part : batch) Collect(part, builder, file.Flaws());
+                          });
 }
 
 RunBuilder AmdRunBuilder(const std::string& name, const CounterFilter& wanted,

@@ -6,7 +6,6 @@
 
 #include "import/amd/launch_columns.hpp"
 #include "import/amd/long_csv.hpp"
-#include "import/amd/table_path.hpp"
 #include "import/recording.hpp"
 
 namespace ridge {
@@ -61,9 +60,8 @@ std::unordered_map<int64_t, DispatchIndex> ReadLaunches(const fs::path& counter_
   return launches;
 }
 
-void ReadProcess(const fs::path& counter_file, int64_t process, RunBuilder& builder) {
-  CsvFile file(counter_file, {.anchors = {"counter_name"}});
-  const auto launches = ReadLaunches(counter_file, process, builder);
+void ReadProcess(CsvFile& file, int64_t process, RunBuilder& builder) {
+  const auto launches = ReadLaunches(file.Path(), process, builder);
   const size_t id = file.Header().Find({"dispatchid"});
   const size_t name = file.Header().Find({"countername"});
   const size_t value = file.Header().Find({"countervalue"});
@@ -79,7 +77,6 @@ void ReadProcess(const fs::path& counter_file, int64_t process, RunBuilder& buil
   });
   // The rest of the last sum may be in what was lost.
   if (last && file.EndsEarly()) builder.AddInstance(last->first, last->second, kUnknown);
-  file.ReportFlaws(builder.Notes());
 }
 
 }  // namespace
@@ -91,11 +88,9 @@ std::vector<Run> ReadNativeToolPasses(const std::vector<fs::path>& counter_files
     const std::string pass = PassName(*file);
     RunBuilder builder = AmdRunBuilder(pass, wanted);
     for (int64_t process = 0; file != counter_files.end() && PassName(*file) == pass; ++file) {
-      try {
-        ReadProcess(*file, process++, builder);
-      } catch (const NoTableError& error) {
-        builder.Notes().push_back(SetAside(error));
-      }
+      ReadIfUsable(*file, {.anchors = {"counter_name"}}, builder.Notes(),
+                   [&](CsvFile& table) { ReadProcess(table, process, builder); });
+      ++process;
     }
     std::ranges::move(std::move(builder).Finish(runs_in_pass), std::back_inserter(runs));
   }
@@ -104,16 +99,15 @@ std::vector<Run> ReadNativeToolPasses(const std::vector<fs::path>& counter_files
 
 std::vector<int32_t> ReadGpuNodes(const fs::path& counter_file) {
   std::vector<int32_t> nodes;
-  try {
-    CsvFile file(Sibling(counter_file, "agents_"), {.anchors = {"node_id"}});
-    file.ForEachRow([&](const CsvRow& row) {
-      const std::optional<int64_t> node = row.Integer(file.Header().Find({"nodeid"}));
-      if (node && row.Bare(file.Header().Find({"name"})).starts_with("gfx"))
-        nodes.push_back(static_cast<int32_t>(*node));
-    });
-  } catch (const NoTableError&) {
-    return {};
-  }
+  std::vector<Note> unneeded;
+  ReadIfUsable(Sibling(counter_file, "agents_"), {.anchors = {"node_id"}}, unneeded,
+               [&](CsvFile& file) {
+                 file.ForEachRow([&](const CsvRow& row) {
+                   const std::optional<int64_t> node = row.Integer(file.Header().Find({"nodeid"}));
+                   if (node && row.Bare(file.Header().Find({"name"})).starts_with("gfx"))
+                     nodes.push_back(static_cast<int32_t>(*node));
+                 });
+               });
   std::ranges::sort(nodes);
   return nodes;
 }

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "import/amd/table_path.hpp"
 #include "import/csv/csv_file.hpp"
+#include "import/recording.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;

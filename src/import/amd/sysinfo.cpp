@@ -97,16 +97,14 @@ std::string SysinfoProperty(std::string_view column) {
 
 Device ReadSysinfo(const std::filesystem::path& path, std::vector<Note>& notes) {
   Device device;
-  try {
-    CsvFile file(path, SysinfoFormat());
+  bool was_read = false;
+  ReadIfUsable(path, SysinfoFormat(), notes, [&](CsvFile& file) {
     file.ForEachRow([&](const CsvRow& row) {
       if (!device.Fact("cu_per_gpu")) ReadProperties(file.Header(), row, device);
     });
-    file.ReportFlaws(notes);
-    NoteMissingColumns(device, notes);
-  } catch (const NoTableError& error) {
-    notes.push_back(SetAside(error));
-  }
+    was_read = true;
+  });
+  if (was_read) NoteMissingColumns(device, notes);
   if (const std::string* arch = device.Find("gpu_arch")) device.arch = ToLower(*arch);
   if (const std::string* model = device.Find("gpu_model")) {
     device.model = *model == ToLower(*model) ? ToUpper(*model) : *model;

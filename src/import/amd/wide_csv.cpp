@@ -103,17 +103,14 @@ Workload ReadWideCsv(CsvFile& file, const LaunchColumns& launches,
     columns.emplace_back(CounterColumn{counter.name}).values.reserve(room);
   }
 
-  std::vector<Part> parts(file.BatchSize());
-  const auto parse = [&](CsvRows& rows, size_t slot) {
-    Parse(rows, launches, counter_columns, parts[slot]);
-  };
-  while (const size_t count = file.ReadBatch(parse)) {
-    const std::span batch(parts.data(), count);
-    AppendValues(batch, columns);
-    for (const Part& part : batch) {
-      for (const Launch& launch : part.launches) builder.AddRow(launch);
-    }
-  }
+  file.ForEachBatch<Part>(
+      [&](CsvRows& rows, Part& part) { Parse(rows, launches, counter_columns, part); },
+      [&](std::span<const Part> batch) {
+        AppendValues(batch, columns);
+        for (const Part& part : batch) {
+          for (const Launch& launch : part.launches) builder.AddRow(launch);
+        }
+      });
   Workload workload = std::move(builder).FinishTable(std::move(columns), file.Flaws());
   file.ReportFlaws(workload.notes);
   return workload;

@@ -6,8 +6,8 @@
 
 #include "base/text.hpp"
 #include "import/amd/counter_names.hpp"
-#include "import/amd/table_path.hpp"
 #include "import/amd/wide_csv.hpp"
+#include "import/recording.hpp"
 #include "store/workload/run_join.hpp"
 
 namespace ridge {

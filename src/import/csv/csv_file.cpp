@@ -136,4 +136,15 @@ void CsvFile::ReportFlaws(std::vector<Note>& notes) const {
   damage.Report(Path().filename().string(), notes);
 }
 
+void ReadIfUsable(const std::filesystem::path& path, const CsvFormat& format,
+                  std::vector<Note>& notes, const std::function<void(CsvFile&)>& read) {
+  try {
+    CsvFile file(path, format);
+    read(file);
+    file.ReportFlaws(notes);
+  } catch (const NoTableError& error) {
+    notes.push_back(SetAside(error));
+  }
+}
+
 }  // namespace ridge

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -62,10 +63,16 @@ class CsvFile {
   }
   void ReportFlaws(std::vector<Note>& notes) const;
 
-  // Reads the next blocks, at most BatchSize(), and has `parse` called for each on all cores.
-  // Slots count from 0 in file order. Returns how many there were, which is 0 at the end.
-  size_t ReadBatch(const std::function<void(CsvRows& rows, size_t slot)>& parse);
-  [[nodiscard]] size_t BatchSize() const { return blocks_.size(); }
+  // Reads the rest of the file on all cores. `parse` fills a Part from the rows of a block, and
+  // `take` then gets each batch of them in file order. Parts are reused, with their memory.
+  template <typename Part>
+  void ForEachBatch(const auto& parse, const auto& take) {
+    std::vector<Part> parts(blocks_.size());
+    while (const size_t count =
+               ReadBatch([&](CsvRows& rows, size_t slot) { parse(rows, parts[slot]); })) {
+      take(std::span<const Part>(parts.data(), count));
+    }
+  }
 
   // Reads the rest of the file in order, on this thread.
   void ForEachRow(const std::function<void(const CsvRow&)>& visit);
@@ -73,6 +80,7 @@ class CsvFile {
  private:
   void FindHeader(const CsvFormat& format);
   bool NextBlock(size_t slot);
+  size_t ReadBatch(const std::function<void(CsvRows& rows, size_t slot)>& parse);
 
   LineReader lines_;
   bool free_form_;
@@ -82,5 +90,9 @@ class CsvFile {
   size_t expected_rows_ = 0;
   Damage damage_;
 };
+
+// For a file that a recording can do without: its flaws, or why it is unusable, go to `notes`.
+void ReadIfUsable(const std::filesystem::path& path, const CsvFormat& format,
+                  std::vector<Note>& notes, const std::function<void(CsvFile&)>& read);
 
 }  // namespace ridge

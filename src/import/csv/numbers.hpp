@@ -7,9 +7,9 @@
 #include <string>
 #include <string_view>
 
-// Numbers as profilers, pandas and spreadsheets write them.
-#include "store/build/timestamp.hpp"
+#include "store/build/launch.hpp"
 
+// Numbers as profilers, pandas and spreadsheets write them.
 namespace ridge {
 
 // The value of one to eight digits, or -1 if `text` is anything else. Reads eight bytes whatever

@@ -42,7 +42,7 @@ Device DeviceOf(const NcuResult& result) {
   Device device{.id = result.launch.gpu_id,
                 .maker = Maker::kNvidia,
                 .api = GpuApi::kCuda,
-                .model = result.device_name};
+                .model = WithoutBrand(result.device_name)};
   const double capability =
       FirstKnown(result.compute_capability * 10, attribute("compute_capability_major") * 10 +
                                                      attribute("compute_capability_minor"));
@@ -50,8 +50,7 @@ Device DeviceOf(const NcuResult& result) {
     device.arch = Format("sm_{:.0f}", capability);
     device.Set("gpu_arch", device.arch);
   }
-  if (!device.model.empty()) device.Set("product_name", device.model);
-  if (device.model.starts_with("NVIDIA ")) device.model.erase(0, device.model.find(' ') + 1);
+  if (!device.model.empty()) device.Set("product_name", result.device_name);
 
   const double memory_khz =
       FirstKnown(attribute("memory_clock_rate"), attribute("max_mem_frequency_khz"));

@@ -35,35 +35,28 @@ class CsvReader {
   explicit CsvReader(const ProcessRequest& request) : process_(request) {}
 
   Run Read(const ProcessCsvFiles& files) && {
-    ReadIfUsable(files.agents, "Node_Id", &CsvReader::ReadAgents);
+    ReadFile(files.agents, "Node_Id", &CsvReader::ReadAgents);
     if (!files.counters.empty()) process_.NoteCounters();
     if (builder_.TakesDispatches())
-      ReadIfUsable(files.counters, "Kernel_Name", &CsvReader::ReadCounters);
-    ReadIfUsable(files.kernel_trace, "Kernel_Name", &CsvReader::ReadKernels);
-    ReadIfUsable(files.markers, "Function", &CsvReader::ReadHostSpans<true>);
+      ReadFile(files.counters, "Kernel_Name", &CsvReader::ReadCounters);
+    ReadFile(files.kernel_trace, "Kernel_Name", &CsvReader::ReadKernels);
+    ReadFile(files.markers, "Function", &CsvReader::ReadHostSpans<true>);
     if (builder_.EndRanges()) {
       for (const fs::path& path : files.api_traces)
-        ReadIfUsable(path, "Function", &CsvReader::ReadHostSpans<false>);
+        ReadFile(path, "Function", &CsvReader::ReadHostSpans<false>);
     }
     if (builder_.TakesEvents()) {
-      ReadIfUsable(files.copies, "Direction", &CsvReader::ReadCopies);
-      ReadIfUsable(files.allocations, "Allocation_Size", &CsvReader::ReadAllocations);
+      ReadFile(files.copies, "Direction", &CsvReader::ReadCopies);
+      ReadFile(files.allocations, "Allocation_Size", &CsvReader::ReadAllocations);
     }
     return std::move(process_).Finish();
   }
 
  private:
   // `anchor` is a column that the file must have. An unusable file costs only what it holds.
-  void ReadIfUsable(const fs::path& path, std::string_view anchor,
-                    void (CsvReader::*read)(CsvFile&)) {
-    if (path.empty()) return;
-    try {
-      CsvFile file(path, {.anchors = {anchor}});
-      (this->*read)(file);
-      file.ReportFlaws(builder_.Notes());
-    } catch (const NoTableError& error) {
-      builder_.Notes().push_back(SetAside(error));
-    }
+  void ReadFile(const fs::path& path, std::string_view anchor, void (CsvReader::*read)(CsvFile&)) {
+    if (!path.empty())
+      ReadIfUsable(path, {.anchors = {anchor}}, builder_.Notes(), std::bind_front(read, this));
   }
 
   void ReadAgents(CsvFile& file) {
@@ -71,7 +64,7 @@ class CsvReader {
     const size_t type = file.Header().Find({"agenttype"});
     file.ForEachRow([&](const CsvRow& row) {
       if (row.Bare(type) == "CPU") cpus_.insert(ReadAgent(row, node));
-      Agents::Fields fields;
+      AgentFields fields;
       for (size_t i = 0; i < file.Header().Names().size(); ++i) {
         if (row.IsAmbiguous(i)) {
           row.Flag(Flaw::kUnreadableCell, row.Bare(i));
@@ -80,7 +73,7 @@ class CsvReader {
         const std::optional<int64_t> number = row.Integer(i);
         fields[file.Header().Key(i)] = number ? std::to_string(*number) : row.Text(i);
       }
-      process_.GetAgents().Add(fields);
+      process_.AddAgent(fields);
     });
   }
 
@@ -88,20 +81,20 @@ class CsvReader {
 
   void ReadKernels(CsvFile& file) {
     const LaunchColumns columns = FindLaunchColumns(file);
-    std::vector<std::vector<Launch>> parts(file.BatchSize());
-    const auto parse = [&](CsvRows& rows, size_t slot) {
-      parts[slot].clear();
+    using Part = std::vector<Launch>;
+    const auto parse = [&](CsvRows& rows, Part& part) {
+      part.clear();
       while (const CsvRow* row = rows.Next()) {
-        if (Launch launch; columns.Read(*row, launch)) parts[slot].push_back(std::move(launch));
+        if (Launch launch; columns.Read(*row, launch)) part.push_back(std::move(launch));
       }
     };
-    while (const size_t count = file.ReadBatch(parse)) {
-      for (size_t slot = 0; slot < count; ++slot) {
-        for (const Launch& launch : parts[slot]) {
+    file.ForEachBatch<Part>(parse, [&](std::span<const Part> batch) {
+      for (const Part& part : batch) {
+        for (const Launch& launch : part) {
           if (!builder_.AddTraced(launch)) file.Flaws().Add(Flaw::kDuplicateRow);
         }
       }
-    }
+    });
   }
 
   // Marker and API traces have the same columns, and only they name the process.
@@ -109,10 +102,10 @@ class CsvReader {
   void ReadHostSpans(CsvFile& file) {
     const size_t name = file.Header().Find({"function"});
     const size_t pid = file.Header().Find({"processid"});
-    timeline::Process* process = builder_.ProcessOfEvents();
+    ProcessEvents* events = builder_.EventsOf();
     ForEachSpan(file, [&](const HostSpan& span, const CsvRow& row) {
-      if (process) process->pid = static_cast<int32_t>(row.Integer(pid).value_or(process->pid));
-      if (!process && (!span.start_ns || !span.end_ns)) return row.Flag(Flaw::kUnreadableCell);
+      if (const std::optional<int64_t> id = row.Integer(pid); id && events) events->SetPid(*id);
+      if (!events && (!span.start_ns || !span.end_ns)) return row.Flag(Flaw::kUnreadableCell);
       kAreMarkers ? builder_.AddRange(span, row.Text(name))
                   : builder_.AddCall(span, row.Text(name));
     });
@@ -137,9 +130,10 @@ class CsvReader {
       const std::string_view label = row.Bare(agent);
       const bool is_host = label.starts_with("CPU") ||
                            (!label.starts_with("GPU") && cpus_.contains(ReadAgent(row, agent)));
-      builder_.AddMemoryChange({span, row.Bare(operation).ends_with("FREE"),
-                                ParseId(row.Bare(address)), row.Integer(size).value_or(0),
-                                is_host ? std::nullopt : std::optional(ReadAgent(row, agent))});
+      builder_.EventsOf()->AddMemoryChange(
+          {span, row.Bare(operation).ends_with("FREE"), ParseId(row.Bare(address)),
+           row.Integer(size).value_or(0),
+           is_host ? std::nullopt : std::optional(ReadAgent(row, agent))});
     });
   }
 

@@ -19,31 +19,13 @@ int64_t CountAt(const JsonRecord& record, std::string_view path) {
   return record.Integer(path).value_or(0);
 }
 
-// The paths of a record's fields, which traces and counter records keep at different depths.
-struct Paths {
-  explicit Paths(const std::string& prefix)
-      : correlation(prefix + "correlation_id.internal"),
-        start(prefix + "start_timestamp"),
-        end(prefix + "end_timestamp"),
-        info(prefix + "dispatch_info.") {}
-
-  std::string correlation, start, end, info;
-  std::string id = info + "dispatch_id", kernel = info + "kernel_id";
-  std::string agent = info + "agent_id.handle", queue = info + "queue_id.handle";
-  std::string lds = info + "group_segment_size", scratch = info + "private_segment_size";
-  std::array<std::string, 3> grid = {info + "grid_size.x", info + "grid_size.y",
-                                     info + "grid_size.z"};
-  std::array<std::string, 3> workgroup = {info + "workgroup_size.x", info + "workgroup_size.y",
-                                          info + "workgroup_size.z"};
-};
-
-std::array<double, 3> ExtentAt(const JsonRecord& record, const std::array<std::string, 3>& paths) {
-  return {record.Number(paths[0]), record.Number(paths[1]), record.Number(paths[2])};
+std::array<double, 3> ExtentOf(const JsonRecord& size) {
+  return {size.Number("x"), size.Number("y"), size.Number("z")};
 }
 
-HostSpan SpanOf(const JsonRecord& record, const Paths& paths) {
-  return {record.Integer(paths.start), record.Integer(paths.end),
-          CountAt(record, paths.correlation), CountAt(record, "thread_id")};
+HostSpan SpanOf(const JsonRecord& record) {
+  return {record.Integer("start_timestamp"), record.Integer("end_timestamp"),
+          CountAt(record, "correlation_id.internal"), CountAt(record, "thread_id")};
 }
 
 // The part of the file that is about one process. Its records refer to definitions by id.
@@ -52,21 +34,14 @@ class Section {
  public:
   explicit Section(const ProcessRequest& request) : process_(request), code_(request.code) {}
 
-  void SetPid(std::string_view pid) {
-    if (timeline::Process* process = builder_.ProcessOfEvents())
-      process->pid = static_cast<int32_t>(ParseHandle(pid).value_or(0));
-  }
-
-  void AddCommandWord(std::string_view word) {
-    if (timeline::Process* process = builder_.ProcessOfEvents())
-      process->name.append(process->name.empty() ? "" : " ").append(word);
-  }
+  void SetPid(std::string_view pid) { builder_.EventsOf()->SetPid(ParseHandle(pid).value_or(0)); }
+  void AddCommandWord(std::string_view word) { builder_.EventsOf()->AddToName(word); }
 
   void AddAgent(const JsonRecord& record) {
-    Agents::Fields fields;
+    AgentFields fields;
     for (const JsonField& field : record.fields)
       fields.try_emplace(ColumnKey(field.path), field.text);
-    process_.GetAgents().Add(fields);
+    process_.AddAgent(fields);
     agents_[CountAt(record, "id.handle")] = {
         static_cast<int32_t>(
             record.Integer("logical_node_id").value_or(CountAt(record, "node_id"))),
@@ -101,7 +76,7 @@ class Section {
 
   // A traced launch completes the counted one, which may follow.
   void AddTraced(const JsonRecord& record) {
-    const Pending dispatch = ReadDispatch(record, traced_paths_);
+    const Pending dispatch = ReadDispatch(record, record);
     if (!builder_.TakesDispatches() && !agents_.empty() && symbols_.contains(dispatch.kernel_id))
       return Trace(dispatch);
     traced_.push_back(dispatch);
@@ -120,7 +95,8 @@ class Section {
         values.push_back(ParseNumber(field.text).value_or(kUnknown));
     }
     if (ids.size() != values.size()) return damage_.Add(Flaw::kDanglingRecord);
-    Sums& sums = counted_.emplace_back(ReadDispatch(record, counted_paths_), Sums()).second;
+    Sums& sums =
+        counted_.emplace_back(ReadDispatch(record, record.Part("dispatch_data")), Sums()).second;
     for (size_t i = 0; i < ids.size(); ++i) sums[ids[i]] += values[i];
   }
 
@@ -154,8 +130,9 @@ class Section {
           address = ParseId(text.empty() ? record.Text("address.handle") : text),
           bytes = CountAt(record, "allocation_size")] {
            const Agent agent = agents_[handle];
-           builder_.AddMemoryChange({call.span, NameOf(call).ends_with("FREE"), address, bytes,
-                                     agent.is_gpu ? std::optional(agent.id) : std::nullopt});
+           builder_.EventsOf()->AddMemoryChange(
+               {call.span, NameOf(call).ends_with("FREE"), address, bytes,
+                agent.is_gpu ? std::optional(agent.id) : std::nullopt});
          });
   }
 
@@ -214,8 +191,8 @@ class Section {
     waiting_.emplace_back(add);
   }
 
-  [[nodiscard]] Call CallOf(const JsonRecord& record) const {
-    return {SpanOf(record, traced_paths_), static_cast<size_t>(CountAt(record, "kind")),
+  static Call CallOf(const JsonRecord& record) {
+    return {SpanOf(record), static_cast<size_t>(CountAt(record, "kind")),
             static_cast<size_t>(CountAt(record, "operation"))};
   }
 
@@ -225,18 +202,20 @@ class Section {
     return operations_[call.kind][call.operation];
   }
 
-  Pending ReadDispatch(const JsonRecord& record, const Paths& paths) {
-    const HostSpan span = SpanOf(record, paths);
-    Launch launch{.shape = {.lds_bytes = record.Number(paths.lds),
-                            .scratch_bytes = record.Number(paths.scratch)},
-                  .id = record.Integer(paths.id).value_or(span.correlation_id),
-                  .thread_id = span.thread_id,
+  // Counter records keep all but the thread one level down, in `data`.
+  Pending ReadDispatch(const JsonRecord& record, const JsonRecord& data) {
+    const HostSpan span = SpanOf(data);
+    const JsonRecord info = data.Part("dispatch_info");
+    Launch launch{.shape = {.lds_bytes = info.Number("group_segment_size"),
+                            .scratch_bytes = info.Number("private_segment_size")},
+                  .id = info.Integer("dispatch_id").value_or(span.correlation_id),
+                  .thread_id = CountAt(record, "thread_id"),
                   .correlation_id = span.correlation_id,
-                  .stream = record.Integer(paths.queue).value_or(-1)};
-    launch.SetSizes(ExtentAt(record, paths.grid), ExtentAt(record, paths.workgroup));
+                  .stream = info.Integer("queue_id.handle").value_or(-1)};
+    launch.SetSizes(ExtentOf(info.Part("grid_size")), ExtentOf(info.Part("workgroup_size")));
     if (const std::optional<Flaw> flaw = launch.SetTimes(span); flaw && span.end_ns)
       damage_.Add(*flaw);
-    return {launch, record.Integer(paths.kernel).value_or(-1), CountAt(record, paths.agent)};
+    return {launch, info.Integer("kernel_id").value_or(-1), CountAt(info, "agent_id.handle")};
   }
 
   std::optional<Launch> Resolve(const Pending& dispatch) {
@@ -268,8 +247,6 @@ class Section {
     }
   }
 
-  const Paths traced_paths_{""};
-  const Paths counted_paths_{"dispatch_data."};
   ProcessReader process_;
   RunBuilder& builder_ = process_.Builder();
   LoadedCode* code_;
@@ -299,8 +276,6 @@ Run ReadRocprofv3Json(const fs::path& path, ProcessRequest request) {
       (*section.*add)(value);
     };
   };
-  on(visitors.texts, "metadata.pid", &Section::SetPid);
-  on(visitors.texts, "metadata.command", &Section::AddCommandWord);
   on(visitors.records, "agents", &Section::AddAgent);
   on(visitors.records, "counters", &Section::AddCounter);
   on(visitors.records, "kernel_symbols", &Section::AddSymbol);
@@ -311,6 +286,8 @@ Run ReadRocprofv3Json(const fs::path& path, ProcessRequest request) {
   on(visitors.records, "buffer_records.marker_api", &Section::AddMarker);
   on(visitors.records, "buffer_records.hip_api", &Section::AddCall);
   if (request.events.builder) {
+    on(visitors.texts, "metadata.pid", &Section::SetPid);
+    on(visitors.texts, "metadata.command", &Section::AddCommandWord);
     on(visitors.records, "buffer_records.hsa_api", &Section::AddCall);
     on(visitors.records, "buffer_records.rccl_api", &Section::AddCall);
     on(visitors.records, "buffer_records.memory_copy", &Section::AddCopy);

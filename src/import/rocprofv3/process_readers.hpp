@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "import/import.hpp"
-#include "import/rocprofv3/agents.hpp"
 #include "store/build/run_builder.hpp"
 
 // The three forms in which rocprofv3 writes what one process did.
@@ -42,27 +41,34 @@ struct ProcessRequest {
   LoadedCode* code = nullptr;  // Filled, if it is set, from the JSON form.
 };
 
+// An agent's fields under their ColumnKey, which is the same in CSV, JSON and databases.
+using AgentFields = std::map<std::string, std::string, std::less<>>;
+
 // What the three readers share.
 class ProcessReader {
  public:
   explicit ProcessReader(const ProcessRequest& request);
 
-  Agents& GetAgents() { return agents_; }
+  // Ignores a CPU.
+  void AddAgent(const AgentFields& fields);
   // Counters come after the agents, which decide those that are kept.
   RunBuilder& Builder() { return builder_; }
 
   void NoteCounters();
-  // `direction` is like MEMORY_COPY_HOST_TO_DEVICE.
+  // Only where events are wanted. `direction` is like MEMORY_COPY_HOST_TO_DEVICE.
   void AddCopy(const HostSpan& span, std::string_view direction, int32_t source,
                int32_t destination, int64_t bytes);
 
   Run Finish() &&;
 
  private:
+  [[nodiscard]] std::vector<Device> Devices() const;
+  void DescribeGpus(Workload& workload) const;
   bool IsWanted(std::string_view counter);
 
   const ProcessRequest request_;
-  Agents agents_;
+  std::vector<Device> gpus_;  // Each with its logical node id.
+  std::vector<int> node_ids_;
   CounterFilter wanted_;
   RunBuilder builder_;
 };

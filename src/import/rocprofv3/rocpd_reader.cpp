@@ -109,20 +109,20 @@ class RocpdReader {
   // Most of an agent's fields are in a JSON column.
   void ReadAgents() {
     if (database_.Columns("rocpd_info_agent").empty()) return;
-    std::map<int64_t, Agents::Fields> by_node;
+    std::map<int64_t, AgentFields> by_node;
     database_.ForEachRow(
         "SELECT A.absolute_index, A.logical_index, A.name, A.product_name, E.key, E.value FROM "
         "rocpd_info_agent A "
         "LEFT JOIN json_each(iif(json_valid(A.extdata), A.extdata, '{}')) E",
         [&](const SqlRow& row) {
-          Agents::Fields& fields = by_node[row.Integer(0).value_or(0)];
+          AgentFields& fields = by_node[row.Integer(0).value_or(0)];
           fields.try_emplace("nodeid", row.Text(0));
           fields.try_emplace("logicalnodeid", row.Text(1));
           fields.try_emplace("name", row.Text(2));
           fields.try_emplace("productname", row.Text(3));
           fields.try_emplace(ColumnKey(row.Text(4)), row.Text(5));
         });
-    for (const auto& entry : by_node) process_.GetAgents().Add(entry.second);
+    for (const auto& entry : by_node) process_.AddAgent(entry.second);
   }
 
   std::optional<Launch> LaunchOf(const SqlRow& row) {
@@ -185,22 +185,23 @@ class RocpdReader {
 
   void ReadOtherEvents() {
     ForEach("processes", "command", [&](const SqlRow& row) {
-      builder_.ProcessOfEvents(CountAt(row, kProcess))->name = row.Text(kOwn);
+      builder_.EventsOf(CountAt(row, kProcess))->AddToName(row.Text(kOwn));
     });
     ForEach("memory_copies", "name src_agent_log_index dst_agent_log_index size",
             [&](const SqlRow& row) {
               process_.AddCopy(SpanOf(row), row.Text(kOwn), AgentAt(row, kOwn + 1),
                                AgentAt(row, kOwn + 2), CountAt(row, kOwn + 3));
             });
-    ForEach(
-        "memory_allocations", "level type address size agent_type agent_log_index",
-        [&](const SqlRow& row) {
-          if (row.Text(kOwn) == "SCRATCH") return;
-          builder_.AddMemoryChange(
-              {SpanOf(row), row.Text(kOwn + 1) == "FREE",
-               static_cast<uint64_t>(CountAt(row, kOwn + 2)), CountAt(row, kOwn + 3),
-               row.Text(kOwn + 4) == "GPU" ? std::optional(AgentAt(row, kOwn + 5)) : std::nullopt});
-        });
+    ForEach("memory_allocations", "level type address size agent_type agent_log_index",
+            [&](const SqlRow& row) {
+              if (row.Text(kOwn) == "SCRATCH") return;
+              builder_.EventsOf(CountAt(row, kProcess))
+                  ->AddMemoryChange(
+                      {SpanOf(row), row.Text(kOwn + 1) == "FREE",
+                       static_cast<uint64_t>(CountAt(row, kOwn + 2)), CountAt(row, kOwn + 3),
+                       row.Text(kOwn + 4) == "GPU" ? std::optional(AgentAt(row, kOwn + 5))
+                                                   : std::nullopt});
+            });
   }
 
   fs::path path_;

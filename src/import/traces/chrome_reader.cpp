@@ -6,6 +6,7 @@
 #include "import/csv/numbers.hpp"
 #include "import/input_file.hpp"
 #include "import/json_records.hpp"
+#include "import/recording.hpp"
 #include "import/traces/viewer_files.hpp"
 #include "import/traces/viewer_trace.hpp"
 #include "store/build/limits.hpp"
@@ -46,10 +47,7 @@ record::Device DeviceOf(const JsonRecord& record) {
     device.arch = Format("sm_{}{}", record.Integer("computeMajor").value_or(0),
                          record.Integer("computeMinor").value_or(0));
   }
-  device.model = name;
-  for (const std::string_view brand : {"NVIDIA ", "AMD ", "Instinct "}) {
-    if (device.model.starts_with(brand)) device.model.erase(0, brand.size());
-  }
+  device.model = WithoutBrand(name);
   if (record.Integer("numSms")) {
     device.properties.push_back({"cu_per_gpu", std::string(record.Text("numSms"))});
   }

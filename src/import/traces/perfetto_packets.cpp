@@ -1,5 +1,3 @@
-#include "import/traces/perfetto_packets.hpp"
-
 #include <string>
 
 #include <zlib.h>

@@ -4,7 +4,6 @@
 #include "base/format.hpp"
 #include "import/input_file.hpp"
 #include "import/traces/perfetto_fields.hpp"
-#include "import/traces/perfetto_packets.hpp"
 #include "import/traces/perfetto_state.hpp"
 #include "import/traces/viewer_files.hpp"
 #include "import/traces/viewer_trace.hpp"

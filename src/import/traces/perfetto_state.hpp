@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -9,9 +11,14 @@
 
 #include <protozero/pbf_reader.hpp>
 
-// What the packets of a Perfetto trace leave behind for later ones. Every function may throw
-// protozero::exception.
+// The packets of a Perfetto trace, and what they leave behind for later ones. Every function may
+// throw protozero::exception.
 namespace ridge::perfetto {
+
+// Streams the packets of a trace file, those inside compressed ones included. Returns false if the
+// file breaks off, or `visit` throws protozero::exception; what came before has been visited.
+bool ReadPackets(const std::filesystem::path& path,
+                 const std::function<void(std::string_view packet)>& visit);
 
 // Calls `visit` for each field of a message, and skips those for which it returns false.
 void ForEachField(std::string_view message, auto visit) {

@@ -7,11 +7,17 @@
 
 #include "record/records.hpp"
 #include "store/build/damage.hpp"
-#include "store/build/timestamp.hpp"
 #include "store/workload/interner.hpp"
 #include "store/workload/workload.hpp"
 
 namespace ridge {
+
+// Too large for a double: at 2^53 ns, a machine has been up for 104 days.
+struct Timestamp {
+  int64_t ns = 0;
+  double fraction = 0;
+  double resolution_ns = 1;  // The last written digit's worth; above 1 in scientific notation.
+};
 
 // What all launches of a kernel share, in formats that keep it apart from them.
 struct KernelSymbol {

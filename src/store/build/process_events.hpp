@@ -21,17 +21,21 @@ struct MemoryChange {
   std::optional<int32_t> gpu;  // None: the host.
 };
 
-// Gives the records of one process their tracks on a timeline. RunBuilder describes the records.
+// Gives the records of one process their tracks on a timeline.
 class ProcessEvents {
  public:
   // `guest` is for the ids of its launches.
   ProcessEvents(TraceBuilder& builder, timeline::Process process, uint32_t guest)
       : builder_(builder), process_(std::move(process)), guest_(guest) {}
 
-  timeline::Process& GetProcess() { return process_; }
+  void SetPid(int64_t pid) { process_.pid = static_cast<int32_t>(pid); }
+  void AddToName(std::string_view words) {
+    process_.name.append(process_.name.empty() ? "" : " ").append(words);
+  }
   [[nodiscard]] uint32_t Guest() const { return guest_; }
 
   void AddKernel(const Launch& launch, uint64_t id);
+  // `bytes` is 0 if the file does not say.
   void AddCopy(const HostSpan& span, std::string_view name, int32_t gpu, int64_t bytes);
   void AddCall(const HostSpan& span, std::string_view function);
   void AddRange(const HostSpan& span, std::string_view name);

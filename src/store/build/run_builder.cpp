@@ -90,10 +90,6 @@ ProcessEvents* RunBuilder::EventsOf(int64_t process_id) {
   return &events_.try_emplace(process_id, *target_.builder, process, guest).first->second;
 }
 
-timeline::Process* RunBuilder::ProcessOfEvents(int64_t process_id) {
-  return TakesEvents() ? &EventsOf(process_id)->GetProcess() : nullptr;
-}
-
 // The tool's own id is the same in every form of a recording.
 uint64_t RunBuilder::IdOf(const Launch& launch) {
   if (!target_.first_guest) return 0;
@@ -115,14 +111,6 @@ bool RunBuilder::EndRanges() {
 void RunBuilder::AddCall(const HostSpan& span, std::string_view function) {
   if (ProcessEvents* events = EventsOf(span.process_id)) events->AddCall(span, function);
   if (places_calls_) ranges_.AddHostCall(span);
-}
-
-void RunBuilder::AddCopy(const HostSpan& span, std::string_view name, int32_t gpu, int64_t bytes) {
-  if (ProcessEvents* events = EventsOf(span.process_id)) events->AddCopy(span, name, gpu, bytes);
-}
-
-void RunBuilder::AddMemoryChange(const MemoryChange& change) {
-  if (ProcessEvents* events = EventsOf(change.span.process_id)) events->AddMemoryChange(change);
 }
 
 bool RunBuilder::AddTraced(const Launch& launch) {

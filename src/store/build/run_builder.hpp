@@ -54,11 +54,8 @@ class RunBuilder {
   // No range follows. Returns whether calls are still of use.
   bool EndRanges();
   void AddCall(const HostSpan& span, std::string_view function);
-  // `bytes` is 0 if the file does not say.
-  void AddCopy(const HostSpan& span, std::string_view name, int32_t gpu, int64_t bytes);
-  void AddMemoryChange(const MemoryChange& change);
-  // Null if events are not wanted.
-  timeline::Process* ProcessOfEvents(int64_t process_id = 0);
+  // For what makes only an event. Null if events are not wanted.
+  ProcessEvents* EventsOf(int64_t process_id = 0);
 
   [[nodiscard]] bool TakesEvents() const { return target_.builder != nullptr; }
   [[nodiscard]] bool TakesDispatches() const { return !target_.is_only_output; }
@@ -102,7 +99,6 @@ class RunBuilder {
   using LaunchKey = std::tuple<int64_t, int64_t, int64_t, KernelIndex, ShapeIndex, int32_t>;
 
   DispatchIndex Find(const LaunchKey& key, DispatchIndex if_new);
-  ProcessEvents* EventsOf(int64_t process_id);
   uint64_t IdOf(const Launch& launch);
   bool AddTracedDispatch(const Launch& launch);
   static size_t DropPartialSums(std::vector<Reading>& readings);

@@ -4,7 +4,6 @@
 #include <array>
 
 #include "import/traces/perfetto_fields.hpp"
-#include "import/traces/perfetto_packets.hpp"
 #include "import/traces/perfetto_state.hpp"
 #include "store/workload/harmless.hpp"
 #include "team/scrub/message.hpp"

@@ -5,7 +5,7 @@
 
 #include "analysis/open_workload.hpp"
 #include "base/error.hpp"
-#include "import/open_timeline.hpp"
+#include "import/import.hpp"
 #include "metrics/layout.hpp"
 #include "store/timeline/dispatch_timeline.hpp"
 #include "view/export/trace/kernel_details.hpp"

@@ -8,7 +8,6 @@
 
 #include "base/file.hpp"
 #include "import/import.hpp"
-#include "import/open_timeline.hpp"
 #include "store/timeline/event_store.hpp"
 #include "store/timeline/kind_names.hpp"
 #include "support/errors.hpp"

@@ -5,7 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "base/file.hpp"
-#include "import/open_timeline.hpp"
+#include "import/import.hpp"
 #include "support/errors.hpp"
 #include "support/paths.hpp"
 #include "support/run_ridge.hpp"

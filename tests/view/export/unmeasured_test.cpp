@@ -4,7 +4,6 @@
 
 #include "import/csv/csv_file.hpp"
 #include "import/import.hpp"
-#include "import/open_timeline.hpp"
 #include "store/timeline/dispatch_timeline.hpp"
 #include "support/paths.hpp"
 #include "support/report_json.hpp"

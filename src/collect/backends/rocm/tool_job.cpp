@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "base/error.hpp"
+#include "base/json_writer.hpp"
 #include "base/text.hpp"
 #include "select/collectives.hpp"
 
@@ -124,14 +125,18 @@ std::vector<std::string> ToolJob::Arguments(const std::string& input_path) const
 }
 
 std::string ToolJob::InputFile() const {
-  std::vector<std::string> lists;
-  lists.reserve(groups_.size());
-  for (const std::vector<std::string>& group : groups_)
-    lists.push_back(Format("[\"{}\"]", Join(group, "\", \"")));
-  return lists.size() == 1
-             ? Format(R"({{"jobs": [{{"pmc": {}}}]}})", lists.front())
-             : Format(R"({{"jobs": [{{"pmc_groups": [{}], "pmc_group_interval": 1}}]}})",
-                      Join(lists, ", "));
+  JsonWriter json;
+  const auto write_group = [&](const std::vector<std::string>& group) {
+    json.Array(group, [&](const std::string& counter) { json.Value(counter); });
+  };
+  const auto write_job = [&] {
+    json.Key(groups_.size() == 1 ? "pmc" : "pmc_groups");
+    if (groups_.size() == 1) return write_group(groups_.front());
+    json.Array(groups_, write_group);
+    json.Member("pmc_group_interval", 1);
+  };
+  json.Object([&] { json.Key("jobs").Array([&] { json.Object(write_job); }); });
+  return json.Take();
 }
 
 }  // namespace ridge::collect
