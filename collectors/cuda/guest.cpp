@@ -8,7 +8,6 @@
 
 #include "base/error.hpp"
 #include "cuda/api/device_facts.hpp"
-#include "cuda/api/nvml.hpp"
 
 namespace ridge::collector::cuda {
 namespace {
@@ -26,11 +25,7 @@ uint64_t CUPTIAPI Timestamp() {
 
 }  // namespace
 
-CudaGuest::CudaGuest(Tracer& tracer, void (*on_cupti_loaded)())
-    : tracer_(tracer),
-      profiler_(tracer.Settings().profiles
-                    ? std::make_unique<Profiler>(tracer, driver_, cupti_, on_cupti_loaded)
-                    : nullptr) {
+CudaGuest::CudaGuest(Tracer& tracer) : tracer_(tracer) {
   try {
     Start();
   } catch (const Error& error) {
@@ -80,7 +75,7 @@ void CudaGuest::OnResource(CUpti_CallbackId id, const CUpti_ResourceData& data) 
   // A profile has only the GPUs on which kernels run.
   if (!profiler_) tracer_.AddDevice(DescribeDevice(driver_, gpu));
   const std::lock_guard lock(gpus_mutex_);
-  pci_addresses_[gpu] = PciAddressOf(driver_, gpu);
+  gpus_.insert(gpu);
 }
 
 // A call's slice encloses what the profiler does about it, whose own calls are thus left out.
@@ -117,10 +112,10 @@ void CudaGuest::UpdateRecording() {
 
 void CudaGuest::SampleSensors() {
   std::unique_lock lock(gpus_mutex_);
-  const std::map<int32_t, std::string> gpus = pci_addresses_;
+  const std::set<CUdevice> gpus = gpus_;
   lock.unlock();
-  for (const auto& [gpu, address] : gpus) {
-    if (!sensors_.contains(gpu)) sensors_[gpu] = SensorsOf(address);
+  for (const CUdevice gpu : gpus) {
+    if (!sensors_.contains(gpu)) sensors_[gpu] = SensorsOf(driver_, gpu);
     sensors_[gpu].Sample(tracer_, gpu);
   }
 }

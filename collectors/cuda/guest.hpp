@@ -1,11 +1,10 @@
 #pragma once
 
 #include <atomic>
-#include <cstdint>
 #include <map>
 #include <memory>
 #include <mutex>
-#include <string>
+#include <set>
 
 #include "core/guest.hpp"
 #include "core/sensors.hpp"
@@ -23,7 +22,7 @@ namespace ridge::collector::cuda {
 class CudaGuest final : public Guest {
  public:
   // Throws Error.
-  CudaGuest(Tracer& tracer, void (*on_cupti_loaded)());
+  explicit CudaGuest(Tracer& tracer);
 
   void Tick() override;
   void Finish(Departure reason) override;
@@ -43,7 +42,8 @@ class CudaGuest final : public Guest {
   const Driver driver_ = Driver::Load();
   const Cupti cupti_ = Cupti::Load({tracer_.Settings().vendor_library});
   CUpti_SubscriberHandle subscriber_ = cupti_.Subscribe(OnCallback, this);
-  const std::unique_ptr<Profiler> profiler_;
+  const std::unique_ptr<Profiler> profiler_ =
+      tracer_.Settings().profiles ? std::make_unique<Profiler>(tracer_, driver_, cupti_) : nullptr;
   CallTrace calls_{tracer_, profiler_ ? &profiler_->GetRecorder() : nullptr};
   WorkTrace work_{tracer_, calls_, profiler_ ? &profiler_->Launches() : nullptr};
   ActivityStream activities_{cupti_, tracer_, *this, work_};
@@ -53,8 +53,8 @@ class CudaGuest final : public Guest {
   std::atomic<bool> has_finished_ = false;
 
   std::mutex gpus_mutex_;
-  std::map<int32_t, std::string> pci_addresses_;  // Of the GPUs in use.
-  std::map<int32_t, GpuSensors> sensors_;
+  std::set<CUdevice> gpus_;  // Those in use.
+  std::map<CUdevice, GpuSensors> sensors_;
 };
 
 }  // namespace ridge::collector::cuda

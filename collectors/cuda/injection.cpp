@@ -1,9 +1,7 @@
 // The driver starts the guest from within cuInit.
 
 #include <atomic>
-#include <cstdlib>
 
-#include <dlfcn.h>
 #include <unistd.h>
 
 #include "base/format.hpp"
@@ -13,16 +11,10 @@
 namespace ridge::collector::cuda {
 namespace {
 
-// Exit handlers run last in, first out, and CUPTI adds its own whenever it loads more of itself.
-// Ours needs CUPTI, so it is registered again after each such step.
-void RenewExitHandler() {
-  std::atexit([] { FinishGuest(Departure::kProcessExits); });
-}
-
 void Inject(Tracer& tracer) try {
   const int64_t begin_ns = Tracer::Now();
   const MakingOwnThreads cuptis_too;
-  Host(*new CudaGuest(tracer, RenewExitHandler));
+  Host(*new CudaGuest(tracer));
   RenewExitHandler();
   if (PreloadHooks* hooks = FindPreloadHooks())
     hooks->before_other_profiler = [] { FinishGuest(Departure::kOtherProfiler); };

@@ -7,7 +7,6 @@
 
 #include "base/error.hpp"
 #include "cuda/api/api.hpp"
-#include "cuda/api/cupti_search.hpp"
 #include "cuda/api/device_facts.hpp"
 #include "cuda/counters/metric_host.hpp"
 #include "cuda/counters/range_profiler.hpp"
@@ -59,7 +58,7 @@ void FindDevices(Machine& machine) {
 void FindCupti(Machine& machine, const char* program, int driver_version) {
   try {
     const Cupti& cupti =
-        machine.cupti.emplace(Cupti::Load(CuptiCandidates(program, driver_version)));
+        machine.cupti.emplace(Cupti::Load(Cupti::Candidates(program, driver_version)));
     machine.probe.vendor_library = cupti.path;
   } catch (const Error& error) {
     machine.probe.library_problem = error.what();

@@ -37,8 +37,9 @@ bool EndedCapture(const CUpti_CallbackData& data) {
 }  // namespace
 
 void Profiler::Start(CUpti_SubscriberHandle subscriber) {
-  for (const CUpti_CallbackId id : kinds_.Watched()) {
-    services_.cupti.Listen(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
+  for (CUpti_CallbackId id = 0; id < kMostApiFunctions; ++id) {
+    if (kinds_[id].kind != CallKind::kHarmless)
+      services_.cupti.Listen(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
   }
   for (const CUpti_CallbackId id :
        {CUPTI_CBID_RESOURCE_CU_INIT_FINISHED, CUPTI_CBID_RESOURCE_STREAM_DESTROY_STARTING,
@@ -230,10 +231,8 @@ void Profiler::FollowGraph(const DriverCall& call, CUcontext current) {
   for (Place* place : Places()) {
     if (place != here) {
       place->graphs.Distrust(executable);
-    } else if (call.kind == CallKind::kGraphUpdate) {
-      place->graphs.Relearn(executable, graph);
     } else {
-      place->graphs.Learn(executable, graph);
+      place->graphs.Learn(executable, graph, call.kind == CallKind::kGraphUpdate);
     }
   }
 }

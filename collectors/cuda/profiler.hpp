@@ -23,8 +23,8 @@ namespace ridge::collector::cuda {
 class Profiler {
  public:
   // Throws Error.
-  Profiler(Tracer& tracer, const Driver& driver, const Cupti& cupti, void (*on_cupti_loaded)())
-      : kinds_(cupti), services_(tracer, driver, cupti, on_cupti_loaded) {}
+  Profiler(Tracer& tracer, const Driver& driver, const Cupti& cupti)
+      : kinds_(cupti), services_{Session(tracer), driver, cupti} {}
 
   // Enables its callbacks, and does in the background what the first counted launch would wait for.
   void Start(CUpti_SubscriberHandle subscriber);

@@ -18,14 +18,10 @@ struct OpenCall {
   bool is_wanted = false;
 };
 thread_local OpenCall outermost_call;
-thread_local int own_calls = 0;
 
 bool IsEarlier(uint32_t a, uint32_t b) { return static_cast<int32_t>(a - b) < 0; }
 
 }  // namespace
-
-OwnCalls::OwnCalls() { ++own_calls; }
-OwnCalls::~OwnCalls() { --own_calls; }
 
 void CallTrace::Listen(const Cupti& cupti, CUpti_SubscriberHandle subscriber) {
   if (shows_calls_) Listen(cupti, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API);
@@ -58,7 +54,7 @@ CallTrace::Function& CallTrace::FunctionOf(CUpti_CallbackDomain domain, CUpti_Ca
 
 void CallTrace::OnEntry(CUpti_CallbackDomain domain, CUpti_CallbackId id, uint32_t correlation) {
   const Function& function = FunctionOf(domain, id);
-  if (outermost_call.function || own_calls > 0 || function.role.name.empty()) return;
+  if (outermost_call.function || OwnCalls::depth > 0 || function.role.name.empty()) return;
   const bool is_wanted = tracer_.IsRecording();
   const bool queues_work = function.role.queues_work;
   outermost_call = {&function, correlation, Tracer::Now(), is_wanted};
@@ -71,7 +67,7 @@ void CallTrace::OnEntry(CUpti_CallbackDomain domain, CUpti_CallbackId id, uint32
 void CallTrace::OnExit(CUpti_CallbackDomain domain, CUpti_CallbackId id, uint32_t correlation) {
   Function& function = FunctionOf(domain, id);
   OpenCall& call = outermost_call;
-  if (call.function != &function || call.correlation != correlation || own_calls > 0) return;
+  if (call.function != &function || call.correlation != correlation || OwnCalls::depth > 0) return;
   call.function = nullptr;
   if (!shows_calls_ || !(call.is_wanted || tracer_.IsRecording())) return;
   const int64_t end_ns = Tracer::Now();

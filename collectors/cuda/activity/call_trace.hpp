@@ -15,10 +15,10 @@
 namespace ridge::collector::cuda {
 
 // While it lives, the calls of this thread are Ridge's and not the program's.
-class OwnCalls {
- public:
-  OwnCalls();
-  ~OwnCalls();
+struct OwnCalls {
+  static inline thread_local int depth = 0;
+  OwnCalls() { ++depth; }
+  ~OwnCalls() { --depth; }
   OwnCalls(const OwnCalls&) = delete;
   OwnCalls& operator=(const OwnCalls&) = delete;
 };

@@ -11,10 +11,12 @@ constexpr size_t kMostExpected = 1 << 18;
 
 }  // namespace
 
-void ExpectedLaunches::Expect(Tag tag, std::optional<record::Launch> launch, Sampler& sampler) {
+void ExpectedLaunches::Expect(Tag tag, std::optional<Candidate> taken, Sampler& sampler) {
   const std::lock_guard lock(mutex_);
   if (expected_.size() == kMostExpected) expected_.erase(expected_.begin());
-  expected_.emplace_hint(expected_.end(), tag, Expected{std::move(launch), &sampler});
+  expected_.emplace_hint(
+      expected_.end(), tag,
+      Expected{taken ? std::optional(std::move(taken->launch)) : std::nullopt, &sampler});
 }
 
 void ExpectedLaunches::ExpectUnfinished(uint32_t correlation, record::Launch launch) {

@@ -28,8 +28,8 @@ class ExpectedLaunches {
     auto operator<=>(const Tag&) const = default;
   };
 
-  // Announces a launch. If it is given, it is recorded and `sampler` hears of its time.
-  void Expect(Tag tag, std::optional<record::Launch> launch, Sampler& sampler);
+  // Announces a launch. If it was taken, it is recorded and `sampler` hears of its time.
+  void Expect(Tag tag, std::optional<Candidate> taken, Sampler& sampler);
   // Announces a launch that is recorded once it has its time and has been amended.
   void ExpectUnfinished(uint32_t correlation, record::Launch launch);
   void Amend(uint32_t correlation, const std::function<void(record::Launch&)>& change);

@@ -1,5 +1,7 @@
 #include "cuda/activity/work_trace.hpp"
 
+#include <algorithm>
+#include <array>
 #include <optional>
 
 #include "base/format.hpp"
@@ -29,23 +31,24 @@ record::Shape ShapeOf(const CUpti_ActivityKernel9& kernel) {
           .registers = kernel.registersPerThread};
 }
 
-std::string_view MemoryName(uint8_t kind) {
-  switch (kind) {
-    case CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE:
-      return "pageable";
-    case CUPTI_ACTIVITY_MEMORY_KIND_PINNED:
-      return "pinned";
-    case CUPTI_ACTIVITY_MEMORY_KIND_DEVICE:
-    case CUPTI_ACTIVITY_MEMORY_KIND_DEVICE_STATIC:
-      return "device";
-    case CUPTI_ACTIVITY_MEMORY_KIND_ARRAY:
-      return "array";
-    case CUPTI_ACTIVITY_MEMORY_KIND_MANAGED:
-    case CUPTI_ACTIVITY_MEMORY_KIND_MANAGED_STATIC:
-      return "managed";
-    default:
-      return "unknown";
-  }
+struct MemoryKind {
+  unsigned number = 0;
+  std::string_view name;
+  std::optional<Memory> allocated;  // The program does not allocate the variables of a module.
+};
+
+MemoryKind KindOf(unsigned number) {
+  static constexpr auto kKinds = std::to_array<MemoryKind>({
+      {CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE, "pageable"},
+      {CUPTI_ACTIVITY_MEMORY_KIND_PINNED, "pinned", Memory::kPinned},
+      {CUPTI_ACTIVITY_MEMORY_KIND_DEVICE, "device", Memory::kDevice},
+      {CUPTI_ACTIVITY_MEMORY_KIND_DEVICE_STATIC, "device"},
+      {CUPTI_ACTIVITY_MEMORY_KIND_ARRAY, "array", Memory::kDevice},
+      {CUPTI_ACTIVITY_MEMORY_KIND_MANAGED, "managed", Memory::kManaged},
+      {CUPTI_ACTIVITY_MEMORY_KIND_MANAGED_STATIC, "managed"},
+  });
+  const auto* found = std::ranges::find(kKinds, number, &MemoryKind::number);
+  return found == kKinds.end() ? MemoryKind{.name = "unknown"} : *found;
 }
 
 std::string_view DirectionName(uint8_t kind) {
@@ -55,21 +58,6 @@ std::string_view DirectionName(uint8_t kind) {
       on_host || kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD || kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOA,
       on_host || kind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH ||
           kind == CUPTI_ACTIVITY_MEMCPY_KIND_ATOH);
-}
-
-// Nothing for the variables of a module, which the program does not allocate.
-std::optional<Memory> AllocatedMemory(CUpti_ActivityMemoryKind kind) {
-  switch (kind) {
-    case CUPTI_ACTIVITY_MEMORY_KIND_DEVICE:
-    case CUPTI_ACTIVITY_MEMORY_KIND_ARRAY:
-      return Memory::kDevice;
-    case CUPTI_ACTIVITY_MEMORY_KIND_PINNED:
-      return Memory::kPinned;
-    case CUPTI_ACTIVITY_MEMORY_KIND_MANAGED:
-      return Memory::kManaged;
-    default:
-      return std::nullopt;
-  }
 }
 
 }  // namespace
@@ -103,8 +91,8 @@ void WorkTrace::AddCopy(const Record& copy) {
                            copy.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE;
   AddWork(copy, DirectionName(copy.copyKind),
           {.value = static_cast<double>(copy.bytes),
-           .detail =
-               tracer_.Name(Format("{} to {}", MemoryName(copy.srcKind), MemoryName(copy.dstKind))),
+           .detail = tracer_.Name(
+               Format("{} to {}", KindOf(copy.srcKind).name, KindOf(copy.dstKind).name)),
            .kind = EventKind::kCopy,
            .flags = is_pageable ? record::kPageable : uint8_t{0}});
 }
@@ -122,7 +110,7 @@ void WorkTrace::AddKernel(const CUpti_ActivityKernel9& kernel) {
 }
 
 void WorkTrace::AddAllocation(const CUpti_ActivityMemory3& allocation) {
-  const std::optional<Memory> memory = AllocatedMemory(allocation.memoryKind);
+  const std::optional<Memory> memory = KindOf(allocation.memoryKind).allocated;
   if (!memory) return;
   // Host and managed memory may be freed while another GPU is current, so they have one track each.
   const auto gpu = static_cast<int32_t>(memory == Memory::kDevice ? allocation.deviceId : 0);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -127,6 +128,11 @@ struct Cupti {
   RIDGE_CUPTI_FUNCTIONS(RIDGE_DECLARE_FUNCTION)
   std::string path;
 
+  // Where it may be, likeliest first: the Python environment of `program`; then, latest version
+  // first, the loader's path, toolkits and the shell's Python environments. `driver_version` is as
+  // in 13000, or 0 without a driver.
+  static std::vector<std::string> Candidates(const std::filesystem::path& program,
+                                             int driver_version);
   // Takes the copy that the process has, or else the first usable one of `candidates`. Throws
   // Error.
   static Cupti Load(const std::vector<std::string>& candidates);

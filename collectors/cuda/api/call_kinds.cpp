@@ -120,12 +120,4 @@ CallKinds::CallKinds(const Cupti& cupti) : calls_(kMostApiFunctions) {
   }
 }
 
-std::vector<CUpti_CallbackId> CallKinds::Watched() const {
-  std::vector<CUpti_CallbackId> ids;
-  for (CUpti_CallbackId id = 0; id < calls_.size(); ++id) {
-    if (calls_[id].kind != kHarmless) ids.push_back(id);
-  }
-  return ids;
-}
-
 }  // namespace ridge::collector::cuda

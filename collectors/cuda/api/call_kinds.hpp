@@ -47,8 +47,6 @@ class CallKinds {
   explicit CallKinds(const Cupti& cupti);
 
   [[nodiscard]] const Call& operator[](CUpti_CallbackId id) const { return calls_.at(id); }
-  // All but the harmless.
-  [[nodiscard]] std::vector<CUpti_CallbackId> Watched() const;
 
  private:
   std::vector<Call> calls_;

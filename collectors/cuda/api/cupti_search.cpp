@@ -1,8 +1,8 @@
-#include "cuda/api/cupti_search.hpp"
-
 #include <cstdlib>
+#include <filesystem>
 
 #include "base/format.hpp"
+#include "cuda/api/api.hpp"
 
 namespace ridge::collector::cuda {
 namespace fs = std::filesystem;
@@ -42,7 +42,7 @@ std::vector<fs::path> SharedFolders() {
 
 }  // namespace
 
-std::vector<std::string> CuptiCandidates(const fs::path& program, int driver_version) {
+std::vector<std::string> Cupti::Candidates(const fs::path& program, int driver_version) {
   std::vector<std::string> names;
   for (const int major : {13, 12}) {
     if (driver_version == 0 || driver_version >= 1000 * major)

@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/file.hpp"
+#include "base/shared_library.hpp"
 #include "base/text.hpp"
 #include "record/device_model.hpp"
 
@@ -26,6 +27,22 @@ std::string DriverVersion(const Driver& driver) {
   } catch (const Error&) {
     return cuda;
   }
+}
+
+// Of nvml.h, which a toolkit may lack.
+constexpr int kSuccess = 0;
+constexpr int kSmClock = 1, kMemoryClock = 2, kDieTemperature = 0;
+
+template <typename... Which>
+GpuSensors::Read Sensor(const SharedLibrary& nvml, const char* function, double scale, void* device,
+                        Which... which) {
+  int (*get)(void*, Which..., unsigned*) = nullptr;
+  nvml.Bind(function, get);
+  return [=]() -> std::optional<double> {
+    unsigned value = 0;
+    if (get(device, which..., &value) != kSuccess) return std::nullopt;
+    return value * scale;
+  };
 }
 
 }  // namespace
@@ -69,11 +86,25 @@ record::Device DescribeDevice(const Driver& driver, CUdevice device) {
   return facts;
 }
 
-std::string PciAddressOf(const Driver& driver, CUdevice device) {
-  return Format("{:04x}:{:02x}:{:02x}.0",
-                Attribute(driver, device, CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID),
-                Attribute(driver, device, CU_DEVICE_ATTRIBUTE_PCI_BUS_ID),
-                Attribute(driver, device, CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID));
+GpuSensors SensorsOf(const Driver& driver, CUdevice gpu) {
+  const std::string pci_address =
+      Format("{:04x}:{:02x}:{:02x}.0", Attribute(driver, gpu, CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID),
+             Attribute(driver, gpu, CU_DEVICE_ATTRIBUTE_PCI_BUS_ID),
+             Attribute(driver, gpu, CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID));
+  try {
+    const SharedLibrary nvml({"libnvidia-ml.so.1"});
+    void* device = nullptr;
+    if (nvml.Call("nvmlInit_v2") != kSuccess ||
+        nvml.Call("nvmlDeviceGetHandleByPciBusId_v2", pci_address.c_str(), &device) != kSuccess) {
+      return {};
+    }
+    return {.clock_mhz = Sensor(nvml, "nvmlDeviceGetClockInfo", 1, device, kSmClock),
+            .memory_clock_mhz = Sensor(nvml, "nvmlDeviceGetClockInfo", 1, device, kMemoryClock),
+            .power_w = Sensor(nvml, "nvmlDeviceGetPowerUsage", 1e-3, device),
+            .temperature_c = Sensor(nvml, "nvmlDeviceGetTemperature", 1, device, kDieTemperature)};
+  } catch (const Error&) {
+    return {};
+  }
 }
 
 std::string ChipOf(const Cupti& cupti, CUdevice device) {

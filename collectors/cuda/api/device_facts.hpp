@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/sensors.hpp"
 #include "cuda/api/api.hpp"
 #include "record/records.hpp"
 
@@ -13,8 +14,8 @@ std::string ArchOf(const Driver& driver, CUdevice device);
 
 record::Device DescribeDevice(const Driver& driver, CUdevice device);
 
-// "0000:4f:00.0".
-std::string PciAddressOf(const Driver& driver, CUdevice device);
+// Through NVML, which takes up to a tenth of a second to start. None if that is not installed.
+GpuSensors SensorsOf(const Driver& driver, CUdevice gpu);
 
 // CUPTI's name of the device's chip: "GH100". Throws Error.
 std::string ChipOf(const Cupti& cupti, CUdevice device);

@@ -4,7 +4,6 @@
 #include <utility>
 #include <vector>
 
-#include "base/elf_file.hpp"
 #include "record/hash.hpp"
 
 namespace ridge::collector::cuda {
@@ -41,11 +40,6 @@ Kernel& CodeIndex::KernelOf(std::string_view symbol) {
     if (kernel.selected) session_.code_keeper.Keep(module, symbol);
   }
   return kernel;
-}
-
-bool HasSourceLines(std::string_view cubin) {
-  const ElfFile elf(cubin);
-  return !elf.Contents(elf.Find(".debug_line")).empty();
 }
 
 }  // namespace ridge::collector::cuda

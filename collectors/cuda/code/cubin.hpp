@@ -40,6 +40,4 @@ class CodeIndex {
   std::unordered_map<uint64_t, Entry> kernels_;
 };
 
-bool HasSourceLines(std::string_view cubin);
-
 }  // namespace ridge::collector::cuda

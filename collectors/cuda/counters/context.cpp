@@ -93,11 +93,6 @@ std::optional<Candidate> Context::Select(const CallFacts& facts, std::optional<u
   return candidate;
 }
 
-void Context::Trace(ExpectedLaunches::Tag tag, std::optional<Candidate> candidate) {
-  services_.launches.Expect(
-      tag, candidate ? std::optional(std::move(candidate->launch)) : std::nullopt, sampler_);
-}
-
 Context::Treatment Context::BeginKernel(const KernelCall& call, uint32_t correlation,
                                         bool is_graph_node) {
   std::unique_lock lock(mutex_);
@@ -134,7 +129,8 @@ Context::Treatment Context::BeginKernel(const KernelCall& call, uint32_t correla
   sampler_.Interrupt();
   wait_guard_.NoteQueued(waiting);
   if (!finished_) SetTracing(is_open);
-  if (is_open || IsAlwaysTraced()) Trace({correlation}, std::move(candidate));
+  if (is_open || IsAlwaysTraced())
+    services_.launches.Expect({correlation}, std::move(candidate), sampler_);
   ++traced_launches_;
   return Treatment::kTraced;
 }
@@ -151,7 +147,7 @@ Context::Treatment Context::BeginAlone(Candidate& candidate, uint32_t correlatio
     return Treatment::kSampled;
   }
   if (!sampler_.BeginLaunch(candidate)) return Treatment::kTraced;
-  if (!std::exchange(has_counted_, true)) services_.on_cupti_loaded();
+  if (!std::exchange(has_counted_, true)) RenewExitHandler();
   counted_since_ns_ = Tracer::Now();
   return Treatment::kCounted;
 }
@@ -214,7 +210,7 @@ Context::Treatment Context::BeginGraph(const Graph* graph, uint32_t correlation)
                                          wait_guard_.Judge(node.facts) != Waiting::kNo;
         sampler_.BeginLaunch(*candidate);
       }
-      Trace({correlation, node.id}, std::move(candidate));
+      services_.launches.Expect({correlation, node.id}, std::move(candidate), sampler_);
     }
   }
   ++traced_launches_;
@@ -222,8 +218,9 @@ Context::Treatment Context::BeginGraph(const Graph* graph, uint32_t correlation)
 }
 
 void Context::EndLaunch(Treatment treatment, uint32_t correlation, bool succeeded) {
+  std::unique_lock<std::timed_mutex> lock;
+  if (treatment != Treatment::kTraced) lock = {mutex_, std::adopt_lock};
   if (treatment == Treatment::kCounted) {
-    const std::lock_guard lock(mutex_, std::adopt_lock);
     // The call lasts as long as the kernel's runs, whose own time is known only later.
     constexpr int64_t kCountingNs = 1'000'000;
     const int64_t run_ns =
@@ -233,12 +230,10 @@ void Context::EndLaunch(Treatment treatment, uint32_t correlation, bool succeede
     return;
   }
   if (treatment == Treatment::kSampled) {
-    const std::lock_guard lock(mutex_, std::adopt_lock);
     std::vector<record::Samples> samples = pc_sampler_->EndLaunch();
     services_.launches.Amend(correlation,
                              [&](record::Launch& launch) { launch.samples = std::move(samples); });
   } else if (treatment == Treatment::kOnTrial) {
-    const std::lock_guard lock(mutex_, std::adopt_lock);
     EndTrial(correlation, succeeded);
   } else {
     --traced_launches_;

@@ -68,7 +68,6 @@ class Context {
   uint32_t IdOf(CUstream stream);
   std::optional<Candidate> Select(const CallFacts& facts, std::optional<uint32_t> ranges,
                                   uint32_t correlation);
-  void Trace(ExpectedLaunches::Tag tag, std::optional<Candidate> candidate);
 
   Services& services_;
   Session& session_;

@@ -116,7 +116,7 @@ void Graph::AddKernel(const Cupti& cupti, Functions& functions, CUcontext contex
   kernel.arguments = functions.ArgumentWords();
   kernel.argument_bytes = functions.ArgumentBytes();
   if (kernel.facts.conduct.calls_runtime) obstacle_ = "a kernel may launch work from the device";
-  steps_.emplace_back(kernels_.size());
+  steps_.emplace_back([this, index = kernels_.size()](CUstream on) { return Launch(index, on); });
   kernels_.push_back(std::move(kernel));
 }
 
@@ -154,23 +154,35 @@ Parameters Graph::Read(CUresult (*get)(CUgraphNode, Parameters*), CUgraphNode no
 }
 
 void Graph::AddOther(CUgraphNode node, CUgraphNodeType type) {
+  has_waiting_node_ |= type == CU_GRAPH_NODE_TYPE_HOST || type == CU_GRAPH_NODE_TYPE_WAIT_EVENT;
   if (type == CU_GRAPH_NODE_TYPE_MEMCPY) {
     const CUDA_MEMCPY3D copy = Read(driver_.cuGraphMemcpyNodeGetParams, node);
     if (IsPageable(driver_, copy.srcMemoryType, copy.srcHost, copy.srcDevice) ||
         IsPageable(driver_, copy.dstMemoryType, copy.dstHost, copy.dstDevice)) {
       obstacle_ = "it copies pageable memory";
     }
-    steps_.emplace_back(copy);
+    steps_.emplace_back([this, copy](CUstream on) { return driver_.cuMemcpy3DAsync(&copy, on); });
   } else if (type == CU_GRAPH_NODE_TYPE_MEMSET) {
     const CUDA_MEMSET_NODE_PARAMS fill = Read(driver_.cuGraphMemsetNodeGetParams, node);
     if (fill.height > 1) obstacle_ = "it fills a two-dimensional array";
-    steps_.emplace_back(fill);
+    steps_.emplace_back([this, fill](CUstream on) {
+      if (fill.elementSize == 1)
+        return driver_.cuMemsetD8Async(fill.dst, fill.value, fill.width, on);
+      if (fill.elementSize == 2)
+        return driver_.cuMemsetD16Async(fill.dst, fill.value, fill.width, on);
+      return driver_.cuMemsetD32Async(fill.dst, fill.value, fill.width, on);
+    });
   } else if (type == CU_GRAPH_NODE_TYPE_HOST) {
-    steps_.emplace_back(Read(driver_.cuGraphHostNodeGetParams, node));
+    const CUDA_HOST_NODE_PARAMS call = Read(driver_.cuGraphHostNodeGetParams, node);
+    steps_.emplace_back(
+        [this, call](CUstream on) { return driver_.cuLaunchHostFunc(on, call.fn, call.userData); });
   } else if (type == CU_GRAPH_NODE_TYPE_EVENT_RECORD) {
-    steps_.emplace_back(EventRecord{Read(driver_.cuGraphEventRecordNodeGetEvent, node)});
+    CUevent event = Read(driver_.cuGraphEventRecordNodeGetEvent, node);
+    steps_.emplace_back([this, event](CUstream on) { return driver_.cuEventRecord(event, on); });
   } else if (type == CU_GRAPH_NODE_TYPE_WAIT_EVENT) {
-    steps_.emplace_back(EventWait{Read(driver_.cuGraphEventWaitNodeGetEvent, node)});
+    CUevent event = Read(driver_.cuGraphEventWaitNodeGetEvent, node);
+    steps_.emplace_back(
+        [this, event](CUstream on) { return driver_.cuStreamWaitEvent(on, event, 0); });
   } else if (type != CU_GRAPH_NODE_TYPE_EMPTY) {
     obstacle_ = "it has child graphs, conditions, allocations or semaphores among its nodes";
   }
@@ -181,11 +193,7 @@ void Graph::AddOther(CUgraphNode node, CUgraphNodeType type) {
 bool Graph::MayStall(const std::function<bool(const CallFacts&)>& may_wait) const {
   constexpr size_t kSureToFitInQueue = 256;
   if (!has_branches_ && steps_.size() <= kSureToFitInQueue) return false;
-  return std::ranges::any_of(steps_, [&](const Step& step) {
-    if (const size_t* index = std::get_if<size_t>(&step)) return may_wait(kernels_[*index].facts);
-    return std::holds_alternative<CUDA_HOST_NODE_PARAMS>(step) ||
-           std::holds_alternative<EventWait>(step);
-  });
+  return has_waiting_node_ || std::ranges::any_of(kernels_, may_wait, &KernelNode::facts);
 }
 
 // A graph keeps the limit on shared memory that held when it was made; a plain launch does not.
@@ -199,10 +207,8 @@ bool Graph::CanLaunchSingly() const {
 }
 
 void Graph::LaunchSingly(CUstream stream) const {
-  for (const Step& step : steps_) {
-    driver_.Check(std::visit([&](const auto& what) { return Launch(what, stream); }, step),
-                  "launch a node of a CUDA graph by itself");
-  }
+  for (const Step& step : steps_)
+    driver_.Check(step(stream), "launch a node of a CUDA graph by itself");
 }
 
 CUresult Graph::Launch(size_t kernel, CUstream stream) const {
@@ -217,31 +223,6 @@ CUresult Graph::Launch(size_t kernel, CUstream stream) const {
   // NOLINTEND(performance-no-int-to-ptr)
   return driver_.cuLaunchKernelEx(&node.config, node.function, nullptr,
                                   node.argument_bytes > 0 ? extra.data() : nullptr);
-}
-
-CUresult Graph::Launch(const CUDA_MEMCPY3D& copy, CUstream stream) const {
-  return driver_.cuMemcpy3DAsync(&copy, stream);
-}
-
-CUresult Graph::Launch(const CUDA_MEMSET_NODE_PARAMS& fill, CUstream stream) const {
-  if (fill.elementSize == 1)
-    return driver_.cuMemsetD8Async(fill.dst, fill.value, fill.width, stream);
-  if (fill.elementSize == 2) {
-    return driver_.cuMemsetD16Async(fill.dst, fill.value, fill.width, stream);
-  }
-  return driver_.cuMemsetD32Async(fill.dst, fill.value, fill.width, stream);
-}
-
-CUresult Graph::Launch(const CUDA_HOST_NODE_PARAMS& call, CUstream stream) const {
-  return driver_.cuLaunchHostFunc(stream, call.fn, call.userData);
-}
-
-CUresult Graph::Launch(EventRecord record, CUstream stream) const {
-  return driver_.cuEventRecord(record.event, stream);
-}
-
-CUresult Graph::Launch(EventWait wait, CUstream stream) const {
-  return driver_.cuStreamWaitEvent(stream, wait.event, 0);
 }
 
 }  // namespace ridge::collector::cuda

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <functional>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "cuda/code/functions.hpp"
@@ -28,6 +27,8 @@ class Graph {
   // Throws Error.
   Graph(const Services& services, Functions& functions, CUcontext context, CUgraphExec executable,
         CUgraph graph);
+  Graph(const Graph&) = delete;  // Its steps refer to it.
+  Graph& operator=(const Graph&) = delete;
 
   // In that order.
   [[nodiscard]] const std::vector<KernelNode>& Kernels() const { return kernels_; }
@@ -43,15 +44,8 @@ class Graph {
   void LaunchSingly(CUstream stream) const;
 
  private:
-  struct EventRecord {
-    CUevent event = nullptr;
-  };
-  struct EventWait {
-    CUevent event = nullptr;
-  };
-  // A kernel is an index into `kernels_`.
-  using Step = std::variant<size_t, CUDA_MEMCPY3D, CUDA_MEMSET_NODE_PARAMS, CUDA_HOST_NODE_PARAMS,
-                            EventRecord, EventWait>;
+  // Queues one node.
+  using Step = std::function<CUresult(CUstream)>;
 
   void AddKernel(const Cupti& cupti, Functions& functions, CUcontext context, CUgraphNode node);
   std::vector<CUlaunchAttribute> ReadAttributes(CUgraphNode node);
@@ -59,16 +53,12 @@ class Graph {
   template <typename Parameters>
   Parameters Read(CUresult (*get)(CUgraphNode, Parameters*), CUgraphNode node) const;
   [[nodiscard]] CUresult Launch(size_t kernel, CUstream stream) const;
-  [[nodiscard]] CUresult Launch(const CUDA_MEMCPY3D& copy, CUstream stream) const;
-  [[nodiscard]] CUresult Launch(const CUDA_MEMSET_NODE_PARAMS& fill, CUstream stream) const;
-  [[nodiscard]] CUresult Launch(const CUDA_HOST_NODE_PARAMS& call, CUstream stream) const;
-  [[nodiscard]] CUresult Launch(EventRecord record, CUstream stream) const;
-  [[nodiscard]] CUresult Launch(EventWait wait, CUstream stream) const;
 
   const Driver& driver_;
   std::vector<KernelNode> kernels_;
   std::vector<Step> steps_;
-  bool has_branches_ = false;  // Some nodes may run side by side.
+  bool has_branches_ = false;      // Some nodes may run side by side.
+  bool has_waiting_node_ = false;  // A host function, or a wait for an event.
   std::string obstacle_;
 };
 

@@ -14,7 +14,8 @@ thread_local bool is_testing_exchange = false;
 GraphLauncher::GraphLauncher(Services& services, Context& context, CUcontext handle)
     : services_(services), context_(context), handle_(handle) {}
 
-void GraphLauncher::Learn(CUgraphExec executable, CUgraph graph) {
+void GraphLauncher::Learn(CUgraphExec executable, CUgraph graph, bool is_update) {
+  if (is_update && !Find(executable).graph) return;
   std::shared_ptr<const Graph> copy;
   try {
     copy = context_.ReadGraph(executable, graph);
@@ -23,11 +24,6 @@ void GraphLauncher::Learn(CUgraphExec executable, CUgraph graph) {
   }
   const std::lock_guard lock(mutex_);
   entries_[executable].graph = std::move(copy);
-}
-
-void GraphLauncher::Relearn(CUgraphExec executable, CUgraph graph) {
-  const bool is_trusted = Find(executable).graph != nullptr;
-  if (is_trusted) Learn(executable, graph);
 }
 
 void GraphLauncher::Distrust(CUgraphExec executable) {

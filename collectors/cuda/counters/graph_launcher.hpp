@@ -20,10 +20,8 @@ class GraphLauncher {
  public:
   GraphLauncher(Services& services, Context& context, CUcontext handle);
 
-  // `executable` was made from `graph` while this context was current.
-  void Learn(CUgraphExec executable, CUgraph graph);
-  // The same for an update.
-  void Relearn(CUgraphExec executable, CUgraph graph);
+  // `executable` was made or updated from `graph` while this context was current.
+  void Learn(CUgraphExec executable, CUgraph graph, bool is_update);
   // It was changed or used in a way that the copy does not follow. That is for good, since some
   // changes, such as disabling a node, outlast an update.
   void Distrust(CUgraphExec executable);

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <atomic>
+#include <cstdlib>
 #include <map>
 #include <mutex>
 #include <string>
 
+#include "core/guest.hpp"
 #include "core/session.hpp"
 #include "cuda/activity/expected_launches.hpp"
 #include "cuda/api/api.hpp"
@@ -15,25 +17,23 @@
 
 namespace ridge::collector::cuda {
 
-// What the contexts of a process share.
-class Services {
- public:
-  // Throws Error.
-  Services(Tracer& tracer, const Driver& loaded_driver, const Cupti& loaded_cupti,
-           void (*on_loaded)())
-      : session(tracer), driver(loaded_driver), cupti(loaded_cupti), on_cupti_loaded(on_loaded) {}
+// Exit handlers run last in, first out, and CUPTI adds its own whenever it loads more of itself.
+// Ours needs CUPTI, so it is registered again after each such step.
+inline void RenewExitHandler() {
+  std::atexit([] { FinishGuest(Departure::kProcessExits); });
+}
 
+// What the contexts of a process share.
+struct Services {
   // The first call takes a tenth of a second and 110 MiB. Throws Error.
   MetricHost& HostFor(const std::string& chip) {
-    const std::lock_guard lock(hosts_mutex_);
-    return hosts_.try_emplace(chip, cupti, chip, session.settings.plan).first->second;
+    const std::lock_guard lock(hosts_mutex);
+    return hosts.try_emplace(chip, cupti, chip, session.settings.plan).first->second;
   }
 
   Session session;
   const Driver& driver;
   const Cupti& cupti;
-  // To be called after a first use of one of CUPTI's parts.
-  void (*const on_cupti_loaded)();
   CodeIndex code{session};
   SampleSites sample_sites{cupti, session.recorder};
   ExpectedLaunches launches{code, session};
@@ -51,10 +51,8 @@ class Services {
   std::atomic<bool> has_user_objects = false;
   std::atomic<uint64_t> unloaded_modules = 0;
   std::atomic<uint64_t> destroyed_streams = 0;
-
- private:
-  std::mutex hosts_mutex_;
-  std::map<std::string, MetricHost> hosts_;
+  std::mutex hosts_mutex;
+  std::map<std::string, MetricHost> hosts;  // By chip.
 };
 
 }  // namespace ridge::collector::cuda

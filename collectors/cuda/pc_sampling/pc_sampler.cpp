@@ -45,7 +45,7 @@ bool PcSampler::BeginLaunch(const Candidate& candidate) {
     if (!unit_) {
       const MakingOwnThreads cuptis;
       unit_.emplace(services_.cupti, context_, cycles_);
-      services_.on_cupti_loaded();
+      RenewExitHandler();
     }
     unit_->Start();
     session_.budget.SpendOnRotation(record::SteadyNanoseconds() - begin_ns);

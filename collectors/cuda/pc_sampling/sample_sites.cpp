@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <memory>
 
+#include "base/elf_file.hpp"
 #include "base/format.hpp"
-#include "cuda/code/cubin.hpp"
 #include "record/hash.hpp"
 
 namespace ridge::collector::cuda {
@@ -16,8 +16,10 @@ void SampleSites::AddModule(std::string_view cubin) {
   cupti_.Check(cupti_.cuptiGetCubinCrc(&checksum), "identify a module");
   const std::lock_guard lock(mutex_);
   const auto [entry, is_new] = modules_.try_emplace(checksum.cubinCrc);
-  if (is_new)
-    entry->second = {record::Hash(cubin), std::string(HasSourceLines(cubin) ? cubin : "")};
+  if (!is_new) return;
+  entry->second.id = record::Hash(cubin);
+  const ElfFile elf(cubin);
+  if (!elf.Contents(elf.Find(".debug_line")).empty()) entry->second.cubin = cubin;
 }
 
 uint32_t SampleSites::SiteOf(const CUpti_PCSamplingPCData& place, const std::string& state) {

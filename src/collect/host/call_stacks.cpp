@@ -70,6 +70,12 @@ uint32_t CallStacks::OfReturnAddresses(int32_t pid, std::span<const uint64_t> ad
 uint32_t CallStacks::Unwind(int32_t pid, const ThreadState& thread) {
   constexpr size_t kDeepestStack = 256;
   const Mappings& mappings = mappings_[pid];
+  if (unwinders_.empty() && !ElfutilsProblem().empty()) {
+    recorder_.GetTables().AddNote(
+        {"no_elfutils", Format("Samples lack their callers, as elfutils does not load ({}). "
+                               "Install libdw1 or elfutils-libs, and trace again.",
+                               ElfutilsProblem())});
+  }
   Unwinder& unwinder = unwinders_[pid];
   unwinder.Walk(thread, [&](uint64_t address) {
     return AddFrame(mappings, address, &unwinder) && names_.size() < kDeepestStack;
@@ -80,14 +86,6 @@ uint32_t CallStacks::Unwind(int32_t pid, const ThreadState& thread) {
 void CallStacks::NameFunctions() {
   for (const auto& [path, file] : files_) {
     if (!file.elf) continue;
-    if (!ElfutilsProblem().empty()) {
-      recorder_.GetTables().AddNote(
-          {"no_elfutils",
-           Format("Call stacks lack their functions, as elfutils does not load ({}). "
-                  "Install libdw1 or elfutils-libs, and trace again.",
-                  ElfutilsProblem())});
-      return;
-    }
     std::vector<uint64_t> offsets;
     offsets.reserve(file.sites.size());
     for (const auto& [offset, site] : file.sites) offsets.push_back(offset);

@@ -1,115 +1,78 @@
 #include "collect/host/host_binary.hpp"
 
 #include <algorithm>
-#include <string_view>
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/error.hpp"
-#include "collect/host/elfutils.hpp"
+#include "base/format.hpp"
 #include "select/kernel_symbol.hpp"
 
 namespace ridge::collect {
-namespace {
 
-const Elfutils& Api() { return Elfutils::Get(); }
-
-std::shared_ptr<Elf> Share(Elf* elf) {
-  return elf ? std::shared_ptr<Elf>(elf, Api().elf_end) : nullptr;
-}
-
-// Where distributions install the symbols that they strip.
-std::shared_ptr<Elf> OpenDebugFile(Elf* elf) {
-  const void* bytes = nullptr;
-  const ssize_t size = Api().dwelf_elf_gnu_build_id(elf, &bytes);
-  if (size < 2) return nullptr;
-  std::string id;
-  for (const uint8_t byte : std::span(static_cast<const uint8_t*>(bytes), size)) {
-    id += Format("{:02x}", byte);
-  }
-  return Share(
-      OpenElf(Format("/usr/lib/debug/.build-id/{}/{}.debug", id.substr(0, 2), id.substr(2))));
-}
-
-// One pass over a table of symbols, which may have a million, for all addresses at once.
-void FindFunctions(Elf* elf, uint32_t table_type, std::span<const uint64_t> addresses,
-                   std::vector<std::string>& names) {
-  for (Elf_Scn* section = nullptr; elf && (section = Api().elf_nextscn(elf, section));) {
-    GElf_Shdr header;
-    if (!Api().gelf_getshdr(section, &header) || header.sh_type != table_type) continue;
-    Elf_Data* table = Api().elf_getdata(section, nullptr);
-    GElf_Sym symbol;
-    for (int i = 0; Api().gelf_getsym(table, i, &symbol); ++i) {
-      if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC) continue;
-      for (auto at = std::ranges::lower_bound(addresses, symbol.st_value);
-           at != addresses.end() && *at - symbol.st_value < symbol.st_size; ++at) {
-        std::string& name = names[at - addresses.begin()];
-        const char* text = Api().elf_strptr(elf, header.sh_link, symbol.st_name);
-        if (!text || !name.empty()) continue;
-        const std::string_view versioned = text;  // As in "memcpy@@GLIBC_2.14".
-        name = KernelNameFromSymbol(versioned.substr(0, versioned.find('@')));
-      }
-    }
-  }
-}
-
-}  // namespace
-
-const Elfutils& Elfutils::Get() {
-  static const Elfutils kApi;
-  return kApi;
-}
-
-Elf* OpenElf(const std::filesystem::path& path) {
+HostBinary::HostBinary(const std::filesystem::path& path) {
   std::error_code error;
-  if (!ElfutilsProblem().empty() || !std::filesystem::is_regular_file(path, error)) return nullptr;
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return nullptr;
-  Elf* elf = Api().elf_begin(descriptor, ELF_C_READ_MMAP, nullptr);
-  Api().elf_cntl(elf, ELF_C_FDREAD);
+  const size_t size = std::filesystem::file_size(path, error);  // Only a regular file has one.
+  const int descriptor = error ? -1 : open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  void* memory = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
   close(descriptor);
-  return elf;
-}
-
-const std::string& ElfutilsProblem() {
-  static const std::string kProblem = []() -> std::string {
-    try {
-      Api().elf_version(EV_CURRENT);
-      return "";
-    } catch (const Error& error) {
-      return error.what();
-    }
-  }();
-  return kProblem;
-}
-
-HostBinary::HostBinary(const std::filesystem::path& path) : elf_(Share(OpenElf(path))) {
-  if (!elf_) return;
-  GElf_Phdr header;
-  for (int i = 0; Api().gelf_getphdr(elf_.get(), i, &header); ++i) {
-    if (header.p_type != PT_LOAD) continue;
-    if (segments_.empty()) first_address_ = header.p_vaddr & -header.p_align;
-    segments_.push_back({header.p_offset, header.p_vaddr});
-  }
+  if (memory == MAP_FAILED) return;
+  mapping_.reset(memory, [size](void* mapped) { munmap(mapped, size); });
+  const std::string_view bytes(static_cast<char*>(memory), size);
+  elf_ = ElfFile(bytes);
+  segments_ = ArrayOf<Elf64_Phdr>(bytes.substr(std::min<size_t>(elf_.Header().e_phoff, size),
+                                               elf_.Header().e_phnum * sizeof(Elf64_Phdr)));
+  std::erase_if(segments_, [](const Elf64_Phdr& segment) { return segment.p_type != PT_LOAD; });
 }
 
 uint64_t HostBinary::AddressOf(uint64_t offset) const {
-  Segment around;
-  for (const Segment& segment : segments_) {
-    if (segment.offset <= offset && segment.offset >= around.offset) around = segment;
+  Elf64_Phdr around{};
+  for (const Elf64_Phdr& segment : segments_) {
+    if (segment.p_offset <= offset && segment.p_offset >= around.p_offset) around = segment;
   }
-  return offset - around.offset + around.address;
+  return offset - around.p_offset + around.p_vaddr;
+}
+
+uint64_t HostBinary::DistanceOf(uint64_t offset) const {
+  return AddressOf(offset) - (segments_.empty() ? 0 : segments_[0].p_vaddr & -segments_[0].p_align);
+}
+
+// Where distributions install the symbols that they strip.
+std::filesystem::path HostBinary::DebugFile() const {
+  constexpr size_t kIdAt = sizeof(Elf64_Nhdr) + sizeof "GNU";
+  const std::string_view note = elf_.Contents(elf_.Find(".note.gnu.build-id"));
+  if (note.size() < kIdAt + 2) return {};
+  std::string id;
+  for (const char byte : note.substr(kIdAt)) id += Format("{:02x}", static_cast<uint8_t>(byte));
+  return Format("/usr/lib/debug/.build-id/{}/{}.debug", id.substr(0, 2), id.substr(2));
+}
+
+// One pass over a table of symbols, which may have a million, for all addresses at once.
+void HostBinary::FindFunctions(std::string_view table, std::span<const uint64_t> addresses,
+                               std::vector<std::string>& names) const {
+  const size_t section = elf_.Find(table);
+  for (const Elf64_Sym& symbol : ArrayOf<Elf64_Sym>(elf_.Contents(section))) {
+    if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC) continue;
+    for (auto at = std::ranges::lower_bound(addresses, symbol.st_value);
+         at != addresses.end() && *at - symbol.st_value < symbol.st_size; ++at) {
+      std::string& name = names[at - addresses.begin()];
+      // As in "memcpy@@GLIBC_2.14".
+      const std::string_view versioned =
+          elf_.Text(elf_.Sections()[section].sh_link, symbol.st_name);
+      if (name.empty()) name = KernelNameFromSymbol(versioned.substr(0, versioned.find('@')));
+    }
+  }
 }
 
 std::vector<std::string> HostBinary::FunctionsAt(std::span<const uint64_t> offsets) const {
   std::vector<std::string> names(offsets.size());
-  if (!elf_) return names;
   std::vector<uint64_t> addresses;
   for (const uint64_t offset : offsets) addresses.push_back(AddressOf(offset));
-  FindFunctions(elf_.get(), SHT_DYNSYM, addresses, names);
-  FindFunctions(elf_.get(), SHT_SYMTAB, addresses, names);
-  FindFunctions(OpenDebugFile(elf_.get()).get(), SHT_SYMTAB, addresses, names);
+  FindFunctions(".dynsym", addresses, names);
+  FindFunctions(".symtab", addresses, names);
+  HostBinary(DebugFile()).FindFunctions(".symtab", addresses, names);
   return names;
 }
 

@@ -3,11 +3,17 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <filesystem>
 #include <optional>
 #include <utility>
 #include <vector>
 
-#include "collect/host/elfutils.hpp"
+#include <elfutils/libdwfl.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/error.hpp"
+#include "base/shared_library.hpp"
 
 namespace ridge::collect {
 
@@ -67,12 +73,53 @@ namespace {
 
 using Walker = Unwinder::Walker;
 
+// Loaded on first use, so that Ridge starts as fast, and runs, without it.
+struct Elfutils {
+  const SharedLibrary library{{"libdw.so.1"}};
+
+  template <typename Function>
+  Function* Find(const char* name) const {
+    Function* function = nullptr;
+    library.Bind(name, function);
+    return function;
+  }
+#define RIDGE_FUNCTION(name) decltype(::name)* const name = Find<decltype(::name)>(#name)
+  RIDGE_FUNCTION(elf_version);
+  RIDGE_FUNCTION(elf_begin);
+  RIDGE_FUNCTION(elf_cntl);
+  RIDGE_FUNCTION(dwfl_begin);
+  RIDGE_FUNCTION(dwfl_end);
+  RIDGE_FUNCTION(dwfl_report_module);
+  RIDGE_FUNCTION(dwfl_attach_state);
+  RIDGE_FUNCTION(dwfl_thread_state_registers);
+  RIDGE_FUNCTION(dwfl_thread_state_register_pc);
+  RIDGE_FUNCTION(dwfl_getthread_frames);
+  RIDGE_FUNCTION(dwfl_frame_pc);
+#undef RIDGE_FUNCTION
+};
+
+const Elfutils& Api() {
+  static const Elfutils kApi;
+  return kApi;
+}
+
+Elf* OpenElf(const std::filesystem::path& path) {
+  std::error_code error;
+  if (!ElfutilsProblem().empty() || !std::filesystem::is_regular_file(path, error)) return nullptr;
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return nullptr;
+  Elf* elf = Api().elf_begin(descriptor, ELF_C_READ_MMAP, nullptr);
+  Api().elf_cntl(elf, ELF_C_FDREAD);
+  close(descriptor);
+  return elf;
+}
+
 bool SetRegisters(Dwfl_Thread* thread, void* walker) {
   const SampledRegisters& registers = static_cast<Walker*>(walker)->thread.registers;
-  Elfutils::Get().dwfl_thread_state_register_pc(thread, registers.instruction);
+  Api().dwfl_thread_state_register_pc(thread, registers.instruction);
   // The others come in the order of their numbers in DWARF.
-  return Elfutils::Get().dwfl_thread_state_registers(
-      thread, SampledRegisters::kFirstNumber, sizeof registers / 8 - 1, &registers.frame_pointer);
+  return Api().dwfl_thread_state_registers(thread, SampledRegisters::kFirstNumber,
+                                           sizeof registers / 8 - 1, &registers.frame_pointer);
 }
 
 bool ReadMemory(Dwfl* /*session*/, Dwarf_Addr address, Dwarf_Word* result, void* data) {
@@ -101,16 +148,28 @@ constexpr Dwfl_Callbacks kFiles = {
 
 }  // namespace
 
+const std::string& ElfutilsProblem() {
+  static const std::string kProblem = []() -> std::string {
+    try {
+      Api().elf_version(EV_CURRENT);
+      return "";
+    } catch (const Error& error) {
+      return error.what();
+    }
+  }();
+  return kProblem;
+}
+
 Unwinder::Unwinder() : walker_(std::make_shared<Walker>()) {
   static Elf* const same_processor = OpenElf("/proc/self/exe");
   if (!same_processor) return;
-  session_.reset(Elfutils::Get().dwfl_begin(&kFiles), Elfutils::Get().dwfl_end);
-  Elfutils::Get().dwfl_attach_state(session_.get(), same_processor, 1, &kThreads, walker_.get());
+  session_.reset(Api().dwfl_begin(&kFiles), Api().dwfl_end);
+  Api().dwfl_attach_state(session_.get(), same_processor, 1, &kThreads, walker_.get());
 }
 
 void Unwinder::AddFile(const std::string& path, uint64_t begin, uint64_t end) {
   if (!session_ || !file_ends_.insert(end).second) return;
-  Elfutils::Get().dwfl_report_module(session_.get(), path.c_str(), begin, end);
+  Api().dwfl_report_module(session_.get(), path.c_str(), begin, end);
 }
 
 void Unwinder::Walk(const ThreadState& thread, const std::function<bool(uint64_t)>& visit) {
@@ -121,10 +180,10 @@ void Unwinder::Walk(const ThreadState& thread, const std::function<bool(uint64_t
   walker_->reads.clear();
   const auto take_frame = [](Dwfl_Frame* frame, void* walker) -> int {
     Dwarf_Addr address = 0;
-    Elfutils::Get().dwfl_frame_pc(frame, &address, nullptr);
+    Api().dwfl_frame_pc(frame, &address, nullptr);
     return static_cast<Walker*>(walker)->TakeFrame(address) ? DWARF_CB_OK : DWARF_CB_ABORT;
   };
-  Elfutils::Get().dwfl_getthread_frames(session_.get(), thread.id, take_frame, walker_.get());
+  Api().dwfl_getthread_frames(session_.get(), thread.id, take_frame, walker_.get());
   walker_->LastWalk().swap(walker_->reads);
 }
 
