@@ -38,7 +38,10 @@ class Composer {
       : report_(report), presentation_(presentation) {}
 
   void AddTimeline(const Analysis& analysis) {
-    if (!analysis.wall_time) return;
+    // In a profile it goes with Top Stats, or it would bury the one block that was asked for.
+    const bool is_profile =
+        !analysis.workload->passes.empty() || !analysis.workload->pc_samples.empty();
+    if (!analysis.wall_time || (is_profile && !analysis.layout.HasBlock(kTopStatsBlock))) return;
     Remark(TimelineHeadline(analysis));
     Remark(DisturbanceText(*analysis.wall_time));
     sections_.emplace_back(Heading{"T. Timeline"});
