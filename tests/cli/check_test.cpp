@@ -445,7 +445,7 @@ TEST_F(WallTime, NeedsTimelines) {
   EXPECT_FALSE(Check({Idling(50, 100), Idling(50, 300)}).comparison.contains("wall"));
   const Checked checked = Check({Idling(50, 100), Idling(50, 300)}, {"--on", "wall"});
   EXPECT_EQ(checked.status, 1);
-  EXPECT_THAT(checked.err, HasSubstr("run3 has none; record the runs with ridge trace"));
+  EXPECT_THAT(checked.err, HasSubstr("run3 has none; record the runs with ridge profile or"));
 }
 
 TEST_F(WallTime, ShowsInEveryReportOfTwoWorkloads) {
