@@ -9,8 +9,6 @@
 namespace ridge::isa {
 namespace {
 
-using Pairs = std::vector<std::pair<BlockIndex, BlockIndex>>;
-
 bool HasTarget(const Operation& operation) {
   return (operation.flow == Flow::kJump || operation.flow == Flow::kFork) &&
          operation.target != kNone;
@@ -31,11 +29,11 @@ std::vector<Block> SplitIntoBlocks(std::span<const Operation> operations) {
   return blocks;
 }
 
-Pairs Connect(std::span<const Operation> operations, const std::vector<Block>& blocks) {
-  Pairs edges;
+Edges Successors(std::span<const Operation> operations, const std::vector<Block>& blocks) {
+  Edges edges(blocks.size());
   std::vector<bool> is_reached(blocks.size());
-  const auto add = [&](BlockIndex from, size_t to) {
-    edges.emplace_back(from, to);
+  const auto add = [&](BlockIndex from, BlockIndex to) {
+    edges[from].insert(std::ranges::upper_bound(edges[from], to), to);
     is_reached[to] = true;
   };
   for (BlockIndex i = 0; i < blocks.size(); ++i) {
@@ -61,8 +59,7 @@ struct Walk {
   std::vector<BlockIndex> preorder, postorder;
   std::vector<uint32_t> entered, left;  // How many blocks had been entered by then.
 
-  Walk(size_t block_count, const Edges& successors)
-      : entered(block_count, kNone), left(block_count) {
+  explicit Walk(const Edges& successors) : entered(successors.size(), kNone), left(entered.size()) {
     std::vector<std::pair<BlockIndex, size_t>> path;
     const auto enter = [&](BlockIndex block) {
       if (entered[block] != kNone) return;
@@ -70,7 +67,7 @@ struct Walk {
       preorder.push_back(block);
       path.emplace_back(block, 0);
     };
-    for (BlockIndex root = 0; root < block_count; ++root) {
+    for (BlockIndex root = 0; root < successors.size(); ++root) {
       for (enter(root); !path.empty();) {
         auto& [block, next] = path.back();
         if (next < successors[block].size()) {
@@ -91,46 +88,35 @@ struct Walk {
 
 // Havlak's method: from the last block of the walk to the first, gather what leads back to it.
 // Each loop that is found then counts as its header alone.
-class LoopFinder {
- public:
-  LoopFinder(const Walk& walk, const Edges& predecessors, ControlFlow& flow)
-      : walk_(walk), predecessors_(predecessors), flow_(flow), merged_into_(flow.blocks.size()) {
-    std::iota(merged_into_.begin(), merged_into_.end(), 0);
+void FindLoops(const Walk& walk, ControlFlow& flow) {
+  Edges predecessors(flow.blocks.size());
+  for (BlockIndex from = 0; from < flow.blocks.size(); ++from) {
+    for (const BlockIndex to : flow.successors[from]) predecessors[to].push_back(from);
   }
+  std::vector<BlockIndex> merged_into(flow.blocks.size());
+  std::iota(merged_into.begin(), merged_into.end(), 0);
 
-  void TryHeader(BlockIndex header) {
-    std::vector<BlockIndex> pending;
-    for (const BlockIndex from : predecessors_[header]) {
-      if (walk_.IsAtOrBelow(from, header)) pending.push_back(from);
-    }
+  std::for_each(walk.preorder.rbegin(), walk.preorder.rend(), [&](BlockIndex header) {
+    std::vector<BlockIndex> pending = predecessors[header];
+    std::erase_if(pending, [&](BlockIndex from) { return !walk.IsAtOrBelow(from, header); });
     if (pending.empty()) return;
-    const auto loop = static_cast<LoopIndex>(flow_.loops.size());
-    flow_.loops.push_back({.header = flow_.blocks[header].begin,
-                           .back_branch = flow_.blocks[std::ranges::max(pending)].end - 1});
-    flow_.blocks[header].loop = loop;
+    const auto loop = static_cast<LoopIndex>(flow.loops.size());
+    flow.loops.push_back(
+        {.header = flow.blocks[header].begin, .back_branch = flow.blocks[pending.back()].end - 1});
+    flow.blocks[header].loop = loop;
     while (!pending.empty()) {
-      const BlockIndex block = Representative(pending.back());
+      BlockIndex block = pending.back();
       pending.pop_back();
-      if (block == header || !walk_.IsAtOrBelow(block, header)) continue;
-      merged_into_[block] = header;
-      LoopIndex& own = flow_.blocks[block].loop;
-      (own == kNone ? own : flow_.loops[own].parent) = loop;
-      pending.insert(pending.end(), predecessors_[block].begin(), predecessors_[block].end());
+      while (merged_into[block] != block)
+        block = merged_into[block] = merged_into[merged_into[block]];
+      if (block == header || !walk.IsAtOrBelow(block, header)) continue;
+      merged_into[block] = header;
+      LoopIndex& own = flow.blocks[block].loop;
+      (own == kNone ? own : flow.loops[own].parent) = loop;
+      pending.insert(pending.end(), predecessors[block].begin(), predecessors[block].end());
     }
-  }
-
- private:
-  BlockIndex Representative(BlockIndex block) {
-    while (merged_into_[block] != block)
-      block = merged_into_[block] = merged_into_[merged_into_[block]];
-    return block;
-  }
-
-  const Walk& walk_;
-  const Edges& predecessors_;
-  ControlFlow& flow_;
-  std::vector<BlockIndex> merged_into_;
-};
+  });
+}
 
 // On entry each loop stands before its parent.
 void MeasureLoops(std::span<const Operation> operations, ControlFlow& flow) {
@@ -172,16 +158,6 @@ void SortLoops(ControlFlow& flow) {
 
 }  // namespace
 
-Edges::Edges(size_t block_count, Pairs pairs) : starts_(block_count + 1) {
-  std::ranges::sort(pairs);
-  ends_.reserve(pairs.size());
-  for (const auto& [from, to] : pairs) {
-    ++starts_[from + 1];
-    ends_.push_back(to);
-  }
-  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-}
-
 LoopIndex ControlFlow::Common(LoopIndex a, LoopIndex b) const {
   while (a != b) {
     LoopIndex& deeper = Depth(a) > Depth(b) ? a : b;
@@ -192,16 +168,10 @@ LoopIndex ControlFlow::Common(LoopIndex a, LoopIndex b) const {
 
 ControlFlow FindControlFlow(std::span<const Operation> operations) {
   ControlFlow flow{.blocks = SplitIntoBlocks(operations)};
-  Pairs edges = Connect(operations, flow.blocks);
-  flow.successors = Edges(flow.blocks.size(), edges);
-  for (auto& [from, to] : edges) std::swap(from, to);
-  const Edges predecessors(flow.blocks.size(), std::move(edges));
-
-  const Walk walk(flow.blocks.size(), flow.successors);
+  flow.successors = Successors(operations, flow.blocks);
+  const Walk walk(flow.successors);
   flow.order.assign(walk.postorder.rbegin(), walk.postorder.rend());
-  LoopFinder finder(walk, predecessors, flow);
-  std::for_each(walk.preorder.rbegin(), walk.preorder.rend(),
-                [&](BlockIndex block) { finder.TryHeader(block); });
+  FindLoops(walk, flow);
   MeasureLoops(operations, flow);
   SortLoops(flow);
   return flow;

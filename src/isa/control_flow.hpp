@@ -44,20 +44,8 @@ struct Step {
   LoopIndex loop = kNone;
 };
 
-// A list of blocks for each block.
-class Edges {
- public:
-  Edges() = default;
-  Edges(size_t block_count, std::vector<std::pair<BlockIndex, BlockIndex>> pairs);
-
-  std::span<const BlockIndex> operator[](BlockIndex block) const {
-    return std::span(ends_).subspan(starts_[block], starts_[block + 1] - starts_[block]);
-  }
-
- private:
-  std::vector<uint32_t> starts_;
-  std::vector<BlockIndex> ends_;
-};
+// An ascending list of blocks for each block.
+using Edges = std::vector<std::vector<BlockIndex>>;
 
 struct ControlFlow {
   std::vector<Block> blocks;  // In the order of the code.
@@ -74,6 +62,10 @@ struct ControlFlow {
 
 // Throws Error if loops are nested deeper than kDeepestLoop.
 ControlFlow FindControlFlow(std::span<const Operation> operations);
+
+// For each instruction, how many vector and accumulation registers hold a value just after it that
+// is still needed, its own result included.
+std::vector<uint16_t> LiveRegisters(std::span<const Operation> operations, const ControlFlow& flow);
 
 // How often code at a depth is taken to run for each run of the kernel, as trip counts are unknown.
 double Frequency(uint32_t loop_depth);

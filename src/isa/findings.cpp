@@ -1,9 +1,9 @@
-#include "isa/findings.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <tuple>
+
+#include "isa/rules.hpp"
 
 namespace ridge::isa {
 namespace {

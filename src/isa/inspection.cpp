@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "isa/findings.hpp"
-#include "isa/liveness.hpp"
-#include "isa/scratch.hpp"
+#include "isa/rules.hpp"
+#include "isa/vendors.hpp"
 
 namespace ridge::isa {
 namespace {
@@ -47,14 +46,6 @@ Resources Completed(Maker maker, const Function& function, std::span<const Opera
   return resources;
 }
 
-void CountScratch(const Operation& operation, Counts& counts) {
-  if (operation.is_spill) {
-    ++(operation.is_store ? counts.spill_stores : counts.spill_loads);
-  } else {
-    ++(operation.is_store ? counts.stack_stores : counts.stack_loads);
-  }
-}
-
 // NVIDIA has no instruction for a full wait, so there they are those that were found to be.
 void CountFullWaits(Maker maker, std::span<const Operation> operations, Inspection& inspection) {
   Counts& counts = inspection.counts;
@@ -78,7 +69,11 @@ void CountInstructions(std::span<const Operation> operations, const ControlFlow&
     std::optional<uint32_t> nops;  // Since the block's last matrix instruction.
     for (const Operation& operation : operations.subspan(block.begin, block.end - block.begin)) {
       ++inspection.mix[static_cast<size_t>(operation.kind)];
-      if (operation.kind == Kind::kScratch) CountScratch(operation, counts);
+      if (operation.is_spill) {
+        ++(operation.is_store ? counts.spill_stores : counts.spill_loads);
+      } else if (operation.kind == Kind::kScratch) {
+        ++(operation.is_store ? counts.stack_stores : counts.stack_loads);
+      }
       if (operation.kind == Kind::kNop && nops) ++*nops;
       if (operation.kind == Kind::kMatrix)
         counts.nops_between_matrix += std::exchange(nops, 0).value_or(0);

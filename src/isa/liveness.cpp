@@ -1,7 +1,7 @@
-#include "isa/liveness.hpp"
-
 #include <algorithm>
 #include <bitset>
+
+#include "isa/control_flow.hpp"
 
 namespace ridge::isa {
 namespace {

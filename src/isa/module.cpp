@@ -3,9 +3,8 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "isa/amd/reader.hpp"
-#include "isa/nvidia/reader.hpp"
 #include "isa/scan.hpp"
+#include "isa/vendors.hpp"
 
 namespace ridge::isa {
 namespace {

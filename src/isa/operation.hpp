@@ -4,8 +4,6 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
-#include <unordered_map>
-#include <vector>
 
 #include "isa/module.hpp"
 
@@ -124,37 +122,8 @@ struct Operation {
   }
 };
 
-// Where a function's branches lead. Both lookups give kNone for a place outside it.
-class Targets {
- public:
-  explicit Targets(const Function& function) : function_(function) {
-    for (const auto& [name, instruction] : function.labels) {
-      if (instruction < function.instructions.size()) labels_[name] = instruction;
-    }
-  }
-
-  [[nodiscard]] InstructionIndex Named(std::string_view label) const {
-    const auto found = labels_.find(label);
-    return found == labels_.end() ? kNone : found->second;
-  }
-  [[nodiscard]] InstructionIndex At(uint64_t address) const {
-    return function_.AtAddress(address).value_or(kNone);
-  }
-
- private:
-  const Function& function_;
-  std::unordered_map<std::string_view, InstructionIndex> labels_;
-};
-
-// Each gives an operation for each instruction. `is_spill` is left to ClassifyScratch.
-namespace amd {
-inline constexpr uint8_t kMemoryQueue = 0;  // vmcnt.
-inline constexpr uint8_t kLdsQueue = 1;     // lgkmcnt.
-std::vector<Operation> Decode(const Function& function);
-}  // namespace amd
-
-namespace nvidia {
-std::vector<Operation> Decode(const Function& function);
-}
+// Sets `is_spill` on the accesses to scratch memory that save or restore registers; the others are
+// to arrays on the stack. Returns false if that took a guess, as the input does not say.
+bool ClassifyScratch(const Function& function, std::span<Operation> operations);
 
 }  // namespace ridge::isa

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "isa/findings.hpp"
+#include "isa/rules.hpp"
 
 namespace ridge::isa {
 namespace {

@@ -1,8 +1,7 @@
-#include "isa/scratch.hpp"
-
 #include <algorithm>
 #include <unordered_map>
 
+#include "isa/operation.hpp"
 #include "isa/scan.hpp"
 
 namespace ridge::isa {
@@ -41,16 +40,6 @@ void MarkSlotsUsedBothWays(std::span<Operation> operations) {
   }
 }
 
-// Returns whether there is no other reading.
-bool Infer(std::span<Operation> operations) {
-  if (FrameIsShared(operations)) {
-    MarkSlotsUsedBothWays(operations);
-    return false;
-  }
-  for (Operation& operation : operations) operation.is_spill = IsScratch(operation);
-  return true;
-}
-
 // Older compilers for RDNA mark nothing that is in a clause, so there the inference stands.
 void ApplyMarks(const Function& function, std::span<Operation> operations) {
   const bool has_spills = std::ranges::any_of(function.instructions, &Instruction::is_marked_spill);
@@ -73,7 +62,9 @@ bool ClassifyScratch(const Function& function, std::span<Operation> operations) 
   const std::optional<uint32_t> declared = function.resources.vgpr_spills;
   if (std::ranges::none_of(operations, IsScratch) || (declared == 0 && !function.marks_spills))
     return true;
-  const bool is_plain = Infer(operations);
+  const bool is_plain = !FrameIsShared(operations);  // Then there is no other reading.
+  for (Operation& operation : operations) operation.is_spill = is_plain && IsScratch(operation);
+  if (!is_plain) MarkSlotsUsedBothWays(operations);
   if (function.marks_spills) ApplyMarks(function, operations);
   return function.marks_spills || (is_plain && declared);
 }

@@ -20,16 +20,15 @@ std::vector<Lineage> AllLineages(const Catalog& catalog) {
 }
 
 // Complaints in the order found, each once however many chips have it.
-class Complaints {
- public:
-  void Add(std::string text) {
-    if (seen_.insert(text).second) list_.push_back(std::move(text));
-  }
-  std::vector<std::string> Take() { return std::move(list_); }
+struct Complaints {
+  std::vector<std::string> list;
+  std::set<std::string> seen;
 
- private:
-  std::set<std::string> seen_;
-  std::vector<std::string> list_;
+  template <typename... Args>
+  void Add(fmt::format_string<Args...> pattern, Args&&... arguments) {
+    const std::string text = Format(pattern, std::forward<Args>(arguments)...);
+    if (seen.insert(text).second) list.push_back(text);
+  }
 };
 
 Targets TargetsIn(const Targets& targets) { return targets; }
@@ -48,8 +47,7 @@ void CheckTargets(const Catalog& catalog, Complaints& complaints) {
   const auto check = [&](std::string_view owner, const auto&... fields) {
     for (const Targets& targets : {TargetsIn(fields)...}) {
       for (const std::string& target : targets) {
-        if (!known.contains(target))
-          complaints.Add(Format("{}: unknown target '{}'", owner, target));
+        if (!known.contains(target)) complaints.Add("{}: unknown target '{}'", owner, target);
       }
     }
   };
@@ -78,20 +76,19 @@ void CheckTargets(const Catalog& catalog, Complaints& complaints) {
 void CheckChips(const Catalog& catalog, Complaints& complaints) {
   const auto check = [&](std::string_view owner, const ByName<double>& facts) {
     for (const auto& [name, value] : facts) {
-      if (!catalog.facts.contains(name))
-        complaints.Add(Format("{}: [facts] has no '{}'", owner, name));
+      if (!catalog.facts.contains(name)) complaints.Add("{}: [facts] has no '{}'", owner, name);
     }
   };
   for (const auto& [name, arch] : catalog.archs) check(name, arch.facts);
   for (const SlotsDefinition& slots : catalog.slots) {
     for (const auto& [block, count] : slots.blocks) {
-      if (count < 1) complaints.Add(Format("slots: {} needs at least one", block));
+      if (count < 1) complaints.Add("slots: {} needs at least one", block);
     }
   }
   for (const ModelDefinition& model : catalog.models) {
     check(model.name, model.facts);
     if (!catalog.archs.contains(model.arch))
-      complaints.Add(Format("{}: there is no [arch.{}]", model.name, model.arch));
+      complaints.Add("{}: there is no [arch.{}]", model.name, model.arch);
   }
 }
 
@@ -143,34 +140,32 @@ void CheckRules(const Catalog& catalog, Complaints& complaints) {
   for (const RuleDefinition& rule : catalog.rules) {
     for (const auto* names : {&rule.under, &rule.unless}) {
       for (const std::string& name : *names) {
-        if (!earlier.contains(name))
-          complaints.Add(Format("{}: no earlier rule is '{}'", rule.name, name));
+        if (!earlier.contains(name)) complaints.Add("{}: no earlier rule is '{}'", rule.name, name);
       }
     }
     // So a misspelt name in an override does not pass for a new rule.
-    if (rule.problem.values.empty()) complaints.Add(rule.name + ": a new rule needs 'problem'");
+    if (rule.problem.values.empty()) complaints.Add("{}: a new rule needs 'problem'", rule.name);
     if (!rule.under.empty() && !rule.remaining)
-      complaints.Add(rule.name + ": a cause needs 'remaining'");
+      complaints.Add("{}: a cause needs 'remaining'", rule.name);
     earlier.insert(rule.name);
   }
   for (const TimelineRuleDefinition& rule : catalog.timeline_rules) {
     if (rule.share.empty() || rule.problem.values.empty() || !(rule.at_least > 0))
-      complaints.Add(rule.name + ": a new timeline rule needs 'share', 'problem' and 'at_least'");
+      complaints.Add("{}: a new timeline rule needs 'share', 'problem' and 'at_least'", rule.name);
   }
 }
 
 void CheckReferences(const Catalog& catalog, Complaints& complaints) {
   for (const TableDefinition& table : catalog.tables) {
     if (catalog.blocks.contains(table.block)) continue;
-    complaints.Add(
-        Format("table {0}.{1}: there is no [[block]] with id {0}", table.block, table.number));
+    complaints.Add("table {0}.{1}: there is no [[block]] with id {0}", table.block, table.number);
   }
   for (const auto& [owner, metric] : MetricMentions(catalog)) {
     if (!catalog.metrics.contains(metric))
-      complaints.Add(Format("{}: there is no metric '{}'", owner, metric));
+      complaints.Add("{}: there is no metric '{}'", owner, metric);
   }
   for (const auto& [name, metric] : catalog.metrics) {
-    if (metric.formula.values.empty()) complaints.Add(Format("{}: no formula", name));
+    if (metric.formula.values.empty()) complaints.Add("{}: no formula", name);
   }
 }
 
@@ -179,7 +174,7 @@ void CheckFormulas(const Catalog& catalog, const Lineage& lineage, Complaints& c
     try {
       NamesUsedBy(*formula, catalog, lineage, Alternatives::kAll);
     } catch (const Error& error) {
-      complaints.Add(Format("{}: {}", name, error.what()));
+      complaints.Add("{}: {}", name, error.what());
     }
   }
 }
@@ -188,18 +183,17 @@ void CheckDescription(const std::string& name, const MetricDefinition& metric,
                       const Lineage& lineage, const FormulaNames& used, Complaints& complaints) {
   const std::string unit = metric.unit.Or(lineage, "");
   const std::string doc = metric.doc.Or(lineage, "");
-  if (metric.label.Or(lineage, "").empty()) complaints.Add(Format("{}: no label", name));
-  if (unit.empty()) complaints.Add(Format("{}: no unit", name));
+  if (metric.label.Or(lineage, "").empty()) complaints.Add("{}: no label", name);
+  if (unit.empty()) complaints.Add("{}: no unit", name);
   if (!doc.ends_with('.') || doc.find('\n') != std::string::npos) {
-    complaints.Add(Format("{}: its doc is not a one-line sentence", name));
+    complaints.Add("{}: its doc is not a one-line sentence", name);
   }
   const bool is_rate = unit.ends_with("/s");
   if (is_rate && !used.counters.empty() && !used.fields.contains("duration_ns")) {
-    complaints.Add(
-        Format("{}: the unit {} is a rate, but the formula has no duration", name, unit));
+    complaints.Add("{}: the unit {} is a rate, but the formula has no duration", name, unit);
   }
   if (metric.normalize.Or(lineage, false) && (is_rate || unit == "percent")) {
-    complaints.Add(Format("{}: only counts can be normalised, not {}", name, unit));
+    complaints.Add("{}: only counts can be normalised, not {}", name, unit);
   }
 }
 
@@ -212,7 +206,7 @@ std::vector<std::string> FindCatalogFaults(const Catalog& catalog) {
   CheckReferences(catalog, complaints);
   CheckRules(catalog, complaints);
   for (const Lineage& lineage : AllLineages(catalog)) CheckFormulas(catalog, lineage, complaints);
-  return complaints.Take();
+  return complaints.list;
 }
 
 std::vector<std::string> FindCatalogBlemishes(const Catalog& catalog) {
@@ -231,12 +225,12 @@ std::vector<std::string> FindCatalogBlemishes(const Catalog& catalog) {
     }
   }
   for (const auto& [name, metric] : catalog.metrics) {
-    if (!used.contains(name)) complaints.Add(Format("{}: no table or formula uses it", name));
+    if (!used.contains(name)) complaints.Add("{}: no table or formula uses it", name);
   }
   for (const auto& [name, term] : catalog.terms) {
-    if (!used.contains(name)) complaints.Add(Format("{}: no formula uses it", name));
+    if (!used.contains(name)) complaints.Add("{}: no formula uses it", name);
   }
-  return complaints.Take();
+  return complaints.list;
 }
 
 }  // namespace ridge

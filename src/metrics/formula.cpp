@@ -13,18 +13,8 @@ namespace {
 
 using Kind = Formula::Kind;
 
-struct Function {
-  std::string_view name;
-  bool takes_several;
-};
-constexpr std::array<Function, 8> kFunctions{{{"min", true},
-                                              {"max", true},
-                                              {"either", true},
-                                              {"floor", false},
-                                              {"ceil", false},
-                                              {"round", false},
-                                              {"channel_sum", false},
-                                              {"engine_sum", false}}};
+constexpr std::array kFunctionsOfSeveral{"min", "max", "either"};
+constexpr std::array kFunctionsOfOne{"floor", "ceil", "round", "channel_sum", "engine_sum"};
 
 bool IsDigit(char c) { return std::isdigit(static_cast<unsigned char>(c)); }
 bool IsLetter(char c) { return std::isalpha(static_cast<unsigned char>(c)); }
@@ -133,16 +123,17 @@ class Parser {
   }
 
   Formula ParseCall(std::string name) {
-    const auto* function = std::ranges::find(kFunctions, name, &Function::name);
-    if (function == kFunctions.end()) throw Error("there is no function '{}'", name);
+    const bool takes_several = std::ranges::count(kFunctionsOfSeveral, name) > 0;
+    if (!takes_several && std::ranges::count(kFunctionsOfOne, name) == 0)
+      throw Error("there is no function '{}'", name);
     Formula call{.kind = Kind::kCall, .name = std::move(name)};
     do {
       call.operands.push_back(ParseSum());
     } while (Take(','));
     Expect(')');
-    if (function->takes_several != (call.operands.size() > 1)) {
+    if (takes_several != (call.operands.size() > 1)) {
       throw Error("{}() takes {}", call.name,
-                  function->takes_several ? "two or more arguments" : "one argument");
+                  takes_several ? "two or more arguments" : "one argument");
     }
     return call;
   }

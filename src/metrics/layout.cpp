@@ -71,7 +71,7 @@ class Choice {
 };
 
 // For each id, the most specific definition that applies to the chip.
-std::vector<const TableDefinition*> TablesFor(const Catalog& catalog, const Lineage& lineage) {
+auto TablesFor(const Catalog& catalog, const Lineage& lineage) {
   std::map<std::pair<int, int>, const TableDefinition*> best;
   for (const TableDefinition& table : catalog.tables) {
     const std::optional<size_t> specificity = Specificity(table.targets, lineage);
@@ -79,10 +79,7 @@ std::vector<const TableDefinition*> TablesFor(const Catalog& catalog, const Line
     const TableDefinition*& chosen = best[{table.block, table.number}];
     if (!chosen || specificity <= Specificity(chosen->targets, lineage)) chosen = &table;
   }
-  std::vector<const TableDefinition*> tables;
-  tables.reserve(best.size());
-  for (const auto& [id, table] : best) tables.push_back(table);
-  return tables;
+  return best;
 }
 
 std::vector<Entry> RowsFor(const TableDefinition& table, const Catalog& catalog,
@@ -134,7 +131,7 @@ std::string UnitOf(const MetricDefinition& metric, const Lineage& lineage,
 Layout MakeLayout(const Catalog& catalog, const Lineage& lineage, const LayoutOptions& options) {
   const Choice choice(catalog, options.tokens);
   Layout layout;
-  for (const TableDefinition* definition : TablesFor(catalog, lineage)) {
+  for (const auto& [id, definition] : TablesFor(catalog, lineage)) {
     if (!choice.MayTake(*definition)) continue;
     TableLayout table{.id = Format("{}.{}", definition->block, definition->number),
                       .block = definition->block,

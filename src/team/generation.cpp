@@ -50,14 +50,21 @@ Generation::~Generation() {
 
 std::string Generation::NewBucket() { return Format("{}{}.raw{}", kPrefix, id_, ++buckets_); }
 
-mongo::Namespace Generation::PlaceOfTable(const std::string& table) {
+std::string Generation::StageTable(const std::string& table) {
   if (!Contains(tables_, table)) tables_.push_back(table);
-  return Claim(StagedTable(id_, table));
+  return StagedTable(id_, table);
 }
 
-mongo::Namespace Generation::Claim(const std::string& collection, int64_t added_documents) {
-  documents_[collection] += added_documents;
-  return {database_, collection};
+void Generation::Fill(const std::string& collection, std::string_view index,
+                      const mongo::DocumentSource& make) {
+  int64_t& count = documents_[collection];  // From here on, a failure drops the collection.
+  if (!index.empty()) {
+    const auto specification = mongo::Document::Parse(index);
+    connection_.Write(
+        database_,
+        mongo::Document().Text("createIndexes", collection).Array("indexes", {&specification, 1}));
+  }
+  count += connection_.Fill({database_, collection}, make);
 }
 
 // Whoever wrote a collection that exists before this commit started from the same entry or an

@@ -19,13 +19,14 @@ class Generation {
   Generation(const Generation&) = delete;
   Generation& operator=(const Generation&) = delete;
 
-  [[nodiscard]] mongo::Connection& Server() const { return connection_; }
   [[nodiscard]] const std::string& Id() const { return id_; }
 
   std::string NewBucket();
-  mongo::Namespace PlaceOfTable(const std::string& table);
-  // Must be called before `collection` is written, and again with what was written.
-  mongo::Namespace Claim(const std::string& collection, int64_t added_documents = 0);
+  // The collection in which the table waits for its name.
+  std::string StageTable(const std::string& table);
+  // `index` is the specification of one in JSON, or empty.
+  void Fill(const std::string& collection, std::string_view index,
+            const mongo::DocumentSource& make);
 
   // Completes `entry` and makes it the workload's. Returns false if another import came first.
   bool Commit(Entry& entry);

@@ -48,6 +48,12 @@ struct Source {
   std::vector<Note> losses;
 };
 
+double BytesOf(std::span<const LocalFile> files) {
+  double bytes = 0;
+  for (const LocalFile& file : files) bytes += static_cast<double>(fs::file_size(file.path));
+  return bytes;
+}
+
 // As sysinfo.csv spells it, where there is one.
 std::string SocOf(const Device& device) {
   const std::string* recorded = device.Find("gpu_model");
@@ -162,10 +168,13 @@ class Attempt {
           scratch_.Path() / "tables");
     }
     const bool is_merged = change == Change::kMerged;
-    int64_t bytes = is_merged ? main.files.Bytes() : 0;
-    for (const Source* addition : additions) bytes += addition->files.Bytes();
-    for (const LocalFile& table : tables) bytes += static_cast<int64_t>(fs::file_size(table.path));
-    Progress progress(static_cast<double>(bytes), request_.progress);
+    double total = BytesOf(tables) + (is_merged ? BytesOf(main.files.Files()) : 0);
+    for (const Source* addition : additions) total += BytesOf(addition->files.Files());
+    double done = 0;
+    const Progress progress = [&](size_t bytes) {
+      done += static_cast<double>(bytes);
+      if (request_.progress) request_.progress(std::min(done / total, 1.0));
+    };
 
     for (const Source* addition : additions)
       entry.recordings.push_back(StoreFiles(*addition, progress));
@@ -177,7 +186,7 @@ class Attempt {
     return ImportResult{change, std::move(entry)};
   }
 
-  StoredFiles StoreFiles(const Source& source, Progress& progress) {
+  StoredFiles StoreFiles(const Source& source, const Progress& progress) {
     StoredFiles stored = Upload(generation_, source.files.Files(), progress);
     if (stored.digest != source.digest) {
       throw Error("{} changed during the import; wait until its recording has ended",

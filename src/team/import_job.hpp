@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,7 +9,6 @@
 #include "base/privacy.hpp"
 #include "metrics/catalog.hpp"
 #include "store/workload/workload.hpp"
-#include "team/progress.hpp"
 #include "team/registry.hpp"
 
 namespace ridge::team {
@@ -19,7 +19,7 @@ struct ImportRequest {
   std::string name;  // In place of the recording's own, if it is not empty.
   bool overwrite = false;
   std::optional<int> kernel_name_depth;  // See TableOptions.
-  ProgressReport progress;
+  std::function<void(double fraction)> progress;
   Privacy privacy = Privacy::kShared;
 };
 

@@ -147,7 +147,6 @@ void LocalFiles::Scrub(const std::set<fs::path>& recordings, Privacy privacy) {
     const bool differs = scrubber.Copy(file, copy, recordings.contains(file));
     if (differs) changed.push_back(name);
     files_.push_back({name, differs ? copy : file});
-    bytes_ += static_cast<int64_t>(fs::file_size(files_.back().path));
   }
   if (changed.empty()) return;
   notes_.push_back(

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <set>
 #include <string>
 #include <vector>
@@ -17,6 +17,9 @@ struct LocalFile {
   std::filesystem::path path;  // The file, or a copy of it without what is private.
 };
 
+// Hears of each further piece of a file that is stored.
+using Progress = std::function<void(size_t bytes)>;
+
 // The files of one recording as they are to be stored.
 class LocalFiles {
  public:
@@ -27,7 +30,6 @@ class LocalFiles {
   [[nodiscard]] const std::vector<LocalFile>& Files() const { return files_; }
   // The same files, as they are and under their own names.
   [[nodiscard]] const std::vector<LocalFile>& Originals() const { return originals_; }
-  [[nodiscard]] int64_t Bytes() const { return bytes_; }
   // What -p must add to the folder of these files to pick the same recording; mostly nothing.
   [[nodiscard]] const std::string& Selector() const { return selector_; }
   // What was changed or left out.
@@ -40,7 +42,6 @@ class LocalFiles {
   TemporaryFolder copies_;
   std::vector<LocalFile> originals_;
   std::vector<LocalFile> files_;
-  int64_t bytes_ = 0;
   std::string selector_;
   std::vector<Note> notes_;
 };

@@ -9,7 +9,6 @@
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "record/hash.hpp"
-#include "team/mongo/bulk_insert.hpp"
 
 // The driver's GridFS functions wait for the server after every chunk and every file, and a large
 // job has thousands of small files. So the two collections are written here, in batches.
@@ -21,14 +20,18 @@ using mongo::Document;
 using mongo::Field;
 
 constexpr size_t kChunkBytes = size_t{255} << 10;  // GridFS's default. Digests depend on it.
+constexpr std::string_view kChunksIndex =
+    R"({"key": {"files_id": 1, "n": 1}, "name": "files_id_1_n_1", "unique": true})";
+constexpr std::string_view kFilesIndex =
+    R"({"key": {"filename": 1, "uploadDate": 1}, "name": "filename_1_uploadDate_1"})";
 
-using ChunkVisitor = std::function<void(size_t file, int64_t number, std::string_view bytes)>;
+using ChunkVisitor = std::function<void(int64_t file, int64_t number, std::string_view bytes)>;
 
 // Returns the digest.
 uint64_t ReadChunks(std::span<const LocalFile> files, const ChunkVisitor& visit) {
   uint64_t digest = 0;
   std::string buffer(kChunkBytes, '\0');
-  for (size_t i = 0; i < files.size(); ++i) {
+  for (int64_t i = 0; i < std::ssize(files); ++i) {
     digest = record::Hash(files[i].name, digest);
     std::ifstream file(files[i].path, std::ios::binary);
     for (int64_t number = 0; file.read(buffer.data(), kChunkBytes).gcount() > 0; ++number) {
@@ -48,55 +51,34 @@ void Append(const fs::path& path, std::string_view bytes) {
     throw Error("cannot write {}: {}", path.string(), std::strerror(errno));
 }
 
-mongo::Namespace CreateIndexed(Generation& generation, const std::string& collection,
-                               std::string_view index) {
-  const mongo::Namespace place = generation.Claim(collection);
-  const Document specification = Document::Parse(index);
-  generation.Server().Write(
-      place.database,
-      Document().Text("createIndexes", collection).Array("indexes", {&specification, 1}));
-  return place;
-}
-
 }  // namespace
 
 uint64_t Digest(std::span<const LocalFile> files) {
-  return ReadChunks(files, [](size_t, int64_t, std::string_view) {});
+  return ReadChunks(files, [](int64_t, int64_t, std::string_view) {});
 }
 
-StoredFiles Upload(Generation& generation, std::span<const LocalFile> files, Progress& progress) {
+StoredFiles Upload(Generation& generation, std::span<const LocalFile> files,
+                   const Progress& progress) {
   StoredFiles stored{.bucket = generation.NewBucket()};
-  const mongo::Namespace chunks_place = CreateIndexed(
-      generation, stored.bucket + ".chunks",
-      R"({"key": {"files_id": 1, "n": 1}, "name": "files_id_1_n_1", "unique": true})");
-  mongo::BulkInsert chunks(generation.Server(), chunks_place);
   std::vector<int64_t> lengths(files.size());
-  stored.digest = ReadChunks(files, [&](size_t file, int64_t number, std::string_view bytes) {
-    Document chunk;
-    chunk.Integer("files_id", static_cast<int64_t>(file))
-        .Integer("n", number)
-        .Binary("data", bytes);
-    chunks.Add(std::move(chunk));
-    lengths[file] += std::ssize(bytes);
-    stored.bytes += std::ssize(bytes);
-    progress.Advance(static_cast<double>(bytes.size()));
+  generation.Fill(stored.bucket + ".chunks", kChunksIndex, [&](const auto& add) {
+    stored.digest = ReadChunks(files, [&](int64_t file, int64_t number, std::string_view bytes) {
+      add(Document().Integer("files_id", file).Integer("n", number).Binary("data", bytes));
+      lengths[file] += std::ssize(bytes);
+      stored.bytes += std::ssize(bytes);
+      progress(bytes.size());
+    });
   });
-  generation.Claim(chunks_place.collection, chunks.Finish());
-
-  const mongo::Namespace files_place = CreateIndexed(
-      generation, stored.bucket + ".files",
-      R"({"key": {"filename": 1, "uploadDate": 1}, "name": "filename_1_uploadDate_1"})");
-  mongo::BulkInsert descriptions(generation.Server(), files_place);
-  for (size_t i = 0; i < files.size(); ++i) {
-    Document description;
-    description.Integer("_id", static_cast<int64_t>(i))
-        .Text("filename", files[i].name)
-        .Integer("length", lengths[i])
-        .Integer("chunkSize", kChunkBytes)
-        .Date("uploadDate", std::time(nullptr) * 1000);
-    descriptions.Add(std::move(description));
-  }
-  generation.Claim(files_place.collection, descriptions.Finish());
+  generation.Fill(stored.bucket + ".files", kFilesIndex, [&](const auto& add) {
+    for (int64_t i = 0; i < std::ssize(files); ++i) {
+      add(Document()
+              .Integer("_id", i)
+              .Text("filename", files[i].name)
+              .Integer("length", lengths[i])
+              .Integer("chunkSize", kChunkBytes)
+              .Date("uploadDate", std::time(nullptr) * 1000));
+    }
+  });
   return stored;
 }
 

@@ -5,7 +5,6 @@
 
 #include "team/generation.hpp"
 #include "team/local_files.hpp"
-#include "team/progress.hpp"
 
 // A recording's own files, in GridFS.
 namespace ridge::team {
@@ -14,7 +13,8 @@ namespace ridge::team {
 uint64_t Digest(std::span<const LocalFile> files);
 
 // Sets `bucket`, `digest` and `bytes`.
-StoredFiles Upload(Generation& generation, std::span<const LocalFile> files, Progress& progress);
+StoredFiles Upload(Generation& generation, std::span<const LocalFile> files,
+                   const Progress& progress);
 
 // Writes the files below `folder`, which it makes, and nowhere else. Throws Error unless they are
 // all there and unchanged.

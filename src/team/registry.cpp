@@ -29,7 +29,6 @@ StoredFiles DecodeFiles(const Field& files) {
 
 Document Encode(const Entry& entry) {
   std::vector<Document> recordings;
-  recordings.reserve(entry.recordings.size());
   for (const StoredFiles& files : entry.recordings) recordings.push_back(Encode(files));
   Document document;
   document.Integer("version", entry.version)
@@ -84,7 +83,6 @@ std::vector<Entry> ReadEntries(mongo::Connection& connection, const Document& fi
     if (known.IsFromOldTool()) known = std::move(entry);
   });
   std::vector<Entry> entries;
-  entries.reserve(by_name.size());
   for (auto& [name, entry] : by_name) entries.push_back(std::move(entry));
   return entries;
 }

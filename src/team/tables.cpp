@@ -10,7 +10,6 @@
 #include "import/recording.hpp"
 #include "select/kernel_symbol.hpp"
 #include "store/workload/kernel_name.hpp"
-#include "team/mongo/bulk_insert.hpp"
 #include "view/export/compute_folder.hpp"
 
 namespace ridge::team {
@@ -124,22 +123,21 @@ std::vector<LocalFile> DerivedTables(const Workload& workload, const fs::path& f
 }
 
 void UploadTable(Generation& generation, const LocalFile& file, const TableOptions& options,
-                 Progress& progress) {
+                 const Progress& progress) {
   std::optional<CsvFile> csv = OpenTable(file);
   if (!csv) return;
   const std::string table = TableName(file.name);
   const bool adds_bandwidth =
       table == "sysinfo" && options.memory_bandwidth && !csv->Header().Has("hbmbw");
-  const mongo::Namespace place = generation.PlaceOfTable(table);
-  mongo::BulkInsert insert(generation.Server(), place);
   RowEncoder encoder(csv->Header(), options);
-  csv->ForEachRow([&](const CsvRow& row) {
-    Document document = encoder.Encode(row);
-    if (adds_bandwidth) document.Real("hbm_bw", *options.memory_bandwidth);
-    insert.Add(std::move(document));
-    progress.Advance(static_cast<double>(row.Raw(row.Size() - 1).end() - row.Raw(0).begin()));
+  generation.Fill(generation.StageTable(table), "", [&](const auto& add) {
+    csv->ForEachRow([&](const CsvRow& row) {
+      Document document = encoder.Encode(row);
+      if (adds_bandwidth) document.Real("hbm_bw", *options.memory_bandwidth);
+      add(document);
+      progress(row.Raw(row.Size() - 1).end() - row.Raw(0).begin());
+    });
   });
-  generation.Claim(place.collection, insert.Finish());
 }
 
 }  // namespace ridge::team

@@ -7,7 +7,6 @@
 
 #include "team/generation.hpp"
 #include "team/local_files.hpp"
-#include "team/progress.hpp"
 
 // The derived copy: a collection for each of rocprof-compute's CSV files, with a document for each
 // row, as that tool made them and its dashboards read them.
@@ -28,6 +27,6 @@ std::vector<LocalFile> DerivedTables(const Workload& workload, const std::filesy
 
 // A file that is empty, or no table, is skipped. Progress is in bytes of the file.
 void UploadTable(Generation& generation, const LocalFile& file, const TableOptions& options,
-                 Progress& progress);
+                 const Progress& progress);
 
 }  // namespace ridge::team

@@ -3,8 +3,8 @@
 
 #include "base/format.hpp"
 #include "isa/amd/opcodes.hpp"
-#include "isa/operation.hpp"
 #include "isa/scan.hpp"
+#include "isa/vendors.hpp"
 
 namespace ridge::isa::amd {
 namespace {

@@ -1,11 +1,10 @@
-#include "isa/amd/reader.hpp"
-
 #include <algorithm>
 #include <unordered_set>
 
 #include "isa/amd/debug_lines.hpp"
 #include "isa/amd/declarations.hpp"
 #include "isa/scan.hpp"
+#include "isa/vendors.hpp"
 
 namespace ridge::isa::amd {
 namespace {

@@ -9,9 +9,9 @@
 #include "base/file.hpp"
 #include "base/temporary_folder.hpp"
 #include "base/text.hpp"
-#include "isa/amd/reader.hpp"
 #include "isa/binary/tools.hpp"
 #include "isa/scan.hpp"
+#include "isa/vendors.hpp"
 
 namespace ridge::isa {
 namespace fs = std::filesystem;

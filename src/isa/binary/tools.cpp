@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/file.hpp"
+#include "base/rocm_folder.hpp"
 #include "base/subprocess.hpp"
 #include "base/text.hpp"
 #include "isa/scan.hpp"
@@ -42,7 +43,7 @@ void AddFromPath(std::string_view name, std::vector<fs::path>& found) {
 
 std::vector<fs::path> FindObjdumps() {
   std::vector<fs::path> found;
-  AddIfProgram(fs::path(Variable("ROCM_PATH", "/opt/rocm")) / "llvm/bin/llvm-objdump", found);
+  AddIfProgram(RocmFolder() / "llvm/bin/llvm-objdump", found);
   for (int version = kNewestLlvm; version >= kOldestLlvm; --version) {
     AddFromPath(Format("llvm-objdump-{}", version), found);
   }
@@ -50,8 +51,7 @@ std::vector<fs::path> FindObjdumps() {
   if (found.empty()) {
     throw Error(
         "reading AMD binaries takes llvm-objdump, which is not on the PATH; it comes with ROCm "
-        "(set "
-        "ROCM_PATH), Debian's llvm-22 and conda-forge's llvm-tools");
+        "(set ROCM_PATH), Debian's llvm-22 and conda-forge's llvm-tools");
   }
   return found;
 }

@@ -2,8 +2,8 @@
 #include <utility>
 
 #include "isa/nvidia/opcodes.hpp"
-#include "isa/operation.hpp"
 #include "isa/scan.hpp"
+#include "isa/vendors.hpp"
 
 namespace ridge::isa::nvidia {
 namespace {

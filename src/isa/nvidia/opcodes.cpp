@@ -6,8 +6,7 @@ namespace ridge::isa::nvidia {
 namespace {
 
 // A name split at its first dot.
-class Name {
- public:
+struct Name {
   explicit Name(std::string_view name) : base(TakeUntil(name, '.')), modifiers(name) {}
 
   [[nodiscard]] bool Is(Words bases) const { return IsAnyOf(base, bases); }

@@ -1,10 +1,9 @@
-#include "isa/nvidia/reader.hpp"
-
 #include <algorithm>
 
 #include "base/format.hpp"
 #include "isa/nvidia/declarations.hpp"
 #include "isa/scan.hpp"
+#include "isa/vendors.hpp"
 
 namespace ridge::isa::nvidia {
 namespace {

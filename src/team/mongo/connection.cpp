@@ -4,6 +4,7 @@
 #include <chrono>
 #include <future>
 #include <thread>
+#include <utility>
 
 #include "base/text.hpp"
 #include "team/mongo/driver.hpp"
@@ -162,6 +163,27 @@ void Connection::Insert(const Namespace& into, std::span<const Document> documen
                                                  pointers.size(), options.Get(), nullptr, &error)) {
     Fail(into.database, error);
   }
+}
+
+int64_t Connection::Fill(const Namespace& into, const DocumentSource& make) {
+  constexpr size_t kBatchBytes = size_t{12} << 20;
+  constexpr size_t kBatchDocuments = 20'000;
+  std::vector<Document> batch;
+  size_t batch_bytes = 0;
+  int64_t count = 0;
+  std::future<void> sending;
+  make([&](Document& document) {
+    ++count;
+    batch_bytes += batch.emplace_back(std::move(document)).Bytes();
+    if (batch_bytes < kBatchBytes && batch.size() < kBatchDocuments) return;
+    if (sending.valid()) sending.get();
+    batch_bytes = 0;
+    sending =
+        std::async(std::launch::async, &Connection::Insert, this, into, std::exchange(batch, {}));
+  });
+  if (sending.valid()) sending.get();
+  if (!batch.empty()) Insert(into, batch);
+  return count;
 }
 
 void Connection::Find(const Namespace& in, const Document& filter, const Document& sort,

@@ -33,6 +33,9 @@ struct Namespace {
   std::string collection;
 };
 
+// Makes documents, and gives each away to `add`.
+using DocumentSource = std::function<void(const std::function<void(Document&)>& add)>;
+
 // One login, for one thread at a time. Reads go to the primary, and a write returns only once it
 // would survive a crash or an election. Every method throws Error, with no password in it.
 class Connection {
@@ -44,6 +47,9 @@ class Connection {
   Document Write(const std::string& database, Document& command);
 
   void Insert(const Namespace& into, std::span<const Document> documents);
+  // Inserts in batches, and returns how many. One is sent while the next is made, so `make` must
+  // not use the connection.
+  int64_t Fill(const Namespace& into, const DocumentSource& make);
   // In the order of `sort`'s fields, or else as stored. What `visit` sees ends with the call.
   void Find(const Namespace& in, const Document& filter, const Document& sort,
             const std::function<void(const Field&)>& visit);

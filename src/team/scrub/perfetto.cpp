@@ -1,7 +1,7 @@
 // Of a Perfetto trace, the tracks and their events stay. Its other packets describe the system, its
 // processes and their command lines.
 #include <algorithm>
-#include <array>
+#include <unordered_map>
 
 #include "import/traces/perfetto_fields.hpp"
 #include "import/traces/perfetto_state.hpp"
@@ -79,47 +79,33 @@ std::string Track(std::string_view message, std::span<const std::string> hosts) 
   });
 }
 
-class Packets {
- public:
-  explicit Packets(std::span<const std::string> hosts) : hosts_(hosts) {}
-
-  std::string Rewrite(std::string_view packet) {
-    using namespace trace_packet;
-    const Sequence& sequence = SequenceOf(packet);
-    return RewriteMessage(packet, [&](uint32_t number, std::string_view bytes) -> Rewritten {
-      if (number == kTrackEvent) return Event(bytes, sequence);
-      if (number == kInternedData) return Interned(bytes);
-      if (number == kTrackDescriptor) return Track(bytes, hosts_);
-      return KeptIfAmong(number, {kClockSnapshot, kTracePacketDefaults}, bytes);
-    });
-  }
-
- private:
-  // A number that is interned again replaces the earlier text, so nothing needs clearing.
-  const Sequence& SequenceOf(std::string_view packet) {
-    uint64_t id = 0;
-    std::string_view interned;
-    ForEachField(packet, [&](pbf_reader& field) {
-      return Take(field, trace_packet::kTrustedPacketSequenceId, id) ||
-             Take(field, trace_packet::kInternedData, interned);
-    });
-    Sequence& sequence = sequences_[id];
-    sequence.AddInterned(interned);
-    return sequence;
-  }
-
-  std::span<const std::string> hosts_;
-  std::unordered_map<uint64_t, Sequence> sequences_;
-};
+// A number that is interned again replaces the earlier text, so no sequence needs clearing.
+std::string Packet(std::string_view message, std::span<const std::string> hosts,
+                   std::unordered_map<uint64_t, Sequence>& sequences) {
+  using namespace trace_packet;
+  uint64_t id = 0;
+  std::string_view interned;
+  ForEachField(message, [&](pbf_reader& field) {
+    return Take(field, kTrustedPacketSequenceId, id) || Take(field, kInternedData, interned);
+  });
+  Sequence& sequence = sequences[id];
+  sequence.AddInterned(interned);
+  return RewriteMessage(message, [&](uint32_t number, std::string_view bytes) -> Rewritten {
+    if (number == kTrackEvent) return Event(bytes, sequence);
+    if (number == kInternedData) return Interned(bytes);
+    if (number == kTrackDescriptor) return Track(bytes, hosts);
+    return KeptIfAmong(number, {kClockSnapshot, kTracePacketDefaults}, bytes);
+  });
+}
 
 }  // namespace
 
 bool CopyPerfettoTrace(const Copying& copying) {
   OutputFile output(copying);
-  Packets packets(copying.hosts);
+  std::unordered_map<uint64_t, Sequence> sequences;
   bool differs = false;
   const bool is_whole = ReadPackets(copying.file, [&](std::string_view packet) {
-    const std::string stored = packets.Rewrite(packet);
+    const std::string stored = Packet(packet, copying.hosts, sequences);
     differs |= stored != packet;
     std::string framed;
     protozero::pbf_writer(framed).add_bytes(trace::kPacket, stored);

@@ -3,10 +3,11 @@
 
 #include <sqlite3.h>
 
-#include "base/error.hpp"
+#include "base/format.hpp"
 #include "base/text.hpp"
 #include "import/read_only_database.hpp"
 #include "store/workload/harmless.hpp"
+#include "tables/sql/connection.hpp"
 #include "team/scrub/formats.hpp"
 
 namespace ridge::team {
@@ -66,16 +67,11 @@ bool CopyRocpd(const Copying& copying, Privacy privacy) {
   if (updates.empty()) return false;
   fs::copy_file(copying.file, copying.copy);
   fs::permissions(copying.copy, fs::perms::owner_write, fs::perm_options::add);
-  sqlite3* opened = nullptr;
-  sqlite3_open_v2(copying.copy.c_str(), &opened, SQLITE_OPEN_READWRITE, nullptr);
-  const std::unique_ptr<sqlite3, int (*)(sqlite3*)> database(opened, sqlite3_close);
-  sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
+  const std::string job = Format("take what is private out of {}", copying.file.string());
+  const sql::Connection database(copying.copy, job.c_str());
+  sqlite3_db_config(database.Handle(), SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
   // Without VACUUM, the old text would stay in free pages.
-  const std::string script = "BEGIN;" + updates + "COMMIT; VACUUM;";
-  if (sqlite3_exec(opened, script.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) {
-    throw Error("cannot take what is private out of {}: {}", copying.file.string(),
-                sqlite3_errmsg(opened));
-  }
+  database.Execute("BEGIN;" + updates + "COMMIT; VACUUM;");
   return true;
 }
 

@@ -88,4 +88,7 @@ class Browser {
   Entries explained_;
 };
 
+// The whole screen: title, kernels, view, and the lines below them.
+Frame ComposeFrame(Browser& browser);
+
 }  // namespace ridge::tui

@@ -1,8 +1,7 @@
-#include "view/tui/frame.hpp"
-
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
 #include "view/text/format/wording.hpp"
+#include "view/tui/browser.hpp"
 
 namespace ridge::tui {
 namespace {

@@ -45,15 +45,14 @@ std::vector<Change> AllChanges(const Report& report) {
   return ChangesBetween(baseline.layout, baseline, current.layout, current);
 }
 
-// The tables of the blocks that `wanted` accepts: values, or changes where there is a baseline.
-template <typename Predicate>
-std::vector<MetricRows> TablesOf(const Report& report, const Page& page, Predicate wanted) {
+// The tables of one block or of all: values, or changes where there is a baseline.
+std::vector<MetricRows> TablesOf(const Report& report, const Page& page, std::optional<int> block) {
   const bool compares = !report.comparisons.empty();
   const std::vector<Change> changes = compares ? AllChanges(report) : std::vector<Change>();
   const Analysis& first = report.workloads.front();
   std::vector<MetricRows> tables;
   for (const TableLayout& layout : first.layout.tables) {
-    if (!wanted(layout.block)) continue;
+    if (block && layout.block != block) continue;
     if (!compares) {
       tables.push_back(
           ValueRows(first, &layout - first.layout.tables.data(), page.GetPresentation()));
@@ -71,9 +70,8 @@ std::vector<MetricRows> TablesOf(const Report& report, const Page& page, Predica
 }
 
 void AddMetricTables(const Report& report, int block, Page& page) {
-  for (MetricRows& rows : TablesOf(report, page, [&](int each) { return each == block; })) {
+  for (MetricRows& rows : TablesOf(report, page, block))
     page.AddTable(std::move(rows.table), rows.entries);
-  }
 }
 
 void AddBlock(const Report& report, int block, Page& page) {
@@ -145,7 +143,7 @@ void ShowMatches(const Report& report, std::string_view search, Page& page) {
   const auto matches = [&](const Entry* entry) {
     return Matches(Join({entry->id, entry->name, entry->label, entry->column}, " "), search);
   };
-  for (MetricRows& all : TablesOf(report, page, [](int /*block*/) { return true; })) {
+  for (MetricRows& all : TablesOf(report, page, std::nullopt)) {
     MetricRows kept{{all.table.id, all.table.title, all.table.headings}};
     for (size_t row = 0; row < all.entries.size(); ++row) {
       if (std::ranges::none_of(all.entries[row], matches)) continue;

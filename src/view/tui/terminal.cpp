@@ -38,31 +38,21 @@ void HandleEndingSignals(void (*handler)(int)) {
 
 // The characters of the diagrams, for a terminal that is not known to take UTF-8.
 std::string ToAscii(std::string_view text) {
-  constexpr std::array<std::pair<std::string_view, char>, 8> kLikenesses{{{"─┄", '-'},
-                                                                          {"│", '|'},
-                                                                          {"┌┐└┘├┤┬┴", '+'},
-                                                                          {"·", '.'},
-                                                                          {"●", '@'},
-                                                                          {"■", '#'},
-                                                                          {"▲", '^'},
-                                                                          {"◆", '%'}}};
+  // Each is the stand-in, and then the characters that it stands for.
+  constexpr auto kLikenesses = std::to_array<std::string_view>(
+      {"-─┄", "|│", "+┌┐└┘├┤┬┴", ".·", "@●", "#■", "^▲", "%◆", "o○□△◇"});
   std::string ascii;
-  for (size_t at = 0, end = 1; at < text.size(); at = end++) {
+  for (size_t at = 0; at < text.size();) {
     if (static_cast<unsigned char>(text[at]) < 0x80) {
-      ascii += text[at];
+      ascii += text[at++];
       continue;
     }
     const std::string_view character = CharacterAt(text, at);
-    end = at + character.size();
-    const auto has_it = [&](std::string_view glyphs) {
+    at += character.size();
+    const auto* likeness = std::ranges::find_if(kLikenesses, [&](std::string_view glyphs) {
       return glyphs.find(character) != std::string_view::npos;
-    };
-    const auto* likeness =
-        std::ranges::find_if(kLikenesses, has_it, [](const auto& each) { return each.first; });
-    const char shown = likeness != kLikenesses.end() ? likeness->second
-                       : has_it("○□△◇")              ? 'o'
-                                                     : '?';
-    ascii.append(DisplayWidth(character), shown);
+    });
+    ascii.append(DisplayWidth(character), likeness == kLikenesses.end() ? '?' : likeness->front());
   }
   return ascii;
 }

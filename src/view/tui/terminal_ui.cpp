@@ -1,7 +1,6 @@
 #include "view/tui/terminal_ui.hpp"
 
 #include "view/tui/browser.hpp"
-#include "view/tui/frame.hpp"
 #include "view/tui/terminal.hpp"
 
 namespace ridge {

@@ -6,7 +6,7 @@
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
-#include "isa/findings.hpp"
+#include "isa/rules.hpp"
 #include "view/text/code/code_tables.hpp"
 #include "view/text/code/code_wording.hpp"
 #include "view/text/summary/summary_text.hpp"
