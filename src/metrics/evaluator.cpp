@@ -1,49 +1,41 @@
 #include "metrics/evaluator.hpp"
 
 #include <algorithm>
-#include <array>
+#include <map>
 
 #include "base/parallel.hpp"
-#include "metrics/class_estimate.hpp"
 #include "metrics/column_arithmetic.hpp"
 #include "metrics/column_statistics.hpp"
-#include "metrics/totals_estimate.hpp"
+#include "metrics/metric_estimates.hpp"
 
 namespace ridge {
 namespace {
 
 using Values = std::vector<MetricValue>;  // One for each group.
 
-std::span<const double> Slice(const Column& column, Span span) {
-  return std::span(column).subspan(span.begin, span.Size());
-}
-
 // Measured values: formulas over a row per dispatch.
-class Measurements {
+class Measurements : public DispatchFrame {
  public:
   Measurements(const Workload& workload, const CounterIndex& counters, const Program& program,
                Grouping grouping)
-      : program_(program),
-        frame_(workload, counters, std::move(grouping)),
-        arithmetic_(program, frame_.Rows(),
-                    [this](NodeId input) { return frame_.Load(program_.InputAt(input)); }) {}
+      : DispatchFrame(workload, counters, std::move(grouping)),
+        arithmetic_(program, Rows(),
+                    [this, &program](NodeId input) { return Load(program.InputAt(input)); }) {}
 
-  [[nodiscard]] const Grouping& GetGrouping() const { return frame_.GetGrouping(); }
   void ShareAmong(std::span<const NodeId> roots) { arithmetic_.ShareAmong(roots); }
 
   [[nodiscard]] Values Evaluate(const Compiled& metric, bool with_distribution) const {
     std::vector<Column> columns = arithmetic_.Evaluate({{metric.value, metric.weight}});
-    const std::span<const uint32_t> counts = frame_.GetGrouping().counts;
+    const std::vector<uint32_t>& counts = GetGrouping().counts;
     for (size_t row = 0; row < counts.size(); ++row) {
       columns[1][row] = (std::isfinite(columns[1][row]) ? columns[1][row] : 1) * counts[row];
     }
-    Values values(frame_.Groups().size());
+    Values values(Groups().size());
     for (size_t i = 0; i < values.size(); ++i) {
-      const Span group = frame_.Groups()[i];
-      SetMeanAndRange(Slice(columns[0], group), Slice(columns[1], group), values[i]);
+      const Span group = Groups()[i];
+      SetMeanAndRange(group.Of(columns[0]), group.Of(columns[1]), values[i]);
       if (!with_distribution) continue;
-      SetDistribution(Slice(columns[0], group),
-                      counts.empty() ? counts : counts.subspan(group.begin, group.Size()),
+      SetDistribution(group.Of(columns[0]), counts.empty() ? std::span(counts) : group.Of(counts),
                       values[i]);
     }
     return values;
@@ -53,24 +45,22 @@ class Measurements {
   [[nodiscard]] std::vector<size_t> CountComplete(std::span<const NodeId> inputs) const {
     const Column sum = SumOf(inputs);
     std::vector<size_t> counts;
-    for (const Span group : frame_.Groups()) {
+    for (const Span group : Groups()) {
       counts.push_back(
-          std::ranges::count_if(Slice(sum, group), [](double x) { return !std::isnan(x); }));
+          std::ranges::count_if(group.Of(sum), [](double x) { return !std::isnan(x); }));
     }
     return counts;
   }
-
-  [[nodiscard]] bool MayLack(NodeId input) const { return frame_.MayLack(program_.InputAt(input)); }
 
   // Marks the values that leave out some dispatches for want of one of `inputs`.
   void MarkPartial(std::span<const NodeId> inputs, Values& values) const {
     const Column sum = SumOf(inputs);
     for (size_t i = 0; i < values.size(); ++i) {
       EstimateTally tally;
-      for (size_t row = frame_.Groups()[i].begin; row < frame_.Groups()[i].end; ++row) {
-        const size_t count = frame_.GetGrouping().CountAt(row);
-        tally.all.Add(frame_.Durations()[row], count);
-        if (!std::isnan(sum[row])) tally.covered.Add(frame_.Durations()[row], count);
+      for (size_t row = Groups()[i].begin; row < Groups()[i].end; ++row) {
+        const size_t count = GetGrouping().CountAt(row);
+        tally.all.Add(Durations()[row], count);
+        if (!std::isnan(sum[row])) tally.covered.Add(Durations()[row], count);
       }
       tally.samples = tally.covered.count;
       if (tally.samples < tally.all.count) values[i].estimate = tally.Result();
@@ -80,7 +70,7 @@ class Measurements {
  private:
   // Unknown in the rows that lack one.
   [[nodiscard]] Column SumOf(std::span<const NodeId> inputs) const {
-    Column sum(frame_.Rows());
+    Column sum(Rows());
     for (const NodeId input : inputs) {
       std::ranges::transform(sum, arithmetic_.Evaluate({&input, 1}).front(), sum.begin(),
                              std::plus());
@@ -88,8 +78,6 @@ class Measurements {
     return sum;
   }
 
-  const Program& program_;
-  DispatchFrame frame_;
   ColumnArithmetic arithmetic_;
 };
 
@@ -106,7 +94,8 @@ class Evaluator {
         may_lack_(program.Nodes().size()) {
     for (const Span group : groups_) times_.push_back(TimesOf(group));
     ParallelFor(may_lack_.size(), [&](size_t node) {
-      may_lack_[node] = program.Nodes()[node].op == Op::kInput && all_.MayLack(node);
+      may_lack_[node] =
+          program.Nodes()[node].op == Op::kInput && all_.MayLack(program.InputAt(node));
     });
     if (workload.class_count > 0) {
       // A long run counts few of its launches, so counters are evaluated over those alone.
@@ -139,7 +128,7 @@ class Evaluator {
 
  private:
   [[nodiscard]] std::optional<Estimate> TimesOf(Span group) const {
-    if (grouping_.counts.empty()) return EstimateOfTimes(workload_, MembersOf(group));
+    if (grouping_.counts.empty()) return EstimateOfTimes(workload_, group.Of(grouping_.dispatches));
     size_t launches = 0;
     TimeGaps gaps;
     for (size_t row = group.begin; row < group.end; ++row) {
@@ -176,8 +165,8 @@ class Evaluator {
   void MarkWhereUnmeasured(std::vector<NodeId> inputs, Values& values) const {
     if (workload_.totals) {
       for (size_t i = 0; i < values.size(); ++i) {
-        values[i].estimate =
-            EstimateFromTotals(workload_, counters_, program_, inputs, MembersOf(groups_[i]));
+        values[i].estimate = EstimateFromTotals(workload_, counters_, program_, inputs,
+                                                groups_[i].Of(grouping_.dispatches));
       }
       return;
     }
@@ -192,10 +181,6 @@ class Evaluator {
     for (size_t i = 0; i < values.size(); ++i) {
       if (!values[i].estimate) values[i].estimate = times_[i];
     }
-  }
-
-  [[nodiscard]] std::span<const DispatchIndex> MembersOf(Span group) const {
-    return std::span(grouping_.dispatches).subspan(group.begin, group.Size());
   }
 
   void ExplainGaps(const std::vector<NodeId>& inputs, bool is_sampled, Values& values) const {
@@ -241,7 +226,6 @@ class Evaluator {
 
 // One distinct formula, however many tables show it.
 struct Job {
-  Compiled metric;
   bool with_distribution = false;
   Values values;
 };
@@ -259,15 +243,12 @@ std::vector<Values> EvaluateMetrics(const Workload& workload, const CounterIndex
                                     const Program& program, Grouping grouping,
                                     std::span<const MetricRequest> requests) {
   std::vector<Job> jobs;
-  std::vector<Compiled> metrics;
+  std::vector<Compiled> metrics;  // One for each job.
   std::map<std::pair<NodeId, NodeId>, size_t> job_of;
   const auto job_for = [&](const Compiled& metric) -> Job& {
     const auto [entry, is_new] = job_of.try_emplace({metric.value, metric.weight}, jobs.size());
-    if (is_new) {
-      jobs.push_back({metric});
-      metrics.push_back(metric);
-    }
-    return jobs[entry->second];
+    if (is_new) metrics.push_back(metric);
+    return is_new ? jobs.emplace_back() : jobs[entry->second];
   };
   for (const MetricRequest& request : requests) {
     if (request.metric.missing) continue;
@@ -278,7 +259,7 @@ std::vector<Values> EvaluateMetrics(const Workload& workload, const CounterIndex
   const size_t groups = grouping.groups.size();
   const Evaluator evaluator(workload, counters, program, std::move(grouping), metrics);
   ParallelFor(jobs.size(), [&](size_t i) {
-    jobs[i].values = evaluator.Evaluate(jobs[i].metric, jobs[i].with_distribution);
+    jobs[i].values = evaluator.Evaluate(metrics[i], jobs[i].with_distribution);
   });
 
   std::vector<Values> results;

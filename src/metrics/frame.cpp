@@ -27,7 +27,6 @@ std::vector<Span> Shrink(const std::vector<Span>& groups, const std::vector<size
     return static_cast<size_t>(std::ranges::lower_bound(starts, position) - starts.begin());
   };
   std::vector<Span> shrunk;
-  shrunk.reserve(groups.size());
   for (const Span& group : groups) shrunk.push_back({row_at(group.begin), row_at(group.end)});
   return shrunk;
 }
@@ -70,12 +69,6 @@ std::vector<bool> CountedDispatches(const Workload& workload) {
     for (const DispatchIndex dispatch : pass.dispatches) is_counted[dispatch] = true;
   }
   return is_counted;
-}
-
-void Append(const Moments& moments, ClassFrame::Samples& samples) {
-  samples.mean.push_back(moments.Mean());
-  samples.deviation.push_back(std::sqrt(moments.Variance()));
-  samples.count.push_back(moments.Count());
 }
 
 std::vector<Moments> MomentsByClass(const Workload& workload, const CounterIndex& counters,
@@ -193,7 +186,11 @@ ClassFrame::ClassFrame(const Workload& workload, const CounterIndex& counters,
   }
   for (auto& [node, samples] : samples_) {
     const std::vector<Moments> moments = MomentsByClass(workload, counters, program.InputAt(node));
-    for (const uint32_t launch_class : classes) Append(moments[launch_class], samples);
+    for (const uint32_t launch_class : classes) {
+      samples.mean.push_back(moments[launch_class].Mean());
+      samples.deviation.push_back(std::sqrt(moments[launch_class].Variance()));
+      samples.count.push_back(moments[launch_class].Count());
+    }
   }
 }
 

@@ -20,6 +20,10 @@ struct Span {
   size_t end = 0;
 
   [[nodiscard]] size_t Size() const { return end - begin; }
+  template <typename T>
+  [[nodiscard]] std::span<const T> Of(const std::vector<T>& column) const {
+    return std::span(column).subspan(begin, Size());
+  }
 };
 
 // Dispatches, and the groups of them to report on. Groups may overlap.

@@ -1,4 +1,4 @@
-#include "metrics/class_estimate.hpp"
+#include "metrics/metric_estimates.hpp"
 
 #include <algorithm>
 
@@ -28,8 +28,7 @@ std::vector<double> Means(const Program& program, const ClassFrame& classes, con
   std::vector<double> means;
   for (const Span group : classes.Groups()) {
     MetricValue value;
-    SetMeanAndRange(std::span(columns[0]).subspan(group.begin, group.Size()),
-                    std::span(weights).subspan(group.begin, group.Size()), value);
+    SetMeanAndRange(group.Of(columns[0]), group.Of(weights), value);
     means.push_back(value[Statistic::kAvg]);
   }
   return means;
@@ -84,10 +83,37 @@ std::vector<size_t> CountCompleteClasses(const ClassFrame& classes,
   const Column samples = FewestSamples(classes, inputs);
   std::vector<size_t> counts;
   for (const Span group : classes.Groups()) {
-    counts.push_back(std::ranges::count_if(std::span(samples).subspan(group.begin, group.Size()),
-                                           [](double count) { return count > 0; }));
+    counts.push_back(group.Size() - std::ranges::count(group.Of(samples), 0));
   }
   return counts;
+}
+
+std::optional<Estimate> EstimateFromTotals(const Workload& workload, const CounterIndex& counters,
+                                           const Program& program, std::span<const NodeId> inputs,
+                                           std::span<const DispatchIndex> dispatches) {
+  std::vector<const std::vector<JobTotals::Basis>*> bases;
+  for (const NodeId node : inputs) {
+    for (const CounterIndex::Place& place : counters.Find(program.InputAt(node).counter)) {
+      bases.push_back(&workload.totals->bases[place.column - workload.passes[0].counters.data()]);
+    }
+  }
+  EstimateTally tally;
+  for (const DispatchIndex index : dispatches) {
+    const Dispatch& sum = workload.dispatches[index];
+    const JobTotals::KernelLaunches& kernel = workload.totals->kernels[sum.kernel];
+    const size_t timed = kernel.count - kernel.gaps.untimed;
+    JobTotals::Basis least{timed, timed, std::isnan(sum.duration_ns) ? 0 : sum.duration_ns};
+    tally.all += {kernel.count, timed, least.time_ns};
+    for (const std::vector<JobTotals::Basis>* of_counter : bases) {
+      const JobTotals::Basis& basis = (*of_counter)[sum.kernel];
+      least = {std::min(least.samples, basis.samples), std::min(least.launches, basis.launches),
+               std::min(least.time_ns, basis.time_ns)};
+    }
+    tally.samples += least.samples;
+    tally.covered += {least.launches, least.launches, least.time_ns};
+  }
+  if (tally.samples == tally.all.count) return std::nullopt;
+  return tally.Result();
 }
 
 }  // namespace ridge
