@@ -104,7 +104,7 @@ test("bad requests get a 4xx that names the cause", async ({ folder, server }) =
     [
       `/api/report?workload=tour&dispatch_regex=${encodeURIComponent("((1{100}){100}){100}")}`,
       400,
-      "repetition",
+      "too large",
     ],
     [`/api/report?workload=tour&kernel=${"k".repeat(5000)}`, 400, "4096 characters"],
     ["/api/report?workload=tour&kernel=%FF%00", 422, "no kernel matches"],

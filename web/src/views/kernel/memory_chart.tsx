@@ -103,6 +103,9 @@ function Arrow({ arrow, ...figures }: Figures & { arrow: ChartArrow }) {
 
 export function MemoryChart({ layout, ...figures }: Figures & { layout: MemoryLayout }) {
   const { normalization } = useView();
+  // Tab and screen readers go through them from left to right.
+  const leftOf = (part: ChartBox | ChartArrow) => ("path" in part ? part.path[0] : part)?.x ?? 0;
+  const parts = [...layout.boxes, ...layout.arrows].sort((a, b) => leftOf(a) - leftOf(b));
   return (
     <>
       <div class="chart scrolls">
@@ -112,12 +115,13 @@ export function MemoryChart({ layout, ...figures }: Figures & { layout: MemoryLa
           font-size={12}
           aria-label="The memory hierarchy"
         >
-          {layout.boxes.map((box) => (
-            <Box key={box.title} box={box} {...figures} />
-          ))}
-          {layout.arrows.map((arrow, index) => (
-            <Arrow key={index} arrow={arrow} {...figures} />
-          ))}
+          {parts.map((part, index) =>
+            "path" in part ? (
+              <Arrow key={index} arrow={part} {...figures} />
+            ) : (
+              <Box key={index} box={part} {...figures} />
+            ),
+          )}
         </svg>
       </div>
       <p class="hint">
