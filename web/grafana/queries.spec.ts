@@ -237,7 +237,9 @@ test("the memory chart's arrows join its boxes from left to right", () => {
 test("a mistake is explained on the dashboard", async () => {
   const message = async (picks: Record<string, Value>) =>
     JSON.stringify(await (await open("amd", picks)).rows("Selection"));
-  expect(await message({ workload: AWKWARD, dispatch_regex: "(" })).toContain("missing closing parenthesis");
+  expect(await message({ workload: AWKWARD, dispatch_regex: "(" })).toContain(
+    "missing closing parenthesis",
+  );
   expect(await message({ workload: AWKWARD, dispatch_regex: "99" })).toContain("from 0 to 2");
   expect(await message({ workload: "tour" })).toContain("Open the NVIDIA dashboard");
   const misplaced = await (

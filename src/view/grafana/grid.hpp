@@ -58,7 +58,7 @@ class Grid {
     return panel;
   }
 
-  std::vector<Row> rows_{1};  // The first holds what comes before any heading.
+  std::vector<Row> rows_ = std::vector<Row>(1);  // The first has no heading.
   int count_ = 0;
   int x_ = 0;
   int y_ = 0;
