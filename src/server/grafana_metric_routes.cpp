@@ -159,7 +159,7 @@ Table MemoryChart(const TableValues& from) {
 
 std::string NoteOnBoth(const Change& change) {
   const std::string before = NoteOn(*change.baseline);
-  const std::string after = NoteOn(*change.current);
+  std::string after = NoteOn(*change.current);
   if (before == after) return after;
   return Format("{}; now {}", before.empty() ? "measured" : before,
                 after.empty() ? "measured" : after);
