@@ -71,7 +71,8 @@ struct Member : Field {
   template <typename Base>
   requires std::derived_from<T, Base> Member(
       Shape<Base> shape)  // NOLINT(google-explicit-constructor): it stands in a list of fields.
-      : Member([](const T& own) -> const Base& { return own; }, std::move(shape)) {}
+      : Member([](const T& own) -> const Base& { return static_cast<const Base&>(own); },
+               std::move(shape)) {}
 
  private:
   template <typename Get>

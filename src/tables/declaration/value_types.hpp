@@ -111,7 +111,7 @@ struct ValueType<V> : ValueTypeOf<decltype(*std::declval<V>())> {
 template <IsList V>
 struct ValueType<V> {
   using Element = ValueTypeOf<std::ranges::range_value_t<V>>;
-  using Object = typename Element::Object;
+  using Object = Element::Object;
   static Type Describe() { return {.kind = Kind::kList, .parts = {Element::Describe()}}; }
   static void Send(auto& range, const Scope& scope, Sink& sink) {
     sink.List([&] {
@@ -123,7 +123,7 @@ struct ValueType<V> {
 template <IsMap V>
 struct ValueType<V> {
   using Element = ValueTypeOf<typename std::ranges::range_value_t<V>::second_type>;
-  using Object = typename Element::Object;
+  using Object = Element::Object;
   static Type Describe() { return {.kind = Kind::kMap, .parts = {Element::Describe()}}; }
   static void Send(auto& range, const Scope& scope, Sink& sink) {
     sink.Map([&] {
@@ -147,7 +147,7 @@ struct ValueType<Stream<Element>> : ValueType<std::vector<Element>> {
 template <typename... Parts>
 struct ValueType<std::variant<Parts...>> {
   using Last = std::variant_alternative_t<sizeof...(Parts) - 1, std::variant<Parts...>>;
-  using Object = typename ValueType<Last>::Object;
+  using Object = ValueType<Last>::Object;
   static Type Describe() {
     return {.kind = Kind::kEither, .parts = {ValueType<Parts>::Describe()...}};
   }
