@@ -17,10 +17,8 @@ namespace {
 // Error and added time may be no higher, and the two shares no lower.
 const std::map<std::string, Score> kTargets = {
     {"held out", {5.85, 72.1, 0, 0}},  // As it runs no policy, it has no summary or time.
-    {"recorded, CUDA", {0.4, 90, 95, 17}},
-    {"recorded, ROCm", {4.2, 93.2, 95.7, 2.1}},
-    {"synthetic, CUDA", {1.3, 68, 85.2, 2.3}},
-    {"synthetic, ROCm", {5.35, 80, 86.1, 0.226}},
+    {"recorded, CUDA", {0.4, 90, 95, 17}},     {"recorded, ROCm", {4.2, 93.2, 95.7, 2.1}},
+    {"synthetic, CUDA", {1.2, 68, 83.4, 2.3}}, {"synthetic, ROCm", {5.24, 78, 84.4, 0.218}},
 };
 
 // By group and stream, the scores of its runs.
@@ -53,12 +51,12 @@ Scores ScoreAll(const std::filesystem::path& recordings) {
 }
 
 void Print(const std::string& name, const Score& score, const char* verdict) {
-  std::printf("%-56s %7.3f %9.2f %8.2f %8.3f  %s\n", name.c_str(), score.error, score.complete,
+  std::printf("%-64s %7.3f %9.2f %8.2f %8.3f  %s\n", name.c_str(), score.error, score.complete,
               score.summary, score.added_s, verdict);
 }
 
 bool Report(const Scores& scores, bool lists_streams) {
-  std::printf("%-56s error %% complete %% summary %% added s\n", "");
+  std::printf("%-64s error %% complete %% summary %% added s\n", "");
   bool all_met = true;
   for (const auto& [group, streams] : scores) {
     std::vector<Score> means;

@@ -15,9 +15,8 @@ constexpr size_t kMostFindings = 1024;
 
 const Tally kNothingCounted;
 
-// The passes worth another try, for those of the classes that take at least `least_ns` of the GPU.
-PassSet Retries(const Tally& tally, const LaunchClassifier& classes, const auto& numbers,
-                double least_ns) {
+// The passes that some of these classes lack, and that are worth another try.
+PassSet Retries(const Tally& tally, const LaunchClassifier& classes, const auto& numbers) {
   double anchors = 0;
   double time_ns = 0;
   for (const uint32_t number : numbers) {
@@ -28,10 +27,9 @@ PassSet Retries(const Tally& tally, const LaunchClassifier& classes, const auto&
   PassSet passes;
   for (const uint32_t number : numbers) {
     const LaunchClass& group = classes[number];
-    const double share = static_cast<double>(group.anchors.size()) / anchors;
-    const double own_ns = share * group.typical_ns;
-    if (share > 0 && share < 1 && own_ns * static_cast<double>(tally.Launches()) >= least_ns)
-      passes |= tally.WorthRetrying(group, share, own_ns * anchors / time_ns);
+    const auto count = static_cast<double>(group.anchors.size());
+    if (count == 0 || count == anchors) continue;
+    passes |= tally.WorthRetrying(group, count / anchors, count * group.typical_ns / time_ns);
   }
   return passes;
 }
@@ -120,18 +118,15 @@ Ledger::Needs Ledger::NeedsOf(WorkKey key) const {
       mean_ns == 0 && kernel != longest_ns_.end())
     mean_ns = kernel->second;
   const double time_ns = mean_ns * static_cast<double>(std::max<uint64_t>(tally.Launches(), 1));
-  const double least_ns = LeastTime();
-  if (time_ns > 0 && time_ns < least_ns) return {};
+  if (time_ns > 0 && time_ns < LeastTime()) return {};
 
   const LaunchClassifier& classes = family.Classes();
+  const PassSet retries =
+      &tally == &family.together
+          ? Retries(tally, classes, std::views::iota(size_t{0}, classes.ClassCount()))
+          : Retries(tally, classes, classes.Candidates(key.arguments));
   Needs needs{.untried = rotated_ & ~tally.Done()};
-  if (&tally == &family.together) {
-    needs.missing =
-        Retries(tally, classes, std::views::iota(size_t{0}, classes.ClassCount()), least_ns);
-  } else if (const ClassNumbers& own = classes.Candidates(key.arguments); own.size() > 1) {
-    needs.missing = Retries(tally, classes, own, least_ns);
-  }
-  needs.missing = needs.untried | (needs.missing & rotated_);
+  needs.missing = needs.untried | (retries & rotated_);
   needs.wanted =
       needs.missing.none() && tally.WantsSurvey() ? surveying_ & rotated_ : needs.missing;
   return needs;

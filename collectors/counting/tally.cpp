@@ -5,12 +5,9 @@
 #include <utility>
 
 namespace ridge::collector {
-namespace {
 
 // Work with less than this share of a tally's launches and time is not waited for.
 constexpr double kSmallestShare = 0.04;
-
-}  // namespace
 
 void Tally::Observe(uint64_t now) {
   if (launches_++ == 0) first_seen_ = now;
@@ -55,18 +52,21 @@ PassSet Tally::WorthRetrying(const LaunchClass& group, double share_of_launches,
                              double share_of_time) const {
   const bool recurs = group.anchors.size() > 1 || (IsTight() && share_of_time > 4 * kSmallestShare);
   if (!recurs || std::max(share_of_launches, share_of_time) < kSmallestShare) return {};
+  constexpr double kMostTries = 48;
   // Between launches that are far apart the whole program is slowed, so few tries are made.
-  const double limit = std::min(1 + 3 / share_of_launches, IsTight() ? 47.0 : 5.0);
+  constexpr double kMostDistantTries = 6;
+  const double limit =
+      std::min(2 + 3 / share_of_launches, IsTight() ? kMostTries : kMostDistantTries);
   PassSet passes;
-  for (size_t pass = 0; pass < tries_.size(); ++pass) passes[pass] = tries_[pass] <= limit;
+  for (size_t pass = 0; pass < tries_.size(); ++pass) passes[pass] = tries_[pass] + 1 <= limit;
   return passes & ~group.passes;
 }
 
 bool Tally::WantsSurvey() const {
   // A program that ends soon should still have had launches that nothing disturbed.
   constexpr uint64_t kUndisturbedLaunches = 2;
-  return surveyed_ < (IsTight() ? 32U : 3U) &&
-         launches_ > launches_at_last_new_pass_ + kUndisturbedLaunches;
+  const uint32_t survey_size = IsTight() ? 32U : 3U;
+  return surveyed_ < survey_size && launches_ > launches_at_last_new_pass_ + kUndisturbedLaunches;
 }
 
 bool Tally::IsTight() const {

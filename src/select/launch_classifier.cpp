@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
+#include <utility>
 
 #include "base/statistics.hpp"
 #include "select/launch_anchors.hpp"
@@ -95,27 +95,23 @@ const ClassNumbers& LaunchClassifier::Candidates(uint64_t arguments) const {
 
 std::optional<uint32_t> LaunchClassifier::Match(const LaunchEvidence& launch) const {
   const auto hints = [&](uint32_t number) {
-    const LaunchClass& group = classes_[number];
-    return std::tuple(group.instructions.Admits(launch.instructions, kSameInstructions),
-                      std::ranges::binary_search(group.buffers, launch.buffers),
-                      !loop_.empty() && loop_[launch.position % loop_.size()] == number);
+    return std::pair(std::ranges::binary_search(classes_[number].buffers, launch.buffers),
+                     !loop_.empty() && loop_[launch.position % loop_.size()] == number);
   };
+  // A launch with patched code has no time, and one that shared the GPU has neither number.
   const auto distance = [&](uint32_t number) {
-    return std::abs(classes_[number].typical_ns - launch.duration_ns);
+    const LaunchClass& group = classes_[number];
+    return std::abs(std::isnan(launch.duration_ns) ? group.instructions.low - launch.instructions
+                                                   : group.typical_ns - launch.duration_ns);
   };
   std::optional<uint32_t> best;
   bool is_tied = false;
   for (const uint32_t number : Candidates(launch.arguments)) {
-    if (!Fits(launch, classes_[number])) continue;
-    const auto order = best ? hints(number) <=> hints(*best) : std::strong_ordering::greater;
-    if (std::is_lt(order)) continue;
-    is_tied = std::is_eq(order);
+    if (!Fits(launch, classes_[number]) || (best && hints(number) < hints(*best))) continue;
+    is_tied = best && hints(number) == hints(*best);
     if (!is_tied || distance(number) < distance(*best)) best = number;
   }
-  // A launch with patched code has no time, but classes with its instructions are all right for it.
-  const bool is_guess = is_tied && std::isnan(launch.duration_ns) &&
-                        (std::isnan(launch.instructions) || !std::get<0>(hints(*best)));
-  return is_guess ? std::nullopt : best;
+  return is_tied && std::isnan(distance(*best)) ? std::nullopt : best;
 }
 
 uint32_t LaunchClassifier::Classify(const LaunchEvidence& launch) {

@@ -82,8 +82,10 @@ void AddWholePrograms(Maker& make) {
            [&](int i) { make.Launch(std::min(i, 20), i < 20 ? 50 : 3000); });
   make.Add("12 kernels, 3 turns", 36, [&](int i) { make.Launch(i % 12, 1000 * (1 + i % 12)); });
   make.Add("10 kernels once", 10, [&](int i) { make.Launch(i, 1000 * (1 + i)); });
-  make.Add("products once", 6,
-           [&](int i) { make.Launch(i, i < 4 ? 200 : 20'000).is_product = i >= 4; });
+  make.Add("fills, then products once", 62, [&](int i) {
+    if (i < 60) make.Launch(i % 4, 200, make.Seed(), i);
+    if (i >= 60) make.Launch(i, 200'000).is_product = true;
+  });
 }
 
 // Launches of one kernel and shape.
@@ -121,6 +123,9 @@ void AddAwkwardPatterns(Maker& make) {
         launch.duration_ns *= 1.1 + make.Uniform();
       },
       200'000);
+  make.Add("data on two streams", 2000, [&](int i) {
+    make.Launch(i % 2, make.Uniform() < 0.5 ? 5000 : 7500).overlaps = i % 2 == 1;
+  });
 }
 
 }  // namespace

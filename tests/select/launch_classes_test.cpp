@@ -1,4 +1,4 @@
-// Synthetic launches of one kernel and shape. collect/collector_test.cpp has whole programs.
+// Synthetic launches of one kernel and shape. collectors/counting/replay_test.cpp has streams.
 
 #include "store/workload/launch_classes.hpp"
 
@@ -107,6 +107,26 @@ TEST_F(LaunchClasses, IgnoreTheTimesOfLaunchesThatOverlap) {
     builder_.Latest().end_ns = start_ns + 200'000;
   }
   EXPECT_EQ(Letters(), "aaab");
+}
+
+TEST_F(LaunchClasses, DoNotGuessBetweenTwoKindsOfWorkWithoutATime) {
+  Launch(1, 100, 0, 5000);
+  Launch(1, 200, 0, 9000);
+  for (const int64_t start_ns : {1'000'000, 1'010'000}) {
+    Launch(1, 200);
+    builder_.Latest().start_ns = start_ns;
+    builder_.Latest().end_ns = start_ns + 200'000;
+  }
+  EXPECT_EQ(Letters(), "abcc");
+}
+
+TEST_F(LaunchClasses, PlaceALaunchWithPatchedCodeByItsInstructions) {
+  for (const double count : {5000, 5001, 5600, 5601}) Launch(1, 100, 0, count);
+  for (const double count : {5650, 5050, 9000}) {
+    Launch(1, 100, 1, count);
+    builder_.Latest().duration_ns = kUnknown;
+  }
+  EXPECT_EQ(Letters(), "aabbbac");
 }
 
 }  // namespace
