@@ -4,10 +4,10 @@ add_subdirectory(roof)
 # beside its own folder.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ridge)
 
-ridge_layer(counting ridge_select)
+ridge_layer(counting ridge_select ridge_record)
 target_include_directories(ridge_counting PUBLIC .)
 
-ridge_layer(core ridge_counting ridge_record)
+ridge_layer(core ridge_counting)
 
 add_library(ridge_preload MODULE preload/preload.cpp)
 target_include_directories(ridge_preload PRIVATE .)

@@ -3,24 +3,18 @@
 #include <limits>
 #include <string>
 
-#include "core/policy_inputs.hpp"
-
 namespace ridge::collector {
 namespace {
 
 constexpr int64_t kNever = std::numeric_limits<int64_t>::max();
-
-record::Watch& TakeWatch(record::LiveStatus& status) {
-  return status.watches[status.watchers++ % status.watches.size()];
-}
 
 }  // namespace
 
 Sampler::Sampler(Session& session, CounterBank& bank)
     : session_(session),
       bank_(bank),
-      watch_(TakeWatch(*session.status)),
-      policy_(TermsOf(session.settings, kCudaCosts), session.budget),
+      watch_(session.TakeWatch()),
+      policy_(session.settings.plan, session.settings.replay, kCudaCosts, session.budget),
       blocks_(session, bank, policy_) {}
 
 template <typename Action>
@@ -52,7 +46,9 @@ bool Sampler::IsAvailable() const {
 
 bool Sampler::BeginLaunch(const Candidate& candidate) {
   AbsorbResults();
-  const bool is_of_interest = policy_.Observe(RequestOf(candidate));
+  const bool is_of_interest =
+      policy_.Observe({WorkKey::Of(candidate.launch), candidate.launch.buffers_hash,
+                       candidate.demand == Demand::kCount, candidate.kernel->is_product});
   if (candidate.demand == Demand::kTimeOnly || !IsAvailable()) {
     Interrupt();
     return false;

@@ -14,6 +14,10 @@ struct Session {
   // Throws Error.
   explicit Session(Tracer& stream) : tracer(stream) {}
 
+  record::Watch& TakeWatch() {
+    return status->watches[status->watchers++ % status->watches.size()];
+  }
+
   Tracer& tracer;
   record::LiveStatus* const status = &tracer.Status();
   const record::Settings& settings = tracer.Settings();

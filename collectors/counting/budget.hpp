@@ -6,6 +6,9 @@
 
 namespace ridge::collector {
 
+inline constexpr const char* kOverBudgetMessage =
+    "Counting was cut short by --counting-budget; raise it to get more.";
+
 // The time that counting may add to a process, over all of its GPU contexts.
 class Budget {
  public:

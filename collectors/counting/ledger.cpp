@@ -4,6 +4,8 @@
 #include <cmath>
 #include <ranges>
 
+#include "record/amd_counter.hpp"
+
 namespace ridge::collector {
 namespace {
 
@@ -36,10 +38,13 @@ PassSet Retries(const Tally& tally, const LaunchClassifier& classes, const auto&
 
 }  // namespace
 
-Ledger::Ledger(const Terms& terms) : readings_(terms.costs.readings) {
-  for (size_t pass = 0; pass < std::min(terms.passes.size(), rotated_.size()); ++pass) {
-    rotated_[pass] = terms.passes[pass].runs == 1;
-    surveying_[pass] = terms.passes[pass].shows_work;
+Ledger::Ledger(const record::Plan& plan, uint8_t readings) : readings_(readings) {
+  static_assert(PassSet().size() == record::kMostPasses);
+  for (size_t i = 0; i < std::min(plan.passes.size(), record::kMostPasses); ++i) {
+    const record::Pass& pass = plan.passes[i];
+    rotated_[i] = pass.extra_runs == 0;
+    surveying_[i] = std::ranges::count(pass.counters, kSentinelCounter) > 0 ||
+                    std::ranges::count(pass.counters, record::kAmdCycleCounter) > 0;
   }
 }
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "counting/tally.hpp"
-#include "counting/terms.hpp"
+#include "record/records.hpp"
 #include "select/launch_classifier.hpp"
 
 namespace ridge::collector {
@@ -16,7 +16,7 @@ struct WorkKey {
   uint64_t family = 0;  // Kernel and shape.
   uint64_t arguments = 0;
 
-  static WorkKey Of(const auto& launch) {
+  static WorkKey Of(const record::Launch& launch) {
     return {uint64_t{launch.kernel} << 32 | launch.shape, launch.arguments_hash};
   }
   [[nodiscard]] uint64_t Kernel() const { return family >> 32; }
@@ -33,7 +33,8 @@ struct Finding {
 // together, and the second tally decides where arguments are noise.
 class Ledger {
  public:
-  explicit Ledger(const Terms& terms);
+  // A pass is done once it has been tried `readings` times.
+  Ledger(const record::Plan& plan, uint8_t readings);
 
   struct Sighting {
     bool is_new = false;    // Nothing like it has been launched, as far as can be told.
@@ -86,7 +87,7 @@ class Ledger {
 
   const uint8_t readings_;
   PassSet rotated_;
-  PassSet surveying_;
+  PassSet surveying_;  // Those with both sentinel and time; on AMD GPUs, time is enough.
   std::unordered_map<uint64_t, Family> families_;
   std::unordered_map<uint64_t, double> longest_ns_;  // Of each kernel's counted launches.
   uint64_t launches_ = 0;

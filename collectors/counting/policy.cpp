@@ -6,27 +6,28 @@
 namespace ridge::collector {
 namespace {
 
-size_t SummaryPasses(const Terms& terms) {
+size_t SummaryPasses(const record::Plan& plan) {
   constexpr size_t kFewestPassesSaved = 6;
-  const size_t all = terms.passes.size();
-  const bool pays = terms.summary_passes > 0 && terms.summary_passes + kFewestPassesSaved <= all;
-  return pays ? terms.summary_passes : all;
+  const size_t all = plan.passes.size();
+  const bool pays = plan.summary_passes > 0 && plan.summary_passes + kFewestPassesSaved <= all;
+  return pays ? plan.summary_passes : all;
 }
 
 }  // namespace
 
-Policy::Policy(Terms terms, Budget& budget)
-    : terms_(std::move(terms)),
-      summary_passes_(SummaryPasses(terms_)),
+Policy::Policy(record::Plan plan, record::Replay replay, Costs costs, Budget& budget)
+    : plan_(std::move(plan)),
+      replay_(replay),
+      costs_(costs),
+      summary_passes_(SummaryPasses(plan_)),
       summary_(FirstPasses(summary_passes_)),
-      patience_(terms_.costs.pass_change_ns / std::max<int64_t>(terms_.costs.launch_ns, 1)),
       budget_(budget),
-      ledger_(terms_) {}
+      ledger_(plan_, costs.readings) {}
 
 bool Policy::Observe(const Request& request) {
   request_ = request;
-  if (patience_ > 0) forecast_.Add(request.key);
   sighting_ = ledger_.Observe(request.key, request.buffers);
+  forecast_.Add(request.key, sighting_.gap);
   return request.is_picked || sighting_.is_new || ledger_.NeedsOf(request.key).wanted.any();
 }
 
@@ -35,16 +36,16 @@ bool Policy::Wants(WorkKey key, int64_t now_ns) const {
 }
 
 size_t Policy::RunsOf(size_t passes) const {
-  size_t runs = 0;
-  for (size_t pass = 0; pass < passes; ++pass) runs += terms_.passes[pass].runs;
+  size_t runs = passes;
+  for (size_t pass = 0; pass < passes; ++pass) runs += plan_.passes[pass].extra_runs;
   return runs;
 }
 
 size_t Policy::ReplayPasses() const {
-  const size_t all = terms_.passes.size();
-  if (terms_.replay == Terms::Replay::kNever) return 0;
+  const size_t all = plan_.passes.size();
+  if (replay_ == record::Replay::kNever) return 0;
   if (request_.is_picked) return all;
-  if (terms_.replay == Terms::Replay::kWhateverLacksAPass)
+  if (replay_ == record::Replay::kAlways)
     return sighting_.is_new || ledger_.NeedsOf(request_.key).missing.any() ? all : 0;
   if (!sighting_.is_new) return 0;
   // A short script's products take nearly all of its time, but come after the kernels that fill
@@ -63,7 +64,7 @@ Finding Policy::Count(const PassSet& passes) {
                          .buffers = request_.buffers,
                          .passes = passes}};
   ledger_.Attempt(finding);
-  if (passes.count() == 1) budget_.SpendOnRotation(terms_.costs.launch_ns);
+  if (passes.count() == 1) budget_.SpendOnRotation(costs_.launch_ns);
   return finding;
 }
 
@@ -76,7 +77,7 @@ Decision Policy::Next(const BankState& bank, int64_t now_ns) {
   if (wanted.none() && request_.is_picked) wanted = ledger_.Rotated();
   if (wanted.none() && !bank.running_pass) return {Decision::kLeave};
   if (!request_.is_picked && !budget_.AllowsRotation(now_ns)) return {Decision::kOverBudget};
-  if (patience_ == 0) return NextAtNoCost(bank, wanted | needs.untried, needs);
+  if (costs_.pass_change_ns == 0) return NextAtNoCost(bank, wanted | needs.untried, needs);
   if (lacks_summary) {
     last_launch_without_summary_ = ledger_.Launches();
     longest_gap_without_summary_ = std::max(longest_gap_without_summary_, sighting_.gap);
@@ -92,9 +93,9 @@ Decision Policy::NextAtNoCost(const BankState& bank, const PassSet& wanted,
   if (bank.running_pass) return {wanted[*bank.running_pass] ? Decision::kJoin : Decision::kLeave};
   if (needs.untried.any())
     return {Decision::kStart, ledger_.TallyOf(request_.key).LeastTried(needs.untried)};
-  if (needs.missing.any()) last_repeat_ = terms_.passes.size() - 1;
+  if (needs.missing.any()) last_repeat_ = plan_.passes.size() - 1;
   do {
-    last_repeat_ = (last_repeat_ + 1) % terms_.passes.size();
+    last_repeat_ = (last_repeat_ + 1) % plan_.passes.size();
   } while (!wanted[last_repeat_]);
   return {Decision::kStart, last_repeat_};
 }
@@ -111,7 +112,7 @@ Decision Policy::NextInBlock(const BankState& bank, const PassSet& wanted, bool 
 }
 
 Decision Policy::NextBlock(const BankState& bank, const PassSet& wanted, bool lacks_summary) {
-  const size_t all = terms_.passes.size();
+  const size_t all = plan_.passes.size();
   if (bank.open_passes == 0) return {Decision::kOpen, all};
   if (lacks_summary && bank.open_passes > summary_passes_ && (wanted >> bank.next_pass).none())
     return {Decision::kOpen, summary_passes_};  // Rather than go all the way round.
@@ -136,8 +137,10 @@ Decision Policy::NextBlock(const BankState& bank, const PassSet& wanted, bool la
   return {Decision::kStart, (bank.next_pass + skipped) % bank.open_passes};
 }
 
+// Soon enough that counting the launches until then costs less than a change of pass.
 bool Policy::IsWantedSoon(size_t pass) const {
-  for (uint64_t steps = 1; steps <= patience_ && forecast_.Exists(); ++steps) {
+  for (int64_t steps = 1; steps * costs_.launch_ns <= costs_.pass_change_ns && forecast_.Exists();
+       ++steps) {
     if (ledger_.NeedsOf(forecast_.Ahead(steps)).wanted[pass]) return true;
   }
   return false;

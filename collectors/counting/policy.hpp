@@ -6,9 +6,20 @@
 #include "counting/budget.hpp"
 #include "counting/forecast.hpp"
 #include "counting/ledger.hpp"
-#include "counting/terms.hpp"
+#include "record/session.hpp"
 
 namespace ridge::collector {
+
+// What counting adds to a program on one back end.
+struct Costs {
+  int64_t launch_ns = 0;
+  int64_t pass_change_ns =
+      0;                 // If not 0, launches are counted in blocks, and passes only go round.
+  uint8_t readings = 1;  // Of each pass for the same work. More pay only where they cost nothing.
+};
+inline constexpr Costs kCudaCosts{.launch_ns = 1'000'000, .pass_change_ns = 16'000'000};
+inline constexpr Costs kRocmCosts{.launch_ns = 1'000'000};  // An estimate.
+inline constexpr Costs kVulkanCosts{.readings = 4};
 
 // A launch that is about to run.
 struct Request {
@@ -46,7 +57,7 @@ struct Decision {
 // answers. One thread at a time. docs/counting.md has what each rule is worth.
 class Policy {
  public:
-  Policy(Terms terms, Budget& budget);
+  Policy(record::Plan plan, record::Replay replay, Costs costs, Budget& budget);
 
   // Every selected launch goes through here. Returns whether it is worth asking about.
   bool Observe(const Request& request);
@@ -71,10 +82,11 @@ class Policy {
   Decision NextBlock(const BankState& bank, const PassSet& wanted, bool lacks_summary);
   [[nodiscard]] bool IsWantedSoon(size_t pass) const;
 
-  const Terms terms_;
+  const record::Plan plan_;
+  const record::Replay replay_;
+  const Costs costs_;
   const size_t summary_passes_;  // All, if opening the counters for fewer would gain little.
   const PassSet summary_;
-  const uint64_t patience_;  // Counting this many launches for nothing costs a change of pass.
   Budget& budget_;
   Ledger ledger_;
   Forecast forecast_;

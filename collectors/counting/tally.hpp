@@ -12,7 +12,6 @@ class Tally {
  public:
   // `now` is the number of launches in the context so far.
   void Observe(uint64_t now);
-  // A pass is done once it has been tried `readings` times.
   void Attempt(const PassSet& passes, uint8_t readings);
   void Withdraw(const PassSet& passes);
   // Many launches that resemble no counted one call for another survey.

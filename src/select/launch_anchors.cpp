@@ -1,5 +1,3 @@
-#include "select/launch_anchors.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -10,6 +8,7 @@
 #include <utility>
 
 #include "base/statistics.hpp"
+#include "select/launch_classifier.hpp"
 
 namespace ridge {
 namespace {

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/statistics.hpp"
-#include "select/launch_anchors.hpp"
 
 namespace ridge {
 namespace {
@@ -22,13 +21,8 @@ bool Fits(const LaunchEvidence& launch, const LaunchClass& group) {
 
 }  // namespace
 
-void Interval::Add(double value) {
-  low = std::fmin(low, value);
-  high = std::fmax(high, value);
-}
-
 LaunchClassifier::LaunchClassifier(std::span<const LaunchEvidence> known)
-    : classes_(ClassesOfAnchors(known)), known_classes_(known.size(), kNoClass) {
+    : known_(known), classes_(ClassesOfAnchors(known)), known_classes_(known.size(), kNoClass) {
   size_t anchors = 0;
   size_t distinct = 0;
   for (uint32_t number = 0; number < classes_.size(); ++number) {
@@ -46,25 +40,25 @@ LaunchClassifier::LaunchClassifier(std::span<const LaunchEvidence> known)
   }
   // If nearly every anchor is a class of its own, new arguments do mean new work.
   if (3 * distinct > anchors) for_any_arguments_.clear();
-  if (classes_.size() > 1) FindLoop(known);
-  AllowForDisturbance(known);
+  if (classes_.size() > 1) FindLoop();
+  AllowForDisturbance();
   for (size_t i = 0; i < known.size(); ++i) {
     if (known_classes_[i] != kNoClass) continue;
-    known_classes_[i] = Classify(known[i]);
+    known_classes_[i] = Place(known[i]);
     classes_[known_classes_[i]].passes |= known[i].passes;
   }
 }
 
 // The shortest loop that every anchor confirms.
-void LaunchClassifier::FindLoop(std::span<const LaunchEvidence> known) {
+void LaunchClassifier::FindLoop() {
   constexpr size_t kLongestLoop = 64;
-  const size_t anchors = known.size() - std::ranges::count(known_classes_, kNoClass);
+  const size_t anchors = known_.size() - std::ranges::count(known_classes_, kNoClass);
   for (size_t length = 2; length <= std::min(kLongestLoop, anchors / 2); ++length) {
     loop_.assign(length, kNoClass);
     bool holds = true;
-    for (size_t i = 0; i < known.size() && holds; ++i) {
+    for (size_t i = 0; i < known_.size() && holds; ++i) {
       if (known_classes_[i] == kNoClass) continue;
-      uint32_t& expected = loop_[known[i].position % length];
+      uint32_t& expected = loop_[known_[i].position % length];
       if (expected == kNoClass) expected = known_classes_[i];
       holds = expected == known_classes_[i];
     }
@@ -75,10 +69,10 @@ void LaunchClassifier::FindLoop(std::span<const LaunchEvidence> known) {
 
 // Counted launches run alone on an idle GPU, and may all be faster or slower than the others.
 // Where they showed only one class, the first uncounted ones after them give its time.
-void LaunchClassifier::AllowForDisturbance(std::span<const LaunchEvidence> known) {
+void LaunchClassifier::AllowForDisturbance() {
   constexpr size_t kFollowers = 5;
   std::vector<std::vector<double>> followers(classes_.size());
-  for (const LaunchEvidence& launch : known) {
+  for (const LaunchEvidence& launch : known_) {
     if (launch.passes.any() || std::isnan(launch.duration_ns)) continue;
     const ClassNumbers& candidates = Candidates(launch.arguments);
     if (candidates.size() != 1) continue;
@@ -115,6 +109,12 @@ std::optional<uint32_t> LaunchClassifier::Match(const LaunchEvidence& launch) co
 }
 
 uint32_t LaunchClassifier::Classify(const LaunchEvidence& launch) {
+  const bool is_known =
+      next_known_ < known_.size() && known_[next_known_].position == launch.position;
+  return is_known ? known_classes_[next_known_++] : Place(launch);
+}
+
+uint32_t LaunchClassifier::Place(const LaunchEvidence& launch) {
   if (const std::optional<uint32_t> number = Match(launch)) return *number;
   // Uncounted launches have no counters to mix, so restless arguments need not keep them apart.
   constexpr uint64_t kAnyArguments = ~uint64_t{0};

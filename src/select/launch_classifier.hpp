@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bitset>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -37,7 +38,10 @@ struct Interval {
   double low = kNotRead;
   double high = kNotRead;
 
-  void Add(double value);
+  void Add(double value) {
+    low = std::fmin(low, value);
+    high = std::fmax(high, value);
+  }
   // Whether `value` lies inside, or within `tolerance` of an end.
   [[nodiscard]] bool Admits(double value, Tolerance tolerance) const {
     return (value >= low && value <= high) || tolerance.Allows(value, low) ||
@@ -59,6 +63,9 @@ struct LaunchClass {
   [[nodiscard]] bool Polls() const { return instructions.low < instructions.high; }
 };
 
+// The classes that the anchors among these launches of a family form.
+std::vector<LaunchClass> ClassesOfAnchors(std::span<const LaunchEvidence> launches);
+
 // Classes are numbered from 0, without gaps.
 using ClassNumbers = std::vector<uint32_t>;
 
@@ -68,9 +75,8 @@ class LaunchClassifier {
   // launch order. They must outlive it.
   explicit LaunchClassifier(std::span<const LaunchEvidence> known);
 
-  // The class of each known launch.
-  [[nodiscard]] const ClassNumbers& KnownClasses() const { return known_classes_; }
-  // That of any other. One that resembles no anchor gets a class of launches like itself.
+  // Takes the family's launches in order, the known ones too. One that resembles no anchor gets a
+  // class of launches like itself.
   uint32_t Classify(const LaunchEvidence& launch);
   [[nodiscard]] size_t ClassCount() const { return classes_.size(); }
   [[nodiscard]] const LaunchClass& operator[](uint32_t number) const { return classes_[number]; }
@@ -83,9 +89,12 @@ class LaunchClassifier {
   [[nodiscard]] bool AreArgumentsNoise() const { return !for_any_arguments_.empty(); }
 
  private:
-  void FindLoop(std::span<const LaunchEvidence> known);
-  void AllowForDisturbance(std::span<const LaunchEvidence> known);
+  void FindLoop();
+  void AllowForDisturbance();
+  uint32_t Place(const LaunchEvidence& launch);
 
+  std::span<const LaunchEvidence> known_;
+  size_t next_known_ = 0;
   std::vector<LaunchClass> classes_;
   ClassNumbers known_classes_;
   std::unordered_map<uint64_t, ClassNumbers> by_arguments_;

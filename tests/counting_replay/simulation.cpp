@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "counting/policy.hpp"
+#include "record/amd_counter.hpp"
 
 namespace ridge::test {
 namespace {
@@ -21,22 +22,23 @@ constexpr double kTimesComeAfterNs = 100e6;
 constexpr size_t kBlockCapacity = 48;
 double PassChangeNs(size_t pass) { return pass < 9 && pass != 3 ? 20e6 : 3e6; }
 
-Terms TermsOf(const Machine& machine) {
+Policy PolicyFor(const Machine& machine, Budget& budget) {
   const bool is_rocm = machine.back_end == BackEnd::kRocm;
-  Terms terms{.costs = is_rocm ? kRocmCosts : kCudaCosts, .summary_passes = kSummaryPasses};
-  if (machine.back_end == BackEnd::kCuda) terms.replay = Terms::Replay::kNewWork;
+  record::Plan plan{std::vector<record::Pass>(machine.Passes()), kSummaryPasses};
   for (size_t pass = 0; pass < machine.Passes(); ++pass) {
-    terms.passes.push_back(
-        {.shows_work = is_rocm || (machine.ReadsTime(pass) && machine.ReadsInstructions(pass))});
+    if (is_rocm) plan.passes[pass].counters.emplace_back(record::kAmdCycleCounter);
+    if (machine.ReadsTime(pass) && machine.ReadsInstructions(pass))
+      plan.passes[pass].counters.emplace_back(kSentinelCounter);
   }
-  return terms;
+  return {plan, machine.back_end == BackEnd::kCuda ? record::Replay::kAuto : record::Replay::kNever,
+          is_rocm ? kRocmCosts : kCudaCosts, budget};
 }
 
 // Plays the parts of collector::Sampler and of the GPU.
 class Simulation {
  public:
   explicit Simulation(const Machine& machine)
-      : machine_(machine), policy_(TermsOf(machine), budget_) {}
+      : machine_(machine), policy_(PolicyFor(machine, budget_)) {}
 
   PassSet Launch(const TrueLaunch& launch, double host_ns) {
     now_ns_ += host_ns;

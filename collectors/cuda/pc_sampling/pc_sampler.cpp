@@ -22,8 +22,7 @@ PcSampler::PcSampler(Services& services, CUcontext context)
     : services_(services),
       session_(services.session),
       context_(context),
-      watch_(
-          session_.status->watches[session_.status->watchers++ % session_.status->watches.size()]),
+      watch_(session_.TakeWatch()),
       cycles_(session_.settings.sampling_cycles) {}
 
 bool PcSampler::Wants(const Kernel& kernel, uint32_t shape) const {

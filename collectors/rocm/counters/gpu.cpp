@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "core/policy_inputs.hpp"
 
 namespace ridge::collector::rocm {
 
@@ -12,11 +11,13 @@ Gpu::Gpu(Session& session, const Sdk& sdk, abi::Id agent, record::Device device)
       sdk_(sdk),
       agent_(agent),
       device_(std::move(device)),
-      policy_(TermsOf(session.settings, kRocmCosts), session.budget) {}
+      policy_(session.settings.plan, record::Replay::kNever, kRocmCosts, session.budget) {}
 
 bool Gpu::Observe(const Candidate& candidate) {
   if (!std::exchange(is_recorded_, true)) session_.recorder.AddDevice(device_);
-  if (!policy_.Observe(RequestOf(candidate)) || candidate.demand == Demand::kTimeOnly) return false;
+  policy_.Observe(
+      {.key = WorkKey::Of(candidate.launch), .is_picked = candidate.demand == Demand::kCount});
+  if (candidate.demand == Demand::kTimeOnly) return false;
   decision_ = policy_.Next({}, Tracer::Now());
   if (decision_.action == Decision::kOverBudget) {
     session_.recorder.AddNote("counting_budget", kOverBudgetMessage);

@@ -13,8 +13,7 @@ constexpr uint64_t kPatience = 256;
 }  // namespace
 
 LaunchCounting::LaunchCounting(Session& session, const Sdk& sdk, const std::vector<GpuAgent>& gpus)
-    : session_(session),
-      watch_(session.status->watches[session.status->watchers++ % session.status->watches.size()]) {
+    : session_(session), watch_(session.TakeWatch()) {
   for (const record::Target& target : session.settings.targets) {
     targets_to_come_ += target.numbers.size();
   }

@@ -27,8 +27,7 @@ set(sources
   src/select/dispatch_ids.cpp src/select/expression.cpp src/select/kernel_pattern.cpp
   src/select/kernel_symbol.cpp src/select/launch_spec.cpp
   src/record/chunk_file.cpp src/record/device_model.cpp src/record/hash.cpp src/record/session.cpp
-  src/record/spool.cpp)
-list(APPEND sources
+  src/record/spool.cpp
   collectors/counting/ledger.cpp collectors/counting/policy.cpp collectors/counting/tally.cpp
   src/base/statistics.cpp src/select/launch_anchors.cpp src/select/launch_classifier.cpp)
 list(TRANSFORM sources PREPEND ${root})

@@ -133,7 +133,8 @@ Counters::QueueFamily& Counters::QueueFamilyOf(uint32_t number) {
   const int64_t begin_ns = Tracer::Now();
   std::vector<CounterPass> passes = PlanPasses(context_.gpu, number);
   context_.sink.AddDisturbance({begin_ns, Tracer::Now()});
-  Policy policy({kVulkanCosts, std::vector<Terms::Pass>(passes.size())}, budget_);
+  Policy policy({std::vector<record::Pass>(passes.size())}, record::Replay::kNever, kVulkanCosts,
+                budget_);
   return queue_families_.emplace(number, QueueFamily{std::move(passes), std::move(policy)})
       .first->second;
 }

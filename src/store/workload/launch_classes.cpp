@@ -99,7 +99,6 @@ void AssignLaunchClasses(Workload& workload, std::span<const uint64_t> buffer_ha
     std::vector<LaunchEvidence> known;
     uint64_t launches = 0;
     uint64_t known_until = 0;
-    size_t next_known = 0;
     ClassNumbers numbers;  // In the workload, of its classes.
   };
   std::vector<Family> families(NumberFamilies(workload));
@@ -121,12 +120,7 @@ void AssignLaunchClasses(Workload& workload, std::span<const uint64_t> buffer_ha
   for (DispatchIndex i = 0; i < workload.dispatches.size(); ++i) {
     uint32_t& number = workload.dispatches[i].launch_class;
     Family& family = families[number];
-    LaunchClassifier& classifier = classifiers[number];
-    const uint64_t position = family.launches++;
-    const bool is_known = family.next_known < family.known.size() &&
-                          family.known[family.next_known].position == position;
-    const uint32_t own = is_known ? classifier.KnownClasses()[family.next_known++]
-                                  : classifier.Classify(evidence_of(i, position));
+    const uint32_t own = classifiers[number].Classify(evidence_of(i, family.launches++));
     if (own >= family.numbers.size()) family.numbers.resize(own + 1, kNone);
     if (family.numbers[own] == kNone) family.numbers[own] = workload.class_count++;
     number = family.numbers[own];

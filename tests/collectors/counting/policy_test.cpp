@@ -2,7 +2,8 @@
 
 #include "counting/policy.hpp"
 
-#include <optional>
+#include <algorithm>
+#include <string>
 #include <vector>
 
 #include <gmock/gmock.h>
@@ -10,12 +11,13 @@
 namespace ridge::collector {
 namespace {
 
+using record::Replay;
 using testing::ElementsAre;
 
 constexpr int kOnlyTimed = -1;
 
-Terms TermsOf(const Costs& costs, size_t passes, Terms::Replay replay = Terms::Replay::kNever) {
-  return {costs, std::vector<Terms::Pass>(passes, {.shows_work = true}), 2, replay};
+record::Plan PlanOf(size_t passes) {
+  return {std::vector<record::Pass>(passes, {{std::string(kSentinelCounter)}}), 2};
 }
 
 Request Launch(uint64_t kernel) { return {.key = {kernel << 32}}; }
@@ -45,18 +47,18 @@ class CountingPolicy : public testing::Test {
 };
 
 TEST_F(CountingPolicy, GoesThroughThePlanAndThenLeavesTwoLaunchesUndisturbed) {
-  Policy policy(TermsOf(kRocmCosts, 3), budget_);
+  Policy policy(PlanOf(3), Replay::kNever, kRocmCosts, budget_);
   EXPECT_THAT(Count(policy, Launch(1), 5), ElementsAre(0, 1, 2, kOnlyTimed, kOnlyTimed));
   EXPECT_EQ(Count(policy, Launch(2)), 0);
 }
 
 TEST_F(CountingPolicy, SurveysATightLoopAndThenStops) {
-  Policy policy(TermsOf(kRocmCosts, 3), budget_);
+  Policy policy(PlanOf(3), Replay::kNever, kRocmCosts, budget_);
   EXPECT_EQ(std::ranges::count(Count(policy, Launch(1), 1000), kOnlyTimed), 1000 - 32);
 }
 
 TEST_F(CountingPolicy, CountsAgainAfterFourTimesThatNoCountedLaunchExplains) {
-  Policy policy(TermsOf(kRocmCosts, 3), budget_);
+  Policy policy(PlanOf(3), Replay::kNever, kRocmCosts, budget_);
   Count(policy, Launch(1), 100);
   for (const double time_ns : {11'000, 90'000, 90'000, 9'000, 90'000})
     policy.Seen().AddTime(Launch(1).key, time_ns);
@@ -65,10 +67,17 @@ TEST_F(CountingPolicy, CountsAgainAfterFourTimesThatNoCountedLaunchExplains) {
   EXPECT_TRUE(policy.Wants(Launch(1).key, 0));
 }
 
+TEST_F(CountingPolicy, DoesNotCountAgainForRareOutliers) {
+  Policy policy(PlanOf(3), Replay::kNever, kRocmCosts, budget_);
+  Count(policy, Launch(1), 100);
+  for (int i = 1; i <= 2000; ++i) policy.Seen().AddTime(Launch(1).key, i % 200 ? 10'000 : 30'000);
+  EXPECT_FALSE(policy.Wants(Launch(1).key, 0));
+}
+
 TEST_F(CountingPolicy, LeavesOutPassesThatTakeSeveralRunsOrCannotBeRead) {
-  Terms terms = TermsOf(kRocmCosts, 4);
-  terms.passes[1].runs = 2;
-  Policy policy(terms, budget_);
+  record::Plan plan = PlanOf(4);
+  plan.passes[1].extra_runs = 1;
+  Policy policy(plan, Replay::kNever, kRocmCosts, budget_);
   policy.Seen().Forgo(PassSet().set(2));
   EXPECT_THAT(Count(policy, Launch(1), 3), ElementsAre(0, 3, kOnlyTimed));
   EXPECT_EQ(policy.RunsOf(4), 5);
@@ -76,14 +85,14 @@ TEST_F(CountingPolicy, LeavesOutPassesThatTakeSeveralRunsOrCannotBeRead) {
 
 TEST_F(CountingPolicy, StopsAtTheBudgetButForPickedLaunches) {
   Budget budget(0, 0.002, 0);
-  Policy policy(TermsOf(kRocmCosts, 4), budget);
+  Policy policy(PlanOf(4), Replay::kNever, kRocmCosts, budget);
   EXPECT_THAT(Count(policy, Launch(1), 3), ElementsAre(0, 1, kOnlyTimed));
   EXPECT_THAT(policy.Next({}, 0), Is(Decision::kOverBudget));
   EXPECT_EQ(Count(policy, {.key = Launch(1).key, .is_picked = true}), 2);
 }
 
 TEST_F(CountingPolicy, TakesFourReadingsInTurnWhereTheyCostNothing) {
-  Policy policy({kVulkanCosts, std::vector<Terms::Pass>(2)}, budget_);
+  Policy policy({std::vector<record::Pass>(2)}, Replay::kNever, kVulkanCosts, budget_);
   EXPECT_THAT(Count(policy, Launch(1), 9), ElementsAre(0, 1, 0, 1, 0, 1, 0, 1, kOnlyTimed));
   policy.Seen().Withdraw({Launch(1).key, {.passes = PassSet().set(1)}});
   policy.Observe(Launch(1));
@@ -92,7 +101,7 @@ TEST_F(CountingPolicy, TakesFourReadingsInTurnWhereTheyCostNothing) {
 }
 
 TEST_F(CountingPolicy, EndsADeepPassForALaunchWithoutASummary) {
-  Policy policy(TermsOf(kCudaCosts, 23), budget_);
+  Policy policy(PlanOf(23), Replay::kNever, kCudaCosts, budget_);
   policy.Observe(Launch(1));
   EXPECT_THAT(policy.Next({}, 0), Is(Decision::kOpen, 23));
   EXPECT_THAT(policy.Next({23, 9, 9}, 0), Is(Decision::kEnd));
@@ -103,19 +112,19 @@ TEST_F(CountingPolicy, EndsADeepPassForALaunchWithoutASummary) {
 }
 
 TEST_F(CountingPolicy, ReplaysNewWorkOnlyAndNothingWhenToldNotTo) {
-  Policy policy(TermsOf(kCudaCosts, 23, Terms::Replay::kNewWork), budget_);
+  Policy policy(PlanOf(23), Replay::kAuto, kCudaCosts, budget_);
   policy.Observe(Launch(1));
   EXPECT_EQ(policy.ReplayPasses(), 23);
   policy.Observe(Launch(1));
   EXPECT_EQ(policy.ReplayPasses(), 0);
-  Policy rotating(TermsOf(kCudaCosts, 23), budget_);
+  Policy rotating(PlanOf(23), Replay::kNever, kCudaCosts, budget_);
   rotating.Observe({.is_picked = true});
   EXPECT_EQ(rotating.ReplayPasses(), 0);
 }
 
 // 1.5 s of the 2 s are spent, which leaves only summaries for ordinary kernels.
 TEST_F(CountingPolicy, GivesEveryPassToPicksAndToTheProductsOfASmallProgram) {
-  Policy policy(TermsOf(kCudaCosts, 23, Terms::Replay::kNewWork), budget_);
+  Policy policy(PlanOf(23), Replay::kAuto, kCudaCosts, budget_);
   budget_.SpendOnReplay(1'500'000'000, 92, 0);
   const auto replayed = [&](uint64_t kernel, bool is_picked, bool is_product) {
     policy.Observe({Launch(kernel).key, 0, is_picked, is_product});
