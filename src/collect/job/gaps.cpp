@@ -121,9 +121,9 @@ Gaps FindGaps(std::span<const native::RecordedRun> runs, bool by_replay) {
   }
   gaps.kernels = KernelsThatMatter(shares);
   for (const size_t pass : missing_passes) gaps.plan.passes.push_back(plan.passes[pass]);
-  for (const auto& [name, numbers] : targets) {
-    gaps.targets.push_back({name, {numbers.begin(), numbers.end()}});
-    gaps.target_launches += numbers.size();
+  for (const auto& [name, launches] : targets) {
+    gaps.targets.push_back({name, {launches.begin(), launches.end()}});
+    gaps.target_launches += launches.size();
   }
   return gaps;
 }

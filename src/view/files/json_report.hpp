@@ -18,7 +18,7 @@ void WriteFields(const tables::Record& shape, const tables::Scope& object, JsonW
 template <typename T, typename... Outer>
 void WriteObject(const tables::Record& shape, JsonWriter& json, const T& object,
                  const Outer&... outer) {
-  std::array<std::optional<tables::Scope>, sizeof...(Outer)> scopes;
+  [[maybe_unused]] std::array<std::optional<tables::Scope>, sizeof...(Outer)> scopes;
   const tables::Scope* around = nullptr;
   [[maybe_unused]] size_t depth = 0;
   ((around = &scopes[depth++].emplace(outer, around)), ...);
