@@ -15,7 +15,7 @@ target_link_libraries(ridge_preload PRIVATE ridge_options)
 target_compile_options(ridge_preload PRIVATE -fno-exceptions -fno-sanitize=all)
 target_link_options(ridge_preload PRIVATE -fno-sanitize=all LINKER:--as-needed)
 
-# What `ridge trace` preloads to see the CPU's side.
+# What the launcher preloads to see the CPU's side.
 foreach(name locks roctx)
   add_library(ridge_${name} MODULE host/${name}.cpp)
   target_link_libraries(ridge_${name} PRIVATE ridge_core ridge_self_contained ${CMAKE_DL_LIBS})

@@ -6,8 +6,7 @@
 #include <vector>
 
 // The named ranges (NVTX, ROCTX) that are open in this process. They are kept from the first call,
-// which may come long before the program first uses a GPU. Under `ridge trace` they
-// also go into the timeline.
+// which may come long before the program first uses a GPU, and go into the timeline.
 namespace ridge::collector {
 
 // A thread's ranges nest within each `domain`. Both return the range's depth, or -1 if none is

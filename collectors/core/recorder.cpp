@@ -1,8 +1,8 @@
 #include "core/recorder.hpp"
 
-#include <algorithm>
 #include <utility>
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/error.hpp"
@@ -11,23 +11,19 @@
 
 namespace ridge::collector {
 
-Recorder::Recorder(Tracer& tracer) : tracer_(tracer), is_alone_(!tracer.OpenLog()) {
-  const record::Process process{getpid(), RankFromEnvironment().value_or(JobRank{}).rank,
-                                start_ns_ + record::SteadyTo1970()};
-  Define({.process = process});
+Recorder::Recorder(Tracer& tracer)
+    : tracer_(tracer),
+      began_with_launcher_(tracer.HasLauncher()),
+      run_folder_(open(tracer.Settings().run_folder.c_str(), O_PATH | O_CLOEXEC)) {
+  Define(
+      {.process = record::Process{getpid(), RankFromEnvironment().value_or(kOnlyProcess).rank,
+                                  start_ns_ + record::SteadyTo1970(), tracer.GuestNumber() + 1}});
   Flush();
 }
 
 void Recorder::Define(const record::ProcessLog& piece) {
-  unwritten_ += record::Encode(piece);
-  if (!is_alone_ && !tracer_.AddLog(piece)) GoAlone();
-}
-
-// The few launches that are under way lose their ranges.
-void Recorder::GoAlone() {
-  is_alone_ = true;
-  recent_stacks_.clear();
-  earlier_stacks_ = stack_count_;
+  definitions_ += record::Encode(piece);
+  tracer_.AddLog(piece);
 }
 
 uint32_t Recorder::AddKernel(record::Kernel kernel) {
@@ -42,7 +38,7 @@ uint32_t Recorder::InternShape(const record::Shape& shape) {
   const auto [entry, is_new] = shapes_.try_emplace(shape, shapes_.size());
   if (is_new) {
     shape_numbers_.push_back(tracer_.Shape(shape));
-    unwritten_ += record::Encode(record::ProcessLog{.shapes = {shape}});
+    definitions_ += record::Encode(record::ProcessLog{.shapes = {shape}});
   }
   return entry->second;
 }
@@ -52,13 +48,9 @@ uint32_t Recorder::InternRanges(const std::vector<std::string>& names) {
   const std::lock_guard lock(mutex_);
   // Names such as "step 4711" never repeat, and must not pile up.
   constexpr size_t kMostRemembered = 4096;
-  if (recent_stacks_.size() > kMostRemembered) recent_stacks_.clear();
-  const auto [entry, is_new] = recent_stacks_.try_emplace(names);
-  if (is_new) {
-    if (is_alone_) Define({.range_stacks = {{names}}});
-    entry->second = is_alone_ ? stack_count_ + 1 : tracer_.Stack(names);
-    stack_count_ = std::max(stack_count_, entry->second);
-  }
+  if (stacks_[0].size() > kMostRemembered) stacks_[1] = std::exchange(stacks_[0], {});
+  const auto [entry, is_new] = stacks_[0].try_emplace(names);
+  if (is_new) entry->second = tracer_.Stack(names);
   return entry->second;
 }
 
@@ -80,10 +72,10 @@ uint32_t Recorder::InternPass(const std::vector<std::string>& counters) {
   return entry->second;
 }
 
-void Recorder::AddDevice(record::Device device) {
+void Recorder::AddDevice(const record::Device& device) {
   const std::lock_guard lock(mutex_);
   Define({.devices = {device}});
-  tracer_.AddDevice(std::move(device));
+  tracer_.AddDevice(device);
 }
 
 void Recorder::AddNote(std::string code, std::string message) {
@@ -93,7 +85,13 @@ void Recorder::AddNote(std::string code, std::string message) {
   Define({.notes = {{std::move(code), std::move(message)}}});
 }
 
-bool Recorder::Send(const record::Launch& launch, uint32_t name, uint32_t shape) {
+void Recorder::AddLaunch(record::Launch launch) {
+  ++tracer_.Status().launches;
+  if (launch.disturbed) ++tracer_.Status().counted;
+  std::unique_lock lock(mutex_);
+  const uint32_t name = kernel_names_[launch.kernel];
+  const uint32_t shape = shape_numbers_[launch.shape];
+  lock.unlock();  // Launches come in bursts, which must not hold up the program's next one.
   tracer_.Add(
       {.begin_ns = launch.start_ns,
        .duration_ns = static_cast<int64_t>(launch.duration_ns),
@@ -109,40 +107,47 @@ bool Recorder::Send(const record::Launch& launch, uint32_t name, uint32_t shape)
   record::Launch& rest = piece.launches.emplace_back(launch);
   rest.start_ns = rest.gpu = 0;
   rest.duration_ns = rest.shape = rest.ranges = 0;
-  return tracer_.AddLog(piece);
+  tracer_.AddLog(piece);
+  lock.lock();
+  unstored_.emplace_back(Tracer::Now(), std::move(launch));
 }
 
-void Recorder::AddLaunch(record::Launch launch) {
-  ++tracer_.Status().launches;
-  if (launch.disturbed) ++tracer_.Status().counted;
-  std::unique_lock lock(mutex_);
-  if (!is_alone_) {
-    const uint32_t name = kernel_names_[launch.kernel];
-    const uint32_t shape = shape_numbers_[launch.shape];
-    lock.unlock();  // Launches come in bursts, which must not hold up the program's next one.
-    if (Send(launch, name, shape)) return;
-    lock.lock();
-    if (!is_alone_) GoAlone();
+// The file numbers its stacks of ranges itself.
+record::ProcessLog Recorder::TakeWholeLaunches() {
+  std::map<uint32_t, uint32_t> numbers;  // By the stream's.
+  for (const auto& [sent_ns, launch] : unstored_) numbers[launch.ranges] = 0;
+  record::ProcessLog piece;
+  for (const auto& generation : stacks_) {
+    for (const auto& [names, in_stream] : generation) {
+      if (!numbers.contains(in_stream)) continue;
+      piece.range_stacks.push_back({names});
+      numbers[in_stream] = ++stacks_in_file_;
+    }
   }
-  launch.start_ns -= start_ns_;
-  launch.ranges -= std::min(launch.ranges, earlier_stacks_);
-  Define({.launches = {std::move(launch)}});
+  for (auto& [sent_ns, launch] : std::exchange(unstored_, {})) {
+    launch.start_ns -= start_ns_;
+    launch.ranges = numbers[launch.ranges];
+    piece.launches.push_back(std::move(launch));
+  }
+  return piece;
 }
 
 void Recorder::Flush() {
   const bool has_launcher = tracer_.HasLauncher();
   const std::lock_guard file_lock(file_mutex_);
-  std::string chunk;
-  {
-    const std::lock_guard lock(mutex_);
-    if (!is_alone_ && !has_launcher) GoAlone();
-    if (is_alone_) chunk.swap(unwritten_);
+  std::unique_lock lock(mutex_);
+  if (has_launcher) {
+    const int64_t stored_ns = tracer_.Status().stored_ns;
+    while (!unstored_.empty() && unstored_.front().first < stored_ns) unstored_.pop_front();
+    return;
   }
+  const std::string chunk = std::exchange(definitions_, {}) + record::Encode(TakeWholeLaunches());
+  lock.unlock();
   if (chunk.empty() || has_failed_) return;
   try {
     if (!file_) {
-      file_.emplace(
-          Format("{}/process-{}.rec", tracer_.Settings().run_folder, tracer_.Status().guests++));
+      const auto number = began_with_launcher_ ? tracer_.Status().guests++ : tracer_.GuestNumber();
+      file_.emplace(Format("process-{}.rec", number), run_folder_);
     }
     file_->Append(chunk);
   } catch (const Error& error) {
@@ -152,11 +157,9 @@ void Recorder::Flush() {
 }
 
 void Recorder::Finish() {
-  Flush();
-  {
-    const std::lock_guard lock(mutex_);
-    Define({.finished = true});
-  }
+  std::unique_lock lock(mutex_);
+  Define({.finished = true});
+  lock.unlock();
   Flush();
 }
 

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <mutex>
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/tracer.hpp"
@@ -15,8 +18,8 @@
 namespace ridge::collector {
 
 // Puts a profile's launches into the stream: an event for each, and in the process's log what
-// refers to it. Where there is no launcher, or no longer one, it writes a log of whole launches to
-// a file of its own. Any thread may call it.
+// refers to it. Where there is no launcher, or no longer one, it writes all that none has stored to
+// a file of its own, as whole launches. Any thread may call it, and it is never destroyed.
 class Recorder {
  public:
   explicit Recorder(Tracer& tracer);
@@ -30,7 +33,7 @@ class Recorder {
   uint32_t InternPass(const std::vector<std::string>& counters);
 
   void AddCodeObject(record::CodeObject object);
-  void AddDevice(record::Device device);
+  void AddDevice(const record::Device& device);
   // No two may have the same `sequence`.
   void AddLaunch(record::Launch launch);
   // Repeats are dropped.
@@ -43,8 +46,7 @@ class Recorder {
 
  private:
   void Define(const record::ProcessLog& piece);
-  bool Send(const record::Launch& launch, uint32_t name, uint32_t shape);
-  void GoAlone();
+  record::ProcessLog TakeWholeLaunches();
 
   Tracer& tracer_;
 
@@ -52,18 +54,19 @@ class Recorder {
   std::vector<uint32_t> kernel_names_;
   uint32_t site_count_ = 0;
   std::map<record::Shape, uint32_t> shapes_;
-  std::vector<uint32_t> shape_numbers_;  // In the stream.
-  std::map<std::vector<std::string>, uint32_t> recent_stacks_;
+  std::vector<uint32_t> shape_numbers_;                                 // In the stream.
+  std::array<std::map<std::vector<std::string>, uint32_t>, 2> stacks_;  // Recent, and older.
   std::map<std::vector<std::string>, uint32_t> passes_;
   std::set<std::string> notes_;
 
-  // Without a launcher:
-  bool is_alone_ = false;
-  int64_t start_ns_ = Tracer::Now();
-  std::string unwritten_;  // Encoded. Until then, it gathers what launches refer to.
-  uint32_t stack_count_ = 0;
-  uint32_t earlier_stacks_ = 0;  // The numbers up to here were the stream's.
-  std::mutex file_mutex_;        // Taken before `mutex_`, so that launches never wait for the disk.
+  // For the file of its own:
+  const bool began_with_launcher_;
+  const int run_folder_;  // Held open, since a launcher may move it as it ends.
+  const int64_t start_ns_ = Tracer::Now();
+  std::string definitions_;                                  // Encoded: what launches refer to.
+  std::deque<std::pair<int64_t, record::Launch>> unstored_;  // By when they were sent.
+  uint32_t stacks_in_file_ = 0;
+  std::mutex file_mutex_;  // Taken before `mutex_`, so that launches never wait for the disk.
   std::optional<record::ChunkWriter> file_;
   bool has_failed_ = false;
 };

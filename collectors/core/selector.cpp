@@ -15,13 +15,12 @@ Selector::Selector(Tracer& tracer, Recorder& recorder)
       recorder_(recorder),
       collectives_(WithKnownCollectives(settings_.collectives)) {}
 
-Kernel& Selector::KernelOf(std::string_view symbol, const KernelCode& code) {
+Kernel& Selector::KernelOf(std::string_view symbol, uint64_t code_hash) {
   const std::lock_guard lock(mutex_);
   if (const auto known = kernels_.find(symbol); known != kernels_.end()) return known->second;
   auto& [stored_symbol, kernel] = *kernels_.try_emplace(std::string(symbol)).first;
-  kernel.id = recorder_.AddKernel({stored_symbol, code.hash});
+  kernel.id = recorder_.AddKernel({stored_symbol, code_hash});
   kernel.name = KernelNameFromSymbol(stored_symbol);
-  kernel.code = code;
   kernel.is_excluded = filter_.kernels.Excludes(kernel.name);
   kernel.selected = filter_.kernels.Takes(kernel.name);
   kernel.is_collective = collectives_.AnyMatches(kernel.name);
@@ -44,8 +43,9 @@ Kernel& Selector::KernelOf(std::string_view symbol, const KernelCode& code) {
 std::optional<uint32_t> Selector::TakeRanges() { return TakeRanges(OpenRanges()); }
 
 std::optional<uint32_t> Selector::TakeRanges(const std::vector<std::string>& open) {
-  if (!filter_.ranges.TakesAnyOf(open)) return std::nullopt;
-  return recorder_.InternRanges(open);
+  if (filter_.ranges.TakesAnyOf(open)) return recorder_.InternRanges(open);
+  tracer_.NoteOmittedWork();
+  return std::nullopt;
 }
 
 std::optional<Candidate> Selector::Take(Kernel& kernel) {

@@ -16,16 +16,10 @@
 
 namespace ridge::collector {
 
-// What the collector knows of a kernel's machine code.
-struct KernelCode {
-  uint64_t hash = 0;
-};
-
 // One kernel of the process, worked out when it is first seen.
 struct Kernel {
   uint32_t id = 0;
   std::string name;
-  KernelCode code;
   bool selected = false;
   bool is_excluded = false;  // By name, perhaps because it waits for another kernel.
   bool is_collective = false;
@@ -55,7 +49,7 @@ class Selector {
   Selector(Tracer& tracer, Recorder& recorder);
 
   // The reference stays valid.
-  Kernel& KernelOf(std::string_view symbol, const KernelCode& code);
+  Kernel& KernelOf(std::string_view symbol, uint64_t code_hash);
 
   [[nodiscard]] bool IsOpen(int gpu) const { return filter_.gpus.Takes(gpu) && tracer_.IsOpen(); }
 

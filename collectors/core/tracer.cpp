@@ -81,24 +81,25 @@ Tracer::Tracer(const std::filesystem::path& session_folder)
       status_(record::MapLiveStatus(folder_)),
       open_by_program_(!settings_.paused),
       spool_(session_folder) {
-  Define({.processes = {{getpid(), RankFromEnvironment().value_or(JobRank{}).rank,
+  Define({.processes = {{getpid(), RankFromEnvironment().value_or(kOnlyProcess).rank,
                          program_invocation_short_name}}});
   Process();  // So that track 0 exists, whatever is dropped later.
 }
 
 void Tracer::LeaveToParent() {
   lock_state_ = 0;
-  spool_.Disown();
+  spool_.Leave();
 }
 
 bool Tracer::IsOpen(int64_t lead_ns) const {
-  if (status_->visitors > 0) return true;
+  if (status_->visitors > 0 && status_->visits != stopped_visit_) return true;
   const int64_t now_ns = Now();
   return open_by_program_ && settings_.schedule.Meets(now_ns, now_ns + lead_ns);
 }
 
 void Tracer::SetOpenByProgram(bool open) {
   open_by_program_ = open;
+  stopped_visit_ = open ? 0 : status_->visits.load();
   Send(open ? Message::kStart : Message::kStop, {.begin_ns = Now()});
 }
 
@@ -106,9 +107,13 @@ bool Tracer::Define(const record::TraceDefinitions& definitions) {
   return spool_.Write(Message::kDefinitions, record::Encode(definitions));
 }
 
-bool Tracer::Send(Message type, const record::Event& event) {
+void Tracer::Write(Message type, std::string_view bytes) {
   const Lock lock(*this);
-  return spool_.Write(type, {reinterpret_cast<const char*>(&event), sizeof event});
+  spool_.Write(type, bytes);
+}
+
+void Tracer::Send(Message type, const record::Event& event) {
+  Write(type, {reinterpret_cast<const char*>(&event), sizeof event});
 }
 
 // Taken late, so that libraries without launches leave no gaps among the files.
@@ -120,21 +125,18 @@ uint32_t Tracer::GuestNumber() {
   return guest_number_;
 }
 
-bool Tracer::OpenLog() {
-  return spool_.IsConnected() && HasLauncher() && Send(Message::kOpenLog, {.flow = GuestNumber()});
-}
-
-bool Tracer::AddLog(const record::ProcessLog& piece) {
+void Tracer::AddLog(const record::ProcessLog& piece) {
   const std::string bytes = record::Encode(piece);
   const Lock lock(*this);
-  return spool_.Write(Message::kLog, bytes);
+  spool_.LeaveRatherThanDrop();
+  spool_.Write(Message::kLog, bytes);
 }
 
 bool Tracer::HasLauncher() {
-  if (record::HasLauncher(folder_)) return true;
+  const bool is_alive = record::HasLauncher(folder_);
   const Lock lock(*this);
-  spool_.StopWaiting();
-  return false;
+  if (!is_alive) spool_.Leave();
+  return spool_.IsConnected();
 }
 
 uint32_t Tracer::Name(std::string_view text) {
@@ -192,10 +194,6 @@ uint32_t Tracer::ThisThread() {
                                 .name = name.data()})};
   }
   return known.second;
-}
-
-uint32_t Tracer::Thread(int32_t thread_id) {
-  return TrackNumber({.kind = TrackKind::kThread, .id = static_cast<uint64_t>(thread_id)});
 }
 
 uint32_t Tracer::Process() { return TrackNumber({.kind = TrackKind::kProcess}); }
@@ -259,32 +257,23 @@ void Tracer::AddWait(record::Event wait, std::span<const uint64_t> callers) {
   } message{wait, {}};
   callers = callers.first(std::min(callers.size(), kMostCallers));
   std::ranges::copy(callers, message.callers.begin());
-  const Lock lock(*this);
-  spool_.Write(Message::kWait,
-               {reinterpret_cast<const char*>(&message), sizeof wait + callers.size_bytes()});
+  Write(Message::kWait,
+        {reinterpret_cast<const char*>(&message), sizeof wait + callers.size_bytes()});
 }
 
-void Tracer::AddMappings(std::string_view text) {
-  const Lock lock(*this);
-  spool_.Write(Message::kMappings, text);
-}
+void Tracer::AddMappings(std::string_view text) { Write(Message::kMappings, text); }
 
-void Tracer::AddDevice(record::Device device) {
-  const Lock lock(*this);
-  Define({.devices = {std::move(device)}});
-}
-
-void Tracer::AddNote(std::string code, std::string message) {
-  const Lock lock(*this);
-  Define({.notes = {{std::move(code), std::move(message)}}});
+void Tracer::Announce(const record::TraceDefinitions& facts) {
+  Write(Message::kDefinitions, record::Encode(facts));
 }
 
 void Tracer::NoteOmittedWork() {
-  if (has_omitted_work_.exchange(true)) return;
-  const Lock lock(*this);
-  Define({.omits_gpu_work = true});
+  if (!has_omitted_work_.exchange(true)) Announce({.omits_gpu_work = true});
 }
 
-void Tracer::CountDropped(uint64_t events) { spool_.CountDropped(events); }
+void Tracer::CountDropped(uint64_t events) {
+  const Lock lock(*this);
+  spool_.CountDropped(events);
+}
 
 }  // namespace ridge::collector

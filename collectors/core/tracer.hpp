@@ -52,7 +52,6 @@ class Tracer {
   uint32_t Shape(const record::Shape& shape);
   uint32_t Stack(const std::vector<std::string>& names);  // Outermost first.
   uint32_t ThisThread();
-  uint32_t Thread(int32_t thread_id);  // As gettid gives it.
   uint32_t Process();
   uint32_t Queue(int32_t gpu, uint64_t id, std::string_view name = "");  // Its first name stays.
   uint32_t GpuCounter(int32_t gpu, std::string_view name, std::string_view unit);
@@ -62,10 +61,10 @@ class Tracer {
   // Launches are numbered in the order of these calls.
   uint64_t NextSequence() { return sequence_++; }
   uint64_t LaunchId(uint64_t sequence) { return record::LaunchId(GuestNumber(), sequence); }
+  uint32_t GuestNumber();
 
-  // For the Recorder. False if the launcher did not take the piece, or has gone.
-  bool OpenLog();
-  bool AddLog(const record::ProcessLog& piece);
+  // For the Recorder. From its first piece on, a spool that stays full counts as no launcher.
+  void AddLog(const record::ProcessLog& piece);
   bool HasLauncher();
 
   // The launcher keeps the track of memory in use from these, so they are wanted at all times.
@@ -75,7 +74,8 @@ class Tracer {
 
   // A range that is shown even if it never ends. core/ranges.hpp calls these.
   uint64_t OpenRange(uint32_t track, std::string_view name);
-  uint64_t OpenDisturbance();                             // See Disturbance.
+  // Until it is closed, counting holds the program up, so no time or gap is taken from then.
+  uint64_t OpenDisturbance();
   void AddDisturbance(int64_t begin_ns, int64_t end_ns);  // One that is known only afterwards.
   void CloseRange(uint64_t handle);
 
@@ -84,9 +84,11 @@ class Tracer {
   void AddWait(record::Event wait, std::span<const uint64_t> callers);
   void AddMappings(std::string_view text);
 
-  void AddDevice(record::Device device);
+  void AddDevice(const record::Device& device) { Announce({.devices = {device}}); }
   // Repeats are dropped.
-  void AddNote(std::string code, std::string message);
+  void AddNote(const std::string& code, const std::string& text) {
+    Announce({.notes = {{code, text}}});
+  }
   void CountDropped(uint64_t events);
   void NoteOmittedWork();  // The user's filters left out a kernel.
 
@@ -98,12 +100,13 @@ class Tracer {
     using is_transparent = void;
   };
 
-  bool Send(record::Message type, const record::Event& event);
+  void Write(record::Message type, std::string_view bytes);
+  void Send(record::Message type, const record::Event& event);
   uint64_t Open(record::Event slice);
   record::Event DisturbedSlice(int64_t begin_ns, int64_t end_ns);
-  uint32_t GuestNumber();
   uint32_t TrackNumber(record::Track track);
-  bool Define(const record::TraceDefinitions& definitions);
+  bool Define(const record::TraceDefinitions& definitions);  // Under the lock.
+  void Announce(const record::TraceDefinitions& facts);      // That have no numbers.
 
   const std::filesystem::path folder_;
   const record::Settings settings_;
@@ -112,6 +115,7 @@ class Tracer {
   std::atomic<uint64_t> sequence_ = 0;
   std::atomic<bool> has_omitted_work_ = false;
   std::atomic<bool> open_by_program_;
+  std::atomic<uint32_t> stopped_visit_ = 0;  // The program's stop call also ends a visit.
   std::atomic<uint64_t> last_range_ = 0;
 
   std::atomic<int> lock_state_ = 0;
@@ -122,19 +126,6 @@ class Tracer {
   uint32_t stack_count_ = 0;
   std::map<record::Shape, uint32_t> shapes_;
   std::map<std::tuple<record::TrackKind, int32_t, uint64_t, std::string>, uint32_t> tracks_;
-};
-
-// While it lives, counting holds the program up, so that no time or gap is taken from then.
-class Disturbance {
- public:
-  explicit Disturbance(Tracer& tracer) : tracer_(tracer), handle_(tracer.OpenDisturbance()) {}
-  ~Disturbance() { tracer_.CloseRange(handle_); }
-  Disturbance(const Disturbance&) = delete;
-  Disturbance& operator=(const Disturbance&) = delete;
-
- private:
-  Tracer& tracer_;
-  uint64_t handle_;
 };
 
 }  // namespace ridge::collector

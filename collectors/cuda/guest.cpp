@@ -140,9 +140,12 @@ void CudaGuest::Finish(Departure reason) {
     cupti_.cuptiActivityDisable(CUPTI_ACTIVITY_KIND_MEMORY2);
     cupti_.cuptiUnsubscribe(subscriber_);
     serves_other_profiler = true;
-    tracer_.AddNote("other_profiler",
+    const auto note = [](auto& taker) {
+      taker.AddNote("other_profiler",
                     "The program started a profiler of its own, such as torch.profiler. Only one "
                     "can work at a time, so Ridge recorded nothing of the GPU from then on.");
+    };
+    profiler_ ? note(profiler_->GetRecorder()) : note(tracer_);
   }
   if (profiler_) profiler_->Finish();
 }

@@ -1,4 +1,4 @@
-// Preloaded by `ridge trace --locks`, to time the waits for mutexes and condition variables.
+// Preloaded by `--locks`, to time the waits for mutexes and condition variables.
 //
 // Allocators take mutexes too, so nothing on the way of a wait allocates. A thread may be cancelled
 // inside a wait, so no frame around one has a destructor.

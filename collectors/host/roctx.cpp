@@ -1,4 +1,4 @@
-// Preloaded by `ridge trace` where no ROCm runtime would report ROCTX calls, in place of the
+// Preloaded by the launcher where no ROCm runtime would report ROCTX calls, in place of the
 // library that the program was linked with.
 
 #include <cstdint>

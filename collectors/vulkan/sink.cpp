@@ -27,7 +27,7 @@ Sink::Sink(Tracer& tracer) : tracer_(&tracer) {
 }
 
 Kernel& Sink::KernelOf(const Shader& shader) {
-  return session_->selector.KernelOf(shader.name, {.hash = shader.hash});
+  return session_->selector.KernelOf(shader.name, shader.hash);
 }
 
 bool Sink::Follows(const Shader& shader) { return !session_ || KernelOf(shader).selected; }

@@ -9,6 +9,7 @@ struct JobRank {
   int rank = 0;
   int size = 0;  // 0 if the launcher does not say.
 };
+inline constexpr JobRank kOnlyProcess{.rank = 0, .size = 1};
 
 // This process's place in a job started by mpirun, srun, torchrun or the like.
 std::optional<JobRank> RankFromEnvironment();

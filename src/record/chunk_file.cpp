@@ -6,7 +6,6 @@
 #include <cstring>
 #include <new>
 
-#include <fcntl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -59,9 +58,10 @@ bool ExceedsFileSizeLimit(uint64_t size) {
 
 }  // namespace
 
-ChunkWriter::ChunkWriter(std::filesystem::path path)
+ChunkWriter::ChunkWriter(std::filesystem::path path, int folder)
     : path_(std::move(path)),
-      descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666)) {
+      descriptor_(
+          openat(folder, path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666)) {
   if (descriptor_ < 0) throw Error("cannot write {}: {}", path_.string(), std::strerror(errno));
 }
 

@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include <fcntl.h>
+
 // An append-only file of compressed, checksummed chunks. See docs/workload-format.md.
 namespace ridge::record {
 
@@ -22,8 +24,8 @@ struct TimeSpan {
 
 class ChunkWriter {
  public:
-  // Throws Error if the file exists or cannot be made.
-  explicit ChunkWriter(std::filesystem::path path);
+  // Throws Error if the file exists or cannot be made. A relative path starts at `folder`.
+  explicit ChunkWriter(std::filesystem::path path, int folder = AT_FDCWD);
   ~ChunkWriter();
   ChunkWriter(const ChunkWriter&) = delete;
   ChunkWriter& operator=(const ChunkWriter&) = delete;

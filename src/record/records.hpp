@@ -86,11 +86,18 @@ struct Process {
   int32_t pid = 0;
   int32_t rank = 0;
   int64_t start_ns = 0;  // Since 1970. Launch times count from here.
+  uint32_t guest = 0;    // 1 plus the number in its launch ids; 0 if that is the file's.
+
+  // A launch id has 24 bits for it.
+  [[nodiscard]] uint32_t Guest(uint32_t file) const {
+    return (guest ? guest - 1 : file) & 0xffffff;
+  }
 };
 void Fields(Is<Process> auto& process, auto field) {
   field(1, process.pid);
   field(2, process.rank);
   field(3, process.start_ns);
+  field(4, process.guest);
 }
 
 struct Kernel {

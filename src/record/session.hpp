@@ -36,12 +36,15 @@ struct Schedule {
   int64_t duration_ns = 0;  // 0 for no end.
   int64_t period_ns = 0;    // From the start of one window to the next; 0 if there is only one.
 
-  // Whether any time from `begin_ns` to `end_ns` lies in a window.
-  [[nodiscard]] bool Meets(int64_t begin_ns, int64_t end_ns) const {
-    if (end_ns < first_ns) return false;
-    if (duration_ns == 0) return true;
-    const int64_t last_start_ns = period_ns ? end_ns - (end_ns - first_ns) % period_ns : first_ns;
-    return begin_ns < last_start_ns + duration_ns;
+  // When the first window starts that does not end before `time_ns`; INT64_MAX if none is left.
+  [[nodiscard]] int64_t StartFrom(int64_t time_ns) const {
+    const int64_t late_ns = duration_ns == 0 ? 0 : time_ns - first_ns - duration_ns;
+    if (late_ns <= 0) return first_ns;
+    return period_ns ? first_ns + (late_ns + period_ns - 1) / period_ns * period_ns : INT64_MAX;
+  }
+  // Whether any time from `from_ns` to `to_ns` lies in a window.
+  [[nodiscard]] bool Meets(int64_t from_ns, int64_t to_ns) const {
+    return StartFrom(from_ns + 1) <= to_ns;
   }
 };
 void Fields(Is<Schedule> auto& schedule, auto field) {
@@ -123,6 +126,8 @@ struct Watch {
 // Starts as zeros.
 struct LiveStatus {
   std::atomic<uint32_t> visitors;  // While `--attach-pid` has any here, everything is recorded.
+  std::atomic<uint32_t> visits;    // So far.
+  std::atomic<int64_t> stored_ns;  // The launcher is done with what was sent before.
   std::atomic<uint32_t> guests;    // That record launches. Each takes its number from here.
   std::atomic<uint64_t> launches;
   std::atomic<uint64_t> counted;

@@ -100,8 +100,8 @@ bool SpoolWriter::Write(Message type, std::string_view bytes) {
   const MessageHeader header{type, static_cast<uint32_t>(bytes.size())};
   const size_t size = sizeof header + bytes.size();
   if (written_ + size - known_read_ > SpoolMemory::kCapacity && !AwaitRoom(size)) {
-    CountDropped(1);
-    return false;
+    may_drop_ ? CountDropped(1) : Leave();
+    return !may_drop_;
   }
   memory_->Put(written_, &header, sizeof header);
   memory_->Put(written_ + sizeof header, bytes.data(), bytes.size());

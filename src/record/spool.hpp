@@ -25,8 +25,7 @@ enum class Message : uint32_t {
   kStop,
   kWait,      // `flow` is the thread's id. The callers' addresses follow, innermost first.
   kMappings,  // Text from /proc/self/maps, in pieces of any size.
-  kOpenLog,   // `flow` is the guest's number.
-  kLog,       // An encoded piece of its ProcessLog.
+  kLog,       // An encoded piece of its ProcessLog. The first has the Process.
 };
 
 struct SpoolMemory;
@@ -42,10 +41,10 @@ class SpoolWriter {
   // counted as dropped and the result is false.
   bool Write(Message type, std::string_view bytes);
   void CountDropped(uint64_t count);
-  // For when the launcher has gone: a full ring is not waited for.
-  void StopWaiting() { gave_up_ = true; }
-  // For a forked child, which shares the ring with its parent: messages are discarded.
-  void Disown() { memory_.reset(); }
+  // From now on, messages are discarded. A forked child must, as the ring is its parent's.
+  void Leave() { memory_.reset(); }
+  // For a stream that must have no holes.
+  void LeaveRatherThanDrop() { may_drop_ = false; }
 
  private:
   bool AwaitRoom(size_t size);
@@ -53,6 +52,7 @@ class SpoolWriter {
   std::shared_ptr<SpoolMemory> memory_;
   uint64_t written_ = 0;
   uint64_t known_read_ = 0;
+  bool may_drop_ = true;
   bool gave_up_ = false;  // And nothing has been read since.
 };
 

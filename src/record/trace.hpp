@@ -24,7 +24,7 @@ enum class EventKind : uint8_t {
   // Slices of other tracks.
   kRange,   // Named by the program, on any track; also whatever another tool calls a slice.
   kOffCpu,  // On a scheduling track.
-  kPause,   // On a process's track: nothing of it was recorded meanwhile.
+  kPause,   // On a process's track: nothing of it was recorded meanwhile, or see kDisturbed.
   // Instants.
   kMark,
   kAllocate,  // On the counter track of its memory. `value` is in bytes.

@@ -18,7 +18,7 @@ void CodeIndex::AddModule(std::string_view cubin) {
   const std::lock_guard lock(mutex_);
   for (const auto& [symbol, code, conduct] : facts.kernels) {
     Entry& entry = kernels_[record::Hash(symbol)];
-    entry.code = {record::Hash(code)};
+    entry.code_hash = record::Hash(code);
     entry.conduct = entry.conduct.value_or(conduct) |= conduct;
     if (std::ranges::count(entry.modules_to_keep, module) == 0)
       entry.modules_to_keep.push_back(module);
@@ -35,7 +35,7 @@ Conduct CodeIndex::ConductOf(std::string_view symbol, const Kernel& kernel) {
 Kernel& CodeIndex::KernelOf(std::string_view symbol) {
   const std::lock_guard lock(mutex_);
   Entry& entry = kernels_[record::Hash(symbol)];
-  Kernel& kernel = session_.selector.KernelOf(symbol, entry.code);
+  Kernel& kernel = session_.selector.KernelOf(symbol, entry.code_hash);
   for (const uint64_t module : std::exchange(entry.modules_to_keep, {})) {
     if (kernel.selected) session_.code_keeper.Keep(module, symbol);
   }

@@ -27,7 +27,7 @@ class CodeIndex {
 
  private:
   struct Entry {
-    KernelCode code;
+    uint64_t code_hash = 0;
     std::optional<Conduct> conduct;
     // Triton and other compilers load variants of a kernel under one name.
     std::vector<uint64_t> modules_to_keep;

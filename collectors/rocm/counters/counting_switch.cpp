@@ -33,7 +33,7 @@ void CountingSwitch::BeginLaunch(Need need) {
   switched_.wait(lock, [&] { return !is_switching_; });
   if (on != is_on_ && !is_frozen_ && (IsIdle() || IsWorthWaiting(need))) {
     is_switching_ = true;
-    if (!disturbance_) disturbance_.emplace(session_.tracer);
+    if (!disturbance_) disturbance_ = session_.tracer.OpenDisturbance();
     if (AwaitIdle(need, lock)) {
       std::this_thread::sleep_until(last_end_ + kSettling);
       status = Switch(on);
@@ -41,7 +41,7 @@ void CountingSwitch::BeginLaunch(Need need) {
     } else {
       GiveUp(need);
     }
-    if (!is_on_) disturbance_.reset();
+    if (!is_on_) session_.tracer.CloseRange(std::exchange(disturbance_, 0));
     is_switching_ = false;
     switched_.notify_all();
   }

@@ -72,7 +72,7 @@ class CountingSwitch {
   std::condition_variable switched_;
   std::condition_variable progressed_;
   bool is_switching_ = false;
-  std::optional<Disturbance> disturbance_;
+  uint64_t disturbance_ = 0;  // Open from the wait to switch on until it is off.
   bool is_frozen_ = false;
   int launching_ = 0;
   std::map<uint64_t, Flight> in_flight_;  // By dispatch id.

@@ -39,7 +39,7 @@ CountingSwitch::Need LaunchCounting::NeedOfCounting() {
 Kernel& LaunchCounting::KernelOf(uint64_t kernel_id, const KernelSymbol& symbol) {
   Kernel*& kernel = kernels_[kernel_id];
   if (kernel) return *kernel;
-  kernel = &session_.selector.KernelOf(symbol.name, {.hash = symbol.code_hash});
+  kernel = &session_.selector.KernelOf(symbol.name, symbol.code_hash);
   if (kernel->selected && symbol.code_object != 0) {
     session_.code_keeper.Keep(symbol.code_object, symbol.name);
   }

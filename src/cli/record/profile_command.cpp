@@ -26,8 +26,6 @@ using collect::Backend;
 using collect::Destination;
 using collect::Job;
 
-constexpr JobRank kOnlyProcess{.rank = 0, .size = 1};
-
 // For what the request asks and `earlier` lacks.
 collect::Planned PlanFor(const ProfileRequest& request, const Catalog& catalog,
                          const Backend& backend, const record::Device& device,

@@ -97,7 +97,6 @@ Place ChoosePlace(const RecordingRequest& request, const std::string& gpu_model,
   const std::string& name = request.name;
   const std::string& pattern = request.output_directory;
   const fs::path program = request.run.command.front();
-  constexpr JobRank kOnlyProcess{.rank = 0, .size = 1};
   const std::optional<JobRank> rank = RankFromEnvironment();
   Place place{.name = name.empty() ? program.filename().string() : name,
               .rank = rank.value_or(kOnlyProcess)};

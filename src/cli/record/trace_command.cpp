@@ -32,7 +32,7 @@ class TraceCommand : public Command {
 
   int Run(const Invocation& invocation) override {
     const RecordingRequest request = Request(invocation);
-    const JobRank rank = RankFromEnvironment().value_or(JobRank{.rank = 0, .size = 1});
+    const JobRank rank = RankFromEnvironment().value_or(kOnlyProcess);
     const bool is_chosen = IsChosen(rank);
     const std::vector<std::string>& command = request.run.command;
     const collect::WatchingBackend backend(invocation.catalog,

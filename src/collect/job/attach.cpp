@@ -51,17 +51,6 @@ std::optional<fs::path> SessionOf(pid_t process) {
   return is_profile ? session : std::nullopt;
 }
 
-fs::path FindSession(pid_t process) {
-  const std::optional<fs::path> session = SessionOf(process);
-  if (!session) {
-    throw Error(
-        "process {} was not started by Ridge, which cannot enter a running program; start it with "
-        "ridge profile --paused -- PROGRAM",
-        process);
-  }
-  return *session;
-}
-
 // Collectors end an idle block after a quarter of a second, and the launcher writes ten times a
 // second. A program that goes on being recorded never falls quiet.
 void AwaitLastRecords(const record::LiveStatus& status) {
@@ -79,10 +68,17 @@ bool WasStartedByRidge(pid_t process) { return SessionOf(process).has_value(); }
 
 fs::path RecordRunningProgram(pid_t process,
                               const std::function<void(const std::function<bool()>&)>& wait) {
-  const fs::path session = FindSession(process);
+  const fs::path session = SessionOf(process).value_or("");
+  if (session.empty()) {
+    throw Error(
+        "process {} was not started by Ridge, which cannot enter a running program; start it with "
+        "ridge profile --paused -- PROGRAM",
+        process);
+  }
   const record::Settings settings = record::ReadSettings(session);
   const std::shared_ptr<record::LiveStatus> status = record::MapLiveStatus(session);
   const uint64_t launches_before = status->launches;
+  ++status->visits;
   ++status->visitors;
   wait([&] { return fs::exists(session); });
   --status->visitors;

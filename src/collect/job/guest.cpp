@@ -46,7 +46,9 @@ bool Guest::HasEnded() const {
 void Guest::Take(Message type, std::string_view bytes) {
   if (type == Message::kDefinitions) return TakeDefinitions(bytes);
   if (type == Message::kMappings) return TakeMappings(bytes);
-  if (type == Message::kLog && log_) return recorder_.AddLog(*log_, bytes);
+  if (type == Message::kLog && !logged_)
+    logged_ = record::Decode<record::ProcessLog>(bytes).process;
+  if (type == Message::kLog && logged_) return recorder_.AddLog(logged_->Guest(0), bytes);
   Event event;
   if (bytes.size() < sizeof event) throw Error("an event is cut off");
   std::memcpy(&event, bytes.data(), sizeof event);
@@ -123,9 +125,6 @@ void Guest::TakeEvent(Message type, Event event) {
     case Message::kStart:
     case Message::kStop:
       return recorder_.SetOpenByProgram(pid_, type == Message::kStart, event.begin_ns);
-    case Message::kOpenLog:
-      log_ = static_cast<uint32_t>(event.flow);
-      return;
     default:
       throw Error("a message is of no known kind");
   }

@@ -56,7 +56,7 @@ class Guest {
   CallStacks& stacks_;
   timeline::Translation translation_;
   int32_t pid_ = 0;
-  std::optional<uint32_t> log_;  // The number that the guest gave itself.
+  std::optional<record::Process> logged_;  // With the number that the guest gave itself.
   uint64_t counted_dropped_ = 0;
   std::map<uint64_t, timeline::Event> open_ranges_;
   std::map<uint32_t, Memory> memories_;  // By track.

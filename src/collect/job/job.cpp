@@ -99,11 +99,7 @@ int Job::RunFor(const Backend& backend, record::Run run, std::vector<record::Tar
       record::ChunkWriter(folder / native::kRunFile).Append(record::Encode(run));
     }
     const RunOutcome outcome = backend.Run(options_, settings_);
-    if (settings_.profiles) {
-      JudgeProfile(outcome);
-    } else {
-      JudgeTrace(outcome);
-    }
+    settings_.profiles ? JudgeProfile(outcome) : JudgeTrace(outcome);
     if (why_empty_.empty()) {
       Destination::Accept(folder);
     } else {
@@ -129,7 +125,8 @@ void Job::JudgeTrace(const RunOutcome& outcome) {
 void Job::JudgeProfile(const RunOutcome& outcome) {
   native::RecordedRun recorded = native::ReadRun(settings_.run_folder);
   const bool is_empty = recorded.LaunchCount() == 0;
-  why_incomplete_ = is_empty || EndedEarly(recorded) ? outcome.problem : "";
+  const bool lacks_process = recorded.processes.size() < outcome.processes;
+  why_incomplete_ = is_empty || lacks_process || EndedEarly(recorded) ? outcome.problem : "";
   why_empty_ = is_empty ? ExplainEmpty(recorded, outcome) : "";
   CheckSameCode(runs_, recorded);
   if (!is_empty) runs_.push_back(std::move(recorded));

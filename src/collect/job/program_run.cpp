@@ -111,7 +111,7 @@ RunOutcome RunProgram(const RunOptions& options, record::Settings settings, Inje
       record::CreateSession(session.Path(), settings);
 
   TraceRecorder recorder(std::move(settings), *status, options.ring_ns,
-                         RankFromEnvironment().value_or(JobRank{}).rank, options.privacy);
+                         RankFromEnvironment().value_or(kOnlyProcess).rank, options.privacy);
   for (const record::Note& note : injection.notes) recorder.GetTables().AddNote(note);
   Sources sources(session.Path(), recorder);
   if (options.samples_per_second) sources.SampleCpus(*options.samples_per_second);

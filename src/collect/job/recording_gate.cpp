@@ -9,16 +9,6 @@ using timeline::Window;
 
 constexpr int64_t kNever = Window().end_ns;
 
-std::optional<Window> WindowFrom(const record::Schedule& schedule, int64_t time_ns) {
-  const auto [first_ns, duration_ns, period_ns] = schedule;
-  if (duration_ns == 0) return Window{first_ns, kNever};
-  if (time_ns <= first_ns + duration_ns) return Window{first_ns, first_ns + duration_ns};
-  if (period_ns == 0) return std::nullopt;
-  const int64_t periods = (time_ns - first_ns - duration_ns + period_ns - 1) / period_ns;
-  const int64_t begin_ns = first_ns + periods * period_ns;
-  return Window{begin_ns, begin_ns + duration_ns};
-}
-
 }  // namespace
 
 RecordingGate::RecordingGate(const record::Settings& settings)
@@ -30,6 +20,7 @@ RecordingGate::RecordingGate(const record::Settings& settings)
 
 void RecordingGate::SetOpenByProgram(bool open, int64_t time_ns) {
   open_by_program_ = open;
+  is_visited_ &= open;
   Update(time_ns);
 }
 
@@ -61,10 +52,10 @@ void RecordingGate::Update(int64_t time_ns) {
 std::optional<Window> RecordingGate::StretchFrom(int64_t time_ns) const {
   for (;;) {
     const auto allowed = std::ranges::lower_bound(allowed_, time_ns, {}, &Window::end_ns);
-    const std::optional<Window> window = WindowFrom(schedule_, time_ns);
-    if (allowed == allowed_.end() || !window) return std::nullopt;
-    const Window both{std::max(allowed->begin_ns, window->begin_ns),
-                      std::min(allowed->end_ns, window->end_ns)};
+    const int64_t start_ns = schedule_.StartFrom(time_ns);
+    if (allowed == allowed_.end() || start_ns == INT64_MAX) return std::nullopt;
+    const int64_t end_ns = schedule_.duration_ns ? start_ns + schedule_.duration_ns : kNever;
+    const Window both{std::max(allowed->begin_ns, start_ns), std::min(allowed->end_ns, end_ns)};
     if (both.begin_ns <= both.end_ns) return both;
     time_ns = both.begin_ns;
   }

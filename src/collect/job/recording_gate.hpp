@@ -17,7 +17,7 @@ class RecordingGate {
   explicit RecordingGate(const record::Settings& settings);
 
   void SetOpenByProgram(bool open, int64_t time_ns);
-  // `--attach-pid` speaks for the program meanwhile.
+  // `--attach-pid` speaks for the program meanwhile, until that calls stop.
   void SetVisited(bool visited, int64_t time_ns);
   // One of the ranges that were asked for opens (+1) or closes (-1).
   void CountRange(int change, int64_t time_ns);

@@ -88,8 +88,7 @@ bool TraceRecorder::IsInChosenRange(uint32_t stack) const {
 
 // The GPU runs behind its program, so start and stop calls and ranges count as of the launch.
 bool TraceRecorder::TakesGpuWork(const Event& work, const timeline::Track& queue) {
-  const bool is_guests_choice = settings_.profiles && work.kind == EventKind::kKernel;
-  if (is_guests_choice) return true;
+  if (settings_.profiles && work.kind == EventKind::kKernel) return true;  // The guest chose it.
   if (!settings_.schedule.Meets(work.begin_ns, work.End()) || !IsInChosenRange(work.stack)) {
     return false;
   }
@@ -145,6 +144,8 @@ void TraceRecorder::Store(Event event) {
 void TraceRecorder::FollowVisitors(int64_t now_ns) {
   if (is_visited_ == (status_.visitors > 0)) return;
   is_visited_ = !is_visited_;
+  // Outside the schedule, only the visit's launches are kept, and not the pauses around them.
+  if (!settings_.schedule.Meets(now_ns, now_ns)) NoteOmittedWork();
   for (ProcessState& process : processes_) process.gate.SetVisited(is_visited_, now_ns);
 }
 
@@ -169,9 +170,9 @@ void TraceRecorder::Tick(int64_t now_ns) {
       std::ranges::any_of(logs_, [](const auto& log) { return !log.second.unwritten.empty(); });
   const int64_t interval_ms = has_log ? 100 : writer_.UnwrittenEvents() < kFewEvents ? 2000 : 250;
   if (now_ns - flushed_ns_ < interval_ms * 1'000'000) return;
-  flushed_ns_ = now_ns;
   Guarded([&] { writer_.Flush(); });
   WriteLogs();
+  status_.stored_ns = flushed_ns_ = now_ns;
 }
 
 void TraceRecorder::Finish() {

@@ -49,7 +49,7 @@ class TraceRecorder {
   // Adds an encoded piece to the ProcessLog of the guest with this number.
   void AddLog(uint32_t guest, std::string_view piece) { logs_[guest].unwritten += piece; }
 
-  // Writes what has gathered, often enough for a live reader.
+  // Writes what has gathered, often enough for a live reader. All until `now_ns` has been added.
   void Tick(int64_t now_ns);
   void Finish();
 

@@ -21,18 +21,23 @@
 namespace ridge::native {
 namespace {
 
+std::string EndsEarly(const std::filesystem::path& file) {
+  return Format(
+      "{} ends early: the process was killed, is still running or ran out of disk space. Its last "
+      "launches are missing.",
+      NameInWorkload(file));
+}
+
 class ProcessReader {
  public:
   ProcessReader(const record::ProcessLog& log, uint32_t guest, size_t traced, RecordedRun& recorded)
-      : log_(log), guest_(guest), recorded_(recorded), workload_(recorded.workload) {
-    const std::span all(workload_.dispatches.data(), traced);
-    traced_ = std::ranges::equal_range(
-        all, guest, {}, [](const Dispatch& dispatch) { return record::GuestOf(dispatch.launch); });
+      : log_(log), guest_(guest), traced_(traced), recorded_(recorded) {
     for (const record::Pass& pass : recorded.run.plan.passes) PlacePass(pass);
   }
 
   void Add(std::span<const record::Launch> launches) {
-    if (!log_.process && traced_.empty()) return;
+    if (!log_.process) return;
+    guest_ = log_.process->Guest(guest_);
     while (passes_.size() < recorded_.run.plan.passes.size() + log_.passes.size())
       PlacePass(log_.passes[passes_.size() - recorded_.run.plan.passes.size()]);
     kernels_.resize(log_.kernels.size());
@@ -42,10 +47,15 @@ class ProcessReader {
       stacks_.push_back(workload_.range_stacks.size());
       workload_.range_stacks.push_back(log_.range_stacks[i].names);
     }
-    const bool is_whole = traced_.empty() && !log_.shapes.empty();
     for (const record::Launch& launch : launches) {
-      if (Dispatch* dispatch = is_whole ? Append(launch) : Find(launch))
-        Complete(*dispatch, launch);
+      if (const std::optional<DispatchIndex> index = Find(launch)) {
+        // A guest that lost its launcher repeats what that may not have stored.
+        if (recorded_.numbers[*index] == kNoRecord) Complete(*index, launch);
+      } else if (log_.shapes.empty()) {
+        ++without_event_;
+      } else {
+        Append(launch);
+      }
     }
   }
 
@@ -54,18 +64,18 @@ class ProcessReader {
       workload_.sample_sites.push_back(FromRecord(site));
     // Filters, or a crash, left launches out.
     const bool has_clock = log_.process && log_.process->start_ns > 0;
-    if (traced_.empty() && (!has_clock || std::ranges::any_of(kernels_, &KernelLaunches::HasGaps)))
+    if (!has_clock || std::ranges::any_of(kernels_, &KernelLaunches::HasGaps))
       workload_.has_true_gaps = false;
     const std::string name = NameInWorkload(file);
     std::vector<record::Note>& notes = recorded_.run.notes;
+    // It may go on where the launcher's file of the same guest ends.
+    const std::string first = EndsEarly(file.parent_path() / Format("process-{}.rec", guest_));
+    std::erase_if(notes, [&](const record::Note& note) { return note.message == first; });
     if (is_corrupt || !is_sound_) {
       notes.push_back(
           {"corrupt_file", Format("{} is corrupt; only its sound part is used.", name)});
     } else if (!log_.finished) {
-      notes.push_back({"partial_recording",
-                       Format("{} ends early: the process was killed, is still running or ran out "
-                              "of disk space. Its last launches are missing.",
-                              name)});
+      notes.push_back({"partial_recording", EndsEarly(file)});
     } else if (without_event_ > 0) {
       notes.push_back({"dropped_events", Format("Left out {} of {} that the timeline lacks.",
                                                 Count(without_event_, "launch"), name)});
@@ -97,7 +107,7 @@ class ProcessReader {
     return holds;
   }
 
-  Dispatch* Append(const record::Launch& launch) {
+  void Append(const record::Launch& launch) {
     // Within these, sums and differences of times cannot overflow.
     constexpr int64_t kLatestNs = (int64_t{1} << 62) - (int64_t{1} << 56);
     constexpr uint64_t kLongestNs = uint64_t{1} << 56;
@@ -108,7 +118,7 @@ class ProcessReader {
                  launch.ranges < stacks_.size() && record::GuestOf(id) == guest_ &&
                  start_ns > -kLatestNs && start_ns < kLatestNs &&
                  launch.duration_ns < kLongestNs)) {
-      return nullptr;
+      return;
     }
     KernelLaunches& kernel = kernels_[launch.kernel];
     if (kernel.count++ == 0) kernel.index = interner_.Kernel(log_.kernels[launch.kernel].symbol);
@@ -125,21 +135,22 @@ class ProcessReader {
         .ranges = stacks_[launch.ranges],
         .gpu_id = launch.gpu,
         .rank = log_.process->rank};
-    return &Push(workload_.dispatches, dispatch);
+    Push(workload_.dispatches, dispatch);
+    Complete(workload_.dispatches.size() - 1, launch);
   }
 
-  Dispatch* Find(const record::Launch& launch) {
+  std::optional<DispatchIndex> Find(const record::Launch& launch) {
     const uint64_t id = record::LaunchId(guest_, launch.sequence);
+    const std::span traced(workload_.dispatches.data(), traced_);
     // Records mostly come in order.
-    if (next_ >= traced_.size() || traced_[next_].launch != id)
-      next_ = std::ranges::lower_bound(traced_, id, {}, &Dispatch::launch) - traced_.begin();
-    if (next_ < traced_.size() && traced_[next_].launch == id) return &traced_[next_++];
-    ++without_event_;
-    return nullptr;
+    if (next_ >= traced_ || traced[next_].launch != id)
+      next_ = std::ranges::lower_bound(traced, id, {}, &Dispatch::launch) - traced.begin();
+    if (next_ == traced_ || traced[next_].launch != id) return std::nullopt;
+    return next_++;
   }
 
-  void Complete(Dispatch& dispatch, const record::Launch& launch) {
-    const auto index = static_cast<DispatchIndex>(&dispatch - workload_.dispatches.data());
+  void Complete(DispatchIndex index, const record::Launch& launch) {
+    Dispatch& dispatch = workload_.dispatches[index];
     dispatch.arguments_hash = launch.arguments_hash;
     dispatch.disturbed |= launch.disturbed;
     recorded_.numbers[index] = launch.uncountable ? 0 : launch.number;
@@ -160,10 +171,10 @@ class ProcessReader {
 
   const record::ProcessLog& log_;
   uint32_t guest_;
+  size_t traced_;
   RecordedRun& recorded_;
-  Workload& workload_;
+  Workload& workload_ = recorded_.workload;
   Interner interner_{workload_};
-  std::span<Dispatch> traced_;  // This guest's.
   size_t next_ = 0;
   size_t without_event_ = 0;
   bool is_sound_ = true;

@@ -34,9 +34,6 @@ void SortLaunches(RecordedRun& recorded, Key key) {
   Reorder(recorded.buffer_hashes, order);
 }
 
-// A launch that lacks its record gets the number after that of its kernel's last launch.
-constexpr uint64_t kNoRecord = ~uint64_t{0};
-
 void ReadEvents(RecordedRun& recorded) {
   Workload& workload = recorded.workload;
   workload.timeline = OpenRuns({&recorded.folder, 1}, true, Privacy::kShared);
@@ -94,6 +91,7 @@ void OrderProcesses(Logs logs, RecordedRun& recorded) {
   if (!std::ranges::is_sorted(recorded.workload.dispatches, {}, key)) SortLaunches(recorded, key);
 }
 
+// A launch that lacks its record gets the number after that of its kernel's last launch.
 void NumberLaunches(RecordedRun& recorded) {
   std::vector<Dispatch>& dispatches = recorded.workload.dispatches;
   std::map<int32_t, int16_t> processes_per_rank;
@@ -165,13 +163,18 @@ RecordedRun ReadRun(const fs::path& run_folder) {
   Logs logs;
   for (const fs::path& file : ProcessFiles(run_folder)) {
     record::ProcessLog log = ReadProcessFile(file, traced, recorded);
-    if (log.process) logs[record::GuestOf(record::LaunchId(NumberOf(file), 0))] = std::move(log);
+    // A guest's own file comes after the launcher's, and has all the facts of that.
+    if (log.process) logs[log.process->Guest(NumberOf(file))] = std::move(log);
   }
   SetVulkanDevicesApart(logs, recorded.workload);
   OrderProcesses(std::move(logs), recorded);
   NumberLaunches(recorded);
   AddFacts(recorded);
-  if (recorded.LaunchCount() > traced) recorded.workload.timeline = nullptr;
+  if (recorded.LaunchCount() > traced && std::exchange(recorded.workload.timeline, nullptr)) {
+    recorded.workload.notes.push_back(
+        {"no_timeline",
+         "Some launches were recorded without ridge, so the timeline has only launches."});
+  }
   return recorded;
 }
 

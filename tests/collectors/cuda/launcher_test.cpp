@@ -118,6 +118,8 @@ INSTANTIATE_TEST_SUITE_P(
                 "ridge profile -- env -u CUDA_INJECTION64_PATH scripted_program a=1", 1,
                 "the collector never started"},
         Refusal{"NoKernels", "ridge profile -- scripted_program init", 1, "launched no kernel"},
+        Refusal{"OtherProfiler", "ridge profile -- scripted_program init profiler a=1", 1,
+                "started a profiler of its own"},
         Refusal{"NoMatch", "ridge profile -k z -- scripted_program b=1 a=1", 1,
                 "the kernels were a, b"},
         Refusal{"LaunchZero", "ridge profile -d 0 -- touch started", 2, "numbered from 1"},
@@ -194,7 +196,7 @@ TEST_F(Launcher, IsNotNeededByAProgramThatSurvivesIt) {
   work.resize(50, 2);
   EXPECT_EQ(CountedWork(workload), work);
   EXPECT_THAT(workload.range_stacks.at(workload.dispatches.back().ranges), ElementsAre("late"));
-  EXPECT_THAT(NoteCodes(workload), Each("partial_recording"));
+  EXPECT_THAT(NoteCodes(workload), ElementsAre("partial_recording", "no_timeline"));
 }
 
 TEST_F(Launcher, AppendsBlocksOfTheSameCodeOnly) {
@@ -234,6 +236,67 @@ TEST_F(Launcher, SamplesAPausedServer) {
   EXPECT_THAT(outcome.out, ContainsRegex("a +100.0%")) << outcome.err;
   EXPECT_THAT(CountedWork(Read(), 2), Each(1));
   EXPECT_LT(Read().dispatches.size(), 500U);
+}
+
+// The program sleeps through the start of the visit.
+TEST_F(Launcher, HonoursAStopCallDuringAVisit) {
+  last_ = Shell(R"(
+    ridge profile -d w --paused -- scripted_program init sleep:2500 a=1 stop b=1 start c=1 &
+    until [ -e w/rank-0/run-0/process-0.rec ]; do sleep 0.05; done
+    ridge profile --attach-pid $! --duration 60; wait)");
+  EXPECT_THAT(Read().kernels,
+              ElementsAre(testing::Field(&Kernel::name, "a"), testing::Field(&Kernel::name, "c")));
+}
+
+TEST_F(Launcher, FailsIfAWholeProcessFoundTheDiskFull) {
+  const Outcome outcome = Shell(R"(
+    ulimit -S -f 72
+    ridge profile -d w --no-counters -- bash -c 'ulimit -f unlimited
+      scripted_program a=1; sleep 0.5
+      scripted_program repeat:200000 mark:filler \); sleep 0.5
+      scripted_program b=1')");
+  EXPECT_THAT(outcome.err, HasSubstr("the recording is incomplete"));
+  EXPECT_EQ(outcome.status, 1);
+}
+
+class LostLauncher : public ScriptedMachine {
+ protected:
+  // `shell` runs the script `program`, and may `await` a file.
+  void ExpectAllLaunches(const std::string& shell, int turns, const std::string& turn) {
+    last_ = Shell(Format(R"sh(
+      echo 'scripted_program push:r repeat:{} {} \) pop; touch {}' >program
+      await() {{ for _ in $(seq 1200); do compgen -G "$1" >/dev/null && break; sleep 0.05; done; }}
+      export -f await
+      {}
+      await ended)sh",
+                         turns, turn, Path("ended").string(), shell));
+    const Workload workload = Read();
+    EXPECT_EQ(CountedWork(workload), Repeated(turns, {1}));
+    for (const Dispatch& dispatch : workload.dispatches) {
+      ASSERT_THAT(workload.range_stacks.at(dispatch.ranges), ElementsAre("r"));
+      ASSERT_EQ(dispatch.process, 0);
+    }
+    EXPECT_THAT(workload.notes,
+                Each(testing::Field(&Note::message, testing::Not(HasSubstr("ends early")))));
+  }
+};
+
+TEST_F(LostLauncher, ThatWasKilledCostsNoLaunch) {
+  ExpectAllLaunches(
+      "ridge profile -d w -- sh program & await 'w/*/*/process-0.rec'; sleep 0.5; kill -9 $!", 400,
+      "a=1 sleep:5");
+}
+
+TEST_F(LostLauncher, ThatEndedAndMovedTheWorkloadCostsNoLaunch) {
+  Profile("", "a=2");
+  ExpectAllLaunches(
+      R"(ridge profile -d w --overwrite -- bash -c 'sh program & await ".w.new/*/*/process-0.rec"; sleep 0.5')",
+      400, "a=1 sleep:5");
+}
+
+TEST_F(LostLauncher, ThatIsStoppedCostsNoLaunch) {
+  ExpectAllLaunches("ridge profile -d w -- sh -c 'kill -STOP $PPID; sh program; kill -CONT $PPID'",
+                    20000, "a=1");
 }
 
 TEST_F(Launcher, GathersTheRanksOfAnMpiJob) {

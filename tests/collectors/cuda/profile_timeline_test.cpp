@@ -128,6 +128,12 @@ TEST_F(ProfileTimeline, MarksIdleTimeThatOnlySerialisingCaused) {
   EXPECT_TRUE(IsDisturbedAt(trace, trace.Of(EventKind::kMark).at(1).begin_ns));
 }
 
+// The GPU may be at work on launches from outside the range.
+TEST_F(ProfileTimeline, DoesNotCallTheGpuIdleIfARangeLeftWorkOut) {
+  Record("--range r --no-counters", "repeat:20 b=1 push:r a=1 sleep:5 pop )");
+  EXPECT_THAT(last_.out, testing::HasSubstr("the selected work fills"));
+}
+
 // Each turn brings a new shape, so counting never ends.
 TEST_F(ProfileTimeline, ShowsThatTheGpuIsIdleWhileCountingGoesOn) {
   std::string script = "repeat:200 a=1 ) ";

@@ -89,7 +89,7 @@ std::string GpuLoadText(const Analysis& analysis) {
   }
   const std::string_view verdict = busy < 0.1   ? "nearly always idle"
                                    : busy < 0.5 ? "mostly idle"
-                                   : busy < 0.9 ? "often idle"
+                                   : busy < 0.9 ? "mostly busy"
                                                 : "nearly always busy";
   return Format("{}: the GPU is {}, and works for {} of the main phase", name, verdict,
                 PercentText(busy));
