@@ -73,7 +73,6 @@ class Summarizer {
     if (IsGpuWork(event.kind)) {
       if (track.is_queue) AddGpuWork(event, track.gpu, process);
     } else if (event.kind == EventKind::kPause && (event.flags & kDisturbed)) {
-      process.marks_stretches = true;
       Disturb({event.begin_ns, event.End()}, process);
     } else {
       AddHostEvent(event, track, process);
@@ -108,10 +107,14 @@ class Summarizer {
     Window span;
     std::vector<Window> pauses;
     Disturbances disturbances;
-    bool marks_stretches = false;  // As the export of a profile does, which has no counters.
     int64_t work_until_ns = 0;
     bool was_counting = false;  // Its last GPU work ran under the counters.
   };
+
+  // Whether the stretches that counting disturbed are on the timeline.
+  [[nodiscard]] bool HasMarks() const {
+    return summary_.facts.has_counters || summary_.facts.keeps_marks;
+  }
 
   void AddCut(Event event) {
     const int64_t end_ns = std::min(event.End(), window_.end_ns);
@@ -140,8 +143,7 @@ class Summarizer {
   // last undisturbed launch to the next may have gone on counting.
   void InferDisturbance(const Event& work, ProcessState& process) const {
     const bool is_counted = work.flags & kDisturbed;
-    const bool has_marks = summary_.facts.has_counters || process.marks_stretches;
-    if (!has_marks && (is_counted || process.was_counting)) {
+    if (!HasMarks() && (is_counted || process.was_counting)) {
       const int64_t from_ns = std::max(process.work_until_ns, process.span.begin_ns);
       if (from_ns < work.begin_ns) Disturb({from_ns, work.begin_ns}, process);
     }
@@ -177,7 +179,7 @@ class Summarizer {
     if (IsSlice(event.kind) && explains_gaps && !track.is_queue) process.sweep->AddHostSlice(event);
 
     const bool is_timed = event.kind != EventKind::kCounter && event.kind != EventKind::kPause;
-    if (!summary_.facts.has_counters || !is_timed) {
+    if (!HasMarks() || !is_timed) {
       AddToTotals(event, track.process);
     } else if (event.End() >= process.disturbances.UntilNs()) {
       process.disturbances.Hold(event);

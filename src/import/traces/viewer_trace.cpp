@@ -63,6 +63,8 @@ ViewerTrace::Track& ViewerTrace::AddTrack() {
 Event ViewerTrace::Open(Track& track, const FiledEvent& filed) {
   auto [event, gpu] = Interpret(filed, /*is_slice=*/true, builder_);
   has_merged_events_ |= filed.category == timeline::kMergedCategory;
+  builder_.GetFacts().keeps_marks |=
+      event.kind == timeline::EventKind::kPause && (event.flags & timeline::kDisturbed);
   track.has_calls_ |= IsApiCall(event.kind);
   if (IsApiCall(event.kind) && filed.name.starts_with("cu")) api_ = GpuApi::kCuda;
   if (IsApiCall(event.kind) && filed.name.starts_with("hip")) api_ = GpuApi::kRocm;

@@ -39,7 +39,8 @@ struct Facts {
   bool is_corrupt = false;  // Only its sound part is there.
   // Of the hardware. They are in the recording's Workload, and Ridge marks what they disturbed.
   bool has_counters = false;
-  bool is_native = false;  // Its private names can be told from the rest whenever it is read.
+  bool keeps_marks = false;  // As the export of a profile does, which has no counters.
+  bool is_native = false;    // Its private names can be told from the rest whenever it is read.
 };
 
 // Only the tables are held in memory, and they are complete once the timeline is open. Events are

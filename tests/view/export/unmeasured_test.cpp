@@ -167,6 +167,8 @@ TEST(DisturbedSlices, AreMarkedAndStaySoAfterAnExport) {
     const Json again = AnalyzeAsJson({"-p", file})["workloads"][0]["timeline"];
     EXPECT_EQ(again["disturbed_launches"], 992);
     EXPECT_EQ(again["disturbed_ns"], recorded["disturbed_ns"]);
+    EXPECT_EQ(again["ranges"], recorded["ranges"]);
+    EXPECT_EQ(again["calls"], recorded["calls"]);
   }
 }
 
