@@ -29,6 +29,19 @@ std::shared_ptr<void> Compile(std::string_view pattern, std::string& fault) {
   return nullptr;
 }
 
+// In [\w-.], RE2 takes the hyphen as itself, and PCRE2 as a range that cannot be.
+std::string WithPlainHyphens(std::string_view pattern) {
+  std::string text;
+  for (size_t i = 0; i < pattern.size(); ++i) {
+    text += pattern[i];
+    if (pattern[i] != '\\' || ++i == pattern.size()) continue;
+    text += pattern[i];
+    const bool is_class = std::string_view("dswDSW").find(pattern[i]) != std::string_view::npos;
+    if (is_class && pattern.substr(i + 1).starts_with('-')) text += '\\';
+  }
+  return text;
+}
+
 // Ways to match one text, each of which gives up at a limit.
 class Attempts {
  public:
@@ -74,9 +87,10 @@ class Attempts {
 // PCRE2's limits hold for each place at which a match may start, so the search is spelled out as
 // one match from the beginning. The pattern is first compiled alone, as ")(" would pass inside.
 Expression::Expression(std::string_view pattern, Extent extent) : length_(pattern.size()) {
-  if (!Compile(pattern, fault_)) return;
-  code_ = Compile(extent == Extent::kWhole ? Format(R"((?:{}\E)\z)", pattern)
-                                           : Format(R"((?s:.*?)(?:{}\E))", pattern),
+  const std::string mended = WithPlainHyphens(pattern);
+  if (!Compile(mended, fault_)) return;
+  code_ = Compile(extent == Extent::kWhole ? Format(R"((?:{}\E)\z)", mended)
+                                           : Format(R"((?s:.*?)(?:{}\E))", mended),
                   fault_);
 }
 

@@ -16,8 +16,9 @@ std::optional<bool> Matches(const std::string& pattern, const std::string& name)
 
 TEST(KernelPattern, IsPartOfANameAsTypedOrAsAnExpression) {
   const std::string name = "void gemm<64>(float*, int)";
-  for (const char* pattern : {"gemm", "(float*", R"(^void g.*<\d+>)", "(?i)GEMM", "conv|gemm",
-                              R"(int\)$)", R"(\Q(float*)", "[[:digit:]]{2}", "(?P<n>64)"}) {
+  for (const char* pattern :
+       {"gemm", "(float*", R"(^void g.*<\d+>)", "(?i)GEMM", "conv|gemm", R"(int\)$)",
+        R"(\Q(float*)", "[[:digit:]]{2}", "(?P<n>64)", R"([\w-.]+<)"}) {
     EXPECT_EQ(Matches(pattern, name), true) << pattern;
   }
   for (const char* pattern : {"GEMM", "^gemm", "gemm$", "(double*", "x)|(gemm"}) {
