@@ -100,6 +100,14 @@ TEST(Tables, AreSideBySideForRidgeAndBlendedOnlyForRocprofCompute) {
                              ContainsRegex("17.1.2 +Hit Rate +84.55"), HasSubstr("┌ L2")));
 }
 
+TEST(Tables, OfAProfilesTimelineGoWithTopStats) {
+  const std::string profile = SourcePath("tests/fixtures/profile-v2");
+  EXPECT_THAT(RunRidge({"analyze", "-p", profile, "--all"}).out, HasSubstr("T. Timeline"));
+  EXPECT_THAT(RunRidge({"analyze", "-p", profile, "-b", "0"}).out, HasSubstr("T. Timeline"));
+  EXPECT_THAT(RunRidge({"analyze", "-p", profile, "-b", "1"}).out,
+              AllOf(HasSubstr("System Info"), Not(HasSubstr("T. Timeline"))));
+}
+
 TEST(Tables, OptionsShapeThem) {
   EXPECT_THAT(Analyze({"-k", "1", "--metric", "17.1.2", "--decimal", "4", "--cols", "1"}).out,
               HasSubstr("17.1.2  30.0000\n"));

@@ -263,6 +263,7 @@ class ProfileCommand : public Command {
   void Declare(Options& options) override {
     options_.Declare(options);
     roofline_.Declare(options);
+    options.Footer("-d is short for --launches before numbers, and else for --output-directory.");
   }
 
   int Run(const Invocation& invocation) override {
