@@ -149,6 +149,7 @@ TEST_F(Query, TheSelectionNarrowsEveryTable) {
   }
   EXPECT_EQ(Rows("SELECT step FROM steps", {"--from", "950ns", "--to", "2us"}), "1 2");
   EXPECT_THAT(Rows(kernels, {"--stream", "8"}), HasSubstr("--stream 8"));
+  EXPECT_THAT(Rows(kernels, {"-k", "scael"}), HasSubstr("no kernel matches 'scael'"));
   const std::string untimed = test::SourcePath("tests/fixtures/formats/ncu-raw");
   EXPECT_THAT(RowsOf(untimed, kernels, {"--to", "1"}), HasSubstr("has no timestamps"));
   EXPECT_EQ(RowsOf(untimed, "SELECT DISTINCT at_ns IS NULL FROM dispatches"), "1");
@@ -215,6 +216,30 @@ TEST_F(Query, ShortCutsChangeNoAnswer) {
   }
 }
 
+// The GPU has 104 compute units, which is more than the ids 0 and 2, though as text it is less.
+TEST_F(Query, AJoinComparesTextWithANumberAsSqliteDoes) {
+  EXPECT_EQ(RowsOf(profile_,
+                   "SELECT count(*) FROM dispatches d CROSS JOIN system_info s "
+                   "ON s.value > d.dispatch_id WHERE s.value = '104' AND d.dispatch_id IN (0, 2)"),
+            "2");
+}
+
+TEST_F(Query, SaysWhyThereAreNoSteps) {
+  EXPECT_THAT(Ask(profile_, "SELECT * FROM steps").err, HasSubstr("has no steps"));
+  EXPECT_THAT(Ask(trace_, "SELECT * FROM steps").err, IsEmpty());
+}
+
+TEST_F(Query, AnEventHasTheStreamOfItsDispatch) {
+  const std::string sql =
+      "SELECT DISTINCT d.stream, e.stream FROM dispatches d JOIN events e USING (dispatch_id)";
+  EXPECT_EQ(RowsOf(test::SourcePath("tests/fixtures/profile-v1"), sql), ",");
+  const fs::path launches =
+      folder_.Write("1_kernel_trace.csv",
+                    "Kind,Agent_Id,Queue_Id,Dispatch_Id,Kernel_Name,Start_Timestamp,End_Timestamp\n"
+                    "KERNEL_DISPATCH,2,5,1,scale,1000,2000\n");
+  EXPECT_EQ(RowsOf(launches, sql), "5,5");
+}
+
 TEST_F(Query, ALongTraceHasEveryLaunch) {
   constexpr uint64_t kSteps = 540;  // Just too many launches to be held.
   const std::string trace = Synthetic(kSteps);
@@ -252,6 +277,7 @@ TEST_F(Query, AMistakeGetsOneError) {
            {"SELEC 1", "syntax error"},
            {"SELECT * FROM launches", "no such table: launches"},
            {R"(SELECT "duration" FROM events)", "no such column: duration"},
+           {R"(SELECT * FROM events WHERE kind = "copy")", "'single quotes'"},
            {"SELECT 1; SELECT 2", "one statement"},
            {"", "is empty"},
            {"SELECT json('{')", "malformed JSON"}}) {
@@ -262,6 +288,7 @@ TEST_F(Query, AMistakeGetsOneError) {
     EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1) << outcome.err;
   }
   EXPECT_THAT(Ask(trace_ + "-missing", "SELECT 1").err, HasSubstr("does not exist"));
+  EXPECT_THAT(Ask(trace_, "kernels", {"SELECT", "name", "FROM"}).err, HasSubstr("in quotes"));
   const Outcome piped =
       test::RunProgram({"sh", "-c", R"("$0" query -p "$1" "SELECT * FROM events" | true)",
                         test::BuildPath("ridge"), Synthetic(20)});

@@ -16,6 +16,8 @@
 namespace ridge {
 namespace {
 
+constexpr std::string_view kUnquoted = "the SQL is one argument; put it in quotes";
+
 int LikenessToSql(const std::string& argument) {
   const std::string text = ToLower(argument);
   const bool is_option = text.starts_with('-') && text.find('\n') == std::string::npos;
@@ -43,7 +45,7 @@ class QueryCommand : public Command {
 
   int Run(const Invocation& invocation) override {
     for (const std::string& word : invocation.program) {
-      if (sql_) throw UsageError("the SQL is one argument; put it in quotes");
+      if (sql_) throw UsageError("{}", kUnquoted);
       sql_ = word;
     }
     if (sql_ && workloads_.Paths().empty()) throw UsageError("name a workload with -p DIR");
@@ -81,7 +83,10 @@ class QueryCommand : public Command {
     };
     // A statement may never open a workload, but a mistake in naming one must still show.
     for (const std::string& path : workloads_.Paths()) {
-      if (!std::filesystem::exists(path)) throw Error("{} does not exist", path);
+      if (!std::filesystem::exists(path)) {
+        if (EqualsIgnoringCase(path, "select")) throw UsageError("{}", kUnquoted);
+        throw Error("{} does not exist", path);
+      }
       options.inputs.emplace_back(path, workloads_.SelectionOf(options.inputs.size()));
       std::ignore = ParseSelection(options.inputs.back().second);
     }

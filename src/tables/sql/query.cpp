@@ -70,7 +70,11 @@ void Query::Prepare(const std::string& text) {
   if (has_refused_ || !sqlite3_stmt_readonly(statement) || fault.ends_with("may not be modified"))
     throw UsageError("a query may only read the workload's tables, with SELECT or WITH");
   if (status != SQLITE_OK) {
-    const bool lacks_name = fault.starts_with("no such table") || fault.starts_with("no such col");
+    constexpr std::string_view kNoColumn = "no such column: ";
+    const bool lacks_column = fault.starts_with(kNoColumn);
+    if (lacks_column && text.find(Format("\"{}\"", fault.substr(kNoColumn.size()))) != text.npos)
+      throw UsageError("cannot run the query: {}; text goes in 'single quotes'", fault);
+    const bool lacks_name = lacks_column || fault.starts_with("no such table");
     throw UsageError("cannot run the query: {}{}", fault,
                      lacks_name ? "; with no SQL, ridge query lists the tables and columns" : "");
   }

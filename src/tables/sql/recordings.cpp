@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "analysis/program/summary.hpp"
+#include "base/format.hpp"
+#include "select/kernel_pattern.hpp"
 #include "store/native/trace_reader.hpp"
 #include "store/timeline/dispatch_timeline.hpp"
 
@@ -10,6 +12,13 @@ namespace ridge::sql {
 namespace {
 
 std::vector<std::string> TimesOnly() { return {std::to_string(kTopStatsBlock)}; }
+
+bool NamesNoKernel(const Selection& selection, const timeline::Tables& tables) {
+  const KernelFilter kernels(selection.kernels, selection.excluded_kernels);
+  return !kernels.TakesAll() && !kernels.NamesRows() &&
+         std::ranges::none_of(tables.Names(),
+                              [&](const auto& name) { return kernels.Takes(name); });
+}
 
 }  // namespace
 
@@ -32,9 +41,10 @@ const SelectedEvents& Recordings::EventsOf(size_t workload, Depth depth, bool wi
   SelectedEvents events;
   EventChoice choice{.selection = selection};
   // Ridge's own trace opens without reading an event.
-  if (native::IsTrace(path) && selection.dispatches.empty() && selection.dispatch_regexes.empty()) {
+  if (native::IsTrace(path) && selection.dispatches.empty() && selection.dispatch_regexes.empty())
     events.timeline = native::OpenTrace({&path, 1}, options_.privacy);
-  } else {
+  // Selecting from its launches is what reports a misspelt kernel.
+  if (!events.timeline || NamesNoKernel(selection, events.timeline->GetTables())) {
     const std::shared_ptr<const Workload>& opened = Open(depth)[workload].workload;
     events.timeline = timeline::TimelineOf(opened);
     if (!opened->totals || !opened->timeline) events.launches = opened;
@@ -56,7 +66,12 @@ std::vector<std::string> Recordings::Notes() const {
     }
   };
   for (const ReportInput& input : opened_) add(input.workload->notes);
-  for (const auto& [workload, events] : events_) add(events.timeline->GetTables().Notes());
+  for (const auto& [workload, events] : events_) {
+    add(events.timeline->GetTables().Notes());
+    if (!events.summary || events.summary->steps) continue;
+    messages.push_back(Format("{} has no steps: mark each with an NVTX, ROCTX or Vulkan range.",
+                              options_.inputs[workload].first.string()));
+  }
   for (size_t i = 0; report_ && i < Count(); ++i) add(report_->workloads[i].notes);
   return messages;
 }

@@ -79,8 +79,16 @@ void Scan::Start(std::span<sqlite3_value*> values) {
   if (hints.names != copied.names) hints_->names.reset();
   if (!lookup_ || hints_ != copied) Copy();
   sqlite3_reset(lookup_->get());
+  sqlite3_reset(whole_->get());
+  rows_ = &*lookup_;
   for (int i = 0; i < std::ssize(values); ++i) {
-    if (plan_.tests[i].comparison != "IN") sqlite3_bind_value(lookup_->get(), i + 1, values[i]);
+    const auto [column, comparison] = plan_.tests[i];
+    if (comparison == "IN") continue;
+    sqlite3_bind_value(lookup_->get(), i + 1, values[i]);
+    // Only the statement knows whether text is compared with a number as text or as a number.
+    const int type = sqlite3_value_type(values[i]);
+    const bool is_text = source_.relation.Columns()[column].kind == tables::Kind::kText;
+    if (is_text && (type == SQLITE_INTEGER || type == SQLITE_FLOAT)) rows_ = &*whole_;
   }
   Advance();
 }
@@ -134,6 +142,7 @@ void Scan::Copy() {
   }
   buffer_.reset();
   lookup_.reset();
+  whole_.reset();
   const Connection& copy = copy_.emplace("", "keep a table for the join in $TMPDIR");
   copy.Execute(
       Format("PRAGMA journal_mode = OFF; PRAGMA cache_size = -32000; BEGIN; "
@@ -145,20 +154,21 @@ void Scan::Copy() {
     std::ignore = copy.Step(insert);
   });
   if (!index.empty()) copy.Execute(Format("CREATE INDEX tested ON copy ({})", Join(index, ", ")));
-  lookup_ = copy.Prepare(Format("SELECT * FROM copy WHERE {}{}{}", Join(tests, " AND "),
-                                order.empty() ? "" : " ORDER BY ", Join(order, ", ")));
+  const std::string in_order = order.empty() ? "" : " ORDER BY " + Join(order, ", ");
+  lookup_ = copy.Prepare(Format("SELECT * FROM copy WHERE {}{}", Join(tests, " AND "), in_order));
+  whole_ = copy.Prepare(Format("SELECT * FROM copy{}", in_order));
 }
 
 void Scan::Advance() {
-  if (!lookup_) {
+  if (!rows_) {
     has_row_ = buffer_->Next(row_);
     if (has_row_ || !has_only_first_rows_) return;
     Fill();
     return Advance();
   }
-  has_row_ = copy_->Step(*lookup_);
+  has_row_ = copy_->Step(*rows_);
   for (int i = 0; has_row_ && i < std::ssize(row_); ++i)
-    row_[i] = Slot::Of(ValueOf(sqlite3_column_value(lookup_->get(), i + 1)), shared_.texts);
+    row_[i] = Slot::Of(ValueOf(sqlite3_column_value(rows_->get(), i + 1)), shared_.texts);
 }
 
 Value Scan::At(int column) const { return row_[place_of_[column]].Get(); }

@@ -59,7 +59,9 @@ class Scan {
   std::optional<RowBuffer> buffer_;
   bool has_only_first_rows_ = false;
   std::optional<Connection> copy_;
-  std::optional<Statement> lookup_;
+  std::optional<Statement> lookup_;  // The rows of the copy that pass the tests.
+  std::optional<Statement> whole_;   // All of them.
+  const Statement* rows_ = nullptr;  // Whichever is being read.
 };
 
 }  // namespace ridge::sql

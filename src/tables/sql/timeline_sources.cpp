@@ -23,7 +23,7 @@ struct Recording {
   const timeline::Tables& tables = events.timeline->GetTables();
   int64_t start_ns = events.timeline->GetFacts().span.begin_ns;
 
-  // Otherwise it is made of the dispatches, and its pids and streams are made up.
+  // Otherwise it is made of the dispatches, and its pids are made up.
   [[nodiscard]] bool HasOwnTimeline() const {
     return !events.launches || events.launches->timeline;
   }
@@ -85,7 +85,10 @@ Shape<EventRow> EventShape() {
               row.track.gpu);
   };
   const auto stream = [](Row row, const Recording& in) {
-    return If(row.track.kind == TrackKind::kQueue && in.HasOwnTimeline(), row.track.id);
+    // Launches whose stream is unknown share a queue that has a name.
+    const bool is_known = in.HasOwnTimeline() || row.track.name.empty();
+    const int32_t number = timeline::StreamOf(row.track);
+    return If(row.track.kind == TrackKind::kQueue && is_known && number >= 0, number);
   };
   return {
       {"kind", [](Row row) { return timeline::NameOf(row.event.kind); },
