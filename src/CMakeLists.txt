@@ -39,11 +39,14 @@ ridge_layer(team ridge_export)
 ridge_layer(view/page ridge_export ridge_text YamlCpp::YamlCpp ZLIB::ZLIB)
 ridge_add_page(ridge_page)
 
-ridge_layer(view/grafana ridge_text RapidJSON::RapidJSON)
-file(READ ../deploy/compose.yaml compose_file)
-file(READ ../deploy/image/Dockerfile dockerfile)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
-  ../deploy/compose.yaml ../deploy/image/Dockerfile)
+ridge_layer(view/grafana ridge_text YamlCpp::YamlCpp)
+set(deploy_files "")
+foreach(file compose.yaml image/Dockerfile
+    grafana/datasource.yaml grafana/panels.yaml grafana/pieces.yaml grafana/provider.yaml)
+  file(READ ../deploy/${file} text)
+  string(APPEND deploy_files "{\"${file}\", R\"file(${text})file\"},\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ../deploy/${file})
+endforeach()
 configure_file(view/grafana/deploy_files.cpp.in deploy_files.cpp @ONLY)
 target_sources(ridge_grafana PRIVATE deploy_files.cpp)
 

@@ -7,7 +7,6 @@
 #include "server/routes.hpp"
 #include "tables/wording/estimate_text.hpp"
 #include "tables/wording/number_text.hpp"
-#include "view/grafana/source.hpp"
 #include "view/text/format/wording.hpp"
 #include "view/text/sections/timing_tables.hpp"
 #include "view/text/summary/verdict_text.hpp"
@@ -15,39 +14,37 @@
 namespace ridge {
 namespace {
 
-Table OptionRows() { return {.headings = {"text", "value"}}; }
+constexpr size_t kMostDispatches = 10'000;  // The panels' description says so.
 
-// Infinity takes an empty list for a faulty query.
-Table OrNone(Table options) {
-  if (options.rows.empty()) options.rows.push_back({TextCell("None"), TextCell("")});
-  return options;
+// `option` gives the text and the value for each of `choices`.
+Table OptionRows(const auto& choices, auto option) {
+  Table table{.headings = {"text", "value"}};
+  for (const auto& choice : choices) {
+    const auto [text, value] = option(choice);
+    table.rows.push_back({TextCell(text), TextCell(value)});
+  }
+  // Infinity takes an empty list for a faulty query.
+  if (table.rows.empty()) table.rows.push_back({TextCell("None"), TextCell("")});
+  return table;
 }
 
 Table WorkloadRows(WorkloadSource& source) {
-  Table table = OptionRows();
-  for (const WorkloadEntry& entry : source.List()) {
-    table.rows.push_back({TextCell(entry.id), TextCell(entry.id)});
-  }
-  return OrNone(std::move(table));
+  return OptionRows(source.List(), [](auto& entry) { return std::pair(entry.id, entry.id); });
 }
 
 Table GpuRows(const Workload& workload) {
   std::set<int> ids;
   for (const Dispatch& dispatch : workload.dispatches) ids.insert(dispatch.gpu_id);
-  Table table = OptionRows();
-  for (const int id : ids) {
-    table.rows.push_back({TextCell(Trim(Format("{} {}", id, workload.DeviceOf(id).model))),
-                          TextCell(std::to_string(id))});
-  }
-  return OrNone(std::move(table));
+  return OptionRows(ids, [&](int id) {
+    const std::string text = Format("{} {}", id, workload.DeviceOf(id).model);
+    return std::pair(std::string(Trim(text)), std::to_string(id));
+  });
 }
 
 Table KernelRows(const Report& report) {
-  Table table = OptionRows();
-  for (const KernelAnalysis& kernel : report.workloads.back().kernels) {
-    table.rows.push_back({TextCell(kernel.label), TextCell(std::to_string(kernel.kernel))});
-  }
-  return OrNone(std::move(table));
+  return OptionRows(report.workloads.back().kernels, [](const KernelAnalysis& kernel) {
+    return std::pair(kernel.label, std::to_string(kernel.kernel));
+  });
 }
 
 std::vector<std::string> StatusLines(const Report& report, const Query& query) {
@@ -105,7 +102,7 @@ Table TopDispatches(const Report& report) {
 
 Table Dispatches(const Report& report) {
   const Analysis& analysis = report.workloads.back();
-  const size_t count = std::min(analysis.dispatches.size(), grafana::kMostDispatches);
+  const size_t count = std::min(analysis.dispatches.size(), kMostDispatches);
   return WithEstimateColumn(
       DispatchTable(analysis, std::span(analysis.dispatches).first(count), {}));
 }

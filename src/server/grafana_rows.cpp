@@ -6,12 +6,13 @@
 namespace ridge {
 namespace {
 
+// The pickers of GPUs and kernels send "all" for no filter.
 Query WithoutAll(const Query& given) {
   Query query;
   for (const std::string& name : given.Names()) {
     const bool takes_all = name.ends_with("gpu") || name.ends_with("kernel_id");
     for (const std::string& value : given.All(name)) {
-      if (!takes_all || value != grafana::kAllValue) query.Add(name, value);
+      if (!takes_all || value != "all") query.Add(name, value);
     }
   }
   return query;

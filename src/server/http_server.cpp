@@ -6,6 +6,7 @@
 #include <csignal>
 #include <cstring>
 #include <deque>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -22,6 +23,7 @@
 namespace ridge {
 namespace {
 
+constexpr int kUsualPort = 8050;            // rocprof-compute's.
 constexpr int kMostHeaderBytes = 64 << 10;  // With the request line.
 constexpr int kIdleSeconds = 600;           // Also how long a client waits for a large workload.
 // More than the cores, so that a quick request need not wait behind the opening of a workload.
@@ -88,9 +90,7 @@ int PortOf(evutil_socket_t socket) {
   return ntohs(address.sin6_port);
 }
 
-}  // namespace
-
-class HttpServer::Loop {
+class Loop {
  public:
   Loop(const Router& router, Access access) : router_(router), access_(std::move(access)) {
     evhttp_set_allowed_methods(http_.get(), UINT16_MAX);  // Or libevent answers 501 for them.
@@ -110,6 +110,7 @@ class HttpServer::Loop {
     }
   }
 
+  // Nothing if the port is in use.
   std::optional<int> Listen(const std::string& address, int port) {
     errno = 0;
     evhttp_bound_socket* bound = evhttp_bind_socket_with_handle(http_.get(), address.c_str(), port);
@@ -188,16 +189,17 @@ class HttpServer::Loop {
   std::deque<Job> answered_;
 };
 
-HttpServer::HttpServer(const Router& router, Access access)
-    : loop_(std::make_unique<Loop>(router, std::move(access))) {}
+}  // namespace
 
-HttpServer::~HttpServer() = default;
-
-std::optional<int> HttpServer::Listen(const std::string& address, int port) {
-  return loop_->Listen(address, port);
+void ServeHttp(const Router& router, const Access& access, const std::string& address,
+               std::optional<int> port, const std::function<void(int port)>& announce) {
+  Loop loop(router, access);
+  std::optional<int> bound = loop.Listen(address, port.value_or(kUsualPort));
+  if (!bound && !port) bound = loop.Listen(address, 0);
+  if (!bound) throw Error("port {} is in use; choose another, or 0 for any", port.value_or(0));
+  announce(*bound);
+  loop.Run();
 }
-
-void HttpServer::Run() { loop_->Run(); }
 
 std::string PercentEncoded(std::string_view text) {
   const std::unique_ptr<char, void (*)(void*)> encoded(

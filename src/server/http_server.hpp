@@ -1,6 +1,7 @@
 #pragma once
 
-#include <memory>
+#include <functional>
+#include <optional>
 #include <string>
 
 #include "server/access.hpp"
@@ -10,22 +11,10 @@ namespace ridge {
 
 // HTTP on libevent. One thread serves all connections and refuses what is malformed, too large or
 // not allowed, so idle clients cost nothing and a refusal never waits. Others work out the answers.
-class HttpServer {
- public:
-  HttpServer(const Router& router, Access access);
-  ~HttpServer();
-
-  // Returns the port, which the system chooses if `port` is 0; nothing if it is in use. Throws
-  // Error for any other failure.
-  std::optional<int> Listen(const std::string& address, int port);
-
-  // Answers until SIGINT or SIGTERM.
-  void Run();
-
- private:
-  class Loop;
-  std::unique_ptr<Loop> loop_;
-};
+// It listens on `port`, or any if that is 0, or else on the usual one if that is free. It tells
+// `announce` which, and answers until SIGINT or SIGTERM. Throws Error if it cannot listen.
+void ServeHttp(const Router& router, const Access& access, const std::string& address,
+               std::optional<int> port, const std::function<void(int port)>& announce);
 
 // `text` as the value of a parameter in a URL.
 std::string PercentEncoded(std::string_view text);

@@ -202,6 +202,17 @@ test("each side has its own filters, and users' panels are there", async () => {
   });
 });
 
+test("findings and pairs say what their estimates rest on", async () => {
+  const session = await open("nvidia", { workload: "tour", baseline: "tour" });
+  for (const title of ["Findings", "Paired Kernels"]) {
+    const rows = await session.rows(title);
+    expect(rows.length).toBeGreaterThan(0);
+    expect(rows.map((row) => row.Estimated)).not.toContain(undefined);
+  }
+  const estimates = (await session.rows("Findings")).map((row) => row.Estimated);
+  expect(estimates).toContainEqual(expect.stringContaining("estimate"));
+});
+
 test("the roofline has the report's points under its roofs", async () => {
   const session = await open("nvidia", { workload: "triad" });
   const [point] = await session.rows("Roofline Points");

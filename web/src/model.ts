@@ -362,6 +362,8 @@ export interface Dispatches {
   rows: Dispatch[];
 }
 
+export type Doubt = "" | "estimated" | "unfinished" | "disturbed";
+
 export interface Estimate {
   /** how it was made. */
   method: string;
@@ -378,6 +380,11 @@ export interface Estimate {
 export interface EstimatedNumbers {
   numbers: Unknown[];
   estimate: Estimate;
+}
+
+export interface EventDetails extends NamedSlice {
+  arguments: Partial<Record<string, number | Unknown | string>>;
+  links: Link[];
 }
 
 export interface Finding {
@@ -471,6 +478,11 @@ export interface Kernel extends NamedKernel {
 
 export type Limit = "compute" | "memory" | "latency" | "unknown";
 
+export interface Link extends NamedSlice {
+  track: number;
+  row: number;
+}
+
 export interface Listing {
   /** The source files that it comes from. */
   files: SourceFile[];
@@ -536,6 +548,15 @@ export interface NamedKernel extends Subject {
   name: string;
   /** Its name in tables, unique in the workload. */
   label: string;
+}
+
+export interface NamedSlice {
+  name: string;
+  kind: string;
+  start_ns: number;
+  duration_ns: number;
+  /** Why its length is no measurement. */
+  doubt?: Doubt;
 }
 
 export type Normalization = "per_kernel" | "per_wave" | "per_cycle" | "per_second";
@@ -710,6 +731,30 @@ export interface RooflinePoint extends RooflinePlace {
   before?: RooflinePlace;
 }
 
+export interface Samples {
+  time: number[];
+  min: number[];
+  max: number[];
+  last: number[];
+}
+
+export interface Slices {
+  /** In order. The slices do not overlap. */
+  start: number[];
+  duration: number[];
+  /** A place in the names, kinds and doubts. */
+  name: number[];
+  /** The events that it stands for. */
+  count: number[];
+  busy: number[];
+}
+
+export interface Snapshot {
+  overview: Tracks;
+  window: TimelineWindow;
+  exact: boolean;
+}
+
 export interface SourceFile {
   /** Or only its name, in a report for sharing. */
   path: string;
@@ -753,6 +798,41 @@ export interface Summary extends Subject {
   device: string;
   kernel_count: number;
   top_kernel?: string;
+}
+
+export interface TimelineWindow {
+  start_ns: number;
+  end_ns: number;
+  resolution_ns: number;
+  tracks: {
+    id: number;
+    rows?: Slices[];
+    counter?: Samples;
+  }[];
+  names: string[];
+  kinds: string[];
+  /** Absent if every length was measured. */
+  doubts?: Doubt[];
+}
+
+export interface Track {
+  id: number;
+  group: string;
+  name: string;
+  /** gpu, thread or counter. */
+  kind: string;
+  rows: number;
+  events: number;
+  unit: string;
+}
+
+export interface Tracks {
+  duration_ns: number;
+  events: number;
+  live: boolean;
+  revision: number;
+  notes: string[];
+  tracks: Track[];
 }
 
 export type Unknown = number | null;

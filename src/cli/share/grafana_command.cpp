@@ -50,7 +50,7 @@ void CopyThisProgram(const fs::path& prefix) {
 // The context in which Compose builds Ridge's image: this very program, and the user's panels.
 void WriteImage(const fs::path& folder, const fs::path& config_dir) {
   fs::create_directories(folder / "catalog");
-  WriteFile(folder / "Dockerfile", grafana::Dockerfile());
+  WriteFile(folder / "Dockerfile", grafana::DeployFile("image/Dockerfile"));
   CopyThisProgram(folder);
   if (config_dir.empty()) {
     return WriteFile(folder / "catalog/none.toml",
@@ -80,7 +80,8 @@ class GrafanaCommand : public Command {
     const bool with_compose = url_.empty();
     const ServerUrl url = ParseUrl(with_compose ? std::string(grafana::kComposeUrl) : url_);
     std::vector<grafana::File> files = grafana::ProvisioningFiles(invocation.catalog, url.whole);
-    if (with_compose) files.push_back({kComposeName, std::string(grafana::ComposeFile())});
+    if (with_compose)
+      files.push_back({kComposeName, std::string(grafana::DeployFile(kComposeName))});
 
     const WriteClaim claim(fs::path(folder_) / "provisioning");  // For all of them.
     for (const grafana::File& file : files) CheckFree(file.path);

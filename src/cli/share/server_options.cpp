@@ -5,18 +5,6 @@
 #include "server/routes.hpp"
 
 namespace ridge {
-namespace {
-
-constexpr int kUsualPort = 8050;  // rocprof-compute's.
-
-int Listen(HttpServer& server, const std::string& address, std::optional<int> wanted) {
-  std::optional<int> port = server.Listen(address, wanted.value_or(kUsualPort));
-  if (!port && !wanted) port = server.Listen(address, 0);
-  if (!port) throw Error("port {} is in use; choose another, or 0 for any", wanted.value_or(0));
-  return *port;
-}
-
-}  // namespace
 
 void ServerOptions::Declare(Options& options) {
   options.Text("--address", address_, "IP", "Listen there, not on loopback; needs --token-file");
@@ -43,22 +31,20 @@ void ServerOptions::Serve(Library& library, const std::string& view,
   access.allowed_hosts.push_back(is_any_address ? "localhost" : address_);
   const std::string& host = access.allowed_hosts[is_any_address ? 0 : allowed_hosts_.size()];
 
-  const Router router = AllRoutes(library);
-  HttpServer server(router, access);
-  const int bound = Listen(server, address_, port);
-  // A lasting token stays out of the logs in which a deployment's output ends up.
-  PrintOutput(Format("http://{}:{}/?token={}{}{}\n",
-                     std::ranges::count(host, ':') > 1 ? Format("[{}]", host) : host, bound,
-                     token_file_.empty() ? access.token : "TOKEN", view.empty() ? "" : "#", view));
-  if (!invocation.quiet) {
+  ServeHttp(AllRoutes(library), access, address_, port, [&](int bound) {
+    // A lasting token stays out of the logs in which a deployment's output ends up.
+    PrintOutput(Format("http://{}:{}/?token={}{}{}\n",
+                       std::ranges::count(host, ':') > 1 ? Format("[{}]", host) : host, bound,
+                       token_file_.empty() ? access.token : "TOKEN", view.empty() ? "" : "#",
+                       view));
+    if (invocation.quiet) return;
     if (!token_file_.empty()) PrintDiagnostic(Format("TOKEN is the word in {}.\n", token_file_));
     if (IsLoopback(address_)) {
       PrintDiagnostic(
           Format("From another machine, first run: ssh -L {0}:localhost:{0} HOST\n", bound));
     }
     PrintDiagnostic("Ctrl-C stops the server.\n");
-  }
-  server.Run();
+  });
 }
 
 }  // namespace ridge

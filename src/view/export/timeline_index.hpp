@@ -1,16 +1,15 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
+#include <chrono>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
+#include "view/export/index/indexed_timeline.hpp"
+
 namespace ridge {
-namespace timeline {
-class Timeline;
-}
 
 struct WindowQuery {
   std::vector<uint32_t> tracks;  // Their ids. None: all.
@@ -27,8 +26,7 @@ class TimelineIndex {
   using Opener = std::function<std::shared_ptr<const timeline::Timeline>()>;
 
   // Reads all events once. `open` is called again only while the trace is being written.
-  explicit TimelineIndex(Opener open);
-  ~TimelineIndex();
+  explicit TimelineIndex(Opener open) : open_(std::move(open)) { Update(); }
 
   // Takes in what a running trace has added, while others go on reading what there was. It does
   // nothing if another thread is at it, or if it would be taking over a quarter of the time.
@@ -44,8 +42,18 @@ class TimelineIndex {
   [[nodiscard]] std::string Snapshot(size_t max_bytes) const;
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  using Clock = std::chrono::steady_clock;
+
+  [[nodiscard]] std::shared_ptr<const index::IndexedTimeline> Current() const;
+  void Update();
+
+  std::mutex update_mutex_;  // Guards the next three.
+  Opener open_;
+  index::TrackIds ids_;
+  Clock::time_point next_update_;
+
+  mutable std::mutex current_mutex_;
+  std::shared_ptr<const index::IndexedTimeline> current_;
 };
 
 }  // namespace ridge

@@ -33,7 +33,7 @@ class Attempt {
         file_(path, std::ios::binary),
         writer_(options.format == TraceFormat::kPerfetto ? MakePerfettoWriter(buffer_)
                                                          : MakeChromeWriter(buffer_)),
-        layout_(source, options.layout, *writer_) {}
+        layout_(source, options.describe_kernel, *writer_) {}
 
   TraceExportResult Write(const EventFilter& filter, int64_t grain_ns) && {
     EventMerger merger(source_.GetTables().Tracks().size(), grain_ns,

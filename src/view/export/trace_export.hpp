@@ -16,7 +16,7 @@ enum class TraceFormat { kPerfetto, kChrome };
 struct TraceExportOptions {
   TraceFormat format = TraceFormat::kPerfetto;
   EventChoice events;
-  LayoutChoice layout;
+  DescribeKernel describe_kernel;
   uint64_t max_bytes = std::numeric_limits<uint64_t>::max();
   std::vector<Note> notes;  // To show in the file.
 };

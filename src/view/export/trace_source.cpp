@@ -52,7 +52,7 @@ void AddDispatches(const Catalog& catalog, const MetricChoice& metrics, Privacy 
   }
   const timeline::Tables& tables = source.events->GetTables();
   options.events.ChooseAmong(workload, tables);
-  options.layout.describe_kernel =
+  options.describe_kernel =
       std::bind_front(&KernelDetails::Describe,
                       std::make_shared<const KernelDetails>(catalog, workload, tables, metrics));
 }

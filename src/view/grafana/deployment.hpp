@@ -21,8 +21,7 @@ struct File {
 // The dashboards, and a data source that reads the server at `url`, as /etc/grafana holds them.
 std::vector<File> ProvisioningFiles(const Catalog& catalog, std::string_view url);
 
-// The files under deploy/, embedded by the build.
-std::string_view ComposeFile();
-std::string_view Dockerfile();
+// A file under deploy/, as the build embedded it.
+std::string_view DeployFile(std::string_view path);
 
 }  // namespace ridge::grafana

@@ -1,55 +1,49 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
-#include "view/grafana/json_pattern.hpp"
+#include "view/grafana/pieces.hpp"
 
-// Grafana's panels, each with its query. The dashboard gives them their titles and places.
+// The fields are those of deploy/grafana/panels.yaml, which explains them.
 namespace ridge::grafana {
 
-enum class Kind : uint8_t { kText, kNumber, kNanoseconds, kLoad };
+inline constexpr int kWholeWidth = 24;
+inline constexpr int kUsualHeight = 10;
 
-// A field of a route's rows, and how to show it. A load is a percentage, coloured by its size.
 struct Column {
   std::string field;
   std::string heading;
-  Kind kind = Kind::kText;
-  int width = 0;  // In a table, in pixels; 0 shares out the rest.
+  std::string kind = "text";
+  int width = 0;  // 0 shares out the rest.
 };
 
-// Its parts go by Grafana's names.
 struct Panel {
-  Json members;  // All but those below.
-  std::vector<Json> targets;
-  Json options{"{}"};
-  Json defaults{"{}"};
-  std::vector<Json> overrides;
-  std::vector<Json> transformations;
-
-  [[nodiscard]] Json Whole() const;
+  std::string look;
+  Blanks blanks;  // With its `title` and `url`.
+  std::vector<Column> columns;
+  int height = kUsualHeight;
+  int width = kWholeWidth;
 };
 
-Json DataSourceReference();
+// Places panels left to right, then top to bottom.
+class Grid {
+ public:
+  void Add(const std::vector<Panel>& panels);
+  // A closed row's panels send no query until it is opened.
+  void AddRow(const std::string& title, bool is_open, const std::vector<Panel>& panels);
 
-// `route` is what follows kRoutePrefix, with its parameters.
-Json InfinityQuery(const std::string& route, const std::vector<Column>& columns,
-                   const std::string& reference = "A");
+  [[nodiscard]] const std::vector<Json>& Panels() const { return all_; }
 
-// What all the others start from.
-Panel BasicPanel(const std::string& type, const std::string& route,
-                 const std::vector<Column>& columns);
+ private:
+  Blanks Place(int width, int height);
+  Json Draw(const Panel& panel);
 
-Panel TablePanel(const std::string& route, const std::vector<Column>& columns,
-                 bool with_headings = true);
-
-// The first column names the bars, and each other one is a series.
-Panel BarChartPanel(const std::string& route, const std::vector<Column>& columns);
-
-// A bar for each metric that has a percentage.
-Panel LoadBarsPanel(const std::string& route);
-
-Panel RooflinePanel(const std::string& roofs_route, const std::string& points_route);
+  std::vector<Json> all_;
+  int count_ = 0;
+  int x_ = 0;
+  int y_ = 0;
+  int bottom_ = 0;
+};
 
 }  // namespace ridge::grafana

@@ -5,18 +5,10 @@
 
 #include "metrics/layout.hpp"
 
-// What the dashboards and the routes that they read must agree on. docs/grafana.md lists the
-// routes.
+// What the dashboards and their routes must agree on. docs/grafana.md lists the routes.
 namespace ridge::grafana {
 
-inline constexpr std::string_view kSourceUid = "ridge";
-inline constexpr std::string_view kSourceType = "yesoreyeram-infinity-datasource";
 inline constexpr std::string_view kRoutePrefix = "/api/grafana/";
-
-// What "All" sends for GPUs and kernels. Left to itself, Grafana would list thousands of ids.
-inline constexpr std::string_view kAllValue = "all";
-
-inline constexpr size_t kMostDispatches = 10'000;
 
 // "sum_ns" for "Sum(ns)". Infinity reads a field's name as a path, so it has no punctuation.
 std::string FieldName(std::string_view text);

@@ -10,6 +10,7 @@
 #include "server/routes.hpp"
 #include "support/paths.hpp"
 #include "tables/results/code.hpp"
+#include "view/export/index/index_json.hpp"
 #include "view/page/shapes.hpp"
 #include "view/page/typescript.hpp"
 
@@ -52,7 +53,8 @@ TEST(TypeScript, ThePagesModelIsUpToDate) {
       std::string(kRemedy) + "\n" +
       TypeScriptOf({page::OutlineShape(), page::OverviewShape(), page::DispatchesShape(),
                     page::MetricTableShape(), page::InputsShape(), page::RooflineShape(),
-                    page::ComparisonShape(), tables::CodeShape(), SummaryShape(), VisitShape()});
+                    page::ComparisonShape(), tables::CodeShape(), SummaryShape(), VisitShape(),
+                    index::SnapshotShape(), index::EventShape()});
   const std::filesystem::path file = SourcePath("web/src/model.ts");
   if (std::getenv("RIDGE_WRITE_MODEL")) WriteFile(file, model);
   EXPECT_EQ(ReadSmallFile(file, SIZE_MAX), model) << "Run " << kRemedy;

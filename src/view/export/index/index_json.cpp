@@ -1,24 +1,28 @@
 #include "view/export/index/index_json.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <unordered_map>
 
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "store/timeline/kind_names.hpp"
+#include "tables/declaration/shape.hpp"
 #include "view/export/trace/description.hpp"
+#include "view/files/json_report.hpp"
 
 namespace ridge::index {
+
+static tables::Type TypeOf(Doubt) { return tables::WordsUpTo(Doubt::kDisturbed, "Doubt"); }
+
 namespace {
 
+using tables::Known;
+using tables::Shape;
 using timeline::Event;
 using timeline::TrackKind;
 
 constexpr size_t kMostLinks = 256;
-
-std::string_view KindOf(const timeline::Track& track) {
-  if (track.kind >= TrackKind::kGpuCounter) return "counter";
-  return track.kind == TrackKind::kQueue ? "gpu" : "thread";
-}
 
 std::string_view KindNameOf(uint64_t label) {
   return timeline::NameOf(IndexedTimeline::KindOf(label));
@@ -29,7 +33,14 @@ std::string_view ShownName(const IndexedTimeline& index, uint64_t label) {
   return name.empty() ? KindNameOf(label) : name;
 }
 
-std::vector<std::string> NotesOf(const IndexedTimeline& index, size_t tracks_shown) {
+struct Overview {
+  const IndexedTimeline& index;
+  TrackList tracks;
+  std::vector<std::string> process_labels = ProcessLabels(index.source->GetTables());
+};
+
+std::vector<std::string> NotesOf(const Overview& shown) {
+  const IndexedTimeline& index = shown.index;
   std::vector<std::string> notes;
   if (const uint64_t dropped = index.source->GetFacts().dropped) {
     notes.push_back(Format("{} could not be recorded.", Count(dropped, "event")));
@@ -38,103 +49,63 @@ std::vector<std::string> NotesOf(const IndexedTimeline& index, size_t tracks_sho
     notes.push_back(Format("Not shown: {} more than {} rows down.",
                            Count(index.beyond_rows, "event"), IndexedTimeline::kMostRows));
   }
-  if (tracks_shown < index.tracks.size()) {
-    notes.push_back(Format("There is room for {} of {}; ridge serve shows all.", tracks_shown,
-                           Count(index.tracks.size(), "track")));
+  if (shown.tracks.size() < index.tracks.size()) {
+    notes.push_back(Format("There is room for {} of {}; ridge serve shows all.",
+                           shown.tracks.size(), Count(index.tracks.size(), "track")));
   }
   return notes;
 }
 
-class WindowWriter {
- public:
-  WindowWriter(const IndexedTimeline& index, const timeline::Window& window, int zoom,
-               size_t most_entries, JsonWriter& json)
-      : index_(index), window_(window), zoom_(zoom), most_entries_(most_entries), json_(json) {}
-
-  void WriteTrack(const IndexedTrack& track) {
-    json_.Member("id", track.id);
-    if (track.rows.empty()) return json_.Key("counter").Object([&] { WriteReadings(track); });
-    json_.Key("rows").Objects(track.rows, [&](const Row<Slice>& row) { WriteSlices(row); });
-  }
-
-  void WriteLabels() {
-    json_.Key("names").Array(labels_, [&](uint64_t one) { json_.Value(ShownName(index_, one)); });
-    json_.Key("kinds").Array(labels_, [&](uint64_t one) { json_.Value(KindNameOf(one)); });
-    const auto is_measured = [](uint64_t one) { return IndexedTimeline::DoubtOf(one).empty(); };
-    if (std::ranges::all_of(labels_, is_measured)) return;
-    json_.Key("doubts").Array(labels_,
-                              [&](uint64_t one) { json_.Value(IndexedTimeline::DoubtOf(one)); });
-  }
-
-  [[nodiscard]] size_t Room() const {
-    return most_entries_ - std::min(contents_.entries, most_entries_);
-  }
-  [[nodiscard]] const WindowContents& Contents() const { return contents_; }
-
- private:
-  void WriteSlices(const Row<Slice>& row) {
-    std::vector<Slice> slices = row.Read(index_.file, window_, zoom_, Room());
-    if (!slices.empty() && slices[0].end_ns < window_.begin_ns) slices.erase(slices.begin());
-    Tally(slices);
-    Column("start", slices, &Slice::begin_ns);
-    Column("duration", slices, [](const Slice& slice) { return slice.end_ns - slice.begin_ns; });
-    Column("name", slices, [&](const Slice& slice) { return NumberOf(slice.label); });
-    Column("count", slices, &Slice::count);
-    Column("busy", slices, &Slice::busy_ns);
-  }
-
-  void WriteReadings(const IndexedTrack& track) {
-    const std::vector<Reading> readings = track.readings.Read(index_.file, window_, zoom_, Room());
-    Tally(readings);
-    Column("time", readings, &Reading::begin_ns);
-    Column("min", readings, &Reading::lowest);
-    Column("max", readings, &Reading::highest);
-    Column("last", readings, &Reading::last);
-  }
-
-  void Column(std::string_view key, const auto& entries, auto field) {
-    if (Room() == 0) return;
-    json_.Key(key).Array(entries, [&](const auto& one) { json_.Value(std::invoke(field, one)); });
-  }
-
-  void Tally(const auto& entries) {
-    contents_.entries += entries.size();
-    for (const auto& entry : entries) contents_.is_exact &= entry.count == 1;
-  }
-
-  size_t NumberOf(uint64_t label) {
-    const auto [entry, is_new] = numbers_.try_emplace(label, labels_.size());
-    if (is_new) labels_.push_back(label);
-    return entry->second;
-  }
-
-  const IndexedTimeline& index_;
-  timeline::Window window_;
-  int zoom_;
-  size_t most_entries_;
-  JsonWriter& json_;
-  WindowContents contents_;
-  std::vector<uint64_t> labels_;
-  std::unordered_map<uint64_t, size_t> numbers_;
-};
-
-void WriteSlice(const IndexedTimeline& index, const Slice& slice, JsonWriter& json) {
-  json.Member("name", ShownName(index, slice.label));
-  json.Member("kind", KindNameOf(slice.label));
-  json.Member("start_ns", slice.begin_ns);
-  json.Member("duration_ns", slice.busy_ns);
-  const std::string_view doubt = IndexedTimeline::DoubtOf(slice.label);
-  if (!doubt.empty()) json.Member("doubt", doubt);
+Shape<IndexedTrack> TrackShape() {
+  using Own = const IndexedTrack&;
+  const auto group = [](Own own, const Overview& shown) {
+    const uint32_t process = shown.index.TrackOf(own).process;
+    return Format("{} {}", shown.process_labels[process],
+                  shown.index.source->GetTables().Processes()[process].pid);
+  };
+  const auto name = [](Own own, const Overview& shown) {
+    return shown.index.source->GetTables().TrackLabel(own.number);
+  };
+  const auto kind = [](Own own, const Overview& shown) {
+    if (shown.index.TrackOf(own).kind >= TrackKind::kGpuCounter) return "counter";
+    return shown.index.TrackOf(own).kind == TrackKind::kQueue ? "gpu" : "thread";
+  };
+  return {"Track",
+          {{"id", &IndexedTrack::id},
+           {"group", group},
+           {"name", name},
+           {"kind", kind, "gpu, thread or counter."},
+           {"rows", [](Own own) { return std::max<size_t>(own.rows.size(), 1); }},
+           {"events", &IndexedTrack::events},
+           {"unit", [](Own own, const Overview& shown) { return shown.index.TrackOf(own).unit; }}}};
 }
 
+Shape<Overview> OverviewShape() {
+  using Own = const Overview&;
+  return {"Tracks",
+          {{"duration_ns", [](Own own) { return own.index.DurationNs(); }},
+           {"events", [](Own own) { return own.index.events; }},
+           {"live", [](Own own) { return own.index.source->GetFacts().is_unfinished; }},
+           {"revision", [](Own own) { return own.index.revision; }},
+           {"notes", NotesOf},
+           {"tracks", &Overview::tracks, "", TrackShape()}}};
+}
+
+struct PlacedSlice {
+  const IndexedTrack* track;
+  size_t row;
+  Slice slice;
+};
+
 // The index keeps what drawing needs; the rest is in the timeline.
-Arguments ArgumentsOf(const IndexedTimeline& index, const IndexedTrack& track, const Slice& slice) {
+auto ArgumentsOf(const PlacedSlice& own, const IndexedTimeline& index) {
+  const Slice& slice = own.slice;
   const timeline::Tables& tables = index.source->GetTables();
   const int64_t begin_ns = slice.begin_ns + index.source->GetFacts().span.begin_ns;
   Arguments arguments;
   index.source->Read({begin_ns, begin_ns}, [&](std::span<const Event> events) {
     for (const Event& event : events) {
-      if (!arguments.empty() || event.track != track.number || event.begin_ns != begin_ns ||
+      if (!arguments.empty() || event.track != own.track->number || event.begin_ns != begin_ns ||
           event.duration_ns != slice.busy_ns || LaunchFlowOf(event) != slice.flow ||
           IndexedTimeline::LabelOf(tables, event) != slice.label) {
         continue;
@@ -143,101 +114,190 @@ Arguments ArgumentsOf(const IndexedTimeline& index, const IndexedTrack& track, c
       AddCommonArguments(tables, event, arguments);
     }
   });
-  return arguments;
+  std::vector<std::pair<std::string_view, decltype(Argument::value)>> by_name;
+  for (auto& [name, value] : arguments) by_name.emplace_back(name, std::move(value));
+  return by_name;
 }
 
-struct Link {
-  uint32_t track;
-  size_t row;
-  Slice slice;
-};
-
 // From GPU work to its launch, and from a launch to its work.
-std::vector<Link> LinksOf(const IndexedTimeline& index, const IndexedTrack& own,
-                          const Slice& slice) {
-  const std::vector<timeline::Track>& tracks = index.source->GetTables().Tracks();
+std::vector<PlacedSlice> LinksOf(const PlacedSlice& from, const IndexedTimeline& index) {
+  const IndexedTrack& own = *from.track;
   const auto is_queue = [&](const IndexedTrack& track) {
-    return tracks[track.number].kind == TrackKind::kQueue;
+    return index.TrackOf(track).kind == TrackKind::kQueue;
   };
-  std::vector<Link> links;
+  std::vector<PlacedSlice> links;
   for (const IndexedTrack& track : index.tracks) {
-    if (slice.flow == 0 || tracks[track.number].process != tracks[own.number].process ||
+    if (from.slice.flow == 0 || index.TrackOf(track).process != index.TrackOf(own).process ||
         is_queue(track) == is_queue(own)) {
       continue;
     }
     for (size_t row = 0; row < track.rows.size(); ++row) {
-      for (const Slice& other : track.rows[row].WithFlow(index.file, slice.flow)) {
-        if (links.size() < kMostLinks) links.push_back({track.id, row, other});
+      for (const Slice& other : track.rows[row].WithFlow(index.file, from.slice.flow)) {
+        if (links.size() < kMostLinks) links.push_back({&track, row, other});
       }
     }
   }
   return links;
 }
 
+Shape<Slice> SliceShape() {
+  const auto name = [](const Slice& own, const IndexedTimeline& index) {
+    return ShownName(index, own.label);
+  };
+  const auto doubt = [](const Slice& own) {
+    const Doubt why = IndexedTimeline::DoubtOf(own.label);
+    return tables::If(why != Doubt::kNone, why);
+  };
+  return {"NamedSlice",
+          {{"name", name},
+           {"kind", [](const Slice& own) { return KindNameOf(own.label); }},
+           {"start_ns", &Slice::begin_ns},
+           {"duration_ns", &Slice::busy_ns},
+           {"doubt", doubt, "Why its length is no measurement."}}};
+}
+
+// JSON has a list for each of their members.
+template <typename Entry>
+struct Columns {
+  std::vector<Entry> entries;
+};
+
+template <typename Entry, typename Number = int64_t>
+auto Column(auto member) {
+  return [member](const Columns<Entry>& all) {
+    std::vector<Number> column;
+    column.reserve(all.entries.size());
+    for (const Entry& one : all.entries) column.push_back(Number{std::invoke(member, one)});
+    return column;
+  };
+}
+
+struct TrackWindow {
+  uint32_t id;
+  std::vector<Columns<Slice>> rows;  // A slice's label is its place among the window's.
+  std::optional<Columns<Reading>> counter;
+};
+
+struct Window : timeline::Window {
+  double resolution_ns;  // Up to 2^63.
+  std::vector<TrackWindow> tracks;
+  std::vector<std::string_view> names, kinds;
+  std::vector<Doubt> doubts;
+  bool is_exact = true;
+};
+
+std::optional<Window> ReadWindow(const IndexedTimeline& index, TrackList tracks,
+                                 const timeline::Window& span, int zoom, size_t room) {
+  Window window{span, std::ldexp(1.0, std::max(zoom, 0))};
+  const auto tally = [&](const auto& entries) {
+    room -= std::min(room, entries.size());
+    for (const auto& entry : entries) window.is_exact &= entry.count == 1;
+  };
+  std::unordered_map<uint64_t, size_t> places;
+  const auto place_of = [&](uint64_t label) {
+    const auto [entry, is_new] = places.try_emplace(label, places.size());
+    if (is_new) {
+      window.names.push_back(ShownName(index, label));
+      window.kinds.push_back(KindNameOf(label));
+      window.doubts.push_back(IndexedTimeline::DoubtOf(label));
+    }
+    return entry->second;
+  };
+  for (const IndexedTrack* track : tracks) {
+    TrackWindow& own = window.tracks.emplace_back(TrackWindow{track->id});
+    if (track->rows.empty()) {
+      own.counter = Columns<Reading>{track->readings.Read(index.file, span, zoom, room)};
+      tally(own.counter->entries);
+    }
+    for (const Row<Slice>& row : track->rows) {
+      std::vector<Slice> slices = row.Read(index.file, span, zoom, room);
+      if (!slices.empty() && slices[0].end_ns < span.begin_ns) slices.erase(slices.begin());
+      tally(slices);
+      for (Slice& slice : slices) slice.label = place_of(slice.label);
+      own.rows.push_back({std::move(slices)});
+    }
+    if (room == 0) return std::nullopt;
+  }
+  if (std::ranges::count(window.doubts, Doubt::kNone) == std::ssize(places)) window.doubts.clear();
+  return window;
+}
+
+Shape<Window> WindowShape() {
+  const Shape<Columns<Slice>> slices{
+      "Slices",
+      {{"start", Column<Slice>(&Slice::begin_ns), "In order. The slices do not overlap."},
+       {"duration", Column<Slice>([](const Slice& own) { return own.end_ns - own.begin_ns; })},
+       {"name", Column<Slice, uint64_t>(&Slice::label), "A place in the names, kinds and doubts."},
+       {"count", Column<Slice>(&Slice::count), "The events that it stands for."},
+       {"busy", Column<Slice>(&Slice::busy_ns)}}};
+  const Shape<Columns<Reading>> samples{"Samples",
+                                        {{"time", Column<Reading>(&Reading::begin_ns)},
+                                         {"min", Column<Reading, Known>(&Reading::lowest)},
+                                         {"max", Column<Reading, Known>(&Reading::highest)},
+                                         {"last", Column<Reading, Known>(&Reading::last)}}};
+  const Shape<TrackWindow> track{{"id", &TrackWindow::id},
+                                 {"rows", tables::IfAny(&TrackWindow::rows), "", slices},
+                                 {"counter", &TrackWindow::counter, "", samples}};
+  return {"TimelineWindow",
+          {{"start_ns", &Window::begin_ns},
+           {"end_ns", &Window::end_ns},
+           {"resolution_ns", tables::Always(&Window::resolution_ns)},
+           {"tracks", &Window::tracks, "", track},
+           {"names", &Window::names},
+           {"kinds", &Window::kinds},
+           {"doubts", tables::IfAny(&Window::doubts), "Absent if every length was measured."}}};
+}
+
+struct Snapshot {
+  Overview overview;
+  Window window;
+};
+
 }  // namespace
 
-void WriteTracks(const IndexedTimeline& index, TrackList tracks, uint64_t revision,
-                 JsonWriter& json) {
-  const timeline::Tables& tables = index.source->GetTables();
-  const timeline::Facts& facts = index.source->GetFacts();
-  const std::vector<std::string> processes = ProcessLabels(tables);
-  json.Object([&] {
-    json.Member("duration_ns", facts.span.end_ns - facts.span.begin_ns);
-    json.Member("events", index.events);
-    json.Member("live", facts.is_unfinished);
-    json.Member("revision", revision);
-    json.Key("notes").Array(NotesOf(index, tracks.size()), [&](auto& note) { json.Value(note); });
-    json.Key("tracks").Objects(tracks, [&](const IndexedTrack* indexed) {
-      const timeline::Track& track = tables.Tracks()[indexed->number];
-      json.Member("id", indexed->id);
-      json.Member("group",
-                  Format("{} {}", processes[track.process], tables.Processes()[track.process].pid));
-      json.Member("name", tables.TrackLabel(indexed->number));
-      json.Member("kind", KindOf(track));
-      json.Member("rows", std::max<size_t>(indexed->rows.size(), 1));
-      json.Member("events", indexed->events);
-      json.Member("unit", track.unit);
-    });
-  });
+tables::Record SnapshotShape() {
+  return Shape<Snapshot>{"Snapshot",
+                         {{"overview", &Snapshot::overview, "", OverviewShape()},
+                          {"window", &Snapshot::window, "", WindowShape()},
+                          {&Snapshot::window, {{"exact", &Window::is_exact}}}}};
 }
 
-WindowContents WriteWindow(const IndexedTimeline& index, TrackList tracks,
-                           const timeline::Window& window, int zoom, size_t most_entries,
-                           JsonWriter& json) {
-  WindowWriter writer(index, window, zoom, most_entries, json);
-  json.Object([&] {
-    json.Member("start_ns", window.begin_ns);
-    json.Member("end_ns", window.end_ns);
-    json.Member("resolution_ns", uint64_t{1} << std::max(zoom, 0));
-    json.Key("tracks").Array(tracks, [&](const IndexedTrack* track) {
-      if (writer.Room() > 0) json.Object([&] { writer.WriteTrack(*track); });
-    });
-    writer.WriteLabels();
-  });
-  return writer.Contents();
+tables::Record EventShape() {
+  const Shape<PlacedSlice> link{"Link",
+                                {{"track", [](const PlacedSlice& own) { return own.track->id; }},
+                                 {"row", &PlacedSlice::row},
+                                 {&PlacedSlice::slice, SliceShape()}}};
+  return Shape<PlacedSlice>{"EventDetails",
+                            {{&PlacedSlice::slice, SliceShape()},
+                             {"arguments", ArgumentsOf},
+                             {"links", LinksOf, "", link}}};
 }
 
-bool WriteEvent(const IndexedTimeline& index, const IndexedTrack& track, size_t row,
-                int64_t time_ns, JsonWriter& json) {
-  if (row >= track.rows.size()) return false;
+std::string TracksJson(const IndexedTimeline& index, TrackList tracks) {
+  return JsonOf(OverviewShape(), Overview{index, tracks});
+}
+
+std::optional<std::string> WindowJson(const IndexedTimeline& index, TrackList tracks,
+                                      const timeline::Window& window, int zoom,
+                                      size_t most_entries) {
+  const std::optional<Window> read = ReadWindow(index, tracks, window, zoom, most_entries);
+  return read ? std::optional(JsonOf(WindowShape(), *read)) : std::nullopt;
+}
+
+std::optional<std::string> SnapshotJson(const IndexedTimeline& index, TrackList tracks, int zoom,
+                                        size_t most_entries) {
+  auto read = ReadWindow(index, tracks, {0, index.DurationNs()}, zoom, most_entries);
+  if (!read) return std::nullopt;
+  return JsonOf(SnapshotShape(), Snapshot{{index, tracks}, std::move(*read)});
+}
+
+std::string EventJson(const IndexedTimeline& index, const IndexedTrack& track, size_t row,
+                      int64_t time_ns) {
+  if (row >= track.rows.size()) return "null";
   const std::vector<Slice> slices =
       track.rows[row].Read(index.file, {time_ns, time_ns}, Row<Slice>::kExact);
-  if (slices.empty() || slices.back().end_ns < time_ns) return false;
-  const Slice& slice = slices.back();
-  json.Object([&] {
-    WriteSlice(index, slice, json);
-    json.Key("arguments").Object([&] {
-      for (const Argument& argument : ArgumentsOf(index, track, slice)) {
-        std::visit([&](const auto& value) { json.Member(argument.name, value); }, argument.value);
-      }
-    });
-    json.Key("links").Objects(LinksOf(index, track, slice), [&](const Link& link) {
-      json.Member("track", link.track);
-      json.Member("row", link.row);
-      WriteSlice(index, link.slice, json);
-    });
-  });
-  return true;
+  if (slices.empty() || slices.back().end_ns < time_ns) return "null";
+  return JsonOf(EventShape(), PlacedSlice{&track, row, slices.back()}, index);
 }
 
 }  // namespace ridge::index

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
-#include <vector>
 
-#include "base/json_writer.hpp"
+#include "tables/declaration/type.hpp"
 #include "view/export/index/indexed_timeline.hpp"
 
 // The answers of TimelineIndex. docs/exporting.md describes them.
@@ -13,21 +13,21 @@ namespace ridge::index {
 
 using TrackList = std::span<const IndexedTrack* const>;
 
-void WriteTracks(const IndexedTimeline& index, TrackList tracks, uint64_t revision,
-                 JsonWriter& json);
+std::string TracksJson(const IndexedTimeline& index, TrackList tracks);
 
-struct WindowContents {
-  size_t entries = 0;
-  bool is_exact = true;
-};
+// These two give up, and return nothing, once there are `most_entries`.
+std::optional<std::string> WindowJson(const IndexedTimeline& index, TrackList tracks,
+                                      const timeline::Window& window, int zoom,
+                                      size_t most_entries);
+std::optional<std::string> SnapshotJson(const IndexedTimeline& index, TrackList tracks, int zoom,
+                                        size_t most_entries);
 
-// Gives up once there are `most_entries`, and the answer is then of no use.
-WindowContents WriteWindow(const IndexedTimeline& index, TrackList tracks,
-                           const timeline::Window& window, int zoom, size_t most_entries,
-                           JsonWriter& json);
+// "null" if the row has no event at that time.
+std::string EventJson(const IndexedTimeline& index, const IndexedTrack& track, size_t row,
+                      int64_t time_ns);
 
-// Returns false, having written nothing, if the row has no event at that time.
-bool WriteEvent(const IndexedTimeline& index, const IndexedTrack& track, size_t row,
-                int64_t time_ns, JsonWriter& json);
+// web/src/model.ts is generated from these. A snapshot holds the tracks and a window.
+tables::Record SnapshotShape();
+tables::Record EventShape();
 
 }  // namespace ridge::index

@@ -51,6 +51,8 @@ uint32_t IdOf(const timeline::Tables& tables, const timeline::Track& track, Trac
 
 }  // namespace
 
+std::string_view Name(Doubt doubt) { return kDoubts[static_cast<size_t>(doubt)]; }
+
 IndexedTimeline::IndexedTimeline(std::shared_ptr<const timeline::Timeline> indexed, TrackIds& ids)
     : source(std::move(indexed)) {
   const timeline::Tables& tables = source->GetTables();
@@ -93,19 +95,19 @@ IndexedTimeline::IndexedTimeline(std::shared_ptr<const timeline::Timeline> index
 // A sample is named after the function that it found.
 uint64_t IndexedTimeline::LabelOf(const timeline::Tables& tables, const Event& event) {
   const uint64_t name = event.name != 0 ? event.name : tables.Stacks()[event.stack].name;
-  const uint64_t doubt = event.flags & timeline::kUnfinished  ? 2
-                         : event.flags & timeline::kEstimated ? 1
-                         : event.flags & timeline::kDisturbed ? 3
-                                                              : 0;
-  return (name << kDoubtBits | doubt) << kKindBits | static_cast<uint64_t>(event.kind);
+  const Doubt doubt = event.flags & timeline::kUnfinished  ? Doubt::kUnfinished
+                      : event.flags & timeline::kEstimated ? Doubt::kEstimated
+                      : event.flags & timeline::kDisturbed ? Doubt::kDisturbed
+                                                           : Doubt::kNone;
+  return (name << kDoubtBits | uint64_t(doubt)) << kKindBits | uint64_t(event.kind);
 }
 
 const std::string& IndexedTimeline::NameOf(uint64_t label) const {
   return source->GetTables().Names()[label >> (kKindBits + kDoubtBits)];
 }
 
-std::string_view IndexedTimeline::DoubtOf(uint64_t label) {
-  return kDoubts[(label >> kKindBits) % (1 << kDoubtBits)];
+Doubt IndexedTimeline::DoubtOf(uint64_t label) {
+  return static_cast<Doubt>((label >> kKindBits) % (1 << kDoubtBits));
 }
 
 EventKind IndexedTimeline::KindOf(uint64_t label) {

@@ -17,6 +17,10 @@ using TrackIds =
     std::map<std::tuple<int32_t, int32_t, timeline::TrackKind, int32_t, uint64_t, std::string>,
              uint32_t>;
 
+// Why the length of a slice is no measurement.
+enum class Doubt : uint8_t { kNone, kEstimated, kUnfinished, kDisturbed };
+std::string_view Name(Doubt doubt);
+
 struct IndexedTrack {
   uint32_t id = 0;
   uint32_t number = 0;  // In the timeline's tables.
@@ -35,11 +39,17 @@ struct IndexedTimeline {
   static uint64_t LabelOf(const timeline::Tables& tables, const timeline::Event& event);
   [[nodiscard]] const std::string& NameOf(uint64_t label) const;
   static timeline::EventKind KindOf(uint64_t label);
-  // Why its length is no measurement: "estimated", "unfinished", "disturbed" or empty.
-  static std::string_view DoubtOf(uint64_t label);
+  static Doubt DoubtOf(uint64_t label);
+  [[nodiscard]] const timeline::Track& TrackOf(const IndexedTrack& track) const {
+    return source->GetTables().Tracks()[track.number];
+  }
+  [[nodiscard]] int64_t DurationNs() const {
+    return source->GetFacts().span.end_ns - source->GetFacts().span.begin_ns;
+  }
 
   std::shared_ptr<const timeline::Timeline> source;
   std::vector<IndexedTrack> tracks;  // Those that have events, in the order to show them in.
+  uint64_t revision = 1;             // Counts the states.
   uint64_t events = 0;
   uint64_t beyond_rows = 0;  // Events that are left out.
   ScratchFile file;

@@ -41,9 +41,8 @@ class ChromeWriter : public TraceWriter {
     out_ += R"({"displayTimeUnit":"ns","traceEvents":[)";
   }
 
-  void AddProcess(const ViewerProcess& process) override {
-    WriteMetadata(Format(R"("pid":{},"tid":0)", process.pid), "process_name", "name",
-                  ToJson(process.name));
+  void AddProcess(uint32_t pid, const std::string& name) override {
+    WriteMetadata(Format(R"("pid":{},"tid":0)", pid), "process_name", "name", ToJson(name));
   }
 
   void AddTrack(const ViewerTrack& track) override {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <unordered_map>
+#include <utility>
 
 namespace ridge {
 
@@ -15,20 +16,12 @@ class FlowSet {
  public:
   // Returns whether it is new.
   bool Insert(uint64_t flow) {
+    const uint64_t bit = uint64_t{1} << flow % 64;
     uint64_t& word = words_[flow / 64];
-    const bool is_new = (word & BitOf(flow)) == 0;
-    word |= BitOf(flow);
-    return is_new;
-  }
-
-  [[nodiscard]] bool Contains(uint64_t flow) const {
-    const auto word = words_.find(flow / 64);
-    return word != words_.end() && (word->second & BitOf(flow)) != 0;
+    return (std::exchange(word, word | bit) & bit) == 0;
   }
 
  private:
-  static uint64_t BitOf(uint64_t flow) { return uint64_t{1} << flow % 64; }
-
   std::unordered_map<uint64_t, uint64_t> words_;
 };
 

@@ -27,11 +27,11 @@ class PerfettoWriter : public TraceWriter {
     });
   }
 
-  void AddProcess(const ViewerProcess& process) override {
-    WriteDescriptor(UuidOfProcess(process.pid), [&](pbf_writer& descriptor) {
+  void AddProcess(uint32_t pid, const std::string& name) override {
+    WriteDescriptor(UuidOfProcess(pid), [&](pbf_writer& descriptor) {
       pbf_writer fields(descriptor, track_descriptor::kProcess);
-      fields.add_uint32(process_descriptor::kPid, process.pid);
-      fields.add_string(process_descriptor::kProcessName, process.name);
+      fields.add_uint32(process_descriptor::kPid, pid);
+      fields.add_string(process_descriptor::kProcessName, name);
     });
   }
 

@@ -10,18 +10,13 @@
 // A viewer's file format. What to write, and on which track, is decided before it comes here.
 namespace ridge {
 
-struct ViewerProcess {
-  uint32_t pid = 0;  // Positive, and unique in the file.
-  std::string name;
-};
-
 struct ViewerTrack {
   enum Kind { kThread, kOther, kCounter };
 
   Kind kind = kOther;
   uint32_t number = 0;  // Counts the tracks of the file from 0.
-  uint32_t pid = 0;
-  uint32_t tid = 0;  // Positive, and unique in the file; a real one only for a thread.
+  uint32_t pid = 0;     // Positive, and unique in the file.
+  uint32_t tid = 0;     // Positive, and unique in the file; a real one only for a thread.
   uint32_t position = 0;
   std::string name;
   std::string unit;
@@ -51,7 +46,7 @@ class TraceWriter {
  public:
   virtual ~TraceWriter() = default;
 
-  virtual void AddProcess(const ViewerProcess& process) = 0;
+  virtual void AddProcess(uint32_t pid, const std::string& name) = 0;
   virtual void AddTrack(const ViewerTrack& track) = 0;
   // Appends to `encoded`. The results of several calls can be joined, and used for any later event.
   virtual void Encode(const Arguments& arguments, std::string& encoded) = 0;

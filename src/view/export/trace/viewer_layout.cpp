@@ -38,10 +38,10 @@ uint32_t ViewerLayout::Ids::Take(uint64_t wanted) {
   return id;
 }
 
-ViewerLayout::ViewerLayout(const timeline::Timeline& source, LayoutChoice choice,
+ViewerLayout::ViewerLayout(const timeline::Timeline& source, DescribeKernel describe_kernel,
                            TraceWriter& writer)
     : tables_(source.GetTables()),
-      choice_(std::move(choice)),
+      describe_kernel_(std::move(describe_kernel)),
       writer_(writer),
       origin_ns_(source.GetFacts().span.begin_ns),
       process_labels_(ProcessLabels(tables_)),
@@ -126,7 +126,7 @@ const ViewerTrack& ViewerLayout::TrackFor(const Event& event) {
 const ViewerTrack& ViewerLayout::AddTrack(ViewerTrack track, uint32_t process, uint64_t thread_id) {
   if (pids_[process] == 0) {
     pids_[process] = free_pids_.Take(tables_.Processes()[process].pid);
-    writer_.AddProcess({pids_[process], process_labels_[process]});
+    writer_.AddProcess(pids_[process], process_labels_[process]);
   }
   track.number = static_cast<uint32_t>(tracks_.size());
   track.pid = pids_[process];
@@ -152,9 +152,7 @@ void ViewerLayout::Describe(const Event& event, ViewerEvent& shown) {
   if (event.detail != 0 || event.stack != 0 || event.flags != 0)
     encoded_ = CommonArgumentsOf(event);
   AddOwnArguments(event, arguments_);
-  if (event.kind == EventKind::kKernel && choice_.describe_kernel) {
-    choice_.describe_kernel(event, arguments_);
-  }
+  if (event.kind == EventKind::kKernel && describe_kernel_) describe_kernel_(event, arguments_);
 }
 
 void ViewerLayout::DescribeMerged(const MergedEvent& merged, ViewerEvent& shown) {

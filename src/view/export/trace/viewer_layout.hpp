@@ -18,16 +18,15 @@
 
 namespace ridge {
 
-struct LayoutChoice {
-  // Appends further arguments for a kernel, if it is set.
-  std::function<void(const timeline::Event&, Arguments&)> describe_kernel;
-};
+// Appends further arguments for a kernel.
+using DescribeKernel = std::function<void(const timeline::Event&, Arguments&)>;
 
 // Gives a timeline's events their tracks, flows and arguments in a viewer, and has them written.
 // Times then count from the timeline's first event, as JSON's doubles could not hold a clock's.
 class ViewerLayout {
  public:
-  ViewerLayout(const timeline::Timeline& source, LayoutChoice choice, TraceWriter& writer);
+  ViewerLayout(const timeline::Timeline& source, DescribeKernel describe_kernel,
+               TraceWriter& writer);
 
   // The events of each track must come in order.
   void Add(const MergedEvent& merged);
@@ -60,7 +59,7 @@ class ViewerLayout {
   const std::string& CommonArgumentsOf(const timeline::Event& event);
 
   const timeline::Tables& tables_;
-  LayoutChoice choice_;
+  DescribeKernel describe_kernel_;  // May be empty.
   TraceWriter& writer_;
   int64_t origin_ns_;
   std::vector<std::string> process_labels_;

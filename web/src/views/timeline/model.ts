@@ -1,41 +1,12 @@
-// What src/view/export/timeline_index.hpp answers. Times are nanoseconds from the start of the run.
+// How the page reads a timeline. Times are nanoseconds from the start of the run.
 import { duration } from "../../format";
+import type { EventDetails, Link, TimelineWindow, Tracks } from "../../model";
 
-export interface Track {
-  id: number;
-  group: string;
-  name: string;
-  kind: "gpu" | "thread" | "counter";
-  rows: number;
-  events: number;
-  unit?: string;
-}
+export type { EventDetails, Samples, Slices, Snapshot, TimelineWindow, Track } from "../../model";
 
-export interface Timeline {
-  duration_ns: number;
-  events: number;
-  live: boolean;
-  revision: number;
-  notes: string[];
-  tracks: Track[];
+export interface Timeline extends Tracks {
   /** A file had no room for every event. */
   coarse?: boolean;
-}
-
-/** Slices that do not overlap, in order. One with a count above 1 stands for that many events. */
-export interface Slices {
-  start: number[];
-  duration: number[];
-  name: number[];
-  count: number[];
-  busy: number[];
-}
-
-export interface Samples {
-  time: number[];
-  min: number[];
-  max: number[];
-  last: number[];
 }
 
 export interface Span {
@@ -48,46 +19,15 @@ export interface WindowRequest extends Span {
   pixels: number;
 }
 
-/** Why a slice's length is no measurement. */
-export type Doubt = "" | "estimated" | "unfinished" | "disturbed";
-
 export const DOUBT_MARKS = { "": "", estimated: "≈", unfinished: ">", disturbed: "*" };
 
-export interface TimelineWindow extends Span {
-  resolution_ns: number;
-  names: string[];
-  kinds: string[];
-  /** Absent if every length was measured. */
-  doubts?: Doubt[];
-  tracks: { id: number; rows?: Slices[]; counter?: Samples }[];
-}
-
-export interface Snapshot {
-  overview: Timeline;
-  window: TimelineWindow;
-  exact: boolean;
-}
-
-export interface Slice {
-  track: number;
-  row: number;
-  name: string;
-  start_ns: number;
-  duration_ns: number;
-  doubt?: Doubt;
-}
+export type Slice = Omit<Link, "kind">;
 
 export function lengthText({ duration_ns, doubt }: Pick<Slice, "duration_ns" | "doubt">): string {
   return doubt ? `${DOUBT_MARKS[doubt]}${duration(duration_ns)} (${doubt})` : duration(duration_ns);
 }
 
-export interface EventDetails extends Omit<Slice, "track" | "row"> {
-  kind: string;
-  arguments: Record<string, string | number>;
-  links: Slice[];
-}
-
-export type DrawnSlice = Slice & { kind: string; count: number };
+export type DrawnSlice = Link & { count: number };
 
 /** The index of the last of the ascending `times` that is not after `time`, or -1. */
 export function lastUpTo(times: number[], time: number): number {

@@ -156,7 +156,7 @@ function paintCounter(
     painter.box(left, bottom - level, width, level, palette.bar, 0.45);
     if (peak > level) painter.box(left, bottom - peak, 1, peak - level, palette.bar, 0.45);
   }
-  const unit = lane.track.unit ?? "";
+  const { unit } = lane.track;
   const top = unit === "bytes" ? quantity(highest, unit) : `${compact(highest)} ${unit}`;
   if (last >= 0)
     painter.text(`up to ${top}`, 16, bottom - lane.height + ROW_HEIGHT + 6, palette.soft);
