@@ -34,8 +34,8 @@ std::string WithPlainHyphens(std::string_view pattern) {
   std::string text;
   for (size_t i = 0; i < pattern.size(); ++i) {
     text += pattern[i];
-    if (pattern[i] != '\\' || ++i == pattern.size()) continue;
-    text += pattern[i];
+    if (pattern[i] != '\\' || i + 1 == pattern.size()) continue;
+    text += pattern[++i];
     const bool is_class = std::string_view("dswDSW").find(pattern[i]) != std::string_view::npos;
     if (is_class && pattern.substr(i + 1).starts_with('-')) text += '\\';
   }
