@@ -199,12 +199,13 @@ uint32_t Tracer::ThisThread() {
 uint32_t Tracer::Process() { return TrackNumber({.kind = TrackKind::kProcess}); }
 
 uint32_t Tracer::Queue(int32_t gpu, uint64_t id, std::string_view name) {
-  return TrackNumber({.kind = TrackKind::kQueue, .gpu = gpu, .id = id, .name = std::string(name)});
+  return TrackNumber(
+      {.kind = TrackKind::kQueue, .gpu = first_gpu_ + gpu, .id = id, .name = std::string(name)});
 }
 
 uint32_t Tracer::GpuCounter(int32_t gpu, std::string_view name, std::string_view unit) {
   return TrackNumber({.kind = TrackKind::kGpuCounter,
-                      .gpu = gpu,
+                      .gpu = first_gpu_ + gpu,
                       .name = std::string(name),
                       .unit = std::string(unit)});
 }

@@ -84,7 +84,12 @@ class Tracer {
   void AddWait(record::Event wait, std::span<const uint64_t> callers);
   void AddMappings(std::string_view text);
 
-  void AddDevice(const record::Device& device) { Announce({.devices = {device}}); }
+  // Before any device or track of a GPU. See record::kFirstVulkanId.
+  void NumberGpusFrom(int32_t first) { first_gpu_ = first; }
+  void AddDevice(record::Device device) {
+    device.id += first_gpu_;
+    Announce({.devices = {device}});
+  }
   // Repeats are dropped.
   void AddNote(const std::string& code, const std::string& text) {
     Announce({.notes = {{code, text}}});
@@ -111,6 +116,7 @@ class Tracer {
   const std::filesystem::path folder_;
   const record::Settings settings_;
   const std::shared_ptr<record::LiveStatus> status_;
+  int32_t first_gpu_ = 0;
   std::atomic<int64_t> guest_number_ = -1;
   std::atomic<uint64_t> sequence_ = 0;
   std::atomic<bool> has_omitted_work_ = false;

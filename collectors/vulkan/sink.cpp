@@ -20,6 +20,7 @@ record::Event Slice(EventKind kind, Interval time, uint32_t track) {
 }  // namespace
 
 Sink::Sink(Tracer& tracer) : tracer_(&tracer) {
+  tracer.NumberGpusFrom(record::kFirstVulkanId);
   if (tracer.Settings().profiles) session_.emplace(tracer);
   wanted_ = {.dispatches = true,
              .timeline = tracer.HasLauncher(),

@@ -78,8 +78,11 @@ std::vector<Subject> ClassesOf(const KernelAnalysis& kernel, const Analysis& ana
 void AddKernels(const Selected& selected, size_t top_count, Analysis& analysis) {
   const Workload& workload = *analysis.workload;
   std::vector<std::vector<DispatchIndex>> members(workload.kernels.size());
+  KernelRanking ranking;
   for (const DispatchIndex index : analysis.dispatches) {
-    members[workload.dispatches[index].kernel].push_back(index);
+    const Dispatch& dispatch = workload.dispatches[index];
+    members[dispatch.kernel].push_back(index);
+    ranking.Add(dispatch.kernel, dispatch.duration_ns);
   }
   std::vector<size_t> row_of(workload.kernels.size());
   for (size_t row = 0; row < selected.kernel_rows.size(); ++row) {
@@ -87,7 +90,7 @@ void AddKernels(const Selected& selected, size_t top_count, Analysis& analysis) 
   }
 
   std::vector<std::string_view> names;
-  for (const KernelIndex index : RankKernels(workload, analysis.dispatches)) {
+  for (const KernelIndex index : ranking.Rows()) {
     KernelAnalysis& kernel = analysis.kernels.emplace_back();
     kernel.kernel = index;
     kernel.row = row_of[index];

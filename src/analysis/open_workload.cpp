@@ -29,6 +29,7 @@ Workload OpenWorkload(const Catalog& catalog, const std::filesystem::path& path,
                       const OpenOptions& options) {
   ImportOptions narrow{
       .long_trace_as_totals = options.totals_suffice || options.long_trace_as_totals,
+      .selection = options.selection,
       .privacy = options.privacy};
   if (options.totals_suffice) {
     narrow.wanted_totals = [&](const Device& device) {

@@ -26,6 +26,20 @@ void Append(std::vector<T>& to, std::vector<T> from) {
   to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
 }
 
+// Where the entries of one table go in another, found when each is first used.
+class Renumbering {
+ public:
+  uint32_t Of(uint32_t number, const auto& add) {
+    if (number >= places_.size()) places_.resize(number + 1, kUnplaced);
+    if (places_[number] == kUnplaced) places_[number] = add();
+    return places_[number];
+  }
+
+ private:
+  static constexpr uint32_t kUnplaced = UINT32_MAX;
+  std::vector<uint32_t> places_;
+};
+
 // The indices of `items` in a stable order by `key`. It is quickest where few are far out of place.
 template <typename T, typename Key>
 std::vector<uint32_t> SortedOrder(const std::vector<T>& items, Key key) {

@@ -38,6 +38,7 @@ Workload ReadRanks(const std::vector<Recording>& recordings, const std::vector<i
                    const ImportOptions& options) {
   Workload job;
   Interner interner(job);
+  native::JobTimeline timeline;
   RecordingReader reader(recordings, options.privacy);
   std::map<std::pair<std::string, std::string>, std::vector<int32_t>> ranks_with;  // Each note.
   for (size_t i = 0; i < recordings.size(); ++i) {
@@ -62,6 +63,7 @@ Workload ReadRanks(const std::vector<Recording>& recordings, const std::vector<i
     for (Dispatch& dispatch : rank.dispatches) dispatch.rank = ranks[i];
     for (Note& note : std::exchange(rank.notes, {}))
       ranks_with[{note.code, note.message}].push_back(ranks[i]);
+    timeline.Add(rank, ranks[i]);
     AppendProcess(job, interner, std::move(rank));
   }
   for (const auto& [note, affected] : ranks_with) {
@@ -69,6 +71,7 @@ Workload ReadRanks(const std::vector<Recording>& recordings, const std::vector<i
         affected.size() > 1 ? Format(" and {} more", affected.size() - 1) : "";
     job.notes.push_back({note.first, Format("Rank {}{}: {}", affected[0], others, note.second)});
   }
+  timeline.GiveTo(job, options.privacy);
   reader.AttachTimeline(job);
   return job;
 }
@@ -157,7 +160,7 @@ Workload ImportWorkload(const fs::path& path, const ImportOptions& options) {
   if (workload.source.empty()) workload.source = path;
   if (workload.name.empty()) workload.name = NameFromPath(path);
   if (options.privacy == Privacy::kShared) LeaveOutPrivate(workload);
-  DropUnusedKernels(workload);
+  if (!workload.preselection) DropUnusedKernels(workload);
   DropRepeatedNotes(workload.notes);
   return workload;
 }

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "base/reorder.hpp"
 #include "base/text.hpp"
 #include "import/host_names.hpp"
 #include "store/build/run_builder.hpp"
@@ -95,9 +96,7 @@ void RecordingReader::AttachTimeline(Workload& workload) {
       (!is_job_ && events_->HasOnlyKernels()))
     return;
   workload.timeline = std::move(*events_).Finish();
-  for (const auto& [code, message] : workload.timeline->GetTables().Notes()) {
-    workload.notes.push_back({code, message});
-  }
+  Append(workload.notes, workload.timeline->GetTables().Notes());
 }
 
 std::vector<int32_t> RanksOf(std::span<const Recording> recordings) {

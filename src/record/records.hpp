@@ -38,7 +38,7 @@ void Fields(Is<Device> auto& device, auto field) {
 }
 
 struct Note {
-  std::string code;
+  std::string code;  // Stable, in snake case.
   std::string message;
 };
 void Fields(Is<Note> auto& note, auto field) {
@@ -164,12 +164,12 @@ void Fields(Is<CodeObject> auto& object, auto field) {
 
 // An instruction at which PC sampling found wavefronts, and what they were doing there.
 struct SampleSite {
-  uint64_t offset = 0;
-  std::string instruction;
-  std::string source;
-  std::string state;
-  uint64_t code_object = 0;
-  std::string function;
+  uint64_t offset = 0;       // In bytes: within `function`, or else the code object.
+  std::string instruction;   // Empty if it could not be disassembled.
+  std::string source;        // "file:line"; empty without debug information.
+  std::string state;         // "issued", a reason for a stall, or empty if the method has none.
+  uint64_t code_object = 0;  // Its CodeObject::id; 0 if unknown.
+  std::string function;      // On NVIDIA, the symbol of the kernel or of a function that it calls.
 };
 void Fields(Is<SampleSite> auto& site, auto field) {
   field(1, site.offset);

@@ -104,6 +104,10 @@ enum class TrackKind : uint8_t {
   kHostCounter,
 };
 
+// Each API numbers its GPUs from 0, and their metrics differ even where the GPU is the same. So a
+// trace has Vulkan's from this number on. Readers count them from 0 if no other API was used.
+inline constexpr int32_t kFirstVulkanId = 100;
+
 // Slices of a track mostly nest, but may overlap.
 struct Track {
   TrackKind kind = TrackKind::kProcess;

@@ -9,6 +9,8 @@
 
 namespace ridge {
 
+struct Selection;
+
 // Says whether a counter, by its canonical name, is worth keeping.
 using CounterFilter = std::function<bool(std::string_view counter)>;
 
@@ -19,6 +21,8 @@ struct ImportOptions {
   // back as Workload::totals describes.
   std::function<CounterFilter(const Device&)> wanted_totals;
   bool long_trace_as_totals = false;  // Likewise, for a trace with very many launches.
+  // If it is set, nothing else will be selected, so such a trace may keep only these launches.
+  const Selection* selection = nullptr;
   // Every report is made from what this lets through, so none needs a filter of its own.
   Privacy privacy = Privacy::kShared;
 };

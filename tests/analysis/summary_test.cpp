@@ -6,6 +6,7 @@
 
 #include "analysis/findings/timeline_findings.hpp"
 #include "import/trace_workload.hpp"
+#include "store/timeline/event_store.hpp"
 #include "support/analysis_helpers.hpp"
 
 namespace ridge::timeline {
@@ -53,10 +54,11 @@ class Script : public Timeline {
     return {kOriginNs + begin * kUs, kOriginNs + end * kUs};
   }
 
-  void Read(const Window& window, const EventSink& sink) const override {
-    for (const Event& event : events_) {
-      if (window.Meets(event)) sink({&event, 1});
-    }
+  void ReadInOrder(const Window& window, const EventSink& sink) const override {
+    EventStore store;
+    for (const Event& event : events_) store.Add(event);
+    store.Seal();
+    store.ReadInOrder(window, sink);
   }
 
  private:

@@ -6,7 +6,7 @@
 #include "base/file.hpp"
 #include "collectors/rocm/scripted_rocm_machine.hpp"
 #include "record/chunk_file.hpp"
-#include "store/workload/loss_notes.hpp"
+#include "store/workload/notes.hpp"
 
 namespace ridge::test {
 namespace {

@@ -141,6 +141,32 @@ TEST_F(Profile, OfVersion1TakesAFurtherRun) {
   EXPECT_FALSE(workload.timeline);
 }
 
+TEST_F(Profile, NumbersVulkansGpusAlikeOnLaunchesAndTracks) {
+  for (const bool is_mixed : {false, true}) {
+    fs::remove_all(native::RankFolder(folder_.Path(), runs_ = 0));
+    const fs::path run = NewRun("a.sum");
+    timeline::Tables tables;
+    tables.AddDevice({100, "vulkan", "vulkan", "llvmpipe"});
+    tables.AddProcess({7});
+    native::TraceWriter writer(run, tables);
+    writer.Add({.begin_ns = kStartNs,
+                .duration_ns = 100,
+                .track = tables.AddTrack({.kind = timeline::TrackKind::kQueue, .gpu = 100}),
+                .name = tables.AddName("k"),
+                .launch = LaunchId(0, 0)});
+    if (is_mixed) tables.AddDevice({0, "nvidia", "sm_90", "H100"});
+    writer.Finish();
+    Write(run / "process-0.rec", {.devices = {{0, "vulkan", "vulkan", "llvmpipe"}}});
+    const Workload workload = ImportWorkload(folder_.Path());
+    const int32_t gpu = is_mixed ? 100 : 0;
+    EXPECT_THAT(Column(workload, &Dispatch::gpu_id), ElementsAre(gpu));
+    EXPECT_EQ(workload.timeline->GetTables().Tracks().at(0).gpu, gpu);
+    EXPECT_EQ(workload.devices.size(), is_mixed ? 2 : 1);
+    EXPECT_EQ(workload.devices.back().id, gpu);
+    EXPECT_EQ(workload.devices.back().model, "llvmpipe");
+  }
+}
+
 Workload Synthetic(const fs::path& folder, SyntheticTrace::As as, int ranks = 1) {
   // Enough chunks for them to be read ahead.
   SyntheticTrace{.steps = 160, .ranks = ranks, .as = as}.Write(folder);
@@ -163,6 +189,31 @@ TEST(Versions, GiveTheSameLaunches) {
     const auto summary = Summarize(*timeline::TimelineOf(std::make_shared<Workload>(*workload)));
     EXPECT_EQ(summary.disturbed_launches, 2 * SyntheticTrace::kKernelsPerStep);
   }
+}
+
+TEST(RanksInSeparateFolders, ShareOneTimeline) {
+  const test::TempFolder folder;
+  for (const char* rank : {"new/rank0", "new/rank1"})
+    SyntheticTrace{4, 1, SyntheticTrace::As::kProfile}.Write(folder.Path() / rank);
+  const Workload job = ImportWorkload(folder.Path() / "new");
+  ASSERT_TRUE(job.timeline);
+  EXPECT_EQ(IdsOnTimeline(job).size(), 8 * SyntheticTrace::kKernelsPerStep);
+  const timeline::Summary summary = Summarize(*job.timeline, {.ranks = {1}});
+  EXPECT_EQ(summary.process_count, 1);
+  EXPECT_EQ(summary.disturbed_launches, 2 * SyntheticTrace::kKernelsPerStep);
+
+  for (const char* rank : {"old/rank0", "old/rank1"})
+    SyntheticTrace{4, 1, SyntheticTrace::As::kProfileOfVersion1}.Write(folder.Path() / rank);
+  EXPECT_TRUE(ImportWorkload(folder.Path() / "old").has_true_gaps);
+}
+
+TEST(LargeJob, SaysThatItsTotalsLeaveOutTheTimeline) {
+  const test::TempFolder folder;
+  SyntheticTrace{3, 9, SyntheticTrace::As::kProfile}.Write(folder.Path());
+  const auto none = [](const Device&) { return [](std::string_view) { return false; }; };
+  EXPECT_THAT(ImportWorkload(folder.Path(), {.wanted_totals = none}).notes,
+              ElementsAre(Field(&Note::code, "no_timeline")));
+  EXPECT_TRUE(ImportWorkload(folder.Path()).timeline);
 }
 
 class Merged : public testing::Test {

@@ -10,6 +10,7 @@
 #include "record/event_codec.hpp"
 #include "store/native/layout.hpp"
 #include "store/native/trace_writer.hpp"
+#include "store/workload/selection.hpp"
 #include "support/paths.hpp"
 #include "support/synthetic_trace.hpp"
 
@@ -137,6 +138,32 @@ TEST(LongTrace, TakesAtMost16BytesAnEventAndAddsUpAlikeFromTotals) {
   for (const Dispatch& dispatch : whole.dispatches)
     first_kernel_ns += dispatch.kernel == 0 ? dispatch.duration_ns : 0;
   EXPECT_EQ(totals.dispatches[0].duration_ns, first_kernel_ns);
+}
+
+TEST(LongTrace, HoldsOnlyTheSelectedLaunches) {
+  const test::TempFolder folder;
+  test::SyntheticTrace{.steps = 530}.Write(folder.Path());
+  const Workload whole = ImportWorkload(folder.Path());
+  for (const Selection& selection :
+       {Selection{.kernels = {"2"}, .launches = {"5-9"}}, Selection{.from = "1s", .to = "1.1s"}}) {
+    const Workload part = ImportWorkload(folder.Path(), {.selection = &selection});
+    const Selected expected = Select(whole, selection);
+    EXPECT_EQ(part.LaunchCount(), 530 * 496);
+    EXPECT_EQ(Select(part, selection).kernel_rows, expected.kernel_rows);
+    ASSERT_EQ(part.dispatches.size(), expected.dispatches.size());
+    for (const DispatchIndex i : Select(part, selection).dispatches)
+      ASSERT_EQ(part.dispatches[i].id, expected.dispatches[i]);
+  }
+}
+
+TEST(TraceOfManyRanks, SaysThatMoreIsLostThanItNames) {
+  const test::TempFolder folder;
+  test::SyntheticTrace{.ranks = 6}.Write(folder.Path());
+  for (int rank = 1; rank < 6; ++rank)
+    fs::resize_file(folder.Path() / Format("rank-{}/run-0/events-0.rec", rank), 0);
+  const std::vector<Note> notes = ImportWorkload(folder.Path()).notes;
+  ASSERT_EQ(notes.size(), 4);
+  EXPECT_EQ(notes.back().message, "More notes of the same kind are left out.");
 }
 
 // Recorded from `traced_program gpu` by the first version that traced.

@@ -21,7 +21,7 @@ class TracedEvents {
       : TracedEvents(OpenTimeline(workload)) {}
   explicit TracedEvents(std::shared_ptr<const timeline::Timeline> opened)
       : timeline_(std::move(opened)) {
-    timeline_->Read({}, [&](std::span<const Event> batch) {
+    timeline_->ReadInOrder({}, [&](std::span<const Event> batch) {
       events_.insert(events_.end(), batch.begin(), batch.end());
     });
     std::ranges::stable_sort(events_, timeline::ComesBefore);

@@ -25,7 +25,7 @@ void ReadExcerpt(size_t first_count, size_t top_count, Workload& excerpt, Analys
   Histogram histogram;
   QuantileSketch lengths;
   std::priority_queue<double, std::vector<double>, std::greater<>> longest;
-  timeline::ReadDispatches(*excerpt.timeline, excerpt, [&](const Dispatch& dispatch, const auto&) {
+  timeline::ReadDispatches(*excerpt.timeline, excerpt, [&](const Dispatch& dispatch) {
     Subject* kernel = dispatch.kernel < kernels.size() ? kernels[dispatch.kernel] : nullptr;
     if (!kernel) return;
     const double length_ns = dispatch.duration_ns;

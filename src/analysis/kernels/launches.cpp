@@ -24,14 +24,12 @@ void StreamLaunches(const Analysis& analysis,
   timeline::DispatchReader reader(trace.GetTables(), read);
   std::optional<timeline::EventPlacer> placer;
   if (placing.contexts || placing.steps) placer.emplace(trace, analysis.wall_time.get());
-  trace.ReadInOrder({}, [&](std::span<const timeline::Event> events) {
-    for (const timeline::Event& event : events) {
-      const timeline::Place place = placer ? placer->Add(event) : timeline::Place();
-      const std::optional<Dispatch> dispatch = reader.Add(event);
-      if (!dispatch || dispatch->kernel >= kernels.size() || !kernels[dispatch->kernel]) continue;
-      take({*dispatch, *kernels[dispatch->kernel], read.shapes[dispatch->shape],
-            event.begin_ns - trace.GetFacts().span.begin_ns, place});
-    }
+  trace.ForEachInOrder({}, [&](const timeline::Event& event) {
+    const timeline::Place place = placer ? placer->Add(event) : timeline::Place();
+    const std::optional<Dispatch> dispatch = reader.Add(event);
+    if (!dispatch || dispatch->kernel >= kernels.size() || !kernels[dispatch->kernel]) return;
+    take({*dispatch, *kernels[dispatch->kernel], read.shapes[dispatch->shape],
+          event.begin_ns - trace.GetFacts().span.begin_ns, place});
   });
 }
 
@@ -50,12 +48,10 @@ std::vector<timeline::Place> PlacesIn(const std::shared_ptr<const Workload>& wor
     return places;
   }
   const timeline::DispatchFinder finder(*workload);
-  events->ReadInOrder({}, [&](std::span<const timeline::Event> batch) {
-    for (const timeline::Event& event : batch) {
-      const timeline::Place place = placer.Add(event);
-      if (place.context == 0 && place.step < 0) continue;
-      if (const auto index = finder.Find(event, events->GetTables())) places[*index] = place;
-    }
+  events->ForEachInOrder({}, [&](const timeline::Event& event) {
+    const timeline::Place place = placer.Add(event);
+    if (place.context == 0 && place.step < 0) return;
+    if (const auto index = finder.Find(event, events->GetTables())) places[*index] = place;
   });
   return places;
 }

@@ -36,10 +36,7 @@ std::vector<RankTime> TimeByRank(const Workload& workload,
   std::map<int, RankTime> by_rank;
   for (const DispatchIndex index : dispatches) {
     const Dispatch& dispatch = workload.dispatches[index];
-    RankTime& time = by_rank.try_emplace(dispatch.rank, RankTime{dispatch.rank}).first->second;
-    ++time.count;
-    time.gaps.Add(dispatch);
-    if (!std::isnan(dispatch.duration_ns)) time.total_ns += dispatch.duration_ns;
+    by_rank.try_emplace(dispatch.rank, RankTime{dispatch.rank}).first->second.Add(dispatch);
   }
   std::vector<RankTime> times;
   times.reserve(by_rank.size());

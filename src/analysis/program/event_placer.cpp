@@ -55,9 +55,8 @@ void EventPlacer::AddStep(const Event& range, ProcessSteps& process) const {
 
 Place EventPlacer::Add(const Event& event) {
   ProcessSteps& process = processes_[tables_.Tracks()[event.track].process];
-  if (event.kind == EventKind::kRange) launches_.AddRange(event);
+  launches_.Add(event);
   if (event.kind == EventKind::kRange && is_step_name_[event.name]) AddStep(event, process);
-  if (IsApiCall(event.kind)) launches_.AddCall(event);
   AddContexts();
 
   const LaunchTracker::Launch launch = launches_.LaunchOf(event);

@@ -34,8 +34,7 @@ void RangeTimes::AddRange(const Event& range, uint32_t process, bool is_on_gpu) 
   sum.repeats = sum.repeats || (sum.count > 0 && sum.last_process == process);
   sum.last_process = process;
   ++sum.count;
-  sum.extent = {std::min(sum.extent.begin_ns, range.begin_ns),
-                std::max(sum.extent.end_ns, range.End())};
+  sum.extent.Widen(range.begin_ns, range.End());
   sum.total_ns += static_cast<double>(range.duration_ns);
   if (range.flags & kUnfinished) {
     sum.unfinished_ns += static_cast<double>(range.duration_ns);
@@ -62,8 +61,7 @@ bool RangeTimes::Sum::LooksLikeSteps(int64_t recorded_ns) const {
 }
 
 void RangeTimes::Sum::Absorb(const Sum& other) {
-  extent = {std::min(extent.begin_ns, other.extent.begin_ns),
-            std::max(extent.end_ns, other.extent.end_ns)};
+  extent.Widen(other.extent.begin_ns, other.extent.end_ns);
   count += other.count;
   whole_count += other.whole_count;
   total_ns += other.total_ns;

@@ -33,7 +33,7 @@ class RangeTimes {
     int64_t min_ns = std::numeric_limits<int64_t>::max();
     int64_t max_ns = -1;
     int64_t slowest_begin_ns = 0;
-    Window extent{Window().end_ns, 0};
+    Window extent = kNoTime;
     uint32_t last_process = 0;
     bool repeats = false;   // Within a process.
     bool is_on_gpu = true;  // No thread has had the range.

@@ -49,9 +49,8 @@ class Summarizer {
         summary_{.facts = timeline.GetFacts()} {
     for (const Track& track : tables_.Tracks()) {
       const bool is_queue = track.kind == TrackKind::kQueue;
-      const bool has_gpu = is_queue || track.kind == TrackKind::kGpuCounter;
       bool is_taken = Takes(scope.ranks, tables_.Processes()[track.process].rank) &&
-                      (!has_gpu || Takes(scope.gpus, track.gpu));
+                      (!IsOfGpu(track) || Takes(scope.gpus, track.gpu));
       if (is_taken && is_queue && !Takes(scope.streams, StreamOf(track))) {
         is_taken = false;
         summary_.facts.omits_gpu_work = true;
@@ -171,8 +170,7 @@ class Summarizer {
   }
 
   void AddHostEvent(const Event& event, const TrackFacts& track, ProcessState& process) {
-    if (IsApiCall(event.kind)) launches_.AddCall(event);
-    if (event.kind == EventKind::kRange) launches_.AddRange(event);
+    launches_.Add(event);
     // A pool's threads wait for conditions all the time, whatever the program is doing.
     const bool explains_gaps =
         event.kind != EventKind::kConditionWait && event.kind != EventKind::kOffCpu;
@@ -229,14 +227,13 @@ class Summarizer {
   // Time is recorded if it is for any process, and likewise disturbed.
   void FinishProcesses() {
     std::vector<Window> recorded, disturbed;
-    Window all{Window().end_ns, 0};
+    Window all = kNoTime;
     for (ProcessState& process : processes_) {
       if (!process.sweep) continue;
       ++summary_.process_count;
       Release(process.span.end_ns, process);
       process.sweep->Finish(process.span.end_ns, summary_);
-      all = {std::min(all.begin_ns, process.span.begin_ns),
-             std::max(all.end_ns, process.span.end_ns)};
+      all.Widen(process.span.begin_ns, process.span.end_ns);
       recorded.push_back(process.span);
       for (const Window& pause : process.pauses) {
         recorded.back().end_ns = pause.begin_ns;
@@ -278,9 +275,7 @@ std::string_view Name(Use use) {
 
 Summary Summarize(const Timeline& timeline, const SummaryScope& scope) {
   Summarizer summarizer(timeline, scope);
-  timeline.ReadInOrder(scope.window, [&](std::span<const Event> events) {
-    for (const Event& event : events) summarizer.Add(event);
-  });
+  timeline.ForEachInOrder(scope.window, [&](const Event& event) { summarizer.Add(event); });
   return summarizer.Finish();
 }
 

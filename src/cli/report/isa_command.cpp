@@ -11,7 +11,7 @@
 #include "cli/report/selection_options.hpp"
 #include "cli/share/database_access.hpp"
 #include "isa/rules.hpp"
-#include "store/workload/loss_notes.hpp"
+#include "store/workload/notes.hpp"
 #include "tables/results/code.hpp"
 #include "view/files/json_report.hpp"
 #include "view/text/code/code_text.hpp"

@@ -13,7 +13,7 @@
 #include "base/terminal.hpp"
 #include "base/terminal_text.hpp"
 #include "cli/shell/output_place.hpp"
-#include "store/workload/loss_notes.hpp"
+#include "store/workload/notes.hpp"
 #include "view/files/json_report.hpp"
 #include "view/files/report_files.hpp"
 #include "view/text/format/wording.hpp"

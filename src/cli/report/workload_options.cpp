@@ -73,14 +73,16 @@ std::vector<ReportInput> WorkloadOptions::Open(const Catalog& catalog,
                                                const std::vector<std::string>& block_tokens,
                                                Need need) const {
   const bool is_whole = paths_.size() == 1 && selection_.SelectsAll();
+  std::vector<ReportInput> inputs;
+  for (size_t i = 0; i < paths_.size(); ++i)
+    inputs.push_back({{}, selection_.For(i, paths_.size())});
+  const bool is_part = paths_.size() == 1 && !is_whole && need != Need::kLaunches;
   const OpenOptions options{.block_tokens = block_tokens,
                             .totals_suffice = is_whole && need == Need::kSummary,
                             .corrections = ParseCorrections(corrections_, catalog),
                             .long_trace_as_totals = is_whole && need == Need::kTables,
+                            .selection = is_part ? &inputs[0].selection : nullptr,
                             .privacy = privacy_};
-  std::vector<ReportInput> inputs;
-  for (size_t i = 0; i < paths_.size(); ++i)
-    inputs.push_back({{}, selection_.For(i, paths_.size())});
 
   std::map<std::string, std::shared_ptr<const Workload>> opened;
   for (size_t i = 0; i < paths_.size(); ++i) {

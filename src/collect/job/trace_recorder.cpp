@@ -74,8 +74,7 @@ void TraceRecorder::SetOpenByProgram(int32_t pid, bool open, int64_t time_ns) {
 }
 
 bool TraceRecorder::IsOnChosenGpu(const timeline::Track& track) const {
-  const bool has_gpu = track.kind == TrackKind::kQueue || track.kind == TrackKind::kGpuCounter;
-  return !has_gpu || filter_.gpus.Takes(track.gpu);
+  return !timeline::IsOfGpu(track) || filter_.gpus.Takes(track.gpu % record::kFirstVulkanId);
 }
 
 bool TraceRecorder::IsInChosenRange(uint32_t stack) const {

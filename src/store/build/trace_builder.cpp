@@ -18,19 +18,8 @@ constexpr uint32_t kUndefined = UINT32_MAX;
 
 class TraceBuilder::Stored : public timeline::Timeline {
  public:
-  void Read(const timeline::Window& window, const timeline::EventSink& sink) const override {
-    events_.Read(window, WithTracks(sink));
-  }
-
   void ReadInOrder(const timeline::Window& window, const timeline::EventSink& sink) const override {
-    events_.ReadInOrder(window, WithTracks(sink));
-  }
-
- private:
-  friend TraceBuilder;
-
-  [[nodiscard]] timeline::EventSink WithTracks(const timeline::EventSink& sink) const {
-    return [this, &sink](std::span<const Event> stored) {
+    events_.ReadInOrder(window, [&](std::span<const Event> stored) {
       std::vector<Event> events(stored.begin(), stored.end());
       for (Event& event : events) {
         event.track = tracks_[event.track];
@@ -38,8 +27,11 @@ class TraceBuilder::Stored : public timeline::Timeline {
         event.thread = thread == kUndefined ? 0 : thread + 1;
       }
       sink(events);
-    };
+    });
   }
+
+ private:
+  friend TraceBuilder;
 
   timeline::EventStore events_;
   std::vector<uint32_t> tracks_;  // What each reserved number stands for.

@@ -1,7 +1,9 @@
 #include "store/native/assembled_file.hpp"
 
 #include <algorithm>
+#include <array>
 #include <span>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/reorder.hpp"
@@ -54,6 +56,11 @@ void Fields(Is<PcSamples> auto& samples, auto field) {
   field(3, samples.count);
 }
 
+void Fields(Is<ridge::CodeObject> auto& object, auto field) {
+  field(1, object.id);
+  field(2, object.symbols);
+}
+
 // Some rows of a pass or, with a counter's name, of one of its columns. The first slice starts it.
 struct PassSlice {
   uint32_t pass = 0;
@@ -83,39 +90,31 @@ void Fields(Is<MergedTimeline> auto& timeline, auto field) {
   field(2, timeline.has_counters);
 }
 
+// A part of a workload, and beside it what is stored in another form.
 struct AssembledChunk {
+  Workload part;
   std::vector<Device> devices;
-  std::vector<ridge::Kernel> kernels;
-  std::vector<LaunchShape> shapes;
   std::vector<RangeStack> range_stacks;
-  std::vector<Dispatch> dispatches;
   std::vector<PassSlice> slices;
-  uint32_t class_count = 0;
-  std::vector<std::string> blocks;
-  std::vector<Note> notes;
-  bool finished = false;
-  std::vector<SampleSite> sample_sites;
-  std::vector<PcSamples> pc_samples;
-  std::vector<CodeObject> code_objects;
   std::optional<MergedTimeline> timeline;
-  bool has_true_gaps = false;
+  bool finished = false;
 };
 void Fields(Is<AssembledChunk> auto& chunk, auto field) {
   field(1, chunk.devices);
-  field(2, chunk.kernels);
-  field(3, chunk.shapes);
+  field(2, chunk.part.kernels);
+  field(3, chunk.part.shapes);
   field(4, chunk.range_stacks);
-  field(5, chunk.dispatches);
+  field(5, chunk.part.dispatches);
   field(6, chunk.slices);
-  field(7, chunk.class_count);
-  field(8, chunk.blocks);
-  field(9, chunk.notes);
+  field(7, chunk.part.class_count);
+  field(8, chunk.part.profiled_blocks);
+  field(9, chunk.part.notes);
   field(10, chunk.finished);
-  field(11, chunk.sample_sites);
-  field(12, chunk.pc_samples);
-  field(13, chunk.code_objects);
+  field(11, chunk.part.sample_sites);
+  field(12, chunk.part.pc_samples);
+  field(13, chunk.part.code_objects);
   field(14, chunk.timeline);
-  field(15, chunk.has_true_gaps);
+  field(15, chunk.part.has_true_gaps);
 }
 
 }  // namespace ridge::record
@@ -149,7 +148,7 @@ uint64_t EventBytes(const fs::path& folder) {
 void OpenTimeline(const record::MergedTimeline& stored, const fs::path& folder, Privacy privacy,
                   Workload& workload) {
   if (EventBytes(folder) == stored.event_bytes && fs::exists(folder / kTraceFile)) {
-    auto events = OpenRuns({&folder, 1}, stored.has_counters, privacy);
+    auto events = OpenRuns(std::array{EventFolder{folder}}, stored.has_counters, privacy);
     if (!events->GetFacts().is_unfinished && !events->GetFacts().is_corrupt) {
       workload.timeline = std::move(events);
       return;
@@ -163,11 +162,11 @@ void OpenTimeline(const record::MergedTimeline& stored, const fs::path& folder, 
 
 void WriteDispatches(const Workload& workload, record::ChunkWriter& file) {
   for (size_t first = 0; first < workload.dispatches.size(); first += kRowsPerChunk) {
-    AssembledChunk chunk{.dispatches = Rows(workload.dispatches, first)};
-    for (Dispatch& dispatch : chunk.dispatches) dispatch.stream = StepStream(dispatch.stream, 1);
-    file.Append(record::Encode(chunk),
-                {std::ranges::min(chunk.dispatches, {}, &Dispatch::start_ns).start_ns,
-                 std::ranges::max(chunk.dispatches, {}, &Dispatch::end_ns).end_ns});
+    AssembledChunk chunk;
+    std::vector<Dispatch>& rows = chunk.part.dispatches = Rows(workload.dispatches, first);
+    for (Dispatch& dispatch : rows) dispatch.stream = StepStream(dispatch.stream, 1);
+    file.Append(record::Encode(chunk), {std::ranges::min(rows, {}, &Dispatch::start_ns).start_ns,
+                                        std::ranges::max(rows, {}, &Dispatch::end_ns).end_ns});
   }
 }
 
@@ -207,11 +206,14 @@ bool AddSlice(const PassSlice& slice, std::vector<Pass>& passes) {
 }  // namespace
 
 void WriteAssembledFile(const Workload& workload, const std::filesystem::path& path) {
-  AssembledChunk head{.kernels = workload.kernels,
-                      .shapes = workload.shapes,
-                      .class_count = workload.class_count,
-                      .blocks = workload.profiled_blocks,
-                      .has_true_gaps = workload.has_true_gaps};
+  AssembledChunk head{{.kernels = workload.kernels,
+                       .shapes = workload.shapes,
+                       .class_count = workload.class_count,
+                       .code_objects = workload.code_objects,
+                       .sample_sites = workload.sample_sites,
+                       .profiled_blocks = workload.profiled_blocks,
+                       .notes = workload.notes,
+                       .has_true_gaps = workload.has_true_gaps}};
   if (workload.timeline) {
     const fs::path folder = path.parent_path() / kTimelineFolder;
     WriteTrace(*workload.timeline, folder);
@@ -219,24 +221,20 @@ void WriteAssembledFile(const Workload& workload, const std::filesystem::path& p
   }
   for (const Device& device : workload.devices) head.devices.push_back(ToRecord(device));
   for (const auto& names : workload.range_stacks) head.range_stacks.push_back({names});
-  for (const Note& note : workload.notes) head.notes.push_back({note.code, note.message});
-  for (const SampleSite& site : workload.sample_sites) head.sample_sites.push_back(ToRecord(site));
-  for (const CodeObject& object : workload.code_objects)
-    head.code_objects.push_back({object.id, object.symbols});
 
   record::ChunkWriter file(path);
   file.Append(record::Encode(head));
   WriteDispatches(workload, file);
   for (uint32_t i = 0; i < workload.passes.size(); ++i) WritePass(workload.passes[i], i, file);
   for (size_t first = 0; first < workload.pc_samples.size(); first += kRowsPerChunk) {
-    file.Append(record::Encode(AssembledChunk{.pc_samples = Rows(workload.pc_samples, first)}));
+    file.Append(record::Encode(AssembledChunk{{.pc_samples = Rows(workload.pc_samples, first)}}));
   }
   file.Append(record::Encode(AssembledChunk{.finished = true}));
 }
 
 Workload ReadAssembledFile(const fs::path& path, Privacy privacy) {
-  Workload workload;
   AssembledChunk all;
+  Workload& workload = all.part;
   bool sound = true;
   const record::FileEnd end = record::ReadChunks(path, [&](std::string_view payload) {
     record::DecodeInto(payload, all);
@@ -244,19 +242,11 @@ Workload ReadAssembledFile(const fs::path& path, Privacy privacy) {
     all.slices.clear();
   });
   for (const record::Device& device : all.devices) workload.devices.push_back(FromRecord(device));
-  workload.kernels = std::move(all.kernels);
-  workload.shapes = std::move(all.shapes);
   workload.range_stacks.clear();
   for (auto& stack : all.range_stacks) workload.range_stacks.push_back(std::move(stack.names));
-  workload.dispatches = std::move(all.dispatches);
   for (Dispatch& dispatch : workload.dispatches) dispatch.stream = StepStream(dispatch.stream, -1);
-  workload.has_true_gaps = all.has_true_gaps;
-  for (const auto& site : all.sample_sites) workload.sample_sites.push_back(FromRecord(site));
-  workload.pc_samples = std::move(all.pc_samples);
-  for (const auto& [id, symbols] : all.code_objects) AddCodeObject(workload, {id, symbols});
-  workload.class_count = all.class_count;
-  workload.profiled_blocks = std::move(all.blocks);
-  for (const record::Note& note : all.notes) workload.notes.push_back({note.code, note.message});
+  for (CodeObject& object : std::exchange(workload.code_objects, {}))
+    AddCodeObject(workload, std::move(object));
 
   const bool cut_off = !all.finished && end != record::FileEnd::kCorrupt;
   if (!all.finished || !sound || !FirstFault(workload).empty()) {
@@ -264,7 +254,7 @@ Workload ReadAssembledFile(const fs::path& path, Privacy privacy) {
   }
   if (all.timeline)
     OpenTimeline(*all.timeline, path.parent_path() / kTimelineFolder, privacy, workload);
-  return workload;
+  return std::move(workload);
 }
 
 }  // namespace ridge::native

@@ -207,4 +207,8 @@ record::Note MissingNote(std::string_view name_in_workload) {
   return {kPartial, Format("{} is missing, and what it recorded is lost.", name_in_workload)};
 }
 
+record::Note MissingRanksNote(size_t recorded, int ranks) {
+  return {"missing_ranks", Format("Only {} of the job's {} ranks recorded.", recorded, ranks)};
+}
+
 }  // namespace ridge::native

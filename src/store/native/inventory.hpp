@@ -47,5 +47,6 @@ std::optional<record::Note> LostRanksNote(const std::filesystem::path& workload,
                                           std::span<const std::filesystem::path> rank_folders);
 
 record::Note MissingNote(std::string_view name_in_workload);
+record::Note MissingRanksNote(size_t recorded, int ranks);
 
 }  // namespace ridge::native

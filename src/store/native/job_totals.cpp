@@ -8,17 +8,12 @@
 
 #include "base/format.hpp"
 #include "base/parallel.hpp"
-#include "base/quantile_sketch.hpp"
 #include "store/native/rank_totals.hpp"
 #include "store/native/record_conversion.hpp"
+#include "store/workload/launch_totals.hpp"
 
 namespace ridge::native {
 namespace {
-
-TimeGaps GapsOf(const record::KernelTotals& kernel) {
-  const uint64_t timed = std::reduce(kernel.bin_counts.begin(), kernel.bin_counts.end());
-  return {kernel.borrowed_times, kernel.launches - std::min(timed, kernel.launches)};
-}
 
 // The totals of any number of ranks.
 class Sum {
@@ -34,42 +29,40 @@ class Sum {
     }
     if (rank.devices.empty()) return;
     lacks_bases_ |= !rank.has_bases;
-    std::vector<size_t> columns;
-    for (const std::string& counter : rank.counters) {
-      columns.push_back(counters_.try_emplace(counter, counters_.size()).first->second);
-    }
-    RankTime& time = ranks_.emplace_back(RankTime{rank.rank});
+    std::vector<std::vector<CounterSum>*> columns;
+    columns.reserve(rank.counters.size());
+    for (const std::string& counter : rank.counters) columns.push_back(&counters_[counter]);
     for (const record::KernelTotals& kernel : rank.kernels) {
-      time.count += kernel.launches;
-      time.total_ns += kernel.total_ns;
-      time.gaps += GapsOf(kernel);
-      AddKernel(kernel, columns);
+      if (kernel.launches == 0) continue;
+      const auto [entry, is_new] = kernel_indices_.try_emplace(kernel.name, kernels_.size());
+      if (is_new) kernels_.push_back({kernel.name});
+      times_.Add(rank.rank, entry->second, kernel);
+      for (size_t i = 0; i < columns.size(); ++i) {
+        columns[i]->resize(kernels_.size());
+        auto& [sum, basis] = (*columns[i])[entry->second];
+        sum += kernel.sums[i];
+        basis.samples += kernel.samples[i];
+        basis.launches += kernel.covered_launches[i];
+        basis.time_ns += kernel.covered_ns[i];
+      }
     }
   }
 
   [[nodiscard]] std::optional<Workload> ToWorkload() const {
     if (devices_.size() != 1) return std::nullopt;
-    Workload workload{.devices = {FromRecord(devices_.begin()->second)}, .shapes = {{}}};
-    JobTotals& totals =
-        workload.totals.emplace(JobTotals{.ranks = ranks_, .lacks_bases = lacks_bases_});
+    Workload workload{.devices = {FromRecord(devices_.begin()->second)}, .kernels = kernels_};
+    times_.StoreIn(workload);
+    workload.totals->lacks_bases = lacks_bases_;
     Pass& pass = workload.passes.emplace_back(Pass{.name = "the ranks' totals"});
-    for (const auto& [name, column] : counters_) pass.counters.push_back({name});
-    totals.bases.resize(pass.counters.size());
-    for (const KernelSum& kernel : kernels_) {
-      if (kernel.launches == 0) continue;
-      const auto index = static_cast<KernelIndex>(workload.kernels.size());
-      workload.kernels.push_back({kernel.name});
-      workload.dispatches.push_back(
-          {.duration_ns = kernel.total_ns > 0 ? kernel.total_ns : kUnknown, .kernel = index});
-      totals.kernels.push_back({kernel.launches, kernel.durations.Quantile(0.5), kernel.gaps});
-      pass.dispatches.push_back(index);
-      for (size_t i = 0; i < pass.counters.size(); ++i) {
-        CounterColumn& column = pass.counters[i];
-        const size_t place = counters_.at(column.name);
-        const CounterSum sum =
-            place < kernel.counters.size() ? kernel.counters[place] : CounterSum();
-        column.values.push_back(ValueOf(sum, column.name, kernel.total_ns));
-        totals.bases[i].push_back(sum.basis);
+    pass.dispatches.resize(kernels_.size());
+    std::iota(pass.dispatches.begin(), pass.dispatches.end(), 0);
+    for (const auto& [name, sums] : counters_) {
+      CounterColumn& column = pass.counters.emplace_back(CounterColumn{name});
+      std::vector<JobTotals::Basis>& bases = workload.totals->bases.emplace_back();
+      for (size_t i = 0; i < kernels_.size(); ++i) {
+        const CounterSum sum = i < sums.size() ? sums[i] : CounterSum();
+        column.values.push_back(ValueOf(sum, name, workload.dispatches[i].duration_ns));
+        bases.push_back(sum.basis);
       }
     }
     for (const auto& [code, note] : notes_) {
@@ -85,39 +78,11 @@ class Sum {
     double sum = 0;
     JobTotals::Basis basis;
   };
-  struct KernelSum {
-    std::string name;
-    size_t launches = 0;
-    double total_ns = 0;
-    QuantileSketch durations;
-    TimeGaps gaps;
-    std::vector<CounterSum> counters;
-  };
   struct NoteCount {
     int first_rank = 0;
     std::string message;
     size_t ranks = 0;
   };
-
-  void AddKernel(const record::KernelTotals& added, const std::vector<size_t>& columns) {
-    const auto [entry, is_new] = kernel_indices_.try_emplace(added.name, kernels_.size());
-    if (is_new) kernels_.push_back({added.name});
-    KernelSum& kernel = kernels_[entry->second];
-    kernel.launches += added.launches;
-    kernel.total_ns += added.total_ns;
-    kernel.gaps += GapsOf(added);
-    for (size_t i = 0; i < added.bins.size(); ++i) {
-      kernel.durations.AddBin(added.bins[i], added.bin_counts[i]);
-    }
-    kernel.counters.resize(counters_.size());
-    for (size_t i = 0; i < columns.size(); ++i) {
-      auto& [sum, basis] = kernel.counters[columns[i]];
-      sum += added.sums[i];
-      basis.samples += added.samples[i];
-      basis.launches += added.covered_launches[i];
-      basis.time_ns += added.covered_ns[i];
-    }
-  }
 
   // A count is scaled from the time that it covers to all of the kernel's, which keeps rates right.
   static double ValueOf(const CounterSum& counter, const std::string& name, double total_ns) {
@@ -127,10 +92,10 @@ class Sum {
 
   std::map<std::pair<std::string, std::string>, record::Device> devices_;
   std::map<std::string, NoteCount> notes_;
-  std::map<std::string, size_t> counters_;
-  std::unordered_map<std::string, size_t> kernel_indices_;
-  std::vector<KernelSum> kernels_;
-  std::vector<RankTime> ranks_;
+  std::map<std::string, std::vector<CounterSum>> counters_;  // By kernel.
+  std::unordered_map<std::string, KernelIndex> kernel_indices_;
+  std::vector<Kernel> kernels_;
+  LaunchTotals times_;
   bool lacks_bases_ = false;
 };
 

@@ -114,7 +114,7 @@ RecordedRun JoinRuns(std::vector<RecordedRun> runs) {
   for (RecordedRun& recorded : runs) {
     AddDevices(facts, std::move(recorded.workload.devices));
     Append(facts.notes, std::exchange(recorded.workload.notes, {}));
-    for (const auto& [code, message] : recorded.run.notes) facts.notes.push_back({code, message});
+    Append(facts.notes, recorded.run.notes);
     if (&recorded == &base) continue;
     if (const size_t unmatched = AddRerun(base, std::move(recorded))) {
       facts.notes.push_back(

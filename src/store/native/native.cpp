@@ -1,7 +1,6 @@
 #include "store/native/native.hpp"
 
 #include <algorithm>
-#include <map>
 #include <optional>
 #include <utility>
 
@@ -16,7 +15,7 @@
 #include "store/native/recorded_runs.hpp"
 #include "store/native/trace_reader.hpp"
 #include "store/workload/interner.hpp"
-#include "store/workload/loss_notes.hpp"
+#include "store/workload/notes.hpp"
 #include "store/workload/rearrange.hpp"
 #include "store/workload/run_join.hpp"
 
@@ -24,37 +23,19 @@ namespace ridge {
 namespace fs = std::filesystem;
 namespace {
 
-// Thousands of ranks may say much the same.
-void KeepFewOfEachKind(std::vector<Note>& notes) {
-  constexpr size_t kMostPerCode = 3;
-  std::map<std::string, size_t> counts;
-  for (Note& note : std::exchange(notes, {})) {
-    if (std::ranges::count(notes, note.message, &Note::message) > 0) continue;
-    const size_t count = ++counts[note.code];
-    if (count == kMostPerCode + 1) note.message = "More notes of the same kind are left out.";
-    if (count <= kMostPerCode + 1) notes.push_back(std::move(note));
-  }
-}
-
 Workload ImportRecords(const std::vector<fs::path>& folders, Privacy privacy) {
   Workload job;
   std::optional<Interner> interner;
-  std::vector<fs::path> traced_runs;
-  bool has_events = true;
-  bool has_true_gaps = true;
+  native::JobTimeline timeline;
   // A few ranks at a time, so that the records of a large job are never all in memory.
   const size_t batch = 4 * UsableCores();
   for (size_t first = 0; first < folders.size(); first += batch) {
-    std::vector<std::pair<fs::path, Workload>> ranks(std::min(batch, folders.size() - first));
+    std::vector<Workload> ranks(std::min(batch, folders.size() - first));
     ParallelFor(ranks.size(), [&](size_t i) {
-      native::RecordedRun joined = native::JoinRuns(native::ReadRuns(folders[first + i]));
-      ranks[i].first = joined.folder;
-      ranks[i].second = native::Classify(std::move(joined));
+      ranks[i] = native::Classify(native::JoinRuns(native::ReadRuns(folders[first + i])));
     });
-    for (auto& [run, rank] : ranks) {
-      if (rank.timeline) traced_runs.push_back(run);
-      has_events &= rank.timeline || rank.dispatches.empty();
-      has_true_gaps &= rank.has_true_gaps || rank.dispatches.empty();
+    for (Workload& rank : ranks) {
+      timeline.Add(rank);
       if (!interner) {
         interner.emplace(job = std::move(rank));
         continue;
@@ -67,9 +48,8 @@ Workload ImportRecords(const std::vector<fs::path>& folders, Privacy privacy) {
   }
   for (size_t i = 0; i < job.passes.size(); ++i) job.passes[i].name = Format("pass {}", i + 1);
   std::ranges::sort(job.devices, {}, &Device::id);
-  KeepFewOfEachKind(job.notes);
-  job.timeline = has_events ? native::OpenRuns(traced_runs, true, privacy) : nullptr;
-  job.has_true_gaps = has_true_gaps && !has_events;
+  for (const Note& note : std::exchange(job.notes, {})) AddNote(job.notes, note);
+  timeline.GiveTo(job, privacy);
   return job;
 }
 
@@ -82,17 +62,20 @@ Workload ImportRanks(const fs::path& folder, const native::Manifest& manifest,
   if (options.wanted_totals && folders.size() > kMostRanksReadWhole) {
     merged = native::MergeRankTotals(folders, options);
   }
+  if (merged && native::HoldsTrace(native::RunFolder(folders.front(), 0))) {
+    merged->notes.push_back(
+        {"no_timeline", Format("Above {} ranks the summary leaves out the timeline; --rank N has "
+                               "one rank's, and --findings that of all.",
+                               kMostRanksReadWhole)});
+  }
   Workload workload = merged ? std::move(*merged) : ImportRecords(folders, options.privacy);
-  if (const std::optional<record::Note> lost = native::LostRanksNote(folder, folders))
-    workload.notes.push_back({lost->code, lost->message});
+  if (const auto lost = native::LostRanksNote(folder, folders)) workload.notes.push_back(*lost);
   if (folders.empty() && workload.notes.empty()) {
     throw Error("{} has neither a rank's folder nor {}; restore it from a copy or profile again",
                 folder.string(), native::kAssembledFile);
   }
-  if (static_cast<int>(folders.size()) < manifest.ranks) {
-    workload.notes.push_back({"missing_ranks", Format("Only {} of the job's {} ranks recorded.",
-                                                      folders.size(), manifest.ranks)});
-  }
+  if (std::ssize(folders) < manifest.ranks)
+    workload.notes.push_back(native::MissingRanksNote(folders.size(), manifest.ranks));
   return workload;
 }
 

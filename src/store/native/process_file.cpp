@@ -54,23 +54,22 @@ class ProcessReader {
       } else if (log_.shapes.empty()) {
         ++without_event_;
       } else {
-        Append(launch);
+        AddWhole(launch);
       }
     }
   }
 
   void Finish(const std::filesystem::path& file, bool is_corrupt) {
-    for (const record::SampleSite& site : log_.sample_sites)
-      workload_.sample_sites.push_back(FromRecord(site));
+    Append(workload_.sample_sites, log_.sample_sites);
     // Filters, or a crash, left launches out.
     const bool has_clock = log_.process && log_.process->start_ns > 0;
     if (!has_clock || std::ranges::any_of(kernels_, &KernelLaunches::HasGaps))
       workload_.has_true_gaps = false;
     const std::string name = NameInWorkload(file);
-    std::vector<record::Note>& notes = recorded_.run.notes;
+    std::vector<Note>& notes = recorded_.run.notes;
     // It may go on where the launcher's file of the same guest ends.
     const std::string first = EndsEarly(file.parent_path() / Format("process-{}.rec", guest_));
-    std::erase_if(notes, [&](const record::Note& note) { return note.message == first; });
+    std::erase_if(notes, [&](const Note& note) { return note.message == first; });
     if (is_corrupt || !is_sound_) {
       notes.push_back(
           {"corrupt_file", Format("{} is corrupt; only its sound part is used.", name)});
@@ -107,7 +106,7 @@ class ProcessReader {
     return holds;
   }
 
-  void Append(const record::Launch& launch) {
+  void AddWhole(const record::Launch& launch) {
     // Within these, sums and differences of times cannot overflow.
     constexpr int64_t kLatestNs = (int64_t{1} << 62) - (int64_t{1} << 56);
     constexpr uint64_t kLongestNs = uint64_t{1} << 56;

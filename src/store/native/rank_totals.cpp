@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <numeric>
 
-#include "base/quantile_sketch.hpp"
 #include "record/chunk_file.hpp"
 #include "record/codec.hpp"
 #include "store/native/inventory.hpp"
@@ -14,7 +14,8 @@
 #include "store/native/layout.hpp"
 #include "store/native/record_conversion.hpp"
 #include "store/native/recorded_runs.hpp"
-#include "store/workload/loss_notes.hpp"
+#include "store/workload/launch_totals.hpp"
+#include "store/workload/notes.hpp"
 
 namespace ridge::native {
 namespace fs = std::filesystem;
@@ -34,23 +35,15 @@ struct Sample {
 // Fills in the kernels' times, and returns those of the classes.
 std::vector<ClassTotals> AddTimes(const Workload& rank, record::RankTotals& totals) {
   std::vector<ClassTotals> classes(std::max(rank.class_count, 1U));
-  std::vector<QuantileSketch> sketches(rank.kernels.size());
-  for (const Kernel& kernel : rank.kernels) totals.kernels.push_back({kernel.name});
+  LaunchTotals times;
   for (const Dispatch& dispatch : rank.dispatches) {
-    ++totals.kernels[dispatch.kernel].launches;
-    totals.kernels[dispatch.kernel].borrowed_times += dispatch.duration_from_class;
+    times.Add(dispatch);
     if (std::isnan(dispatch.duration_ns)) continue;
-    totals.kernels[dispatch.kernel].total_ns += dispatch.duration_ns;
-    sketches[dispatch.kernel].Add(dispatch.duration_ns);
     ClassTotals& own = classes[dispatch.launch_class];
     own = {dispatch.kernel, own.launches + 1, own.time_ns + dispatch.duration_ns};
   }
-  for (size_t i = 0; i < sketches.size(); ++i) {
-    for (const auto& [bin, count] : sketches[i].Bins()) {
-      totals.kernels[i].bins.push_back(bin);
-      totals.kernels[i].bin_counts.push_back(count);
-    }
-  }
+  for (KernelIndex i = 0; i < rank.kernels.size(); ++i)
+    totals.kernels.emplace_back(times.Stored(i)).name = rank.kernels[i].name;
   return classes;
 }
 
@@ -75,13 +68,41 @@ void AddCounter(const std::string& name, const std::vector<Sample>& samples,
   }
 }
 
+// Adds up, per kernel, the times and the `wanted` counters of one rank.
+record::RankTotals TotalsOf(const Workload& rank, const CounterFilter& wanted) {
+  record::RankTotals totals{
+      .rank = rank.dispatches.front().rank, .notes = rank.notes, .has_bases = true};
+  for (const Device& device : rank.devices) totals.devices.push_back(ToRecord(device));
+  const std::vector<ClassTotals> classes = AddTimes(rank, totals);
+
+  std::map<std::string, std::vector<Sample>> samples;
+  for (const Pass& pass : rank.passes) {
+    for (const CounterColumn& column : pass.counters) {
+      std::vector<Sample>& by_class = samples[column.name];
+      if (!wanted(column.name)) continue;
+      by_class.resize(classes.size());
+      for (size_t row = 0; row < pass.dispatches.size(); ++row) {
+        if (std::isnan(column.values[row])) continue;
+        Sample& sample = by_class[rank.dispatches[pass.dispatches[row]].launch_class];
+        sample = {sample.sum + column.values[row], sample.count + 1};
+      }
+    }
+  }
+  for (const auto& [name, by_class] : samples) {
+    if (by_class.empty()) {
+      totals.omitted_counters.push_back(name);
+    } else {
+      AddCounter(name, by_class, classes, totals);
+    }
+  }
+  return totals;
+}
+
 record::RankTotals AddUpRecords(const fs::path& rank_folder, const CounterFilter& wanted) {
   const Workload rank = Classify(JoinRuns(ReadRuns(rank_folder)));
   if (!rank.dispatches.empty() && !rank.devices.empty()) return TotalsOf(rank, wanted);
-  record::RankTotals losses{.rank = NumberOf(rank_folder)};
-  for (const Note& note : rank.notes) {
-    if (IsAboutLoss(note)) losses.notes.push_back({note.code, note.message});
-  }
+  record::RankTotals losses{.rank = NumberOf(rank_folder), .notes = rank.notes};
+  std::erase_if(losses.notes, std::not_fn(IsAboutLoss));
   return losses;
 }
 
@@ -126,35 +147,6 @@ bool IsRatioCounter(std::string_view counter) {
   return std::ranges::any_of(std::array{".pct", ".per_", ".ratio"}, [&](std::string_view mark) {
     return counter.find(mark) != std::string_view::npos;
   });
-}
-
-record::RankTotals TotalsOf(const Workload& rank, const CounterFilter& wanted) {
-  record::RankTotals totals{.rank = rank.dispatches.front().rank, .has_bases = true};
-  for (const Device& device : rank.devices) totals.devices.push_back(ToRecord(device));
-  for (const Note& note : rank.notes) totals.notes.push_back({note.code, note.message});
-  const std::vector<ClassTotals> classes = AddTimes(rank, totals);
-
-  std::map<std::string, std::vector<Sample>> samples;
-  for (const Pass& pass : rank.passes) {
-    for (const CounterColumn& column : pass.counters) {
-      std::vector<Sample>& by_class = samples[column.name];
-      if (!wanted(column.name)) continue;
-      by_class.resize(classes.size());
-      for (size_t row = 0; row < pass.dispatches.size(); ++row) {
-        if (std::isnan(column.values[row])) continue;
-        Sample& sample = by_class[rank.dispatches[pass.dispatches[row]].launch_class];
-        sample = {sample.sum + column.values[row], sample.count + 1};
-      }
-    }
-  }
-  for (const auto& [name, by_class] : samples) {
-    if (by_class.empty()) {
-      totals.omitted_counters.push_back(name);
-    } else {
-      AddCounter(name, by_class, classes, totals);
-    }
-  }
-  return totals;
 }
 
 void WriteRankTotals(const fs::path& rank_folder, const CounterFilter& wanted) {

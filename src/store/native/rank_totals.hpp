@@ -1,19 +1,15 @@
 #pragma once
 
 #include <filesystem>
-#include <vector>
+#include <string_view>
 
 #include "record/totals.hpp"
 #include "store/import_options.hpp"
-#include "store/workload/workload.hpp"
 
 namespace ridge::native {
 
 // Whether the counter is a ratio or a percentage, which averages where others add up.
 bool IsRatioCounter(std::string_view counter);
-
-// Adds up, per kernel, the times and the `wanted` counters of one rank's workload.
-record::RankTotals TotalsOf(const Workload& rank, const CounterFilter& wanted);
 
 // Stores the totals of all the rank's runs in the folder of its last. Call it when that run ends.
 void WriteRankTotals(const std::filesystem::path& rank_folder, const CounterFilter& wanted);

@@ -5,19 +5,8 @@
 namespace ridge::native {
 
 record::Device ToRecord(const Device& device) {
-  record::Device stored{device.id, std::string(device.Vendor()), device.arch, device.model};
-  stored.maker = PciIdOf(device.maker);
-  for (const auto& [name, value] : device.properties) stored.properties.push_back({name, value});
-  return stored;
-}
-
-record::SampleSite ToRecord(const SampleSite& site) {
-  return {site.offset, site.instruction, site.source, site.state, site.code_object, site.function};
-}
-
-SampleSite FromRecord(const record::SampleSite& stored) {
-  return {stored.offset, stored.instruction, stored.source,
-          stored.state,  stored.code_object, stored.function};
+  return {device.id,         std::string(device.Vendor()), device.arch, device.model,
+          device.properties, PciIdOf(device.maker)};
 }
 
 Device FromRecord(const record::Device& stored) {
@@ -28,7 +17,7 @@ Device FromRecord(const record::Device& stored) {
   device.id = stored.id;
   device.arch = stored.arch;
   device.model = stored.model;
-  for (const auto& [name, value] : stored.properties) device.properties.push_back({name, value});
+  device.properties = stored.properties;
   if (device.maker == Maker::kUnknown) device.maker = MakerOfPciId(stored.maker);
   // Format version 1 has only the name of a Vulkan device.
   const std::string* product = device.Find("product_name");

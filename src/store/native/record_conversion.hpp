@@ -7,9 +7,6 @@ namespace ridge::native {
 
 record::Device ToRecord(const Device& device);
 
-record::SampleSite ToRecord(const SampleSite& site);
-SampleSite FromRecord(const record::SampleSite& stored);
-
 // Throws Error for a vendor that this version does not know.
 Device FromRecord(const record::Device& stored);
 

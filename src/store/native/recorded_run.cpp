@@ -1,6 +1,7 @@
 #include "store/native/recorded_run.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <utility>
 
@@ -14,15 +15,14 @@
 #include "store/native/record_conversion.hpp"
 #include "store/native/trace_reader.hpp"
 #include "store/timeline/dispatches.hpp"
-#include "store/workload/loss_notes.hpp"
+#include "store/workload/notes.hpp"
 #include "store/workload/rearrange.hpp"
 
 namespace ridge::native {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr int32_t kFirstVulkanId = 100;
-
+using record::kFirstVulkanId;
 using Logs = std::map<uint32_t, record::ProcessLog>;  // By guest.
 
 template <typename Key>
@@ -34,16 +34,13 @@ void SortLaunches(RecordedRun& recorded, Key key) {
   Reorder(recorded.buffer_hashes, order);
 }
 
-void ReadEvents(RecordedRun& recorded) {
+void ReadEvents(const fs::path& folder, RecordedRun& recorded) {
   Workload& workload = recorded.workload;
-  workload.timeline = OpenRuns({&recorded.folder, 1}, true, Privacy::kShared);
-  for (const record::Note& note : workload.timeline->GetTables().Notes()) {
-    const bool is_damage = IsAboutLoss({note.code});
-    is_damage ? recorded.run.notes.push_back(note)
-              : workload.notes.push_back({note.code, note.message});
-  }
+  workload.timeline = OpenRuns(std::array{EventFolder{folder}}, true, Privacy::kShared);
+  for (const Note& note : workload.timeline->GetTables().Notes())
+    (IsAboutLoss(note) ? recorded.run.notes : workload.notes).push_back(note);
   bool is_sorted = true;
-  timeline::ReadDispatches(*workload.timeline, workload, [&](const Dispatch& dispatch, auto&) {
+  timeline::ReadDispatches(*workload.timeline, workload, [&](const Dispatch& dispatch) {
     is_sorted &= workload.dispatches.empty() || workload.dispatches.back().launch < dispatch.launch;
     Push(workload.dispatches, dispatch);
     Push(recorded.numbers, kNoRecord);
@@ -52,20 +49,19 @@ void ReadEvents(RecordedRun& recorded) {
   if (!is_sorted) SortLaunches(recorded, &Dispatch::launch);
 }
 
-bool IsVulkans(const record::ProcessLog& log) {
-  return !log.devices.empty() && log.devices.front().vendor == Name(GpuApi::kVulkan);
-}
-
-// Each API numbers its GPUs from 0, and their metrics differ even where the GPU is the same.
+// The timeline has done so already, but a log may hold whole launches.
 void SetVulkanDevicesApart(Logs& logs, Workload& workload) {
-  const bool is_mixed = std::ranges::any_of(logs, [](const auto& guest) {
-    return !guest.second.devices.empty() && !IsVulkans(guest.second);
-  });
+  const auto has_others = [](const std::vector<record::Device>& devices) {
+    return !std::ranges::all_of(devices, timeline::IsVulkans);
+  };
+  bool is_mixed = workload.timeline && has_others(workload.timeline->GetTables().Devices());
+  for (const auto& [guest, log] : logs) is_mixed |= has_others(log.devices);
+  const auto set_apart = [](int32_t& id) { id += id < kFirstVulkanId ? kFirstVulkanId : 0; };
   for (auto& [guest, log] : logs) {
-    if (!is_mixed || !IsVulkans(log) || log.devices.front().id >= kFirstVulkanId) continue;
-    for (record::Device& device : log.devices) device.id += kFirstVulkanId;
+    if (!is_mixed || log.devices.empty() || has_others(log.devices)) continue;
+    for (record::Device& device : log.devices) set_apart(device.id);
     for (Dispatch& dispatch : workload.dispatches) {
-      if (record::GuestOf(dispatch.launch) == guest) dispatch.gpu_id += kFirstVulkanId;
+      if (record::GuestOf(dispatch.launch) == guest) set_apart(dispatch.gpu_id);
     }
   }
 }
@@ -121,7 +117,7 @@ void AddFacts(RecordedRun& recorded) {
     }
   };
   for (const record::ProcessLog& log : recorded.processes) {
-    for (const auto& [code, message] : log.notes) workload.notes.push_back({code, message});
+    Append(workload.notes, log.notes);
     for (const auto& [id, symbols] : log.code_objects) AddCodeObject(workload, {id, symbols});
     add_devices(log.devices);
   }
@@ -155,10 +151,10 @@ record::Run ReadRunFile(const fs::path& run_folder) {
 }
 
 RecordedRun ReadRun(const fs::path& run_folder) {
-  RecordedRun recorded{run_folder, ReadRunFile(run_folder)};
+  RecordedRun recorded{ReadRunFile(run_folder)};
   recorded.workload.has_true_gaps = true;
   recorded.workload.profiled_blocks = recorded.run.blocks;
-  if (fs::exists(run_folder / kTraceFile)) ReadEvents(recorded);
+  if (fs::exists(run_folder / kTraceFile)) ReadEvents(run_folder, recorded);
   const size_t traced = recorded.LaunchCount();
   Logs logs;
   for (const fs::path& file : ProcessFiles(run_folder)) {

@@ -11,8 +11,7 @@ namespace ridge::native {
 
 // All that one start of a profiled program left, in either version of the format.
 struct RecordedRun {
-  std::filesystem::path folder;  // Where it was when it was read.
-  record::Run run;               // Damage is described in its notes.
+  record::Run run;  // Damage is described in its notes.
   // By rank, then by when they started. Each has its `process`, and none has its launches.
   std::vector<record::ProcessLog> processes;
   // The launches, process by process, with the readings, samples, devices and collectors' notes.

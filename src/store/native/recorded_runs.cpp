@@ -10,7 +10,7 @@ namespace ridge::native {
 namespace fs = std::filesystem;
 namespace {
 
-bool IsEarlyEnd(const record::Note& note) { return note.code == "partial_recording"; }
+bool IsEarlyEnd(const Note& note) { return note.code == "partial_recording"; }
 
 bool IsWhole(const RecordedRun& recorded) {
   return !recorded.processes.empty() && std::ranges::none_of(recorded.run.notes, IsEarlyEnd);
@@ -56,19 +56,19 @@ std::vector<RecordedRun> ReadRuns(const fs::path& rank_folder) {
   const RankAudit audit = AuditRank(rank_folder);
   std::vector<RecordedRun> runs;
   for (const RunAudit& run : audit.runs) {
-    std::vector<record::Note>& notes = runs.emplace_back(ReadRun(run.folder)).run.notes;
+    std::vector<Note>& notes = runs.emplace_back(ReadRun(run.folder)).run.notes;
     if (std::ranges::any_of(notes, IsEarlyEnd)) continue;
-    if (const std::optional<record::Note> note = UnlistedNote(run)) notes.push_back(*note);
+    if (const std::optional<Note> note = UnlistedNote(run)) notes.push_back(*note);
   }
   DropEarlyEndsMadeGood(runs, audit.runs);
   for (size_t i = 0; i < runs.size(); ++i) {
-    const std::vector<record::Note>& losses = audit.runs[i].losses;
-    std::vector<record::Note>& notes = runs[i].run.notes;
+    const std::vector<Note>& losses = audit.runs[i].losses;
+    std::vector<Note>& notes = runs[i].run.notes;
     if (!losses.empty()) std::erase_if(notes, IsEarlyEnd);  // They would blame the program.
     notes.insert(notes.begin(), losses.begin(), losses.end());
   }
   if (runs.empty() && !audit.losses.empty()) runs.emplace_back();
-  for (const record::Note& note : audit.losses) runs.front().run.notes.push_back(note);
+  for (const Note& note : audit.losses) runs.front().run.notes.push_back(note);
   return runs;
 }
 

@@ -24,7 +24,7 @@ using record::FileEnd;
 using timeline::Event;
 using timeline::Window;
 
-void ApplyRenamings(record::TraceDefinitions& definitions) {
+void ApplyRenamings(record::TraceDefinitions& definitions, std::optional<int32_t> rank) {
   for (record::Renaming& renaming : definitions.renamed_names) {
     if (renaming.number - 1 >= definitions.names.size()) continue;
     definitions.names[renaming.number - 1] = std::move(renaming.name);
@@ -34,6 +34,8 @@ void ApplyRenamings(record::TraceDefinitions& definitions) {
     timeline::Process& process = definitions.processes[renaming.number];
     process = {process.pid, renaming.rank, std::move(renaming.name)};
   }
+  for (timeline::Process& process : definitions.processes)
+    process.rank = rank.value_or(process.rank);
 }
 
 void KeepHarmlessNames(record::TraceDefinitions& definitions) {
@@ -43,25 +45,41 @@ void KeepHarmlessNames(record::TraceDefinitions& definitions) {
     track.name = timeline::HarmlessNameOf(track, {});
 }
 
+void NumberLoneVulkanFromZero(record::TraceDefinitions& definitions) {
+  std::vector<record::Device>& devices = definitions.devices;
+  if (!std::ranges::all_of(devices, timeline::IsVulkans)) return;
+  for (record::Device& device : devices) device.id %= record::kFirstVulkanId;
+  for (timeline::Track& track : definitions.tracks) track.gpu %= record::kFirstVulkanId;
+}
+
 // What one launcher wrote.
 class TracedRun {
  public:
   // Events are listed first, as everything that they refer to was written before them.
-  TracedRun(const fs::path& folder, Privacy privacy, timeline::Tables& tables,
+  TracedRun(const EventFolder& place, Privacy privacy, timeline::Tables& tables,
             timeline::Facts& facts)
-      : folder_(folder), files_(EventFiles(folder_)), translation_(tables) {
+      : folder_(place.path), files_(EventFiles(folder_)), translation_(tables) {
     const fs::path file = folder_ / kTraceFile;
     const uintmax_t size_before = fs::file_size(file);
     FileEnd events_end = FileEnd::kWhole;
     for (size_t i = 0; i < files_.size(); ++i) events_end = std::max(events_end, ListChunks(i));
     record::TraceDefinitions definitions;
-    const FileEnd end = ReadDefinitions(file, privacy, definitions);
+    const FileEnd end = record::ReadChunks(
+        file, [&](std::string_view piece) { record::DecodeInto(piece, definitions); });
+    ApplyRenamings(definitions, place.rank);
+    if (folder_.filename() != kTimelineFolder) NumberLoneVulkanFromZero(definitions);
+    if (privacy == Privacy::kShared) KeepHarmlessNames(definitions);
+    translation_.Add(definitions);
 
     is_finished_ = definitions.finished && fs::file_size(file) == size_before;
     kept_from_ns_ = definitions.kept_from_ns;
     lacks_definitions_ = end != FileEnd::kWhole || !is_finished_;
     std::erase_if(chunks_, [&](const Chunk& chunk) { return chunk.span.end_ns < kept_from_ns_; });
-    for (Chunk& chunk : chunks_) chunk.span.begin_ns = std::max(chunk.span.begin_ns, kept_from_ns_);
+    for (Chunk& chunk : chunks_) {
+      chunk.span.begin_ns = std::max(chunk.span.begin_ns, kept_from_ns_);
+      facts.span.Widen(chunk.span.begin_ns, chunk.span.end_ns);
+    }
+    facts.folders.push_back(folder_);
     facts.dropped += definitions.dropped;
     facts.omits_gpu_work |= definitions.omits_gpu_work;
     is_corrupt_ = end == FileEnd::kCorrupt || events_end == FileEnd::kCorrupt ||
@@ -83,7 +101,7 @@ class TracedRun {
                                                   NameInWorkload(folder_ / kTraceFile))});
     }
     if (!is_finished_ || audit.is_listed || !audit.losses.empty()) return;
-    if (const std::optional<record::Note> note = UnlistedNote(audit)) tables.AddNote(*note);
+    if (const std::optional<Note> note = UnlistedNote(audit)) tables.AddNote(*note);
     // Only a ring buffer gives up its first file.
     if (kept_from_ns_ == 0 && !files_.empty() && NumberOf(files_.front()) > 0)
       tables.AddNote(MissingNote(NameInWorkload(EventFile(folder_, 0))));
@@ -94,15 +112,7 @@ class TracedRun {
   [[nodiscard]] bool MayHaveLostAll() const { return may_have_lost_all_; }
   [[nodiscard]] const fs::path& Folder() const { return folder_; }
 
-  void Widen(std::optional<Window>& span) const {
-    for (const Chunk& chunk : chunks_) {
-      if (!span) span = chunk.span;
-      span = {std::min(span->begin_ns, chunk.span.begin_ns),
-              std::max(span->end_ns, chunk.span.end_ns)};
-    }
-  }
-
-  [[nodiscard]] std::vector<timeline::SortedPiece> Pieces(const Window& window) const {
+  void Read(const Window& window, const timeline::EventSink& sink) const {
     std::vector<timeline::SortedPiece> pieces;
     for (const Chunk& chunk : chunks_) {
       if (!window.Meets(chunk.span.begin_ns, chunk.span.end_ns)) continue;
@@ -110,7 +120,7 @@ class TracedRun {
                           return Load(chunk, window, std::move(spare));
                         }});
     }
-    return pieces;
+    timeline::MergeInOrder(std::move(pieces), sink);
   }
 
  private:
@@ -139,16 +149,6 @@ class TracedRun {
       chunks_.push_back({file, reader->Offset(), {begin_ns, end_ns}});
     }
     return reader->End();
-  }
-
-  FileEnd ReadDefinitions(const fs::path& file, Privacy privacy,
-                          record::TraceDefinitions& definitions) {
-    const FileEnd end = record::ReadChunks(
-        file, [&](std::string_view piece) { record::DecodeInto(piece, definitions); });
-    ApplyRenamings(definitions);
-    if (privacy == Privacy::kShared) KeepHarmlessNames(definitions);
-    translation_.Add(definitions);
-    return end;
   }
 
   [[nodiscard]] std::vector<Event> Load(const Chunk& chunk, const Window& window,
@@ -207,37 +207,25 @@ class TracedRun {
 class NativeTrace final : public timeline::Timeline {
  public:
   NativeTrace(std::span<const fs::path> workloads, Privacy privacy) : privacy_(privacy) {
+    facts_.span = timeline::kNoTime;
     for (const fs::path& workload : workloads) AddWorkload(workload);
     Complete();
   }
 
-  NativeTrace(std::span<const fs::path> runs, bool has_counters, Privacy privacy)
+  NativeTrace(std::span<const EventFolder> runs, bool has_counters, Privacy privacy)
       : privacy_(privacy) {
-    facts_.has_counters = has_counters;
-    for (const fs::path& run : runs) facts_.is_unfinished |= AddRun(run).EndsEarly();
+    facts_ = {.span = timeline::kNoTime, .has_counters = has_counters};
+    for (const EventFolder& run : runs) facts_.is_unfinished |= AddRun(run).EndsEarly();
     Complete();
   }
 
-  void Read(const Window& window, const timeline::EventSink& sink) const override {
-    std::vector<Event> events;
-    for (const TracedRun& run : runs_) {
-      for (const timeline::SortedPiece& piece : run.Pieces(window)) {
-        events = piece.load(std::move(events));
-        if (!events.empty()) sink(events);
-      }
-    }
-  }
-
   void ReadInOrder(const Window& window, const timeline::EventSink& sink) const override {
-    for (const TracedRun& run : runs_) timeline::MergeInOrder(run.Pieces(window), sink);
+    for (const TracedRun& run : runs_) run.Read(window, sink);
   }
 
  private:
   void Complete() {
-    facts_.is_native = true;
-    std::optional<Window> span;
-    for (const TracedRun& run : runs_) run.Widen(span);
-    if (span) facts_.span = *span;
+    if (facts_.span.end_ns < facts_.span.begin_ns) facts_.span = {0, 0};
     NoteRunsWithoutEvents();
     if (facts_.is_unfinished) {
       tables_.AddNote({"partial_recording",
@@ -251,11 +239,11 @@ class NativeTrace final : public timeline::Timeline {
     }
   }
 
-  TracedRun& AddRun(const fs::path& folder) {
+  TracedRun& AddRun(const EventFolder& folder) {
     try {
       return runs_.emplace_back(folder, privacy_, tables_, facts_);
     } catch (const Error& error) {
-      throw Error("cannot read the trace in {}: {}", folder.string(), error.what());
+      throw Error("cannot read the trace in {}: {}", folder.path.string(), error.what());
     }
   }
 
@@ -263,28 +251,19 @@ class NativeTrace final : public timeline::Timeline {
     const Manifest manifest = ReadManifest(workload);
     facts_.name = manifest.name;
     const std::vector<fs::path> folders = RankFolders(workload);
-    if (const std::optional<record::Note> lost = LostRanksNote(workload, folders)) AddLoss(*lost);
+    if (const std::optional<Note> lost = LostRanksNote(workload, folders)) tables_.AddNote(*lost);
     int ranks = 0;
     for (const fs::path& rank : folders) {
       const RankAudit audit = AuditRank(rank);
-      for (const record::Note& note : audit.losses) AddLoss(note);
+      for (const Note& note : audit.losses) tables_.AddNote(note);
       if (audit.runs.empty()) continue;
       const RunAudit& run = audit.runs.front();
-      for (const record::Note& note : run.losses) AddLoss(note);
+      for (const Note& note : run.losses) tables_.AddNote(note);
       if (!fs::exists(run.folder / kTraceFile)) continue;
-      AddRun(run.folder).Judge(run, tables_, facts_);
+      AddRun({run.folder}).Judge(run, tables_, facts_);
       ++ranks;
     }
-    if (ranks >= manifest.ranks) return;
-    tables_.AddNote({"missing_ranks",
-                     Format("Only {} of the job's {} ranks recorded.", ranks, manifest.ranks)});
-  }
-
-  // Thousands of ranks may have lost much the same.
-  void AddLoss(const record::Note& note) {
-    constexpr size_t kMostShown = 3;
-    if (++losses_ <= kMostShown) tables_.AddNote(note);
-    if (losses_ == kMostShown + 1) tables_.AddNote({note.code, "More files are lost."});
+    if (ranks < manifest.ranks) tables_.AddNote(MissingRanksNote(ranks, manifest.ranks));
   }
 
   // A lone run without events is never kept. One of a job is, if it did nothing at the times
@@ -292,20 +271,17 @@ class NativeTrace final : public timeline::Timeline {
   void NoteRunsWithoutEvents() {
     if (std::ranges::none_of(runs_, &TracedRun::MayHaveLostAll)) return;
     bool must_have_events = runs_.size() == 1;
-    Read({facts_.span.begin_ns, facts_.span.begin_ns}, [&](std::span<const Event> events) {
-      must_have_events |= std::ranges::any_of(events, [&](const Event& event) {
-        return tables_.Names()[event.name] == "Program starts";
-      });
+    ForEachInOrder({facts_.span.begin_ns, facts_.span.begin_ns}, [&](const Event& event) {
+      must_have_events |= tables_.Names()[event.name] == "Program starts";
     });
     for (const TracedRun& run : runs_) {
       if (must_have_events && run.MayHaveLostAll())
-        AddLoss(MissingNote(NameInWorkload(EventFile(run.Folder(), 0))));
+        tables_.AddNote(MissingNote(NameInWorkload(EventFile(run.Folder(), 0))));
     }
   }
 
   Privacy privacy_;
   std::deque<TracedRun> runs_;
-  size_t losses_ = 0;
 };
 
 }  // namespace
@@ -327,9 +303,25 @@ std::shared_ptr<const timeline::Timeline> OpenTrace(std::span<const fs::path> wo
   return std::make_shared<NativeTrace>(workloads, privacy);
 }
 
-std::shared_ptr<const timeline::Timeline> OpenRuns(std::span<const fs::path> folders,
+std::shared_ptr<const timeline::Timeline> OpenRuns(std::span<const EventFolder> folders,
                                                    bool has_counters, Privacy privacy) {
   return std::make_shared<NativeTrace>(folders, has_counters, privacy);
+}
+
+void JobTimeline::Add(const Workload& rank, std::optional<int32_t> number) {
+  has_events_ &= rank.timeline || rank.dispatches.empty();
+  has_true_gaps_ &= rank.has_true_gaps || rank.dispatches.empty();
+  if (!rank.timeline) return;
+  const timeline::Facts& facts = rank.timeline->GetFacts();
+  // Launch ids would repeat if several runs became one rank.
+  has_events_ &= facts.folders.size() == 1;
+  has_counters_ |= facts.has_counters;
+  if (has_events_) folders_.push_back({facts.folders.front(), number});
+}
+
+void JobTimeline::GiveTo(Workload& job, Privacy privacy) const {
+  job.timeline = has_events_ ? OpenRuns(folders_, has_counters_, privacy) : nullptr;
+  job.has_true_gaps = has_true_gaps_ && !has_events_;
 }
 
 }  // namespace ridge::native

@@ -38,11 +38,9 @@ std::vector<std::string> NamesInUse(const timeline::Timeline& source) {
     if (names[name].empty()) names[name] = tables.Names()[name];
   };
   for (const timeline::StackFrame& frame : tables.Stacks()) use(frame.name);
-  source.Read({}, [&](std::span<const Event> events) {
-    for (const Event& event : events) {
-      use(event.name);
-      if (event.kind != timeline::EventKind::kKernel) use(event.detail);
-    }
+  source.ForEachInOrder({}, [&](const Event& event) {
+    use(event.name);
+    if (event.kind != timeline::EventKind::kKernel) use(event.detail);
   });
   names.erase(names.begin());
   return names;
@@ -136,10 +134,8 @@ void WriteTrace(const timeline::Timeline& source, const std::filesystem::path& f
   TraceWriter writer(folder, tables);
   writer.Extra().dropped = source.GetFacts().dropped;
   writer.Extra().omits_gpu_work = source.GetFacts().omits_gpu_work;
-  source.ReadInOrder({}, [&](std::span<const Event> events) {
-    for (Event event : events) {
-      if (translation.Apply(event)) writer.Add(event);
-    }
+  source.ForEachInOrder({}, [&](Event event) {
+    if (translation.Apply(event)) writer.Add(event);
   });
   writer.Finish();
 }

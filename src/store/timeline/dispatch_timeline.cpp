@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <ranges>
 #include <tuple>
 
 #include "base/format.hpp"
@@ -35,32 +34,19 @@ class DispatchTimeline : public Timeline {
                          .maker = PciIdOf(device.maker)});
     }
     AddQueues();
-  }
-
-  void Read(const Window& window, const EventSink& sink) const override {
-    Give(std::views::iota(size_t{0}, workload_->dispatches.size()), window, sink);
-  }
-
-  void ReadInOrder(const Window& window, const EventSink& sink) const override {
     const auto key = [](const Dispatch& dispatch) {
       return std::tuple(dispatch.rank, dispatch.start_ns, -dispatch.ShownEndNs());
     };
-    if (std::ranges::is_sorted(workload_->dispatches, {}, key)) return Read(window, sink);
-    Give(SortedOrder(workload_->dispatches, key), window, sink);
+    if (!std::ranges::is_sorted(workload_->dispatches, {}, key))
+      order_ = SortedOrder(workload_->dispatches, key);
   }
 
- private:
-  using Place = std::tuple<int32_t, int32_t, int32_t, int32_t>;
-
-  static Place PlaceOf(const Dispatch& dispatch) {
-    return {dispatch.rank, dispatch.process, dispatch.gpu_id, dispatch.stream};
-  }
-
-  void Give(const auto& indices, const Window& window, const EventSink& sink) const {
+  void ReadInOrder(const Window& window, const EventSink& sink) const override {
     constexpr size_t kBatch = 1024;
     std::vector<Event> batch;
     auto queue = queues_.begin();
-    for (const size_t i : indices) {
+    for (size_t place = 0; place < workload_->dispatches.size(); ++place) {
+      const size_t i = order_.empty() ? place : order_[place];
       const Dispatch& dispatch = workload_->dispatches[i];
       const int64_t end_ns = dispatch.ShownEndNs();
       if (!HasTimes(dispatch) || !window.Meets(dispatch.start_ns, end_ns)) continue;
@@ -82,6 +68,13 @@ class DispatchTimeline : public Timeline {
     if (!batch.empty()) sink(batch);
   }
 
+ private:
+  using Place = std::tuple<int32_t, int32_t, int32_t, int32_t>;
+
+  static Place PlaceOf(const Dispatch& dispatch) {
+    return {dispatch.rank, dispatch.process, dispatch.gpu_id, dispatch.stream};
+  }
+
   void AddQueues() {
     size_t untimed = 0;
     for (const Dispatch& dispatch : workload_->dispatches) {
@@ -89,9 +82,8 @@ class DispatchTimeline : public Timeline {
         ++untimed;
         continue;
       }
-      if (queues_.empty()) facts_.span = {dispatch.start_ns, dispatch.start_ns};
-      facts_.span = {std::min(facts_.span.begin_ns, dispatch.start_ns),
-                     std::max(facts_.span.end_ns, dispatch.ShownEndNs())};
+      if (queues_.empty()) facts_.span = kNoTime;
+      facts_.span.Widen(dispatch.start_ns, dispatch.ShownEndNs());
       const auto [queue, is_new] = queues_.try_emplace(PlaceOf(dispatch));
       if (!is_new) continue;
       queue->second =
@@ -108,6 +100,7 @@ class DispatchTimeline : public Timeline {
   }
 
   std::shared_ptr<const Workload> workload_;
+  std::vector<DispatchIndex> order_;  // Empty if they are in order.
   std::vector<uint32_t> names_;
   std::vector<uint32_t> stacks_;
   std::map<Place, uint32_t> queues_;

@@ -1,18 +1,15 @@
 #include "store/timeline/dispatches.hpp"
 
 #include <algorithm>
+#include <utility>
 
-#include "base/reorder.hpp"
 #include "store/native/record_conversion.hpp"
 
 namespace ridge::timeline {
 namespace {
 
-template <typename Make>
-uint32_t Converted(std::vector<std::optional<uint32_t>>& known, uint32_t number, Make make) {
-  if (number >= known.size()) known.resize(number + 1);
-  if (!known[number]) known[number] = make();
-  return *known[number];
+std::pair<int32_t, uint64_t> KeyOf(const Dispatch& dispatch) {
+  return {dispatch.rank, dispatch.launch};
 }
 
 }  // namespace
@@ -28,6 +25,10 @@ Dispatch DispatchReader::DispatchOf(const Event& kernel) {
   const auto add_shape = [&] {
     return interner_.Shape(native::FromRecord(tables_.Shapes()[kernel.detail]));
   };
+  const auto add_ranges = [&] {
+    workload_.range_stacks.push_back(tables_.NamesOfStack(stack, launches_.Stacks()));
+    return workload_.range_stacks.size() - 1;
+  };
   const auto add_process = [&] { return processes_per_rank_[rank]++; };
   return {
       .id = next_id_++,
@@ -35,54 +36,27 @@ Dispatch DispatchReader::DispatchOf(const Event& kernel) {
       .end_ns = kernel.End(),
       .duration_ns = kernel.duration_ns > 0 ? static_cast<double>(kernel.duration_ns) : kUnknown,
       .launch = kernel.launch,
-      .kernel = Converted(kernels_, kernel.name, add_kernel),
-      .shape = Converted(shapes_, kernel.detail, add_shape),
-      .ranges = Converted(stacks_, stack, [&] { return AddRanges(stack); }),
+      .kernel = kernels_.Of(kernel.name, add_kernel),
+      .shape = shapes_.Of(kernel.detail, add_shape),
+      .ranges = stack == 0 ? 0 : stacks_.Of(stack, add_ranges),
       .gpu_id = queue.gpu,
       .rank = rank,
-      .process = static_cast<int16_t>(Converted(processes_, queue.process, add_process)),
+      .process = static_cast<int16_t>(processes_.Of(queue.process, add_process)),
       .duration_from_class = kernel.duration_ns > 0 && (kernel.flags & kEstimated),
       .disturbed = (kernel.flags & kDisturbed) != 0,
       .stream = StreamOf(queue)};
 }
 
-uint32_t DispatchReader::AddRanges(uint32_t stack) {
-  std::vector<std::string>& names = workload_.range_stacks.emplace_back();
-  for (; stack != 0; stack = launches_.Stacks()[stack].parent)
-    names.push_back(tables_.Names()[launches_.Stacks()[stack].name]);
-  std::ranges::reverse(names);
-  return workload_.range_stacks.size() - 1;
-}
-
-void ReadDispatches(const Timeline& timeline, Workload& workload,
-                    const std::function<void(const Dispatch&, const Event&)>& sink) {
-  DispatchReader reader(timeline.GetTables(), workload);
-  timeline.ReadInOrder({}, [&](std::span<const Event> events) {
-    for (const Event& event : events) {
-      if (const std::optional<Dispatch> dispatch = reader.Add(event)) sink(*dispatch, event);
-    }
-  });
-}
-
 DispatchFinder::DispatchFinder(const Workload& workload)
     : dispatches_(workload.dispatches),
       has_events_(workload.timeline != nullptr),
-      has_ids_(std::ranges::any_of(dispatches_, &Dispatch::launch)),
-      order_(SortedOrder(dispatches_, [&](const Dispatch& dispatch) { return KeyOf(dispatch); })) {}
-
-DispatchFinder::Key DispatchFinder::KeyOf(const Dispatch& dispatch) const {
-  return has_ids_ ? Key(dispatch.rank, dispatch.launch) : Key(dispatch.gpu_id, dispatch.start_ns);
-}
+      order_(SortedOrder(dispatches_, [](const Dispatch& each) { return KeyOf(each); })) {}
 
 std::optional<DispatchIndex> DispatchFinder::Find(const Event& event, const Tables& tables) const {
   if (event.kind != EventKind::kKernel) return std::nullopt;
   if (record::GuestOf(event.launch) == kDispatchGuest && !has_events_)
     return record::SequenceOf(event.launch);
-  const Track& queue = tables.Tracks()[event.track];
-  const Key key = KeyOf({.start_ns = event.begin_ns,
-                         .launch = event.launch,
-                         .gpu_id = queue.gpu,
-                         .rank = tables.Processes()[queue.process].rank});
+  const std::pair key(tables.Processes()[tables.Tracks()[event.track].process].rank, event.launch);
   const auto key_of = [&](DispatchIndex i) { return KeyOf(dispatches_[i]); };
   const auto found = std::ranges::lower_bound(order_, key, {}, key_of);
   return found != order_.end() && key_of(*found) == key ? std::optional(*found) : std::nullopt;

@@ -1,12 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <map>
 #include <optional>
-#include <utility>
 #include <vector>
 
+#include "base/reorder.hpp"
 #include "store/timeline/launch_tracker.hpp"
 #include "store/timeline/timeline.hpp"
 #include "store/workload/interner.hpp"
@@ -24,14 +23,12 @@ class DispatchReader {
   // Takes the events as ReadInOrder gives them. Calls and ranges only tell a launch's ranges.
   std::optional<Dispatch> Add(const Event& event) {
     if (event.kind == EventKind::kKernel) return DispatchOf(event);
-    if (event.kind == EventKind::kRange) launches_.AddRange(event);
-    if (IsApiCall(event.kind)) launches_.AddCall(event);
+    launches_.Add(event);
     return std::nullopt;
   }
 
  private:
   Dispatch DispatchOf(const Event& kernel);
-  uint32_t AddRanges(uint32_t stack);
 
   const Tables& tables_;
   Workload& workload_;
@@ -39,16 +36,19 @@ class DispatchReader {
   LaunchTracker launches_;
   int64_t next_id_ = 0;
   // What each number of the timeline has become.
-  std::vector<std::optional<uint32_t>> kernels_, shapes_, stacks_ = {0}, processes_;
+  Renumbering kernels_, shapes_, stacks_, processes_;
   std::map<int32_t, uint32_t> processes_per_rank_;
 };
 
 // Gives every kernel of the timeline, as a DispatchReader for `workload` makes it. Throws Error.
-void ReadDispatches(const Timeline& timeline, Workload& workload,
-                    const std::function<void(const Dispatch&, const Event&)>& sink);
+void ReadDispatches(const Timeline& timeline, Workload& workload, const auto& take) {
+  DispatchReader reader(timeline.GetTables(), workload);
+  timeline.ForEachInOrder({}, [&](const Event& event) {
+    if (const std::optional<Dispatch> dispatch = reader.Add(event)) take(*dispatch);
+  });
+}
 
-// Finds the dispatch of an event of TimelineOf(workload), by its launch id. Where another tool
-// gave the dispatches none, it goes by GPU and start.
+// Finds the dispatch of an event of TimelineOf(workload), by its rank and launch id.
 class DispatchFinder {
  public:
   explicit DispatchFinder(const Workload& workload);
@@ -56,13 +56,8 @@ class DispatchFinder {
   [[nodiscard]] std::optional<DispatchIndex> Find(const Event& event, const Tables& tables) const;
 
  private:
-  using Key = std::pair<int32_t, uint64_t>;
-
-  [[nodiscard]] Key KeyOf(const Dispatch& dispatch) const;
-
   const std::vector<Dispatch>& dispatches_;
   bool has_events_;
-  bool has_ids_;
   std::vector<DispatchIndex> order_;
 };
 

@@ -17,11 +17,8 @@ namespace {
 
 using timeline::Event;
 using timeline::EventKind;
+using timeline::IsOfGpu;
 using timeline::TrackKind;
-
-bool IsOfGpu(const timeline::Track& track) {
-  return track.kind == TrackKind::kQueue || track.kind == TrackKind::kGpuCounter;
-}
 
 void CheckPresent(const AnyOf<int32_t>& wanted, std::string_view option,
                   const std::set<int32_t>& present) {
@@ -80,24 +77,19 @@ class EventFilter::Scope {
     const timeline::Track& track = tables_.Tracks()[event.track];
     int64_t& on_track = track_until_[event.track];
     int64_t& in_process = process_until_[track.process];
-    if (event.kind == EventKind::kRange) launches_.AddRange(event);
+    launches_.Add(event);
     if (event.kind == EventKind::kRange && filter_.is_range_name_[event.name]) {
       on_track = std::max(on_track, event.End());
       if (!IsOfGpu(track)) in_process = std::max(in_process, event.End());
       return true;
     }
     const bool is_enclosed = event.begin_ns < on_track && event.End() <= on_track;
-    if (IsApiCall(event.kind)) {
-      knows_launches_ = true;
-      launches_.AddCall(event);
-      if (HasChosenRange(launches_.LaunchOf(event).ranges)) return true;
-    }
-    if (IsGpuWork(event.kind)) {
-      knows_launches_ |= event.stack != 0;
-      if (HasChosenRange(launches_.LaunchOf(event).ranges)) return true;
-      // Where nothing tells when work was launched, it is placed by when it ran.
-      if (!knows_launches_ && event.begin_ns < in_process) return true;
-    }
+    const bool is_work = IsGpuWork(event.kind);
+    knows_launches_ |= IsApiCall(event.kind) || (is_work && event.stack != 0);
+    if ((is_work || IsApiCall(event.kind)) && HasChosenRange(launches_.LaunchOf(event).ranges))
+      return true;
+    // Where nothing tells when work was launched, it is placed by when it ran.
+    if (is_work && !knows_launches_ && event.begin_ns < in_process) return true;
     return is_enclosed || (track.kind >= TrackKind::kGpuCounter && event.begin_ns < in_process);
   }
 
@@ -181,20 +173,13 @@ void EventFilter::ChooseKernels() {
 }
 
 std::vector<uint32_t> EventFilter::KernelRows() const {
-  std::vector<std::pair<double, uint64_t>> time_and_launches(takes_kernel_name_.size());
-  std::vector<uint32_t> rows;
+  KernelRanking ranking;
   Scope scope(*this);
-  source_.ReadInOrder({}, [&](std::span<const Event> events) {
-    for (const Event& event : events) {
-      if (!scope.Holds(event) || event.kind != EventKind::kKernel) continue;
-      auto& [time, launches] = time_and_launches[event.name];
-      time += static_cast<double>(event.duration_ns);
-      if (launches++ == 0) rows.push_back(event.name);
-    }
+  source_.ForEachInOrder({}, [&](const Event& event) {
+    if (scope.Holds(event) && event.kind == EventKind::kKernel)
+      ranking.Add(event.name, static_cast<double>(event.duration_ns));
   });
-  std::ranges::stable_sort(rows, std::greater(),
-                           [&](uint32_t name) { return time_and_launches[name]; });
-  return rows;
+  return ranking.Rows();
 }
 
 std::function<bool(const Event&)> EventFilter::NewReading() const {
@@ -214,7 +199,7 @@ void EventFilter::Read(const std::function<void(const Event&)>& visit) const {
   uint64_t events = 0;
   uint64_t kernels = 0;
   const auto takes = NewReading();
-  const auto take = [&](const Event& event) {
+  source_.ForEachInOrder({.end_ns = window_.end_ns}, [&](const Event& event) {
     if (!takes(event)) return;
     if (event.kind == EventKind::kCounter) {
       if (!std::isfinite(event.value)) return;
@@ -228,14 +213,8 @@ void EventFilter::Read(const std::function<void(const Event&)>& visit) const {
     visit(event);
     ++events;
     kernels += event.kind == EventKind::kKernel;
-  };
-  source_.ReadInOrder({.end_ns = window_.end_ns},
-                      [&](std::span<const Event> batch) { std::ranges::for_each(batch, take); });
+  });
   for (const auto& [track, reading] : earlier_readings) visit(reading);
-  CheckTaken(events, kernels);
-}
-
-void EventFilter::CheckTaken(uint64_t events, uint64_t kernels) const {
   const Selection& selection = choice_.selection;
   if (kernels == 0 && !(selection.kernels.empty() && selection.launches.empty())) {
     throw Error("the filters leave no kernel launch; ridge analyze lists the trace's kernels");

@@ -58,7 +58,6 @@ class EventFilter {
   void ChooseKernels();
   // Kernels' names by total time, before kernels and launches are chosen.
   [[nodiscard]] std::vector<uint32_t> KernelRows() const;
-  void CheckTaken(uint64_t events, uint64_t kernels) const;
 
   const timeline::Timeline& source_;
   EventChoice choice_;

@@ -35,23 +35,16 @@ void EventStore::StoreRun() {
 }
 
 std::vector<Event> EventStore::Load(const Piece& piece, const Window& window) const {
-  if (!window.Meets(piece.span.begin_ns, piece.span.end_ns)) return {};
   std::vector<Event> events(piece.count);
   file_.Read(piece.place, std::as_writable_bytes(std::span(events)));
   std::erase_if(events, [&](const Event& event) { return !window.Meets(event); });
   return events;
 }
 
-void EventStore::Read(const Window& window, const EventSink& sink) const {
-  for (const Piece& piece : pieces_) {
-    if (const std::vector<Event> events = Load(piece, window); !events.empty()) sink(events);
-  }
-}
-
 void EventStore::ReadInOrder(const Window& window, const EventSink& sink) const {
   std::vector<SortedPiece> sorted;
-  sorted.reserve(pieces_.size());
   for (const Piece& piece : pieces_) {
+    if (!window.Meets(piece.span.begin_ns, piece.span.end_ns)) continue;
     sorted.push_back({piece.span.begin_ns, [&](auto&&) { return Load(piece, window); }});
   }
   MergeInOrder(std::move(sorted), sink);

@@ -16,7 +16,6 @@ class EventStore {
   void Add(const Event& event);
   void Seal();
 
-  void Read(const Window& window, const EventSink& sink) const;
   void ReadInOrder(const Window& window, const EventSink& sink) const;
 
  private:

@@ -14,8 +14,10 @@ class LaunchTracker {
  public:
   explicit LaunchTracker(const Tables& tables);
 
-  void AddRange(const Event& range);
-  void AddCall(const Event& call);
+  void Add(const Event& event) {
+    if (event.kind == EventKind::kRange) AddRange(event);
+    if (IsApiCall(event.kind)) AddCall(event);
+  }
 
   struct Launch {
     std::optional<Window> call;  // If it was traced.
@@ -51,6 +53,8 @@ class LaunchTracker {
     uint64_t range_count = 0;
   };
 
+  void AddRange(const Event& range);
+  void AddCall(const Event& call);
   uint32_t RangesAt(const Event& call, const ProcessState& process);
 
   const Tables& tables_;

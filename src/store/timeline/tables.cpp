@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/format.hpp"
+#include "store/workload/notes.hpp"
 
 namespace ridge::timeline {
 namespace {
@@ -65,17 +66,12 @@ void Tables::AddDevice(const record::Device& device) {
   if (std::ranges::count(devices_, device.id, &record::Device::id) == 0) devices_.push_back(device);
 }
 
-void Tables::AddNote(const record::Note& note) {
-  constexpr int kMostPerCode = 3;
-  if (std::ranges::count(notes_, note.message, &record::Note::message) == 0 &&
-      std::ranges::count(notes_, note.code, &record::Note::code) < kMostPerCode) {
-    notes_.push_back(note);
-  }
-}
+void Tables::AddNote(const record::Note& note) { ridge::AddNote(notes_, note); }
 
-std::vector<std::string> Tables::NamesOfStack(uint32_t stack) const {
+std::vector<std::string> Tables::NamesOfStack(uint32_t stack,
+                                              const std::vector<StackFrame>& frames) const {
   std::vector<std::string> names;
-  for (; stack != 0; stack = stacks_[stack].parent) names.push_back(names_[stacks_[stack].name]);
+  for (; stack != 0; stack = frames[stack].parent) names.push_back(names_[frames[stack].name]);
   std::ranges::reverse(names);
   return names;
 }

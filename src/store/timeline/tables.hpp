@@ -33,6 +33,12 @@ using record::Track;
 using record::TrackKind;
 using Process = record::TracedProcess;
 
+inline bool IsVulkans(const record::Device& device) { return device.vendor == "vulkan"; }
+
+inline bool IsOfGpu(const Track& track) {
+  return track.kind == TrackKind::kQueue || track.kind == TrackKind::kGpuCounter;
+}
+
 // Dispatch::stream for the work on a queue.
 inline int32_t StreamOf(const Track& queue) {
   return std::in_range<int32_t>(queue.id) ? static_cast<int32_t>(queue.id) : -1;
@@ -68,7 +74,11 @@ class Tables {
 
   [[nodiscard]] std::optional<uint32_t> FindName(std::string_view text) const;
   // Outermost first.
-  [[nodiscard]] std::vector<std::string> NamesOfStack(uint32_t stack) const;
+  [[nodiscard]] std::vector<std::string> NamesOfStack(uint32_t stack) const {
+    return NamesOfStack(stack, stacks_);
+  }
+  [[nodiscard]] std::vector<std::string> NamesOfStack(uint32_t stack,
+                                                      const std::vector<StackFrame>& frames) const;
   // For people: "GPU 0 queue 7", "worker 4711", "GPU 0 memory in use".
   [[nodiscard]] std::string TrackLabel(uint32_t track) const;
 

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <limits>
 #include <span>
+#include <vector>
 
 #include "store/timeline/tables.hpp"
 
@@ -24,7 +27,12 @@ struct Window {
     return from_ns <= end_ns && to_ns >= begin_ns;
   }
   [[nodiscard]] bool Meets(const Event& event) const { return Meets(event.begin_ns, event.End()); }
+  void Widen(int64_t from_ns, int64_t to_ns) {
+    *this = {std::min(begin_ns, from_ns), std::max(end_ns, to_ns)};
+  }
 };
+// To be widened.
+inline constexpr Window kNoTime{Window().end_ns, 0};
 
 // Takes events in batches, which are valid only during the call.
 using EventSink = std::function<void(std::span<const Event>)>;
@@ -40,7 +48,8 @@ struct Facts {
   // Of the hardware. They are in the recording's Workload, and Ridge marks what they disturbed.
   bool has_counters = false;
   bool keeps_marks = false;  // As the export of a profile does, which has no counters.
-  bool is_native = false;    // Its private names can be told from the rest whenever it is read.
+  // Of the events, if Ridge stored them. Only then can private names be told from the rest anew.
+  std::vector<std::filesystem::path> folders;
 };
 
 // Only the tables are held in memory, and they are complete once the timeline is open. Events are
@@ -53,11 +62,14 @@ class Timeline {
   [[nodiscard]] const Tables& GetTables() const { return tables_; }
   [[nodiscard]] const Facts& GetFacts() const { return facts_; }
 
-  // The events that meet `window`, uncut and in any order. Throws Error.
-  virtual void Read(const Window& window, const EventSink& sink) const = 0;
-  // The same, with those of each rank in the order of ComesBefore. Unless a timeline knows better,
-  // what does not fit in 64 MiB is sorted through a temporary file.
-  virtual void ReadInOrder(const Window& window, const EventSink& sink) const;
+  // The events that meet `window`, uncut, and those of each rank in the order of ComesBefore.
+  // Throws Error.
+  virtual void ReadInOrder(const Window& window, const EventSink& sink) const = 0;
+  void ForEachInOrder(const Window& window, const auto& visit) const {
+    ReadInOrder(window, [&](std::span<const Event> events) {
+      for (const Event& event : events) visit(event);
+    });
+  }
 
  protected:
   Tables tables_;

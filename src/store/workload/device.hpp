@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "record/records.hpp"
+
 namespace ridge {
 
 enum class Maker : uint8_t { kUnknown, kAmd, kNvidia, kIntel, kArm, kQualcomm };
@@ -28,10 +30,7 @@ Maker MakerOfProduct(std::string_view product);
 uint32_t PciIdOf(Maker maker);
 
 // One line of System Info. Formulas read the numeric ones by name, as facts.
-struct Property {
-  std::string name;
-  std::string value;
-};
+using record::Property;
 
 // A GPU and the machine around it. For every vendor, properties take the names and units of
 // rocprof-compute 3.3's sysinfo.csv where it has one (`cu_per_gpu`, `max_sclk` in MHz, ...).

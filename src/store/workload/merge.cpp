@@ -145,9 +145,7 @@ size_t AddExtraLaunches(Workload& merged, const Workload& profile,
 
 // Fills in what `profile` knows of the dispatches and the device, and `merged` does not.
 void Complete(Workload& merged, const Workload& profile, const std::vector<DispatchIndex>& match) {
-  const auto stack_offset = static_cast<uint32_t>(merged.range_stacks.size() - 1);
-  merged.range_stacks.insert(merged.range_stacks.end(), profile.range_stacks.begin() + 1,
-                             profile.range_stacks.end());
+  const uint32_t stack_offset = AddRangeStacks(merged, profile);
   for (size_t i = 0; i < match.size(); ++i) {
     const Dispatch& theirs = profile.dispatches[i];
     Dispatch& ours = merged.dispatches[match[i]];
@@ -193,8 +191,8 @@ void Absorb(Workload& merged, Workload profile, const std::string& origin) {
 Workload MergeWorkloads(std::vector<Workload> profiles, Privacy privacy) {
   // Once stored, what is private in another tool's events could not be told from the rest.
   for (Workload& profile : profiles) {
-    if (privacy == Privacy::kShared || !profile.timeline || profile.timeline->GetFacts().is_native)
-      continue;
+    const bool is_foreign = profile.timeline && profile.timeline->GetFacts().folders.empty();
+    if (privacy == Privacy::kShared || !is_foreign) continue;
     profile.timeline = nullptr;
     profile.notes.push_back(
         {"no_timeline", "Another tool's timeline is merged only without --with-private."});

@@ -1,7 +1,8 @@
 #include "store/workload/rearrange.hpp"
 
 #include <algorithm>
-#include <optional>
+#include <numeric>
+#include <utility>
 
 #include "base/reorder.hpp"
 #include "store/workload/interner.hpp"
@@ -17,15 +18,7 @@ void KeepRows(std::vector<T>& values, const std::vector<size_t>& rows) {
   values.resize(rows.size());
 }
 
-// Where each entry of one table goes in another, found when it is first used.
-template <typename Add>
-uint32_t PlaceOf(std::vector<std::optional<uint32_t>>& places, uint32_t index, Add add) {
-  if (!places[index]) places[index] = add();
-  return *places[index];
-}
-
-}  // namespace
-
+// The pass continues the one with the same name and counters, if there is one.
 void AppendPass(std::vector<Pass>& passes, Pass pass) {
   const auto same = std::ranges::find_if(passes, [&](const Pass& other) {
     return other.name == pass.name && other.duration_ns.empty() == pass.duration_ns.empty() &&
@@ -42,6 +35,19 @@ void AppendPass(std::vector<Pass>& passes, Pass pass) {
     Append(same->counters[i].values, std::move(pass.counters[i].values));
   }
 }
+
+// As RenumberPass does. Returns how many samples went.
+uint64_t RenumberSamples(std::vector<PcSamples>& all, std::span<const DispatchIndex> new_index) {
+  uint64_t dropped = 0;
+  for (PcSamples& samples : all) {
+    samples.dispatch = new_index[samples.dispatch];
+    if (samples.dispatch == kNoDispatch) dropped += samples.count;
+  }
+  std::erase_if(all, [](const PcSamples& samples) { return samples.dispatch == kNoDispatch; });
+  return dropped;
+}
+
+}  // namespace
 
 void RenumberPass(Pass& pass, std::span<const DispatchIndex> new_index) {
   for (DispatchIndex& index : pass.dispatches) index = new_index[index];
@@ -70,16 +76,14 @@ void KeepDispatches(Workload& workload, std::span<const DispatchIndex> kept) {
   Reorder(workload.dispatches, order);
   workload.dispatches.resize(kept.size());
   for (Pass& pass : workload.passes) RenumberPass(pass, new_index);
-  for (PcSamples& samples : workload.pc_samples) samples.dispatch = new_index[samples.dispatch];
-  std::erase_if(workload.pc_samples,
-                [](const PcSamples& samples) { return samples.dispatch == kNoDispatch; });
+  RenumberSamples(workload.pc_samples, new_index);
 }
 
 void DropUnusedKernels(Workload& workload) {
-  std::vector<std::optional<KernelIndex>> new_index(workload.kernels.size());
+  Renumbering new_index;
   std::vector<Kernel> used;
   for (Dispatch& dispatch : workload.dispatches) {
-    dispatch.kernel = PlaceOf(new_index, dispatch.kernel, [&] {
+    dispatch.kernel = new_index.Of(dispatch.kernel, [&] {
       used.push_back(std::move(workload.kernels[dispatch.kernel]));
       return used.size() - 1;
     });
@@ -108,38 +112,44 @@ void AddDevices(Workload& workload, std::vector<Device> devices) {
   }
 }
 
+uint32_t AddRangeStacks(Workload& workload, const Workload& other) {
+  auto& stacks = workload.range_stacks;
+  stacks.insert(stacks.end(), other.range_stacks.begin() + 1, other.range_stacks.end());
+  return stacks.size() - other.range_stacks.size();
+}
+
+uint64_t AttachRun(Workload& base, Workload& run, std::span<const DispatchIndex> match) {
+  for (Pass& pass : std::exchange(run.passes, {})) {
+    RenumberPass(pass, match);
+    AppendPass(base.passes, std::move(pass));
+  }
+  const uint64_t dropped = RenumberSamples(run.pc_samples, match);
+  for (PcSamples& samples : run.pc_samples) samples.site += base.sample_sites.size();
+  Append(base.pc_samples, std::exchange(run.pc_samples, {}));
+  Append(base.sample_sites, std::exchange(run.sample_sites, {}));
+  for (CodeObject& object : run.code_objects) AddCodeObject(base, std::move(object));
+  Append(base.notes, run.notes);
+  return dropped;
+}
+
 void AppendProcess(Workload& workload, Interner& interner, Workload process) {
   if (workload.class_count > 0 && process.class_count == 0) AssignLaunchClasses(process);
   if (workload.class_count == 0 && process.class_count > 0) AssignLaunchClasses(workload);
-  const auto first_dispatch = static_cast<DispatchIndex>(workload.dispatches.size());
-  const auto stack_offset = static_cast<uint32_t>(workload.range_stacks.size() - 1);
-  std::vector<std::optional<uint32_t>> kernels(process.kernels.size());
-  std::vector<std::optional<uint32_t>> shapes(process.shapes.size());
+  std::vector<DispatchIndex> places(process.dispatches.size());
+  std::iota(places.begin(), places.end(), workload.dispatches.size());
+  const uint32_t stack_offset = AddRangeStacks(workload, process);
+  Renumbering kernels, shapes;
   for (Dispatch& dispatch : process.dispatches) {
-    dispatch.kernel = PlaceOf(kernels, dispatch.kernel, [&] {
-      return interner.Kernel(process.kernels[dispatch.kernel].name);
-    });
-    dispatch.shape = PlaceOf(shapes, dispatch.shape,
-                             [&] { return interner.Shape(process.shapes[dispatch.shape]); });
+    dispatch.kernel = kernels.Of(
+        dispatch.kernel, [&] { return interner.Kernel(process.kernels[dispatch.kernel].name); });
+    dispatch.shape =
+        shapes.Of(dispatch.shape, [&] { return interner.Shape(process.shapes[dispatch.shape]); });
     dispatch.launch_class += workload.class_count;
     if (dispatch.ranges != 0) dispatch.ranges += stack_offset;
   }
   Append(workload.dispatches, std::move(process.dispatches));
-  process.range_stacks.erase(process.range_stacks.begin());
-  Append(workload.range_stacks, std::move(process.range_stacks));
-  for (Pass& pass : process.passes) {
-    for (DispatchIndex& index : pass.dispatches) index += first_dispatch;
-    AppendPass(workload.passes, std::move(pass));
-  }
-  for (PcSamples& samples : process.pc_samples) {
-    samples.dispatch += first_dispatch;
-    samples.site += workload.sample_sites.size();
-  }
-  Append(workload.pc_samples, std::move(process.pc_samples));
-  Append(workload.sample_sites, std::move(process.sample_sites));
-  for (CodeObject& object : process.code_objects) AddCodeObject(workload, std::move(object));
+  AttachRun(workload, process, places);
   AddDevices(workload, std::move(process.devices));
-  Append(workload.notes, std::move(process.notes));
   workload.class_count += process.class_count;
 }
 

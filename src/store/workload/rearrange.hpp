@@ -17,9 +17,6 @@ inline constexpr DispatchIndex kNoDispatch = std::numeric_limits<DispatchIndex>:
 void RenumberPass(Pass& pass, std::span<const DispatchIndex> new_index);
 void DropRowsWithoutDispatch(Pass& pass);
 
-// The pass continues the one with the same name and counters, if there is one.
-void AppendPass(std::vector<Pass>& passes, Pass pass);
-
 // Keeps only the dispatches `kept`, which has none twice, in that order.
 void KeepDispatches(Workload& workload, std::span<const DispatchIndex> kept);
 
@@ -30,6 +27,12 @@ void DropUnusedKernels(Workload& workload);
 void AddCodeObject(Workload& workload, CodeObject object);
 // Those with an id that it has already are left out.
 void AddDevices(Workload& workload, std::vector<Device> devices);
+// Returns what to add to each Dispatch::ranges of `other` that is not 0.
+uint32_t AddRangeStacks(Workload& workload, const Workload& other);
+
+// Moves the passes, PC samples, code and notes of another run to `base`. `match` has the place of
+// each of its dispatches there, and what has none is dropped. Returns how many samples were.
+uint64_t AttachRun(Workload& base, Workload& run, std::span<const DispatchIndex> match);
 
 // Adds the dispatches, passes and notes of another process of the same run. `interner` is that of
 // `workload`.

@@ -62,20 +62,6 @@ void RecordOwnDurations(Workload& run) {
   }
 }
 
-uint64_t AdoptPcSamples(Workload& to, const Workload& from, std::span<const DispatchIndex> match) {
-  const auto first_site = static_cast<uint32_t>(to.sample_sites.size());
-  to.sample_sites.insert(to.sample_sites.end(), from.sample_sites.begin(), from.sample_sites.end());
-  uint64_t left_out = 0;
-  for (const auto& [dispatch, site, count] : from.pc_samples) {
-    if (match[dispatch] == kNoDispatch) {
-      left_out += count;
-    } else {
-      to.pc_samples.push_back({match[dispatch], first_site + site, count});
-    }
-  }
-  return left_out;
-}
-
 }  // namespace
 
 Run JoinSiblings(std::vector<Run> siblings) {
@@ -108,42 +94,30 @@ void UniteBlocks(Workload& base, const Workload& run) {
   }
 }
 
-uint64_t AttachRun(Workload& base, Workload& run, std::span<const DispatchIndex> match) {
-  for (Pass& pass : std::exchange(run.passes, {})) {
-    RenumberPass(pass, match);
-    AppendPass(base.passes, std::move(pass));
-  }
-  for (CodeObject& object : run.code_objects) AddCodeObject(base, std::move(object));
-  base.notes.insert(base.notes.end(), run.notes.begin(), run.notes.end());
-  return AdoptPcSamples(base, run, match);
-}
-
 std::vector<DispatchIndex> RunJoiner::Attach(Workload& run) {
   std::vector<DispatchIndex> match = MatchDispatches(base_, run, by_);
   const size_t only_in_run = std::ranges::count(match, kNoDispatch);
   const size_t only_in_base = base_.dispatches.size() - (match.size() - only_in_run);
-  if (only_in_run + only_in_base > 0) mismatches_.push_back({run.name, only_in_run, only_in_base});
+  if (only_in_run + only_in_base > worst_.only_in_run + worst_.only_in_base)
+    worst_ = {run.name, only_in_run, only_in_base};
   AttachRun(base_, run, match);
   std::erase_if(base_.passes, [](const Pass& pass) { return pass.dispatches.empty(); });
   return match;
 }
 
 void RunJoiner::NoteMismatches() const {
-  if (mismatches_.empty()) return;
-  const Mismatch& worst = *std::ranges::max_element(mismatches_, {}, [](const Mismatch& mismatch) {
-    return mismatch.only_in_run + mismatch.only_in_base;
-  });
   std::vector<std::string> findings;
-  if (worst.only_in_run > 0) {
+  if (worst_.only_in_run > 0) {
     findings.push_back(Format("has {} that {} lacks, left out here",
-                              Count(worst.only_in_run, "dispatch"), base_.name));
+                              Count(worst_.only_in_run, "dispatch"), base_.name));
   }
-  if (worst.only_in_base > 0) {
+  if (worst_.only_in_base > 0) {
     findings.push_back(Format("lacks {} of the {}, whose values from it are missing",
-                              worst.only_in_base, Count(base_.dispatches.size(), "dispatch")));
+                              worst_.only_in_base, Count(base_.dispatches.size(), "dispatch")));
   }
+  if (findings.empty()) return;
   base_.notes.push_back({"unmatched_dispatches", Format("Passes differ in their launches: {} {}.",
-                                                        worst.run, Join(findings, ", and "))});
+                                                        worst_.run, Join(findings, ", and "))});
 }
 
 Workload JoinRuns(std::vector<Run> runs, Duration duration, MatchBy by) {

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -19,10 +18,6 @@ struct Run {
 
 // `siblings` are the processes of one execution.
 Run JoinSiblings(std::vector<Run> siblings);
-
-// Moves the passes, PC samples, code and notes of another run of the program to `base`. `match` is
-// from MatchDispatches, and what it leaves unpaired is dropped. Returns how many samples were.
-uint64_t AttachRun(Workload& base, Workload& run, std::span<const DispatchIndex> match);
 
 // Widens the blocks that `base` is limited to, if it is, by those of `run`.
 void UniteBlocks(Workload& base, const Workload& run);
@@ -41,13 +36,13 @@ class RunJoiner {
  private:
   struct Mismatch {
     std::string run;
-    size_t only_in_run;
-    size_t only_in_base;
+    size_t only_in_run = 0;
+    size_t only_in_base = 0;
   };
 
   Workload& base_;
   MatchBy by_;
-  std::vector<Mismatch> mismatches_;
+  Mismatch worst_;
 };
 
 // How rocprof-compute arrives at one duration from those of the passes.

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 #include <set>
+#include <unordered_map>
 
 #include "base/duration.hpp"
 #include "base/error.hpp"
@@ -48,129 +48,173 @@ std::vector<std::string> Texts(const auto& numbers) {
 
 bool HasTimestamps(const Dispatch& dispatch) { return dispatch.end_ns != 0; }
 
-class Narrowing {
+// Tests launches one by one, and remembers enough of them to explain why none passed.
+class Sieve {
  public:
-  explicit Narrowing(const Workload& workload)
-      : workload_(workload), kept_(workload.dispatches.size()) {
-    std::iota(kept_.begin(), kept_.end(), 0);
-    if (kept_.empty()) throw Error("{} holds no kernel launch", workload.source.string());
+  // `rows` are needed only if the filter names any.
+  Sieve(const Workload& workload, const Selection& selection, const std::vector<KernelIndex>& rows)
+      : workload_(workload),
+        selection_(selection),
+        filter_(ParseSelection(selection)),
+        start_ns_(filter_.HasWindow() ? StartOf(workload) : std::nullopt),
+        window_(WindowOf(filter_, start_ns_.value_or(0))),
+        indices_(selection.kernel_indices.begin(), selection.kernel_indices.end()) {
+    if (!rows.empty()) ChooseAmong(rows);
   }
 
-  void ByNumber(const AnyOf<int32_t>& wanted, std::string_view option, int32_t Dispatch::*member) {
-    if (wanted.TakesAll()) return;
-    std::set<int32_t> present;
-    for (const DispatchIndex index : kept_) present.insert(workload_.dispatches[index].*member);
-    if (Keep([&](const Dispatch& dispatch) { return wanted.Names(dispatch.*member); })) return;
+  bool Takes(const Dispatch& launch) {
+    ids_ = {std::min(ids_.first, launch.id), std::max(ids_.second, launch.id)};
+    const uint64_t number =
+        filter_.launches.TakesAll() ? 0 : numbers_[launch.rank].Next(launch.process, launch.kernel);
+    if (!Passes(kRank, filter_.ranks, launch.rank) || !Passes(kGpu, filter_.gpus, launch.gpu_id) ||
+        !Passes(kStream, filter_.streams, launch.stream) ||
+        !Passes(kRange, IsInRange(launch.ranges)) ||
+        !Passes(kId, filter_.ids.TakesAll() || filter_.ids.Contains(launch.id))) {
+      return false;
+    }
+    ranking_.Add(launch.kernel, launch.duration_ns);
+    if (!Passes(kKernel, IsChosen(launch.kernel)) ||
+        !Passes(kKernelIndex, indices_.empty() || indices_.contains(launch.kernel))) {
+      return false;
+    }
+    highest_number_ = std::max(highest_number_, number);
+    return Passes(kLaunch, number == 0 || filter_.launches.Contains(number)) &&
+           Passes(kTime, IsInWindow(launch));
+  }
+
+  // Returns the rows. Throws Error, about the first test that none passed, if there is one.
+  [[nodiscard]] std::vector<KernelIndex> Finish() const {
+    if (ids_.first > ids_.second)
+      throw Error("{} holds no kernel launch", workload_.source.string());
+    switch (passed_) {
+      case kRank:
+        throw NoSuchNumber("--rank", filter_.ranks);
+      case kGpu:
+        throw NoSuchNumber("--gpu-id", filter_.gpus);
+      case kStream:
+        throw NoSuchNumber("--stream", filter_.streams);
+      case kRange:
+        throw NoSuchRange();
+      case kId:
+        throw Error(
+            "no dispatch has the ids asked for; those of {} run from {} to {} (see --list-stats)",
+            workload_.name, ids_.first, ids_.second);
+      case kKernel:
+        throw NoSuchKernel();
+      case kKernelIndex:
+        throw Error("the filters leave no launch of the chosen {}",
+                    indices_.size() == 1 ? "kernel" : "kernels");
+      case kLaunch:
+        throw Error("--launches {} selects nothing: the selected kernels have at most {}",
+                    Join(selection_.launches, ","), Count(highest_number_, "launch"));
+      case kTime:
+        throw NoSuchTime();
+      default:
+        return ranking_.Rows();
+    }
+  }
+
+ private:
+  enum Test : uint8_t { kRank, kGpu, kStream, kRange, kId, kKernel, kKernelIndex, kLaunch, kTime };
+
+  bool Passes(Test test, bool holds) {
+    passed_ = std::max(passed_, test + holds);
+    return holds;
+  }
+
+  bool Passes(Test test, const AnyOf<int32_t>& wanted, int32_t number) {
+    if (Passes(test, wanted.Takes(number))) return true;
+    if (passed_ == test) refused_[test].insert(number);
+    return false;
+  }
+
+  bool IsInRange(uint32_t stack) {
+    if (filter_.ranges.TakesAll()) return true;
+    while (is_in_range_.size() <= stack)
+      is_in_range_.push_back(
+          filter_.ranges.TakesAnyOf(workload_.range_stacks[is_in_range_.size()]));
+    return is_in_range_[stack];
+  }
+
+  void ChooseAmong(const std::vector<KernelIndex>& rows) {
+    std::vector<std::string_view> names;
+    names.reserve(rows.size());
+    for (const KernelIndex kernel : rows) names.push_back(workload_.kernels[kernel].name);
+    const std::vector<bool> takes_row = filter_.kernels.ChooseAmong(names);
+    for (size_t row = 0; row < rows.size(); ++row) is_chosen_[rows[row]] = takes_row[row];
+  }
+
+  bool IsChosen(KernelIndex kernel) {
+    if (filter_.kernels.TakesAll()) return true;
+    if (!is_chosen_.contains(kernel)) ChooseAmong({kernel});
+    return is_chosen_[kernel];
+  }
+
+  bool IsInWindow(const Dispatch& launch) {
+    if (!filter_.HasWindow()) return true;
+    if (!HasTimestamps(launch)) return false;
+    span_.Widen(launch.start_ns, launch.ShownEndNs());
+    return window_.Meets(launch.start_ns, launch.ShownEndNs());
+  }
+
+  [[nodiscard]] Error NoSuchNumber(std::string_view option, const AnyOf<int32_t>& wanted) const {
+    std::set<int32_t> present = refused_.at(passed_);
     present.erase(Dispatch().stream);
     if (present.empty()) {
-      throw Error("{} does not say on which stream a launch ran, so {} cannot select from it",
-                  workload_.name, option);
+      return Error("{} does not say on which stream a launch ran, so {} cannot select from it",
+                   workload_.name, option);
     }
-    throw Error("no launch matches {} {}; there are {}", option, Join(Texts(wanted.named), " "),
-                Listing(Texts(present)));
+    return Error("no launch matches {} {}; there are {}", option, Join(Texts(wanted.named), " "),
+                 Listing(Texts(present)));
   }
 
-  void ByRange(const AnyOf<std::string>& ranges) {
-    if (ranges.TakesAll()) return;
-    std::vector<bool> is_inside;
+  [[nodiscard]] Error NoSuchRange() const {
     std::set<std::string> present;
-    for (const std::vector<std::string>& stack : workload_.range_stacks) {
-      is_inside.push_back(ranges.TakesAnyOf(stack));
-      present.insert(stack.begin(), stack.end());
-    }
-    if (Keep([&](const Dispatch& dispatch) { return is_inside[dispatch.ranges]; })) return;
-    throw Error("no launch is inside the range '{}'; recorded ranges: {}",
-                Join(ranges.named, "', '"), Listing({present.begin(), present.end()}));
+    for (const auto& stack : workload_.range_stacks) present.insert(stack.begin(), stack.end());
+    return Error("no launch is inside the range '{}'; recorded ranges: {}",
+                 Join(selection_.ranges, "', '"), Listing({present.begin(), present.end()}));
   }
 
-  void ById(const DispatchIds& ids) {
-    if (ids.TakesAll()) return;
-    if (Keep([&](const Dispatch& dispatch) { return ids.Contains(dispatch.id); })) return;
-    const auto [first, last] = std::ranges::minmax(workload_.dispatches, {}, &Dispatch::id);
-    throw Error(
-        "no dispatch has the ids asked for; those of {} run from {} to {} (see --list-stats)",
-        workload_.name, first.id, last.id);
-  }
-
-  void ByKernel(const Selection& selection, const KernelFilter& filter,
-                const std::vector<KernelIndex>& rows) {
-    if (filter.TakesAll()) return;
-    std::vector<std::string_view> row_names;
-    row_names.reserve(rows.size());
-    for (const KernelIndex kernel : rows) row_names.push_back(workload_.kernels[kernel].name);
-    const std::vector<bool> takes_row = filter.ChooseAmong(row_names);
-    std::vector<bool> is_chosen(workload_.kernels.size());
-    for (size_t row = 0; row < rows.size(); ++row) is_chosen[rows[row]] = takes_row[row];
-    if (Keep([&](const Dispatch& dispatch) { return is_chosen[dispatch.kernel]; })) return;
+  [[nodiscard]] Error NoSuchKernel() const {
     std::vector<std::string> names;
     std::set<std::string> listed;
-    for (const KernelIndex kernel : rows) {
+    for (const KernelIndex kernel : ranking_.Rows()) {
       std::string name = ShortKernelName(workload_.kernels[kernel].name);
       if (listed.insert(name).second) names.push_back(std::move(name));
     }
-    throw Error(
-        "no kernel {} '{}'; the kernels are {}",
-        selection.excluded_kernels.empty() ? "matches" : "is left by excluding",
-        Join(selection.excluded_kernels.empty() ? selection.kernels : selection.excluded_kernels,
-             "', '"),
-        Listing(names));
+    const bool excludes = !selection_.excluded_kernels.empty();
+    return Error(
+        "no kernel {} '{}'; the kernels are {}", excludes ? "is left by excluding" : "matches",
+        Join(excludes ? selection_.excluded_kernels : selection_.kernels, "', '"), Listing(names));
   }
 
-  void ByKernelIndex(const std::vector<KernelIndex>& indices) {
-    if (indices.empty()) return;
-    const std::set<KernelIndex> wanted(indices.begin(), indices.end());
-    if (Keep([&](const Dispatch& dispatch) { return wanted.contains(dispatch.kernel); })) return;
-    throw Error("the filters leave no launch of the chosen {}",
-                wanted.size() == 1 ? "kernel" : "kernels");
-  }
-
-  void ByLaunch(const std::vector<std::string>& tokens, const LaunchSpec& spec) {
-    if (spec.TakesAll()) return;
-    std::map<int32_t, LaunchNumbers> ranks;
-    std::vector<uint64_t> numbers;
-    for (const Dispatch& dispatch : workload_.dispatches) {
-      numbers.push_back(ranks[dispatch.rank].Next(dispatch.process, dispatch.kernel));
-    }
-    uint64_t most = 0;
-    for (const DispatchIndex index : kept_) most = std::max(most, numbers[index]);
-    std::erase_if(kept_, [&](DispatchIndex index) { return !spec.Contains(numbers[index]); });
-    if (!kept_.empty()) return;
-    throw Error("--launches {} selects nothing: the selected kernels have at most {}",
-                Join(tokens, ","), Count(most, "launch"));
-  }
-
-  void ByTime(const LaunchFilter& filter) {
-    if (!filter.HasWindow()) return;
-    const std::optional<int64_t> start_ns = StartOf(workload_);
-    if (!start_ns) {
-      throw Error("{} has no timestamps, so --from and --to cannot select from it", workload_.name);
-    }
-    const timeline::Window window = WindowOf(filter, *start_ns);
-    timeline::Window span{INT64_MAX, 0};
-    const auto meets = [&](const Dispatch& launch) {
-      if (!HasTimestamps(launch)) return false;
-      span = {std::min(span.begin_ns, launch.start_ns), std::max(span.end_ns, launch.ShownEndNs())};
-      return window.Meets(launch.start_ns, launch.ShownEndNs());
-    };
-    if (Keep(meets)) return;
-    if (span.end_ns == 0) throw Error("the selected launches have no timestamps to select by");
-    throw Error("no launch lies between --from and --to; the selected ones run from {:g}s to {:g}s",
-                static_cast<double>(span.begin_ns - *start_ns) / 1e9,
-                static_cast<double>(span.end_ns - *start_ns) / 1e9);
-  }
-
-  [[nodiscard]] const std::vector<DispatchIndex>& Kept() const { return kept_; }
-
- private:
-  // Returns whether anything is left.
-  template <typename Predicate>
-  bool Keep(Predicate predicate) {
-    std::erase_if(kept_, [&](DispatchIndex i) { return !predicate(workload_.dispatches[i]); });
-    return !kept_.empty();
+  [[nodiscard]] Error NoSuchTime() const {
+    if (!start_ns_)
+      return Error("{} has no timestamps, so --from and --to cannot select from it",
+                   workload_.name);
+    if (span_.end_ns == 0) return Error("the selected launches have no timestamps to select by");
+    return Error(
+        "no launch lies between --from and --to; the selected ones run from {:g}s to {:g}s",
+        static_cast<double>(span_.begin_ns - *start_ns_) / 1e9,
+        static_cast<double>(span_.end_ns - *start_ns_) / 1e9);
   }
 
   const Workload& workload_;
-  std::vector<DispatchIndex> kept_;
+  const Selection& selection_;
+  const LaunchFilter filter_;
+  const std::optional<int64_t> start_ns_;
+  const timeline::Window window_;
+  const std::set<KernelIndex> indices_;
+  std::map<int32_t, LaunchNumbers> numbers_;  // By rank.
+  std::vector<bool> is_in_range_;
+  std::unordered_map<KernelIndex, bool> is_chosen_;
+  KernelRanking ranking_;
+
+  int passed_ = 0;  // The most tests that one launch has passed.
+  std::map<int, std::set<int32_t>> refused_;
+  std::pair<int64_t, int64_t> ids_{INT64_MAX, INT64_MIN};
+  uint64_t highest_number_ = 0;
+  timeline::Window span_ = timeline::kNoTime;
 };
 
 }  // namespace
@@ -211,35 +255,49 @@ timeline::Window WindowOf(const LaunchFilter& filter, int64_t start_ns) {
   return window;
 }
 
-Selected Select(const Workload& workload, const Selection& selection) {
-  const LaunchFilter filter = ParseSelection(selection);
-  Narrowing narrowing(workload);
-  narrowing.ByNumber(filter.ranks, "--rank", &Dispatch::rank);
-  narrowing.ByNumber(filter.gpus, "--gpu-id", &Dispatch::gpu_id);
-  narrowing.ByNumber(filter.streams, "--stream", &Dispatch::stream);
-  narrowing.ByRange(filter.ranges);
-  narrowing.ById(filter.ids);
-  std::vector<KernelIndex> rows = RankKernels(workload, narrowing.Kept());
-  narrowing.ByKernel(selection, filter.kernels, rows);
-  narrowing.ByKernelIndex(selection.kernel_indices);
-  narrowing.ByLaunch(selection.launches, filter.launches);
-  narrowing.ByTime(filter);
-  return {narrowing.Kept(), std::move(rows)};
+std::vector<KernelIndex> Select(const Workload& workload, const Selection& selection,
+                                const std::function<void(const LaunchTest&)>& read) {
+  const auto sift = [&](const Selection& wanted, const std::vector<KernelIndex>& rows, bool takes) {
+    Sieve sieve(workload, wanted, rows);
+    read([&](const Dispatch& launch) { return sieve.Takes(launch) && takes; });
+    return sieve.Finish();
+  };
+  if (!ParseSelection(selection).kernels.NamesRows()) return sift(selection, {}, true);
+  const Selection before_rows{.dispatches = selection.dispatches,
+                              .dispatch_regexes = selection.dispatch_regexes,
+                              .ranges = selection.ranges,
+                              .gpu_ids = selection.gpu_ids,
+                              .ranks = selection.ranks,
+                              .streams = selection.streams};
+  return sift(selection, sift(before_rows, {}, false), true);
 }
 
-std::vector<KernelIndex> RankKernels(const Workload& workload,
-                                     const std::vector<DispatchIndex>& dispatches) {
-  std::vector<std::pair<double, size_t>> time_and_launches(workload.kernels.size());
-  std::vector<KernelIndex> kernels;
-  for (const DispatchIndex index : dispatches) {
-    const Dispatch& dispatch = workload.dispatches[index];
-    auto& [time, launches] = time_and_launches[dispatch.kernel];
-    if (!std::isnan(dispatch.duration_ns)) time += dispatch.duration_ns;
-    if (launches++ == 0) kernels.push_back(dispatch.kernel);
-  }
-  std::ranges::stable_sort(kernels, std::greater(),
-                           [&](KernelIndex kernel) { return time_and_launches[kernel]; });
-  return kernels;
+Selected Select(const Workload& workload, const Selection& selection) {
+  const Selection rest{.kernel_indices = selection.kernel_indices};
+  Selected selected;
+  selected.dispatches.reserve(workload.dispatches.size());
+  selected.kernel_rows =
+      Select(workload, workload.preselection ? rest : selection, [&](const LaunchTest& takes) {
+        for (DispatchIndex i = 0; i < workload.dispatches.size(); ++i) {
+          if (takes(workload.dispatches[i])) selected.dispatches.push_back(i);
+        }
+      });
+  if (workload.preselection) selected.kernel_rows = workload.preselection->kernel_rows;
+  return selected;
+}
+
+void KernelRanking::Add(KernelIndex kernel, double duration_ns) {
+  if (kernel >= time_and_launches_.size()) time_and_launches_.resize(kernel + 1);
+  auto& [time, launches] = time_and_launches_[kernel];
+  if (!std::isnan(duration_ns)) time += duration_ns;
+  if (launches++ == 0) seen_.push_back(kernel);
+}
+
+std::vector<KernelIndex> KernelRanking::Rows() const {
+  std::vector<KernelIndex> rows = seen_;
+  std::ranges::stable_sort(rows, std::greater(),
+                           [&](KernelIndex kernel) { return time_and_launches_[kernel]; });
+  return rows;
 }
 
 }  // namespace ridge

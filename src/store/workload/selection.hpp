@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "store/workload/workload.hpp"
@@ -49,8 +51,21 @@ struct Selected {
 // that leaves nothing.
 Selected Select(const Workload& workload, const Selection& selection);
 
-// The kernels of `dispatches` by total time, longest first, then by launches.
-std::vector<KernelIndex> RankKernels(const Workload& workload,
-                                     const std::vector<DispatchIndex>& dispatches);
+// The same for launches that are never all held. `read` must give each of them to the test, in
+// order, and may be called twice; the first time the test then takes none. Returns the rows.
+using LaunchTest = std::function<bool(const Dispatch&)>;
+std::vector<KernelIndex> Select(const Workload& workload, const Selection& selection,
+                                const std::function<void(const LaunchTest&)>& read);
+
+// Orders kernels by total time, longest first, then by launches.
+class KernelRanking {
+ public:
+  void Add(KernelIndex kernel, double duration_ns);
+  [[nodiscard]] std::vector<KernelIndex> Rows() const;
+
+ private:
+  std::vector<std::pair<double, size_t>> time_and_launches_;
+  std::vector<KernelIndex> seen_;
+};
 
 }  // namespace ridge

@@ -22,13 +22,19 @@ void TimeGaps::operator+=(const TimeGaps& other) {
   untimed += other.untimed;
 }
 
+void RankTime::Add(const Dispatch& dispatch) {
+  ++count;
+  gaps.Add(dispatch);
+  if (!std::isnan(dispatch.duration_ns)) total_ns += dispatch.duration_ns;
+}
+
 const CounterColumn* Pass::Find(std::string_view counter) const {
   const auto found = std::ranges::find(counters, counter, &CounterColumn::name);
   return found == counters.end() ? nullptr : &*found;
 }
 
 size_t Workload::LaunchCount() const {
-  if (!totals) return dispatches.size();
+  if (!totals) return preselection ? preselection->launches : dispatches.size();
   size_t count = 0;
   for (const RankTime& rank : totals->ranks) count += rank.count;
   return count;

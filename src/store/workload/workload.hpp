@@ -96,16 +96,7 @@ struct CodeObject {
   std::filesystem::path file;
 };
 
-// An instruction at which PC sampling found wavefronts, and what they were doing there.
-struct SampleSite {
-  uint64_t offset = 0;       // In bytes: within `function`, or else the code object.
-  std::string instruction;   // Empty if it could not be disassembled.
-  std::string source;        // "file:line"; empty without debug information.
-  std::string state;         // kIssuedState, a reason for a stall, or empty if the method has none.
-  uint64_t code_object = 0;  // Its CodeObject::id; 0 if unknown.
-  std::string function;      // On NVIDIA, the symbol of the kernel or of a function that it calls.
-};
-
+using record::SampleSite;
 inline constexpr std::string_view kIssuedState = "issued";
 
 struct PcSamples {
@@ -115,16 +106,15 @@ struct PcSamples {
 };
 
 // Something the reader of a report must know: data set aside, a fact corrected.
-struct Note {
-  std::string code;  // Stable, in snake case.
-  std::string message;
-};
+using record::Note;
 
 struct RankTime {
   int rank = 0;
   size_t count = 0;
   double total_ns = 0;
   TimeGaps gaps;
+
+  void Add(const Dispatch& dispatch);
 };
 
 // What is left of the launches in a workload that has one dispatch for each kernel, holding the
@@ -148,6 +138,12 @@ struct JobTotals {
   bool lacks_bases = false;
 };
 
+// What is known of all launches in a workload that holds only the selected ones.
+struct Preselection {
+  size_t launches = 0;
+  std::vector<KernelIndex> kernel_rows;  // See Selected.
+};
+
 // A recording of one program, whichever tool made it. It holds raw data only.
 struct Workload {
   std::string name;
@@ -169,7 +165,8 @@ struct Workload {
   // The `-b` tokens that the recording was limited to; empty if it was not.
   std::vector<std::string> profiled_blocks;
   std::vector<Note> notes;
-  std::optional<JobTotals> totals;  // Only where ImportOptions::wanted_totals allowed it.
+  std::optional<JobTotals> totals;           // Only where ImportOptions::wanted_totals allowed it.
+  std::optional<Preselection> preselection;  // Only where ImportOptions::selection did.
   // The recording's events, if it has any. With them it may have no dispatches. Views of any
   // workload take timeline::TimelineOf.
   std::shared_ptr<const timeline::Timeline> timeline;

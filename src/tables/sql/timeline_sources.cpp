@@ -49,12 +49,6 @@ Source TableOf(Recordings& recordings, std::string_view name, std::string_view m
           name == "events"};
 }
 
-void ReadInOrder(const Recording& in, const timeline::Window& window, const auto& take) {
-  in.events.timeline->ReadInOrder(window, [&](std::span<const Event> events) {
-    for (const Event& event : events) take(event);
-  });
-}
-
 struct EventRow {
   const Event& event;
   const timeline::Track& track;
@@ -80,10 +74,7 @@ Shape<EventRow> EventShape() {
     const bool is_true = !row.is_disturbed || row.event.kind == EventKind::kPause;
     return If(IsSlice(row.event.kind) && is_true, row.event.duration_ns);
   };
-  const auto gpu = [](Row row) {
-    return If(row.track.kind == TrackKind::kQueue || row.track.kind == TrackKind::kGpuCounter,
-              row.track.gpu);
-  };
+  const auto gpu = [](Row row) { return If(timeline::IsOfGpu(row.track), row.track.gpu); };
   const auto stream = [](Row row, const Recording& in) {
     // Launches whose stream is unknown share a queue that has a name.
     const bool is_known = in.HasOwnTimeline() || row.track.name.empty();
@@ -180,7 +171,7 @@ void ReadEvents(const Recording& in, const Touched& touched, const Hints& hints,
   const auto takes = in.events.filter->NewReading();
   // The two may not overlap, and a long event still meet both.
   read.begin_ns = std::min(read.begin_ns, read.end_ns);
-  ReadInOrder(in, read, [&](const Event& event) {
+  in.events.timeline->ForEachInOrder(read, [&](const Event& event) {
     const EventRow row = rows.Add(event);
     if (takes(event) && selected.Meets(event) && hinted.Meets(event)) take(row);
   });
@@ -201,7 +192,8 @@ Source Contexts(Recordings& recordings) {
   return TableOf(recordings, "contexts", "Each node of the tree of ranges and calls.", shape,
                  [](const Recording& in, const Touched&, const Hints&, const auto& take) {
                    timeline::EventPlacer placer(*in.events.timeline, nullptr);
-                   ReadInOrder(in, {}, [&](const Event& event) { placer.Add(event); });
+                   in.events.timeline->ForEachInOrder(
+                       {}, [&](const Event& event) { placer.Add(event); });
                    for (const Context& context : placer.Contexts()) take(context);
                  });
 }
@@ -226,7 +218,7 @@ Source Steps(Recordings& recordings) {
        "The process."}};
   const auto read = [](const Recording& in, const Touched&, const Hints&, const auto& take) {
     timeline::EventPlacer placer(*in.events.timeline, in.events.summary.get());
-    ReadInOrder(in, {}, [&](const Event& event) { placer.Add(event); });
+    in.events.timeline->ForEachInOrder({}, [&](const Event& event) { placer.Add(event); });
     for (const Step& step : placer.Steps()) {
       if (in.events.filter->TakesPlaceOf(step.range)) take(step);
     }
@@ -248,7 +240,7 @@ void ReadSamples(const Recording& in, const Touched&, const Hints&,
     sample.reading.duration_ns = end_ns - sample.reading.begin_ns;
     if (in.events.filter->TakesPlaceOf(sample.reading)) take(sample);
   };
-  ReadInOrder(in, {}, [&](const Event& event) {
+  in.events.timeline->ForEachInOrder({}, [&](const Event& event) {
     const timeline::Track& track = in.tables.Tracks()[event.track];
     if (event.kind != EventKind::kCounter || track.kind != TrackKind::kGpuCounter) return;
     Sample& sample = latest[event.track];

@@ -66,7 +66,7 @@ void ExpectTheSampleTrace(const fs::path& path, const std::string& copied) {
   const timeline::Tables& tables = workload.timeline->GetTables();
   EXPECT_EQ(workload.dispatches[0].stream, 2);
   std::vector<std::pair<uint64_t, std::string>> launches;
-  workload.timeline->Read({}, [&](std::span<const Event> events) {
+  workload.timeline->ReadInOrder({}, [&](std::span<const Event> events) {
     for (const Event& event : events) {
       if (event.launch != 0)
         launches.emplace_back(event.launch, tables.TrackLabel(event.thread - 1));
@@ -126,7 +126,7 @@ TEST(Rocprofv3Trace, ARecordedPerfettoFileAgreesWithItsCsv) {
   SKIP_WITHOUT_SHARED_DATA();
   const auto slices_of = [](const fs::path& path) {
     std::vector<std::tuple<int64_t, int64_t, timeline::EventKind, uint64_t>> slices;
-    OpenTimeline(path)->Read({}, [&](std::span<const Event> events) {
+    OpenTimeline(path)->ReadInOrder({}, [&](std::span<const Event> events) {
       for (const Event& event : events) {
         if (IsSlice(event.kind))
           slices.emplace_back(event.begin_ns, event.duration_ns, event.kind, event.flow);

@@ -55,9 +55,8 @@ class ToolProcess {
 
     log_.process = {pid, rank, boot_ns_ + timeline_->GetFacts().span.begin_ns};
     for (const Kernel& kernel : workload_.kernels) log_.kernels.push_back({kernel.name});
-    for (const Note& note : workload_.notes) log_.notes.push_back({note.code, note.message});
-    for (const SampleSite& site : workload_.sample_sites)
-      log_.sample_sites.push_back(native::ToRecord(site));
+    log_.notes = workload_.notes;
+    log_.sample_sites = workload_.sample_sites;
     launches_.resize(workload_.dispatches.size());
     for (const auto& [dispatch, site, count] : workload_.pc_samples)
       launches_[dispatch].samples.push_back({site, count});
@@ -119,7 +118,7 @@ class ToolProcess {
       trace.Add(event);
     };
     auto unwritten = selected_;
-    timeline_->Read({}, [&](std::span<const Event> events) {
+    timeline_->ReadInOrder({}, [&](std::span<const Event> events) {
       for (Event event : events) {
         event.begin_ns += boot_ns_;
         if (!translation.Apply(event)) continue;

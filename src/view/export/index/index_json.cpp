@@ -103,7 +103,7 @@ auto ArgumentsOf(const PlacedSlice& own, const IndexedTimeline& index) {
   const timeline::Tables& tables = index.source->GetTables();
   const int64_t begin_ns = slice.begin_ns + index.source->GetFacts().span.begin_ns;
   Arguments arguments;
-  index.source->Read({begin_ns, begin_ns}, [&](std::span<const Event> events) {
+  index.source->ReadInOrder({begin_ns, begin_ns}, [&](std::span<const Event> events) {
     for (const Event& event : events) {
       if (!arguments.empty() || event.track != own.track->number || event.begin_ns != begin_ns ||
           event.duration_ns != slice.busy_ns || LaunchFlowOf(event) != slice.flow ||

@@ -4,7 +4,7 @@
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
-#include "store/workload/loss_notes.hpp"
+#include "store/workload/notes.hpp"
 #include "tables/wording/estimate_text.hpp"
 #include "tables/wording/number_text.hpp"
 #include "view/text/format/wording.hpp"
