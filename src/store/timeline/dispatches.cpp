@@ -1,18 +1,10 @@
 #include "store/timeline/dispatches.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "store/native/record_conversion.hpp"
 
 namespace ridge::timeline {
-namespace {
-
-std::pair<int32_t, uint64_t> KeyOf(const Dispatch& dispatch) {
-  return {dispatch.rank, dispatch.launch};
-}
-
-}  // namespace
 
 DispatchReader::DispatchReader(const Tables& tables, Workload& workload)
     : tables_(tables), workload_(workload), interner_(workload), launches_(tables) {}
@@ -50,13 +42,22 @@ Dispatch DispatchReader::DispatchOf(const Event& kernel) {
 DispatchFinder::DispatchFinder(const Workload& workload)
     : dispatches_(workload.dispatches),
       has_events_(workload.timeline != nullptr),
-      order_(SortedOrder(dispatches_, [](const Dispatch& each) { return KeyOf(each); })) {}
+      has_ids_(std::ranges::any_of(dispatches_, &Dispatch::launch)),
+      order_(SortedOrder(dispatches_, [&](const Dispatch& dispatch) { return KeyOf(dispatch); })) {}
+
+DispatchFinder::Key DispatchFinder::KeyOf(const Dispatch& dispatch) const {
+  return has_ids_ ? Key(dispatch.rank, dispatch.launch) : Key(dispatch.gpu_id, dispatch.start_ns);
+}
 
 std::optional<DispatchIndex> DispatchFinder::Find(const Event& event, const Tables& tables) const {
   if (event.kind != EventKind::kKernel) return std::nullopt;
   if (record::GuestOf(event.launch) == kDispatchGuest && !has_events_)
     return record::SequenceOf(event.launch);
-  const std::pair key(tables.Processes()[tables.Tracks()[event.track].process].rank, event.launch);
+  const Track& queue = tables.Tracks()[event.track];
+  const Key key = KeyOf({.start_ns = event.begin_ns,
+                         .launch = event.launch,
+                         .gpu_id = queue.gpu,
+                         .rank = tables.Processes()[queue.process].rank});
   const auto key_of = [&](DispatchIndex i) { return KeyOf(dispatches_[i]); };
   const auto found = std::ranges::lower_bound(order_, key, {}, key_of);
   return found != order_.end() && key_of(*found) == key ? std::optional(*found) : std::nullopt;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "base/reorder.hpp"
@@ -48,7 +49,8 @@ void ReadDispatches(const Timeline& timeline, Workload& workload, const auto& ta
   });
 }
 
-// Finds the dispatch of an event of TimelineOf(workload), by its rank and launch id.
+// Finds the dispatch of an event of TimelineOf(workload), by its launch id. Where another tool
+// gave the dispatches none, it goes by GPU and start.
 class DispatchFinder {
  public:
   explicit DispatchFinder(const Workload& workload);
@@ -56,8 +58,13 @@ class DispatchFinder {
   [[nodiscard]] std::optional<DispatchIndex> Find(const Event& event, const Tables& tables) const;
 
  private:
+  using Key = std::pair<int32_t, uint64_t>;
+
+  [[nodiscard]] Key KeyOf(const Dispatch& dispatch) const;
+
   const std::vector<Dispatch>& dispatches_;
   bool has_events_;
+  bool has_ids_;
   std::vector<DispatchIndex> order_;
 };
 
