@@ -93,6 +93,7 @@ void Tracer::LeaveToParent() {
 
 bool Tracer::IsOpen(int64_t lead_ns) const {
   if (status_->visitors > 0 && status_->visits != stopped_visit_) return true;
+  if (is_unscheduled_) return open_by_program_;
   const int64_t now_ns = Now();
   return open_by_program_ && settings_.schedule.Meets(now_ns, now_ns + lead_ns);
 }

@@ -115,6 +115,9 @@ class Tracer {
 
   const std::filesystem::path folder_;
   const record::Settings settings_;
+  // Then IsOpen need not read the clock, which in some containers takes a microsecond.
+  const bool is_unscheduled_ =
+      settings_.schedule.duration_ns == 0 && settings_.schedule.first_ns <= Now();
   const std::shared_ptr<record::LiveStatus> status_;
   int32_t first_gpu_ = 0;
   std::atomic<int64_t> guest_number_ = -1;

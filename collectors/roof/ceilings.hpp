@@ -36,7 +36,7 @@ void Fields(record::Is<GpuFacts> auto& gpu, auto field) {
 }
 
 struct Ceiling {
-  std::string property;  // See workload/ceilings.hpp, which has the unit.
+  std::string property;  // See store/workload/ceilings.hpp, which has the unit.
   std::string method;
   double value = 0;
   double theoretical = 0;  // 0 if the data sheet has none.

@@ -11,7 +11,7 @@ inline constexpr const char* kEntryPoint = "roof";
 
 // One way to reach a ceiling. Where several kernels have the same ceiling, the fastest sets it.
 struct Kernel {
-  std::string ceiling;  // A property of workload/ceilings.hpp.
+  std::string ceiling;  // A property of store/workload/ceilings.hpp.
   std::string method;   // For people: the instruction, or the kind of access.
   std::string source;   // PTX or HIP.
   unsigned group_size = 256;

@@ -9,7 +9,7 @@
 namespace ridge::team {
 
 // Takes command lines and host names out of the files of one recording, by the lists of
-// workload/harmless.hpp. An environment is taken out even where those are wanted.
+// store/workload/harmless.hpp. An environment is taken out even where those are wanted.
 class Scrubber {
  public:
   explicit Scrubber(Privacy privacy) : privacy_(privacy) {}
