@@ -8,7 +8,8 @@
 #include "isa/binary/embedded_code.hpp"
 #include "isa/samples.hpp"
 #include "metrics/catalog_files.hpp"
-#include "view/files/code_json.hpp"
+#include "tables/results/code.hpp"
+#include "view/files/json_report.hpp"
 #include "view/text/code/code_text.hpp"
 
 namespace ridge {
@@ -33,7 +34,7 @@ void Show(std::string_view bytes) {
     report.functions.push_back({module, &function});
   InspectFunctions(kCatalog, report);
   for (FunctionReport& function : report.functions) SampleEverywhere(function.inspection);
-  CodeJson(report, {.with_listing = true, .baseline = &report});
+  JsonOf(tables::CodeShape(), tables::CodeDocument{&report, true, nullptr, &report});
   CodeSummaryText(report, {});
   CodeDetailText(report, {});
   CodeFindingsText(report);

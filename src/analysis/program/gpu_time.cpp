@@ -32,6 +32,12 @@ void GpuTimeSweep::Gpu::CountLaunch() {
 }
 
 UseTimes GpuTimeSweep::Gpu::MainPhaseUses() const {
+  if (history.empty()) {
+    // Every launch was disturbed, but gaps between them may not have been.
+    UseTimes gaps = uses;
+    gaps.ns[static_cast<size_t>(Use::kStartAndEnd)] = 0;
+    return gaps;
+  }
   const size_t margin = Margin();
   UseTimes phase = margin == 0 ? uses : history[history.size() - margin];
   for (size_t i = 0; i < kUseCount; ++i) phase.ns[i] -= history[margin].ns[i];
@@ -175,7 +181,7 @@ void GpuTimeSweep::AddDisturbance(const Window& stretch) {
 void GpuTimeSweep::Finish(int64_t end_ns, Summary& summary) {
   Advance(end_ns);
   for (Gpu& gpu : gpus_) {
-    if (gpu.launches == 0) continue;
+    if (gpu.launches == 0 && gpu.MainPhaseUses().Total() == 0) continue;
     summary.main_phase_uses += gpu.MainPhaseUses();
     MainPhase main_phase = gpu.MainPhaseLaps();
     gpu.uses.Add(Use::kStartAndEnd, gpu.idle.Total());

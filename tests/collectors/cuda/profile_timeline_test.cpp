@@ -142,8 +142,9 @@ TEST_F(ProfileTimeline, ShowsThatTheGpuIsIdleWhileCountingGoesOn) {
   Record("", script);
   const nlohmann::json summary = Summary();
   EXPECT_GT(summary["disturbed_ns"], 0);
-  EXPECT_GT(summary["gpu_time"]["host_code_ns"], 400 * kMs);
-  EXPECT_LT(summary["gpu_time"]["kernels_ns"], 8 * kMs);
+  EXPECT_GT(summary.at("gpu_time").at("host_code_ns"), 400 * kMs);
+  EXPECT_LT(summary.at("gpu_time").at("kernels_ns"), 8 * kMs);
+  EXPECT_THAT(Shell("ridge analyze -p w").out, testing::HasSubstr("the GPU is nearly always idle"));
 }
 
 }  // namespace

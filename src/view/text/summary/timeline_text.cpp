@@ -82,17 +82,21 @@ std::string GpuLoadText(const Analysis& analysis) {
     return Format("{}: {} of wall time, {} to tell how busy the GPU is", name, wall,
                   summary.disturbed_launches > 0 ? "too disturbed" : "with too little timed work");
   }
-  const double busy = summary.main_phase_uses.Busy() / summary.main_phase_uses.Total();
+  // Where most of the work was disturbed, its time under the counters stands in.
+  const bool is_rough = summary.disturbed_work_ns > summary.gpu_uses[timeline::Use::kKernels];
+  const double added_ns = is_rough ? summary.disturbed_work_ns : 0;
+  const timeline::UseTimes& phase = summary.main_phase_uses;
+  const double busy = (phase.Busy() + added_ns) / (phase.Total() + added_ns);
+  const std::string share = (is_rough ? "about " : "") + PercentText(busy);
   if (summary.facts.omits_gpu_work) {
     return Format("{}: the selected work fills {} of the main phase, in {} of wall time", name,
-                  PercentText(busy), wall);
+                  share, wall);
   }
   const std::string_view verdict = busy < 0.1   ? "nearly always idle"
                                    : busy < 0.5 ? "mostly idle"
                                    : busy < 0.9 ? "mostly busy"
                                                 : "nearly always busy";
-  return Format("{}: the GPU is {}, and works for {} of the main phase", name, verdict,
-                PercentText(busy));
+  return Format("{}: the GPU is {}, and works for {} of the main phase", name, verdict, share);
 }
 
 std::string WallTimeText(const Analysis& analysis) {
