@@ -20,7 +20,8 @@ constexpr int kFailed = 1;
 constexpr int kBadUsage = 2;
 
 constexpr auto kCommands = std::to_array<CommandEntry>({
-    {"profile", "Run a program, and record its timeline and its kernels' counters", MakeProfileCommand},
+    {"profile", "Run a program, and record its timeline and its kernels' counters",
+     MakeProfileCommand},
     {"trace", "Run a program, and record a timeline of its CPU and GPU work", MakeTraceCommand},
     {"analyze", "Report on a workload, or compare several with the first", MakeAnalyzeCommand},
     {"check", "Say whether a change made kernels faster or slower, and why", MakeCheckCommand},

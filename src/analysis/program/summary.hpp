@@ -166,8 +166,8 @@ struct Summary {
   std::vector<WaitTotal> waits;         // Mutexes first.
   std::vector<CounterRange> counters;
 
-  // Whether the figures stand for the program: most of the kernels' time was undisturbed, or the rest
-  // is too little to change them.
+  // Whether the figures stand for the program: most of the kernels' time was undisturbed, or the
+  // rest is too little to change them.
   [[nodiscard]] bool IsRepresentative() const {
     return disturbed_work_ns <= std::max(gpu_uses[Use::kKernels], main_phase_uses.Total() / 20);
   }

@@ -12,8 +12,10 @@ constexpr int kRegression = 3;
 void RequireTimelines(const std::vector<ReportInput>& inputs) {
   for (const ReportInput& input : inputs) {
     if (input.workload->timeline) continue;
-    throw Error("--on wall needs timelines, and {} has none; record the runs with ridge profile or ridge trace",
-                input.workload->source.string());
+    throw Error(
+        "--on wall needs timelines, and {} has none; record the runs with ridge profile or ridge "
+        "trace",
+        input.workload->source.string());
   }
 }
 

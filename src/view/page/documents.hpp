@@ -3,9 +3,9 @@
 #include <span>
 #include <string>
 
+#include "analysis/code/source_text.hpp"
 #include "base/privacy.hpp"
 #include "tables/report.hpp"
-#include "analysis/code/source_text.hpp"
 
 // What the web page draws, as JSON. The server makes one of these for each request, and the offline
 // file holds them all. shapes.hpp declares them. A kernel's `id` is its KernelIndex.
