@@ -132,7 +132,9 @@ std::string SummaryJson(const std::string& id, Digests& digests) {
   try {
     return JsonOf(SummaryShape(), *digests.Of(id));
   } catch (const Error& error) {
-    return JsonOf(VisitShape().Only({"error"}), Visit{.error = error.what()});
+    Visit failed;
+    failed.error = error.what();
+    return JsonOf(VisitShape().Only({"error"}), failed);
   }
 }
 

@@ -173,7 +173,9 @@ void WriteDispatches(const Workload& workload, record::ChunkWriter& file) {
 void WritePass(const Pass& pass, uint32_t index, record::ChunkWriter& file) {
   const auto write = [&](PassSlice slice) {
     slice.pass = index;
-    file.Append(record::Encode(AssembledChunk{.slices = {std::move(slice)}}));
+    AssembledChunk chunk;
+    chunk.slices.push_back(std::move(slice));
+    file.Append(record::Encode(chunk));
   };
   const size_t rows = std::max<size_t>(pass.dispatches.size(), 1);
   for (size_t first = 0; first < rows; first += kRowsPerChunk) {
