@@ -196,10 +196,8 @@ TEST_F(Query, ShortCutsChangeNoAnswer) {
            "SELECT kind, count(*) FROM @ WHERE at_ns > 6e6 + 0.5 AND at_ns <= '9000000' GROUP BY 1",
            "SELECT count(*) FROM @ WHERE name IN ('step', 'forward') OR at_ns < 1e5",
            "SELECT count(*) FROM @ WHERE name = 'STEP' COLLATE NOCASE",
-           "SELECT sum(k.at_ns - c.at_ns) FROM @ k JOIN @ c USING (rank, flow) WHERE c.kind = "
-           "'call'",
-           "SELECT (SELECT count(*) FROM @ WHERE at_ns BETWEEN s.at_ns AND s.at_ns + 1e6) FROM "
-           "steps s",
+           "SELECT sum(k.at_ns-c.at_ns) FROM @ k JOIN @ c USING (rank, flow) WHERE c.kind='call'",
+           "SELECT (SELECT sum(1) FROM @ WHERE at_ns BETWEEN s.at_ns AND s.at_ns+1e6) FROM steps s",
            "SELECT (SELECT count(*) FROM @ e WHERE e.name = c.name) FROM contexts c",
            "SELECT count(*) FROM steps s JOIN @ e ON e.at_ns = s.at_ns OR e.dispatch_id = s.step",
            "SELECT count(*), count(s.step) FROM steps s RIGHT JOIN @ e ON e.at_ns = s.at_ns",
