@@ -14,8 +14,8 @@
 #include "record/amd_counter.hpp"
 #include "record/chunk_file.hpp"
 #include "record/codec.hpp"
+#include "record/launch_choice.hpp"
 #include "select/collectives.hpp"
-#include "select/launch_filter.hpp"
 #include "store/native/record_conversion.hpp"
 #include "store/native/trace_writer.hpp"
 #include "store/timeline/translation.hpp"
@@ -80,10 +80,7 @@ class ToolProcess {
 
   // The tool's own filters are only ever given a part of the selection. Returns whether all stay.
   bool Select() {
-    const LaunchFilter filter{.kernels = {settings_.kernels, settings_.excluded_kernels},
-                              .launches = LaunchSpec(settings_.launches),
-                              .ranges = {settings_.ranges},
-                              .gpus = {settings_.gpus}};
+    const LaunchFilter filter = FilterOf(settings_);
     const KernelFilter countable({}, WithKnownCollectives(settings_.collectives));
     std::vector<bool> is_taken, is_countable;
     for (const Kernel& kernel : workload_.kernels) {
