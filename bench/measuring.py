@@ -20,3 +20,21 @@ def measure(command: list[str], runs: int) -> tuple[float, float]:
         if child.returncode != 0:
             sys.exit(f"failed: {' '.join(command)}")
     return statistics.median(times[1:]), max(peaks)
+
+
+class Targets:
+    """Prints figures beside their targets, and remembers whether any was missed."""
+
+    def __init__(self) -> None:
+        self.missed = False
+
+    def show(self, what: str, value: float, unit: str, at_least: float | None = None,
+             at_most: float | None = None) -> float:
+        target = ""
+        if at_least is not None or at_most is not None:
+            met = value >= (at_least or value) and (at_most is None or value <= at_most)
+            bound = f"at least {at_least}" if at_most is None else f"at most {at_most}"
+            target = f"{bound}: {'met' if met else 'MISSED'}"
+            self.missed |= not met
+        print(f"  {what:<58}{value:9.2f} {unit:<7}{target}", flush=True)
+        return value

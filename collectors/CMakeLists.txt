@@ -76,7 +76,9 @@ set(RIDGE_PLANNED_ARCHS "sm_80;sm_86;sm_89;sm_90;sm_100;sm_120" CACHE STRING "GP
 foreach(arch ${RIDGE_PLANNED_ARCHS})
   add_custom_command(OUTPUT ${arch}-plan.txt DEPENDS ridge
     COMMAND ${CMAKE_COMMAND} -E env XDG_CACHE_HOME=${plans}
-      $<TARGET_FILE:ridge> profile --dry-run --arch ${arch} > ${arch}-plan.txt 2>&1 || true)
+      $<TARGET_FILE:ridge> profile --dry-run --arch ${arch} > ${arch}-plan.txt 2>&1 || true
+    COMMAND ${CMAKE_COMMAND} -E env XDG_CACHE_HOME=${plans}
+      $<TARGET_FILE:ridge> profile --dry-run --arch ${arch} -k all >> ${arch}-plan.txt 2>&1 || true)
   list(APPEND plan_listings ${arch}-plan.txt)
 endforeach()
 add_custom_target(plans ALL DEPENDS ${plan_listings})

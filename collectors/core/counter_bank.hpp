@@ -28,6 +28,11 @@ class CounterBank {
   // starting wait for that without limit, so they need this first.
   virtual bool AwaitIdle() = 0;
 
+  // Hands on the times of the launches that have ended.
+  virtual void FlushTimes() = 0;
+  // Whether a timer reads the counters while they are not reserved.
+  [[nodiscard]] virtual bool HasTimer() const = 0;
+
   // Reserves the counters for the first `passes` of the plan, in place of any reserved before.
   virtual void Open(size_t passes) = 0;
   virtual void Close() = 0;

@@ -44,11 +44,20 @@ bool Sampler::IsAvailable() const {
   return retry_at_ns_ == 0 || record::SteadyNanoseconds() >= retry_at_ns_;
 }
 
+Request Sampler::RequestOf(const Candidate& candidate) {
+  return {.key = WorkKey::Of(candidate.launch),
+          .buffers = candidate.launch.buffers_hash,
+          .is_picked = candidate.demand == Demand::kCount,
+          .is_product = candidate.kernel->is_product,
+          .is_stock = candidate.kernel->is_stock,
+          .is_first = candidate.launch.number == 1,
+          .is_countable = !candidate.launch.uncountable};
+}
+
 bool Sampler::BeginLaunch(const Candidate& candidate) {
   AbsorbResults();
   const bool is_of_interest =
-      policy_.Observe({WorkKey::Of(candidate.launch), candidate.launch.buffers_hash,
-                       candidate.demand == Demand::kCount, candidate.kernel->is_product});
+      policy_.Observe(RequestOf(candidate)) || (HoldsCounters() && !ExpectsMore());
   if (candidate.demand == Demand::kTimeOnly || !IsAvailable()) {
     Interrupt();
     return false;
@@ -92,6 +101,16 @@ bool Sampler::Rotate(const Candidate& candidate) {
         if (!AwaitIdle(candidate)) return false;
         blocks_.Open(decision.number);
         break;
+      case Decision::kClose:
+        if (!bank_.AwaitIdle()) return false;
+        blocks_.Collect(Blocks::Wait::kYes);
+        blocks_.Close();
+        return false;
+      case Decision::kChoose:
+        if (bank_.AwaitIdle()) bank_.FlushTimes();
+        AbsorbResults();
+        policy_.Choose(bank_.HasTimer(), record::SteadyNanoseconds());
+        break;
       case Decision::kEnd:
       case Decision::kDrain:
         blocks_.End();
@@ -103,8 +122,10 @@ bool Sampler::Rotate(const Candidate& candidate) {
 bool Sampler::Replay(const Candidate& candidate) {
   const size_t passes = policy_.ReplayPasses();
   if (passes == 0 || !IsSafeToReplay(candidate)) return false;
-  blocks_.Open(passes);  // Rotation would need that too, so it is not charged to replay.
+  const int64_t opening_ns = record::SteadyNanoseconds();
+  blocks_.Open(passes);
   const int64_t start_ns = record::SteadyNanoseconds();
+  session_.budget.SpendOnRotation(start_ns - opening_ns);  // Which would need that too.
   blocks_.StartReplay();
   replay_start_ns_ = record::SteadyNanoseconds();
   replay_preparation_ns_ = replay_start_ns_ - start_ns;
@@ -175,7 +196,7 @@ void Sampler::AddTime(WorkKey key, double duration_ns) {
 void Sampler::AbsorbResults() {
   blocks_.Collect(Blocks::Wait::kNo);
   const std::lock_guard lock(times_mutex_);
-  for (const auto& [key, duration_ns] : times_) policy_.Seen().AddTime(key, duration_ns);
+  for (const auto& [key, duration_ns] : times_) policy_.AddTime(key, duration_ns);
   times_.clear();
 }
 

@@ -23,6 +23,9 @@ class Sampler {
   // others.
   bool BeginLaunch(const Candidate& candidate);
   void EndLaunch(bool succeeded);
+  // In place of `BeginLaunch`, for one that is not yet known to end by itself.
+  void Notice(const Candidate& candidate) { policy_.Notice(RequestOf(candidate)); }
+  void NoticeGraph() { policy_.Notice({.is_countable = false}); }
   // The time of a launch that was not counted.
   void AddTime(WorkKey key, double duration_ns);
 
@@ -40,11 +43,13 @@ class Sampler {
 
   [[nodiscard]] bool IsCounting() const { return blocks_.IsRunning(); }
   [[nodiscard]] bool HoldsCounters() const { return blocks_.State().open_passes > 0; }
+  [[nodiscard]] bool ExpectsMore() const { return policy_.ExpectsMore(); }
   [[nodiscard]] int64_t IdleNanoseconds() const {
     return record::SteadyNanoseconds() - last_counted_ns_;
   }
 
  private:
+  static Request RequestOf(const Candidate& candidate);
   // Runs `action`, which uses the bank, and returns false if that failed.
   template <typename Action>
   bool Try(Action action);

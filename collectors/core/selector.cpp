@@ -1,6 +1,7 @@
 #include "core/selector.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
@@ -9,6 +10,18 @@
 #include "select/kernel_symbol.hpp"
 
 namespace ridge::collector {
+namespace {
+
+// Of PyTorch, its compiler, CuPy and XLA.
+bool IsStock(std::string_view name) {
+  constexpr auto kMarks = std::to_array<std::string_view>(
+      {"at::native::", "at::cuda::", "at_cuda_detail::", "triton_poi_", "triton_per_",
+       "triton_red_", "triton_tem_", "cupy_", "stream_executor::", "_fusion", "wrapped_"});
+  return std::ranges::any_of(
+      kMarks, [&](std::string_view mark) { return name.find(mark) != std::string_view::npos; });
+}
+
+}  // namespace
 
 Selector::Selector(Tracer& tracer, Recorder& recorder)
     : tracer_(tracer),
@@ -26,6 +39,7 @@ Kernel& Selector::KernelOf(std::string_view symbol, uint64_t code_hash) {
   kernel.is_collective = collectives_.AnyMatches(kernel.name);
   kernel.is_product =
       kernel.name.starts_with("nvjet") || kernel.name.find("gemm") != std::string::npos;
+  kernel.is_stock = IsStock(kernel.name);
   // XLA times candidate kernels behind one of these.
   kernel.waits_for_host = kernel.name.starts_with("stream_executor::") &&
                           kernel.name.find("DelayKernel") != std::string::npos;

@@ -24,6 +24,7 @@ struct Kernel {
   bool is_excluded = false;  // By name, perhaps because it waits for another kernel.
   bool is_collective = false;
   bool is_product = false;      // Of matrices, by its name.
+  bool is_stock = false;        // A framework brought or generated it, by its name.
   bool waits_for_host = false;  // It holds its stream while the program queues more work.
   const std::vector<uint64_t>* target_launches = nullptr;
   std::atomic<uint64_t> launches = 0;

@@ -17,11 +17,13 @@ class Budget {
 
   void SpendOnRotation(int64_t time_ns) { spent_rotating_ns_ += time_ns; }
 
-  // A long job earns a little more as it goes, for kernels that it reaches late.
   [[nodiscard]] bool AllowsRotation(int64_t now_ns) const {
-    constexpr double kShareOfRunTime = 0.01;
-    const double earned_ns = kShareOfRunTime * static_cast<double>(now_ns - start_ns_);
-    return rotation_ns_ > 0 && static_cast<double>(spent_rotating_ns_) < rotation_ns_ + earned_ns;
+    return rotation_ns_ > 0 && static_cast<double>(spent_rotating_ns_) < RotationEarned(now_ns);
+  }
+
+  // Where a timer is the first source, replay and rotation share rotation's budget.
+  [[nodiscard]] double LeftForBoth(int64_t now_ns) const {
+    return RotationEarned(now_ns) - static_cast<double>(spent_rotating_ns_ + spent_replaying_ns_);
   }
 
   // `time_ns` went on a launch that was run `runs` times, and `other_ns` on getting ready for it.
@@ -48,6 +50,12 @@ class Budget {
   }
 
  private:
+  // A long job earns a little more as it goes, for kernels that it reaches late.
+  [[nodiscard]] double RotationEarned(int64_t now_ns) const {
+    constexpr double kShareOfRunTime = 0.01;
+    return rotation_ns_ + kShareOfRunTime * static_cast<double>(now_ns - start_ns_);
+  }
+
   // Going by the last replay.
   [[nodiscard]] double SpentAfter(size_t runs) const {
     return static_cast<double>(spent_replaying_ns_ + last_run_ns_ * static_cast<int64_t>(runs));

@@ -22,17 +22,40 @@ Policy::Policy(record::Plan plan, record::Replay replay, Costs costs, Budget& bu
       summary_passes_(SummaryPasses(plan_)),
       summary_(FirstPasses(summary_passes_)),
       budget_(budget),
-      ledger_(plan_, costs.readings) {}
+      ledger_(plan_, costs.readings) {
+  if (plan_.focus_passes > 0) focus_.emplace();
+}
 
 bool Policy::Observe(const Request& request) {
   request_ = request;
   sighting_ = ledger_.Observe(request.key, request.buffers);
   forecast_.Add(request.key, sighting_.gap);
-  return request.is_picked || sighting_.is_new || ledger_.NeedsOf(request.key).wanted.any();
+  Notice(request);
+  return request.is_picked || sighting_.is_new || Wanted(request.key).any() ||
+         (is_focused_ && focus_->IsDue());
+}
+
+void Policy::Notice(const Request& request) {
+  if (!focus_) return;
+  kernels_ += request.is_first;
+  has_framework_ |= request.is_stock;
+  is_focused_ |= has_framework_ || !request.is_countable || ledger_.IsLargeProgram();
+  request.is_countable ? focus_->Observe(request.key, request.buffers) : focus_->Pass();
+}
+
+void Policy::AddTime(WorkKey key, double duration_ns) {
+  if (focus_) focus_->AddTime(key, duration_ns);
+  if (!is_focused_) ledger_.AddTime(key, duration_ns);
+}
+
+PassSet Policy::Wanted(WorkKey key) const {
+  return is_focused_ ? focus_->Wanted(key) : ledger_.NeedsOf(key).wanted;
 }
 
 bool Policy::Wants(WorkKey key, int64_t now_ns) const {
-  return ledger_.NeedsOf(key).wanted.any() && budget_.AllowsRotation(now_ns);
+  const bool is_wanted = ledger_.NeedsOf(key).wanted.any() && budget_.AllowsRotation(now_ns);
+  if (!is_focused_) return is_wanted;
+  return focus_->Wanted(key).any() || focus_->IsDue() || (is_wanted && IsBenchmark());
 }
 
 size_t Policy::RunsOf(size_t passes) const {
@@ -41,13 +64,20 @@ size_t Policy::RunsOf(size_t passes) const {
   return runs;
 }
 
+// Such a program may launch each of its few kernels only once, so they cannot wait for a round.
+bool Policy::IsBenchmark() const {
+  constexpr size_t kMostKernelsOfScript = 6;
+  return !ledger_.IsLargeProgram() && rounds_ == 0 &&
+         (!has_framework_ || kernels_ <= kMostKernelsOfScript);
+}
+
 size_t Policy::ReplayPasses() const {
   const size_t all = plan_.passes.size();
   if (replay_ == record::Replay::kNever) return 0;
   if (request_.is_picked) return all;
   if (replay_ == record::Replay::kAlways)
     return sighting_.is_new || ledger_.NeedsOf(request_.key).missing.any() ? all : 0;
-  if (!sighting_.is_new) return 0;
+  if (!sighting_.is_new || (is_focused_ && (request_.is_stock || !IsBenchmark()))) return 0;
   // A short script's products take nearly all of its time, but come after the kernels that fill
   // their inputs.
   const bool is_favoured = request_.is_product && !ledger_.IsLargeProgram();
@@ -64,6 +94,7 @@ Finding Policy::Count(const PassSet& passes) {
                          .buffers = request_.buffers,
                          .passes = passes}};
   ledger_.Attempt(finding);
+  if (focus_) focus_->AddCounted(request_.key, passes);
   if (passes.count() == 1) budget_.SpendOnRotation(costs_.launch_ns);
   return finding;
 }
@@ -71,6 +102,9 @@ Finding Policy::Count(const PassSet& passes) {
 // The summary's passes come first, so that a program which ends early has a summary of every kernel
 // rather than some passes of each.
 Decision Policy::Next(const BankState& bank, int64_t now_ns) {
+  // A new kernel that was not replayed may never come again, and only the timer can describe it.
+  if (focus_ && (request_.is_first || !budget_.AllowsRotation(now_ns))) is_focused_ = true;
+  if (is_focused_) return NextInFocus(bank, now_ns);
   const Ledger::Needs needs = ledger_.NeedsOf(request_.key);
   const bool lacks_summary = (needs.untried & summary_).any();
   PassSet wanted = lacks_summary ? needs.untried & summary_ : needs.wanted;
@@ -137,11 +171,52 @@ Decision Policy::NextBlock(const BankState& bank, const PassSet& wanted, bool la
   return {Decision::kStart, (bank.next_pass + skipped) % bank.open_passes};
 }
 
+// The first round goes ahead whatever replays have spent, as the top kernels are what matters most.
+void Policy::Choose(bool has_timer, int64_t now_ns) {
+  constexpr double kOpeningNs = 0.5e9;
+  constexpr double kLeastRoundNs = 2e9;
+  const double left_ns = budget_.LeftForBoth(now_ns);
+  const auto room_for = [&](size_t passes) {
+    const auto each_ns = static_cast<double>(passes * (costs_.launch_ns + costs_.pass_change_ns));
+    return static_cast<size_t>(std::max(left_ns - kOpeningNs, 0.0) / each_ns);
+  };
+  const bool affords_all = !has_framework_ && room_for(plan_.passes.size()) >= kernels_;
+  round_passes_ = affords_all ? plan_.passes.size()
+                  : has_timer ? plan_.focus_passes
+                              : summary_passes_;
+  focus_->Choose(FirstPasses(round_passes_) & ledger_.Rotated(), room_for(round_passes_));
+  if (rounds_ > 0 && left_ns < kOpeningNs) focus_->EndRound();
+  rounds_ += focus_->IsInRound();
+  round_limit_ns_ = left_ns - std::max(1.2 * left_ns, kLeastRoundNs);
+}
+
+Decision Policy::NextInFocus(const BankState& bank, int64_t now_ns) {
+  if (focus_->IsInRound() && budget_.LeftForBoth(now_ns) < round_limit_ns_) focus_->EndRound();
+  const PassSet wanted = focus_->Wanted(request_.key);
+  if (const std::optional<size_t> pass = bank.running_pass) {
+    return {!bank.is_block_full && (wanted[*pass] || IsWantedSoon(*pass)) ? Decision::kJoin
+                                                                          : Decision::kEnd};
+  }
+  if (focus_->IsDue()) return {Decision::kChoose};
+  if (!focus_->IsInRound()) {
+    // A new kernel that was not replayed needs the timer.
+    const bool may_replay_more = IsBenchmark() && !request_.is_first && sighting_.position < 8;
+    return {bank.open_passes == 0 || may_replay_more ? Decision::kLeave : Decision::kClose};
+  }
+  if (wanted.none()) return {Decision::kLeave};
+  if (bank.open_passes != round_passes_) return {Decision::kOpen, round_passes_};
+  // Skipping a pass costs as much as counting in it, so wait for a launch that wants the next one.
+  const PassSet of_any = focus_->HasGoneRound() ? wanted : focus_->WantedOfAny();
+  size_t pass = bank.next_pass % round_passes_;
+  while (!of_any[pass]) pass = (pass + 1) % round_passes_;
+  return wanted[pass] ? Decision{Decision::kStart, pass} : Decision{};
+}
+
 // Soon enough that counting the launches until then costs less than a change of pass.
 bool Policy::IsWantedSoon(size_t pass) const {
   for (int64_t steps = 1; steps * costs_.launch_ns <= costs_.pass_change_ns && forecast_.Exists();
        ++steps) {
-    if (ledger_.NeedsOf(forecast_.Ahead(steps)).wanted[pass]) return true;
+    if (Wanted(forecast_.Ahead(steps))[pass]) return true;
   }
   return false;
 }

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "counting/budget.hpp"
+#include "counting/focus.hpp"
 #include "counting/forecast.hpp"
 #include "counting/ledger.hpp"
 #include "record/session.hpp"
@@ -27,6 +28,9 @@ struct Request {
   uint64_t buffers = 0;
   bool is_picked = false;   // By the user, who wants this very launch counted.
   bool is_product = false;  // Of matrices.
+  bool is_stock = false;    // A framework brought or generated the kernel.
+  bool is_first = false;    // Of its kernel.
+  bool is_countable = true;
 };
 
 // How a back end's counters stand. A block is the launches between a pass's start and its end.
@@ -44,9 +48,11 @@ struct Decision {
     kJoin,        // It is counted in the running block.
     kStart,       // It is counted in a new block, of pass `number`.
     // After each of these, ask again.
-    kEnd,    // End the block.
-    kDrain,  // End it, and wait for its findings.
-    kOpen,   // Reserve the counters for the first `number` passes.
+    kEnd,     // End the block.
+    kDrain,   // End it, and wait for its findings.
+    kOpen,    // Reserve the counters for the first `number` passes.
+    kClose,   // Free them for the timer.
+    kChoose,  // Get the times of all launches so far, and call `Choose`.
   };
   Action action = kLeave;
   size_t number = 0;
@@ -62,6 +68,13 @@ class Policy {
   // Every selected launch goes through here. Returns whether it is worth asking about.
   bool Observe(const Request& request);
 
+  // The same for a launch that may be counted only once it has proved harmless.
+  void Notice(const Request& request);
+  // The time of a launch that was not counted.
+  void AddTime(WorkKey key, double duration_ns);
+  // If the timer has failed, the top kernels get the summary's passes too.
+  void Choose(bool has_timer, int64_t now_ns);
+
   // These three are about the launch last observed.
   // How many passes a replay of it is worth, if that is safe; 0 for none.
   [[nodiscard]] size_t ReplayPasses() const;
@@ -72,6 +85,8 @@ class Policy {
 
   // Whether such a launch would be counted now, without being picked.
   [[nodiscard]] bool Wants(WorkKey key, int64_t now_ns) const;
+  // Whether the counters are worth keeping while no launch comes.
+  [[nodiscard]] bool ExpectsMore() const { return !is_focused_ || focus_->IsInRound(); }
   // Of the kernel, for the first `passes` of the plan.
   [[nodiscard]] size_t RunsOf(size_t passes) const;
   [[nodiscard]] Ledger& Seen() { return ledger_; }
@@ -80,7 +95,10 @@ class Policy {
   Decision NextAtNoCost(const BankState& bank, const PassSet& wanted, const Ledger::Needs& needs);
   Decision NextInBlock(const BankState& bank, const PassSet& wanted, bool lacks_summary);
   Decision NextBlock(const BankState& bank, const PassSet& wanted, bool lacks_summary);
+  Decision NextInFocus(const BankState& bank, int64_t now_ns);
+  [[nodiscard]] PassSet Wanted(WorkKey key) const;
   [[nodiscard]] bool IsWantedSoon(size_t pass) const;
+  [[nodiscard]] bool IsBenchmark() const;
 
   const record::Plan plan_;
   const record::Replay replay_;
@@ -90,6 +108,17 @@ class Policy {
   Budget& budget_;
   Ledger ledger_;
   Forecast forecast_;
+
+  // Only where a timer is the first source.
+  std::optional<Focus> focus_;
+  // Until then, the program has been a few kernels of its own, which the budget lets it count
+  // whole.
+  bool is_focused_ = false;
+  size_t kernels_ = 0;
+  bool has_framework_ = false;
+  size_t rounds_ = 0;
+  size_t round_passes_ = 0;
+  double round_limit_ns_ = 0;  // It ends when less than this is left of the budget.
 
   Request request_;
   Ledger::Sighting sighting_;

@@ -10,6 +10,7 @@
 #include "cuda/api/device_facts.hpp"
 #include "cuda/counters/metric_host.hpp"
 #include "cuda/counters/range_profiler.hpp"
+#include "cuda/timer/fitted_pass.hpp"
 #include "record/codec.hpp"
 #include "select/likeness.hpp"
 
@@ -20,7 +21,7 @@ struct Machine {
   std::optional<Driver> driver;
   std::optional<Cupti> cupti;
   record::Probe probe;
-  std::string encoded_probe;
+  std::string reply;
 };
 
 Machine& TheMachine() {
@@ -60,6 +61,7 @@ void FindCupti(Machine& machine, const char* program, int driver_version) {
     const Cupti& cupti =
         machine.cupti.emplace(Cupti::Load(Cupti::Candidates(program, driver_version)));
     machine.probe.vendor_library = cupti.path;
+    machine.probe.has_timer = cupti.has_timer;
   } catch (const Error& error) {
     machine.probe.library_problem = error.what();
   }
@@ -108,9 +110,9 @@ const char* RidgeProbe(const char* program, ridge::record::ProbeDepth depth, siz
           CounterProblem(*machine.driver, *machine.cupti, device.id));
     }
   }
-  machine.encoded_probe = ridge::record::Encode(machine.probe);
-  *size = machine.encoded_probe.size();
-  return machine.encoded_probe.data();
+  machine.reply = ridge::record::Encode(machine.probe);
+  *size = machine.reply.size();
+  return machine.reply.data();
 }
 
 int RidgeCountRuns(const char* arch, const char* const* counters, size_t count) {
@@ -118,9 +120,25 @@ int RidgeCountRuns(const char* arch, const char* const* counters, size_t count) 
   Machine& machine = TheMachine();
   if (!machine.cupti) return -1;
   try {
-    return static_cast<int>(
-        CountRuns(*machine.cupti, ChipToPlanFor(machine, arch), {counters, counters + count}));
+    const CounterList list{*machine.cupti, ChipToPlanFor(machine, arch)};
+    return static_cast<int>(list.CountRuns({counters, counters + count}));
   } catch (const ridge::Error&) {
     return -1;
   }
+}
+
+const char* RidgeFitTimerPass(const char* arch, const char* pass, size_t* size) {
+  using namespace ridge::collector::cuda;
+  namespace record = ridge::record;
+  Machine& machine = TheMachine();
+  try {
+    if (!machine.cupti || !machine.cupti->has_timer) throw ridge::Error("there is no timer");
+    const CounterList list{*machine.cupti, ChipToPlanFor(machine, arch),
+                           CUPTI_PROFILER_TYPE_PM_SAMPLING};
+    machine.reply = record::Encode(FitPass(list, record::Decode<record::TimerPass>({pass, *size})));
+  } catch (const ridge::Error&) {
+    machine.reply.clear();
+  }
+  *size = machine.reply.size();
+  return machine.reply.data();
 }

@@ -108,6 +108,9 @@ void Profiler::OnEntry(const DriverCall& call, const CUpti_CallbackData& data, i
       break;
     case CallKind::kTransfer:
       ++services_.transfers_begun;
+      if (services_.session.tracer.IsOpen()) {
+        for (Place* place : Places()) place->context.NoteWork();
+      }
       // A copy between two contexts may be ordered behind the work of both.
       if (services_.contexts > 1) BeginWaitingCall(Waiting::kPerhaps, data);
       break;

@@ -5,8 +5,11 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -192,6 +195,37 @@ std::string RunInCopy(std::string_view what, const std::function<std::string()>&
   reply.pop_back();
   if (outcome != kDone) throw Error("{}", reply);
   return reply;
+}
+
+BackgroundCopy::BackgroundCopy(const std::function<void()>& work) {
+  const pid_t parent = getpid();
+  pid_ = fork();
+  if (pid_ != 0) return;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  for (const int number : kForwarded) std::signal(number, SIG_IGN);
+  // A lock or a pipe that it held would outlast the launcher's hold on it.
+  std::error_code ignored;
+  const std::vector<fs::path> files(fs::directory_iterator("/proc/self/fd", ignored), {});
+  for (const fs::path& file : files)
+    close(static_cast<int>(*ParseInteger(file.filename().native())));
+  for (int stream = 0; stream <= STDERR_FILENO; ++stream) open("/dev/null", O_RDWR);
+  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 5);
+  try {
+    if (getppid() == parent) work();
+  } catch (const std::exception&) {
+    _exit(EXIT_FAILURE);
+  }
+  _exit(EXIT_SUCCESS);
+}
+
+bool BackgroundCopy::HasEnded() {
+  if (pid_ > 0 && waitpid(pid_, nullptr, WNOHANG) != 0) pid_ = 0;
+  return pid_ <= 0;
+}
+
+// One that has used a GPU takes a while to go, and nothing needs to wait for that.
+void BackgroundCopy::Kill() {
+  if (!HasEnded()) kill(std::exchange(pid_, 0), SIGKILL);
 }
 
 }  // namespace ridge

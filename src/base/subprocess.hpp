@@ -35,4 +35,21 @@ ProgramOutput RunForOutput(const std::vector<std::string>& arguments,
 // its result. If it throws or crashes, this throws Error; `what` names the work in the message.
 std::string RunInCopy(std::string_view what, const std::function<std::string()>& work);
 
+// A forked copy of this process that does `work` meanwhile, at a lower priority. It has none of the
+// open files, takes no signal meant for the program, and does not outlive this object or process.
+class BackgroundCopy {
+ public:
+  // One that cannot be started has ended.
+  explicit BackgroundCopy(const std::function<void()>& work);
+  ~BackgroundCopy() { Kill(); }
+  BackgroundCopy(const BackgroundCopy&) = delete;
+  BackgroundCopy& operator=(const BackgroundCopy&) = delete;
+
+  [[nodiscard]] bool HasEnded();
+  void Kill();
+
+ private:
+  int pid_;
+};
+
 }  // namespace ridge

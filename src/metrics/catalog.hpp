@@ -142,6 +142,18 @@ struct SlotsDefinition {
   ByName<int> blocks;  // How many counters of each hardware block fit in one pass.
 };
 
+// A pass of the timer. Each counter is its name, and then what else a chip may call it there.
+struct TimerPassDefinition {
+  Targets targets;
+  std::vector<std::vector<std::string>> counters;
+};
+
+// Metrics that are counted for the top kernels, besides those of the roofline and the rules.
+struct FocusDefinition {
+  Targets targets;
+  std::vector<std::string> metrics;
+};
+
 struct ModelDefinition {
   std::string name;
   std::string folder;  // What rocprof-compute calls it in a workload's path, if not `name`.
@@ -169,6 +181,8 @@ struct Catalog {
   ByName<std::string> witnesses;
   std::vector<SlotsDefinition> slots;    // A later one overrides the blocks that it names.
   ByName<PerTarget<std::string>> words;  // By the general term.
+  std::vector<TimerPassDefinition> timer_passes;
+  std::vector<FocusDefinition> focus;
 
   // Gives the device its words, and the maker of its architecture if it has none.
   void Describe(Device& device) const;

@@ -98,7 +98,9 @@ class Reader {
                Optional("rule", ForEach(&Reader::AddRule)),
                Optional("timeline_rule", ForEach(&Reader::AddTimelineRule)),
                Optional("indicator", AddingTo(catalog_.indicators, &IndicatorDefinition::metric)),
-               Optional("slots", ForEach(&Reader::AddSlots)), Optional("word", catalog_.words));
+               Optional("slots", ForEach(&Reader::AddSlots)), Optional("word", catalog_.words),
+               Optional("timer_pass", ForEach(&Reader::AddTimerPass)),
+               Optional("focus", ForEach(&Reader::AddFocus)));
   }
 
  private:
@@ -228,6 +230,18 @@ class Reader {
   void AddSlots(const Node& node) {
     SlotsDefinition& slots = catalog_.slots.emplace_back();
     ReadRecord(node, Required("for", slots.targets), Required("blocks", slots.blocks));
+  }
+
+  void AddTimerPass(const Node& node) {
+    TimerPassDefinition& pass = catalog_.timer_passes.emplace_back();
+    ReadRecord(node, Required("for", pass.targets), Required("counters", pass.counters));
+    if (std::ranges::any_of(pass.counters, std::ranges::empty))
+      Fail(node.source(), "a counter of the timer needs a name");
+  }
+
+  void AddFocus(const Node& node) {
+    FocusDefinition& focus = catalog_.focus.emplace_back();
+    ReadRecord(node, Required("for", focus.targets), Required("metrics", focus.metrics));
   }
 
   // A rule with the name of an earlier one changes the keys that it gives.

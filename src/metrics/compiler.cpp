@@ -2,6 +2,7 @@
 
 #include "base/format.hpp"
 #include "metrics/formula_names.hpp"
+#include "select/timer_columns.hpp"
 
 namespace ridge {
 
@@ -13,32 +14,51 @@ Compiler::Compiler(const Catalog& catalog, const Device& device, const CounterIn
       lineage_(catalog.LineageOf(device)),
       channels_(channels) {}
 
+Compiled Compiler::BothWays(int instance, const auto& compile) {
+  Compiled counted = compile(Scope{instance});
+  if (!counters_.HasTimer()) return counted;
+  const Compiled sampled = compile(Scope{.instance = instance, .prefers_timer = true});
+  if (sampled.missing) return counted;
+  if (counted.missing) return sampled;
+  if (sampled.value != counted.value) {
+    counted.timer_value = sampled.value;
+    counted.timer_weight = sampled.weight;
+  }
+  return counted;
+}
+
 Compiled Compiler::Metric(std::string_view name, int instance, Normalization normalization) {
   const MetricDefinition& metric = catalog_.metrics.find(name)->second;
   const Formula* formula = metric.formula.For(lineage_);
   if (!formula) return {Missing::kNotOnThisChip};
-  Compiled result = Compile(*formula, {instance});
-  if (!result.missing && metric.same_pass.Or(lineage_, false)) {
-    const std::optional<int> pass = counters_.PassHoldingAll(CountersOf(result.value));
-    if (pass) result = Compile(*formula, {instance, *pass});
-  }
-  return Finish(result, metric, normalization);
+  return BothWays(instance, [&](Scope scope) {
+    Compiled result = Compile(*formula, scope);
+    if (!result.missing && metric.same_pass.Or(lineage_, false)) {
+      const std::optional<int> pass = counters_.PassHoldingAll(CountersOf(result.value));
+      if (pass) result = Compile(*formula, {instance, *pass, scope.prefers_timer});
+    }
+    return Finish(result, metric, normalization, scope);
+  });
 }
 
 std::optional<Compiled> Compiler::Peak(std::string_view name, int instance,
                                        Normalization normalization) {
   const MetricDefinition& metric = catalog_.metrics.find(name)->second;
   if (const Formula* peak = metric.peak.For(lineage_)) {
-    return Finish(Compile(*peak, {instance}), metric, normalization);
+    return BothWays(instance, [&](Scope scope) {
+      return Finish(Compile(*peak, scope), metric, normalization, scope);
+    });
   }
   if (metric.unit.Or(lineage_, "") != "percent") return std::nullopt;
   return Compiled{.value = program_.Constant(100), .weight = program_.Constant(1)};
 }
 
 Compiled Compiler::OverTime(const Formula& formula) {
-  Compiled result = Compile(formula, {});
-  result.weight = program_.Read({.field = Input::kDuration});
-  return result;
+  return BothWays(Formula::kAllInstances, [&](Scope scope) {
+    Compiled result = Compile(formula, scope);
+    result.weight = program_.Read({.field = Input::kDuration});
+    return result;
+  });
 }
 
 Compiled Compiler::Raw(const Input& input) {
@@ -46,9 +66,11 @@ Compiled Compiler::Raw(const Input& input) {
 }
 
 Compiled Compiler::Finish(Compiled result, const MetricDefinition& metric,
-                          Normalization normalization) {
+                          Normalization normalization, Scope scope) {
   if (normalization != Normalization::kPerKernel && metric.normalize.Or(lineage_, false)) {
-    result = Combine(Op::kDivide, result, CompileName(Name(normalization), {}));
+    const Compiled divisor =
+        CompileName(Name(normalization), {.prefers_timer = scope.prefers_timer});
+    result = Combine(Op::kDivide, result, divisor);
   }
   if (result.missing) return result;
   result.weight = program_.Denominator(result.value);
@@ -70,6 +92,14 @@ std::vector<std::string_view> Compiler::CountersOf(NodeId node) const {
   return names;
 }
 
+bool Compiler::ReadsTimer(NodeId node) const {
+  return std::ranges::any_of(CountersOf(node), IsTimerColumn);
+}
+
+bool Compiler::NeedsCounting(NodeId node) const {
+  return !std::ranges::all_of(CountersOf(node), IsTimerColumn);
+}
+
 Compiled Compiler::Compile(const Formula& formula, Scope scope) {
   switch (formula.kind) {
     case Formula::Kind::kNumber:
@@ -87,7 +117,7 @@ Compiled Compiler::Compile(const Formula& formula, Scope scope) {
 
 Compiled Compiler::CompileName(std::string_view name, Scope scope) {
   if (const Formula* definition = FindDefinition(catalog_, lineage_, name)) {
-    const std::tuple key(definition, scope.instance, scope.pass);
+    const std::pair key(definition, scope);
     if (const auto known = known_.find(key); known != known_.end()) return known->second;
     return known_[key] = Compile(*definition, scope);
   }
@@ -109,6 +139,8 @@ Compiled Compiler::CompileCounter(const Formula& counter, Scope scope) {
   std::string name = counter.instance == Formula::kAllInstances
                          ? counter.name
                          : InstanceName({counter.name, counter.dimension, instance});
+  if (scope.prefers_timer && !counters_.Find(TimerColumn(name), scope.pass).empty())
+    name = TimerColumn(name);
   if (counters_.Find(name, scope.pass).empty()) return {Missing::kNotCollected};
   return {.value = program_.Read({.counter = std::move(name), .pass = scope.pass})};
 }
@@ -127,17 +159,22 @@ Compiled Compiler::CompileChain(const Formula& chain, Scope scope) {
 
 Compiled Compiler::CompileCall(const Formula& call, Scope scope) {
   if (call.name == "either") {
-    Missing reason = Missing::kNotOnThisChip;
+    Compiled best{Missing::kNotOnThisChip};
     for (const Formula& alternative : call.operands) {
       const Compiled result = Compile(alternative, scope);
-      if (!result.missing) return result;
-      reason = std::max(reason, *result.missing);
+      if (result.missing) {
+        if (best.missing) best.missing = std::max(best.missing, result.missing);
+      } else if (!scope.prefers_timer || !NeedsCounting(result.value)) {
+        return result;
+      } else if (best.missing) {
+        best = result;
+      }
     }
-    return {reason};
+    return best;
   }
   if (call.name == "channel_sum" || call.name == "engine_sum") {
     // The sum does not depend on the instance around it, so nesting costs nothing extra.
-    const std::tuple key(&call, Formula::kCurrentInstance, scope.pass);
+    const std::pair key(&call, Scope{Formula::kCurrentInstance, scope.pass});
     if (const auto known = known_.find(key); known != known_.end()) return known->second;
     Compiled sum = Compile(call.operands.front(), {0, scope.pass});
     const int count =

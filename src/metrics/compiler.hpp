@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <tuple>
+#include <utility>
 
 #include "metrics/catalog.hpp"
 #include "metrics/counter_index.hpp"
@@ -17,6 +17,14 @@ struct Compiled {
   std::optional<Missing> missing;
   NodeId value = 0;
   NodeId weight = 0;  // See Program::Denominator.
+  // The same from the timer's samples, where it can also be had from counted launches alone.
+  std::optional<NodeId> timer_value;
+  NodeId timer_weight = 0;
+
+  [[nodiscard]] std::optional<Compiled> ByTimer() const {
+    if (!timer_value) return std::nullopt;
+    return Compiled{.value = *timer_value, .weight = timer_weight};
+  }
 };
 
 // Turns catalog formulas into one Program: device facts become constants, and counters inputs.
@@ -38,13 +46,23 @@ class Compiler {
 
   [[nodiscard]] const Program& GetProgram() const { return program_; }
 
+  [[nodiscard]] bool ReadsTimer(NodeId node) const;
+
  private:
   struct Scope {
     int instance = Formula::kAllInstances;
     int pass = Input::kAnyPass;
+    bool prefers_timer = false;
+
+    auto operator<=>(const Scope&) const = default;
   };
 
-  Compiled Finish(Compiled result, const MetricDefinition& metric, Normalization normalization);
+  // `compile` takes a Scope.
+  Compiled BothWays(int instance, const auto& compile);
+  [[nodiscard]] bool NeedsCounting(NodeId node) const;
+
+  Compiled Finish(Compiled result, const MetricDefinition& metric, Normalization normalization,
+                  Scope scope);
   [[nodiscard]] std::vector<std::string_view> CountersOf(NodeId node) const;
 
   Compiled Compile(const Formula& formula, Scope scope);
@@ -60,7 +78,7 @@ class Compiler {
   Lineage lineage_;
   int channels_;
   Program program_;
-  std::map<std::tuple<const Formula*, int, int>, Compiled> known_;
+  std::map<std::pair<const Formula*, Scope>, Compiled> known_;
 };
 
 }  // namespace ridge

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "metrics/layout.hpp"
+#include "select/timer_columns.hpp"
 
 namespace ridge {
 
@@ -11,6 +12,7 @@ CounterIndex::CounterIndex(const Workload& workload) {
       workload.dispatches, [](const Dispatch& dispatch) { return dispatch.duration_ns > 0; });
   for (size_t pass = 0; pass < workload.passes.size(); ++pass) {
     for (const CounterColumn& column : workload.passes[pass].counters) {
+      has_timer_ |= IsTimerColumn(column.name);
       places_[column.name].push_back({static_cast<int>(pass), &column});
       const std::optional<CounterInstance> instance = ParseInstance(column.name);
       if (!instance || !instance->index) continue;

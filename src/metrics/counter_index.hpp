@@ -33,9 +33,11 @@ class CounterIndex {
   [[nodiscard]] int Columns(Dimension dimension) const { return columns_[size_t(dimension)]; }
 
   [[nodiscard]] bool HasDurations() const { return has_durations_; }
+  [[nodiscard]] bool HasTimer() const { return has_timer_; }
 
  private:
   bool has_durations_ = false;
+  bool has_timer_ = false;
   std::unordered_map<std::string_view, std::vector<Place>> places_;
   std::array<int, kDimensions.size()> columns_{};
 };

@@ -1,9 +1,11 @@
 #include "metrics/counter_needs.hpp"
 
 #include <set>
+#include <utility>
 
 #include "metrics/formula_names.hpp"
 #include "metrics/layout.hpp"
+#include "select/timer_columns.hpp"
 
 namespace ridge {
 namespace {
@@ -14,9 +16,7 @@ class NeedList {
       : catalog_(catalog), lineage_(catalog.LineageOf(device)), alternatives_(alternatives) {}
 
   std::vector<CounterNeed> For(const std::vector<std::string>& tokens) {
-    for (const LimitDefinition& limit : catalog_.limits) {
-      if (Specificity(limit.targets, lineage_)) Add(limit.metric, true);
-    }
+    AddLimits();
     Add(std::string(kCyclesMetric), false);
     // A token may name any one instance, while all of them have the same counters.
     const bool names_a_row = std::ranges::any_of(
@@ -34,14 +34,49 @@ class NeedList {
     return std::move(needs_);
   }
 
+  std::vector<CounterNeed> ForFocus() {
+    AddLimits();
+    std::set<std::string> given;
+    for (const CounterNeed& need : std::exchange(needs_, {}))
+      given.insert(need.counters.begin(), need.counters.end());
+    const auto first = std::ranges::find_if(catalog_.timer_passes, [&](const auto& pass) {
+      return Specificity(pass.targets, lineage_).has_value();
+    });
+    if (first == catalog_.timer_passes.end()) return {};
+    for (const std::vector<std::string>& names : first->counters) given.insert(names.front());
+
+    for (const RoofDefinition& roof : catalog_.roofs) Add(roof.amount, false);
+    for (const RuleDefinition& rule : catalog_.rules) AddRule(rule);
+    for (CounterNeed& need : needs_)
+      std::erase_if(need.counters, [&](const std::string& name) { return given.contains(name); });
+    seen_.clear();
+    for (const FocusDefinition& focus : catalog_.focus) {
+      if (!Specificity(focus.targets, lineage_)) continue;
+      for (const std::string& metric : focus.metrics) Add(metric, false);
+    }
+    return std::move(needs_);
+  }
+
  private:
+  void AddLimits() {
+    for (const LimitDefinition& limit : catalog_.limits) {
+      if (Specificity(limit.targets, lineage_)) Add(limit.metric, true);
+    }
+  }
+
+  // Returns whether this chip can apply it.
+  bool AddRule(const RuleDefinition& rule) {
+    CounterNeed need{.metric = rule.name};
+    const auto add = [&](const Formula& formula) { return AddCounters(&formula, need); };
+    if (!std::ranges::all_of(rule.conditions, add)) return false;
+    if (rule.remaining) add(*rule.remaining);
+    if (!need.counters.empty()) needs_.push_back(std::move(need));
+    return true;
+  }
+
   void AddForFindings() {
     for (const RuleDefinition& rule : catalog_.rules) {
-      CounterNeed need{.metric = rule.name};
-      const auto add = [&](const Formula& formula) { return AddCounters(&formula, need); };
-      if (!std::ranges::all_of(rule.conditions, add)) continue;
-      if (rule.remaining) add(*rule.remaining);
-      if (!need.counters.empty()) needs_.push_back(std::move(need));
+      if (!AddRule(rule)) continue;
       for (const std::string& metric : rule.evidence) Add(metric, false);
     }
     for (const IndicatorDefinition& indicator : catalog_.indicators) Add(indicator.metric, false);
@@ -86,6 +121,10 @@ std::vector<CounterNeed> CounterNeeds(const Catalog& catalog, const Device& devi
   return NeedList(catalog, device, Alternatives::kFirstOnThisChip).For(block_tokens);
 }
 
+std::vector<CounterNeed> FocusNeeds(const Catalog& catalog, const Device& device) {
+  return NeedList(catalog, device, Alternatives::kFirstOnThisChip).ForFocus();
+}
+
 std::function<bool(std::string_view)> UsableCounters(const Catalog& catalog, const Device& device,
                                                      const std::vector<std::string>& block_tokens) {
   std::set<std::string, std::less<>> usable;
@@ -93,6 +132,8 @@ std::function<bool(std::string_view)> UsableCounters(const Catalog& catalog, con
     usable.insert(need.counters.begin(), need.counters.end());
   }
   return [usable = std::move(usable)](std::string_view counter) {
+    if (IsQualifierColumn(counter)) return true;
+    if (IsTimerColumn(counter)) counter.remove_prefix(kTimerPrefix.size());
     const std::optional<CounterInstance> instance = ParseInstance(counter);
     if (!instance) return usable.contains(counter);
     return usable.contains(InstanceName({instance->counter, instance->dimension}));

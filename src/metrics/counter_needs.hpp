@@ -23,6 +23,10 @@ struct CounterNeed {
 std::vector<CounterNeed> CounterNeeds(const Catalog& catalog, const Device& device,
                                       const std::vector<std::string>& block_tokens);
 
+// What is counted for the top kernels where the timer is the first source: the focus metrics, and
+// whatever the roofline and the rules need besides the summary and the timer's first pass.
+std::vector<CounterNeed> FocusNeeds(const Catalog& catalog, const Device& device);
+
 // Whether those metrics can use a recorded counter, under any normalisation or alternative.
 std::function<bool(std::string_view)> UsableCounters(const Catalog& catalog, const Device& device,
                                                      const std::vector<std::string>& block_tokens);

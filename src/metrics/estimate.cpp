@@ -6,8 +6,10 @@ namespace ridge {
 
 std::optional<Estimate> Weaker(const std::optional<Estimate>& a, const std::optional<Estimate>& b) {
   if (!a || !b) return a ? a : b;
-  return Estimate{std::min(a->samples, b->samples), std::fmax(a->spread, b->spread),
-                  std::min(a->coverage, b->coverage), std::min(a->time_coverage, b->time_coverage)};
+  return Estimate{
+      std::min(a->samples, b->samples),     std::fmax(a->spread, b->spread),
+      std::min(a->coverage, b->coverage),   std::min(a->time_coverage, b->time_coverage),
+      a->is_from_timer || b->is_from_timer, a->is_shared || b->is_shared};
 }
 
 std::optional<Estimate> EstimateOfTimes(size_t launches, const TimeGaps& gaps) {

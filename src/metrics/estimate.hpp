@@ -16,6 +16,8 @@ struct Estimate {
   double spread = kUnknown;
   double coverage = 1;       // The share of the launches that are samples or in a class with some.
   double time_coverage = 1;  // Their share of the time. An untimed launch counts as an average one.
+  bool is_from_timer = false;
+  bool is_shared = false;  // The timer could not tell much of that time from other work's.
 };
 
 // For a figure that is made of two others.

@@ -7,6 +7,7 @@
 #include "metrics/column_arithmetic.hpp"
 #include "metrics/column_statistics.hpp"
 #include "metrics/metric_estimates.hpp"
+#include "select/timer_columns.hpp"
 
 namespace ridge {
 namespace {
@@ -113,11 +114,17 @@ class Evaluator {
     const bool is_sampled = classes_ && std::ranges::any_of(inputs, [&](NodeId input) {
                               return program_.InputAt(input).IsCounter();
                             });
+    const bool is_from_timer = std::ranges::any_of(
+        inputs, [&](NodeId input) { return IsTimerColumn(program_.InputAt(input).counter); });
     Values values = (is_sampled ? *counted_ : all_).Evaluate(metric, with_distribution);
     if (is_sampled) {
-      EstimateWhereUnmeasured(metric, inputs, values);
+      EstimateWhereUnmeasured(metric, inputs, is_from_timer, values);
     } else {
       MarkWhereUnmeasured(inputs, values);
+    }
+    for (size_t i = 0; is_from_timer && i < values.size(); ++i) {
+      if (!values[i].estimate) values[i].estimate = Estimate{groups_[i].Size()};
+      values[i].estimate->is_from_timer = true;
     }
     MarkBorrowedTimes(inputs, values);
     if (!std::ranges::all_of(values, [](const auto& each) { return each.Has(Statistic::kAvg); })) {
@@ -152,13 +159,13 @@ class Evaluator {
   }
 
   void EstimateWhereUnmeasured(const Compiled& metric, std::span<const NodeId> inputs,
-                               Values& values) const {
+                               bool is_from_timer, Values& values) const {
     const std::vector<size_t> measured = counted_->CountComplete(inputs);
     const Values estimates = EstimateFromClasses(program_, *classes_, metric);
     for (size_t i = 0; i < values.size(); ++i) {
-      if (measured[i] == groups_[i].Size()) continue;
-      values[i][Statistic::kAvg] = estimates[i][Statistic::kAvg];
-      values[i].estimate = estimates[i].estimate;
+      const bool is_whole = measured[i] == groups_[i].Size();
+      if (!is_whole) values[i][Statistic::kAvg] = estimates[i][Statistic::kAvg];
+      if (!is_whole || is_from_timer) values[i].estimate = estimates[i].estimate;
     }
   }
 
@@ -230,6 +237,19 @@ struct Job {
   Values values;
 };
 
+double TimeCoverage(const MetricValue& value) {
+  return value.missing ? 0 : value.estimate.value_or(Estimate()).time_coverage;
+}
+
+// A launch that was counted alone has exact figures, so those stand unless they leave much out.
+void TakeWhereBetter(const Values& by_timer, Values& values) {
+  constexpr double kCoverageThatWillDo = 0.97;
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (TimeCoverage(values[i]) < kCoverageThatWillDo * TimeCoverage(by_timer[i]))
+      values[i] = by_timer[i];
+  }
+}
+
 void SetPeak(const MetricValue& peak, MetricValue& value) {
   if (value.missing || !(peak[Statistic::kAvg] > 0)) return;
   if (!value.estimate) value.estimate = peak.estimate;
@@ -250,10 +270,19 @@ std::vector<Values> EvaluateMetrics(const Workload& workload, const CounterIndex
     if (is_new) metrics.push_back(metric);
     return is_new ? jobs.emplace_back() : jobs[entry->second];
   };
+  const auto ask = [&](const Compiled& metric, bool with_distribution) {
+    job_for(metric).with_distribution |= with_distribution;
+    if (const auto other = metric.ByTimer()) job_for(*other).with_distribution |= with_distribution;
+  };
+  const auto answer = [&](const Compiled& metric) {
+    Values values = job_for(metric).values;
+    if (const auto other = metric.ByTimer()) TakeWhereBetter(job_for(*other).values, values);
+    return values;
+  };
   for (const MetricRequest& request : requests) {
     if (request.metric.missing) continue;
-    job_for(request.metric).with_distribution |= request.with_distribution;
-    if (request.peak && !request.peak->missing) job_for(*request.peak);
+    ask(request.metric, request.with_distribution);
+    if (request.peak && !request.peak->missing) ask(*request.peak, false);
   }
 
   const size_t groups = grouping.groups.size();
@@ -270,9 +299,9 @@ std::vector<Values> EvaluateMetrics(const Workload& workload, const CounterIndex
       results.emplace_back(groups, absent);
       continue;
     }
-    Values& values = results.emplace_back(job_for(request.metric).values);
+    Values& values = results.emplace_back(answer(request.metric));
     if (!request.peak || request.peak->missing) continue;
-    const Values& peaks = job_for(*request.peak).values;
+    const Values peaks = answer(*request.peak);
     for (size_t i = 0; i < values.size(); ++i) SetPeak(peaks[i], values[i]);
   }
   return results;

@@ -7,6 +7,7 @@
 
 #include "base/moments.hpp"
 #include "metrics/formula_names.hpp"
+#include "select/timer_columns.hpp"
 
 namespace ridge {
 namespace {
@@ -71,8 +72,9 @@ std::vector<bool> CountedDispatches(const Workload& workload) {
   return is_counted;
 }
 
+// With a `qualifier`, those of that column of the counter's passes.
 std::vector<Moments> MomentsByClass(const Workload& workload, const CounterIndex& counters,
-                                    const Input& input) {
+                                    const Input& input, std::string_view qualifier = "") {
   std::vector<Moments> moments(workload.class_count);
   if (!input.IsCounter()) {
     for (const Dispatch& dispatch : workload.dispatches) {
@@ -83,12 +85,27 @@ std::vector<Moments> MomentsByClass(const Workload& workload, const CounterIndex
     return moments;
   }
   for (const CounterIndex::Place& place : counters.Find(input.counter, input.pass)) {
-    const std::vector<DispatchIndex>& dispatches = workload.passes[place.pass].dispatches;
-    for (size_t row = 0; row < dispatches.size(); ++row) {
-      moments[workload.dispatches[dispatches[row]].launch_class].Add(place.column->values[row]);
+    const Pass& pass = workload.passes[place.pass];
+    const CounterColumn* column = qualifier.empty() ? place.column : pass.Find(qualifier);
+    for (size_t row = 0; column && row < pass.dispatches.size(); ++row) {
+      moments[workload.dispatches[pass.dispatches[row]].launch_class].Add(column->values[row]);
     }
   }
   return moments;
+}
+
+void AddQualifiers(const Workload& workload, const CounterIndex& counters, const Input& input,
+                   std::span<const uint32_t> classes, ClassFrame::Samples& samples) {
+  const std::vector<Moments> spread = MomentsByClass(workload, counters, input, kSpreadColumn);
+  const std::vector<Moments> shared = MomentsByClass(workload, counters, input, kSharedColumn);
+  const std::vector<Moments> lent = MomentsByClass(workload, counters, input, kLentColumn);
+  for (size_t row = 0; row < classes.size(); ++row) {
+    const uint32_t own = classes[row];
+    samples.deviation[row] =
+        std::hypot(samples.deviation[row], samples.mean[row] * spread[own].Mean());
+    samples.is_shared.push_back(shared[own].Mean() >= 0.5);
+    samples.is_lent.push_back(lent[own].Mean() == 1);
+  }
 }
 
 }  // namespace
@@ -123,7 +140,9 @@ DispatchFrame::DispatchFrame(const Workload& workload, const CounterIndex& count
   }
   for (const Pass& pass : workload.passes) {
     std::vector<Move>& moves = moves_.emplace_back();
+    const CounterColumn* lent = pass.IsFromTimer() ? pass.Find(kLentColumn) : nullptr;
     for (uint32_t pass_row = 0; pass_row < pass.dispatches.size(); ++pass_row) {
+      if (lent && lent->values[pass_row] != 0) continue;  // It stands for its class alone.
       const uint32_t frame_row = row_of[pass.dispatches[pass_row]];
       if (frame_row != kNoRow) moves.push_back({pass_row, frame_row});
     }
@@ -191,6 +210,8 @@ ClassFrame::ClassFrame(const Workload& workload, const CounterIndex& counters,
       samples.deviation.push_back(std::sqrt(moments[launch_class].Variance()));
       samples.count.push_back(moments[launch_class].Count());
     }
+    if (IsTimerColumn(program.InputAt(node).counter))
+      AddQualifiers(workload, counters, program.InputAt(node), classes, samples);
   }
 }
 

@@ -72,6 +72,9 @@ class ClassFrame {
     Column mean;
     Column deviation;
     Column count;
+    // Both are empty unless the input is from the timer.
+    std::vector<bool> is_lent;
+    std::vector<bool> is_shared;
   };
 
   // The dispatches of one class must be next to each other in `grouping`. It has samples of the

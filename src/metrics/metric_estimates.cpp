@@ -8,6 +8,9 @@
 namespace ridge {
 namespace {
 
+// Beyond this part of its time, a figure is marked as shared.
+constexpr double kShareThatIsShared = 0.25;
+
 // The metric's mean for each group, with the input `nudged` raised by its standard deviation.
 std::vector<double> Means(const Program& program, const ClassFrame& classes, const Compiled& metric,
                           std::optional<NodeId> nudged) {
@@ -44,6 +47,15 @@ Column FewestSamples(const ClassFrame& classes, std::span<const NodeId> inputs) 
   return fewest;
 }
 
+// Whether one of `inputs` has that mark in the class.
+bool IsMarked(const ClassFrame& classes, std::span<const NodeId> inputs, size_t row,
+              std::vector<bool> ClassFrame::Samples::*mark) {
+  return std::ranges::any_of(inputs, [&](NodeId input) {
+    const std::vector<bool>& marks = classes.SamplesOf(input).*mark;
+    return !marks.empty() && marks[row];
+  });
+}
+
 }  // namespace
 
 std::vector<MetricValue> EstimateFromClasses(const Program& program, const ClassFrame& classes,
@@ -65,15 +77,20 @@ std::vector<MetricValue> EstimateFromClasses(const Program& program, const Class
   std::vector<MetricValue> values(means.size());
   for (size_t i = 0; i < means.size(); ++i) {
     EstimateTally tally;
+    double shared_ns = 0;
     for (size_t row = classes.Groups()[i].begin; row < classes.Groups()[i].end; ++row) {
       tally.all += classes.Launches()[row];
       if (samples_of_all[row] == 0) continue;
-      tally.samples += static_cast<size_t>(samples[row]);
+      if (!IsMarked(classes, counters, row, &ClassFrame::Samples::is_lent))
+        tally.samples += static_cast<size_t>(samples[row]);
+      if (IsMarked(classes, counters, row, &ClassFrame::Samples::is_shared))
+        shared_ns += classes.Launches()[row].time_ns;
       tally.covered += classes.Launches()[row];
     }
     values[i][Statistic::kAvg] = means[i];
     values[i].estimate = tally.Result();
     values[i].estimate->spread = means[i] == 0 ? 0 : shifts[i] / std::abs(means[i]);
+    values[i].estimate->is_shared = shared_ns > kShareThatIsShared * tally.covered.time_ns;
   }
   return values;
 }

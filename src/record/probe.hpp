@@ -21,6 +21,7 @@ struct Probe {
   std::string library_problem;  // Why there is none.
   // If they were tried: for each device, why its counters cannot be read, or an empty text.
   std::vector<std::string> counter_problems;
+  bool has_timer = false;  // The library can read counters on one.
 };
 void Fields(Is<Probe> auto& probe, auto field) {
   field(1, probe.devices);
@@ -29,6 +30,7 @@ void Fields(Is<Probe> auto& probe, auto field) {
   field(4, probe.vendor_library_version);
   field(5, probe.library_problem);
   field(6, probe.counter_problems);
+  field(7, probe.has_timer);
 }
 
 }  // namespace ridge::record
@@ -44,4 +46,12 @@ extern "C" {
 // not exist there, and -1 if the vendor's library does not know `arch`. Call RidgeProbe first.
 [[gnu::visibility("default")]] int RidgeCountRuns(const char* arch, const char* const* counters,
                                                   size_t count);
+
+// For an encoded TimerPass of `*size` bytes, the same with only the counters that `arch` reads
+// together, each with its one full name there. Valid until the next call. Call RidgeProbe first.
+[[gnu::visibility("default")]] const char* RidgeFitTimerPass(const char* arch, const char* pass,
+                                                             size_t* size);
+
+// Reads counters on a timer for the session in that folder, until its status says that it is over.
+[[gnu::visibility("default")]] void RidgeRunTimer(const char* session);
 }

@@ -27,6 +27,8 @@ struct Device {
   std::string model;
   std::vector<Property> properties;
   uint32_t maker = 0;  // Its PCI id. Needed only where `vendor` does not tell.
+  // On the PCI bus, plus 1; 0 if unknown. Unlike `id`, it is the same in every process.
+  uint64_t address = 0;
 };
 void Fields(Is<Device> auto& device, auto field) {
   field(1, device.id);
@@ -35,6 +37,7 @@ void Fields(Is<Device> auto& device, auto field) {
   field(4, device.model);
   field(5, device.properties);
   field(6, device.maker);
+  field(7, device.address);
 }
 
 struct Note {
@@ -62,10 +65,14 @@ inline constexpr size_t kMostPasses = 256;
 struct Plan {
   std::vector<Pass> passes;     // The most useful first.
   uint32_t summary_passes = 0;  // How many of them the summary needs.
+  // If not 0, the timer is the first source, and this many hold what it cannot give. They are
+  // counted for the top kernels only.
+  uint32_t focus_passes = 0;
 };
 void Fields(Is<Plan> auto& plan, auto field) {
   field(1, plan.passes);
   field(2, plan.summary_passes);
+  field(3, plan.focus_passes);
 }
 
 // One start of the program, as its launcher saw it.

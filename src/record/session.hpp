@@ -10,6 +10,8 @@
 #include <vector>
 
 #include "record/records.hpp"
+#include "record/timer.hpp"
+#include "record/timer_slot.hpp"
 
 // How a launcher and its collectors talk while the program runs: through a private temporary folder
 // with their settings, their spools and a page of shared memory. None of it is kept.
@@ -79,8 +81,9 @@ struct Settings {
   double replay_budget_s = 2;
   double counting_budget_s = 30;
   bool splits_graphs = false;
-  std::vector<Target> targets;   // If there are any, they are counted and nothing else is.
-  uint64_t sampling_cycles = 0;  // Between PC samples; 0 in a run that takes none.
+  std::vector<Target> targets;          // If there are any, they are counted and nothing else is.
+  uint64_t sampling_cycles = 0;         // Between PC samples; 0 in a run that takes none.
+  std::vector<TimerPass> timer_passes;  // Empty if there is no timer.
 };
 void Fields(Is<Settings> auto& settings, auto field) {
   field(1, settings.run_folder);
@@ -105,6 +108,7 @@ void Fields(Is<Settings> auto& settings, auto field) {
   field(20, settings.profiles);
   field(30, settings.code_folder);
   field(31, settings.sampling_cycles);
+  field(32, settings.timer_passes);
 }
 
 // Text in shared memory. A reader may see it half written, but never runs off its end.
@@ -136,6 +140,7 @@ struct LiveStatus {
   SharedText problem;
   std::atomic<uint32_t> watchers;
   std::array<Watch, 64> watches;
+  TimerStatus timer;
 
   // For what cannot go into the workload, such as a full disk. The first report is kept.
   void ReportProblem(std::string_view message);

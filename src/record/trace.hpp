@@ -30,7 +30,7 @@ enum class EventKind : uint8_t {
   kAllocate,  // On the counter track of its memory. `value` is in bytes.
   kFree,      // Likewise.
   kSample,    // Of a thread: `stack` has its calls, and `value` the nanoseconds that it stands for.
-  kCounter,   // The track has `value` from now on.
+  kCounter,   // The track has `value` from now on; if it has a duration, as the mean of that.
 };
 inline constexpr EventKind kLastEventKind = EventKind::kCounter;
 

@@ -131,10 +131,14 @@ TEST_P(NvidiaCatalog, FitsAsManyBlocksAsTheToolkitsCalculator) {
 INSTANTIATE_TEST_SUITE_P(Chips, NvidiaCatalog,
                          testing::ValuesIn(std::vector<Chip>{{"sm_80", 8, 0, 3},
                                                              {"sm_86", 8, 6, 2},
+                                                             {"sm_87", 8, 7, 2},
                                                              {"sm_89", 8, 9, 2},
                                                              {"sm_90", 9, 0, 2},
                                                              {"sm_100", 10, 0, 2},
-                                                             {"sm_120", 12, 0, 2}}),
+                                                             {"sm_103", 10, 3, 2},
+                                                             {"sm_110", 11, 0, 2},
+                                                             {"sm_120", 12, 0, 2},
+                                                             {"sm_121", 12, 1, 2}}),
                          [](const auto& each) { return each.param.arch; });
 
 }  // namespace

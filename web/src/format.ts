@@ -87,9 +87,13 @@ export const marked = (text: string, estimate?: Estimate) =>
 /** The text report's mark, as the page writes it. */
 export const remarked = (text: string) => text.replaceAll("~", "≈");
 
-export function estimateText({ samples, spread, coverage, time_coverage }: Estimate): string {
+export function estimateText(estimate: Estimate): string {
+  const { method, shared, samples, spread, coverage, time_coverage } = estimate;
+  const launches = samples === 0 ? "similar launches" : count(samples, "launch");
   return [
-    `estimated from ${count(samples, "sample")}`,
+    "estimated from ",
+    method === "timer" ? `timer samples of ${launches}` : count(samples, "sample"),
+    shared ? ", shared with other work" : "",
     spread === null ? "" : `, spread ${percent(100 * spread)}`,
     `, describing ${share(coverage)} of the launches`,
     coverage < 1 ? ` and ${share(time_coverage)} of the time` : "",

@@ -25,6 +25,8 @@ bool ResolveCupti(void* library, Cupti& api) {
   Dl_info file{};
   if (missing || !dladdr(reinterpret_cast<void*>(api.cuptiSubscribe), &file)) return false;
   api.path = file.dli_fname;
+  RIDGE_TIMER_FUNCTIONS(RIDGE_RESOLVE)
+  api.has_timer = !missing;
   return true;
 }
 

@@ -9,6 +9,7 @@
 #include <cupti_activity.h>
 #include <cupti_callbacks.h>
 #include <cupti_pcsampling.h>
+#include <cupti_pmsampling.h>
 #include <cupti_profiler_host.h>
 #include <cupti_range_profiler.h>
 #include <cupti_target.h>
@@ -112,6 +113,21 @@ namespace ridge::collector::cuda {
   X(cuptiSubscribe)                               \
   X(cuptiUnsubscribe)
 
+// Ridge can do without these.
+#define RIDGE_TIMER_FUNCTIONS(X)               \
+  X(cuptiPmSamplingCounterDataGetSampleInfo)   \
+  X(cuptiPmSamplingCounterDataImageInitialize) \
+  X(cuptiPmSamplingDecodeData)                 \
+  X(cuptiPmSamplingDisable)                    \
+  X(cuptiPmSamplingEnable)                     \
+  X(cuptiPmSamplingGetCounterAvailability)     \
+  X(cuptiPmSamplingGetCounterDataInfo)         \
+  X(cuptiPmSamplingGetCounterDataSize)         \
+  X(cuptiPmSamplingSetConfig)                  \
+  X(cuptiPmSamplingStart)                      \
+  X(cuptiPmSamplingStop)                       \
+  X(cuptiProfilerHostGetBaseMetrics)
+
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name being declared.
 #define RIDGE_DECLARE_FUNCTION(name) decltype(&::name) name = nullptr;
 
@@ -126,7 +142,9 @@ struct Driver {
 
 struct Cupti {
   RIDGE_CUPTI_FUNCTIONS(RIDGE_DECLARE_FUNCTION)
+  RIDGE_TIMER_FUNCTIONS(RIDGE_DECLARE_FUNCTION)
   std::string path;
+  bool has_timer = false;  // None of the second list is null.
 
   // Where it may be, likeliest first: the Python environment of `program`; then, latest version
   // first, the loader's path, toolkits and the shell's Python environments. `driver_version` is as
@@ -156,9 +174,21 @@ inline constexpr CUpti_CallbackId kMostApiFunctions = 2048;
 #define RIDGE_BLOCK_ENDS(call, field) \
   inline constexpr size_t kSizeOf##call = CUPTI_PROFILER_STRUCT_SIZE(CUpti_##call##_Params, field)
 RIDGE_BLOCK_ENDS(Device_GetChipName, pChipName);
+RIDGE_BLOCK_ENDS(PmSampling_CounterDataImage_Initialize, pCounterData);
+RIDGE_BLOCK_ENDS(PmSampling_CounterData_GetSampleInfo, endTimestamp);
+RIDGE_BLOCK_ENDS(PmSampling_DecodeData, overflow);
+RIDGE_BLOCK_ENDS(PmSampling_Disable, pPmSamplingObject);
+RIDGE_BLOCK_ENDS(PmSampling_Enable, pPmSamplingObject);
+RIDGE_BLOCK_ENDS(PmSampling_GetCounterAvailability, pCounterAvailabilityImage);
+RIDGE_BLOCK_ENDS(PmSampling_GetCounterDataInfo, numCompletedSamples);
+RIDGE_BLOCK_ENDS(PmSampling_GetCounterDataSize, counterDataSize);
+RIDGE_BLOCK_ENDS(PmSampling_SetConfig, triggerMode);
+RIDGE_BLOCK_ENDS(PmSampling_Start, pPmSamplingObject);
+RIDGE_BLOCK_ENDS(PmSampling_Stop, pPmSamplingObject);
 RIDGE_BLOCK_ENDS(Profiler_Host_ConfigAddMetrics, numMetrics);
 RIDGE_BLOCK_ENDS(Profiler_Host_Deinitialize, pHostObject);
 RIDGE_BLOCK_ENDS(Profiler_Host_EvaluateToGpuValues, pMetricValues);
+RIDGE_BLOCK_ENDS(Profiler_Host_GetBaseMetrics, numMetrics);
 RIDGE_BLOCK_ENDS(Profiler_Host_GetConfigImage, pConfigImage);
 RIDGE_BLOCK_ENDS(Profiler_Host_GetConfigImageSize, configImageSize);
 RIDGE_BLOCK_ENDS(Profiler_Host_GetNumOfPasses, numOfPasses);

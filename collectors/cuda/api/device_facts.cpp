@@ -52,11 +52,20 @@ std::string ArchOf(const Driver& driver, CUdevice device) {
                 Attribute(driver, device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
 }
 
+uint64_t AddressOf(const Driver& driver, CUdevice device) {
+  const auto get = [&](CUdevice_attribute attribute) {
+    return uint64_t{static_cast<uint32_t>(Attribute(driver, device, attribute))};
+  };
+  return 1 + (get(CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID) << 16 |
+              get(CU_DEVICE_ATTRIBUTE_PCI_BUS_ID) << 8 | get(CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID));
+}
+
 record::Device DescribeDevice(const Driver& driver, CUdevice device) {
   std::array<char, 256> product{};
   driver.cuDeviceGetName(product.data(), product.size() - 1, device);
   record::Device facts{device, "nvidia", ArchOf(driver, device),
                        record::ModelOfProduct(product.data())};
+  facts.address = AddressOf(driver, device);
   facts.properties = {{"product_name", product.data()}, {"driver_version", DriverVersion(driver)}};
 
   const auto get = [&](CUdevice_attribute attribute) -> double {
@@ -117,10 +126,17 @@ std::string ChipOf(const Cupti& cupti, CUdevice device) {
 
 std::string_view TypicalChipOf(std::string_view arch) {
   using Entry = std::pair<std::string_view, std::string_view>;
-  static constexpr std::array kChips = {Entry{"sm_75", "TU102"}, Entry{"sm_80", "GA100"},
-                                        Entry{"sm_86", "GA102"}, Entry{"sm_89", "AD102"},
-                                        Entry{"sm_90", "GH100"}, Entry{"sm_100", "GB100"},
-                                        Entry{"sm_120", "GB202"}};
+  static constexpr auto kChips = std::to_array<Entry>({{"sm_75", "TU102"},
+                                                       {"sm_80", "GA100"},
+                                                       {"sm_86", "GA102"},
+                                                       {"sm_87", "GA10B"},
+                                                       {"sm_89", "AD102"},
+                                                       {"sm_90", "GH100"},
+                                                       {"sm_100", "GB100"},
+                                                       {"sm_103", "GB110"},
+                                                       {"sm_110", "GB10B"},
+                                                       {"sm_120", "GB202"},
+                                                       {"sm_121", "GB20B"}});
   const auto* found = std::ranges::find(kChips, arch, &Entry::first);
   return found == kChips.end() ? "" : found->second;
 }

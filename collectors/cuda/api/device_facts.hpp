@@ -12,6 +12,9 @@ namespace ridge::collector::cuda {
 // "sm_90".
 std::string ArchOf(const Driver& driver, CUdevice device);
 
+// As in Device::address.
+uint64_t AddressOf(const Driver& driver, CUdevice device);
+
 record::Device DescribeDevice(const Driver& driver, CUdevice device);
 
 // Through NVML, which takes up to a tenth of a second to start. None if that is not installed.

@@ -16,19 +16,26 @@ namespace {
 constexpr int64_t kIdleBlockNs = 250'000'000;
 constexpr int64_t kIdleCountersNs = 2'000'000'000;
 
+CUdevice CurrentDevice(const Driver& driver) {
+  CUdevice device = 0;
+  driver.Check(driver.cuCtxGetDevice(&device), "name a context's GPU");
+  return device;
+}
+
 }  // namespace
 
 Context::Context(Services& services, CUcontext handle)
     : services_(services),
       session_(services.session),
       handle_(handle),
+      device_(CurrentDevice(services.driver)),
       functions_(services.driver, services.code, session_.recorder),
       wait_guard_(services, handle),
+      timer_(session_, device_, AddressOf(services.driver, device_)),
       profiler_({services.driver, services.cupti, handle,
                  [this]() -> MetricHost& { return FindHost(); }, [this] { SetTracing(false); },
-                 [this] { return wait_guard_.AwaitIdle(); }}),
+                 [this] { return wait_guard_.AwaitIdle(); }, &timer_}),
       sampler_(session_, profiler_) {
-  services.driver.Check(services.driver.cuCtxGetDevice(&device_), "name a context's GPU");
   int reaches_host_memory = 0;
   services.driver.cuDeviceGetAttribute(&reaches_host_memory,
                                        CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, device_);
@@ -125,6 +132,7 @@ Context::Treatment Context::BeginKernel(const KernelCall& call, uint32_t correla
       lock.release();
       return treatment;
     }
+    timer_.BeforeLaunch(candidate->launch.number == 1);
   }
   sampler_.Interrupt();
   wait_guard_.NoteQueued(waiting);
@@ -154,6 +162,7 @@ Context::Treatment Context::BeginAlone(Candidate& candidate, uint32_t correlatio
 
 Context::Treatment Context::BeginTrial(Candidate& candidate, const CallFacts& facts,
                                        uint32_t correlation) {
+  sampler_.Notice(candidate);
   candidate.launch.uncountable = true;
   if (!Wants(*candidate.kernel, candidate.launch, candidate.demand) ||
       !wait_guard_.AllowsTrial(facts))
@@ -193,12 +202,20 @@ void Context::AwaitTracedLaunches() const {
   }
 }
 
+// Only the timer sees a graph's kernels.
+void Context::YieldToTimer() {
+  sampler_.NoticeGraph();
+  if (!sampler_.ExpectsMore() && IsQuiet() && wait_guard_.AwaitIdle()) sampler_.Release();
+}
+
 Context::Treatment Context::BeginGraph(const Graph* graph, uint32_t correlation) {
   const std::lock_guard lock(mutex_);
   const bool is_open = !finished_ && session_.selector.IsOpen(device_);
   sampler_.Interrupt();
+  if (graph && sampler_.HoldsCounters() && !finished_) YieldToTimer();
   wait_guard_.NoteQueued(Waiting::kPerhaps);
   if (!finished_) SetTracing(is_open);
+  if (is_open) timer_.NoteWork();
   if (graph && (is_open || IsAlwaysTraced())) {
     const std::optional<uint32_t> ranges = is_open ? session_.selector.TakeRanges() : std::nullopt;
     for (const Graph::KernelNode& node : graph->Kernels()) {
@@ -209,6 +226,7 @@ Context::Treatment Context::BeginGraph(const Graph* graph, uint32_t correlation)
                                          !graph->Obstacle().empty() ||
                                          wait_guard_.Judge(node.facts) != Waiting::kNo;
         sampler_.BeginLaunch(*candidate);
+        timer_.BeforeLaunch(candidate->launch.number == 1);
       }
       services_.launches.Expect({correlation, node.id}, std::move(candidate), sampler_);
     }
@@ -290,7 +308,8 @@ void Context::Tidy() {
   if (idle_ns <= kIdleBlockNs) return;
   services_.driver.cuCtxSetCurrent(handle_);
   if (sampler_.IsCounting()) sampler_.Drain();
-  if (idle_ns > kIdleCountersNs && wait_guard_.IsSureToEnd()) sampler_.Release();
+  if ((idle_ns > kIdleCountersNs || !sampler_.ExpectsMore()) && wait_guard_.IsSureToEnd())
+    sampler_.Release();
   services_.driver.cuCtxSetCurrent(nullptr);
 }
 

@@ -39,6 +39,8 @@ class Context {
   // Whether all work has ended, after a wait that may give up.
   bool AwaitIdle();
 
+  void NoteWork() const { timer_.NoteWork(); }
+
   // Ends the running block, before a call that may queue such work.
   void Interrupt(Waiting waiting);
   // Returns once no launch is being replayed.
@@ -63,6 +65,7 @@ class Context {
   // Whether no stream is being captured, and no other thread is about to queue work.
   [[nodiscard]] bool IsQuiet() const;
   void AwaitTracedLaunches() const;
+  void YieldToTimer();
   void RefreshFunctions();
   // As activity records number it. A counted launch has none.
   uint32_t IdOf(CUstream stream);
@@ -72,11 +75,12 @@ class Context {
   Services& services_;
   Session& session_;
   CUcontext handle_;
-  CUdevice device_ = 0;
+  const CUdevice device_;
 
   std::timed_mutex mutex_;
   Functions functions_;
   WaitGuard wait_guard_;
+  TimerLink timer_;
   RangeProfiler profiler_;
   Sampler sampler_;
   std::optional<PcSampler> pc_sampler_;  // Only in a run for PC samples, which counts nothing.

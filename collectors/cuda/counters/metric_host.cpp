@@ -9,27 +9,30 @@
 namespace ridge::collector::cuda {
 namespace {
 
-using Host = std::shared_ptr<CUpti_Profiler_Host_Object>;
+size_t IndexOf(const CounterNames& names, std::string_view name) {
+  return std::find(names.begin(), names.end(), name) - names.begin();
+}
 
-Host MakeHost(const Cupti& cupti, const std::string& chip) {
-  auto create = RIDGE_CUPTI_PARAMS(Profiler_Host_Initialize,
-                                   .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER,
-                                   .pChipName = chip.c_str());
+}  // namespace
+
+CounterList::Host CounterList::MakeHost() const {
+  auto create = RIDGE_CUPTI_PARAMS(
+      Profiler_Host_Initialize, .profilerType = type, .pChipName = chip.c_str(),
+      .pCounterAvailabilityImage = availability.empty() ? nullptr : availability.data());
   cupti.Check(cupti.cuptiProfilerHostInitialize(&create), "load the chip's counter list");
-  return {create.pHostObject, [&cupti](CUpti_Profiler_Host_Object* host) {
+  return {create.pHostObject, [&library = cupti](CUpti_Profiler_Host_Object* host) {
             auto destroy = RIDGE_CUPTI_PARAMS(Profiler_Host_Deinitialize, .pHostObject = host);
-            cupti.cuptiProfilerHostDeinitialize(&destroy);
+            library.cuptiProfilerHostDeinitialize(&destroy);
           }};
 }
 
-// Each call starts a new pass, which is what keeps a pass's counters together.
-CUptiResult AddPass(const Cupti& cupti, const Host& host, CounterNames counters) {
+bool CounterList::AddPass(const Host& host, CounterNames counters) const {
   auto add = RIDGE_CUPTI_PARAMS(Profiler_Host_ConfigAddMetrics, .pHostObject = host.get(),
                                 .ppMetricNames = counters.data(), .numMetrics = counters.size());
-  return cupti.cuptiProfilerHostConfigAddMetrics(&add);
+  return cupti.cuptiProfilerHostConfigAddMetrics(&add) == CUPTI_SUCCESS;
 }
 
-Image ConfigOf(const Cupti& cupti, const Host& host) {
+Image CounterList::ConfigOf(const Host& host) const {
   auto size = RIDGE_CUPTI_PARAMS(Profiler_Host_GetConfigImageSize, .pHostObject = host.get());
   cupti.Check(cupti.cuptiProfilerHostGetConfigImageSize(&size), "schedule the counters");
   Image config(size.configImageSize);
@@ -39,33 +42,27 @@ Image ConfigOf(const Cupti& cupti, const Host& host) {
   return config;
 }
 
-size_t RunsOf(const Cupti& cupti, Image config) {
+size_t CounterList::RunsOf(Image config) const {
   auto count = RIDGE_CUPTI_PARAMS(Profiler_Host_GetNumOfPasses, .configImageSize = config.size(),
                                   .pConfigImage = config.data());
   cupti.Check(cupti.cuptiProfilerHostGetNumOfPasses(&count), "count passes");
   return count.numOfPasses;
 }
 
-size_t IndexOf(const CounterNames& names, std::string_view name) {
-  return std::find(names.begin(), names.end(), name) - names.begin();
-}
-
-}  // namespace
-
-size_t CountRuns(const Cupti& cupti, const std::string& chip, CounterNames counters) {
-  const Host host = MakeHost(cupti, chip);
-  if (AddPass(cupti, host, std::move(counters)) != CUPTI_SUCCESS) return 0;
+size_t CounterList::CountRuns(CounterNames counters) const {
+  const Host host = MakeHost();
+  if (!AddPass(host, std::move(counters))) return 0;
   // Constants of the chip need no run at all.
-  return std::max<size_t>(RunsOf(cupti, ConfigOf(cupti, host)), 1);
+  return std::max<size_t>(RunsOf(ConfigOf(host)), 1);
 }
 
 MetricHost::MetricHost(const Cupti& cupti, std::string chip, const record::Plan& plan)
-    : cupti_(cupti), chip_(std::move(chip)), plan_(plan), evaluator_(MakeHost(cupti, chip_)) {}
+    : cupti_(cupti), list_{cupti, std::move(chip)}, plan_(plan), evaluator_(list_.MakeHost()) {}
 
 const Image& MetricHost::Config(size_t passes) {
   const std::lock_guard lock(mutex_);
   if (const auto known = configs_.find(passes); known != configs_.end()) return known->second;
-  const Host host = MakeHost(cupti_, chip_);
+  const CounterList::Host host = list_.MakeHost();
   const auto mismatch = [&] {
     return Error(
         "the program's CUPTI does not take the passes that another version planned; run Ridge with "
@@ -74,11 +71,11 @@ const Image& MetricHost::Config(size_t passes) {
   };
   size_t runs = 0;
   for (size_t pass = 0; pass < passes; ++pass) {
-    if (AddPass(cupti_, host, Counters(pass, pass + 1)) != CUPTI_SUCCESS) throw mismatch();
+    if (!list_.AddPass(host, Counters(pass, pass + 1))) throw mismatch();
     runs += 1 + plan_.passes[pass].extra_runs;
   }
-  Image config = ConfigOf(cupti_, host);
-  if (RunsOf(cupti_, config) != runs) throw mismatch();
+  Image config = list_.ConfigOf(host);
+  if (list_.RunsOf(config) != runs) throw mismatch();
   return configs_[passes] = std::move(config);
 }
 

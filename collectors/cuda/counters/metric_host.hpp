@@ -17,9 +17,24 @@ namespace ridge::collector::cuda {
 using Image = std::vector<uint8_t>;
 using CounterNames = std::vector<const char*>;
 
-// How many runs of a kernel reading these together takes; 0 if the chip lacks one of them. Throws
-// Error if CUPTI does not know the chip.
-size_t CountRuns(const Cupti& cupti, const std::string& chip, CounterNames counters);
+// The counters of one chip, for launches or for the timer. Everything here throws Error, as when
+// CUPTI does not know the chip.
+struct CounterList {
+  using Host = std::shared_ptr<CUpti_Profiler_Host_Object>;
+
+  const Cupti& cupti;
+  std::string chip;
+  CUpti_ProfilerType type = CUPTI_PROFILER_TYPE_RANGE_PROFILER;
+  Image availability;  // If not empty, it has only the counters that one GPU of that chip has.
+
+  [[nodiscard]] Host MakeHost() const;
+  // Each call starts a new pass, which is what keeps a pass's counters together.
+  [[nodiscard]] bool AddPass(const Host& host, CounterNames counters) const;
+  [[nodiscard]] Image ConfigOf(const Host& host) const;
+  [[nodiscard]] size_t RunsOf(Image config) const;
+  // How many runs of a kernel reading these together takes; 0 if the chip lacks one of them.
+  [[nodiscard]] size_t CountRuns(CounterNames counters) const;
+};
 
 // A plan on one chip. Any thread may use it. Everything here throws Error.
 class MetricHost {
@@ -36,10 +51,10 @@ class MetricHost {
 
  private:
   const Cupti& cupti_;
-  const std::string chip_;
+  const CounterList list_;
   const record::Plan& plan_;
   std::mutex mutex_;
-  std::shared_ptr<CUpti_Profiler_Host_Object> evaluator_;
+  CounterList::Host evaluator_;
   std::map<size_t, Image> configs_;
 };
 

@@ -24,8 +24,9 @@ void RangeProfiler::OnOtherThread(const std::function<void()>& work) const {
 
 void RangeProfiler::Open(size_t passes) {
   needs_.stop_tracing();
+  if (needs_.timer) needs_.timer->TakeCounters();
   OnOtherThread([&] {
-    Disable();
+    DestroyProfiler();
     host_ = &needs_.host();
     auto enable = RIDGE_CUPTI_PARAMS(RangeProfiler_Enable, .ctx = needs_.context);
     needs_.cupti.Check(needs_.cupti.cuptiRangeProfilerEnable(&enable), "enable the counters");
@@ -39,10 +40,16 @@ void RangeProfiler::Open(size_t passes) {
 }
 
 void RangeProfiler::Close() {
-  if (profiler_) OnOtherThread([&] { Disable(); });
+  if (profiler_) OnOtherThread([&] { DestroyProfiler(); });
+  Disable();
 }
 
 void RangeProfiler::Disable() {
+  DestroyProfiler();
+  if (needs_.timer) needs_.timer->ReturnCounters();
+}
+
+void RangeProfiler::DestroyProfiler() {
   if (!profiler_) return;
   auto disable = RIDGE_CUPTI_PARAMS(RangeProfiler_Disable,
                                     .pRangeProfilerObject = std::exchange(profiler_, nullptr));

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/counter_bank.hpp"
+#include "core/timer_link.hpp"
 #include "cuda/api/api.hpp"
 #include "cuda/counters/metric_host.hpp"
 
@@ -26,11 +27,14 @@ class RangeProfiler final : public CounterBank {
     std::function<MetricHost&()> host;
     std::function<void()> stop_tracing;
     std::function<bool()> await_idle;
+    TimerLink* timer = nullptr;  // Null where no timer can be running.
   };
 
   explicit RangeProfiler(Needs needs) : needs_(std::move(needs)) {}
 
   bool AwaitIdle() override { return needs_.await_idle(); }
+  void FlushTimes() override { needs_.cupti.cuptiActivityFlushAll(0); }
+  [[nodiscard]] bool HasTimer() const override { return needs_.timer && needs_.timer->HasTimer(); }
   void Open(size_t passes) override;
   void Close() override;
   [[nodiscard]] size_t NextPass() const override { return next_pass_; }
@@ -46,6 +50,7 @@ class RangeProfiler final : public CounterBank {
   void Disable();
 
  private:
+  void DestroyProfiler();
   void OnOtherThread(const std::function<void()>& work) const;
   std::shared_ptr<Image> UnusedImage();
   std::shared_ptr<Image> MakeImage(size_t first, size_t last, size_t launches);

@@ -31,7 +31,8 @@ RuleQuery Ask(const RuleDefinition& rule, MetricQuery& query) {
 }
 
 double SoundAverage(const MetricValue& value) {
-  const bool is_thin = value.estimate && value.estimate->time_coverage < kLowestCoverage;
+  const bool is_thin = value.estimate && (value.estimate->time_coverage < kLowestCoverage ||
+                                          value.estimate->is_shared);
   return is_thin ? kUnknown : value[Statistic::kAvg];
 }
 

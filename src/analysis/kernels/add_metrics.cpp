@@ -1,5 +1,7 @@
 #include "analysis/kernels/add_metrics.hpp"
 
+#include <functional>
+#include <ranges>
 #include <set>
 
 #include "analysis/code/code_join.hpp"
@@ -66,12 +68,13 @@ TableLayout OtherCounters(const Catalog& catalog, const Analysis& analysis) {
   // A recording of a few counters rarely has all the inputs of a metric, so it is listed whole.
   constexpr size_t kFewCounters = 64;
   size_t columns = 0;
-  for (const Pass& pass : analysis.workload->passes) columns += pass.counters.size();
+  auto counted = analysis.workload->passes | std::views::filter(std::not_fn(&Pass::IsFromTimer));
+  for (const Pass& pass : counted) columns += pass.counters.size();
   const auto is_shown_elsewhere = [&](const std::string& name) {
     return name.ends_with(']') || (columns > kFewCounters && is_used(name));
   };
   std::set<std::string> names;
-  for (const Pass& pass : analysis.workload->passes) {
+  for (const Pass& pass : counted) {
     for (const CounterColumn& column : pass.counters) {
       if (!is_shown_elsewhere(column.name)) names.insert(column.name);
     }

@@ -44,7 +44,8 @@ Load LoadOf(Side side, std::span<const LimitCandidate> candidates) {
 }  // namespace
 
 std::string_view Name(Limit limit) {
-  constexpr std::array<std::string_view, 4> kNames{"compute", "memory", "latency", "unknown"};
+  constexpr std::array<std::string_view, 5> kNames{"compute", "memory", "latency", "shared",
+                                                   "unknown"};
   return kNames[size_t(limit)];
 }
 
@@ -62,6 +63,9 @@ Bottleneck FindBottleneck(std::span<const LimitCandidate> candidates) {
     return candidate.definition->essential && candidate.value->missing == Missing::kNotOnThisChip;
   });
   if (is_blind && result.limit == Limit::kLatency) result.limit = Limit::kUndecided;
+  // Nor can one whose figures are a guess at its part of the GPU's.
+  const std::optional<Estimate> estimate = Weaker(result.compute.estimate, result.memory.estimate);
+  if (estimate && estimate->is_shared && !result.is_saturated) result.limit = Limit::kShared;
   return result;
 }
 

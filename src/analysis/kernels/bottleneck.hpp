@@ -24,7 +24,7 @@ struct Load {
   std::optional<Estimate> estimate;
 };
 
-enum class Limit : uint8_t { kCompute, kMemory, kLatency, kUndecided };
+enum class Limit : uint8_t { kCompute, kMemory, kLatency, kShared, kUndecided };
 
 std::string_view Name(Limit limit);
 

@@ -26,7 +26,7 @@ std::vector<FormulaNames> NamesBehind(const Catalog& catalog, const Lineage& lin
 
 // The inputs that were used or, for a metric without a value, that would have been.
 std::vector<Input> InputsBehind(const MetricRequest& request, const Program& program,
-                                const std::vector<FormulaNames>& names, int instance) {
+                                const std::vector<FormulaNames>& names, int instance, Way way) {
   std::vector<Input> inputs;
   const auto add = [&](const Input& input) {
     if (std::ranges::count(inputs, input) == 0) inputs.push_back(input);
@@ -42,9 +42,14 @@ std::vector<Input> InputsBehind(const MetricRequest& request, const Program& pro
     }
     return inputs;
   }
-  for (const NodeId node : program.InputsOf(request.metric.value)) add(program.InputAt(node));
-  if (request.peak && !request.peak->missing) {
-    for (const NodeId node : program.InputsOf(request.peak->value)) add(program.InputAt(node));
+  for (const std::optional<Compiled>& part : {std::optional(request.metric), request.peak}) {
+    if (!part || part->missing) continue;
+    std::vector<NodeId> roots;
+    if (way != Way::kTimer || !part->timer_value) roots.push_back(part->value);
+    if (way != Way::kCounted && part->timer_value) roots.push_back(*part->timer_value);
+    for (const NodeId root : roots) {
+      for (const NodeId node : program.InputsOf(root)) add(program.InputAt(node));
+    }
   }
   return inputs;
 }
@@ -140,13 +145,13 @@ size_t InputTracer::PlaceOf(const InputOrFact& input) {
 }
 
 std::vector<size_t> InputTracer::Add(const std::string& metric, int instance,
-                                     Normalization normalization) {
+                                     Normalization normalization, Way way) {
   Compiler& compiler = query_.GetCompiler();
   const MetricRequest request{compiler.Metric(metric, instance, normalization),
                               compiler.Peak(metric, instance, normalization)};
   const std::vector<FormulaNames> names = NamesBehind(catalog_, lineage_, metric, normalization);
   std::vector<size_t> places;
-  for (const Input& input : InputsBehind(request, compiler.GetProgram(), names, instance)) {
+  for (const Input& input : InputsBehind(request, compiler.GetProgram(), names, instance, way)) {
     places.push_back(PlaceOf(input));
   }
   std::set<std::string> facts;
@@ -190,7 +195,9 @@ MetricTrace TraceMetric(const Catalog& catalog, const Analysis& analysis, const 
   query.Run({{analysis.dispatches}});
 
   InputTracer tracer(catalog, analysis);
-  tracer.Add(entry.name, entry.instance, normalization);
+  const bool is_from_timer = query.Result(metric, 0).estimate.value_or(Estimate()).is_from_timer;
+  tracer.Add(entry.name, entry.instance, normalization,
+             is_from_timer ? Way::kTimer : Way::kCounted);
   return {query.Result(metric, 0), tracer.Trace({{analysis.dispatches}}).front()};
 }
 

@@ -29,13 +29,17 @@ struct InputTrace {
   bool is_per_dispatch = true;
 };
 
+// Whose inputs are wanted of a metric that has both counted launches and timer samples.
+enum class Way : uint8_t { kEither, kCounted, kTimer };
+
 // Finds the inputs of any number of metrics, and works out each of them once.
 class InputTracer {
  public:
   InputTracer(const Catalog& catalog, const Analysis& analysis);
 
   // Returns the places of the metric's inputs in what Trace gives.
-  std::vector<size_t> Add(const std::string& metric, int instance, Normalization normalization);
+  std::vector<size_t> Add(const std::string& metric, int instance, Normalization normalization,
+                          Way way = Way::kEither);
 
   // Every input, for each of the sets. Those must not overlap.
   std::vector<std::vector<InputTrace>> Trace(std::span<const std::span<const DispatchIndex>> sets);

@@ -41,7 +41,8 @@ std::vector<MetricColumn> Evaluate(const Catalog& catalog, const Workload& workl
       const Compiled metric =
           query.GetCompiler().Metric(entry.name, entry.instance, choice.normalization);
       if (metric.missing || !seen.insert(heading).second) continue;
-      metrics.push_back({entry.name, entry.instance, heading});
+      metrics.push_back(
+          {entry.name, entry.instance, heading, query.GetCompiler().ReadsTimer(metric.value)});
       roots.push_back(metric.value);
     }
   }
@@ -121,10 +122,11 @@ void ForEachLaunchMetric(const Catalog& catalog, const Analysis& analysis,
   const DispatchFrame frame(workload, query.Counters(), {analysis.dispatches});
   for (size_t i = 0; i < entries.size(); ++i) {
     const auto& [entry, node] = entries[i];
+    const bool is_from_timer = query.GetCompiler().ReadsTimer(node);
     const Column values = std::move(ColumnsOf({&node, 1}, frame, query).front());
     for (size_t row = 0; row < frame.Rows(); ++row) {
       LaunchMetric metric{workload.dispatches[analysis.dispatches[row]], entry, values[row]};
-      metric.is_estimate = !std::isfinite(metric.value) && !classes.empty();
+      metric.is_estimate = (is_from_timer || !std::isfinite(metric.value)) && !classes.empty();
       if (metric.is_estimate)
         metric.value = query.Result(i, metric.dispatch.launch_class)[Statistic::kAvg];
       if (std::isfinite(metric.value)) take(metric);

@@ -17,7 +17,8 @@ struct MetricChoice {
 struct MetricColumn {
   std::string name;
   int instance = 0;
-  std::string heading;  // With the instance and the unit.
+  std::string heading;         // With the instance and the unit.
+  bool is_from_timer = false;  // Its values are then estimates.
   // For each dispatch; unknown unless the inputs were measured for that very one.
   std::vector<double> values;
 };

@@ -11,6 +11,7 @@ namespace {
 // Counters and times come from different passes, so a saturated unit can read slightly over.
 constexpr double kHighestPlausiblePercent = 103;
 constexpr double kLowestSoundCoverage = 0.9;
+constexpr double kMostSoundPoints = 15;
 constexpr size_t kCasesNamed = 3;
 
 std::string Cases(std::vector<std::string> cases) {
@@ -18,6 +19,11 @@ std::string Cases(std::vector<std::string> cases) {
   const size_t more = cases.size() - kCasesNamed;
   cases.resize(kCasesNamed);
   return Format("{} and {} more", Join(cases, ", "), more);
+}
+
+// How far a load from the timer may be off.
+double PointsOff(const Load& load) {
+  return load.estimate && load.estimate->is_from_timer ? load.percent * load.estimate->spread : 0;
 }
 
 void FindAbovePeak(const KernelAnalysis& kernel, const Layout& layout,
@@ -45,16 +51,21 @@ void FindAbovePeak(const KernelAnalysis& kernel, const Layout& layout,
 void AddPlausibilityNotes(Analysis& analysis) {
   std::vector<std::string> above_peak;
   std::vector<std::string> partly_counted;
+  std::vector<std::string> rough;
   for (const KernelAnalysis& kernel : analysis.kernels) {
     if (!kernel.is_detailed) continue;
     FindAbovePeak(kernel, analysis.layout, above_peak);
-    const double coverage =
+    const Estimate estimate =
         Weaker(kernel.bottleneck.compute.estimate, kernel.bottleneck.memory.estimate)
-            .value_or(Estimate())
-            .time_coverage;
-    if (coverage < kLowestSoundCoverage) {
+            .value_or(Estimate());
+    if (estimate.time_coverage < kLowestSoundCoverage) {
       partly_counted.push_back(
-          Format("{:.0f}% of the time of kernel {}", 100 * coverage, kernel.row));
+          Format("{:.0f}% of the time of kernel {}", 100 * estimate.time_coverage, kernel.row));
+    }
+    if (const double points =
+            std::fmax(PointsOff(kernel.bottleneck.compute), PointsOff(kernel.bottleneck.memory));
+        points > kMostSoundPoints && kernel.percent >= 1) {
+      rough.push_back(Format("{} ({:.0f} points)", kernel.row, points));
     }
   }
   if (!above_peak.empty()) {
@@ -63,11 +74,17 @@ void AddPlausibilityNotes(Analysis& analysis) {
                               "may be wrong (see --specs-correction).",
                               Cases(above_peak))});
   }
+  if (!rough.empty()) {
+    analysis.notes.push_back(
+        {"rough_samples", Format("The timer's samples were too coarse or too few for some kernels, "
+                                 "whose loads may be well off: {}.",
+                                 Cases(rough))});
+  }
   if (!partly_counted.empty()) {
     analysis.notes.push_back(
-        {"partial_coverage",
-         Format("Some launches resemble none that was counted, so the estimates describe {}.",
-                Cases(partly_counted))});
+        {"partial_coverage", Format("Some launches resemble none that was counted or sampled, so "
+                                    "the estimates describe {}.",
+                                    Cases(partly_counted))});
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/job_rank.hpp"
+#include "base/reorder.hpp"
 #include "base/subprocess.hpp"
 #include "base/terminal.hpp"
 #include "base/text.hpp"
@@ -26,16 +27,24 @@ using collect::Backend;
 using collect::Destination;
 using collect::Job;
 
+// What to read on a timer; nothing if there is none.
+std::vector<record::TimerPass> TimerPassesOf(const ProfileRequest& request, const Catalog& catalog,
+                                             const Backend& backend, const record::Device& device) {
+  if (request.no_counters || !backend.Machine().has_timer) return {};
+  return collect::TimerPassesFor(catalog, Device::Through(backend.Api(), device.arch));
+}
+
 // For what the request asks and `earlier` lacks.
 collect::Planned PlanFor(const ProfileRequest& request, const Catalog& catalog,
                          const Backend& backend, const record::Device& device,
                          const record::Plan& earlier = {}) {
-  if (request.no_counters) return {};
+  if (request.no_counters || request.passive) return {};
   const Device kind = Device::Through(backend.Api(), device.arch);
   std::vector<collect::CounterGroup> groups;
-  if (request.counter_file.empty() || !request.blocks.empty()) {
-    groups = collect::GroupsForBlocks(catalog, kind, request.blocks);
-  }
+  if (request.leaves_choice && !TimerPassesOf(request, catalog, backend, device).empty())
+    groups = collect::GroupsForFocus(catalog, kind);
+  if (request.counter_file.empty() || !request.blocks.empty())
+    Append(groups, collect::GroupsForBlocks(catalog, kind, request.blocks));
   std::vector<collect::CounterGroup> named;
   if (!request.counter_file.empty())
     named = collect::GroupsFromFile(request.counter_file, kind.api);
@@ -70,6 +79,8 @@ fs::path ProgramOf(const ProfileRequest& request) {
   return fs::absolute(FindProgram(request.run.command.front()));
 }
 
+constexpr double kFocusBudgetSeconds = 2;
+
 // One profile of one program.
 class Profiling {
  public:
@@ -95,6 +106,10 @@ class Profiling {
     // Before the folder is made, so that a mistake here leaves nothing behind.
     collect::Planned planned;
     if (!Extends()) planned = PlanFor(request_, invocation_.catalog, *backend_, device_);
+    request_.settings.timer_passes =
+        TimerPassesOf(request_, invocation_.catalog, *backend_, device_);
+    is_timer_first_ = planned.plan.focus_passes > 0;
+    if (is_timer_first_) request_.settings.counting_budget_s = kFocusBudgetSeconds;
     Destination destination = Claim(device_.model);
     if (!request_.no_code) request_.settings.code_folder = destination.CodeFolder();
     Job job(*backend_, destination, request_.run, request_.settings, IsOneOfMany());
@@ -153,10 +168,18 @@ class Profiling {
     if (speaks && !backend_->Caveat().empty()) {
       Say(backend_->Caveat());
     } else if (speaks && request_.run.shows_progress) {
-      Say(Format("profiling {} with {} of counters", request_.run.command.front(),
-                 Count(planned.plan.passes.size(), "pass")));
+      Say(Format("profiling {} with {}", request_.run.command.front(),
+                 is_timer_first_ || request_.passive
+                     ? "counters on a timer"
+                     : Count(planned.plan.passes.size(), "pass") + " of counters"));
     }
-    const int status = job.Run(RunOf(request_, std::move(planned)));
+    record::Run run = RunOf(request_, std::move(planned));
+    if (request_.passive && request_.settings.timer_passes.empty()) {
+      run.notes.push_back({"no_samples",
+                           "Launches were only timed: --passive needs a timer, which "
+                           "only CUDA 12.6 and later have."});
+    }
+    const int status = job.Run(std::move(run));
     const bool must_rerun =
         request_.reruns_unasked || backend_->ReachOfRun() == collect::Reach::kOnePass;
     const bool reruns = must_rerun && status == 0 && CanRunAgain();
@@ -174,6 +197,7 @@ class Profiling {
     if (!job.WhyEmpty().empty() && status != 0)
       Say("the earlier runs are kept; --resume goes on from them");
     if (status != 0 || invocation_.quiet || request_.attach_pid) return status;
+    if (is_timer_first_ || request_.passive) return 0;
 
     const collect::Gaps gaps = job.CurrentGaps();
     if (invocation_.verbose)
@@ -205,6 +229,7 @@ class Profiling {
   const record::Device& device_;
   const std::optional<JobRank> rank_ = RankFromEnvironment();
   std::string made_up_name_;
+  bool is_timer_first_ = false;
 };
 
 int Describe(const Invocation& invocation, const ProfileRequest& request) {
@@ -217,9 +242,13 @@ int Describe(const Invocation& invocation, const ProfileRequest& request) {
                                           ? backend->DeviceToProfile(request.settings.gpus).arch
                                           : request.arch};
   const Device kind = Device::Through(backend->Api(), device.arch);
-  PrintOutput(request.dry_run
-                  ? PlanText(device.arch, PlanFor(request, invocation.catalog, *backend, device))
-                  : MetricListText(invocation.catalog, kind, invocation.verbose));
+  if (!request.dry_run) {
+    PrintOutput(MetricListText(invocation.catalog, kind, invocation.verbose));
+    return 0;
+  }
+  PrintOutput(PlanText(device.arch, PlanFor(request, invocation.catalog, *backend, device)));
+  PrintOutput(TimerPlanText(backend->FitTimerPasses(
+      device, TimerPassesOf(request, invocation.catalog, *backend, device))));
   return 0;
 }
 

@@ -76,13 +76,29 @@ std::string PlanText(const std::string& arch, const collect::Planned& planned) {
   for (size_t i = 0; i < plan.passes.size(); ++i) {
     const record::Pass& pass = plan.passes[i];
     text += Join(pass.counters, " ");
-    if (i < plan.summary_passes) text += "  # for the summary";
+    if (i < plan.focus_passes) {
+      text += "  # for the top kernels";
+    } else if (i < plan.summary_passes) {
+      text += "  # for the summary";
+    }
     if (pass.extra_runs > 0) text += Format("  # {} runs, by replay only", pass.extra_runs + 1);
     text += '\n';
   }
   if (!planned.unknown.empty())
     text += Format("# Not on this chip, or not in this CUPTI or ROCm: {}\n",
                    Join(planned.unknown, " "));
+  return text;
+}
+
+// As comments, so that the listing stays a file for --counters.
+std::string TimerPlanText(const std::vector<record::TimerPass>& passes) {
+  std::string text;
+  for (const record::TimerPass& pass : passes) {
+    if (pass.counters.empty()) continue;
+    text += pass.counts_cycles ? "# On a timer that counts cycles:" : "# On the timer:";
+    for (const record::TimerCounter& counter : pass.counters) text += " " + counter.name;
+    text += '\n';
+  }
   return text;
 }
 

@@ -17,6 +17,7 @@ namespace ridge {
 void Say(std::string_view message);
 
 std::string PlanText(const std::string& arch, const collect::Planned& planned);
+std::string TimerPlanText(const std::vector<record::TimerPass>& passes);
 
 // Names the kernels that lack passes, and gives this command line with --resume for `name`. Into a
 // log, the arguments of the program go only as far as they are harmless.

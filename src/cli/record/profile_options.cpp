@@ -59,6 +59,7 @@ void ProfileOptions::Declare(Options& options) {
   options.Flag("--list-available-metrics", plain_.list_available_metrics,
                "List this GPU's metrics");
   options.Text("--counters", plain_.counter_file, "FILE", "Counter names; a line suggests a pass");
+  options.Flag("--passive", plain_.passive, "Only the timer's samples: count and replay no launch");
   options.Flag("--no-counters", plain_.no_counters, "Times, launch statistics and occupancy only");
   options.Flag("--dry-run", plain_.dry_run, "Print the passes and run nothing");
   options.Text("--arch", plain_.arch, "ARCH",
@@ -81,7 +82,7 @@ void ProfileOptions::Declare(Options& options) {
   options.Text("--replay-budget", replay_budget_, "SECONDS",
                "For replaying new kernels (default 2)");
   options.Text("--counting-budget", counting_budget_, "SECONDS",
-               "For rotating passes (default 30)");
+               "Count all kernels, for this long (else 30, or 2 for the top ones)");
   options.Flag("--split-graphs", splits_graphs_,
                "Count a CUDA graph's kernels by launching its nodes singly");
   options.List("--collective", collectives_, "PATTERN",
@@ -109,6 +110,22 @@ ProfileRequest ProfileOptions::Request(const Invocation& invocation) const {
             {"--set", !set_.empty()},
             {"--no-counters", request.no_counters}});
   AllowOne({{"--counters", !request.counter_file.empty()}, {"--no-counters", request.no_counters}});
+  const std::initializer_list<std::pair<std::string_view, bool>> ways_to_count = {
+      {"-b", !request.blocks.empty()},
+      {"--set", !set_.empty()},
+      {"--counters", !request.counter_file.empty()},
+      {"--no-counters", request.no_counters},
+      {"--resume", request.resume},
+      {"--append", request.append},
+      {"--replay", replay_ != "auto"},
+      {"--replay-budget", !replay_budget_.empty()},
+      {"--counting-budget", !counting_budget_.empty()},
+      {"--split-graphs", splits_graphs_}};
+  for (const auto& way : ways_to_count) AllowOne({{"--passive", request.passive}, way});
+  request.leaves_choice =
+      std::ranges::none_of(ways_to_count, [](auto way) { return way.second; }) &&
+      request.settings.kernels.empty() && request.settings.launches.empty() &&
+      !invocation.as_rocprof_compute;
   if (!request.arch.empty() && !request.dry_run) throw UsageError("--arch goes with --dry-run");
   if (!set_.empty()) {
     const auto* set = std::ranges::find(kSets, set_, &MetricSet::name);
@@ -122,6 +139,7 @@ ProfileRequest ProfileOptions::Request(const Invocation& invocation) const {
       replay_ == "application" || (invocation.as_rocprof_compute && !single_run_);
   ApplyTimes(request);
   ApplySampling(request);
+  AllowOne({{"--passive", request.passive}, {"--pc-sampling", request.pc_sampling.has_value()}});
   request.backend.tool.rotates = single_run_ || replay_ == "rotate";
   return request;
 }

@@ -19,6 +19,10 @@ struct ProfileRequest : RecordingRequest {
   std::vector<std::string> blocks;
   std::string counter_file;
   bool no_counters = false;
+  bool passive = false;
+  // No option asks for particular launches, counters or ways to count. Where there is a timer, only
+  // the top kernels are then counted.
+  bool leaves_choice = false;
   bool reruns_unasked = false;
 
   collect::BackendChoice backend;

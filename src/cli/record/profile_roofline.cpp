@@ -29,7 +29,8 @@ void Tell(const Invocation& invocation, std::string_view message) {
 }
 
 bool CollectsRoofline(const ProfileRequest& request) {
-  if (request.blocks.empty()) return !request.no_counters && request.counter_file.empty();
+  if (request.blocks.empty())
+    return !request.no_counters && !request.passive && request.counter_file.empty();
   return std::ranges::any_of(request.blocks, [](const std::string& token) {
     return token == "4" || token.starts_with("4.") || ToLower(token).starts_with("roof");
   });
@@ -76,12 +77,12 @@ void ProfileRoofline::Declare(Options& options) {
 }
 
 void ProfileRoofline::Apply(ProfileRequest& request) {
-  const bool chooses_counters = !request.blocks.empty() || request.no_counters;
+  const bool chooses_counters = !request.blocks.empty() || request.no_counters || request.passive;
   if (no_roof_ + roof_only_ + bench_only_ > 1) {
     throw UsageError("give only one of --no-roof, --roof-only and --bench-only");
   }
   if ((roof_only_ || bench_only_) && chooses_counters) {
-    throw UsageError("{} does not go with -b, --set or --no-counters",
+    throw UsageError("{} does not go with -b, --set, --passive or --no-counters",
                      roof_only_ ? "--roof-only" : "--bench-only");
   }
   if (bench_only_ && !request.run.command.empty())
@@ -91,7 +92,10 @@ void ProfileRoofline::Apply(ProfileRequest& request) {
   }
   drawing_ = choice_.Get();
   if (device_ == -1) device_.reset();  // rocprof-compute's "all".
-  if (roof_only_) request.blocks = {"4"};
+  if (roof_only_) {
+    request.blocks = {"4"};
+    request.leaves_choice = false;
+  }
   no_roof_ = no_roof_ || !(CollectsRoofline(request) || IsAskedFor());
 }
 

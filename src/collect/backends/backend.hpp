@@ -43,6 +43,12 @@ class Backend {
   [[nodiscard]] virtual Planned Plan(const Catalog& catalog, const record::Device& device,
                                      const std::vector<CounterGroup>& groups) const = 0;
 
+  // Those counters of each pass that the timer can read together on such a device.
+  [[nodiscard]] virtual std::vector<record::TimerPass> FitTimerPasses(
+      const record::Device& /*device*/, const std::vector<record::TimerPass>& /*passes*/) const {
+    return {};
+  }
+
   // Adds what gets its guest into the program.
   virtual void Inject(Injection& injection) const = 0;
   // Runs the program once, with that guest and the Vulkan layer, into `settings.run_folder`.

@@ -98,7 +98,11 @@ int Job::RunFor(const Backend& backend, record::Run run, std::vector<record::Tar
     if (settings_.profiles || options_.privacy == Privacy::kWithPrivate) {
       record::ChunkWriter(folder / native::kRunFile).Append(record::Encode(run));
     }
-    const RunOutcome outcome = backend.Run(options_, settings_);
+    record::Settings settings = settings_;
+    // Only the samples of the run that gives the launches are used.
+    if (settings.sampling_cycles > 0 || !std::ranges::all_of(runs_, EndedEarly))
+      settings.timer_passes.clear();
+    const RunOutcome outcome = backend.Run(options_, settings);
     settings_.profiles ? JudgeProfile(outcome) : JudgeTrace(outcome);
     if (why_empty_.empty()) {
       Destination::Accept(folder);

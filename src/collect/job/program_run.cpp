@@ -110,10 +110,12 @@ RunOutcome RunProgram(const RunOptions& options, record::Settings settings, Inje
   const std::shared_ptr<record::LiveStatus> status =
       record::CreateSession(session.Path(), settings);
 
-  TraceRecorder recorder(std::move(settings), *status, options.ring_ns,
+  TraceRecorder recorder(settings, *status, options.ring_ns,
                          RankFromEnvironment().value_or(kOnlyProcess).rank, options.privacy);
   for (const record::Note& note : injection.notes) recorder.GetTables().AddNote(note);
   Sources sources(session.Path(), recorder);
+  if (!settings.timer_passes.empty())
+    sources.StartTimer([&] { injection.run_timer(session.Path()); }, settings, status->timer);
   if (options.samples_per_second) sources.SampleCpus(*options.samples_per_second);
   Monitor monitor(options, *status);
 

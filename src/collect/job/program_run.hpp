@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -27,6 +29,8 @@ struct Injection {
   std::map<std::string, std::string> variables;
   bool hears_roctx = false;         // If no back end does, Ridge stands in for the ROCTX library.
   std::vector<record::Note> notes;  // Why a GPU that is present will not be recorded.
+  // Reads the settings' timer passes for the session in that folder, until that is over.
+  std::function<void(const std::filesystem::path&)> run_timer;
 };
 
 struct RunOutcome {

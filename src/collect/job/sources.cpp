@@ -32,10 +32,12 @@ void Sources::Tick() {
   constexpr size_t kBusyBytes = size_t{128} << 10;
   constexpr int64_t kLongestTickNs = 20'000'000;
   const int64_t now_ns = SteadyNanoseconds();
+  if (timer_) timer_->Follow();
   while (Drain() > kBusyBytes && SteadyNanoseconds() - now_ns < kLongestTickNs) continue;
   DropEndedGuests(now_ns);
   for (Guest& guest : guests_) guest.RepeatLevels(now_ns);
   host_memory_.Tick(SteadyNanoseconds());
+  if (timer_) timer_->Tick(now_ns);
   recorder_.Tick(now_ns);
 }
 
@@ -50,6 +52,7 @@ void Sources::End() {
          Format("Process {} outlived the program, and its later events are missing.", guest.Pid()));
   }
   Mark("Program ends", now_ns);
+  if (timer_) timer_->End();
   stacks_.NameFunctions();
   recorder_.Finish();
 }

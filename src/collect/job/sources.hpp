@@ -10,6 +10,7 @@
 #include "collect/host/cpu_sampler.hpp"
 #include "collect/host/host_memory.hpp"
 #include "collect/job/guest.hpp"
+#include "collect/timer/timer.hpp"
 
 namespace ridge::collect {
 
@@ -19,6 +20,11 @@ class Sources {
   Sources(std::filesystem::path session, TraceRecorder& recorder)
       : session_(std::move(session)), recorder_(recorder) {}
 
+  // Before the CPUs are sampled, or the timer's process would be sampled with the program.
+  void StartTimer(const std::function<void()>& sample, const record::Settings& settings,
+                  record::TimerStatus& status) {
+    timer_.emplace(sample, settings, status, recorder_);
+  }
   void SampleCpus(int samples_per_second);
 
   void Begin(int32_t pid, const std::filesystem::path& program, int64_t start_ns);
@@ -40,6 +46,7 @@ class Sources {
   TraceRecorder& recorder_;
   CallStacks stacks_{recorder_};
   HostMemory host_memory_{recorder_};
+  std::optional<Timer> timer_;
   std::optional<CpuSampler> sampler_;
   std::list<Guest> guests_;
   uint64_t guest_count_ = 0;

@@ -121,6 +121,7 @@ void TraceRecorder::Add(Event event) {
            .name = tables_.AddName("Not recorded"),
            .kind = EventKind::kPause});
   }
+  if (on_kernel_ && event.kind == EventKind::kKernel) on_kernel_(event);
   Store(event);
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -36,6 +37,10 @@ class TraceRecorder {
 
   // Its numbers are those of the tables, and its time is on the steady clock.
   void Add(timeline::Event event);
+  // `listener` then hears of each kernel that is kept.
+  void OnKernel(std::function<void(const timeline::Event&)> listener) {
+    on_kernel_ = std::move(listener);
+  }
   // Whether Add would keep this event of a thread, so that no stack is made for one that it would
   // not.
   bool Wants(int32_t pid, timeline::Event event) {
@@ -85,6 +90,7 @@ class TraceRecorder {
   timeline::Tables tables_;
   native::TraceWriter writer_;
   std::deque<ProcessState> processes_;
+  std::function<void(const timeline::Event&)> on_kernel_;
   LaunchNumbers launch_numbers_;
   std::unordered_map<uint32_t, bool> chosen_kernels_;
   bool omits_gpu_work_ = false;

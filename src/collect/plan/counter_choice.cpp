@@ -11,13 +11,14 @@
 #include "record/amd_counter.hpp"
 
 namespace ridge::collect {
+namespace {
 
-std::vector<CounterGroup> GroupsForBlocks(const Catalog& catalog, const Device& kind,
-                                          const std::vector<std::string>& blocks) {
+std::vector<CounterGroup> GroupsOf(const std::vector<CounterNeed>& needs) {
   std::vector<CounterGroup> groups;
   std::set<std::string> seen;
-  for (const CounterNeed& need : CounterNeeds(catalog, kind, blocks)) {
-    if (need.same_pass) groups.push_back({need.counters, need.for_summary});
+  for (const CounterNeed& need : needs) {
+    if (need.same_pass && !need.counters.empty())
+      groups.push_back({need.counters, need.for_summary});
     for (const std::string& counter : need.counters) {
       if (seen.insert(counter).second && !need.same_pass) {
         groups.push_back({{counter}, need.for_summary});
@@ -25,6 +26,30 @@ std::vector<CounterGroup> GroupsForBlocks(const Catalog& catalog, const Device& 
     }
   }
   return groups;
+}
+
+}  // namespace
+
+std::vector<CounterGroup> GroupsForBlocks(const Catalog& catalog, const Device& kind,
+                                          const std::vector<std::string>& blocks) {
+  return GroupsOf(CounterNeeds(catalog, kind, blocks));
+}
+
+std::vector<CounterGroup> GroupsForFocus(const Catalog& catalog, const Device& kind) {
+  std::vector<CounterGroup> groups = GroupsOf(FocusNeeds(catalog, kind));
+  for (CounterGroup& group : groups) group.for_focus = true;
+  return groups;
+}
+
+std::vector<record::TimerPass> TimerPassesFor(const Catalog& catalog, const Device& kind) {
+  std::vector<record::TimerPass> passes;
+  for (const TimerPassDefinition& definition : catalog.timer_passes) {
+    if (!Specificity(definition.targets, catalog.LineageOf(kind))) continue;
+    record::TimerPass& pass = passes.emplace_back();
+    for (const std::vector<std::string>& names : definition.counters)
+      pass.counters.push_back({names.front(), {names.begin() + 1, names.end()}});
+  }
+  return passes;
 }
 
 std::vector<CounterGroup> GroupsFromFile(const std::filesystem::path& path, GpuApi api) {

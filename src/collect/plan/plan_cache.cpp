@@ -28,7 +28,8 @@ constexpr std::string_view kPlansFolder = "ridge/plans";
 std::string FileName(std::string_view planner, const std::vector<CounterGroup>& groups) {
   uint64_t hash = record::Hash(planner);
   for (const CounterGroup& group : groups) {
-    hash = record::Hash(Format("{} {}", group.for_summary, Join(group.counters, " ")), hash);
+    hash = record::Hash(
+        Format("{} {} {}", group.for_summary, group.for_focus, Join(group.counters, " ")), hash);
   }
   return Format("{:016x}.rec", hash);
 }

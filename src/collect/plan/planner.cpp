@@ -30,15 +30,18 @@ class Packer {
   explicit Packer(const PassRules& rules) : rules_(rules), passes_{rules.companions.front()} {}
 
   void Add(const CounterGroup& group) {
+    first_open_ = group.for_focus ? 0 : focus_passes_;
     const Counters distinct = Union({}, group.counters);
     if (distinct.size() < 2 || !Place(distinct, rules_.companions)) {
       for (const std::string& counter : distinct) AddAlone(counter);
     }
+    if (group.for_focus) focus_passes_ = passes_.size();
     if (group.for_summary) summary_passes_ = passes_.size();
   }
 
   Planned Finish() && {
-    Planned planned{record::Plan{.summary_passes = static_cast<uint32_t>(summary_passes_)},
+    Planned planned{record::Plan{.summary_passes = static_cast<uint32_t>(summary_passes_),
+                                 .focus_passes = static_cast<uint32_t>(focus_passes_)},
                     std::move(unknown_)};
     for (Counters& counters : passes_) planned.plan.passes.push_back({std::move(counters)});
     planned.plan.passes.insert(planned.plan.passes.end(), long_passes_.begin(), long_passes_.end());
@@ -69,7 +72,7 @@ class Packer {
     const auto companions = std::ranges::find_if(choices, has_room);
     if (companions == choices.end()) return false;
 
-    size_t pass = 0;
+    size_t pass = first_open_;
     for (; pass < passes_.size(); ++pass) {
       if (passes_[pass].front() != companions->front()) continue;
       int& refusals = refusals_[{pass, Stem(counters.back())}];
@@ -90,6 +93,8 @@ class Packer {
   std::map<std::pair<size_t, std::string>, int> refusals_;
   Counters unknown_;
   size_t summary_passes_ = 0;
+  size_t focus_passes_ = 0;
+  size_t first_open_ = 0;  // For the group at hand.
 };
 
 }  // namespace

@@ -15,6 +15,7 @@ using Counters = std::vector<std::string>;
 struct CounterGroup {
   Counters counters;
   bool for_summary = false;
+  bool for_focus = false;  // Such groups come first, and no other joins their passes.
 };
 
 struct PassRules {

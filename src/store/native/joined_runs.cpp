@@ -11,6 +11,7 @@
 #include "base/statistics.hpp"
 #include "base/text.hpp"
 #include "select/likeness.hpp"
+#include "store/native/recorded_runs.hpp"
 #include "store/workload/interner.hpp"
 #include "store/workload/launch_classes.hpp"
 #include "store/workload/rearrange.hpp"
@@ -142,6 +143,14 @@ Workload Classify(RecordedRun joined) {
   AssignLaunchClasses(workload, std::exchange(joined.buffer_hashes, {}));
   ReplaceDisturbedTimes(workload);
   return std::move(workload);
+}
+
+Workload ReadRank(const std::filesystem::path& rank_folder) {
+  RecordedRun joined = JoinRuns(ReadRuns(rank_folder));
+  timer::Recording samples = std::move(joined.samples);
+  Workload workload = Classify(std::move(joined));
+  timer::AddTimerPasses(std::move(samples), workload);
+  return workload;
 }
 
 }  // namespace ridge::native

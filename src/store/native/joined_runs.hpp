@@ -14,4 +14,7 @@ RecordedRun JoinRuns(std::vector<RecordedRun> runs);
 // Assigns classes, and gives disturbed launches the times of undisturbed ones.
 Workload Classify(RecordedRun joined);
 
+// Both of those for a rank's runs, and then the launches' shares of the timer's samples.
+Workload ReadRank(const std::filesystem::path& rank_folder);
+
 }  // namespace ridge::native

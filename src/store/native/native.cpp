@@ -12,7 +12,6 @@
 #include "store/native/joined_runs.hpp"
 #include "store/native/kept_code.hpp"
 #include "store/native/layout.hpp"
-#include "store/native/recorded_runs.hpp"
 #include "store/native/trace_reader.hpp"
 #include "store/workload/interner.hpp"
 #include "store/workload/notes.hpp"
@@ -31,9 +30,7 @@ Workload ImportRecords(const std::vector<fs::path>& folders, Privacy privacy) {
   const size_t batch = 4 * UsableCores();
   for (size_t first = 0; first < folders.size(); first += batch) {
     std::vector<Workload> ranks(std::min(batch, folders.size() - first));
-    ParallelFor(ranks.size(), [&](size_t i) {
-      ranks[i] = native::Classify(native::JoinRuns(native::ReadRuns(folders[first + i])));
-    });
+    ParallelFor(ranks.size(), [&](size_t i) { ranks[i] = native::ReadRank(folders[first + i]); });
     for (Workload& rank : ranks) {
       timeline.Add(rank);
       if (!interner) {
@@ -46,7 +43,10 @@ Workload ImportRecords(const std::vector<fs::path>& folders, Privacy privacy) {
       AppendProcess(job, *interner, std::move(rank));
     }
   }
-  for (size_t i = 0; i < job.passes.size(); ++i) job.passes[i].name = Format("pass {}", i + 1);
+  size_t number = 0;
+  for (Pass& pass : job.passes) {
+    if (!pass.IsFromTimer()) pass.name = Format("pass {}", ++number);
+  }
   std::ranges::sort(job.devices, {}, &Device::id);
   for (const Note& note : std::exchange(job.notes, {})) AddNote(job.notes, note);
   timeline.GiveTo(job, privacy);

@@ -31,6 +31,7 @@ constexpr std::array kParts{"ridge-workload.json",
                             "rank-*/run-*/run.rec",
                             "rank-*/run-*/trace.rec",
                             "rank-*/run-*/totals.rec",
+                            "rank-*/run-*/samples.rec",
                             "rank-*/run-*/process-*[0-9].rec",
                             "rank-*/run-*/events-*[0-9].rec"};
 

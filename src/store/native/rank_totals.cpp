@@ -9,11 +9,11 @@
 
 #include "record/chunk_file.hpp"
 #include "record/codec.hpp"
+#include "select/timer_columns.hpp"
 #include "store/native/inventory.hpp"
 #include "store/native/joined_runs.hpp"
 #include "store/native/layout.hpp"
 #include "store/native/record_conversion.hpp"
-#include "store/native/recorded_runs.hpp"
 #include "store/workload/launch_totals.hpp"
 #include "store/workload/notes.hpp"
 
@@ -78,6 +78,7 @@ record::RankTotals TotalsOf(const Workload& rank, const CounterFilter& wanted) {
   std::map<std::string, std::vector<Sample>> samples;
   for (const Pass& pass : rank.passes) {
     for (const CounterColumn& column : pass.counters) {
+      if (IsQualifierColumn(column.name)) continue;
       std::vector<Sample>& by_class = samples[column.name];
       if (!wanted(column.name)) continue;
       by_class.resize(classes.size());
@@ -99,7 +100,7 @@ record::RankTotals TotalsOf(const Workload& rank, const CounterFilter& wanted) {
 }
 
 record::RankTotals AddUpRecords(const fs::path& rank_folder, const CounterFilter& wanted) {
-  const Workload rank = Classify(JoinRuns(ReadRuns(rank_folder)));
+  const Workload rank = ReadRank(rank_folder);
   if (!rank.dispatches.empty() && !rank.devices.empty()) return TotalsOf(rank, wanted);
   record::RankTotals losses{.rank = NumberOf(rank_folder), .notes = rank.notes};
   std::erase_if(losses.notes, std::not_fn(IsAboutLoss));

@@ -8,8 +8,10 @@
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/reorder.hpp"
+#include "base/text.hpp"
 #include "record/chunk_file.hpp"
 #include "record/codec.hpp"
+#include "record/timer.hpp"
 #include "store/native/layout.hpp"
 #include "store/native/process_file.hpp"
 #include "store/native/record_conversion.hpp"
@@ -34,19 +36,52 @@ void SortLaunches(RecordedRun& recorded, Key key) {
   Reorder(recorded.buffer_hashes, order);
 }
 
-void ReadEvents(const fs::path& folder, RecordedRun& recorded) {
+// Returns the copies and fills, if the run has samples that they have a part in.
+std::vector<timeline::Event> ReadEvents(const fs::path& folder, RecordedRun& recorded) {
   Workload& workload = recorded.workload;
   workload.timeline = OpenRuns(std::array{EventFolder{folder}}, true, Privacy::kShared);
   for (const Note& note : workload.timeline->GetTables().Notes())
     (IsAboutLoss(note) ? recorded.run.notes : workload.notes).push_back(note);
   bool is_sorted = true;
-  timeline::ReadDispatches(*workload.timeline, workload, [&](const Dispatch& dispatch) {
-    is_sorted &= workload.dispatches.empty() || workload.dispatches.back().launch < dispatch.launch;
-    Push(workload.dispatches, dispatch);
-    Push(recorded.numbers, kNoRecord);
-    Push(recorded.buffer_hashes, {});
+  std::vector<timeline::Event> transfers;
+  timeline::DispatchReader reader(workload.timeline->GetTables(), workload);
+  workload.timeline->ForEachInOrder({}, [&](const timeline::Event& event) {
+    if (const std::optional<Dispatch> dispatch = reader.Add(event)) {
+      is_sorted &=
+          workload.dispatches.empty() || workload.dispatches.back().launch < dispatch->launch;
+      Push(workload.dispatches, *dispatch);
+      Push(recorded.numbers, kNoRecord);
+      Push(recorded.buffer_hashes, {});
+    } else if (IsGpuWork(event.kind) && !recorded.samples.file.empty()) {
+      transfers.push_back(event);
+    }
   });
   if (!is_sorted) SortLaunches(recorded, &Dispatch::launch);
+  return transfers;
+}
+
+// Each process numbers the GPUs in its own way, and the timer knows them by address.
+void PlaceOnGpus(const Logs& logs, const std::vector<timeline::Event>& transfers,
+                 RecordedRun& recorded) {
+  std::map<std::pair<int32_t, int32_t>, uint64_t> by_process;
+  for (const auto& [guest, log] : logs) {
+    for (const record::Device& device : log.devices) {
+      if (device.address == 0) continue;
+      recorded.samples.gpus[{guest, device.id}] = device.address;
+      by_process[{log.process->pid, device.id}] = device.address;
+    }
+  }
+  for (const timeline::Event& event : transfers) {
+    const timeline::Tables& tables = recorded.workload.timeline->GetTables();
+    const timeline::Track& queue = tables.Tracks()[event.track];
+    const auto gpu = by_process.find({tables.Processes()[queue.process].pid, queue.gpu});
+    if (gpu == by_process.end()) continue;
+    const bool is_of_host = ToLower(tables.Names()[event.name]).find("host") != std::string::npos;
+    const timer::Kind kind = event.kind == timeline::EventKind::kFill ? timer::kFill
+                             : is_of_host                             ? timer::kHostCopy
+                                                                      : timer::kDeviceCopy;
+    recorded.samples.transfers[gpu->second].push_back({event.begin_ns, event.End(), kind});
+  }
 }
 
 // The timeline has done so already, but a log may hold whole launches.
@@ -154,7 +189,13 @@ RecordedRun ReadRun(const fs::path& run_folder) {
   RecordedRun recorded{ReadRunFile(run_folder)};
   recorded.workload.has_true_gaps = true;
   recorded.workload.profiled_blocks = recorded.run.blocks;
-  if (fs::exists(run_folder / kTraceFile)) ReadEvents(run_folder, recorded);
+  if (fs::exists(run_folder / record::kSamplesFile))
+    recorded.samples.file = run_folder / record::kSamplesFile;
+  std::vector<timeline::Event> transfers;
+  if (fs::exists(run_folder / kTraceFile)) {
+    transfers = ReadEvents(run_folder, recorded);
+    recorded.samples.omits_work = recorded.workload.timeline->GetFacts().omits_gpu_work;
+  }
   const size_t traced = recorded.LaunchCount();
   Logs logs;
   for (const fs::path& file : ProcessFiles(run_folder)) {
@@ -162,6 +203,7 @@ RecordedRun ReadRun(const fs::path& run_folder) {
     // A guest's own file comes after the launcher's, and has all the facts of that.
     if (log.process) logs[log.process->Guest(NumberOf(file))] = std::move(log);
   }
+  PlaceOnGpus(logs, transfers, recorded);
   SetVulkanDevicesApart(logs, recorded.workload);
   OrderProcesses(std::move(logs), recorded);
   NumberLaunches(recorded);

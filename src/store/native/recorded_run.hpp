@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "record/records.hpp"
+#include "store/timer/attribution.hpp"
 #include "store/workload/workload.hpp"
 
 namespace ridge::native {
@@ -21,6 +22,7 @@ struct RecordedRun {
   // or 0 if no run can count it; and the hash of the buffers that it was passed.
   std::vector<uint64_t> numbers;
   std::vector<uint64_t> buffer_hashes;
+  timer::Recording samples;
 
   [[nodiscard]] size_t LaunchCount() const { return workload.dispatches.size(); }
   [[nodiscard]] bool IsOnlyVulkan() const;

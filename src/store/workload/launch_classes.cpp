@@ -50,6 +50,7 @@ struct Readings {
   explicit Readings(const Workload& workload) : places(workload.dispatches.size(), kNone) {
     for (size_t p = 0; p < workload.passes.size(); ++p) {
       const Pass& pass = workload.passes[p];
+      if (pass.IsFromTimer()) continue;  // Its rows were worked out from the classes.
       const auto sentinel = std::ranges::find_if(pass.counters, IsSentinel, &CounterColumn::name);
       for (size_t row = 0; row < pass.dispatches.size(); ++row) {
         uint32_t& place = places[pass.dispatches[row]];

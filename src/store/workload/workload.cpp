@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "select/timer_columns.hpp"
+
 namespace ridge {
 
 int64_t Dispatch::ShownEndNs() const {
@@ -32,6 +34,8 @@ const CounterColumn* Pass::Find(std::string_view counter) const {
   const auto found = std::ranges::find(counters, counter, &CounterColumn::name);
   return found == counters.end() ? nullptr : &*found;
 }
+
+bool Pass::IsFromTimer() const { return !counters.empty() && counters[0].name == kSpreadColumn; }
 
 size_t Workload::LaunchCount() const {
   if (!totals) return preselection ? preselection->launches : dispatches.size();

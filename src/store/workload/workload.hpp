@@ -87,6 +87,8 @@ struct Pass {
   std::vector<CounterColumn> counters;
 
   [[nodiscard]] const CounterColumn* Find(std::string_view counter) const;
+  // Whether it holds the launches' shares of timer samples. See select/timer_columns.hpp.
+  [[nodiscard]] bool IsFromTimer() const;
 };
 
 // A cubin or an AMD code object, as the program loaded it. See store/native/kept_code.hpp.

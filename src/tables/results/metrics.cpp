@@ -67,7 +67,10 @@ Shape<MetricValue> ValueShape() {
 Shape<Estimate> EstimateShape() {
   return {
       "Estimate",
-      {{"method", [](const Estimate&) { return "rotation"; }, "how it was made."},
+      {{"method", [](const Estimate& own) { return own.is_from_timer ? "timer" : "rotation"; },
+        "`timer` if any input is a share of the timer's samples, and otherwise `rotation`."},
+       {"shared", [](const Estimate& own) { return If(own.is_shared, true); },
+        "present if the timer could not tell much of it from other work's."},
        {"samples", &Estimate::samples, "the launches that measured its least-sampled input."},
        {"spread", &Estimate::spread,
         "the relative change from moving each counter by its standard deviation."},

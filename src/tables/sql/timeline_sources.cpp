@@ -243,6 +243,10 @@ void ReadSamples(const Recording& in, const Touched&, const Hints&,
   in.events.timeline->ForEachInOrder({}, [&](const Event& event) {
     const timeline::Track& track = in.tables.Tracks()[event.track];
     if (event.kind != EventKind::kCounter || track.kind != TrackKind::kGpuCounter) return;
+    if (event.duration_ns > 0) {  // The timer's, between which there may be gaps.
+      Sample own{event, &track, event.duration_ns};
+      return close(own, event.End());
+    }
     Sample& sample = latest[event.track];
     sample.duration_ns = event.begin_ns - sample.reading.begin_ns;
     if (sample.track) close(sample, event.begin_ns);
@@ -257,7 +261,8 @@ Shape<Sample> SampleShape() {
       {"gpu_id", [](Row row) { return row.track->gpu; }, "The GPU."},
       {"at_ns", [](Row row, const Recording& in) { return row.reading.begin_ns - in.start_ns; },
        "When it was read, from the recording's start."},
-      {"duration_ns", &Sample::duration_ns, "Until the next reading; NULL for the last."},
+      {"duration_ns", &Sample::duration_ns,
+       "The time that it is the mean of, or else until the next reading; NULL for the last."},
       {"name", [](Row row) { return std::string_view(row.track->name); }, "The counter."},
       {"value", [](Row row) { return row.reading.value; }, "What it read."},
       {"unit",

@@ -35,6 +35,7 @@ std::optional<Estimate> WeakestIn(const Analysis& analysis) {
 size_t CountedLaunches(const Analysis& analysis) {
   std::vector<bool> is_counted(analysis.workload->dispatches.size());
   for (const Pass& pass : analysis.workload->passes) {
+    if (pass.IsFromTimer()) continue;
     for (const DispatchIndex index : pass.dispatches) is_counted[index] = true;
   }
   return std::ranges::count_if(analysis.dispatches, [&](DispatchIndex i) { return is_counted[i]; });
@@ -53,8 +54,15 @@ std::string MarkedText(const std::string& figure, const std::optional<Estimate>&
   return estimate ? "~" + figure + ShareSuffix(estimate->time_coverage) : figure;
 }
 
+std::string SamplesText(const Estimate& estimate) {
+  if (!estimate.is_from_timer) return Count(estimate.samples, "sample");
+  return "timer samples of " +
+         (estimate.samples == 0 ? "similar launches" : Count(estimate.samples, "launch"));
+}
+
 std::string EstimateText(const Estimate& estimate) {
-  std::string text = "estimated from " + Count(estimate.samples, "sample");
+  std::string text = "estimated from " + SamplesText(estimate);
+  if (estimate.is_shared) text += ", shared with other work";
   if (!std::isnan(estimate.spread)) text += Format(", spread {:.1f}%", 100 * estimate.spread);
   text += Format(", describing {} of the launches", ShareText(estimate.coverage));
   if (estimate.coverage < 1)
@@ -75,17 +83,19 @@ std::string EstimateLegend(const Analysis& analysis) {
   std::vector<std::string> bases;
   if (analysis.workload->totals) {
     const Bottleneck& whole = analysis.bottleneck;
-    if (const auto load = Weaker(whole.compute.estimate, whole.memory.estimate)) {
+    const auto load = Weaker(whole.compute.estimate, whole.memory.estimate);
+    if (load && !load->is_from_timer) {
       bases.push_back(of_all(load->samples) + " or more were counted");
     }
-  } else if (!analysis.workload->passes.empty()) {
+  } else if (!analysis.workload->passes.empty() && !weakest->is_from_timer) {
     const size_t counted = CountedLaunches(analysis);
     if (counted < analysis.timing.count) bases.push_back(of_all(counted) + " were counted");
   }
   if (analysis.timing.estimate) {
     bases.push_back(of_all(analysis.timing.estimate->samples) + " have their own time");
   }
-  return Format("~ marks an estimate from like launches{}{}.{}", bases.empty() ? "" : "; ",
+  return Format("~ marks an estimate from {}like launches{}{}.{}",
+                weakest->is_from_timer ? "timer samples or " : "", bases.empty() ? "" : "; ",
                 Join(bases, " and "), shares);
 }
 

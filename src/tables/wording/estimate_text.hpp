@@ -18,6 +18,9 @@ std::string ShareSuffix(double share);
 // "12 ms" if it was measured, and otherwise "~12 ms" or "~12 ms (38%)".
 std::string MarkedText(const std::string& figure, const std::optional<Estimate>& estimate);
 
+// "2 samples", or "timer samples of 2 launches".
+std::string SamplesText(const Estimate& estimate);
+
 // "estimated from 2 samples, spread 0.4%, describing 67% of the launches and 39% of the time".
 std::string EstimateText(const Estimate& estimate);
 

@@ -1,5 +1,8 @@
 #include "view/export/dispatch_table.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "base/csv_writer.hpp"
 #include "base/text.hpp"
 #include "view/export/measured_values.hpp"
@@ -44,11 +47,17 @@ void WriteDispatchTable(const Catalog& catalog, const Workload& workload,
   WriteLaunchHeadings(csv);
   for (const MetricColumn& metric : metrics) csv.Text(metric.heading);
   for (size_t i = 0; i < counters.CounterCount(); ++i) csv.Text(counters.Name(i));
+  const bool has_timer = std::ranges::any_of(metrics, &MetricColumn::is_from_timer);
+  if (has_timer) csv.Text("estimated_by_timer");
   csv.EndRow();
   for (DispatchIndex row = 0; row < workload.dispatches.size(); ++row) {
     WriteLaunch(workload, workload.dispatches[row], csv);
     for (const MetricColumn& metric : metrics) csv.Number(metric.values[row]);
     for (size_t i = 0; i < counters.CounterCount(); ++i) csv.Number(counters.At(row, i));
+    const auto is_estimate = [&](const MetricColumn& metric) {
+      return metric.is_from_timer && std::isfinite(metric.values[row]);
+    };
+    if (has_timer) csv.Integer(std::ranges::any_of(metrics, is_estimate) ? 1 : 0);
     csv.EndRow();
   }
   csv.Close();

@@ -16,7 +16,7 @@ MeasuredValues::MeasuredValues(const Workload& workload,
                                const std::function<bool(const Pass&)>& use_pass) {
   std::unordered_map<std::string_view, size_t> index_of;
   for (const Pass& pass : workload.passes) {
-    if (!use_pass(pass)) continue;
+    if (pass.IsFromTimer() || !use_pass(pass)) continue;
     std::vector<uint32_t>& rows = rows_.emplace_back(workload.dispatches.size(), kNoRow);
     for (uint32_t row = 0; row < pass.dispatches.size(); ++row) rows[pass.dispatches[row]] = row;
     for (const CounterColumn& column : pass.counters) {

@@ -14,7 +14,7 @@ namespace ridge {
 // the first pass to measure it read. The workload must outlive it.
 class MeasuredValues {
  public:
-  // Counters without any value are left out.
+  // Counters without any value are left out, and so are the timer's, which are estimates.
   MeasuredValues(const Workload& workload, const std::function<bool(const Pass&)>& use_pass);
 
   [[nodiscard]] size_t CounterCount() const { return counters_.size(); }

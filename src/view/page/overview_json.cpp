@@ -16,6 +16,8 @@ using tables::Shape;
 std::string LimitClause(const Bottleneck& bottleneck) {
   if (bottleneck.limit == Limit::kUndecided)
     return "; the counters that would say what limits it are missing";
+  if (bottleneck.limit == Limit::kShared)
+    return " and shared the GPU with other work, so what limits it is not known";
   if (bottleneck.limit == Limit::kLatency) {
     return " and is limited by latency: too little work is in flight to load any unit";
   }

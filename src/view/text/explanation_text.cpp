@@ -34,7 +34,7 @@ std::string StatusText(const InputTrace& input, size_t selected) {
   if (!input.is_per_dispatch) return "";
   const std::optional<Estimate>& estimate = input.value.estimate;
   if (estimate && !std::isnan(estimate->spread)) {
-    return Format("estimated from {}, spread {:.1f}%", Count(estimate->samples, "sample"),
+    return Format("estimated from {}, spread {:.1f}%", SamplesText(*estimate),
                   100 * estimate->spread);
   }
   return Format("measured in {} of {}", input.measured, Count(selected, "dispatch"));

@@ -28,7 +28,8 @@ export const TERMS = {
     label: "Limit",
     doc:
       "Whichever is closer to its peak: the busiest compute unit or the busiest memory level. From " +
-      "60% it limits the kernel; from 30% latency matters too; below that, latency alone does.",
+      "60% it limits the kernel; from 30% latency matters too; below that, latency alone does. " +
+      "Shared: it ran beside other work, and the timer could not tell them apart.",
     formula: "max(percent of peak of each unit)",
   },
   speedup: {

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view kCollectorFile = "libridge_cuda.so";
 // Raise it when the same groups would be planned differently.
-constexpr int kPlannerVersion = 2;
+constexpr int kPlannerVersion = 3;
 
 fs::path FindCollectorFolder() {
   fs::path folder = CollectorFolder(kCollectorFile);
@@ -38,16 +38,26 @@ class CollectorLibrary {
 
   std::string Probe(const fs::path& program, record::ProbeDepth depth) const {
     size_t size = 0;
-    const char* reply = reinterpret_cast<decltype(&RidgeProbe)>(dlsym(handle_, "RidgeProbe"))(
-        program.c_str(), depth, &size);
+    const char* reply = Find<decltype(RidgeProbe)>("RidgeProbe")(program.c_str(), depth, &size);
     return {reply, size};
+  }
+
+  [[nodiscard]] std::string FitTimerPass(const std::string& arch, const std::string& pass) const {
+    size_t size = pass.size();
+    const char* reply =
+        Find<decltype(RidgeFitTimerPass)>("RidgeFitTimerPass")(arch.c_str(), pass.data(), &size);
+    return {reply, size};
+  }
+
+  void RunTimer(const fs::path& session) const {
+    Find<decltype(RidgeRunTimer)>("RidgeRunTimer")(session.c_str());
   }
 
   [[nodiscard]] size_t CountRuns(const std::string& arch, const Counters& counters) const {
     std::vector<const char*> names;
     for (const std::string& counter : counters) names.push_back(counter.c_str());
-    const int runs = reinterpret_cast<decltype(&RidgeCountRuns)>(dlsym(handle_, "RidgeCountRuns"))(
-        arch.c_str(), names.data(), names.size());
+    const int runs =
+        Find<decltype(RidgeCountRuns)>("RidgeCountRuns")(arch.c_str(), names.data(), names.size());
     if (runs < 0)
       throw Error(
           "this CUPTI has no counters for {}; use a later CUDA's, or --no-counters for times alone",
@@ -56,6 +66,11 @@ class CollectorLibrary {
   }
 
  private:
+  template <typename Function>
+  Function* Find(const char* name) const {
+    return reinterpret_cast<Function*>(dlsym(handle_, name));
+  }
+
   void* handle_;
 };
 
@@ -90,6 +105,28 @@ Planned CudaBackend::Plan(const Catalog& /*catalog*/, const record::Device& devi
   }
   return CachedPlan(folder_ / "cache", Format("{} {} {}", kPlannerVersion, arch, version), groups,
                     [&] { return RunInCopy("planning the passes", plan); });
+}
+
+std::vector<record::TimerPass> CudaBackend::FitTimerPasses(
+    const record::Device& device, const std::vector<record::TimerPass>& passes) const {
+  std::vector<record::TimerPass> fitted;
+  fitted.reserve(passes.size());
+  for (const record::TimerPass& pass : passes) {
+    fitted.push_back(
+        record::Decode<record::TimerPass>(RunInCopy("planning the timer's passes", [&] {
+          const CollectorLibrary library(folder_);
+          library.Probe(program_, record::ProbeDepth::kLibrary);
+          return library.FitTimerPass(device.arch, record::Encode(pass));
+        })));
+  }
+  return fitted;
+}
+
+void CudaBackend::Inject(Injection& injection) const {
+  InjectCudaGuest(injection);
+  injection.run_timer = [folder = folder_](const fs::path& session) {
+    CollectorLibrary(folder).RunTimer(session);
+  };
 }
 
 void InjectCudaGuest(Injection& injection) {

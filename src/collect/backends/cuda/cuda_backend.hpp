@@ -25,7 +25,9 @@ class CudaBackend : public Backend {
   [[nodiscard]] const record::Probe& Machine() const override { return machine_; }
   [[nodiscard]] Planned Plan(const Catalog& catalog, const record::Device& device,
                              const std::vector<CounterGroup>& groups) const override;
-  void Inject(Injection& injection) const override { InjectCudaGuest(injection); }
+  [[nodiscard]] std::vector<record::TimerPass> FitTimerPasses(
+      const record::Device& device, const std::vector<record::TimerPass>& passes) const override;
+  void Inject(Injection& injection) const override;
 
  private:
   std::filesystem::path folder_;

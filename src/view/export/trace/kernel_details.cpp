@@ -72,14 +72,17 @@ void KernelDetails::Describe(const timeline::Event& kernel, Arguments& arguments
   const auto means =
       means_.find({tables_.Tracks()[kernel.track].gpu, tables_.Names()[kernel.name]});
   std::optional<Estimate> weakest;
+  bool has_timer = false;
   for (size_t i = 0; i < metrics_.size(); ++i) {
     if (index && std::isfinite(metrics_[i].values[*index])) {
       arguments.push_back({metrics_[i].heading, metrics_[i].values[*index]});
+      has_timer |= metrics_[i].is_from_timer;
     } else if (means != means_.end() && std::isfinite(means->second[i].value)) {
       arguments.push_back({mean_headings_[i], means->second[i].value});
       weakest = Weaker(weakest, means->second[i].estimate);
     }
   }
+  if (has_timer) arguments.push_back({"estimated_by_timer", int64_t{1}});
   if (weakest) arguments.push_back({"estimated_means_time_coverage", weakest->time_coverage});
 }
 

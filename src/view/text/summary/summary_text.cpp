@@ -253,12 +253,14 @@ Table LimitTable(const Analysis& analysis, size_t label_width, size_t spare_line
 std::string LimitLegend(const Analysis& analysis) {
   bool has_partial = false;
   bool has_latency = false;
+  bool has_shared = false;
   bool has_lower_bound = false;
   for (const KernelAnalysis& kernel : analysis.kernels) {
     if (!kernel.is_detailed) continue;
     const Bottleneck& bottleneck = kernel.bottleneck;
     has_partial = has_partial || LimitText(bottleneck).ends_with('*');
     has_latency = has_latency || bottleneck.limit == Limit::kLatency;
+    has_shared = has_shared || bottleneck.limit == Limit::kShared;
     for (const Load* load : {&bottleneck.compute, &bottleneck.memory}) {
       has_lower_bound = has_lower_bound || (load->missing && !std::isnan(load->percent));
     }
@@ -267,6 +269,8 @@ std::string LimitLegend(const Analysis& analysis) {
   if (has_lower_bound) legend += " >: some units were not measured.";
   if (has_partial) legend += Format(" *: below {}%, so latency matters too.", kSaturatedPercent);
   if (has_latency) legend += " Latency: too little work in flight to load any unit.";
+  if (has_shared)
+    legend += " Shared: it ran beside other work; -k NAME in a profile counts it alone.";
   if (const std::string marks = EstimateLegend(analysis); !marks.empty()) legend += " " + marks;
   return legend;
 }

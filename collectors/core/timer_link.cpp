@@ -1,0 +1,60 @@
+#include "core/timer_link.hpp"
+
+#include <chrono>
+#include <thread>
+#include <utility>
+
+namespace ridge::collector {
+namespace {
+
+using record::TimerState;
+
+// Returns how long that took.
+int64_t WaitWhile(int64_t patience_ns, const auto& holds) {
+  if (!holds()) return 0;
+  const int64_t begin_ns = record::SteadyNanoseconds();
+  int64_t waited_ns = 0;
+  while (waited_ns < patience_ns && holds()) {
+    std::this_thread::sleep_for(std::chrono::microseconds(100));
+    waited_ns = record::SteadyNanoseconds() - begin_ns;
+  }
+  return waited_ns;
+}
+
+}  // namespace
+
+TimerLink::TimerLink(Session& session, int32_t gpu, uint64_t address)
+    : status_(session.status->timer),
+      slot_(session.settings.timer_passes.empty() ? nullptr
+                                                  : session.status->timer.SlotOf(address)),
+      user_(record::TimerSlot::UserOf(getpid(), gpu)),
+      turns_(address) {}
+
+void TimerLink::BeforeLaunch(bool is_first) {
+  if (!slot_) return;
+  NoteWork();
+  if (is_first) slot_->user = user_;
+  if (has_counters_ || !(std::exchange(has_returned_, false) || is_first)) return;
+  patience_ns_ -= WaitWhile(patience_ns_, [&] {
+    NoteWork();
+    const TimerState state = slot_->state;
+    return !status_.is_over && (state == TimerState::kStarting || state == TimerState::kAsleep);
+  });
+}
+
+void TimerLink::TakeCounters() {
+  constexpr int64_t kLongestHandoverNs = 2'000'000'000;
+  if (std::exchange(has_counters_, true)) return;
+  turns_.SetWanted(true);
+  WaitWhile(kLongestHandoverNs, [&] { return turns_.IsWithOtherTimer(); });
+}
+
+void TimerLink::ReturnCounters() {
+  if (!std::exchange(has_counters_, false)) return;
+  has_returned_ = true;
+  turns_.SetWanted(false);
+  // It looks every 2 ms whether they are free.
+  if (slot_) WaitWhile(5'000'000, [&] { return slot_->state == TimerState::kAway; });
+}
+
+}  // namespace ridge::collector

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/counter_turns.hpp"
+#include "core/session.hpp"
+
+namespace ridge::collector {
+
+// A guest's dealings with the timers of one GPU. Every wait here gives up soon, so that a timer
+// which is stuck or gone cannot hold the program.
+class TimerLink {
+ public:
+  // `gpu` is the process's own number for it.
+  TimerLink(Session& session, int32_t gpu, uint64_t address);
+
+  // Wakes the launcher's timer. Any thread may call it.
+  void NoteWork() const {
+    if (slot_) slot_->calls.fetch_add(1, std::memory_order_relaxed);
+  }
+  // Also waits for a timer that is about to run, if this is the kernel's first launch, which may be
+  // its last, or the first since counting, which may have used up most of the program.
+  void BeforeLaunch(bool is_first);
+
+  [[nodiscard]] bool HasTimer() const {
+    return slot_ && !status_.is_over && slot_->state != record::TimerState::kGone;
+  }
+
+  // Before the counters are reserved for counting, and after they are freed.
+  void TakeCounters();
+  void ReturnCounters();
+
+ private:
+  const record::TimerStatus& status_;
+  record::TimerSlot* const slot_;  // Null if the launcher has no timer.
+  const uint64_t user_;
+  const CounterTurns turns_;
+  bool has_counters_ = false;
+  bool has_returned_ = false;
+  int64_t patience_ns_ = 1'500'000'000;  // What is left for all waits for sampling.
+};
+
+}  // namespace ridge::collector
