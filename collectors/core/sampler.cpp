@@ -51,7 +51,8 @@ Request Sampler::RequestOf(const Candidate& candidate) {
           .is_product = candidate.kernel->is_product,
           .is_stock = candidate.kernel->is_stock,
           .is_first = candidate.launch.number == 1,
-          .is_countable = !candidate.launch.uncountable};
+          .is_countable = !candidate.launch.uncountable,
+          .transfers = candidate.transfers};
 }
 
 bool Sampler::BeginLaunch(const Candidate& candidate) {

@@ -42,6 +42,7 @@ struct Candidate {
   Demand demand = Demand::kTimeOnly;
   record::Launch launch;
   bool calls_out = false;  // To functions such as printf, whose effect replay would repeat.
+  uint64_t transfers = 0;  // The copies and fills that the process has queued before it.
 };
 
 // Applies the user's filters. Any thread may call it.

@@ -34,7 +34,10 @@ void TimerLink::BeforeLaunch(bool is_first) {
   if (!slot_) return;
   NoteWork();
   if (is_first) slot_->user = user_;
-  if (has_counters_ || !(std::exchange(has_returned_, false) || is_first)) return;
+  // A program with more kernels than this has a loop, in which they come again.
+  constexpr int kMostAwaited = 16;
+  const bool is_awaited = is_first && ++kernels_ <= kMostAwaited;
+  if (has_counters_ || !(std::exchange(has_returned_, false) || is_awaited)) return;
   patience_ns_ -= WaitWhile(patience_ns_, [&] {
     NoteWork();
     const TimerState state = slot_->state;

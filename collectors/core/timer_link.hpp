@@ -37,6 +37,7 @@ class TimerLink {
   const CounterTurns turns_;
   bool has_counters_ = false;
   bool has_returned_ = false;
+  int kernels_ = 0;
   int64_t patience_ns_ = 1'500'000'000;  // What is left for all waits for sampling.
 };
 

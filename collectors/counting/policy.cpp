@@ -66,9 +66,9 @@ size_t Policy::RunsOf(size_t passes) const {
 
 // Such a program may launch each of its few kernels only once, so they cannot wait for a round.
 bool Policy::IsBenchmark() const {
-  constexpr size_t kMostKernelsOfScript = 6;
+  constexpr size_t kMostWorkOfScript = 12;  // A model takes more to set up its weights.
   return !ledger_.IsLargeProgram() && rounds_ == 0 &&
-         (!has_framework_ || kernels_ <= kMostKernelsOfScript);
+         (!has_framework_ || ledger_.Launches() + request_.transfers <= kMostWorkOfScript);
 }
 
 size_t Policy::ReplayPasses() const {

@@ -31,6 +31,7 @@ struct Request {
   bool is_stock = false;    // A framework brought or generated the kernel.
   bool is_first = false;    // Of its kernel.
   bool is_countable = true;
+  uint64_t transfers = 0;  // The copies and fills before it.
 };
 
 // How a back end's counters stand. A block is the launches between a pass's start and its end.

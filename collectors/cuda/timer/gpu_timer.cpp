@@ -33,27 +33,41 @@ size_t MemoryForEach(const record::TimerStatus& status) {
 }  // namespace
 
 void GpuTimer::Run() {
-  for (auto pause = 500ms; !needs_.status.is_over;) {
+  for (auto pause = 50ms; !needs_.status.is_over;) {
     try {
       Step();
     } catch (const CountersBusy& error) {
+      // A guest that ends still holds them for a moment, but makes no more calls.
+      const uint32_t calls = slot_.calls;
       Release();
-      Note("counters_busy", Format("Launches were only timed while {}.", error.what()));
-      std::this_thread::sleep_for(pause);
-      pause += pause / 2;
+      Pause(pause);
+      pause = std::min(2 * pause, 5000ms);
+      if (slot_.calls != calls || (calls > 0 && !was_wanted_))
+        Note("counters_busy", Format("Launches were only timed while {}.", error.what()));
+      slot_.has_unwritten = false;
     } catch (const std::exception& error) {
       Release();
-      Note("counters_unavailable", Format("Launches were only timed, as {}.", error.what()));
       slot_.state = TimerState::kGone;
+      while (slot_.calls == 0 && !needs_.status.is_over) Pause(1ms);
+      if (slot_.calls > 0)
+        Note("counters_unavailable", Format("Launches were only timed, as {}.", error.what()));
+      slot_.has_unwritten = false;
       return;
     }
   }
   Release();
 }
 
+// The launcher waits meanwhile, as a note may follow.
+void GpuTimer::Pause(std::chrono::milliseconds length) {
+  slot_.has_unwritten = true;
+  for (; length > 0ms && !needs_.status.is_over; length -= 1ms) std::this_thread::sleep_for(1ms);
+}
+
 void GpuTimer::Step() {
   if (!TakeTurn()) return std::this_thread::sleep_for(2ms);
   if (!sampler_) {
+    slot_.state = TimerState::kStarting;
     sampler_.emplace(needs_.driver, needs_.cupti, device_, needs_.settings.timer_passes);
     return;
   }
@@ -70,7 +84,9 @@ bool GpuTimer::TakeTurn() {
   // Taken before it is known to be unwanted, as a guest does the reverse.
   const bool is_free = !turns_.IsWanted() && turns_.TakeForTimer();
   if (is_free && !turns_.IsWanted()) return true;
-  if (!turns_.IsWanted() && turns_.IsWithOtherTimer() && slot_.calls != calls_) {
+  was_wanted_ |= turns_.IsWanted();
+  const uint32_t calls = slot_.calls;
+  if (std::exchange(calls_, calls) != calls && !turns_.IsWanted() && turns_.IsWithOtherTimer()) {
     Note("counters_busy",
          "Another rank or Ridge was sampling the same GPU, so some launches have no samples.");
   }
@@ -84,12 +100,10 @@ void GpuTimer::Configure(TimerOrder order) {
   slot_.state = is_awaited ? TimerState::kStarting : TimerState::kAway;
   has_lost_samples_ = false;
   next_image_ = 0;
-  // Coarse samples are few, and clearing an image takes as long whatever it holds.
-  const size_t memory = MemoryForEach(needs_.status);
   sampler_->Configure({.pass = order.pass,
                        .interval_ns = order.IntervalNs(),
                        .images = order.pace == Pace::kBurst ? 1U : 2U,
-                       .memory_bytes = order.pace == Pace::kCoarse ? memory / 2 : memory});
+                       .memory_bytes = MemoryForEach(needs_.status)});
   configured_ = order;
 }
 

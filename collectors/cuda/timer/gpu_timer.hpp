@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <future>
@@ -33,6 +34,7 @@ class GpuTimer {
 
  private:
   void Step();
+  void Pause(std::chrono::milliseconds length);
   // Returns whether it may use the counters now.
   bool TakeTurn();
   void Configure(record::TimerOrder order);
@@ -56,6 +58,7 @@ class GpuTimer {
   std::optional<record::TimerOrder> configured_;
   bool has_lost_samples_ = false;  // And must be configured again.
   int losses_ = 0;
+  bool was_wanted_ = false;  // By a guest, at any time.
   std::set<std::string> noted_;
 
   uint32_t calls_ = 0;

@@ -14,8 +14,8 @@
 namespace ridge::collector::cuda {
 namespace {
 
-// Per sample: half as much again as an H100 takes.
-constexpr size_t kBufferBytes = 24'000;
+// Of the hardware's buffer, with a third to spare on an H100.
+size_t BufferBytesOfSample(int64_t interval_ns) { return 18'000 + interval_ns * 3 / 8; }
 
 // Such a counter is 0 while no SM has work.
 bool NeedsAnSm(std::string_view counter) {
@@ -87,9 +87,10 @@ void PmSampler::Configure(const Setting& setting) {
   cupti_.Check(cupti_.cuptiPmSamplingEnable(&enable), "enable the timer");
   object_ = enable.pPmSamplingObject;
 
-  // The size of an image is known only afterwards, so the buffer gets a fixed share.
-  constexpr size_t kBufferShare = 5;
-  const size_t buffer_bytes = setting.memory_bytes / kBufferShare >> 20 << 20;
+  // The true size of an image is known only afterwards.
+  const size_t in_buffer = BufferBytesOfSample(setting.interval_ns);
+  const size_t in_images = setting.images * pass.fitted.counters.size() * 3400;
+  const size_t buffer_bytes = setting.memory_bytes * in_buffer / (in_buffer + in_images) >> 20 << 20;
   auto set = RIDGE_CUPTI_PARAMS(
       PmSampling_SetConfig, .pPmSamplingObject = object_, .configSize = pass.config.size(),
       .pConfig = pass.config.data(), .hardwareBufferSize = buffer_bytes,
@@ -102,7 +103,7 @@ void PmSampler::Configure(const Setting& setting) {
   constexpr size_t kSome = 256;
   const size_t sample_bytes = ImageBytes(kSome) / kSome;
   capacity_ = std::min((setting.memory_bytes - buffer_bytes) / setting.images / sample_bytes,
-                       buffer_bytes / kBufferBytes);
+                       buffer_bytes / in_buffer);
   image_bytes_ = ImageBytes(capacity_);
   images_.resize(setting.images * ((image_bytes_ + 63) / 64 * 64));
   for (size_t image = 0; image < setting.images; ++image) Clear(image);

@@ -48,7 +48,7 @@ class SampleWriter {
 };
 
 // Each GPU that a guest names gets a thread.
-void Serve(const GpuTimer::Needs& needs, const record::LiveStatus& status) {
+void Serve(const GpuTimer::Needs& needs) {
   const Driver& driver = needs.driver;
   driver.Check(driver.cuInit(0), "find a GPU");
   int count = 0;
@@ -57,10 +57,11 @@ void Serve(const GpuTimer::Needs& needs, const record::LiveStatus& status) {
   for (CUdevice device = 0; device < count; ++device) devices[AddressOf(driver, device)] = device;
   if (count > 0) ChipOf(needs.cupti, 0);  // Loads CUPTI's profiler while the program starts.
 
+  // With no choice of GPUs, it can get ready before the program does.
+  if (count == 1) needs.status.SlotOf(devices.begin()->first);
+
   std::list<std::jthread> threads;
   for (; !needs.status.is_over; std::this_thread::sleep_for(1ms)) {
-    // With no choice of GPUs, it can get ready while the program makes its context.
-    if (count == 1 && status.guests > 0) needs.status.SlotOf(devices.begin()->first);
     if (threads.size() == needs.status.slots.size()) continue;
     record::TimerSlot& slot = needs.status.slots[threads.size()];
     if (slot.address == 0) continue;
@@ -88,8 +89,7 @@ void RidgeRunTimer(const char* session) try {
   SampleWriter writer(settings, *status);
   const auto write = [&](record::Burst burst) { writer.Write(std::move(burst)); };
   try {
-    Serve({Driver::Load(), Cupti::Load({settings.vendor_library}), settings, status->timer, write},
-          *status);
+    Serve({Driver::Load(), Cupti::Load({settings.vendor_library}), settings, status->timer, write});
   } catch (const ridge::Error& error) {
     write({.notes = {{"counters_unavailable",
                       ridge::Format("Launches were only timed, as {}.", error.what())}}});

@@ -17,7 +17,7 @@ constexpr int64_t kSecond = 1000 * kMillisecond;
 constexpr int64_t kRecordDelayNs = 150 * kMillisecond;
 constexpr double kSamplesForWatching = 20'000;
 constexpr TimerOrder kWatch{};
-constexpr TimerOrder kCoarse{.pace = Pace::kCoarse};
+constexpr TimerOrder kCoarse{.pace = Pace::kCoarse, .pass = 1};
 
 }  // namespace
 
@@ -110,7 +110,8 @@ TimerOrder TimerSchedule::Burst(size_t pass) const {
   return {1000 * static_cast<uint32_t>(microseconds), Pace::kBurst, static_cast<uint8_t>(pass)};
 }
 
-// A series has bursts of the first pass until nearly all work is sampled, and then one of another.
+// A series has bursts of the first pass until nearly all work is sampled, and then one of those
+// after the second.
 TimerOrder TimerSchedule::AfterBurst(int64_t now_ns) {
   constexpr size_t kLongestSeries = 10;
   const double unsampled = UnsampledShare();
@@ -120,7 +121,7 @@ TimerOrder TimerSchedule::AfterBurst(int64_t now_ns) {
     ++bursts_in_row_;
     if (bursts_in_row_ < fewest || (unsampled > 0.03 && bursts_in_row_ < kLongestSeries))
       return order_;
-    if (passes_ > 1) return Burst(1 + series_ % (passes_ - 1));
+    if (passes_ > 2) return Burst(2 + series_ % (passes_ - 2));
   }
   bursts_in_row_ = 0;
   ++series_;

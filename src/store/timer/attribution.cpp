@@ -146,7 +146,7 @@ class Attribution {
 
   void AddNotes() {
     const bool has_unknown = !recording_.omits_work && unexplained_ns_ > 0.02 * active_ns_;
-    if (!has_unknown && interrupted_ <= shared_out_ / 10) return;
+    if (!has_unknown && interrupted_ <= 2 + shared_out_ / 10) return;
     workload_.notes.push_back(
         {"shared_gpu",
          "Another process used the GPU too. Launches that it interrupted have no samples, and the "

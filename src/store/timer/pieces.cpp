@@ -9,22 +9,46 @@
 namespace ridge::timer {
 namespace {
 
+// Of the GPU from one context to another. A lone one is how it takes up the program's own.
+enum class Switch : uint8_t { kNone, kLone, kOneOfMany };
+
+// For each sample. A switch may span several.
+std::vector<Switch> SwitchesOf(const record::Burst& burst) {
+  constexpr int64_t kLongestTurnNs = 10'000'000;
+  constexpr int64_t kLongestSwitchNs = 300'000;
+  std::vector<Switch> switches(burst.lengths_ns.size());
+  const auto counter = std::ranges::find(burst.counters, kContextSwitchCounter);
+  if (counter == burst.counters.end()) return switches;
+  const std::span<const uint64_t> cycles = burst.ValuesOf(counter - burst.counters.begin());
+  std::vector<size_t> near;  // Samples with a switch, each soon after the last.
+  const auto apart_ns = [&](size_t from, size_t to) {
+    return static_cast<int64_t>((to - from) * burst.interval_ns);
+  };
+  const auto mark = [&] {
+    const bool is_lone = near.empty() || apart_ns(near.front(), near.back()) <= kLongestSwitchNs;
+    for (const size_t i : near) switches[i] = is_lone ? Switch::kLone : Switch::kOneOfMany;
+    near.clear();
+  };
+  for (size_t i = 0; i < cycles.size(); ++i) {
+    if (cycles[i] == 0) continue;
+    if (!near.empty() && apart_ns(near.back(), i) > kLongestTurnNs) mark();
+    near.push_back(i);
+  }
+  mark();
+  return switches;
+}
+
 class Cutter {
  public:
   explicit Cutter(Pieces& result) : result_(result) { AddItem({}); }
 
   void Cut(const FittedBurst& fitted, const WorkList& list) {
     const record::Burst& burst = fitted.burst;
-    const size_t switch_column =
-        std::ranges::find(burst.counters, kContextSwitchCounter) - burst.counters.begin();
-    const std::span<const uint64_t> switches = switch_column < burst.counters.size()
-                                                   ? burst.ValuesOf(switch_column)
-                                                   : std::span<const uint64_t>();
+    const std::vector<Switch> switches = SwitchesOf(burst);
     has_unknown_ = fitted.fit.ShowsUnknownWork();
     // Other contexts take turns with ours, and those turns are left out. Without any, unknown work
     // may run at the same time.
-    is_beside_unknown_ =
-        has_unknown_ && std::ranges::all_of(switches, [](uint64_t cycles) { return cycles == 0; });
+    is_beside_unknown_ = has_unknown_ && std::ranges::count(switches, Switch::kOneOfMany) == 0;
 
     int64_t end_ns = burst.begin_ns + fitted.fit.shift_ns;
     std::span<const Work> coming =
@@ -38,11 +62,15 @@ class Cutter {
            coming = coming.subspan(1)) {
         if (!has_ended(coming[0])) running_.push_back(ItemOf(coming[0]));
       }
-      if (switches.empty() || switches[i] == 0) {
-        AddSample({&burst, i, result_.pieces.size()}, begin_ns, end_ns);
-      } else {
-        for (const uint32_t item : running_) result_.items[item].is_interrupted = true;
+      const bool starts_switch =
+          switches[i] != Switch::kNone && (i == 0 || switches[i - 1] == Switch::kNone);
+      for (const uint32_t number : running_) {
+        Pieces::Item& item = result_.items[number];
+        item.is_interrupted |=
+            switches[i] == Switch::kOneOfMany || (starts_switch && item.work.begin_ns < begin_ns);
       }
+      if (switches[i] != Switch::kOneOfMany)
+        AddSample({&burst, i, result_.pieces.size()}, begin_ns, end_ns);
     }
   }
 

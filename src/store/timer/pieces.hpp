@@ -41,7 +41,8 @@ struct Pieces {
   std::vector<Item> items;
   std::vector<uint32_t> kinds;  // Work::kind of each.
   std::vector<Piece> pieces;
-  std::vector<Sample> samples;  // Without those in which the GPU changed context.
+  std::vector<Sample>
+      samples;  // Without those in which the GPU went back and forth between contexts.
 };
 
 }  // namespace ridge::timer

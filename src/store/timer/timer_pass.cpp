@@ -89,8 +89,8 @@ void TimerPass::AddRow(const Share& share, bool is_lent, Pass& pass) const {
     (column++)->values.push_back(qualifier);
   for (size_t i = 0; i < counters_.size(); ++i) {
     const double amount = share.rates[i] * (counters_[i] == kClockCounter ? duration_ns : work_ns);
-    (column++)->values.push_back(
-        IsPercentOfPeak(counters_[i]) ? std::min(amount / duration_ns, 100.0) : amount);
+    const double percent = std::min(std::round(1000 * amount / duration_ns) / 1000, 100.0);
+    (column++)->values.push_back(IsPercentOfPeak(counters_[i]) ? percent : std::round(amount));
   }
 }
 

@@ -270,6 +270,10 @@ std::string_view UseText(Use use) {
 
 std::string DisturbanceText(const Summary& summary) {
   if (summary.disturbed_ns == 0) return "";
+  if (summary.disturbed_launches == 0) {
+    return Format("Ridge held the program up for {}, which these times leave out.",
+                  DurationText(static_cast<double>(summary.disturbed_ns)));
+  }
   return Format("Counting disturbed {} and {}, which these times leave out.",
                 DurationText(static_cast<double>(summary.disturbed_ns)),
                 Count(summary.disturbed_launches, "launch"));
