@@ -51,6 +51,7 @@ Request Sampler::RequestOf(const Candidate& candidate) {
           .is_product = candidate.kernel->is_product,
           .is_stock = candidate.kernel->is_stock,
           .is_first = candidate.launch.number == 1,
+          .is_tuning = candidate.kernel->waits_for_host,
           .is_countable = !candidate.launch.uncountable,
           .transfers = candidate.transfers};
 }

@@ -30,13 +30,14 @@ TimerLink::TimerLink(Session& session, int32_t gpu, uint64_t address)
       user_(record::TimerSlot::UserOf(getpid(), gpu)),
       turns_(address) {}
 
-void TimerLink::BeforeLaunch(bool is_first) {
+void TimerLink::BeforeLaunch(const Candidate& candidate) {
   if (!slot_) return;
   NoteWork();
+  const bool is_first = candidate.launch.number == 1;
   if (is_first) slot_->user = user_;
   // A program with more kernels than this has a loop, in which they come again.
-  constexpr int kMostAwaited = 16;
-  const bool is_awaited = is_first && ++kernels_ <= kMostAwaited;
+  const int most_awaited = candidate.kernel->is_stock ? 4 : 16;
+  const bool is_awaited = is_first && ++kernels_ <= most_awaited;
   if (has_counters_ || !(std::exchange(has_returned_, false) || is_awaited)) return;
   patience_ns_ -= WaitWhile(patience_ns_, [&] {
     NoteWork();
@@ -45,10 +46,11 @@ void TimerLink::BeforeLaunch(bool is_first) {
   });
 }
 
-void TimerLink::TakeCounters() {
+void TimerLink::TakeCounters(const std::function<void()>& meanwhile) {
   constexpr int64_t kLongestHandoverNs = 2'000'000'000;
   if (std::exchange(has_counters_, true)) return;
   turns_.SetWanted(true);
+  meanwhile();
   WaitWhile(kLongestHandoverNs, [&] { return turns_.IsWithOtherTimer(); });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 
 #include "core/counter_turns.hpp"
 #include "core/session.hpp"
@@ -20,14 +21,15 @@ class TimerLink {
   }
   // Also waits for a timer that is about to run, if this is the kernel's first launch, which may be
   // its last, or the first since counting, which may have used up most of the program.
-  void BeforeLaunch(bool is_first);
+  void BeforeLaunch(const Candidate& candidate);
 
   [[nodiscard]] bool HasTimer() const {
     return slot_ && !status_.is_over && slot_->state != record::TimerState::kGone;
   }
 
-  // Before the counters are reserved for counting, and after they are freed.
-  void TakeCounters();
+  // Before the counters are reserved for counting. `meanwhile` runs while a timer gives them up.
+  void TakeCounters(const std::function<void()>& meanwhile);
+  // After they are freed.
   void ReturnCounters();
 
  private:

@@ -33,6 +33,12 @@ bool Focus::Kind::Holds(WorkKey launch) const {
   return other.family == key.family && other.arguments == key.arguments;
 }
 
+bool Focus::Record::AddLaunch(uint64_t now) {
+  if (launches > 0) longest_gap = std::max(longest_gap, now - last_seen);
+  last_seen = now;
+  return ++launches == 1;
+}
+
 double Focus::Record::TimeNs() const {
   return timed > 0 ? timed_ns / timed * static_cast<double>(launches) : 0;
 }
@@ -51,20 +57,19 @@ void Focus::Observe(WorkKey key, uint64_t buffers) {
       return entry.second.launches == 1 && entry.second.kind.likeness != Kind::kKernel;
     });
   }
-  for (const Kind::Likeness likeness : {Kind::kArguments, Kind::kShape, Kind::kKernel}) {
+  const Kind whole = Kind::Of(key, Kind::kKernel);
+  Record& kernel = records_.try_emplace(whole.Hash(), Record{whole}).first->second;
+  if (kernel.AddLaunch(now_)) {
+    Unsettle();
+    ++kernels_;
+  }
+  for (const Kind::Likeness likeness : {Kind::kArguments, Kind::kShape}) {
     const Kind kind = Kind::Of(key, likeness);
-    const bool may_add = records_.size() < kMostRecords || likeness == Kind::kKernel;
-    const auto found = may_add ? records_.try_emplace(kind.Hash(), Record{kind}).first
-                               : records_.find(kind.Hash());
-    if (found == records_.end()) continue;
-    Record& record = found->second;
-    if (record.launches++ > 0) {
-      record.longest_gap = std::max(record.longest_gap, now_ - record.last_seen);
-    } else if (likeness == Kind::kKernel) {
-      last_new_kernel_ = now_;
-      ++kernels_;
-    }
-    record.last_seen = now_;
+    const auto found = records_.size() < kMostRecords
+                           ? records_.try_emplace(kind.Hash(), Record{kind}).first
+                           : records_.find(kind.Hash());
+    if (found == records_.end() || found->second.AddLaunch(now_))
+      kernel.newest_kind_at[likeness] = kernel.launches;
   }
   if (seen_buffers_.size() == kMostBuffers) seen_buffers_.clear();
   repeats_ = repeats_ << 1 | !seen_buffers_.insert(Mixed(key.family, buffers)).second;
@@ -108,6 +113,8 @@ bool Focus::IsCurrent(const Record& record) const {
 std::vector<const Focus::Record*> Focus::KindsOf(const Record& kernel) const {
   constexpr double kMuchTime = 0.3;
   for (const Kind::Likeness likeness : {Kind::kArguments, Kind::kShape}) {
+    // Each of so many comes too seldom, and the timer must rest for as long as a round waits.
+    if (4 * kernel.newest_kind_at[likeness] > 3 * kernel.launches) continue;
     std::vector<const Record*> kinds;
     double time_ns = 0;
     for (const auto& [hash, record] : records_) {
@@ -149,7 +156,7 @@ void Focus::Choose(const PassSet& passes, size_t room) {
     if (kernel->timed > 0 && kernel->TimeNs() < kLeastShare * all_ns) break;
     const std::vector<const Record*> kinds = KindsOf(*kernel);
     for (const Record* kind : kinds) {
-      if (lacks(kind)) (kind == kinds.front() ? targets_ : others).push_back(kind);
+      if (lacks(kind)) (kind == kinds.front() && lacks(kernel) ? targets_ : others).push_back(kind);
     }
   }
   std::ranges::sort(others, std::greater(), weight);

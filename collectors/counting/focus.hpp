@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <unordered_map>
 #include <unordered_set>
@@ -16,13 +17,15 @@ class Focus {
   // For each launch that could be counted, and for each that could not.
   void Observe(WorkKey key, uint64_t buffers);
   void Pass();
+  // The program is not yet in its loop, whatever it seems.
+  void Unsettle() { last_new_kernel_ = now_; }
   void AddTime(WorkKey key, double duration_ns);
   void AddCounted(WorkKey key, const PassSet& passes);
 
   // Whether the program repeats itself, and has gone on long enough since the last choice.
   [[nodiscard]] bool IsDue() const;
   // Starts a round for work that lacks some of `passes`, if there is any: a kind of launch of each
-  // top kernel, and others up to `room` in all.
+  // top kernel that lacks them, and others up to `room` in all.
   void Choose(const PassSet& passes, size_t room);
   void EndRound() { targets_.clear(); }
   [[nodiscard]] bool IsInRound() const { return !targets_.empty(); }
@@ -53,13 +56,18 @@ class Focus {
     double timed = 0;
     double timed_ns = 0;
     PassSet counted;
+    // Of a whole kernel: `launches` when it last had a new kind, for each closer likeness.
+    std::array<uint64_t, Kind::kKernel> newest_kind_at{};
 
+    // Returns whether it is the first.
+    bool AddLaunch(uint64_t now);
     [[nodiscard]] double TimeNs() const;
   };
 
   void ForRecords(WorkKey key, auto action);
   [[nodiscard]] bool IsCurrent(const Record& record) const;
-  // A kernel's kinds, heaviest first, by the closest likeness that holds much of its time.
+  // A kernel's kinds, heaviest first, by the closest likeness that has stopped bringing new ones
+  // and holds much of its time.
   [[nodiscard]] std::vector<const Record*> KindsOf(const Record& kernel) const;
 
   std::unordered_map<uint64_t, Record> records_;

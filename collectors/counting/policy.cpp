@@ -40,6 +40,7 @@ void Policy::Notice(const Request& request) {
   kernels_ += request.is_first;
   has_framework_ |= request.is_stock;
   is_focused_ |= has_framework_ || !request.is_countable || ledger_.IsLargeProgram();
+  if (request.is_tuning) focus_->Unsettle();
   request.is_countable ? focus_->Observe(request.key, request.buffers) : focus_->Pass();
 }
 
@@ -66,7 +67,7 @@ size_t Policy::RunsOf(size_t passes) const {
 
 // Such a program may launch each of its few kernels only once, so they cannot wait for a round.
 bool Policy::IsBenchmark() const {
-  constexpr size_t kMostWorkOfScript = 12;  // A model takes more to set up its weights.
+  constexpr size_t kMostWorkOfScript = 8;  // A model takes more to set up its weights.
   return !ledger_.IsLargeProgram() && rounds_ == 0 &&
          (!has_framework_ || ledger_.Launches() + request_.transfers <= kMostWorkOfScript);
 }
@@ -184,7 +185,9 @@ void Policy::Choose(bool has_timer, int64_t now_ns) {
   round_passes_ = affords_all ? plan_.passes.size()
                   : has_timer ? plan_.focus_passes
                               : summary_passes_;
-  focus_->Choose(FirstPasses(round_passes_) & ledger_.Rotated(), room_for(round_passes_));
+  // In a large loop, passes that no launch is waiting for take as long again.
+  focus_->Choose(FirstPasses(round_passes_) & ledger_.Rotated(),
+                 room_for(round_passes_) / (affords_all ? 1 : 2));
   if (rounds_ > 0 && left_ns < kOpeningNs) focus_->EndRound();
   rounds_ += focus_->IsInRound();
   round_limit_ns_ = left_ns - std::max(1.2 * left_ns, kLeastRoundNs);

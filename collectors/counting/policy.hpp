@@ -30,6 +30,7 @@ struct Request {
   bool is_product = false;  // Of matrices.
   bool is_stock = false;    // A framework brought or generated the kernel.
   bool is_first = false;    // Of its kernel.
+  bool is_tuning = false;   // The program is timing candidates for its kernels.
   bool is_countable = true;
   uint64_t transfers = 0;  // The copies and fills before it.
 };

@@ -274,7 +274,9 @@ void Profiler::WarmUp() {
   const std::string chip(TypicalChipOf(settings.arch));
   if (chip.empty() || settings.plan.passes.empty()) return;
   try {
-    services_.HostFor(chip).Config(settings.plan.passes.size());
+    MetricHost& host = services_.HostFor(chip);
+    host.Config(settings.plan.passes.size());
+    if (settings.plan.focus_passes > 0) host.Config(settings.plan.focus_passes);
   } catch (const std::exception&) {
     // The first counted launch meets the same error, and reports it.
   }

@@ -1,5 +1,7 @@
 #include "metrics/compiler.hpp"
 
+#include <array>
+
 #include "base/format.hpp"
 #include "metrics/formula_names.hpp"
 #include "select/timer_columns.hpp"
@@ -97,7 +99,9 @@ bool Compiler::ReadsTimer(NodeId node) const {
 }
 
 bool Compiler::NeedsCounting(NodeId node) const {
-  return !std::ranges::all_of(CountersOf(node), IsTimerColumn);
+  return std::ranges::any_of(CountersOf(node), [](std::string_view name) {
+    return !IsTimerColumn(name) || IsScaledColumn(name);
+  });
 }
 
 Compiled Compiler::Compile(const Formula& formula, Scope scope) {
@@ -139,8 +143,12 @@ Compiled Compiler::CompileCounter(const Formula& counter, Scope scope) {
   std::string name = counter.instance == Formula::kAllInstances
                          ? counter.name
                          : InstanceName({counter.name, counter.dimension, instance});
-  if (scope.prefers_timer && !counters_.Find(TimerColumn(name), scope.pass).empty())
-    name = TimerColumn(name);
+  if (scope.prefers_timer) {
+    const std::array columns{TimerColumn(name), ScaledColumn(name)};
+    const auto found = std::ranges::find_if(
+        columns, [&](const std::string& one) { return !counters_.Find(one, scope.pass).empty(); });
+    if (found != columns.end()) name = *found;
+  }
   if (counters_.Find(name, scope.pass).empty()) return {Missing::kNotCollected};
   return {.value = program_.Read({.counter = std::move(name), .pass = scope.pass})};
 }

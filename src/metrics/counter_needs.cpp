@@ -133,7 +133,7 @@ std::function<bool(std::string_view)> UsableCounters(const Catalog& catalog, con
   }
   return [usable = std::move(usable)](std::string_view counter) {
     if (IsQualifierColumn(counter)) return true;
-    if (IsTimerColumn(counter)) counter.remove_prefix(kTimerPrefix.size());
+    counter = CounterOf(counter);
     const std::optional<CounterInstance> instance = ParseInstance(counter);
     if (!instance) return usable.contains(counter);
     return usable.contains(InstanceName({instance->counter, instance->dimension}));

@@ -9,7 +9,8 @@ std::optional<Estimate> Weaker(const std::optional<Estimate>& a, const std::opti
   return Estimate{
       std::min(a->samples, b->samples),     std::fmax(a->spread, b->spread),
       std::min(a->coverage, b->coverage),   std::min(a->time_coverage, b->time_coverage),
-      a->is_from_timer || b->is_from_timer, a->is_shared || b->is_shared};
+      a->is_from_timer || b->is_from_timer, a->is_shared || b->is_shared,
+      a->is_scaled || b->is_scaled};
 }
 
 std::optional<Estimate> EstimateOfTimes(size_t launches, const TimeGaps& gaps) {

@@ -18,6 +18,7 @@ struct Estimate {
   double time_coverage = 1;  // Their share of the time. An untimed launch counts as an average one.
   bool is_from_timer = false;
   bool is_shared = false;  // The timer could not tell much of that time from other work's.
+  bool is_scaled = false;  // It takes counts from similar launches, scaled by the timer.
 };
 
 // For a figure that is made of two others.

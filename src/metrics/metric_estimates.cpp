@@ -4,6 +4,7 @@
 
 #include "metrics/column_arithmetic.hpp"
 #include "metrics/column_statistics.hpp"
+#include "select/timer_columns.hpp"
 
 namespace ridge {
 namespace {
@@ -74,10 +75,14 @@ std::vector<MetricValue> EstimateFromClasses(const Program& program, const Class
 
   const Column samples = FewestSamples(classes, counters);
   const Column samples_of_all = FewestSamples(classes, inputs);
+  std::vector<NodeId> scaled = counters;
+  std::erase_if(scaled,
+                [&](NodeId input) { return !IsScaledColumn(program.InputAt(input).counter); });
   std::vector<MetricValue> values(means.size());
   for (size_t i = 0; i < means.size(); ++i) {
     EstimateTally tally;
     double shared_ns = 0;
+    bool is_scaled = false;
     for (size_t row = classes.Groups()[i].begin; row < classes.Groups()[i].end; ++row) {
       tally.all += classes.Launches()[row];
       if (samples_of_all[row] == 0) continue;
@@ -85,12 +90,14 @@ std::vector<MetricValue> EstimateFromClasses(const Program& program, const Class
         tally.samples += static_cast<size_t>(samples[row]);
       if (IsMarked(classes, counters, row, &ClassFrame::Samples::is_shared))
         shared_ns += classes.Launches()[row].time_ns;
+      is_scaled |= IsMarked(classes, scaled, row, &ClassFrame::Samples::is_lent);
       tally.covered += classes.Launches()[row];
     }
     values[i][Statistic::kAvg] = means[i];
     values[i].estimate = tally.Result();
     values[i].estimate->spread = means[i] == 0 ? 0 : shifts[i] / std::abs(means[i]);
     values[i].estimate->is_shared = shared_ns > kShareThatIsShared * tally.covered.time_ns;
+    values[i].estimate->is_scaled = is_scaled;
   }
   return values;
 }

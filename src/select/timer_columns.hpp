@@ -25,6 +25,20 @@ inline std::string TimerColumn(std::string_view counter) {
   return std::string(kTimerPrefix).append(counter);
 }
 
+// So has a count that launches took from a similar one, scaled by their shares.
+inline constexpr std::string_view kScaledPrefix = "timer:scaled:";
+
+inline bool IsScaledColumn(std::string_view name) { return name.starts_with(kScaledPrefix); }
+inline std::string ScaledColumn(std::string_view counter) {
+  return std::string(kScaledPrefix).append(counter);
+}
+
+// Of any column.
+inline std::string_view CounterOf(std::string_view name) {
+  if (IsScaledColumn(name)) return name.substr(kScaledPrefix.size());
+  return IsTimerColumn(name) ? name.substr(kTimerPrefix.size()) : name;
+}
+
 // The first three columns of a pass of such shares say what each row is worth.
 // How far its values may be off, as a fraction.
 inline constexpr std::string_view kSpreadColumn = "timer:spread";

@@ -88,11 +88,14 @@ export const marked = (text: string, estimate?: Estimate) =>
 export const remarked = (text: string) => text.replaceAll("~", "≈");
 
 export function estimateText(estimate: Estimate): string {
-  const { method, shared, samples, spread, coverage, time_coverage } = estimate;
+  const { method, shared, scaled, samples, spread, coverage, time_coverage } = estimate;
   const launches = samples === 0 ? "similar launches" : count(samples, "launch");
+  const sampled = scaled
+    ? "counts of similar launches, scaled by timer samples"
+    : `timer samples of ${launches}`;
   return [
     "estimated from ",
-    method === "timer" ? `timer samples of ${launches}` : count(samples, "sample"),
+    method === "timer" ? sampled : count(samples, "sample"),
     shared ? ", shared with other work" : "",
     spread === null ? "" : `, spread ${percent(100 * spread)}`,
     `, describing ${share(coverage)} of the launches`,

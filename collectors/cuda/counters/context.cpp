@@ -34,7 +34,8 @@ Context::Context(Services& services, CUcontext handle)
       timer_(session_, device_, AddressOf(services.driver, device_)),
       profiler_({services.driver, services.cupti, handle,
                  [this]() -> MetricHost& { return FindHost(); }, [this] { SetTracing(false); },
-                 [this] { return wait_guard_.AwaitIdle(); }, &timer_}),
+                 [this] { return wait_guard_.AwaitIdle(); }, &timer_,
+                 [this] { FlushUntimedWork(); }}),
       sampler_(session_, profiler_) {
   int reaches_host_memory = 0;
   services.driver.cuDeviceGetAttribute(&reaches_host_memory,
@@ -63,6 +64,16 @@ void Context::SetTracing(bool on) {
   const auto set = on ? cupti.cuptiActivityEnableContext : cupti.cuptiActivityDisableContext;
   cupti.Check(set(handle_, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL), "switch kernel tracing");
   tracing_ = on;
+}
+
+// A copy or fill among counted launches may never get its times, and CUPTI then withholds all later
+// records. Forcing them out would also take those of unfinished work, so there must be none.
+void Context::FlushUntimedWork() {
+  const uint64_t transfers = services_.transfers_queued;
+  if (services_.contexts == 1 && IsQuiet() && wait_guard_.IsIdle() &&
+      services_.transfers_begun == transfers) {
+    services_.cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+  }
 }
 
 void Context::RefreshFunctions() {
@@ -133,7 +144,7 @@ Context::Treatment Context::BeginKernel(const KernelCall& call, uint32_t correla
       lock.release();
       return treatment;
     }
-    timer_.BeforeLaunch(candidate->launch.number == 1);
+    timer_.BeforeLaunch(*candidate);
   }
   sampler_.Interrupt();
   wait_guard_.NoteQueued(waiting);
@@ -227,7 +238,7 @@ Context::Treatment Context::BeginGraph(const Graph* graph, uint32_t correlation)
                                          !graph->Obstacle().empty() ||
                                          wait_guard_.Judge(node.facts) != Waiting::kNo;
         sampler_.BeginLaunch(*candidate);
-        timer_.BeforeLaunch(candidate->launch.number == 1);
+        timer_.BeforeLaunch(*candidate);
       }
       services_.launches.Expect({correlation, node.id}, std::move(candidate), sampler_);
     }

@@ -66,6 +66,7 @@ class Context {
   [[nodiscard]] bool IsQuiet() const;
   void AwaitTracedLaunches() const;
   void YieldToTimer();
+  void FlushUntimedWork();
   void RefreshFunctions();
   // As activity records number it. A counted launch has none.
   uint32_t IdOf(CUstream stream);

@@ -132,9 +132,11 @@ bool GraphLauncher::CanExchangeGraphs() {
 }
 
 void GraphLauncher::NoteUncounted(std::string_view reason) {
-  services_.session.recorder.AddNote(
+  Session& session = services_.session;
+  session.recorder.AddNote(
       "graph_not_counted",
-      Format("The kernels of a CUDA graph were timed but not counted: {}.", reason));
+      Format("The kernels of a CUDA graph were {} but not counted: {}.",
+             session.settings.timer_passes.empty() ? "timed" : "timed and sampled", reason));
 }
 
 }  // namespace ridge::collector::cuda

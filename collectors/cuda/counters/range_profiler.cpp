@@ -24,7 +24,8 @@ void RangeProfiler::OnOtherThread(const std::function<void()>& work) const {
 
 void RangeProfiler::Open(size_t passes) {
   needs_.stop_tracing();
-  if (needs_.timer) needs_.timer->TakeCounters();
+  if (needs_.timer)
+    needs_.timer->TakeCounters([&] { OnOtherThread([&] { needs_.host().Config(passes); }); });
   OnOtherThread([&] {
     DestroyProfiler();
     host_ = &needs_.host();
@@ -40,8 +41,10 @@ void RangeProfiler::Open(size_t passes) {
 }
 
 void RangeProfiler::Close() {
-  if (profiler_) OnOtherThread([&] { DestroyProfiler(); });
+  const bool was_open = profiler_ != nullptr;
+  if (was_open) OnOtherThread([&] { DestroyProfiler(); });
   Disable();
+  if (was_open && needs_.after_close) needs_.after_close();
 }
 
 void RangeProfiler::Disable() {

@@ -28,6 +28,7 @@ class RangeProfiler final : public CounterBank {
     std::function<void()> stop_tracing;
     std::function<bool()> await_idle;
     TimerLink* timer = nullptr;  // Null where no timer can be running.
+    std::function<void()> after_close;
   };
 
   explicit RangeProfiler(Needs needs) : needs_(std::move(needs)) {}

@@ -32,6 +32,7 @@ class WaitGuard {
   bool AwaitIdle();
   // Whether it has, or none of it can be waiting. This does not wait.
   bool IsSureToEnd();
+  [[nodiscard]] bool IsIdle() { return Await(0); }
 
   // A kernel with a polling loop must be seen to end by itself. In such a *trial* it is launched
   // uncounted on an idle GPU, and its thread is held for a moment.

@@ -90,7 +90,8 @@ void PmSampler::Configure(const Setting& setting) {
   // The true size of an image is known only afterwards.
   const size_t in_buffer = BufferBytesOfSample(setting.interval_ns);
   const size_t in_images = setting.images * pass.fitted.counters.size() * 3400;
-  const size_t buffer_bytes = setting.memory_bytes * in_buffer / (in_buffer + in_images) >> 20 << 20;
+  const size_t buffer_bytes =
+      setting.memory_bytes * in_buffer / (in_buffer + in_images) >> 20 << 20;
   auto set = RIDGE_CUPTI_PARAMS(
       PmSampling_SetConfig, .pPmSamplingObject = object_, .configSize = pass.config.size(),
       .pConfig = pass.config.data(), .hardwareBufferSize = buffer_bytes,

@@ -10,9 +10,9 @@
 namespace ridge::collector::cuda {
 
 // One GPU's counters, through CUPTI's PM sampling. As measured with CUDA 13.0 on an H100:
-//  - A sample takes 16 kB of the hardware's buffer, and about 100 kB of the image that it is
-//  decoded
-//    into. Decoding, evaluating and clearing it take about 70, 55 and 35 microseconds.
+//  - A sample of a busy GPU takes 13 kB of the hardware's buffer and 280 bytes more for each
+//    microsecond, and about 100 kB of the image that it is decoded into. Decoding, evaluating and
+//    clearing it take about 70, 55 and 35 microseconds.
 //  - Decoding takes all that the buffer holds. What the image has no room for is lost, and a buffer
 //    that overflows loses everything.
 //  - After a stop, it must decode before it starts again.

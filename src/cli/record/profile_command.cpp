@@ -197,12 +197,12 @@ class Profiling {
     if (!job.WhyEmpty().empty() && status != 0)
       Say("the earlier runs are kept; --resume goes on from them");
     if (status != 0 || invocation_.quiet || request_.attach_pid) return status;
-    if (is_timer_first_ || request_.passive) return 0;
+    if (request_.passive || (is_timer_first_ && !invocation_.verbose)) return 0;
 
     const collect::Gaps gaps = job.CurrentGaps();
     if (invocation_.verbose)
       Say(Format("{:.2f}% of GPU time has every pass", 100 * gaps.complete_share));
-    if (gaps.kernels.empty() || !gaps.can_be_filled) return 0;
+    if (is_timer_first_ || gaps.kernels.empty() || !gaps.can_be_filled) return 0;
     PrintDiagnostic(GapsText(gaps, made_up_name_, request_.run));
     if (IsOneOfMany() || request_.resume || !AskYesOrNo("Run it now?")) return 0;
     status = job.FillGaps();

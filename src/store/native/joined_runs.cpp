@@ -12,6 +12,7 @@
 #include "base/text.hpp"
 #include "select/likeness.hpp"
 #include "store/native/recorded_runs.hpp"
+#include "store/timer/scaled_counts.hpp"
 #include "store/workload/interner.hpp"
 #include "store/workload/launch_classes.hpp"
 #include "store/workload/rearrange.hpp"
@@ -148,8 +149,10 @@ Workload Classify(RecordedRun joined) {
 Workload ReadRank(const std::filesystem::path& rank_folder) {
   RecordedRun joined = JoinRuns(ReadRuns(rank_folder));
   timer::Recording samples = std::move(joined.samples);
+  const bool was_focused = joined.run.plan.focus_passes > 0 && !samples.file.empty();
   Workload workload = Classify(std::move(joined));
   timer::AddTimerPasses(std::move(samples), workload);
+  if (was_focused) timer::AddScaledCounts(workload);
   return workload;
 }
 

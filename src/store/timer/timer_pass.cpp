@@ -2,12 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
-#include <iterator>
-#include <tuple>
 #include <utility>
 
 #include "select/timer_columns.hpp"
+#include "store/timer/lenders.hpp"
 
 namespace ridge::timer {
 namespace {
@@ -16,25 +14,6 @@ constexpr double kGoodSpread = 0.04;
 constexpr size_t kMostSharesOfKind = 256;
 
 double WidestKept(double least_spread) { return 1.5 * least_spread + kGoodSpread / 2; }
-
-struct Class {
-  DispatchIndex example = 0;
-  double time_ns = 0;
-};
-
-// Those with most time first.
-std::vector<Class> ClassesOf(const Workload& workload) {
-  std::vector<Class> classes(workload.class_count);
-  for (DispatchIndex i = 0; i < workload.dispatches.size(); ++i) {
-    const Dispatch& dispatch = workload.dispatches[i];
-    if (std::isnan(dispatch.duration_ns)) continue;
-    Class& own = classes[dispatch.launch_class];
-    own = {i, own.time_ns + dispatch.duration_ns};
-  }
-  std::erase_if(classes, [](const Class& one) { return one.time_ns == 0; });
-  std::ranges::stable_sort(classes, std::greater(), &Class::time_ns);
-  return classes;
-}
 
 }  // namespace
 
@@ -96,41 +75,26 @@ void TimerPass::AddRow(const Share& share, bool is_lent, Pass& pass) const {
 
 void TimerPass::Lend(Pass& pass) const {
   constexpr double kFarthestRatio = 3;
-  constexpr size_t kMostBorrowers = 50'000;
-  using Family = std::tuple<KernelIndex, double, int32_t>;
-  const auto family_of = [&](const Dispatch& launch) {
-    return Family(launch.kernel, std::fmax(workload_.shapes[launch.shape].workgroup_size, 0),
-                  launch.gpu_id);
-  };
-  std::map<Family, std::map<double, const Best*>> lenders;  // By duration.
+  Lenders<const Best*> lenders(workload_);  // By duration.
   for (const auto& [kind, best] : kinds_) {
     const Dispatch& launch = workload_.dispatches[best.shares.front().work.launch];
-    const Best*& lender = lenders[family_of(launch)][launch.duration_ns];
+    const Best*& lender = lenders.At(launch, launch.duration_ns);
     if (!lender || best.spread < lender->spread) lender = &best;
   }
 
   const size_t own_rows = pass.dispatches.size();
-  for (const Class& borrower : ClassesOf(workload_)) {
-    const Dispatch& launch = workload_.dispatches[borrower.example];
-    const auto family = lenders.find(family_of(launch));
-    if (kinds_.contains(kFirstClass + launch.launch_class) || family == lenders.end()) continue;
-    const auto distance = [&](auto lender) {
-      return std::abs(std::log(lender->first / launch.duration_ns));
-    };
-    auto nearest = family->second.lower_bound(launch.duration_ns);
-    if (nearest == family->second.end() ||
-        (nearest != family->second.begin() && distance(std::prev(nearest)) < distance(nearest))) {
-      --nearest;
-    }
-    if (distance(nearest) > std::log(kFarthestRatio)) continue;
-    const Share& model = nearest->second->shares.front();
+  for (const DispatchIndex borrower : ExamplesOfClasses(workload_)) {
+    const Dispatch& launch = workload_.dispatches[borrower];
+    if (kinds_.contains(kFirstClass + launch.launch_class)) continue;
+    const auto nearest = lenders.Nearest(launch, launch.duration_ns, kFarthestRatio);
+    if (!nearest) continue;
+    const Share& model = nearest->lender->shares.front();
     const bool has_same_shape = workload_.dispatches[model.work.launch].shape == launch.shape;
-    const double length_ns =
-        static_cast<double>(model.work.LengthNs()) * launch.duration_ns / nearest->first;
-    AddRow({.work = {.end_ns = std::llround(length_ns), .launch = borrower.example},
-            .spread = model.spread + (has_same_shape ? 0.02 : 0.1) + 0.5 * distance(nearest),
+    const double length_ns = static_cast<double>(model.work.LengthNs()) * nearest->ratio;
+    AddRow({.work = {.end_ns = std::llround(length_ns), .launch = borrower},
+            .spread = model.spread + (has_same_shape ? 0.02 : 0.1) + 0.5 * nearest->Distance(),
             .is_shared = model.is_shared,
-            .rates = MeanRates(*nearest->second)},
+            .rates = MeanRates(*nearest->lender)},
            true, pass);
     if (pass.dispatches.size() - own_rows == kMostBorrowers) return;
   }

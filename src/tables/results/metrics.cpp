@@ -71,6 +71,8 @@ Shape<Estimate> EstimateShape() {
         "`timer` if any input is a share of the timer's samples, and otherwise `rotation`."},
        {"shared", [](const Estimate& own) { return If(own.is_shared, true); },
         "present if the timer could not tell much of it from other work's."},
+       {"scaled", [](const Estimate& own) { return If(own.is_scaled, true); },
+        "present if it takes counts from similar launches, scaled by the timer's samples."},
        {"samples", &Estimate::samples, "the launches that measured its least-sampled input."},
        {"spread", &Estimate::spread,
         "the relative change from moving each counter by its standard deviation."},

@@ -56,6 +56,7 @@ std::string MarkedText(const std::string& figure, const std::optional<Estimate>&
 
 std::string SamplesText(const Estimate& estimate) {
   if (!estimate.is_from_timer) return Count(estimate.samples, "sample");
+  if (estimate.is_scaled) return "counts of similar launches, scaled by timer samples";
   return "timer samples of " +
          (estimate.samples == 0 ? "similar launches" : Count(estimate.samples, "launch"));
 }
