@@ -12,8 +12,9 @@ namespace {
 constexpr size_t kMostRecords = 1 << 14;
 constexpr size_t kMostBuffers = 1 << 15;
 
-// One more than the summary promises, as the order of the last may yet change.
-constexpr size_t kTopKernels = 6;
+constexpr size_t kTopKernels = 5;
+// These join a round if they come close, as the order may yet change.
+constexpr size_t kRunnersUp = 2;
 constexpr uint64_t kShortestTurn = 16;
 
 uint64_t Mixed(uint64_t a, uint64_t b) { return std::rotl(a * 0x9e3779b97f4a7c15, 31) + b; }
@@ -34,7 +35,8 @@ bool Focus::Kind::Holds(WorkKey launch) const {
 }
 
 bool Focus::Record::AddLaunch(uint64_t now) {
-  if (launches > 0) longest_gap = std::max(longest_gap, now - last_seen);
+  if (launches > 0) last_gap = now - last_seen;
+  longest_gap = std::max(longest_gap, last_gap);
   last_seen = now;
   return ++launches == 1;
 }
@@ -147,16 +149,21 @@ void Focus::Choose(const PassSet& passes, size_t room) {
   }
   const auto weight = [](const Record* one) { return std::pair(one->TimeNs(), one->last_seen); };
   std::ranges::sort(kernels, std::greater(), weight);
-  kernels.resize(std::min(kernels.size(), kTopKernels));
+  kernels.resize(std::min(kernels.size(), kTopKernels + kRunnersUp));
 
   const auto lacks = [&](const Record* kind) { return (passes & ~kind->counted).any(); };
   std::vector<const Record*> others;
-  for (const Record* kernel : kernels) {
+  for (size_t place = 0; place < kernels.size(); ++place) {
+    const Record* kernel = kernels[place];
     // One that has been counted throughout has no time yet.
     if (kernel->timed > 0 && kernel->TimeNs() < kLeastShare * all_ns) break;
+    const bool is_top =
+        place < kTopKernels ||
+        (IsInRound() && kernel->TimeNs() > 0.6 * kernels[kTopKernels - 1]->TimeNs());
     const std::vector<const Record*> kinds = KindsOf(*kernel);
     for (const Record* kind : kinds) {
-      if (lacks(kind)) (kind == kinds.front() && lacks(kernel) ? targets_ : others).push_back(kind);
+      if (lacks(kind))
+        (is_top && lacks(kernel) && kind == kinds.front() ? targets_ : others).push_back(kind);
     }
   }
   std::ranges::sort(others, std::greater(), weight);
@@ -173,6 +180,13 @@ PassSet Focus::Wanted(WorkKey key) const {
     if (target->kind.Holds(key)) return passes_ & ~target->counted;
   }
   return {};
+}
+
+bool Focus::IsWantedWithin(size_t pass, uint64_t launches) const {
+  return passes_[pass] && std::ranges::any_of(targets_, [&](const Record* target) {
+           const uint64_t next = target->last_seen + target->last_gap;
+           return !target->counted[pass] && next > now_ && next - now_ <= launches;
+         });
 }
 
 PassSet Focus::WantedOfAny() const {

@@ -33,6 +33,8 @@ class Focus {
   // The passes that the round wants of such a launch, and of any.
   [[nodiscard]] PassSet Wanted(WorkKey key) const;
   [[nodiscard]] PassSet WantedOfAny() const;
+  // Going by the gap between the last two launches of each target.
+  [[nodiscard]] bool IsWantedWithin(size_t pass, uint64_t launches) const;
   // Whether every target has come by, uncounted, since a launch was last counted.
   [[nodiscard]] bool HasGoneRound() const { return now_ - last_progress_ > turn_; }
 
@@ -52,7 +54,8 @@ class Focus {
     Kind kind;
     uint64_t launches = 0;
     uint64_t last_seen = 0;
-    uint64_t longest_gap = 0;  // Of late.
+    uint64_t last_gap = 0;
+    uint64_t longest_gap = 0;
     double timed = 0;
     double timed_ns = 0;
     PassSet counted;

@@ -175,6 +175,7 @@ Decision Policy::NextBlock(const BankState& bank, const PassSet& wanted, bool la
 // The first round goes ahead whatever replays have spent, as the top kernels are what matters most.
 void Policy::Choose(bool has_timer, int64_t now_ns) {
   constexpr double kOpeningNs = 0.5e9;
+  constexpr double kLaterRoundNs = 0.8e9;
   constexpr double kLeastRoundNs = 2e9;
   const double left_ns = budget_.LeftForBoth(now_ns);
   const auto room_for = [&](size_t passes) {
@@ -188,7 +189,7 @@ void Policy::Choose(bool has_timer, int64_t now_ns) {
   // In a large loop, passes that no launch is waiting for take as long again.
   focus_->Choose(FirstPasses(round_passes_) & ledger_.Rotated(),
                  room_for(round_passes_) / (affords_all ? 1 : 2));
-  if (rounds_ > 0 && left_ns < kOpeningNs) focus_->EndRound();
+  if (rounds_ > 0 && left_ns < kLaterRoundNs) focus_->EndRound();
   rounds_ += focus_->IsInRound();
   round_limit_ns_ = left_ns - std::max(1.2 * left_ns, kLeastRoundNs);
 }
@@ -217,8 +218,9 @@ Decision Policy::NextInFocus(const BankState& bank, int64_t now_ns) {
 
 // Soon enough that counting the launches until then costs less than a change of pass.
 bool Policy::IsWantedSoon(size_t pass) const {
-  for (int64_t steps = 1; steps * costs_.launch_ns <= costs_.pass_change_ns && forecast_.Exists();
-       ++steps) {
+  const int64_t soon = costs_.pass_change_ns / costs_.launch_ns;
+  if (is_focused_ && focus_->IsWantedWithin(pass, soon)) return true;
+  for (int64_t steps = 1; steps <= soon && forecast_.Exists(); ++steps) {
     if (Wanted(forecast_.Ahead(steps))[pass]) return true;
   }
   return false;

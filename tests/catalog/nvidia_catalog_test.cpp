@@ -44,6 +44,13 @@ class NvidiaCatalog : public testing::TestWithParam<Chip> {
     return kCountPasses(GetParam().arch.c_str(), names.data(), names.size());
   }
 
+  [[nodiscard]] bool Lacks(const std::string& metric) const {
+    if (metric == "launch.clusters" || metric == "l2.sectors.from_partition")
+      return GetParam().arch == "sm_110";
+    return std::ranges::count(lineage_, "integrated") > 0 &&
+           (metric.starts_with("dram.channel.") || metric == "clock.memory");
+  }
+
   const Catalog& catalog_ = test::BuiltInCatalog();
   Device device_ = catalog_.DeviceOfArch(GetParam().arch);
   Lineage lineage_ = catalog_.LineageOf(device_);
@@ -58,7 +65,7 @@ TEST_P(NvidiaCatalog, HasAFormulaOfRealCountersInEveryRow) {
       const Formula* formula = FindDefinition(catalog_, lineage_, entry.name);
       ASSERT_TRUE(formula) << entry.name;
       const FormulaNames names = NamesUsedBy(*formula, catalog_, lineage_, Alternatives::kAll);
-      EXPECT_TRUE(names.is_on_this_chip) << entry.name;
+      EXPECT_NE(names.is_on_this_chip, Lacks(entry.name)) << entry.name;
       metrics.insert(entry.name);
       counters.insert(names.counters.begin(), names.counters.end());
     }
@@ -131,14 +138,14 @@ TEST_P(NvidiaCatalog, FitsAsManyBlocksAsTheToolkitsCalculator) {
 INSTANTIATE_TEST_SUITE_P(Chips, NvidiaCatalog,
                          testing::ValuesIn(std::vector<Chip>{{"sm_80", 8, 0, 3},
                                                              {"sm_86", 8, 6, 2},
-                                                             {"sm_87", 8, 7, 2},
+                                                             {"sm_87", 8, 7, 3},
                                                              {"sm_89", 8, 9, 2},
                                                              {"sm_90", 9, 0, 2},
                                                              {"sm_100", 10, 0, 2},
                                                              {"sm_103", 10, 3, 2},
                                                              {"sm_110", 11, 0, 2},
                                                              {"sm_120", 12, 0, 2},
-                                                             {"sm_121", 12, 1, 2}}),
+                                                             {"sm_121", 12, 1, 3}}),
                          [](const auto& each) { return each.param.arch; });
 
 }  // namespace

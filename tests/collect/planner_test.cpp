@@ -66,7 +66,7 @@ TEST(Planner, PlacesEveryCounterInAPassThatFits) {
 }
 
 // With the real CUPTI, whose host side needs no GPU.
-std::vector<std::string> PlanOnChip(const std::string& arch, std::vector<std::string> options) {
+std::vector<std::string> ListingOf(const std::string& arch, std::vector<std::string> options) {
   const test::TempFolder cache;
   options.insert(options.begin(),
                  {"env", "XDG_CACHE_HOME=" + cache.Path().string(), test::BuildPath("ridge"),
@@ -77,9 +77,58 @@ std::vector<std::string> PlanOnChip(const std::string& arch, std::vector<std::st
   return {lines.begin() + 1, lines.end()};
 }
 
+bool IsOfTimer(const std::string& line) { return line.starts_with("# On"); }
+
+std::vector<std::string> PlanOnChip(const std::string& arch, std::vector<std::string> options) {
+  std::vector<std::string> lines = ListingOf(arch, std::move(options));
+  std::erase_if(lines, IsOfTimer);
+  return lines;
+}
+
+class PlanOfChip : public testing::TestWithParam<std::string> {};
+
+TEST_P(PlanOfChip, HasThreePassesForTheTimerAndCountsOnlyWhatThoseLack) {
+  const std::string& arch = GetParam();
+  std::vector<std::string> timer, focus;
+  for (const std::string& line : ListingOf(arch, {})) {
+    if (IsOfTimer(line)) timer.push_back(line);
+    if (line.ends_with("# for the top kernels")) focus.push_back(line);
+  }
+  ASSERT_EQ(timer.size(), 3);
+  // NVIDIA documents only the system clock as a trigger for the A100.
+  EXPECT_THAT(timer,
+              testing::Each(testing::StartsWith(
+                  (arch == "sm_80" ? "# On a timer that counts cycles:" : "# On the timer:") +
+                  std::string(" sm__cycles_active.avg.pct_of_peak_sustained_elapsed "
+                              "sm__cycles_elapsed.sum"))));
+  for (const char* counter : {" smsp__inst_executed.sum", " sm__pipe_tensor_cycles_active.",
+                              " sm__inst_executed_pipe_lsu.", " lts__t_sectors.sum"}) {
+    EXPECT_THAT(timer[0], HasSubstr(counter));
+  }
+  const bool is_integrated = arch == "sm_87" || arch == "sm_110" || arch == "sm_121";
+  const std::string counted = Join(focus, " ");
+  EXPECT_THAT(is_integrated ? counted : timer[0],
+              HasSubstr(is_integrated ? "op_read_lookup_miss" : "dram__bytes_"));
+  EXPECT_THAT(counted, testing::Not(HasSubstr("dram__")));
+  for (const char* counter : {"op_ffma_pred_on", "src_bf16", "lts__t_sectors_lookup_hit"})
+    EXPECT_THAT(counted, HasSubstr(counter));
+  EXPECT_LE(focus.size(), 15);
+}
+
+INSTANTIATE_TEST_SUITE_P(Chips, PlanOfChip,
+                         testing::Values("sm_80", "sm_86", "sm_87", "sm_89", "sm_90", "sm_100",
+                                         "sm_103", "sm_110", "sm_120", "sm_121"),
+                         [](const auto& each) { return each.param; });
+
+TEST(PlannerWithCupti, LeavesNothingToCountInAPassiveProfile) {
+  EXPECT_THAT(PlanOnChip("sm_90", {"--passive"}), testing::IsEmpty());
+  EXPECT_EQ(ListingOf("sm_90", {"--passive"}).size(), 3);
+  EXPECT_THAT(ListingOf("sm_90", {"--no-counters"}), testing::IsEmpty());
+}
+
 TEST(PlannerWithCupti, FitsTheCatalogOfEachChipIntoSinglePasses) {
   for (const char* arch : {"sm_80", "sm_86", "sm_89", "sm_90", "sm_100", "sm_120"}) {
-    const std::vector<std::string> passes = PlanOnChip(arch, {});
+    const std::vector<std::string> passes = PlanOnChip(arch, {"--counting-budget", "30"});
     EXPECT_LE(passes.size(), 40U) << arch;
     EXPECT_THAT(passes.at(0), HasSubstr("smsp__inst_executed.sum"));
     EXPECT_THAT(passes.at(0), HasSubstr("for the summary"));

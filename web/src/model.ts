@@ -365,8 +365,12 @@ export interface Dispatches {
 export type Doubt = "" | "estimated" | "unfinished" | "disturbed";
 
 export interface Estimate {
-  /** how it was made. */
+  /** `timer` if any input is a share of the timer's samples, and otherwise `rotation`. */
   method: string;
+  /** present if the timer could not tell much of it from other work's. */
+  shared?: boolean;
+  /** present if it takes counts from similar launches, scaled by the timer's samples. */
+  scaled?: boolean;
   /** the launches that measured its least-sampled input. */
   samples: number;
   /** the relative change from moving each counter by its standard deviation. */
@@ -476,7 +480,7 @@ export interface Kernel extends NamedKernel {
   })[];
 }
 
-export type Limit = "compute" | "memory" | "latency" | "unknown";
+export type Limit = "compute" | "memory" | "latency" | "shared" | "unknown";
 
 export interface Link extends NamedSlice {
   track: number;

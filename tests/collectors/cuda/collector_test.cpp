@@ -262,7 +262,8 @@ TEST_F(Collector, ExportsOnlyItsEntryPoints) {
   const Outcome symbols =
       RunProgram({"nm", "-Dj", "--defined-only", BuildPath("lib/ridge/libridge_cuda.so")});
   EXPECT_EQ(symbols.out,
-            "InitializeInjection\nInitializeInjectionNvtx2\nRidgeCountRuns\nRidgeProbe\n");
+            "InitializeInjection\nInitializeInjectionNvtx2\nRidgeCountRuns\nRidgeFitTimerPass\n"
+            "RidgeProbe\nRidgeRunTimer\n");
 }
 
 }  // namespace
