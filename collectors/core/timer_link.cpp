@@ -28,7 +28,7 @@ TimerLink::TimerLink(Session& session, int32_t gpu, uint64_t address)
       slot_(session.settings.timer_passes.empty() ? nullptr
                                                   : session.status->timer.SlotOf(address)),
       user_(record::TimerSlot::UserOf(getpid(), gpu)),
-      turns_(address) {}
+      address_(address) {}
 
 void TimerLink::BeforeLaunch(const Candidate& candidate) {
   if (!slot_) return;
@@ -38,7 +38,7 @@ void TimerLink::BeforeLaunch(const Candidate& candidate) {
   // A program with more kernels than this has a loop, in which they come again.
   const int most_awaited = candidate.kernel->is_stock ? 4 : 16;
   const bool is_awaited = is_first && ++kernels_ <= most_awaited;
-  if (has_counters_ || !(std::exchange(has_returned_, false) || is_awaited)) return;
+  if (turns_ || !(std::exchange(has_returned_, false) || is_awaited)) return;
   patience_ns_ -= WaitWhile(patience_ns_, [&] {
     NoteWork();
     const TimerState state = slot_->state;
@@ -48,16 +48,16 @@ void TimerLink::BeforeLaunch(const Candidate& candidate) {
 
 void TimerLink::TakeCounters(const std::function<void()>& meanwhile) {
   constexpr int64_t kLongestHandoverNs = 2'000'000'000;
-  if (std::exchange(has_counters_, true)) return;
-  turns_.SetWanted(true);
+  if (turns_) return;
+  turns_.emplace(address_).Want();
   meanwhile();
-  WaitWhile(kLongestHandoverNs, [&] { return turns_.IsWithOtherTimer(); });
+  WaitWhile(kLongestHandoverNs, [&] { return turns_->IsWithOtherTimer(); });
 }
 
 void TimerLink::ReturnCounters() {
-  if (!std::exchange(has_counters_, false)) return;
+  if (!turns_) return;
   has_returned_ = true;
-  turns_.SetWanted(false);
+  turns_.reset();
   // It looks every 2 ms whether they are free.
   if (slot_) WaitWhile(5'000'000, [&] { return slot_->state == TimerState::kAway; });
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 
 #include "core/counter_turns.hpp"
 #include "core/session.hpp"
@@ -24,7 +25,7 @@ class TimerLink {
   void BeforeLaunch(const Candidate& candidate);
 
   [[nodiscard]] bool HasTimer() const {
-    return slot_ && !status_.is_over && slot_->state != record::TimerState::kGone;
+    return slot_ && !status_.is_over && slot_->state < record::TimerState::kSecond;
   }
 
   // Before the counters are reserved for counting. `meanwhile` runs while a timer gives them up.
@@ -36,8 +37,8 @@ class TimerLink {
   const record::TimerStatus& status_;
   record::TimerSlot* const slot_;  // Null if the launcher has no timer.
   const uint64_t user_;
-  const CounterTurns turns_;
-  bool has_counters_ = false;
+  const uint64_t address_;
+  std::optional<CounterTurns> turns_;  // While it has the counters.
   bool has_returned_ = false;
   int kernels_ = 0;
   int64_t patience_ns_ = 1'500'000'000;  // What is left for all waits for sampling.

@@ -19,8 +19,11 @@ Compiler::Compiler(const Catalog& catalog, const Device& device, const CounterIn
 Compiled Compiler::BothWays(int instance, const auto& compile) {
   Compiled counted = compile(Scope{instance});
   if (!counters_.HasTimer()) return counted;
-  const Compiled sampled = compile(Scope{.instance = instance, .prefers_timer = true});
+  Compiled sampled = compile(Scope{.instance = instance, .source = Source::kTimer});
   if (sampled.missing) return counted;
+  // A ratio of two counts is better than that of a count and a share of samples.
+  if (NeedsCounting(sampled.value))
+    sampled = compile(Scope{.instance = instance, .source = Source::kScaled});
   if (counted.missing) return sampled;
   if (sampled.value != counted.value) {
     counted.timer_value = sampled.value;
@@ -37,7 +40,7 @@ Compiled Compiler::Metric(std::string_view name, int instance, Normalization nor
     Compiled result = Compile(*formula, scope);
     if (!result.missing && metric.same_pass.Or(lineage_, false)) {
       const std::optional<int> pass = counters_.PassHoldingAll(CountersOf(result.value));
-      if (pass) result = Compile(*formula, {instance, *pass, scope.prefers_timer});
+      if (pass) result = Compile(*formula, {instance, *pass, scope.source});
     }
     return Finish(result, metric, normalization, scope);
   });
@@ -70,8 +73,7 @@ Compiled Compiler::Raw(const Input& input) {
 Compiled Compiler::Finish(Compiled result, const MetricDefinition& metric,
                           Normalization normalization, Scope scope) {
   if (normalization != Normalization::kPerKernel && metric.normalize.Or(lineage_, false)) {
-    const Compiled divisor =
-        CompileName(Name(normalization), {.prefers_timer = scope.prefers_timer});
+    const Compiled divisor = CompileName(Name(normalization), {.source = scope.source});
     result = Combine(Op::kDivide, result, divisor);
   }
   if (result.missing) return result;
@@ -143,8 +145,9 @@ Compiled Compiler::CompileCounter(const Formula& counter, Scope scope) {
   std::string name = counter.instance == Formula::kAllInstances
                          ? counter.name
                          : InstanceName({counter.name, counter.dimension, instance});
-  if (scope.prefers_timer) {
-    const std::array columns{TimerColumn(name), ScaledColumn(name)};
+  if (scope.source != Source::kCounted) {
+    std::array columns{TimerColumn(name), ScaledColumn(name)};
+    if (scope.source == Source::kScaled) std::swap(columns[0], columns[1]);
     const auto found = std::ranges::find_if(
         columns, [&](const std::string& one) { return !counters_.Find(one, scope.pass).empty(); });
     if (found != columns.end()) name = *found;
@@ -172,7 +175,7 @@ Compiled Compiler::CompileCall(const Formula& call, Scope scope) {
       const Compiled result = Compile(alternative, scope);
       if (result.missing) {
         if (best.missing) best.missing = std::max(best.missing, result.missing);
-      } else if (!scope.prefers_timer || !NeedsCounting(result.value)) {
+      } else if (scope.source == Source::kCounted || !NeedsCounting(result.value)) {
         return result;
       } else if (best.missing) {
         best = result;

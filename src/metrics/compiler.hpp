@@ -49,10 +49,13 @@ class Compiler {
   [[nodiscard]] bool ReadsTimer(NodeId node) const;
 
  private:
+  // What is preferred of a counter that was had in several ways.
+  enum class Source : uint8_t { kCounted, kTimer, kScaled };
+
   struct Scope {
     int instance = Formula::kAllInstances;
     int pass = Input::kAnyPass;
-    bool prefers_timer = false;
+    Source source = Source::kCounted;
 
     auto operator<=>(const Scope&) const = default;
   };

@@ -32,10 +32,11 @@ struct alignas(8) TimerOrder {
 
 enum class TimerState : uint8_t {
   kStarting,  // It is getting ready to watch.
-  kAsleep,    // It starts within milliseconds once there is work.
+  kAsleep,    // It starts once there is work.
   kSampling,
-  kAway,  // It is busy, or another process has the counters.
-  kGone,  // It has given up.
+  kAway,    // It is busy, or a guest or daemon has the counters.
+  kSecond,  // Another timer has them.
+  kGone,    // It has given up.
 };
 
 struct TimerSlot {
@@ -48,7 +49,7 @@ struct TimerSlot {
 
   // From the timer.
   std::atomic<TimerState> state;
-  std::atomic<bool> has_unwritten;  // Samples.
+  std::atomic<bool> has_unwritten;  // Samples or notes.
   // Its present or last stretch of sampling, on the steady clock. `until_ns` is 0 while that lasts.
   std::atomic<TimerOrder> obeyed;
   std::atomic<int64_t> since_ns;

@@ -380,6 +380,55 @@ void WorkingAhead() {
   values.Verify();
 }
 
+constexpr size_t kStreamedCount = size_t{1} << 24;
+
+// It reads 256 MiB, and lets a dependent launch begin at once.
+__global__ void streaming(const float4* in, float* out) {
+#if __CUDA_ARCH__ >= 900
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
+  float sum = 0;
+#pragma unroll 8
+  for (size_t i = blockIdx.x * kThreads + threadIdx.x; i < kStreamedCount;
+       i += gridDim.x * kThreads)
+    sum += in[i].x + in[i].y + in[i].z + in[i].w;
+  if (sum != 0) *out = sum;
+}
+
+__global__ void waiting(float* values) {
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+#endif
+  Work(values, 1000, 1);
+}
+
+// Each kernel runs partly beside the other, and partly alone.
+void Overlap() {
+  Values values;
+  const float4* in = OnDevice(std::vector<float4>(kStreamedCount));
+  const cudaStream_t streams[] = {NewStream(), NewStream()};
+  for (int i = 0; i < 1500; ++i) {
+    streaming<<<512, kThreads, 0, streams[0]>>>(in, values.data);
+    values.Launch(8000, streams[1]);
+    Check(cudaDeviceSynchronize());
+  }
+  values.Verify();
+}
+
+void Dependent() {
+  Values values;
+  const float4* in = OnDevice(std::vector<float4>(kStreamedCount));
+  cudaLaunchAttribute early = {cudaLaunchAttributeProgrammaticStreamSerialization};
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config = {128, kThreads, 0, NewStream(), &early, 1};
+  for (int i = 0; i < 8000; ++i) {
+    streaming<<<512, kThreads, 0, config.stream>>>(in, values.data);
+    Check(cudaLaunchKernelEx(&config, waiting, values.data));
+    values.rounds_done += 1000;
+  }
+  values.Verify();
+}
+
 __global__ void empty() {}
 
 // For bench/trace-cost. The bursts are too short to fill the GPU's queue.
@@ -422,6 +471,8 @@ int main(int argc, char** argv) {
                                                       {"killed", Killed},
                                                       {"planning", Planning},
                                                       {"ahead", WorkingAhead},
+                                                      {"overlap", Overlap},
+                                                      {"dependent", Dependent},
                                                       {"launch-cost", LaunchCost},
                                                       {"workers", Workers}};
   patterns.at(argc > 1 ? argv[1] : "")();

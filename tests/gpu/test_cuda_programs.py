@@ -53,7 +53,7 @@ class CudaPrograms(unittest.TestCase):
     def test_kernels_launched_once_are_finished_by_resume(self) -> None:
         run = Profile("once", pattern("once"))
         self.check_summary_of_every_kernel(run, 10)
-        self.assertIn("--resume", run.err)
+        self.assertNotIn("--resume", run.err)
         run = Profile("once", pattern("once"), "--resume")
         self.assertEqual(run.complete_percent(), 100)
         self.check_rounds(run, range(10), lambda i: 1000 * (i + 1))

@@ -1,5 +1,6 @@
 """Unmodified Python programs. Those whose framework is not installed are skipped."""
 
+import functools
 import importlib.util
 import re
 import subprocess
@@ -16,12 +17,17 @@ def framework(name: str) -> list[str]:
     return [sys.executable, str(SOURCE / "tests" / "gpu" / "frameworks.py"), name]
 
 
+@functools.cache
+def output_of(*program: str) -> str:
+    return subprocess.run(program, check=True, capture_output=True, text=True).stdout
+
+
 class Frameworks(unittest.TestCase):
     def profile_unchanged(self, name: str, module: str, program: list[str],
                           *options: str) -> Profile:
         if importlib.util.find_spec(module) is None:
             self.skipTest(f"{module} is not installed")
-        native = subprocess.run(program, check=True, capture_output=True, text=True).stdout
+        native = output_of(*program)
         run = Profile(name, program, *options, limit_s=120)
         (WORKLOADS / f"{name}.native.log").write_text(native)
         result = re.compile(r"^(?:loss|result) .*$", re.MULTILINE)
@@ -31,6 +37,16 @@ class Frameworks(unittest.TestCase):
 
     def test_training_has_the_same_loss(self) -> None:
         run = self.profile_unchanged("training", "torch", TRAINING)
+        self.assertNotIn("--resume", run.err)
+        kernels = run.report("-b", "2", "ops.vector.fp32", "l2.hit_rate")["kernels"]
+        limited = [one for one in kernels if one["bottleneck"]["limit"] != "unknown"]
+        self.assertGreater(sum(kernel["percent"] for kernel in limited), 95)
+        for kernel in kernels[:5]:
+            self.assertGreaterEqual(metric(kernel, "ops.vector.fp32"), 0)
+            self.assertGreater(metric(kernel, "l2.hit_rate"), 0)
+
+    def test_a_budget_buys_every_pass_of_the_training(self) -> None:
+        run = self.profile_unchanged("counted", "torch", TRAINING, "--counting-budget", "30")
         self.assertGreater(run.complete_percent(), 99)
         # Forward, and twice backward, through the linear layers of four blocks and the output.
         weights = 4 * 12 * 1024**2 + 1024 * 8192

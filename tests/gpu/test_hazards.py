@@ -58,6 +58,7 @@ class Hazards(unittest.TestCase):
             self.profile("waits", case, "-b", "21")
 
     def test_a_kernel_that_ended_by_itself_is_finished_by_resume(self) -> None:
-        self.assertIn("--resume", Profile("tried", hazard("waits", "grid-sync")).err)
+        first = Profile("tried", hazard("waits", "grid-sync"), "--counting-budget", "30")
+        self.assertIn("--resume", first.err)
         run = Profile("tried", hazard("waits", "grid-sync"), "--resume")
         self.assertEqual(run.complete_percent(), 100)

@@ -1,18 +1,27 @@
-# Tests put this folder on the loader's path, where the library stands in for NVIDIA's three.
-add_library(scripted_gpu SHARED activity.cpp cupti.cpp driver.cpp noise.cpp pc_sampling.cpp
-  waits.cpp)
-target_link_libraries(scripted_gpu PUBLIC ridge_options ridge_cuda_headers ${CMAKE_DL_LIBS})
-set_target_properties(scripted_gpu PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
-  CXX_VISIBILITY_PRESET default)
-foreach(name libcupti.so.13 libnvidia-ml.so.1)
-  file(CREATE_LINK libcuda.so.1 ${CMAKE_CURRENT_BINARY_DIR}/${name} SYMBOLIC)
-endforeach()
+add_library(scripted_gpu_parts OBJECT activity.cpp cupti.cpp driver.cpp noise.cpp pc_sampling.cpp
+  timer.cpp waits.cpp)
+target_link_libraries(scripted_gpu_parts PUBLIC ridge_options ridge_cuda_headers ${CMAKE_DL_LIBS})
+set_target_properties(scripted_gpu_parts PROPERTIES CXX_VISIBILITY_PRESET default)
+
+# Tests put the folder on the loader's path, where the library stands in for NVIDIA's three.
+function(scripted_library target folder)
+  add_library(${target} SHARED ${ARGN})
+  target_link_libraries(${target} PRIVATE scripted_gpu_parts PUBLIC ridge_options ridge_cuda_headers)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
+    CXX_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${folder})
+  file(MAKE_DIRECTORY ${folder})
+  foreach(name libcupti.so.13 libnvidia-ml.so.1)
+    file(CREATE_LINK libcuda.so.1 ${folder}/${name} SYMBOLIC)
+  endforeach()
+endfunction()
+scripted_library(scripted_gpu ${CMAKE_CURRENT_BINARY_DIR})
+scripted_library(scripted_gpu_with_timer ${CMAKE_CURRENT_BINARY_DIR}/timer timer_counters.cpp)
 
 file(STRINGS ${RIDGE_CUPTI_INCLUDE_DIR}/cupti_driver_cbid.h calls REGEX "CBID_cu[A-Za-z0-9_]+ +=")
 list(TRANSFORM calls REPLACE ".*CBID_(cu[A-Za-z0-9_]+).*" "DRIVER(\\1),")
 list(JOIN calls "\n" calls)
 file(CONFIGURE OUTPUT driver_calls.inc CONTENT "${calls}")
-target_include_directories(scripted_gpu PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(scripted_gpu_parts PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 foreach(version 1 2)
   add_custom_command(OUTPUT module-${version}.cubin DEPENDS module.cu
@@ -29,6 +38,7 @@ endfunction()
 
 add_executable(scripted_program program.cpp plain_module.cpp module-1.cubin module-2.cubin)
 target_link_libraries(scripted_program PRIVATE scripted_gpu Threads::Threads)
+add_dependencies(scripted_program scripted_gpu_with_timer)
 foreach(sm 80 89 90 100 120)
   if(sm LESS 100 OR CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
     compile_conduct(${sm} -arch=sm_${sm})

@@ -62,6 +62,7 @@ void TraceKernel(const Node& node, uint64_t time_ns, uint32_t correlation, bool 
   if (!IsEnabled(kind)) return;
   auto kernel =
       Queued(CUpti_ActivityKernel9{.kind = kind, .registersPerThread = 40}, time_ns, correlation);
+  ShowToTimer(*node.kernel, kernel.start, kernel.end);
   kernel.gridX = node.blocks;
   kernel.blockX = 128;
   kernel.gridY = kernel.gridZ = kernel.blockY = kernel.blockZ = 1;

@@ -225,8 +225,10 @@ CUptiResult cuptiProfilerHostGetNumOfPasses(CUpti_Profiler_Host_GetNumOfPasses_P
 CUptiResult cuptiProfilerHostEvaluateToGpuValues(
     CUpti_Profiler_Host_EvaluateToGpuValues_Params* call) {
   for (size_t i = 0; i < call->numMetrics; ++i) {
+    const uint8_t* image = call->pCounterDataImage;
     call->pMetricValues[i] =
-        ValueOf(call->ppMetricNames[i], RangesOf(call->pCounterDataImage)[call->rangeIndex]);
+        HoldsSamples(image) ? SampleOf(image, call->rangeIndex, call->ppMetricNames[i])
+                            : ValueOf(call->ppMetricNames[i], RangesOf(image)[call->rangeIndex]);
   }
   return CUPTI_SUCCESS;
 }
@@ -245,6 +247,7 @@ CUptiResult cuptiRangeProfilerDisable(CUpti_RangeProfiler_Disable_Params*) {
   if (callback_depth > 0) std::abort();
   const std::lock_guard lock(state.mutex);
   delete std::exchange(state.profiler, nullptr);
+  ReturnCounters();
   return CUPTI_SUCCESS;
 }
 
@@ -274,7 +277,7 @@ CUptiResult cuptiRangeProfilerSetConfig(CUpti_RangeProfiler_SetConfig_Params* ca
 CUptiResult cuptiRangeProfilerStart(CUpti_RangeProfiler_Start_Params*) {
   WaitForGpu();
   const std::lock_guard lock(state.mutex);
-  if (IsSetTo("busy")) return CUPTI_ERROR_HARDWARE_BUSY;
+  if (!TakeCounters()) return CUPTI_ERROR_HARDWARE_BUSY;
   Profiler& profiler = *state.profiler;
   if (IsCapturing() || profiler.running) return CUPTI_ERROR_UNKNOWN;
   const bool replays = profiler.settings.replayMode == CUPTI_KernelReplay;

@@ -197,6 +197,7 @@ CUresult cuInit(unsigned) {
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice) {
   const std::map<CUdevice_attribute, int> facts = {
+      {CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID, PciDomain()},
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 9},
       {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 132},
       {CU_DEVICE_ATTRIBUTE_WARP_SIZE, 32},

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <cupti.h>
@@ -23,7 +24,11 @@
 // Enabling the counters and replay allocate, copy and fill, with records like the program's.
 //
 // SCRIPTED_GPU=none, denied or busy takes away the GPU, the permission or the counters. With hmm,
-// the GPU reaches ordinary host memory.
+// the GPU reaches ordinary host memory. With crashing, the timer aborts as it starts.
+//
+// The library in timer/ has a timer, for which SCRIPTED_TIMER must name a file. On that, a kernel
+// with "stream" in its name reads 2000 bytes a nanosecond, which is 80% of DRAM's peak, and fills
+// 10% of the issue slots. Any other fills 90%.
 namespace scripted {
 
 struct Kernel {
@@ -84,5 +89,12 @@ void TraceCopy(CUpti_ActivityMemcpy5 copy, uint32_t correlation);
 void TraceFill(uint64_t bytes, uint32_t correlation);
 void TraceMemory(CUpti_ActivityMemoryOperationType operation, uint64_t bytes, uint32_t correlation);
 void AwaitIdle();
+// Tests run side by side, and each needs a GPU of its own for its timer.
+int PciDomain();
+bool TakeCounters();
+void ReturnCounters();
+void ShowToTimer(const Kernel& kernel, uint64_t begin_ns, uint64_t end_ns);
+bool HoldsSamples(const uint8_t* image);
+double SampleOf(const uint8_t* image, size_t sample, std::string_view counter);
 
 }  // namespace scripted

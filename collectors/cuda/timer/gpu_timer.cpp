@@ -20,6 +20,8 @@ using record::TimerState;
 constexpr auto kNap = 250us;
 // After this long without a call or activity, the GPU is taken to be idle.
 constexpr int64_t kIdleNs = 250'000'000;
+// After this long without a call, it makes way for another timer.
+constexpr int64_t kGivingWayNs = 1'000'000'000;
 
 // With CUPTI's own 160 MiB, the launcher stays under 500.
 size_t MemoryForEach(const record::TimerStatus& status) {
@@ -55,7 +57,9 @@ void GpuTimer::Run() {
       return;
     }
   }
+  NoteOtherTimer();
   Release();
+  slot_.has_unwritten = false;
 }
 
 // The launcher waits meanwhile, as a note may follow.
@@ -65,6 +69,11 @@ void GpuTimer::Pause(std::chrono::milliseconds length) {
 }
 
 void GpuTimer::Step() {
+  if (ShouldRest()) {
+    Release(TimerState::kAsleep);
+    slot_.has_unwritten = false;
+    return std::this_thread::sleep_for(1ms);
+  }
   if (!TakeTurn()) return std::this_thread::sleep_for(2ms);
   if (!sampler_) {
     slot_.state = TimerState::kStarting;
@@ -83,15 +92,23 @@ void GpuTimer::Step() {
 bool GpuTimer::TakeTurn() {
   // Taken before it is known to be unwanted, as a guest does the reverse.
   const bool is_free = !turns_.IsWanted() && turns_.TakeForTimer();
-  if (is_free && !turns_.IsWanted()) return true;
+  const bool has_turn = is_free && !turns_.IsWanted();
+  slot_.has_unwritten = !has_turn;
+  turns_.SetAsking(!has_turn && slot_.calls > 0 && QuietNs() < kGivingWayNs);
+  if (has_turn) return true;
   was_wanted_ |= turns_.IsWanted();
+  NoteOtherTimer();
+  const bool is_second = !turns_.IsWanted() && turns_.IsWithOtherTimer();
+  Release(is_second ? TimerState::kSecond : TimerState::kAway);
+  return false;
+}
+
+void GpuTimer::NoteOtherTimer() {
   const uint32_t calls = slot_.calls;
   if (std::exchange(calls_, calls) != calls && !turns_.IsWanted() && turns_.IsWithOtherTimer()) {
     Note("counters_busy",
          "Another rank or Ridge was sampling the same GPU, so some launches have no samples.");
   }
-  Release();
-  return false;
 }
 
 void GpuTimer::Configure(TimerOrder order) {
@@ -107,18 +124,33 @@ void GpuTimer::Configure(TimerOrder order) {
   configured_ = order;
 }
 
-void GpuTimer::Release() {
-  slot_.state = TimerState::kAway;
+void GpuTimer::Release(TimerState state) {
+  slot_.state = state;
   if (evaluation_.valid()) std::exchange(evaluation_, {}).wait();
   if (slot_.until_ns == 0) slot_.until_ns = SteadyNanoseconds();
-  slot_.has_unwritten = false;
   if (sampler_) sampler_->Release();
   configured_.reset();
   turns_.GiveUp();
 }
 
-bool GpuTimer::IsInterrupted() const {
-  return needs_.status.is_over || turns_.IsWanted() || slot_.order.load() != configured_;
+int64_t GpuTimer::QuietNs() {
+  const uint32_t calls = slot_.calls;
+  if (std::exchange(quiet_at_calls_, calls) != calls) quiet_since_ns_ = SteadyNanoseconds();
+  return SteadyNanoseconds() - quiet_since_ns_;
+}
+
+// Others may want the counters, but taking them again leaves 0.3 s unsampled.
+bool GpuTimer::ShouldRest() {
+  constexpr int64_t kLongQuietNs = 30'000'000'000;
+  const int64_t quiet_ns = QuietNs();
+  if (quiet_ns > kLongQuietNs && SteadyNanoseconds() - last_activity_ns_ > kLongQuietNs)
+    return true;
+  return (quiet_ns > kGivingWayNs || slot_.calls == 0) && turns_.IsAskedFor();
+}
+
+bool GpuTimer::IsInterrupted() {
+  return needs_.status.is_over || turns_.IsWanted() || slot_.order.load() != configured_ ||
+         ShouldRest();
 }
 
 // A burst is too short to be spent on waiting, so it takes a call of this very moment, or a GPU

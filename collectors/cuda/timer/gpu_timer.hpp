@@ -37,9 +37,13 @@ class GpuTimer {
   void Pause(std::chrono::milliseconds length);
   // Returns whether it may use the counters now.
   bool TakeTurn();
+  void NoteOtherTimer();
   void Configure(record::TimerOrder order);
-  void Release();
-  [[nodiscard]] bool IsInterrupted() const;
+  void Release(record::TimerState state = record::TimerState::kAway);
+  // Since the guests' last call.
+  [[nodiscard]] int64_t QuietNs();
+  [[nodiscard]] bool ShouldRest();
+  [[nodiscard]] bool IsInterrupted();
   [[nodiscard]] bool HasWork();
 
   void Start();
@@ -61,6 +65,8 @@ class GpuTimer {
   bool was_wanted_ = false;  // By a guest, at any time.
   std::set<std::string> noted_;
 
+  uint32_t quiet_at_calls_ = 0;
+  int64_t quiet_since_ns_ = record::SteadyNanoseconds();
   uint32_t calls_ = 0;
   int64_t last_call_ns_ = 0;
   int64_t last_look_ns_ = 0;

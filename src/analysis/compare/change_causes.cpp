@@ -74,9 +74,13 @@ class Readings {
       sum.current += weight * after[Statistic::kAvg];
       is_estimate = is_estimate || before.estimate || after.estimate;
       const Estimate own = Weaker(before.estimate, after.estimate).value_or(Estimate{count});
-      basis = {basis.samples + own.samples, std::fmax(basis.spread, own.spread),
+      basis = {basis.samples + own.samples,
+               std::fmax(basis.spread, own.spread),
                basis.coverage + weight * own.coverage,
-               basis.time_coverage + baseline_ns_[set] * own.time_coverage};
+               basis.time_coverage + baseline_ns_[set] * own.time_coverage,
+               basis.is_from_timer || own.is_from_timer,
+               basis.is_shared || own.is_shared,
+               basis.is_scaled || own.is_scaled};
     }
     if (known < launches / 2) return {};
     basis.coverage /= launches;
@@ -127,6 +131,12 @@ std::vector<Move> MovesOf(const Catalog& catalog, const Lineage& lineage, const 
                     is_count,         estimate};
     const double larger = std::max(move.baseline, move.current);
     if (std::isnan(move.baseline + move.current)) continue;
+    // The timer's shares of brief kernels vary far more from run to run than counts do.
+    if (estimate && estimate->is_from_timer &&
+        (speedup.verdict == Verdict::kSame ||
+         std::abs(move.current - move.baseline) < 2 * estimate->spread * larger)) {
+      continue;
+    }
     if (larger == 0 && !indicator.if_zero_beside.empty() &&
         readings.Of(indicator.if_zero_beside, set).current > 0) {
       absences.push_back(move);

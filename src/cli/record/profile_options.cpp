@@ -53,7 +53,8 @@ void ProfileOptions::Declare(Options& options) {
                   "Record a running program; on NVIDIA, one started with --paused");
 
   options.Section("Which counters");
-  options.List("-b,--block", plain_.blocks, "ID", "Blocks, tables or metrics (default: all)");
+  options.List("-b,--block", plain_.blocks, "ID",
+               "Count these blocks, tables or metrics for every kernel");
   options.Text("--set", set_, "NAME", "A ready-made choice of blocks");
   options.Flag("--list-sets", plain_.list_sets, "List those");
   options.Flag("--list-available-metrics", plain_.list_available_metrics,
@@ -117,6 +118,7 @@ ProfileRequest ProfileOptions::Request(const Invocation& invocation) const {
       {"--no-counters", request.no_counters},
       {"--resume", request.resume},
       {"--append", request.append},
+      {"--single-run", single_run_},
       {"--replay", replay_ != "auto"},
       {"--replay-budget", !replay_budget_.empty()},
       {"--counting-budget", !counting_budget_.empty()},

@@ -110,7 +110,10 @@ void ReplaceDisturbedTimes(Workload& workload) {
 
 RecordedRun JoinRuns(std::vector<RecordedRun> runs) {
   if (runs.empty()) return {};
-  RecordedRun& base = *std::ranges::max_element(runs, {}, &RecordedRun::LaunchCount);
+  // Samples go only with their own run's launches, which is worth a few launches fewer.
+  RecordedRun& base = *std::ranges::max_element(runs, {}, [](const RecordedRun& run) {
+    return run.LaunchCount() * (run.samples.file.empty() ? 9 : 10);
+  });
   // The facts of earlier runs come first, as the first has the ceilings.
   Workload facts;
   for (RecordedRun& recorded : runs) {
@@ -118,6 +121,10 @@ RecordedRun JoinRuns(std::vector<RecordedRun> runs) {
     Append(facts.notes, std::exchange(recorded.workload.notes, {}));
     Append(facts.notes, recorded.run.notes);
     if (&recorded == &base) continue;
+    if (base.samples.file.empty() && !recorded.samples.file.empty()) {
+      facts.notes.push_back(
+          {"runs_disagree", "Left out the timer's samples, as their run had far fewer launches."});
+    }
     if (const size_t unmatched = AddRerun(base, std::move(recorded))) {
       facts.notes.push_back(
           {"runs_disagree",

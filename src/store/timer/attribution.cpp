@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
 #include <string>
 #include <tuple>
@@ -135,9 +136,10 @@ class Attribution {
         throw Error("{} changed while it was read", recording_.file.string());
       bursts[i].burst = record::Decode<record::Burst>(chunk);
       bursts[i].fit = FitClock(bursts[i].burst, work, shift_ns_);
+      bursts[i].lacks_own_work = recording_.omits_work;
     });
     shift_ns_ = bursts.back().fit.shift_ns;
-    for (const auto& [burst, fit] : bursts) {
+    for (const ClockFit& fit : bursts | std::views::transform(&FittedBurst::fit)) {
       active_ns_ += fit.active_ns;
       if (fit.ShowsUnknownWork()) unexplained_ns_ += fit.unexplained_ns;
     }

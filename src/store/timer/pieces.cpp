@@ -48,7 +48,8 @@ class Cutter {
     has_unknown_ = fitted.fit.ShowsUnknownWork();
     // Other contexts take turns with ours, and those turns are left out. Without any, unknown work
     // may run at the same time.
-    is_beside_unknown_ = has_unknown_ && std::ranges::count(switches, Switch::kOneOfMany) == 0;
+    is_beside_unknown_ = has_unknown_ && !fitted.lacks_own_work &&
+                         std::ranges::count(switches, Switch::kOneOfMany) == 0;
 
     int64_t end_ns = burst.begin_ns + fitted.fit.shift_ns;
     std::span<const Work> coming =

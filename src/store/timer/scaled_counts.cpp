@@ -70,23 +70,31 @@ std::unordered_map<uint32_t, Seen> SeenByClass(const Workload& workload) {
   return classes;
 }
 
+// What each class's counted launches executed.
+std::unordered_map<uint32_t, Moments> InstructionsByClass(const Workload& workload) {
+  std::unordered_map<uint32_t, Moments> classes;
+  for (const Pass& pass : workload.passes) {
+    const auto sentinel = std::ranges::find_if(pass.counters, IsSentinel, &CounterColumn::name);
+    for (size_t row = 0; sentinel != pass.counters.end() && row < pass.dispatches.size(); ++row)
+      classes[workload.dispatches[pass.dispatches[row]].launch_class].Add(sentinel->values[row]);
+  }
+  return classes;
+}
+
 class Scaler {
  public:
   explicit Scaler(const Workload& workload)
-      : workload_(workload), seen_(SeenByClass(workload)), examples_(ExamplesOfClasses(workload)) {
-    for (const Pass& pass : workload.passes) {
-      for (const CounterColumn& column : pass.counters) {
-        if (IsTimerColumn(column.name)) sampled_.push_back(CounterOf(column.name));
-      }
-    }
-  }
+      : workload_(workload),
+        seen_(SeenByClass(workload)),
+        instructions_(InstructionsByClass(workload)),
+        examples_(ExamplesOfClasses(workload)) {}
 
   // It has no rows if no class can borrow.
   [[nodiscard]] Pass Scale(const Pass& counted) const {
     // Counts grow in step with the work over a far wider range than rates stay the same.
     constexpr double kFarthestRatio = 8;
     Pass pass = CopyOf(counted);
-    const std::map<uint32_t, Lender> classes = ClassesOf(counted, pass);
+    const std::map<uint32_t, Lender> classes = ClassesOf(pass);
     Lenders<const Lender*> lenders(workload_);
     for (const auto& [number, lender] : classes) {
       if (lender.instructions > 0) lenders.At(*lender.launch, lender.instructions) = &lender;
@@ -118,31 +126,30 @@ class Scaler {
     return found == seen_.end() ? nullptr : &found->second;
   }
 
-  // With the counters that the timer lacks.
-  [[nodiscard]] Pass CopyOf(const Pass& counted) const {
+  static Pass CopyOf(const Pass& counted) {
     Pass pass;
     pass.dispatches = counted.dispatches;
     for (const std::string_view name : {kSpreadColumn, kSharedColumn, kLentColumn})
       pass.counters.push_back({std::string(name), std::vector<double>(pass.dispatches.size())});
     for (const CounterColumn& column : counted.counters) {
-      if (column.name != kDurationCounter && std::ranges::count(sampled_, column.name) == 0)
+      if (column.name != kDurationCounter)
         pass.counters.push_back({ScaledColumn(column.name), column.values});
     }
     return pass;
   }
 
-  [[nodiscard]] std::map<uint32_t, Lender> ClassesOf(const Pass& counted, const Pass& copy) const {
-    const auto sentinel = std::ranges::find_if(counted.counters, IsSentinel, &CounterColumn::name);
+  [[nodiscard]] std::map<uint32_t, Lender> ClassesOf(const Pass& copy) const {
     std::map<uint32_t, Lender> classes;
     for (size_t row = 0; row < copy.dispatches.size(); ++row) {
       const Dispatch& launch = workload_.dispatches[copy.dispatches[row]];
       Lender& lender = classes[launch.launch_class];
       lender.launch = &launch;
       lender.seen = SeenOf(launch);
-      if (lender.seen) {
+      if (const auto known = instructions_.find(launch.launch_class);
+          known != instructions_.end()) {
+        lender.instructions = known->second.Mean();
+      } else if (lender.seen) {
         lender.instructions = lender.seen->gauges[kInstructions].Mean();
-      } else if (sentinel != counted.counters.end()) {
-        lender.instructions = sentinel->values[row];
       }
       lender.counts.resize(copy.counters.size());
       for (size_t i = kQualifiers; i < copy.counters.size(); ++i)
@@ -154,8 +161,10 @@ class Scaler {
   static void AddRow(DispatchIndex borrower, const Seen& seen,
                      const Lenders<const Lender*>::Match& match, Pass& pass) {
     const Seen* const theirs = match.lender->seen;
-    const double spread = 0.02 + 0.1 * match.Distance() +
-                          std::hypot(seen.spread.Mean(), theirs ? theirs->spread.Mean() : 0);
+    // How far the timer was off for the lender hints at how far it is for the borrower.
+    const double error =
+        theirs ? theirs->gauges[kInstructions].Mean() / match.lender->instructions - 1 : 0;
+    const double spread = 0.02 + 0.1 * match.Distance() + std::hypot(seen.spread.Mean(), error);
     const double shared = std::fmax(seen.shared.Mean(), theirs ? theirs->shared.Mean() : 0);
     pass.dispatches.push_back(borrower);
     auto column = pass.counters.begin();
@@ -163,7 +172,7 @@ class Scaler {
       (column++)->values.push_back(qualifier);
     for (size_t i = kQualifiers; i < pass.counters.size(); ++i, ++column) {
       const size_t gauge = GaugeOf(column->name);
-      const bool is_gauged = theirs && theirs->gauges[gauge].Mean() > 0;
+      const bool is_gauged = gauge != kInstructions && theirs && theirs->gauges[gauge].Mean() > 0;
       const double ratio =
           is_gauged ? seen.gauges[gauge].Mean() / theirs->gauges[gauge].Mean() : match.ratio;
       const double count = match.lender->counts[i].Mean();
@@ -174,8 +183,8 @@ class Scaler {
 
   const Workload& workload_;
   const std::unordered_map<uint32_t, Seen> seen_;
+  const std::unordered_map<uint32_t, Moments> instructions_;
   const std::vector<DispatchIndex> examples_;
-  std::vector<std::string_view> sampled_;
 };
 
 }  // namespace

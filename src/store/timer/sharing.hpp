@@ -15,6 +15,7 @@ namespace ridge::timer {
 struct FittedBurst {
   record::Burst burst;
   ClockFit fit;
+  bool lacks_own_work = false;  // Filters left launches out, which explains any unknown work.
 };
 
 // What one launch got.

@@ -100,6 +100,18 @@ std::string EstimateLegend(const Analysis& analysis) {
                 Join(bases, " and "), shares);
 }
 
+std::string UncountedLegend(const Analysis& analysis) {
+  const auto lacks = [](const std::vector<MetricValue>& table) {
+    return std::ranges::count(table, Missing::kNotCollected, &MetricValue::missing) > 0;
+  };
+  if (std::ranges::none_of(analysis.workload->passes, &Pass::IsFromTimer) ||
+      std::ranges::none_of(analysis.metrics, lacks)) {
+    return "";
+  }
+  return "The timer cannot read what is not collected here. To count it, profile with -k NAME or "
+         "-b BLOCK.";
+}
+
 Table WithEstimateColumn(Table table) {
   const size_t columns = table.headings.size();
   for (Row& row : table.rows) {

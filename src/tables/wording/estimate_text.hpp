@@ -27,6 +27,8 @@ std::string EstimateText(const Estimate& estimate);
 // What the marks mean, and how many of the selected launches were measured. Empty if no figure of
 // the analysis has a mark.
 std::string EstimateLegend(const Analysis& analysis);
+// How to get the metrics that a profile with a timer lacks; empty if there are none.
+std::string UncountedLegend(const Analysis& analysis);
 
 // For formats whose numbers cannot carry a mark: adds the column "Estimated", which names the
 // estimates in each row, as in "Avg (38%), Min, Max".

@@ -20,11 +20,14 @@ class ScriptedMachine : public testing::Test {
  protected:
   [[nodiscard]] Outcome Shell(const std::string& command) const {
     const std::string gpu = BuildPath("tests/scripted_gpu");
-    return RunProgram({"env", "RIDGE_NO_VULKAN=1", "LD_LIBRARY_PATH=" + gpu, "GPU=" + gpu,
-                       Format("PATH={}:{}:{}", BuildPath("").string(), gpu, std::getenv("PATH")),
-                       "XDG_CACHE_HOME=" + (home_.Path() / "cache").string(),
-                       "TMPDIR=" + home_.Path().string(), "bash", "-c", command},
-                      folder_.Path());
+    return RunProgram(
+        {"env", "RIDGE_NO_VULKAN=1", "GPU=" + gpu,
+         "LD_LIBRARY_PATH=" + gpu + (has_timer_ ? "/timer" : ""),
+         has_timer_ ? "SCRIPTED_TIMER=" + (home_.Path() / "gpu").string() : "NO_TIMER=",
+         Format("PATH={}:{}:{}", BuildPath("").string(), gpu, std::getenv("PATH")),
+         "XDG_CACHE_HOME=" + (home_.Path() / "cache").string(), "TMPDIR=" + home_.Path().string(),
+         "bash", "-c", command},
+        folder_.Path());
   }
 
   // Profiles a script (see scripted_gpu/program.cpp) into the folder `w`.
@@ -49,6 +52,7 @@ class ScriptedMachine : public testing::Test {
     return folder_.Path() / name;
   }
 
+  bool has_timer_ = false;
   TempFolder folder_;
   TempFolder home_;
   Outcome last_;

@@ -53,6 +53,7 @@ class Composer {
     Remark(HeadlineText(analysis));
     Remark(RankText(analysis));
     Remark(EstimateLegend(analysis));
+    Remark(UncountedLegend(analysis));
     sections_.emplace_back(Heading{"0. Top Stats"});
     sections_.emplace_back(TopKernelTable(analysis, presentation_, false));
     sections_.emplace_back(KernelNameTable(analysis, presentation_, false));
