@@ -737,9 +737,9 @@ export interface RooflinePoint extends RooflinePlace {
 
 export interface Samples {
   time: number[];
-  min: number[];
-  max: number[];
-  last: number[];
+  min: Unknown[];
+  max: Unknown[];
+  last: Unknown[];
 }
 
 export interface Slices {

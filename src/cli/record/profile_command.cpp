@@ -113,6 +113,8 @@ class Profiling {
     Destination destination = Claim(device_.model);
     if (!request_.no_code) request_.settings.code_folder = destination.CodeFolder();
     Job job(*backend_, destination, request_.run, request_.settings, IsOneOfMany());
+    if (request_.resume && !job.Runs().empty() && collect::JointPlan(job.Runs()).passes.empty())
+      Say("no counting was asked of this workload, so no pass is missing; --append adds counters");
     int status = 0;
     if (!sampling || !request_.no_counters)
       status = request_.resume ? job.FillGaps() : Collect(job, std::move(planned));

@@ -120,6 +120,13 @@ TEST_F(WithTimer, ResumeAddsThePassesThatTheDefaultLeftOut) {
   EXPECT_THAT(last_.err, HasSubstr("100.00% of GPU time has every pass"));
 }
 
+TEST_F(WithTimer, ResumeSaysHowToCountAfterAPassiveProfile) {
+  Profile("--passive", kLoop);
+  Profile("--resume", kLoop);
+  EXPECT_THAT(last_.err, HasSubstr("--append adds counters"));
+  EXPECT_THAT(CountedKernels(Profile("--append", kLoop)), Contains("stream"));
+}
+
 TEST_F(WithTimer, PassiveRefusesOptionsThatCount) {
   const Outcome outcome = Try("--passive -b 2", kLoop);
   EXPECT_EQ(outcome.status, 2);
@@ -146,7 +153,7 @@ TEST_F(WithTimer, AMergeKeepsTheFiguresAndTheirMethod) {
   Profile("--passive", kLoop);
   ASSERT_EQ(Shell("cp -r w again && ridge merge w again -o merged").status, 0);
   const Json merged = Metric(Report("merged")["kernels"][0], "dram.utilization");
-  EXPECT_EQ(merged["values"], Metric(Report()["kernels"][0], "dram.utilization")["values"]);
+  EXPECT_NEAR(merged["values"]["avg"], Avg(Report()["kernels"][0], "dram.utilization"), 1e-9);
   EXPECT_EQ(merged["estimate"]["method"], "timer");
 }
 

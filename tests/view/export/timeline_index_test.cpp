@@ -85,6 +85,21 @@ TEST(TimelineIndex, EveryZoomKeepsCountsBusyTimeAndExtremes) {
   }
 }
 
+TEST(TimelineIndex, ACounterHasNoValueWhereItWasNotSampled) {
+  const TimelineIndex index([] {
+    MadeTimeline made;
+    const uint32_t track = made.Memory();
+    made.Add(track, kCounter, "", 0, 100, {.value = 5});
+    made.Add(track, kCounter, "", 100, 200, {.value = 6});
+    made.Add(track, kCounter, "", 700, 800, {.value = 7});
+    made.Add(made.Thread(), kRange, "run", 0, 1000);
+    return made.Finish();
+  });
+  const json counter = json::parse(index.Window({{1}, 0, 1000, 1000}))["tracks"][0]["counter"];
+  EXPECT_EQ(counter["time"], json::parse("[0, 100, 200, 700, 800]"));
+  EXPECT_EQ(counter["last"], json::parse("[5, 6, null, 7, null]"));
+}
+
 TEST(TimelineIndex, AnEventHasItsArgumentsAndLinks) {
   EXPECT_EQ(json::parse(Index().Event(0, 0, 777'760)), json::parse(R"({
     "name": "odd", "kind": "kernel", "start_ns": 777750, "duration_ns": 40,

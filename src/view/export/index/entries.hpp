@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <iterator>
 #include <string>
@@ -73,7 +74,7 @@ struct Slice {
   }
 };
 
-// Values of a counter. `last` holds until the next entry.
+// Values of a counter. `last` holds until the next entry, and is NaN where nothing was sampled.
 struct Reading {
   int64_t begin_ns = 0;
   int64_t end_ns = 0;
@@ -87,8 +88,8 @@ struct Reading {
   void Absorb(const Reading& next) {
     end_ns = next.end_ns;
     count += next.count;
-    lowest = std::min(lowest, next.lowest);
-    highest = std::max(highest, next.highest);
+    lowest = std::fmin(lowest, next.lowest);
+    highest = std::fmax(highest, next.highest);
     last = next.last;
   }
 

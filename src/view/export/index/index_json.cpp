@@ -17,7 +17,6 @@ static tables::Type TypeOf(Doubt) { return tables::WordsUpTo(Doubt::kDisturbed, 
 
 namespace {
 
-using tables::Known;
 using tables::Shape;
 using timeline::Event;
 using timeline::TrackKind;
@@ -232,9 +231,9 @@ Shape<Window> WindowShape() {
        {"busy", Column<Slice>(&Slice::busy_ns)}}};
   const Shape<Columns<Reading>> samples{"Samples",
                                         {{"time", Column<Reading>(&Reading::begin_ns)},
-                                         {"min", Column<Reading, Known>(&Reading::lowest)},
-                                         {"max", Column<Reading, Known>(&Reading::highest)},
-                                         {"last", Column<Reading, Known>(&Reading::last)}}};
+                                         {"min", Column<Reading, double>(&Reading::lowest)},
+                                         {"max", Column<Reading, double>(&Reading::highest)},
+                                         {"last", Column<Reading, double>(&Reading::last)}}};
   const Shape<TrackWindow> track{{"id", &TrackWindow::id},
                                  {"rows", tables::IfAny(&TrackWindow::rows), "", slices},
                                  {"counter", &TrackWindow::counter, "", samples}};

@@ -22,6 +22,17 @@ struct GrowingTrack {
   bool is_counter = false;
   Lanes lanes;
   std::vector<Row<Slice>> beside;
+  int64_t sampled_until_ns = INT64_MAX;  // The end of the last reading, if that has a length.
+
+  void AddReading(const Event& event, int64_t begin_ns, ScratchFile& file) {
+    if (begin_ns > sampled_until_ns) AddGap(file);
+    track.readings.Add({begin_ns, begin_ns, 1, event.value, event.value, event.value}, file);
+    sampled_until_ns = event.duration_ns > 0 ? begin_ns + event.duration_ns : INT64_MAX;
+  }
+
+  void AddGap(ScratchFile& file) {
+    track.readings.Add({sampled_until_ns, sampled_until_ns, 1, NAN, NAN, NAN}, file);
+  }
 
   // Null if there are too many.
   Row<Slice>* RowFor(const Event& event) {
@@ -36,6 +47,7 @@ struct GrowingTrack {
   IndexedTrack Finish(ScratchFile& file) && {
     std::ranges::move(beside, std::back_inserter(track.rows));
     for (Row<Slice>& row : track.rows) row.Seal(file);
+    if (sampled_until_ns != INT64_MAX) AddGap(file);
     track.readings.Seal(file);
     return std::move(track);
   }
@@ -70,7 +82,7 @@ IndexedTimeline::IndexedTimeline(std::shared_ptr<const timeline::Timeline> index
     const int64_t begin_ns = event.begin_ns - origin_ns;
     if (own.is_counter) {
       if (event.kind != EventKind::kCounter || !std::isfinite(event.value)) return;
-      own.track.readings.Add({begin_ns, begin_ns, 1, event.value, event.value, event.value}, file);
+      own.AddReading(event, begin_ns, file);
     } else if (Row<Slice>* row = own.RowFor(event)) {
       row->Add({.begin_ns = begin_ns,
                 .end_ns = begin_ns + event.duration_ns,

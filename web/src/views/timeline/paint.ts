@@ -145,7 +145,9 @@ function paintCounter(
 ): void {
   const first = Math.max(0, lastUpTo(samples.time, port.start_ns));
   const last = lastUpTo(samples.time, port.end_ns);
-  const highest = samples.max.slice(first, last + 1).reduce((a, b) => Math.max(a, b), 0);
+  const highest = samples.max
+    .slice(first, last + 1)
+    .reduce<number>((a, b) => Math.max(a, b ?? 0), 0);
   const bottom = yOf(port, lane.top + lane.height);
   for (let i = first; i <= last && highest > 0; i++) {
     const time = samples.time[i] ?? 0;
