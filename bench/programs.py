@@ -25,13 +25,14 @@ def attention() -> None:
         mixed = jax.nn.dot_product_attention(query, key, value).reshape(tokens.shape)
         return (jax.nn.gelu(mixed @ own[3]).astype("float32") ** 2).mean()
 
-    @jax.jit
     def train(own: list[Any]) -> tuple[Any, list[Any]]:
         value, slopes = jax.value_and_grad(loss)(own)
         return value, [weight - slope / 64 for weight, slope in zip(own, slopes)]
 
+    compiled = jax.jit(train)
+
     def step() -> float:
-        value, weights[:] = train(weights)
+        value, weights[:] = compiled(weights)
         return float(value)
 
     loop(step, 500)
