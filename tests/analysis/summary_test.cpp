@@ -183,7 +183,8 @@ TEST(Ranges, GiveTheDistributionOfSteps) {
   script.Add(EventKind::kRange, "Step#21", 21'000, 21'001).flags = kUnfinished;
   const Summary summary = Summarize(script);
   EXPECT_EQ(summary.ranges.size(), 6);
-  const auto& [steps, histogram] = summary.steps.value();
+  const RangeTotal& steps = summary.steps.value().range;
+  const std::vector<DurationBin>& histogram = summary.steps.value().histogram;
   EXPECT_EQ(steps.name, "Step#");
   EXPECT_EQ(steps.count, 22);
   EXPECT_EQ(steps.min_ns, 100 * kUs);

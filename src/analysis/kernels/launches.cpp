@@ -23,7 +23,11 @@ void StreamLaunches(const Analysis& analysis,
   Workload read;
   timeline::DispatchReader reader(trace.GetTables(), read);
   std::optional<timeline::EventPlacer> placer;
-  if (placing.contexts || placing.steps) placer.emplace(trace, analysis.wall_time.get());
+  const timeline::Summary* summary = placing.steps ? analysis.wall_time.get() : nullptr;
+  std::optional<timeline::Summary> listed;
+  if (summary && summary->steps && summary->steps->are_inferred)
+    summary = &listed.emplace(Summarize(trace, {.lists_turns = true}));
+  if (placing.contexts || placing.steps) placer.emplace(trace, summary);
   trace.ForEachInOrder({}, [&](const timeline::Event& event) {
     const timeline::Place place = placer ? placer->Add(event) : timeline::Place();
     const std::optional<Dispatch> dispatch = reader.Add(event);
@@ -39,8 +43,9 @@ std::vector<timeline::Place> PlacesIn(const std::shared_ptr<const Workload>& wor
   std::vector<timeline::Place> places(workload->dispatches.size());
   const std::shared_ptr<const timeline::Timeline> events = timeline::TimelineOf(workload);
   // The analysis has a summary too, but perhaps of a window that is too short to show steps.
-  const timeline::Summary whole =
-      with_steps && workload->timeline ? Summarize(*events) : timeline::Summary();
+  const timeline::Summary whole = with_steps && workload->timeline
+                                      ? Summarize(*events, {.lists_turns = true})
+                                      : timeline::Summary();
   timeline::EventPlacer placer(*events, &whole);
   if (!workload->timeline) {
     for (size_t i = 0; i < places.size(); ++i)

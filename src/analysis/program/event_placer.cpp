@@ -25,10 +25,15 @@ bool HasCallers(EventKind kind) {
 EventPlacer::EventPlacer(const Timeline& timeline, const Summary* summary)
     : tables_(timeline.GetTables()), launches_(tables_), processes_(tables_.Processes().size()) {
   AddContexts();
-  const std::optional steps = summary ? summary->steps : std::nullopt;
-  for (const std::string& name : tables_.Names())
-    is_step_name_.push_back(steps &&
-                            (name == steps->range.name || FamilyOf(name) == steps->range.name));
+  is_step_name_.resize(tables_.Names().size());
+  if (!summary || !summary->steps) return;
+  const timeline::Steps& steps = *summary->steps;
+  for (const Event& turn : steps.turns)
+    AddStep(turn, processes_[tables_.Tracks()[turn.track].process]);
+  for (size_t i = 0; i < is_step_name_.size() && !steps.are_inferred; ++i) {
+    const std::string& name = tables_.Names()[i];
+    is_step_name_[i] = name == steps.range.name || FamilyOf(name) == steps.range.name;
+  }
 }
 
 void EventPlacer::AddContexts() {

@@ -36,7 +36,7 @@ struct Place {
 // Follows a timeline from its start, as ReadInOrder gives it. Every reading gives the same numbers.
 class EventPlacer {
  public:
-  // `summary` is that of the whole timeline, and says which range is the step. Null: none is.
+  // `summary` is that of the whole timeline, made with `lists_turns`. Null: there are no steps.
   EventPlacer(const Timeline& timeline, const Summary* summary);
 
   Place Add(const Event& event);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <tuple>
 #include <unordered_map>
 
@@ -9,6 +10,7 @@
 #include "analysis/program/disturbances.hpp"
 #include "analysis/program/gpu_time.hpp"
 #include "analysis/program/range_times.hpp"
+#include "analysis/program/step_finder.hpp"
 #include "analysis/program/summary_lists.hpp"
 #include "store/timeline/launch_tracker.hpp"
 
@@ -45,6 +47,7 @@ class Summarizer {
       : timeline_(timeline),
         tables_(timeline.GetTables()),
         window_(scope.window),
+        lists_turns_(scope.lists_turns),
         processes_(tables_.Processes().size()),
         summary_{.facts = timeline.GetFacts()} {
     for (const Track& track : tables_.Tracks()) {
@@ -83,6 +86,7 @@ class Summarizer {
     summary_.copies = Named(tables_, copies_);
     summary_.calls = Named(tables_, calls_);
     ranges_.Finish(timeline_, launches_.Stacks(), summary_);
+    if (!summary_.steps && !HasProfilerSteps()) InferSteps();
     cpu_.Finish(summary_);
     for (const auto& [number, values] : counters_) {
       const Track& track = tables_.Tracks()[number];
@@ -106,6 +110,7 @@ class Summarizer {
     Window span;
     std::vector<Window> pauses;
     Disturbances disturbances;
+    std::unique_ptr<StepFinder> steps;
     int64_t work_until_ns = 0;
     bool was_counting = false;  // Its last GPU work ran under the counters.
   };
@@ -131,11 +136,38 @@ class Summarizer {
                     window_.end_ns < all.end_ns ? window_.end_ns : begin_ns};
     process.sweep.emplace(tables_, summary_.facts, number, process.span.begin_ns);
     for (const int32_t gpu : process.gpus) process.sweep->AddGpu(gpu);
+    // Each takes some MB, and the ranks of a job run the same loop.
+    constexpr size_t kMostStepFinders = 16;
+    const bool shows_loop = !process.gpus.empty() && !summary_.facts.omits_gpu_work;
+    if (shows_loop && ++step_finders_ <= kMostStepFinders)
+      process.steps = std::make_unique<StepFinder>(lists_turns_);
+  }
+
+  // In a trace of only one or two, the loop that shows is that of a model's layers.
+  [[nodiscard]] bool HasProfilerSteps() const {
+    return std::ranges::any_of(
+        tables_.Names(), [](const std::string& name) { return name.starts_with("ProfilerStep#"); });
+  }
+
+  void InferSteps() {
+    RangeSum all;
+    std::vector<Event> turns;
+    for (const ProcessState& process : processes_) {
+      if (!process.steps) continue;
+      const StepFinder::Found found = process.steps->Finish();
+      all.Absorb(found.sum);
+      turns.insert(turns.end(), found.turns.begin(), found.turns.end());
+    }
+    if (all.whole_count == 0) return;
+    summary_.steps = all.ToSteps("", summary_.facts.span.begin_ns);
+    summary_.steps->are_inferred = true;
+    summary_.steps->turns = std::move(turns);
   }
 
   static void Disturb(const Window& stretch, ProcessState& process) {
     process.disturbances.Add(stretch);
     process.sweep->AddDisturbance(stretch);
+    if (process.steps) process.steps->AddBreak(stretch);
   }
 
   // A timeline that was made of dispatches has no stretches marked. There, all the time from the
@@ -155,6 +187,7 @@ class Summarizer {
     InferDisturbance(work, process);
     const LaunchTracker::Launch launch = launches_.LaunchOf(work);
     process.sweep->AddWork(work, gpu, launch.call);
+    if (process.steps) process.steps->Add(work, gpu);
     if (work.begin_ns < process.disturbances.UntilNs()) {
       if (work.kind != EventKind::kKernel) return;
       ++summary_.disturbed_launches;
@@ -211,6 +244,8 @@ class Summarizer {
       case EventKind::kSample:
         return cpu_.AddSample(event);
       case EventKind::kPause:
+        if (const auto& steps = processes_[process].steps)
+          steps->AddBreak({event.begin_ns, event.End()});
         return processes_[process].pauses.push_back({event.begin_ns, event.End()});
       case EventKind::kCounter: {
         auto& [min, max] =
@@ -253,6 +288,8 @@ class Summarizer {
   const Timeline& timeline_;
   const Tables& tables_;
   Window window_;
+  bool lists_turns_;
+  size_t step_finders_ = 0;
   std::vector<TrackFacts> tracks_;
   std::vector<ProcessState> processes_;
   LaunchTracker launches_{tables_};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <numeric>
 #include <optional>
@@ -106,10 +107,37 @@ struct RangeTotal : Total {
   int64_t slowest_begin_ns = 0;
 };
 
-// The repeating range that takes the most time, as the program's frames or steps.
+// Steps that follow each other.
+struct StepStretch {
+  uint64_t first = 0;  // Numbered from 0.
+  uint64_t count = 0;
+  uint64_t timed = 0;  // Neither cut off nor disturbed.
+  int64_t begin_ns = 0;
+  double total_ns = 0;  // Of those.
+
+  void Absorb(const StepStretch& next) {
+    count += next.count;
+    timed += next.timed;
+    total_ns += next.total_ns;
+  }
+  [[nodiscard]] double MeanNs() const {
+    return timed > 0 ? total_ns / static_cast<double>(timed) : NAN;
+  }
+};
+
+// The program's frames or steps: the repeating range that takes the most time or, if it has none,
+// the turns of the loop that its GPU work shows.
 struct Steps {
-  RangeTotal range;
+  RangeTotal range;  // It has no name if they are inferred.
   std::vector<DurationBin> histogram;
+  bool are_inferred = false;
+  // These four are of the first process. Warm-up is the first steps, while they are far slower.
+  uint64_t warm_up_count = 0;
+  double warm_up_ns = 0;
+  double steady_mean_ns = 0;
+  std::vector<StepStretch> course;
+  // Inferred ones as ranges on a queue, in their own time. Only with SummaryScope::lists_turns.
+  std::vector<Event> turns;
 };
 
 struct FunctionTime {
@@ -179,6 +207,7 @@ struct SummaryScope {
   std::vector<int32_t> gpus;
   std::vector<int32_t> streams;
   Window window;  // In the events' own time. Those that cross an end count with their part inside.
+  bool lists_turns = false;
 };
 
 // Reads the timeline once, and keeps no list of its events. Throws Error.

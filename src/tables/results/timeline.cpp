@@ -50,10 +50,24 @@ Shape<RangeTotal> RangeShape() {
 
 Shape<timeline::Steps> StepsShape() {
   using timeline::DurationBin;
-  return {{&timeline::Steps::range,
+  using timeline::Steps;
+  using timeline::StepStretch;
+  return {{&Steps::range,
            {RangeShape(), {"slowest_start_ns", &RangeTotal::slowest_begin_ns, "When it began."}}},
+          {"source", [](const Steps& own) { return own.are_inferred ? "inferred" : "range"; },
+           "`range`, or `inferred` from the GPU's work; then the name is empty."},
+          {"warm_up_count", &Steps::warm_up_count, "The first steps, while they are far slower."},
+          {"warm_up_ns", &Steps::warm_up_ns, "Their time."},
+          {"steady_mean_ns", &Steps::steady_mean_ns, "Of the others."},
+          {"course",
+           &Steps::course,
+           "The first process's steps in their order, in up to 64 stretches.",
+           {{"first_step", &StepStretch::first, "From 0."},
+            {"count", &StepStretch::count, "The steps."},
+            {"start_ns", &StepStretch::begin_ns, "When the first began."},
+            {"mean_ns", &StepStretch::MeanNs, "Of those that were not cut off or disturbed."}}},
           {"histogram",
-           &timeline::Steps::histogram,
+           &Steps::histogram,
            "The steps by their duration.",
            {{"from_ns", &DurationBin::from_ns, "Included."},
             {"to_ns", &DurationBin::to_ns, "Not included."},
@@ -144,7 +158,7 @@ Shape<Summary> TimelineShape() {
            "Whether the recording came to its end."},
           GpuSideShape(),
           {"ranges", &Summary::ranges, "The ranges that the program marked.", RangeShape()},
-          {"steps", &Summary::steps, "The repeating range with the most time.", StepsShape()},
+          {"steps", &Summary::steps, "The program's steps or frames.", StepsShape()},
           CpuSideShape(),
           {"counters",
            &Summary::counters,

@@ -52,7 +52,10 @@ const SelectedEvents& Recordings::EventsOf(size_t workload, Depth depth, bool wi
   }
   if (!events.timeline->GetTables().Tracks().empty())
     events.filter = std::make_unique<EventFilter>(*events.timeline, std::move(choice));
-  if (with_steps) events.summary = std::make_shared<timeline::Summary>(Summarize(*events.timeline));
+  if (with_steps) {
+    events.summary =
+        std::make_shared<timeline::Summary>(Summarize(*events.timeline, {.lists_turns = true}));
+  }
   return events_[workload] = std::move(events);
 }
 
@@ -69,8 +72,10 @@ std::vector<std::string> Recordings::Notes() const {
   for (const auto& [workload, events] : events_) {
     add(events.timeline->GetTables().Notes());
     if (!events.summary || events.summary->steps) continue;
-    messages.push_back(Format("{} has no steps: mark each with an NVTX, ROCTX or Vulkan range.",
-                              options_.inputs[workload].first.string()));
+    messages.push_back(
+        Format("{} has no steps, as its GPU work shows no loop; mark each with an NVTX, ROCTX or "
+               "Vulkan range.",
+               options_.inputs[workload].first.string()));
   }
   for (size_t i = 0; report_ && i < Count(); ++i) add(report_->workloads[i].notes);
   return messages;

@@ -223,8 +223,7 @@ Source Steps(Recordings& recordings) {
       if (in.events.filter->TakesPlaceOf(step.range)) take(step);
     }
   };
-  return TableOf(recordings, "steps", "Each turn of the range that analyze calls the steps.", shape,
-                 read);
+  return TableOf(recordings, "steps", "Each of what analyze calls the steps.", shape, read);
 }
 
 struct Sample {

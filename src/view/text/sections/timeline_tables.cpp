@@ -109,14 +109,38 @@ class Tabulator {
 
   [[nodiscard]] Table Steps() const {
     if (!summary_.steps) return {};
-    const auto& [range, bins] = *summary_.steps;
-    Table table{"T.7", "Steps: " + range.name, {Heading("From"), Heading("To"), "Steps", ""}};
+    const timeline::Steps& steps = *summary_.steps;
+    const std::vector<timeline::DurationBin>& bins = steps.histogram;
+    Table table{"T.7",
+                steps.are_inferred ? "Steps, Inferred" : "Steps: " + steps.range.name,
+                {Heading("From"), Heading("To"), "Steps", ""}};
     const auto most =
         static_cast<double>(std::ranges::max(bins, {}, &timeline::DurationBin::count).count);
     for (const timeline::DurationBin& bin : bins) {
       if (bin.count == 0 && !unit_) continue;
       table.rows.push_back({Time(bin.from_ns), Time(bin.to_ns), IntegerCell(bin.count),
                             TextCell(Bar(static_cast<double>(bin.count) / most))});
+    }
+    return table;
+  }
+
+  [[nodiscard]] Table Course() const {
+    constexpr size_t kMostRows = 16;
+    if (!summary_.steps) return {};
+    const std::vector<timeline::StepStretch>& course = summary_.steps->course;
+    const size_t stride = (course.size() + kMostRows - 1) / kMostRows;
+    std::vector<timeline::StepStretch> rows;
+    for (size_t i = 0; i < course.size(); ++i)
+      i % stride == 0 ? rows.push_back(course[i]) : rows.back().Absorb(course[i]);
+    // Warm-up would flatten the rest.
+    const double full_ns = 2 * summary_.steps->range.median_ns;
+    Table table{"T.12",
+                "Step Time over the Run",
+                {"From step", "Steps", Heading("At"), Heading("Mean"), ""}};
+    for (const timeline::StepStretch& row : rows) {
+      table.rows.push_back(
+          {IntegerCell(row.first), IntegerCell(row.count), Time(row.begin_ns), Time(row.MeanNs()),
+           TextCell(Bar(row.timed > 0 ? row.MeanNs() / std::max(full_ns, 1.0) : 0))});
     }
     return table;
   }
@@ -239,16 +263,16 @@ class Tabulator {
 
 SummaryTables TabulateTimeline(const Summary& summary, std::optional<TimeUnit> unit) {
   const Tabulator make(summary, std::move(unit));
-  return {make.Uses(),  make.Gpus(),    make.Gaps(),    make.Copies(),
-          make.Calls(), make.Ranges(),  make.Steps(),   make.Functions(),
-          make.Waits(), make.Threads(), make.Counters()};
+  return {make.Uses(),  make.Gpus(),    make.Gaps(),     make.Copies(),
+          make.Calls(), make.Ranges(),  make.Steps(),    make.Functions(),
+          make.Waits(), make.Threads(), make.Counters(), make.Course()};
 }
 
 std::vector<Table> TimelineTables(const Analysis& analysis, const Presentation& presentation) {
   const SummaryTables all = TabulateTimeline(*analysis.wall_time, presentation.time_unit);
-  std::vector<Table> tables{all.uses,  all.gpus,    all.gaps,    all.copies,
-                            all.calls, all.ranges,  all.steps,   all.functions,
-                            all.waits, all.threads, all.counters};
+  std::vector<Table> tables{all.uses,  all.gpus,    all.gaps,     all.copies,
+                            all.calls, all.ranges,  all.steps,    all.functions,
+                            all.waits, all.threads, all.counters, all.course};
   std::erase_if(tables, [](const Table& table) { return table.rows.empty(); });
   return tables;
 }

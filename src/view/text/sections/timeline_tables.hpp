@@ -13,7 +13,7 @@ namespace ridge {
 
 // Where the wall time of a trace went.
 struct SummaryTables {
-  Table uses, gpus, gaps, copies, calls, ranges, steps, functions, waits, threads, counters;
+  Table uses, gpus, gaps, copies, calls, ranges, steps, functions, waits, threads, counters, course;
 };
 
 // Without a unit, they are for the summary: rounded, and narrow enough for the screen.

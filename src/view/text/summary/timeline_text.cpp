@@ -27,12 +27,15 @@ std::string QuantityText(double value, const std::string& unit) {
 
 std::string StepsText(const timeline::Steps& steps) {
   const timeline::RangeTotal& range = steps.range;
-  return Format("Steps: {} of '{}'{}, median {} ({} a second); the slowest took {}, at {}\n",
-                range.count, Printable(ElideEnd(range.name, 20)),
-                range.unfinished > 0 ? Format(" ({} unfinished)", range.unfinished) : "",
-                DurationText(range.median_ns), CompactText(1e9 / std::max(range.median_ns, 1.0)),
-                DurationText(range.max_ns),
-                DurationText(static_cast<double>(range.slowest_begin_ns)));
+  std::vector<std::string> apart;
+  if (steps.warm_up_count > 0) apart.push_back(Format("{} of warm-up", steps.warm_up_count));
+  if (range.unfinished > 0) apart.push_back(Format("{} unfinished", range.unfinished));
+  return Format(
+      "Steps: {} {}{}, median {} ({} a second); the slowest took {}, at {}\n", range.count,
+      steps.are_inferred ? "inferred" : Format("of '{}'", Printable(ElideEnd(range.name, 20))),
+      apart.empty() ? "" : Format(" ({})", Join(apart, ", ")), DurationText(range.median_ns),
+      CompactText(1e9 / std::max(range.median_ns, 1.0)), DurationText(range.max_ns),
+      DurationText(static_cast<double>(range.slowest_begin_ns)));
 }
 
 // The highest that any process reached.
