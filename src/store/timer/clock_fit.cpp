@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "record/timer_slot.hpp"
+#include "store/timer/context_switches.hpp"
 
 namespace ridge::timer {
 namespace {
@@ -75,6 +76,8 @@ ClockFit FitClock(const record::Burst& burst, const WorkList& work, int64_t expe
   const Fitter fitter(burst, work, expected_ns);
   const ClockFit expected = fitter.At(expected_ns);
   if (expected.active_ns == 0 || burst.interval_ns >= record::kCoarseIntervalNs) return expected;
+  // Another context's activity lies outside the work, whatever the shift.
+  if (std::ranges::count(SwitchesOf(burst), Switch::kOneOfMany) > 0) return expected;
   const ClockFit near = fitter.Search(expected_ns, 250, 32);
   if (near.unexplained_ns <= 0.002 * near.active_ns) return near;
   // The clocks drift apart in a long run. A loop looks alike at many shifts, so a far one must be

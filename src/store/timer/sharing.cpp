@@ -5,15 +5,12 @@
 
 #include "base/parallel.hpp"
 #include "select/timer_columns.hpp"
-#include "store/timer/pieces.hpp"
+#include "store/timer/rate_fit.hpp"
 
 namespace ridge::timer {
 namespace {
 
-// More do not change the kernels that matter by a tenth of a point.
-constexpr int kRounds = 12;
-
-// One counter's amount for each item, by expectation and maximisation.
+// One counter's amount for each item.
 std::vector<double> AmountsOf(size_t counter, const Pieces& cut, const KnownRates& known) {
   const std::string& name = cut.samples.front().burst->counters[counter];
   const bool is_percent = IsPercentOfPeak(name);
@@ -27,41 +24,20 @@ std::vector<double> AmountsOf(size_t counter, const Pieces& cut, const KnownRate
                      : is_clock ? value / length_ns
                                 : value);
   }
-  std::vector<double> amounts(cut.items.size());
   if (is_clock) {
+    std::vector<double> amounts(cut.items.size());
     for (size_t i = 0; i < values.size(); ++i) {
       for (const auto& [item, length_ns] : cut.Of(cut.samples[i]))
         amounts[item] += values[i] * length_ns;
     }
     return amounts;
   }
-
-  std::vector<double> rates(cut.kinds.size(), 1);
-  std::vector<double> times_ns(cut.kinds.size());
-  for (const auto& [item, length_ns] : cut.pieces) times_ns[cut.items[item].kind] += length_ns;
-  for (int round = 0;; ++round) {
-    std::ranges::fill(amounts, 0);
-    for (size_t i = 0; i < values.size(); ++i) {
-      if (values[i] == 0) continue;
-      const auto weight = [&](const Pieces::Piece& piece) {
-        return piece.length_ns * (rates[cut.items[piece.item].kind] + 1e-12);
-      };
-      double all = 0;
-      for (const Pieces::Piece& piece : cut.Of(cut.samples[i])) all += weight(piece);
-      for (const Pieces::Piece& piece : cut.Of(cut.samples[i]))
-        amounts[piece.item] += values[i] * weight(piece) / all;
-    }
-    if (round == kRounds) return amounts;
-    std::ranges::fill(rates, 0);
-    for (size_t item = 0; item < amounts.size(); ++item) {
-      const uint32_t kind = cut.items[item].kind;
-      if (amounts[item] > 0) rates[kind] += amounts[item] / times_ns[kind];
-    }
-    for (size_t kind = 0; kind < rates.size(); ++kind) {
-      if (const auto found = known.find(cut.kinds[kind]); found != known.end())
-        rates[kind] = found->second[counter];
-    }
+  std::vector<double> fixed(cut.kinds.size(), NAN);
+  for (size_t kind = 0; kind < fixed.size(); ++kind) {
+    if (const auto found = known.find(cut.kinds[kind]); found != known.end())
+      fixed[kind] = found->second[counter];
   }
+  return FitAmounts(cut, values, fixed);
 }
 
 // The weights make this about the error that real recordings show against counted launches.
