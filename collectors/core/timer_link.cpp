@@ -38,8 +38,22 @@ void TimerLink::BeforeLaunch(const Candidate& candidate) {
   // A program with more kernels than this has a loop, in which they come again.
   const int most_awaited = candidate.kernel->is_stock ? 4 : 16;
   const bool is_awaited = is_first && ++kernels_ <= most_awaited;
-  if (turns_ || !(std::exchange(has_returned_, false) || is_awaited)) return;
-  patience_ns_ -= WaitWhile(patience_ns_, [&] {
+  if (turns_) return;
+  if (std::exchange(has_returned_, false) || is_awaited) AwaitSampling(patience_ns_);
+  if (slot_->order.load().pace != record::Pace::kWatch || patience_for_repeats_ns_ <= 0) return;
+
+  constexpr size_t kMostKinds = 4096;
+  if (was_watched_.size() == kMostKinds) was_watched_.clear();
+  const record::Launch& launch = candidate.launch;
+  const auto [kind, is_new] = was_watched_.try_emplace(
+      (uint64_t{launch.kernel} << 32 | launch.shape) ^ launch.arguments_hash);
+  if (kind->second) return;
+  if (!is_new) AwaitSampling(patience_for_repeats_ns_);
+  kind->second = slot_->state == TimerState::kSampling;
+}
+
+void TimerLink::AwaitSampling(int64_t& patience_ns) const {
+  patience_ns -= WaitWhile(patience_ns, [&] {
     NoteWork();
     const TimerState state = slot_->state;
     return !status_.is_over && (state == TimerState::kStarting || state == TimerState::kAsleep);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <unordered_map>
 
 #include "core/counter_turns.hpp"
 #include "core/session.hpp"
@@ -21,7 +22,9 @@ class TimerLink {
     if (slot_) slot_->calls.fetch_add(1, std::memory_order_relaxed);
   }
   // Also waits for a timer that is about to run, if this is the kernel's first launch, which may be
-  // its last, or the first since counting, which may have used up most of the program.
+  // its last, or the first since counting, which may have used up most of the program. So it does
+  // for work that comes again and has had no samples: on a slow host the timer pauses to catch up,
+  // for longer than a short loop lasts.
   void BeforeLaunch(const Candidate& candidate);
 
   [[nodiscard]] bool HasTimer() const {
@@ -34,6 +37,9 @@ class TimerLink {
   void ReturnCounters();
 
  private:
+  // Takes the wait from `patience_ns`.
+  void AwaitSampling(int64_t& patience_ns) const;
+
   const record::TimerStatus& status_;
   record::TimerSlot* const slot_;  // Null if the launcher has no timer.
   const uint64_t user_;
@@ -41,7 +47,10 @@ class TimerLink {
   std::optional<CounterTurns> turns_;  // While it has the counters.
   bool has_returned_ = false;
   int kernels_ = 0;
-  int64_t patience_ns_ = 1'500'000'000;  // What is left for all waits for sampling.
+  std::unordered_map<uint64_t, bool> was_watched_;  // By kernel, shape and arguments.
+  // What is left for each kind of wait.
+  int64_t patience_ns_ = 1'500'000'000;
+  int64_t patience_for_repeats_ns_ = 450'000'000;
 };
 
 }  // namespace ridge::collector

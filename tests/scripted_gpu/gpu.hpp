@@ -24,7 +24,8 @@
 // Enabling the counters and replay allocate, copy and fill, with records like the program's.
 //
 // SCRIPTED_GPU=none, denied or busy takes away the GPU, the permission or the counters. With hmm,
-// the GPU reaches ordinary host memory. With crashing, the timer aborts as it starts.
+// the GPU reaches ordinary host memory. With crashing, the timer aborts as it starts, and
+// with slow, it cannot keep up.
 //
 // The library in timer/ has a timer, for which SCRIPTED_TIMER must name a file. On that, a kernel
 // with "stream" in its name reads 2000 bytes a nanosecond, which is 80% of DRAM's peak, and fills

@@ -158,6 +158,7 @@ CUptiResult cuptiPmSamplingGetCounterDataSize(CUpti_PmSampling_GetCounterDataSiz
 
 CUptiResult cuptiPmSamplingCounterDataImageInitialize(
     CUpti_PmSampling_CounterDataImage_Initialize_Params* call) {
+  if (IsSetTo("slow")) usleep(200'000);
   ImageAt(call->pCounterData) = {.capacity = call->counterDataSize / kSampleBytes};
   return CUPTI_SUCCESS;
 }

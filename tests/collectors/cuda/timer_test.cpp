@@ -68,6 +68,15 @@ TEST_F(WithTimer, CoversAProgramOfOneLaunch) {
   ExpectSampledStream();
 }
 
+TEST_F(WithTimer, CoversAShortLoopThatComesWhileItIsCatchingUp) {
+  const Outcome outcome =
+      Shell("SCRIPTED_GPU=slow " + Command("--passive",
+                                           "cupy_a=1 cupy_b=1 cupy_c=1 cupy_d=1 sync sleep:260 "
+                                           "repeat:20 cupy_stream=100 sync )"));
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  ExpectSampledStream("cupy_stream");
+}
+
 TEST_F(WithTimer, CoversAGraph) {
   EXPECT_THAT(CountedKernels(Profile("", "graph:300 stream=100 math=50 ) sync")), IsEmpty());
   ExpectSampledStream();
