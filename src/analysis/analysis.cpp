@@ -3,30 +3,19 @@
 #include <array>
 #include <map>
 
-#include "analysis/kernels/kernel_labels.hpp"
 #include "analysis/program/summary.hpp"
 #include "base/error.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "select/kernel_labels.hpp"
+#include "select/kernel_name.hpp"
 #include "select/launch_filter.hpp"
 #include "store/timeline/dispatch_timeline.hpp"
-#include "store/workload/kernel_name.hpp"
 
 namespace ridge {
 namespace {
 
 constexpr size_t kClassesPerKernel = 16;
-
-void SetDispatches(Subject& subject, std::vector<DispatchIndex> dispatches,
-                   const Analysis& analysis) {
-  subject.dispatches = std::move(dispatches);
-  subject.timing = TimeOf(*analysis.workload, subject.dispatches);
-  subject.percent = 100 * subject.timing.total_ns / analysis.timing.total_ns;
-  if (subject.timing.count < analysis.timing.count && !std::isnan(subject.percent)) {
-    const std::optional<Estimate>& own = subject.timing.estimate;
-    subject.percent_estimate = own ? own : analysis.timing.estimate;
-  }
-}
 
 // Peaks and formulas belong to one kind of GPU, so a selection that spans several keeps the kind
 // that ran the most launches.
@@ -142,6 +131,17 @@ void AddKernelTimes(const Selection& selection, size_t top_count, Analysis& anal
 }
 
 }  // namespace
+
+void SetDispatches(Subject& subject, std::vector<DispatchIndex> dispatches,
+                   const Analysis& analysis) {
+  subject.dispatches = std::move(dispatches);
+  subject.timing = TimeOf(*analysis.workload, subject.dispatches);
+  subject.percent = 100 * subject.timing.total_ns / analysis.timing.total_ns;
+  if (subject.timing.count < analysis.timing.count && !std::isnan(subject.percent)) {
+    const std::optional<Estimate>& own = subject.timing.estimate;
+    subject.percent_estimate = own ? own : analysis.timing.estimate;
+  }
+}
 
 Analysis AnalyzeTiming(std::shared_ptr<const Workload> workload, const Selection& selection,
                        size_t top_count) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <string>
 #include <vector>
@@ -43,11 +44,21 @@ struct KernelAnalysis : Subject {
   std::vector<Subject> classes;
 };
 
+enum class GroupBy : uint8_t { kKernel, kFamily, kRange };
+inline constexpr std::array<std::string_view, 3> kGroupByNames{"kernel", "family", "range"};
+
+struct Group : Subject {
+  std::string name;
+  double idle_ns = kUnknown;  // Of the GPU, in the gaps that its launches end.
+};
+
 struct Analysis : Subject {
   std::shared_ptr<const Workload> workload;
   std::string name;
   Device device;
   std::vector<KernelAnalysis> kernels;  // All that are selected, longest first.
+  std::optional<GroupBy> grouped_by;
+  std::vector<Group> groups;  // Longest first.
   std::vector<HistogramBin> histogram;
   std::vector<DispatchIndex> top_dispatches;
   RankBalance rank_balance;
@@ -59,6 +70,10 @@ struct Analysis : Subject {
   std::shared_ptr<const timeline::Summary> wall_time;  // Where the workload has a timeline.
   std::vector<Note> notes;
 };
+
+// Gives a part of the analysis its launches, their timing and its share.
+void SetDispatches(Subject& subject, std::vector<DispatchIndex> dispatches,
+                   const Analysis& analysis);
 
 // Selects, and works out all that needs no counter. The first `top_count` kernels are marked as
 // detailed; AddMetrics then fills in those and any others that the caller marks.

@@ -154,6 +154,13 @@ struct FocusDefinition {
   std::vector<std::string> metrics;
 };
 
+// Kernels that do one kind of work, by expressions for their functions' names and their whole ones.
+struct FamilyDefinition {
+  std::string name;
+  std::vector<std::string> functions;
+  std::vector<std::string> names;
+};
+
 struct ModelDefinition {
   std::string name;
   std::string folder;  // What rocprof-compute calls it in a workload's path, if not `name`.
@@ -183,6 +190,7 @@ struct Catalog {
   ByName<PerTarget<std::string>> words;  // By the general term.
   std::vector<TimerPassDefinition> timer_passes;
   std::vector<FocusDefinition> focus;
+  std::vector<FamilyDefinition> families;  // The first that matches wins.
 
   // Gives the device its words, and the maker of its architecture if it has none.
   void Describe(Device& device) const;

@@ -9,6 +9,7 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "metrics/catalog_files.hpp"
+#include "select/expression.hpp"
 
 namespace ridge {
 namespace {
@@ -100,7 +101,8 @@ class Reader {
                Optional("indicator", AddingTo(catalog_.indicators, &IndicatorDefinition::metric)),
                Optional("slots", ForEach(&Reader::AddSlots)), Optional("word", catalog_.words),
                Optional("timer_pass", ForEach(&Reader::AddTimerPass)),
-               Optional("focus", ForEach(&Reader::AddFocus)));
+               Optional("focus", ForEach(&Reader::AddFocus)),
+               Optional("family", ForEach(&Reader::AddFamily)));
   }
 
  private:
@@ -239,6 +241,21 @@ class Reader {
       Fail(node.source(), "a counter of the timer needs a name");
   }
 
+  // Those of a later file come first.
+  void AddFamily(const Node& node) {
+    FamilyDefinition family;
+    ReadRecord(node, Required("name", family.name), Optional("functions", family.functions),
+               Optional("names", family.names));
+    for (const std::vector<std::string>* patterns : {&family.functions, &family.names}) {
+      for (const std::string& pattern : *patterns) {
+        const Expression expression(pattern, Expression::Extent::kPart);
+        if (!expression.Fault().empty())
+          Fail(node.source(), Format("'{}': {}", pattern, expression.Fault()));
+      }
+    }
+    catalog_.families.insert(catalog_.families.begin() + families_read_++, std::move(family));
+  }
+
   void AddFocus(const Node& node) {
     FocusDefinition& focus = catalog_.focus.emplace_back();
     ReadRecord(node, Required("for", focus.targets), Required("metrics", focus.metrics));
@@ -334,6 +351,7 @@ class Reader {
 
   Catalog& catalog_;
   bool replaces_;
+  std::ptrdiff_t families_read_ = 0;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
-#include "analysis/kernels/kernel_labels.hpp"
+#include "select/kernel_labels.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <map>
 #include <set>
@@ -8,12 +9,14 @@
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
-#include "store/workload/kernel_name.hpp"
+#include "select/kernel_name.hpp"
 
 namespace ridge {
 namespace {
 
 using Words = std::vector<std::string_view>;
+
+constexpr std::string_view kGap = "..";  // Where text was left out.
 
 bool IsAmong(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
@@ -49,7 +52,8 @@ std::string_view OperationOf(std::string_view name, std::string_view short_name,
     const bool is_adapter =
         lower.starts_with("gpu_") || lower.ends_with("unaryfunctor") || lower == "binaryfunctor";
     return !is_adapter && (lower.find("functor") != std::string::npos ||
-                           lower.find("kernel") != std::string::npos || word.ends_with("Ops"));
+                           lower.find("kernel") != std::string::npos || word.ends_with("Ops") ||
+                           word.starts_with("launch_"));
   });
   return operation == words.end() ? std::string_view() : *operation;
 }
@@ -75,7 +79,8 @@ std::vector<std::string> TellingWords(const Words& words, std::vector<const Word
 }
 
 std::string WithoutBoilerplate(std::string text) {
-  for (const std::string_view piece : {"CUDAFunctor_", "_functor", "Functor", "_kernel", "_cuda"}) {
+  for (const std::string_view piece :
+       {"CUDAFunctor_", "_functor", "Functor", "_kernel", "_cuda", "launch_"}) {
     const size_t at = text.find(piece);
     if (at != std::string::npos && text.size() > piece.size()) text.erase(at, piece.size());
   }
@@ -93,7 +98,54 @@ std::string Label(const std::string& short_name, const std::string& detail, size
   return ElideEnd(head, width - std::min(width, DisplayWidth(tail))) + tail;
 }
 
+// Whether `shown` is `text`, perhaps with a part left out or its boilerplate.
+bool Shows(std::string_view shown, const std::string& text) {
+  const size_t gap = shown.find(kGap);
+  return std::ranges::any_of(std::array{text, WithoutBoilerplate(text)},
+                             [&](const std::string& one) {
+                               if (gap == std::string_view::npos) return one == shown;
+                               return one.starts_with(shown.substr(0, gap)) &&
+                                      one.ends_with(shown.substr(gap + kGap.size()));
+                             });
+}
+
 }  // namespace
+
+bool MayBeLabel(std::string_view text) {
+  return text.find(kGap) != std::string_view::npos || text.ends_with('>') ||
+         (text.ends_with(']') && text.find(" [") != std::string_view::npos);
+}
+
+bool CouldHaveLabel(std::string_view name, std::string_view label) {
+  if (label.ends_with(']')) label = label.substr(0, label.rfind(" ["));
+  const size_t open = label.ends_with('>') ? label.find('<') : std::string_view::npos;
+  const std::string_view head = label.substr(0, open);
+  const std::string short_name = ShortKernelName(name);
+  if (head.starts_with(kGap) || !Shows(head, short_name)) return false;
+  if (open == std::string_view::npos) return true;
+  const Words words = ArgumentWords(name, short_name);
+  const auto is_among_them = [&](std::string_view shown) {
+    return std::ranges::any_of(words, [&](auto word) { return Shows(shown, std::string(word)); });
+  };
+  return std::ranges::all_of(Split(label.substr(open + 1, label.size() - open - 2), ','),
+                             is_among_them);
+}
+
+std::optional<size_t> RowOfLabel(const std::vector<std::string_view>& rows,
+                                 std::string_view label) {
+  constexpr size_t kRowsOfSummary = 10;
+  constexpr size_t kMostColumnsToSpare = 8;
+  std::vector<std::string_view> top = rows;
+  top.resize(std::min(rows.size(), kRowsOfSummary));
+  for (const std::vector<std::string_view>& names : {top, rows}) {
+    for (size_t spare = 0; spare <= kMostColumnsToSpare; ++spare) {
+      const std::vector<std::string> labels = KernelLabels(names, DisplayWidth(label) + spare);
+      const auto found = std::ranges::find(labels, label);
+      if (found != labels.end()) return found - labels.begin();
+    }
+  }
+  return std::nullopt;
+}
 
 std::vector<std::string> KernelLabels(const std::vector<std::string_view>& names, size_t width) {
   // An autotuner leaves thousands of namesakes; comparing each with a few keeps this linear.

@@ -1,4 +1,7 @@
-#include "store/workload/kernel_name.hpp"
+#include "select/kernel_name.hpp"
+
+#include <charconv>
+#include <vector>
 
 #include "base/text.hpp"
 
@@ -8,9 +11,28 @@ namespace {
 bool Opens(char c) { return c == '<' || c == '(' || c == '{' || c == '['; }
 bool Closes(char c) { return c == '>' || c == ')' || c == '}' || c == ']'; }
 
+// Of a symbol that could not be demangled: the names that it starts with, each after its length.
+std::string NameInSymbol(std::string_view symbol) {
+  std::vector<std::string> parts;
+  const bool is_nested = symbol.starts_with("_ZN");
+  symbol.remove_prefix(is_nested || symbol.starts_with("_ZL") ? 3 : 2);
+  while (is_nested || parts.empty()) {
+    size_t length = 0;
+    const char* const end = std::from_chars(symbol.begin(), symbol.end(), length).ptr;
+    symbol = {end, symbol.end()};
+    if (length == 0 || length > symbol.size()) break;
+    parts.emplace_back(symbol.substr(0, length));
+    symbol.remove_prefix(length);
+  }
+  return Join(parts, "::");
+}
+
 }  // namespace
 
-std::string ShortKernelName(std::string_view name) {
+std::string QualifiedKernelName(std::string_view name) {
+  if (name.starts_with("_Z")) {
+    if (std::string found = NameInSymbol(name); !found.empty()) return found;
+  }
   std::string outside;  // The text outside all brackets, up to the function's arguments.
   int depth = 0;
   for (size_t i = 0; i < name.size(); ++i) {
@@ -25,10 +47,13 @@ std::string ShortKernelName(std::string_view name) {
   const bool has_return_type =
       name.find('<') != std::string_view::npos || bare.starts_with("void ");
   if (has_return_type) bare.remove_prefix(bare.rfind(' ') + 1);
-  if (const size_t scope = bare.rfind("::"); scope != std::string_view::npos) {
-    bare.remove_prefix(scope + 2);
-  }
-  return std::string(bare.empty() ? name : bare);
+  return std::string(bare);
+}
+
+std::string ShortKernelName(std::string_view name) {
+  std::string bare = QualifiedKernelName(name);
+  if (const size_t scope = bare.rfind("::"); scope != std::string::npos) bare.erase(0, scope + 2);
+  return bare.empty() ? std::string(name) : bare;
 }
 
 std::string KernelNameToDepth(std::string_view name, int depth) {

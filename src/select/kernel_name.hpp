@@ -5,7 +5,11 @@
 
 namespace ridge {
 
-// The bare function name: no return type, namespaces, template or function arguments.
+// The function's name in its namespaces, with no return type or arguments. It is also found in a
+// symbol that could not be demangled.
+std::string QualifiedKernelName(std::string_view name);
+
+// The same without the namespaces.
 std::string ShortKernelName(std::string_view name);
 
 // The name with template and function arguments kept to `depth` levels of nesting.

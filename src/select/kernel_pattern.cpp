@@ -4,11 +4,13 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "select/kernel_labels.hpp"
 
 namespace ridge {
 namespace {
 
 bool IsRow(const KernelPattern& pattern) { return ParseInteger(pattern.Text()) >= 0; }
+bool IsLabel(const KernelPattern& pattern) { return MayBeLabel(pattern.Text()); }
 
 void Mark(const KernelPattern& pattern, std::span<const std::string_view> rows, bool chosen,
           std::vector<bool>& is_chosen) {
@@ -22,10 +24,17 @@ void Mark(const KernelPattern& pattern, std::span<const std::string_view> rows, 
     is_chosen[row] = chosen;
     return;
   }
+  bool has_matched = false;
   for (size_t row = 0; row < rows.size(); ++row) {
     const std::optional<bool> matches = pattern.Matches(rows[row]);
     if (!matches) throw UsageError("the pattern '{}' takes too long; simplify it", pattern.Text());
     if (*matches) is_chosen[row] = chosen;
+    has_matched |= *matches;
+  }
+  if (has_matched || !IsLabel(pattern)) return;
+  const std::optional<size_t> named = RowOfLabel({rows.begin(), rows.end()}, pattern.Text());
+  for (size_t row = 0; row < rows.size(); ++row) {
+    if (named ? row == named : CouldHaveLabel(rows[row], pattern.Text())) is_chosen[row] = chosen;
   }
 }
 
@@ -48,7 +57,12 @@ bool NamePatterns::AnyMatches(std::string_view name) const {
 }
 
 bool KernelFilter::Takes(std::string_view name) const {
-  return (include_.All().empty() || include_.AnyMatches(name)) && !Excludes(name);
+  const auto is_its_label = [&](const KernelPattern& pattern) {
+    return IsLabel(pattern) && CouldHaveLabel(name, pattern.Text());
+  };
+  const bool is_included = include_.All().empty() || include_.AnyMatches(name) ||
+                           std::ranges::any_of(include_.All(), is_its_label);
+  return is_included && !Excludes(name);
 }
 
 std::vector<bool> KernelFilter::ChooseAmong(std::span<const std::string_view> rows) const {
@@ -59,7 +73,10 @@ std::vector<bool> KernelFilter::ChooseAmong(std::span<const std::string_view> ro
 }
 
 bool KernelFilter::NamesRows() const {
-  return std::ranges::any_of(include_.All(), IsRow) || std::ranges::any_of(exclude_.All(), IsRow);
+  const auto names = [](const KernelPattern& pattern) {
+    return IsRow(pattern) || IsLabel(pattern);
+  };
+  return std::ranges::any_of(include_.All(), names) || std::ranges::any_of(exclude_.All(), names);
 }
 
 }  // namespace ridge

@@ -48,8 +48,9 @@ class KernelFilter {
   [[nodiscard]] bool Takes(std::string_view name) const;
   [[nodiscard]] bool Excludes(std::string_view name) const { return exclude_.AnyMatches(name); }
 
-  // For a finished recording, where a bare number is a row of the top-kernel table. `rows` must be
-  // in that order only if NamesRows(). Throws Error for a missing row or too slow a pattern.
+  // For a finished recording, where a bare number is a row of the top-kernel table, and so is its
+  // label there. `rows` must be all, in that order, only if NamesRows(). Throws Error for a missing
+  // row or too slow a pattern.
   [[nodiscard]] std::vector<bool> ChooseAmong(std::span<const std::string_view> rows) const;
   [[nodiscard]] bool NamesRows() const;
 

@@ -1,7 +1,7 @@
 #include "analysis/open_workload.hpp"
 #include "base/parallel.hpp"
+#include "select/kernel_name.hpp"
 #include "server/routes.hpp"
-#include "store/workload/kernel_name.hpp"
 #include "tables/wording/device_text.hpp"
 #include "view/files/json_report.hpp"
 #include "view/page/shapes.hpp"

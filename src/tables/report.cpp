@@ -3,6 +3,7 @@
 #include <set>
 
 #include "analysis/compare/steps.hpp"
+#include "analysis/kernels/groups.hpp"
 #include "base/error.hpp"
 #include "store/workload/harmless.hpp"
 
@@ -85,6 +86,9 @@ Report MakeReport(const Catalog& catalog, const std::vector<ReportInput>& inputs
                   const MetricOptions& options, size_t top_count) {
   Report report{.workloads = AnalyzeTimings(inputs, top_count),
                 .normalization = options.normalization};
+  for (Analysis& analysis : report.workloads) {
+    if (options.group_by) AddGroups(catalog, *options.group_by, top_count, analysis);
+  }
   for (size_t i = 1; i < report.workloads.size(); ++i) {
     report.comparisons.push_back(Compare(report.workloads.front(), report.workloads[i]));
   }

@@ -8,8 +8,8 @@
 #include "import/amd/long_csv.hpp"
 #include "import/csv/csv_file.hpp"
 #include "import/recording.hpp"
+#include "select/kernel_name.hpp"
 #include "select/kernel_symbol.hpp"
-#include "store/workload/kernel_name.hpp"
 #include "view/export/compute_folder.hpp"
 
 namespace ridge::team {

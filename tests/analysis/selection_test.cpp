@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include "analysis/kernels/kernel_labels.hpp"
+#include "select/kernel_labels.hpp"
+#include "select/kernel_name.hpp"
 #include "select/kernel_symbol.hpp"
-#include "store/workload/kernel_name.hpp"
 #include "support/errors.hpp"
 #include "support/workload_builder.hpp"
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "base/file.hpp"
-#include "store/workload/kernel_name.hpp"
+#include "select/kernel_name.hpp"
 
 namespace ridge::test {
 namespace fs = std::filesystem;

@@ -6,7 +6,7 @@
 
 #include "isa/rules.hpp"
 #include "isa/source_lines.hpp"
-#include "store/workload/kernel_name.hpp"
+#include "select/kernel_name.hpp"
 
 namespace ridge {
 namespace {

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <map>
 
-#include "analysis/kernels/kernel_labels.hpp"
 #include "base/error.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "isa/input.hpp"
 #include "metrics/catalog.hpp"
+#include "select/kernel_labels.hpp"
 #include "select/kernel_pattern.hpp"
 #include "select/kernel_symbol.hpp"
 

@@ -51,6 +51,17 @@ Subjects Arrange(Analysis& analysis) {
   return result;
 }
 
+Subjects ArrangeGroups(Analysis& analysis) {
+  Subjects result;
+  for (Group& group : analysis.groups) {
+    if (!group.is_detailed) break;
+    const auto [begin, end] = result.grouping.Append(*analysis.workload, group.dispatches);
+    result.grouping.groups.push_back({begin, end});
+    result.subjects.push_back(&group);
+  }
+  return result;
+}
+
 // rocprof-compute limits a report to the blocks that were profiled, unless -b says otherwise.
 std::vector<std::string> EffectiveTokens(const MetricOptions& options, const Workload& workload) {
   if (!options.block_tokens.empty() || workload.profiled_blocks.empty())
@@ -144,15 +155,9 @@ MetricValue InUnit(const TimeUnit& unit, MetricValue time) {
   return time;
 }
 
-}  // namespace
-
-void AddLayout(const Catalog& catalog, const MetricOptions& options, Analysis& analysis) {
-  MakeAnalysisLayout(catalog, options, CounterIndex(*analysis.workload), analysis);
-}
-
-void AddTables(const Catalog& catalog, const MetricOptions& options, Analysis& analysis) {
-  MetricQuery query(catalog, analysis);
-  MakeAnalysisLayout(catalog, options, query.Counters(), analysis);
+// Sets the subjects' metrics and bottlenecks.
+void Evaluate(const Catalog& catalog, const MetricOptions& options, const Analysis& analysis,
+              Subjects arranged, MetricQuery& query) {
   std::vector<const LimitDefinition*> limits;
   for (const LimitDefinition& limit : catalog.limits) {
     if (!Specificity(limit.targets, catalog.LineageOf(analysis.device))) continue;
@@ -164,7 +169,7 @@ void AddTables(const Catalog& catalog, const MetricOptions& options, Analysis& a
       query.Add(RequestFor(table, entry, options.normalization, query.GetCompiler()));
     }
   }
-  auto [grouping, subjects] = Arrange(analysis);
+  auto& [grouping, subjects] = arranged;
   query.RunGrouped(std::move(grouping));
 
   for (size_t group = 0; group < subjects.size(); ++group) {
@@ -191,6 +196,22 @@ void AddTables(const Catalog& catalog, const MetricOptions& options, Analysis& a
                                             : next_value());
       }
     }
+  }
+}
+
+}  // namespace
+
+void AddLayout(const Catalog& catalog, const MetricOptions& options, Analysis& analysis) {
+  MakeAnalysisLayout(catalog, options, CounterIndex(*analysis.workload), analysis);
+}
+
+void AddTables(const Catalog& catalog, const MetricOptions& options, Analysis& analysis) {
+  MetricQuery query(catalog, analysis);
+  MakeAnalysisLayout(catalog, options, query.Counters(), analysis);
+  Evaluate(catalog, options, analysis, Arrange(analysis), query);
+  if (!analysis.groups.empty()) {
+    MetricQuery of_groups(catalog, analysis);
+    Evaluate(catalog, options, analysis, ArrangeGroups(analysis), of_groups);
   }
   for (TableLayout& table : analysis.layout.tables) {
     for (Entry& entry : table.entries) {

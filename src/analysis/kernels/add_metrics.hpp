@@ -18,6 +18,7 @@ struct MetricOptions {
   TimeUnit time_unit;
   RooflineOptions roofline;
   bool is_instant = false;  // Leave out the source lines that would take a disassembler to find.
+  std::optional<GroupBy> group_by;
 };
 
 // Sets the layout, and the metrics and bottleneck of the selection and of each detailed kernel

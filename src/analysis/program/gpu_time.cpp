@@ -131,9 +131,11 @@ void GpuTimeSweep::NoteGap(const Gpu& gpu, const UseTimes& causes) {
   if (gaps_.size() > kGapsKept) gaps_.pop_back();
 }
 
-void GpuTimeSweep::AddWork(const Event& work, int32_t gpu_id, const std::optional<Window>& call) {
+int64_t GpuTimeSweep::AddWork(const Event& work, int32_t gpu_id,
+                              const std::optional<Window>& call) {
   Advance(work.begin_ns);
   Gpu& gpu = *std::ranges::find(gpus_, gpu_id, &Gpu::id);
+  const int64_t gap_ns = gpu.has_worked ? gpu.idle.Total() : 0;
   if (gpu.idle.Total() > 0) {
     const UseTimes causes = Explain(gpu, work, call);
     gpu.uses += causes;
@@ -145,6 +147,7 @@ void GpuTimeSweep::AddWork(const Event& work, int32_t gpu_id, const std::optiona
   int64_t& until_ns = work.kind == EventKind::kKernel ? gpu.kernels_until_ns : gpu.copies_until_ns;
   until_ns = std::max(until_ns, work.End());
   if (call && (work.flags & kPageable)) gpu.pageable_call_until_ns = call->end_ns;
+  return gap_ns;
 }
 
 void GpuTimeSweep::RememberLongSlice(const Event& slice) {

@@ -17,8 +17,8 @@ class GpuTimeSweep {
   // Before any event.
   void AddGpu(int32_t gpu);
 
-  // `call` is when it was launched, if that is known.
-  void AddWork(const Event& work, int32_t gpu, const std::optional<Window>& call);
+  // `call` is when it was launched, if that is known. Returns the length of the gap that it ends.
+  int64_t AddWork(const Event& work, int32_t gpu, const std::optional<Window>& call);
   void AddHostSlice(const Event& slice);
   // Nothing in this stretch counts, be it work or idle time.
   void AddDisturbance(const Window& stretch);

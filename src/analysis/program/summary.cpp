@@ -48,6 +48,7 @@ class Summarizer {
         tables_(timeline.GetTables()),
         window_(scope.window),
         lists_turns_(scope.lists_turns),
+        take_gap_(scope.take_gap),
         processes_(tables_.Processes().size()),
         summary_{.facts = timeline.GetFacts()} {
     for (const Track& track : tables_.Tracks()) {
@@ -186,7 +187,8 @@ class Summarizer {
   void AddGpuWork(const Event& work, int32_t gpu, ProcessState& process) {
     InferDisturbance(work, process);
     const LaunchTracker::Launch launch = launches_.LaunchOf(work);
-    process.sweep->AddWork(work, gpu, launch.call);
+    const int64_t gap_ns = process.sweep->AddWork(work, gpu, launch.call);
+    if (take_gap_ && gap_ns > 0) take_gap_(work, gap_ns);
     if (process.steps) process.steps->Add(work, gpu);
     if (work.begin_ns < process.disturbances.UntilNs()) {
       if (work.kind != EventKind::kKernel) return;
@@ -289,6 +291,7 @@ class Summarizer {
   const Tables& tables_;
   Window window_;
   bool lists_turns_;
+  std::function<void(const Event&, int64_t)> take_gap_;
   size_t step_finders_ = 0;
   std::vector<TrackFacts> tracks_;
   std::vector<ProcessState> processes_;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <numeric>
 #include <optional>
 #include <string>
@@ -208,6 +209,8 @@ struct SummaryScope {
   std::vector<int32_t> streams;
   Window window;  // In the events' own time. Those that cross an end count with their part inside.
   bool lists_turns = false;
+  // If set, it gets each piece of GPU work that ends a gap, and the gap's length.
+  std::function<void(const Event&, int64_t)> take_gap;
 };
 
 // Reads the timeline once, and keeps no list of its events. Throws Error.

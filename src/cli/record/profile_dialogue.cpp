@@ -11,12 +11,12 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "analysis/kernels/kernel_labels.hpp"
 #include "base/file.hpp"
 #include "base/format.hpp"
 #include "base/terminal.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
+#include "select/kernel_labels.hpp"
 #include "store/workload/harmless.hpp"
 
 namespace ridge {

@@ -58,6 +58,8 @@ class AnalyzeCommand : public Command {
       throw UsageError("{} writes no file or listing; run analyze again for that",
                        tui_ ? "--tui" : "--gui");
     }
+    if (Grouping() && (tui_ || list_stats_ || page_.WantsServer() || output_.IsPage()))
+      throw UsageError("--by groups the text and the report files, but no page, --tui or listing");
     if (tui_) return Browse(invocation);
     if (page_.WantsServer() || output_.IsPage()) NoteWhatThePageDecides();
     const size_t top_count = top_count_.value_or(kDefaultTopCount);
@@ -70,7 +72,8 @@ class AnalyzeCommand : public Command {
     const Presentation presentation = MakePresentation(invocation);
     output_.Check(workloads_.Paths(), view);
     const MetricOptions options{BlockTokens(view, invocation), workloads_.GetNormalization(),
-                                presentation.time_unit, roofline_.Get(), view == View::kSummary};
+                                presentation.time_unit,        roofline_.Get(),
+                                view == View::kSummary,        Grouping()};
     const std::vector<ReportInput> inputs =
         workloads_.Open(catalog, options.block_tokens, NeedOf(view));
     CheckBlocks(catalog, inputs, blocks_);
@@ -86,6 +89,8 @@ class AnalyzeCommand : public Command {
   void DeclareViews(Options& options) {
     options.Section("Showing");
     options.Flag("--all", all_, "Every block's tables, in place of the summary");
+    options.Choice("--by", group_by_, {kGroupByNames.begin(), kGroupByNames.end()},
+                   "Group GPU time, idle time and metrics");
     options.Flag("--tui", tui_, "Browse kernels, findings and blocks in the terminal");
     options.Flag("--findings", findings_, "Every finding, with its evidence and assumption");
     options.Flag("--list-stats", list_stats_, "Every kernel and dispatch");
@@ -105,6 +110,12 @@ class AnalyzeCommand : public Command {
     options.Choice("--pc-sampling-sorting-type", sample_order_, {"count", "offset"}, "Their order");
   }
 
+  [[nodiscard]] std::optional<GroupBy> Grouping() const {
+    const auto* name = std::ranges::find(kGroupByNames, group_by_);
+    if (name == kGroupByNames.end()) return std::nullopt;
+    return static_cast<GroupBy>(name - kGroupByNames.begin());
+  }
+
   [[nodiscard]] View ChooseView(const Invocation& invocation) const {
     if (list_stats_) return View::kListing;
     const bool wants_tables = all_ || findings_ || roofline_.IsGiven() || !blocks_.empty() ||
@@ -114,6 +125,7 @@ class AnalyzeCommand : public Command {
 
   [[nodiscard]] WorkloadOptions::Need NeedOf(View view) const {
     using Need = WorkloadOptions::Need;
+    if (Grouping()) return Need::kLaunches;
     if (view == View::kSummary) return Need::kSummary;
     return view == View::kListing || blocks_.empty() ? Need::kTables : Need::kLaunches;
   }
@@ -213,6 +225,7 @@ class AnalyzeCommand : public Command {
   std::vector<std::string> blocks_;
   std::vector<std::string> columns_;
   std::vector<std::string> extra_columns_;
+  std::string group_by_;
   std::string time_unit_ = "ns";
   std::string view_style_ = "chart";
   std::string sample_order_ = "count";

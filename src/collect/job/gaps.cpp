@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "select/kernel_name.hpp"
 #include "select/kernel_symbol.hpp"
 #include "store/native/joined_runs.hpp"
-#include "store/workload/kernel_name.hpp"
 
 namespace ridge::collect {
 namespace {

@@ -14,9 +14,9 @@
 #include "record/chunk_file.hpp"
 #include "record/code_store.hpp"
 #include "record/codec.hpp"
+#include "select/kernel_name.hpp"
 #include "select/kernel_symbol.hpp"
 #include "store/native/layout.hpp"
-#include "store/workload/kernel_name.hpp"
 
 namespace ridge::collect {
 namespace fs = std::filesystem;

@@ -14,7 +14,7 @@
 #include "base/text.hpp"
 #include "collect/backends/backend.hpp"
 #include "collect/job/sources.hpp"
-#include "store/workload/kernel_name.hpp"
+#include "select/kernel_name.hpp"
 
 namespace ridge::collect {
 namespace fs = std::filesystem;

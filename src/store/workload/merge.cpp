@@ -7,9 +7,9 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "select/kernel_name.hpp"
 #include "store/timeline/timeline.hpp"
 #include "store/workload/interner.hpp"
-#include "store/workload/kernel_name.hpp"
 #include "store/workload/launch_classes.hpp"
 #include "store/workload/run_join.hpp"
 

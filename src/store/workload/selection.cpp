@@ -9,9 +9,9 @@
 #include "base/duration.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "select/kernel_name.hpp"
 #include "select/launch_filter.hpp"
 #include "store/timeline/timeline.hpp"
-#include "store/workload/kernel_name.hpp"
 
 namespace ridge {
 namespace {

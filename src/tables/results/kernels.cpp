@@ -83,6 +83,14 @@ Shape<KernelAnalysis> KernelShape() {
            {ClassShape(), MetricsShape()}}};
 }
 
+Shape<Group> GroupShape() {
+  return {{"name", &Group::name, "What its launches have in common."},
+          {"gpu_ns", [](const Group& group) { return group.timing.total_ns; }, "Their GPU time."},
+          {"idle_ns", &Group::idle_ns, "The GPU's idle time in the gaps that they end."},
+          TimesAndLimitShape(),
+          MetricsShape()};
+}
+
 Shape<HistogramBin> BinShape() {
   return {"Bin",
           {{"from_ns", Always(&HistogramBin::from_ns), "Included."},

@@ -47,6 +47,7 @@ Shape<T> KernelOf(Index T::*member) {
 Shape<Subject> TimesAndLimitShape();  // From `count` to `bottleneck`.
 Shape<Subject> ClassShape();          // `first_dispatch`, and the same.
 Shape<KernelAnalysis> KernelShape();
+Shape<Group> GroupShape();
 Shape<HistogramBin> BinShape();
 Shape<Analysis> SpreadOfTimesShape();  // `histogram` and `ranks`.
 

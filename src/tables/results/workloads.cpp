@@ -72,6 +72,8 @@ Shape<Analysis> WorkloadShape() {
       {"dispatch_count", [](const Analysis& own) { return own.timing.count; },
        "The selected launches."},
       {"kernels", &Analysis::kernels, "All selected kernels, longest first.", KernelShape()},
+      {"groups", [](const Analysis& own) { return own.grouped_by ? &own.groups : nullptr; },
+       "With --by, longest first.", GroupShape()},
       DispatchesShape(),
       SpreadOfTimesShape(),
       {"timeline", &Analysis::wall_time, "Where the wall time went.", TimelineShape()},

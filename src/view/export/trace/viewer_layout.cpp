@@ -4,8 +4,8 @@
 
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
+#include "select/kernel_name.hpp"
 #include "store/timeline/kind_names.hpp"
-#include "store/workload/kernel_name.hpp"
 
 namespace ridge {
 namespace {

@@ -1,9 +1,9 @@
 #include "view/text/sections/comparison_tables.hpp"
 
-#include "analysis/kernels/kernel_labels.hpp"
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
+#include "select/kernel_labels.hpp"
 #include "tables/wording/number_text.hpp"
 #include "view/text/format/wording.hpp"
 

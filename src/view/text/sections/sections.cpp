@@ -14,6 +14,7 @@
 #include "view/text/sections/pc_sampling_report.hpp"
 #include "view/text/sections/timeline_tables.hpp"
 #include "view/text/sections/timing_tables.hpp"
+#include "view/text/summary/group_text.hpp"
 #include "view/text/summary/summary_text.hpp"
 #include "view/text/summary/verdict_text.hpp"
 
@@ -54,6 +55,10 @@ class Composer {
     Remark(RankText(analysis));
     Remark(EstimateLegend(analysis));
     Remark(UncountedLegend(analysis));
+    if (!analysis.groups.empty()) {
+      sections_.emplace_back(Heading{"G. Groups"});
+      sections_.emplace_back(GroupTable(analysis));
+    }
     sections_.emplace_back(Heading{"0. Top Stats"});
     sections_.emplace_back(TopKernelTable(analysis, presentation_, false));
     sections_.emplace_back(KernelNameTable(analysis, presentation_, false));

@@ -6,7 +6,7 @@
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
-#include "store/workload/kernel_name.hpp"
+#include "select/kernel_name.hpp"
 #include "tables/wording/number_text.hpp"
 
 namespace ridge {

@@ -3,7 +3,7 @@
 #include "analysis/kernels/launches.hpp"
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
-#include "store/workload/kernel_name.hpp"
+#include "select/kernel_name.hpp"
 #include "tables/wording/number_text.hpp"
 
 namespace ridge {

@@ -1,15 +1,16 @@
 #include "view/text/summary/summary_text.hpp"
 
-#include "analysis/kernels/kernel_labels.hpp"
 #include "analysis/program/summary.hpp"
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
+#include "select/kernel_labels.hpp"
 #include "tables/wording/estimate_text.hpp"
 #include "tables/wording/number_text.hpp"
 #include "view/text/format/table_text.hpp"
 #include "view/text/format/wording.hpp"
 #include "view/text/sections/comparison_tables.hpp"
+#include "view/text/summary/group_text.hpp"
 #include "view/text/summary/timeline_text.hpp"
 #include "view/text/summary/verdict_text.hpp"
 
@@ -28,24 +29,13 @@ std::string FittedNotes(const Report& report) {
   return notes + "note: there are more notes; --all prints them.\n";
 }
 
-Cell LoadCell(const Load& load) {
-  if (std::isnan(load.percent)) return TextCell(load.missing ? MissingText(*load.missing) : "");
-  const std::string figure =
-      Format("{}{}{:.0f}%", load.missing ? ">" : "", load.estimate ? "~" : "", load.percent);
-  const std::string share = ShareSuffix(load.estimate.value_or(Estimate()).time_coverage);
-  return {.value = Format("{:>4} {}{}", figure, load.unit, share), .load_percent = load.percent};
-}
-
 std::string LimitText(const Bottleneck& bottleneck) {
   const bool is_partial = bottleneck.limit == Limit::kCompute || bottleneck.limit == Limit::kMemory;
   return Format("{}{}", Name(bottleneck.limit), is_partial && !bottleneck.is_saturated ? "*" : "");
 }
 
 Row SubjectRow(Cell number, std::string_view label, const Subject& subject) {
-  const Cell percent =
-      QuantityCell(std::isnan(subject.percent) ? "?" : Format("{:.1f}%", subject.percent));
-  Row row{std::move(number), TextCell(label), Estimated(percent, subject.percent_estimate),
-          IntegerCell(subject.timing.count),
+  Row row{std::move(number), TextCell(label), ShareCell(subject), IntegerCell(subject.timing.count),
           Estimated(QuantityCell(DurationText(subject.timing.median_ns)),
                     subject.timing.MedianEstimate(), false)};
   if (subject.is_detailed) {
@@ -67,8 +57,11 @@ void AddClassRows(const Analysis& analysis, const KernelAnalysis& kernel, size_t
   if (count < 2) return;
   spare_lines -= count;
   for (const Subject& launches : std::span(kernel.classes).first(count)) {
-    const int64_t example = analysis.workload->dispatches[launches.dispatches.front()].id;
-    table.rows.push_back(SubjectRow({}, Format("  launches like -d {}", example), launches));
+    const Dispatch& example = analysis.workload->dispatches[launches.dispatches.front()];
+    const LaunchShape& shape = analysis.workload->shapes[example.shape];
+    const double grid = std::ceil(shape.grid_size / shape.workgroup_size);
+    const std::string what = std::isfinite(grid) ? Format("grid {:.0f},", grid) : "launches";
+    table.rows.push_back(SubjectRow({}, Format("  {} like -d {}", what, example.id), launches));
   }
 }
 
@@ -223,6 +216,20 @@ std::string OriginLines(const Report& report) {
 
 }  // namespace
 
+Cell LoadCell(const Load& load) {
+  if (std::isnan(load.percent)) return TextCell(load.missing ? MissingText(*load.missing) : "");
+  const std::string figure =
+      Format("{}{}{:.0f}%", load.missing ? ">" : "", load.estimate ? "~" : "", load.percent);
+  const std::string share = ShareSuffix(load.estimate.value_or(Estimate()).time_coverage);
+  return {.value = Format("{:>4} {}{}", figure, load.unit, share), .load_percent = load.percent};
+}
+
+Cell ShareCell(const Subject& subject) {
+  return Estimated(
+      QuantityCell(std::isnan(subject.percent) ? "?" : Format("{:.1f}%", subject.percent)),
+      subject.percent_estimate);
+}
+
 Table LimitTable(const Analysis& analysis, size_t label_width, size_t spare_lines) {
   std::vector<std::string_view> names;
   for (const KernelAnalysis& kernel : analysis.kernels) {
@@ -281,6 +288,11 @@ Screen SummaryScreen(const Report& report, const Presentation& presentation) {
   const TextStyle style{presentation.decimals, presentation.with_colour};
   Screen screen{.notes = FittedNotes(report)};
   const size_t lines = kScreenLines - LinesOf(screen.notes);
+  for (const Analysis& analysis : report.workloads) {
+    if (analysis.groups.empty()) continue;
+    screen.results += (screen.results.empty() ? "" : "\n") + GroupSummary(analysis, style);
+  }
+  if (!screen.results.empty()) return screen;
   if (report.comparisons.empty()) {
     const Analysis& analysis = report.workloads.front();
     const bool is_trace = analysis.wall_time && analysis.workload->timeline &&

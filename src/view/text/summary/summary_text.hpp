@@ -17,6 +17,10 @@ struct Screen {
   std::string notes;
 };
 
+Cell LoadCell(const Load& load);
+// Of the selection's time.
+Cell ShareCell(const Subject& subject);
+
 // The detailed kernels with what limits each, and up to `spare_lines` of their classes.
 Table LimitTable(const Analysis& analysis, size_t label_width, size_t spare_lines);
 

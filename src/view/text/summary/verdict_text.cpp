@@ -1,9 +1,9 @@
 #include "view/text/summary/verdict_text.hpp"
 
-#include "analysis/kernels/kernel_labels.hpp"
 #include "base/format.hpp"
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
+#include "select/kernel_labels.hpp"
 #include "store/workload/notes.hpp"
 #include "tables/wording/estimate_text.hpp"
 #include "tables/wording/number_text.hpp"

@@ -1,0 +1,108 @@
+#include "analysis/kernels/groups.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "analysis/program/range_times.hpp"
+#include "analysis/program/summary.hpp"
+#include "base/text.hpp"
+#include "select/kernel_name.hpp"
+#include "store/timeline/dispatch_timeline.hpp"
+#include "store/timeline/dispatches.hpp"
+
+namespace ridge {
+namespace {
+
+std::optional<Expression> AnyOfThem(const std::vector<std::string>& patterns) {
+  if (patterns.empty()) return std::nullopt;
+  return Expression("(?i)(?:" + Join(patterns, ")|(?:") + ")", Expression::Extent::kPart);
+}
+
+// By KernelIndex.
+std::vector<std::string> KernelGroups(const Catalog& catalog, GroupBy by,
+                                      const Analysis& analysis) {
+  const KernelFamilies families(catalog);
+  std::vector<std::string> names(analysis.workload->kernels.size());
+  for (const KernelAnalysis& kernel : analysis.kernels)
+    names[kernel.kernel] = by == GroupBy::kFamily ? families.Of(kernel.name) : kernel.name;
+  return names;
+}
+
+// By stack: its innermost range, as the timeline's summary names that.
+std::vector<std::string> RangeGroups(const Analysis& analysis) {
+  std::set<std::string_view> listed;
+  if (analysis.wall_time) {
+    for (const timeline::RangeTotal& range : analysis.wall_time->ranges) listed.insert(range.name);
+  }
+  std::vector<std::string> names;
+  for (const std::vector<std::string>& stack : analysis.workload->range_stacks) {
+    const std::string name = stack.empty() ? "(no range)" : stack.back();
+    const std::string family = timeline::FamilyOf(name);
+    names.push_back(!family.empty() && listed.contains(family) ? family : name);
+  }
+  return names;
+}
+
+// For each dispatch, how long its GPU had been idle; empty if the gaps say nothing.
+std::vector<double> IdleBefore(const Analysis& analysis) {
+  if (!analysis.wall_time || analysis.wall_time->facts.omits_gpu_work) return {};
+  const auto events = timeline::TimelineOf(analysis.workload);
+  const timeline::DispatchFinder finder(*analysis.workload);
+  std::vector<double> idle_ns(analysis.workload->dispatches.size());
+  Summarize(*events, {.take_gap = [&](const timeline::Event& next, int64_t gap_ns) {
+    if (const auto index = finder.Find(next, events->GetTables()))
+      idle_ns[*index] = static_cast<double>(gap_ns);
+  }});
+  return idle_ns;
+}
+
+}  // namespace
+
+KernelFamilies::KernelFamilies(const Catalog& catalog) {
+  for (const FamilyDefinition& family : catalog.families)
+    entries_.push_back({family.name, AnyOfThem(family.functions), AnyOfThem(family.names)});
+}
+
+std::string_view KernelFamilies::Of(std::string_view kernel) const {
+  const std::string function = QualifiedKernelName(kernel);
+  for (const auto& [family, of_function, of_name] : entries_) {
+    if (of_function && of_function->Matches(function) == true) return family;
+    if (of_name && of_name->Matches(kernel) == true) return family;
+  }
+  return "other";
+}
+
+void AddGroups(const Catalog& catalog, GroupBy by, size_t top_count, Analysis& analysis) {
+  analysis.grouped_by = by;
+  if (analysis.dispatches.empty()) return;
+  const bool is_by_range = by == GroupBy::kRange;
+  const std::vector<std::string> names =
+      is_by_range ? RangeGroups(analysis) : KernelGroups(catalog, by, analysis);
+  std::map<std::string_view, std::vector<DispatchIndex>> members;
+  std::vector<std::vector<DispatchIndex>*> members_of;
+  members_of.reserve(names.size());
+  for (const std::string& name : names) members_of.push_back(&members[name]);
+  for (const DispatchIndex index : analysis.dispatches) {
+    const Dispatch& launch = analysis.workload->dispatches[index];
+    members_of[is_by_range ? launch.ranges : launch.kernel]->push_back(index);
+  }
+
+  const std::vector<double> idle_ns = IdleBefore(analysis);
+  for (auto& [name, dispatches] : members) {
+    if (dispatches.empty()) continue;
+    Group& group = analysis.groups.emplace_back();
+    group.name = name;
+    SetDispatches(group, std::move(dispatches), analysis);
+    if (idle_ns.empty()) continue;
+    group.idle_ns = 0;
+    for (const DispatchIndex index : group.dispatches) group.idle_ns += idle_ns[index];
+  }
+  std::ranges::stable_sort(analysis.groups, std::greater(),
+                           [](const Group& group) { return std::fmax(group.timing.total_ns, 0); });
+  for (size_t i = 0; i < std::min(top_count, analysis.groups.size()); ++i)
+    analysis.groups[i].is_detailed = true;
+}
+
+}  // namespace ridge
