@@ -44,6 +44,7 @@ TEST(KernelFamilies, GoByTheTellingWord) {
       {"void at::native::elementwise_kernel<128, at::native::direct_copy_kernel_cuda(It&)>(int)",
        "copy"},
       {kRelu, "elementwise"},
+      {"void fbgemm_gpu::permute_2D_data_kernel<true>(int)", "copy"},
       {"convert_units(float*)", "other"}};
   for (const auto& [name, family] : expected) EXPECT_EQ(families.Of(name), family) << name;
 }
