@@ -49,7 +49,7 @@ inline constexpr std::array<std::string_view, 3> kGroupByNames{"kernel", "family
 
 struct Group : Subject {
   std::string name;
-  double idle_ns = kUnknown;  // Of the GPU, in the gaps that its launches end.
+  double idle_ns = kUnknown;  // Of the GPU, between each of its launches and the kernel before.
 };
 
 struct Analysis : Subject {

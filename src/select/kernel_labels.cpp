@@ -98,6 +98,11 @@ std::string Label(const std::string& short_name, const std::string& detail, size
   return ElideEnd(head, width - std::min(width, DisplayWidth(tail))) + tail;
 }
 
+// For kernels that would look the same. It does not depend on the table, so that -k can take it.
+std::string TagOf(std::string_view name) {
+  return Format(" [{:03x}]", std::hash<std::string_view>()(name) % 4096);
+}
+
 // Whether `shown` is `text`, perhaps with a part left out or its boilerplate.
 bool Shows(std::string_view shown, const std::string& text) {
   const size_t gap = shown.find(kGap);
@@ -117,13 +122,17 @@ bool MayBeLabel(std::string_view text) {
 }
 
 bool CouldHaveLabel(std::string_view name, std::string_view label) {
-  if (label.ends_with(']')) label = label.substr(0, label.rfind(" ["));
+  const std::string tag = TagOf(name);
+  const bool is_tagged = label.ends_with(tag);
+  if (is_tagged) label.remove_suffix(tag.size());
   const size_t open = label.ends_with('>') ? label.find('<') : std::string_view::npos;
   const std::string_view head = label.substr(0, open);
   const std::string short_name = ShortKernelName(name);
   if (head.starts_with(kGap) || !Shows(head, short_name)) return false;
   if (open == std::string_view::npos) return true;
-  const Words words = ArgumentWords(name, short_name);
+  // A template's parameters would make `scale<double>(float)` pass for `scale<float>`.
+  const size_t end = is_tagged ? std::string_view::npos : name.rfind(">(");
+  const Words words = ArgumentWords(name.substr(0, end), short_name);
   const auto is_among_them = [&](std::string_view shown) {
     return std::ranges::any_of(words, [&](auto word) { return Shows(shown, std::string(word)); });
   };
@@ -162,7 +171,8 @@ std::vector<std::string> KernelLabels(const std::vector<std::string_view>& names
   }
 
   std::vector<std::string> labels;
-  std::set<std::string> taken;
+  std::vector<std::string> all_details;
+  std::map<std::string, size_t> users;
   for (size_t i = 0; i < names.size(); ++i) {
     const auto& [short_name, operation] = stems[i];
     std::vector<const Words*> rivals;
@@ -171,13 +181,16 @@ std::vector<std::string> KernelLabels(const std::vector<std::string_view>& names
     }
     std::vector<std::string> details = TellingWords(words[i], rivals);
     if (!operation.empty()) details.emplace(details.begin(), operation);
-    std::string label = Label(short_name, Join(details, ","), width);
-    if (!taken.insert(label).second) {
-      const std::string number = Format(" [{}]", i);
-      label =
-          Label(short_name, Join(details, ","), width - std::min(width, number.size())) + number;
-    }
-    labels.push_back(std::move(label));
+    labels.push_back(Label(short_name, all_details.emplace_back(Join(details, ",")), width));
+    ++users[labels.back()];
+  }
+  std::set<std::string> taken;
+  for (size_t i = 0; i < names.size(); ++i) {
+    const auto mark = [&](const std::string& tag) {
+      labels[i] = Label(stems[i].first, all_details[i], width - std::min(width, tag.size())) + tag;
+    };
+    if (users[labels[i]] > 1) mark(TagOf(names[i]));
+    if (!taken.insert(labels[i]).second) mark(Format(" [{}]", i));
   }
   return labels;
 }

@@ -31,10 +31,13 @@ void Mark(const KernelPattern& pattern, std::span<const std::string_view> rows, 
     if (*matches) is_chosen[row] = chosen;
     has_matched |= *matches;
   }
-  if (has_matched || !IsLabel(pattern)) return;
-  const std::optional<size_t> named = RowOfLabel({rows.begin(), rows.end()}, pattern.Text());
-  for (size_t row = 0; row < rows.size(); ++row) {
-    if (named ? row == named : CouldHaveLabel(rows[row], pattern.Text())) is_chosen[row] = chosen;
+  if (!IsLabel(pattern)) return;
+  if (const std::optional<size_t> row = RowOfLabel({rows.begin(), rows.end()}, pattern.Text())) {
+    is_chosen[*row] = chosen;
+    return;
+  }
+  for (size_t row = 0; row < rows.size() && !has_matched; ++row) {
+    if (CouldHaveLabel(rows[row], pattern.Text())) is_chosen[row] = chosen;
   }
 }
 
@@ -56,13 +59,14 @@ bool NamePatterns::AnyMatches(std::string_view name) const {
       patterns_, [&](const KernelPattern& pattern) { return pattern.Matches(name) == true; });
 }
 
+bool NamePatterns::AnyMatchesOrLabels(std::string_view name) const {
+  return AnyMatches(name) || std::ranges::any_of(patterns_, [&](const KernelPattern& pattern) {
+           return IsLabel(pattern) && CouldHaveLabel(name, pattern.Text());
+         });
+}
+
 bool KernelFilter::Takes(std::string_view name) const {
-  const auto is_its_label = [&](const KernelPattern& pattern) {
-    return IsLabel(pattern) && CouldHaveLabel(name, pattern.Text());
-  };
-  const bool is_included = include_.All().empty() || include_.AnyMatches(name) ||
-                           std::ranges::any_of(include_.All(), is_its_label);
-  return is_included && !Excludes(name);
+  return (include_.All().empty() || include_.AnyMatchesOrLabels(name)) && !Excludes(name);
 }
 
 std::vector<bool> KernelFilter::ChooseAmong(std::span<const std::string_view> rows) const {

@@ -32,6 +32,8 @@ class NamePatterns {
 
   [[nodiscard]] const std::vector<KernelPattern>& All() const { return patterns_; }
   [[nodiscard]] bool AnyMatches(std::string_view name) const;
+  // Also if one could be the label of a kernel with that name.
+  [[nodiscard]] bool AnyMatchesOrLabels(std::string_view name) const;
 
  private:
   std::vector<KernelPattern> patterns_;
@@ -46,7 +48,9 @@ class KernelFilter {
 
   [[nodiscard]] bool TakesAll() const { return include_.All().empty() && exclude_.All().empty(); }
   [[nodiscard]] bool Takes(std::string_view name) const;
-  [[nodiscard]] bool Excludes(std::string_view name) const { return exclude_.AnyMatches(name); }
+  [[nodiscard]] bool Excludes(std::string_view name) const {
+    return exclude_.AnyMatchesOrLabels(name);
+  }
 
   // For a finished recording, where a bare number is a row of the top-kernel table, and so is its
   // label there. `rows` must be all, in that order, only if NamesRows(). Throws Error for a missing

@@ -6,6 +6,7 @@
 
 #include <gmock/gmock.h>
 
+#include "base/format.hpp"
 #include "metrics/catalog_files.hpp"
 #include "select/kernel_labels.hpp"
 #include "select/kernel_name.hpp"
@@ -75,6 +76,15 @@ TEST(KernelLabels, SelectWhileRecording) {
   EXPECT_FALSE(filter.Takes("void at::native::vectorized_elementwise_kernel<8, AddFunctor>(int)"));
 }
 
+TEST(KernelLabels, DoNotSelectByAParameterOrByPosition) {
+  EXPECT_FALSE(KernelFilter({"scale<float>"}, {}).Takes("void scale<double>(double*, float)"));
+  const std::vector<std::string_view> rows{"aaaaaaaaaaaaXaaaaaaaa", "aaaaaaaaaaaaYaaaaaaaa",
+                                           "aaaaaaaaaaaaZaaaaaaaa"};
+  const std::string label = KernelLabels({rows[1], rows[2]}, 14)[1];
+  EXPECT_THAT(KernelFilter({label}, {}).ChooseAmong(rows), ElementsAre(false, false, true));
+  EXPECT_FALSE(KernelFilter({}, {label}).Takes(rows[2]));
+}
+
 TEST(KernelLabels, EachSelectTheirOwnKernel) {
   SKIP_WITHOUT_SHARED_DATA();
   const Json kernels =
@@ -106,6 +116,21 @@ TEST(Groups, ByRangeHaveTheWorkLaunchedInside) {
   EXPECT_EQ(groups[1]["name"], "prepare");
   EXPECT_EQ(groups[1]["count"], 60 * 50);
   EXPECT_NEAR(groups[0]["percent"].get<double>() + groups[1]["percent"].get<double>(), 100, 1e-9);
+}
+
+TEST(Groups, HaveTheGapsThatCopiesEndAndNoneOutsideTheWindow) {
+  const TempFolder folder;
+  const auto work = [](std::string_view kind, int start_us) {
+    return Format(R"({{"ph":"X","cat":"{}","name":"{}","pid":0,"tid":7,"ts":{},"dur":10,)"
+                  R"("args":{{"device":0,"stream":7}}}})",
+                  kind, kind == "kernel" ? "work" : "Memcpy HtoD", start_us);
+  };
+  const std::filesystem::path trace = folder.Write(
+      "trace.json", Format(R"({{"traceEvents":[{},{},{},{}]}})", work("kernel", 0),
+                           work("gpu_memcpy", 1010), work("kernel", 1025), work("kernel", 1040)));
+  EXPECT_EQ(GroupsOf(trace, "kernel")[0]["idle_ns"], (1000 + 5 + 5) * 1000);
+  const Json late = AnalyzeAsJson({"-p", trace, "--by", "kernel", "--from", "1000us"});
+  EXPECT_EQ(late["workloads"][0]["groups"][0]["idle_ns"], (5 + 5) * 1000);
 }
 
 TEST(Groups, ByKernelHaveTheKernelsMetrics) {

@@ -129,7 +129,10 @@ TEST(KernelLabels, AreShortAndTellNamesakesApart) {
 TEST(KernelLabels, StayDistinctWhenCut) {
   const std::string first = std::string(2500, 'a') + "1" + std::string(2500, 'a');
   const std::string second = std::string(2500, 'a') + "2" + std::string(2500, 'a');
-  EXPECT_THAT(KernelLabels({first, second}, 12), ElementsAre("aaaaaaa..aaa", "aaaaa..a [1]"));
+  EXPECT_THAT(KernelLabels({first, second}, 12),
+              testing::AllOf(testing::Each(testing::MatchesRegex(R"(a+\.\.a* \[...\])")),
+                             testing::ResultOf(
+                                 [](const auto& labels) { return labels[0] != labels[1]; }, true)));
 }
 
 }  // namespace

@@ -111,6 +111,31 @@ TEST(InferredSteps, GoOnPastWhatIsHeldInMemory) {
   EXPECT_EQ(steps.course[1].MeanNs(), 700);
 }
 
+TEST(InferredSteps, AreNotThoseOfALongWarmUpWithTheSameKernels) {
+  EXPECT_EQ(CountOf(Times(66'000, "ab") + Times(3000, "x" + Times(8, "acd") + "efg")), 3000);
+}
+
+TEST(InferredSteps, GoOnAfterALongEvaluation) {
+  const std::string epoch = Times(2000, "abcdefghijklmnopqrst");
+  const std::string evaluation = Times(17'500, "bxyz");
+  const timeline::Steps steps = StepsOf(epoch + evaluation + epoch + evaluation + epoch);
+  EXPECT_EQ(steps.range.count, 6000);
+  EXPECT_EQ(steps.range.max_ns, 2000);
+}
+
+TEST(InferredSteps, ThatAreCutOffAreUnfinished) {
+  EXPECT_EQ(StepsOf(Times(10, "abcd") + "ab").range.unfinished, 1);
+}
+
+TEST(InferredSteps, AreFoundOnTheGpuThatHasTheLoop) {
+  MadeTimeline made;
+  made.Add(made.Queue(0), EventKind::kKernel, "start", 0, 10);
+  const uint32_t queue = made.Queue(1);
+  for (int64_t i = 1; i <= 40; ++i)
+    made.Add(queue, EventKind::kKernel, i % 2 == 0 ? "a" : "b", 100 * i, 100 * i + 50);
+  EXPECT_EQ(Summarize(*made.Finish()).steps.value_or(timeline::Steps()).range.count, 20);
+}
+
 TEST(InferredSteps, TellWarmUpFromTheSteadyState) {
   const timeline::Steps steps = StepsOf("a...bc" + std::string("a.bc") + Times(10, "abc"));
   EXPECT_EQ(steps.warm_up_count, 2);

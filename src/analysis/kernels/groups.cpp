@@ -45,16 +45,24 @@ std::vector<std::string> RangeGroups(const Analysis& analysis) {
   return names;
 }
 
-// For each dispatch, how long its GPU had been idle; empty if the gaps say nothing.
+// For each dispatch, how long its GPU was idle since the kernel before; empty if the gaps say
+// nothing.
 std::vector<double> IdleBefore(const Analysis& analysis) {
   if (!analysis.wall_time || analysis.wall_time->facts.omits_gpu_work) return {};
   const auto events = timeline::TimelineOf(analysis.workload);
   const timeline::DispatchFinder finder(*analysis.workload);
   std::vector<double> idle_ns(analysis.workload->dispatches.size());
-  Summarize(*events, {.take_gap = [&](const timeline::Event& next, int64_t gap_ns) {
-    if (const auto index = finder.Find(next, events->GetTables()))
-      idle_ns[*index] = static_cast<double>(gap_ns);
-  }});
+  // A gap that a copy ends, as when a batch arrives, goes to the next kernel.
+  std::map<std::pair<uint32_t, int32_t>, int64_t> pending_ns;  // By process and GPU.
+  const auto take = [&](const timeline::Event& work, int64_t gap_ns) {
+    const timeline::Track& queue = events->GetTables().Tracks()[work.track];
+    int64_t& sum_ns = pending_ns[{queue.process, queue.gpu}] += gap_ns;
+    if (work.kind != timeline::EventKind::kKernel || sum_ns == 0) return;
+    if (const auto index = finder.Find(work, events->GetTables()))
+      idle_ns[*index] = static_cast<double>(sum_ns);
+    sum_ns = 0;
+  };
+  Summarize(*events, {.window = analysis.wall_time->window, .take_gap = take});
   return idle_ns;
 }
 

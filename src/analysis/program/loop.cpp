@@ -20,11 +20,14 @@ struct Marker {
   size_t votes = 1;    // The kinds that come as often.
   size_t variety = 0;  // The names in a turn.
 
-  [[nodiscard]] bool IsUsual(size_t other) const {
-    return 4 * other >= 3 * length && 3 * other <= 4 * length;
-  }
-  [[nodiscard]] bool Overlaps(const Marker& other) const {
-    return places->front() < other.places->back() && other.places->front() < places->back();
+  // Whether its turns make up a usual one of `outer`, and not some other stretch of the work.
+  [[nodiscard]] bool Fills(const Marker& outer) const {
+    const auto turn = std::adjacent_find(
+        outer.places->rbegin(), outer.places->rend(),
+        [&](uint32_t end, uint32_t begin) { return IsAbout(end - begin, outer.length); });
+    const auto turns =
+        std::ranges::lower_bound(*places, turn[0]) - std::ranges::lower_bound(*places, turn[1]);
+    return IsAbout(turns * length, outer.length);
   }
 };
 
@@ -43,7 +46,7 @@ std::optional<Marker> MarkerOf(const Places& places, size_t all_work) {
   marker.covered = marker.length;
   size_t usual = 1;  // The first turn may do more.
   for (size_t i = 0; i < lengths.size(); ++i) {
-    if (!marker.IsUsual(lengths[i])) continue;
+    if (!IsAbout(lengths[i], marker.length)) continue;
     usual += i > 0;
     marker.covered += lengths[i];
   }
@@ -83,7 +86,7 @@ size_t VarietyOf(const Marker& marker, std::span<const WorkToken> work) {
   const Places& places = *marker.places;
   const size_t first = places.size() - std::min(places.size(), kMostTurns);
   std::vector<uint32_t> last_turn(std::ranges::max(work, {}, &WorkToken::name).name + 1);
-  std::vector<uint32_t> varieties;
+  std::vector<uint32_t> varieties, of_usual_turns;
   size_t unlike = 0;
   double last_time_ns = 1;
   for (uint32_t turn = 1; first + turn < places.size(); ++turn) {
@@ -97,12 +100,15 @@ size_t VarietyOf(const Marker& marker, std::span<const WorkToken> work) {
       variety += std::exchange(last_turn[one.name], turn) != turn;
       time_ns += one.duration_ns;
     }
+    if (IsAbout(own.size(), marker.length)) of_usual_turns.push_back(variety);
     // One kernel may do any work, so then only its time shows whether that repeats.
     const double ratio = time_ns / std::exchange(last_time_ns, time_ns);
     const bool varies = variety == 1 && (ratio > 1.5 || ratio < 1 / 1.5);
     unlike += turn > kWarmUpTurns && (varies || 10 * repeated < 7 * own.size());
   }
-  const size_t usual = Quantile(varieties, 0.25);
+  // Its last turns may be another loop's, which has the same kernel.
+  if (of_usual_turns.empty()) return 0;
+  const size_t usual = Quantile(of_usual_turns, 0.25);
   const auto richer =
       static_cast<size_t>(std::count_if(varieties.begin() + kWarmUpTurns, varieties.end(),
                                         [&](size_t variety) { return 17 * variety > 20 * usual; }));
@@ -119,9 +125,9 @@ const Marker* Choose(const std::vector<Marker>& markers) {
   if (richest == markers.end() || richest->variety == 0) return nullptr;
   const Marker* best = &*richest;
   for (const Marker& one : markers) {
-    if (one.variety == 0 || 5 * one.covered < 4 * richest->covered || !one.Overlaps(*richest))
+    if (one.variety == 0 || 5 * one.covered < 4 * richest->covered || !one.Fills(*richest))
       continue;
-    if (best->IsUsual(one.length) ? one.votes > best->votes : one.length < best->length)
+    if (IsAbout(one.length, best->length) ? one.votes > best->votes : one.length < best->length)
       best = &one;
   }
   return best;
@@ -140,7 +146,7 @@ std::optional<Loop> FindLoopBy(std::span<const WorkToken> work, bool by_shape) {
 
   const size_t first = (*marker->places)[0];
   const size_t second = (*marker->places)[1];
-  Loop loop{.name = work[first].name, .length = marker->length};
+  Loop loop{.name = work[first].name, .length = marker->length, .variety = marker->variety};
   if (by_shape) loop.shape = work[first].shape;
   while (loop.lead < std::min(first, loop.length - 1) &&
          work[first - loop.lead - 1].name == work[second - loop.lead - 1].name) {

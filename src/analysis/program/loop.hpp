@@ -14,12 +14,17 @@ struct WorkToken {
   bool follows_in_graph = false;  // No turn can begin in the middle of one launch of a graph.
 };
 
+inline bool IsAbout(size_t length, size_t usual) {
+  return 4 * length >= 3 * usual && 3 * length <= 4 * usual;
+}
+
 struct Loop {
   // Of the work that comes once in each turn.
   uint32_t name = 0;
   std::optional<uint32_t> shape;
-  size_t lead = 0;    // The work that comes before it there.
-  size_t length = 0;  // The work in a usual turn.
+  size_t lead = 0;     // The work that comes before it there.
+  size_t length = 0;   // The work in a usual turn.
+  size_t variety = 0;  // Its names.
 
   [[nodiscard]] bool IsMarkedBy(const WorkToken& work) const {
     return work.name == name && shape.value_or(work.shape) == work.shape && !work.follows_in_graph;

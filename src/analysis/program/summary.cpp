@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <map>
-#include <memory>
 #include <tuple>
 #include <unordered_map>
+#include <utility>
 
 #include "analysis/program/cpu_times.hpp"
 #include "analysis/program/disturbances.hpp"
@@ -50,7 +50,7 @@ class Summarizer {
         lists_turns_(scope.lists_turns),
         take_gap_(scope.take_gap),
         processes_(tables_.Processes().size()),
-        summary_{.facts = timeline.GetFacts()} {
+        summary_{.facts = timeline.GetFacts(), .window = scope.window} {
     for (const Track& track : tables_.Tracks()) {
       const bool is_queue = track.kind == TrackKind::kQueue;
       bool is_taken = Takes(scope.ranks, tables_.Processes()[track.process].rank) &&
@@ -111,7 +111,7 @@ class Summarizer {
     Window span;
     std::vector<Window> pauses;
     Disturbances disturbances;
-    std::unique_ptr<StepFinder> steps;
+    std::map<int32_t, StepFinder> steps;  // By GPU.
     int64_t work_until_ns = 0;
     bool was_counting = false;  // Its last GPU work ran under the counters.
   };
@@ -137,11 +137,20 @@ class Summarizer {
                     window_.end_ns < all.end_ns ? window_.end_ns : begin_ns};
     process.sweep.emplace(tables_, summary_.facts, number, process.span.begin_ns);
     for (const int32_t gpu : process.gpus) process.sweep->AddGpu(gpu);
+  }
+
+  void AddToSteps(const Event& work, int32_t gpu, ProcessState& process) {
     // Each takes some MB, and the ranks of a job run the same loop.
     constexpr size_t kMostStepFinders = 16;
-    const bool shows_loop = !process.gpus.empty() && !summary_.facts.omits_gpu_work;
-    if (shows_loop && ++step_finders_ <= kMostStepFinders)
-      process.steps = std::make_unique<StepFinder>(lists_turns_);
+    auto finder = process.steps.find(gpu);
+    if (finder == process.steps.end()) {
+      omits_steps_ |= step_finders_ == kMostStepFinders;
+      if (omits_steps_ || summary_.facts.omits_gpu_work) return;
+      ++step_finders_;
+      finder = process.steps.try_emplace(gpu, work.track, lists_turns_).first;
+      finder->second.AddBreak({work.begin_ns, process.disturbances.UntilNs()});
+    }
+    finder->second.Add(work);
   }
 
   // In a trace of only one or two, the loop that shows is that of a model's layers.
@@ -153,22 +162,28 @@ class Summarizer {
   void InferSteps() {
     RangeSum all;
     std::vector<Event> turns;
-    for (const ProcessState& process : processes_) {
-      if (!process.steps) continue;
-      const StepFinder::Found found = process.steps->Finish();
-      all.Absorb(found.sum);
-      turns.insert(turns.end(), found.turns.begin(), found.turns.end());
+    for (ProcessState& process : processes_) {
+      // Its other GPUs run the same loop, out of step.
+      StepFinder::Found main;
+      for (auto& [gpu, finder] : process.steps) {
+        StepFinder::Found found = finder.Finish();
+        all.gpu_ns += std::exchange(found.sum.gpu_ns, 0);
+        if (found.Weight() > main.Weight()) main = std::move(found);
+      }
+      all.Absorb(main.sum);
+      turns.insert(turns.end(), main.turns.begin(), main.turns.end());
     }
     if (all.whole_count == 0) return;
     summary_.steps = all.ToSteps("", summary_.facts.span.begin_ns);
     summary_.steps->are_inferred = true;
+    summary_.steps->are_partial = omits_steps_;
     summary_.steps->turns = std::move(turns);
   }
 
   static void Disturb(const Window& stretch, ProcessState& process) {
     process.disturbances.Add(stretch);
     process.sweep->AddDisturbance(stretch);
-    if (process.steps) process.steps->AddBreak(stretch);
+    for (auto& [gpu, finder] : process.steps) finder.AddBreak(stretch);
   }
 
   // A timeline that was made of dispatches has no stretches marked. There, all the time from the
@@ -188,8 +203,8 @@ class Summarizer {
     InferDisturbance(work, process);
     const LaunchTracker::Launch launch = launches_.LaunchOf(work);
     const int64_t gap_ns = process.sweep->AddWork(work, gpu, launch.call);
-    if (take_gap_ && gap_ns > 0) take_gap_(work, gap_ns);
-    if (process.steps) process.steps->Add(work, gpu);
+    if (take_gap_) take_gap_(work, gap_ns);
+    AddToSteps(work, gpu, process);
     if (work.begin_ns < process.disturbances.UntilNs()) {
       if (work.kind != EventKind::kKernel) return;
       ++summary_.disturbed_launches;
@@ -246,8 +261,8 @@ class Summarizer {
       case EventKind::kSample:
         return cpu_.AddSample(event);
       case EventKind::kPause:
-        if (const auto& steps = processes_[process].steps)
-          steps->AddBreak({event.begin_ns, event.End()});
+        for (auto& [gpu, finder] : processes_[process].steps)
+          finder.AddBreak({event.begin_ns, event.End()});
         return processes_[process].pauses.push_back({event.begin_ns, event.End()});
       case EventKind::kCounter: {
         auto& [min, max] =
@@ -293,6 +308,7 @@ class Summarizer {
   bool lists_turns_;
   std::function<void(const Event&, int64_t)> take_gap_;
   size_t step_finders_ = 0;
+  bool omits_steps_ = false;
   std::vector<TrackFacts> tracks_;
   std::vector<ProcessState> processes_;
   LaunchTracker launches_{tables_};

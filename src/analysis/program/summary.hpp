@@ -132,6 +132,7 @@ struct Steps {
   RangeTotal range;  // It has no name if they are inferred.
   std::vector<DurationBin> histogram;
   bool are_inferred = false;
+  bool are_partial = false;  // There were too many processes and GPUs to infer those of all.
   // These four are of the first process. Warm-up is the first steps, while they are far slower.
   uint64_t warm_up_count = 0;
   double warm_up_ns = 0;
@@ -171,6 +172,7 @@ struct Summary {
   static constexpr size_t kLongestList = 50;
 
   Facts facts;
+  Window window;  // That of its scope.
   uint64_t event_count = 0;
   size_t process_count = 0;
   int64_t wall_ns = 0;
@@ -209,7 +211,7 @@ struct SummaryScope {
   std::vector<int32_t> streams;
   Window window;  // In the events' own time. Those that cross an end count with their part inside.
   bool lists_turns = false;
-  // If set, it gets each piece of GPU work that ends a gap, and the gap's length.
+  // If set, it gets each piece of GPU work, and the length of the gap that this ends.
   std::function<void(const Event&, int64_t)> take_gap;
 };
 

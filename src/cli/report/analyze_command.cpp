@@ -90,7 +90,7 @@ class AnalyzeCommand : public Command {
     options.Section("Showing");
     options.Flag("--all", all_, "Every block's tables, in place of the summary");
     options.Choice("--by", group_by_, {kGroupByNames.begin(), kGroupByNames.end()},
-                   "Group GPU time, idle time and metrics");
+                   "Group GPU time, idle time and loads");
     options.Flag("--tui", tui_, "Browse kernels, findings and blocks in the terminal");
     options.Flag("--findings", findings_, "Every finding, with its evidence and assumption");
     options.Flag("--list-stats", list_stats_, "Every kernel and dispatch");

@@ -86,7 +86,7 @@ Shape<KernelAnalysis> KernelShape() {
 Shape<Group> GroupShape() {
   return {{"name", &Group::name, "What its launches have in common."},
           {"gpu_ns", [](const Group& group) { return group.timing.total_ns; }, "Their GPU time."},
-          {"idle_ns", &Group::idle_ns, "The GPU's idle time in the gaps that they end."},
+          {"idle_ns", &Group::idle_ns, "The GPU's idle time between each and the kernel before."},
           TimesAndLimitShape(),
           MetricsShape()};
 }

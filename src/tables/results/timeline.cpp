@@ -56,6 +56,7 @@ Shape<timeline::Steps> StepsShape() {
            {RangeShape(), {"slowest_start_ns", &RangeTotal::slowest_begin_ns, "When it began."}}},
           {"source", [](const Steps& own) { return own.are_inferred ? "inferred" : "range"; },
            "`range`, or `inferred` from the GPU's work; then the name is empty."},
+          {"partial", IfAny(&Steps::are_partial), "If only the first 16 processes or GPUs count."},
           {"warm_up_count", &Steps::warm_up_count, "The first steps, while they are far slower."},
           {"warm_up_ns", &Steps::warm_up_ns, "Their time."},
           {"steady_mean_ns", &Steps::steady_mean_ns, "Of the others."},

@@ -50,11 +50,12 @@ const SelectedEvents& Recordings::EventsOf(size_t workload, Depth depth, bool wi
     if (!opened->totals || !opened->timeline) events.launches = opened;
     choice.ChooseAmong(opened, events.timeline->GetTables());
   }
+  const std::vector<int32_t> ranks = ParseSelection(choice.selection).ranks.named;
   if (!events.timeline->GetTables().Tracks().empty())
     events.filter = std::make_unique<EventFilter>(*events.timeline, std::move(choice));
   if (with_steps) {
-    events.summary =
-        std::make_shared<timeline::Summary>(Summarize(*events.timeline, {.lists_turns = true}));
+    events.summary = std::make_shared<timeline::Summary>(
+        Summarize(*events.timeline, {.ranks = ranks, .lists_turns = true}));
   }
   return events_[workload] = std::move(events);
 }

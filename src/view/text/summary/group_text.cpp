@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <set>
 #include <span>
 
 #include "base/format.hpp"
@@ -26,7 +27,9 @@ std::vector<std::string> LabelsOf(std::span<const Group> groups, GroupBy by) {
     names.push_back(group.name);
     labels.push_back(ElideMiddle(group.name, kLabelWidth));
   }
-  return by == GroupBy::kKernel ? KernelLabels(names, kLabelWidth) : labels;
+  if (by == GroupBy::kKernel) return KernelLabels(names, kLabelWidth);
+  const bool are_distinct = std::set(labels.begin(), labels.end()).size() == labels.size();
+  return are_distinct ? labels : std::vector<std::string>(names.begin(), names.end());
 }
 
 Row RowOf(std::string_view label, const Group& group) {
@@ -83,7 +86,8 @@ Table GroupTable(const Analysis& analysis) {
 std::string GroupSummary(const Analysis& analysis, const TextStyle& style) {
   std::string legend;
   if (HasIdleTimes(analysis))
-    legend += "Idle before: the GPU's idle time in the gaps that these launches end. ";
+    legend +=
+        "Idle before: the GPU's idle time between each of these launches and the kernel before. ";
   if (HasCounters(analysis))
     legend +=
         "Compute and Memory: the busiest unit over all of them, as a percentage of its peak. ";

@@ -28,6 +28,7 @@ std::string QuantityText(double value, const std::string& unit) {
 std::string StepsText(const timeline::Steps& steps) {
   const timeline::RangeTotal& range = steps.range;
   std::vector<std::string> apart;
+  if (steps.are_partial) apart.emplace_back("on 16 GPUs");
   if (steps.warm_up_count > 0) apart.push_back(Format("{} of warm-up", steps.warm_up_count));
   if (range.unfinished > 0) apart.push_back(Format("{} unfinished", range.unfinished));
   return Format(
