@@ -86,6 +86,16 @@ TEST(GpuTime, CountsOverlappingWorkOnce) {
   EXPECT_EQ(UsesOf(script), (Uses{{"kernels", 120}, {"copies", 30}}));
 }
 
+TEST(GpuTime, TheMainPhaseIsNotJustTheFewLaunchesThatCountingLeftAlone) {
+  Script script;
+  for (int64_t at = 0; at < 30'000; at += 1000) {
+    script.Disturb(at, at + 20);
+    script.Add(EventKind::kKernel, "a", at + 5, at + 15).flags = kDisturbed;
+  }
+  script.Add(EventKind::kKernel, "a", 30'000, 30'010);
+  EXPECT_EQ(Summarize(script).main_phase_uses.Total(), (30 * 980 + 10) * kUs);
+}
+
 TEST(GpuTime, TellsSlowLaunchesFromQueuedWork) {
   Script script;
   script.Launch(0, 10, 12);

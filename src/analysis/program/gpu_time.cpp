@@ -32,8 +32,8 @@ void GpuTimeSweep::Gpu::CountLaunch() {
 }
 
 UseTimes GpuTimeSweep::Gpu::MainPhaseUses() const {
-  if (history.empty()) {
-    // Every launch was disturbed, but gaps between them may not have been.
+  if (history.empty() || 9 * launches < disturbed_launches) {
+    // The few undisturbed launches do not span the phase, but gaps between the others may.
     UseTimes gaps = uses;
     gaps.ns[static_cast<size_t>(Use::kStartAndEnd)] = 0;
     return gaps;
@@ -143,7 +143,11 @@ int64_t GpuTimeSweep::AddWork(const Event& work, int32_t gpu_id,
     gpu.idle = {};
   }
   gpu.has_worked = true;
-  if (work.begin_ns >= disturbed_until_ns_) gpu.CountLaunch();
+  if (work.begin_ns >= disturbed_until_ns_) {
+    gpu.CountLaunch();
+  } else {
+    ++gpu.disturbed_launches;
+  }
   int64_t& until_ns = work.kind == EventKind::kKernel ? gpu.kernels_until_ns : gpu.copies_until_ns;
   until_ns = std::max(until_ns, work.End());
   if (call && (work.flags & kPageable)) gpu.pageable_call_until_ns = call->end_ns;

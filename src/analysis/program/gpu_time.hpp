@@ -42,6 +42,7 @@ class GpuTimeSweep {
     int64_t pageable_call_until_ns = 0;
     bool has_worked = false;
     uint64_t launches = 0;  // Without the disturbed ones.
+    uint64_t disturbed_launches = 0;
     Idle idle;
     UseTimes uses;
     // `uses` as it stood at every `stride`-th launch.
