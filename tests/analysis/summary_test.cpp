@@ -93,7 +93,7 @@ TEST(GpuTime, TheMainPhaseIsNotJustTheFewLaunchesThatCountingLeftAlone) {
     script.Add(EventKind::kKernel, "a", at + 5, at + 15).flags = kDisturbed;
   }
   script.Add(EventKind::kKernel, "a", 30'000, 30'010);
-  EXPECT_EQ(Summarize(script).main_phase_uses.Total(), (30 * 980 + 10) * kUs);
+  EXPECT_EQ(Summarize(script).main_phase_uses.Total(), (29 * 980) * kUs);
 }
 
 TEST(GpuTime, TellsSlowLaunchesFromQueuedWork) {

@@ -20,35 +20,33 @@ int64_t TakeUpTo(int64_t wanted_ns, int64_t& from_ns) {
 
 }  // namespace
 
-void GpuTimeSweep::Gpu::CountLaunch() {
+void GpuTimeSweep::History::CountLaunch(const UseTimes& uses) {
   constexpr size_t kLongestHistory = 160;
   if ((launches++ & (stride - 1)) != 0) return;
-  if (history.size() == kLongestHistory) {
-    for (size_t i = 0; i < kLongestHistory / 2; ++i) history[i] = history[2 * i];
-    history.resize(kLongestHistory / 2);
+  if (entries.size() == kLongestHistory) {
+    for (size_t i = 0; i < kLongestHistory / 2; ++i) entries[i] = entries[2 * i];
+    entries.resize(kLongestHistory / 2);
     stride *= 2;
   }
-  history.push_back(uses);
+  entries.push_back(uses);
 }
 
 UseTimes GpuTimeSweep::Gpu::MainPhaseUses() const {
-  if (history.empty() || 9 * launches < disturbed_launches) {
-    // The few undisturbed launches do not span the phase, but gaps between the others may.
-    UseTimes gaps = uses;
-    gaps.ns[static_cast<size_t>(Use::kStartAndEnd)] = 0;
-    return gaps;
-  }
-  const size_t margin = Margin();
-  UseTimes phase = margin == 0 ? uses : history[history.size() - margin];
-  for (size_t i = 0; i < kUseCount; ++i) phase.ns[i] -= history[margin].ns[i];
+  // A few undisturbed launches may lie close together, and leave out the gaps between the others.
+  const History& history = 2 * undisturbed.launches < all.launches ? all : undisturbed;
+  if (history.entries.empty()) return {};
+  const size_t margin = history.Margin();
+  UseTimes phase = margin == 0 ? uses : history.entries[history.entries.size() - margin];
+  for (size_t i = 0; i < kUseCount; ++i) phase.ns[i] -= history.entries[margin].ns[i];
   return phase;
 }
 
 MainPhase GpuTimeSweep::Gpu::MainPhaseLaps() const {
+  const auto& [entries, launches, stride] = undisturbed;
   MainPhase phase{.all_launches = launches};
-  for (size_t i = Margin(); i < history.size() - Margin(); ++i) {
-    const UseTimes& end = i + 1 < history.size() ? history[i + 1] : uses;
-    phase.laps_ns.push_back(end.Total() - history[i].Total());
+  for (size_t i = undisturbed.Margin(); i < entries.size() - undisturbed.Margin(); ++i) {
+    const UseTimes& end = i + 1 < entries.size() ? entries[i + 1] : uses;
+    phase.laps_ns.push_back(end.Total() - entries[i].Total());
   }
   phase.launches = phase.laps_ns.size() * stride;
   return phase;
@@ -143,11 +141,8 @@ int64_t GpuTimeSweep::AddWork(const Event& work, int32_t gpu_id,
     gpu.idle = {};
   }
   gpu.has_worked = true;
-  if (work.begin_ns >= disturbed_until_ns_) {
-    gpu.CountLaunch();
-  } else {
-    ++gpu.disturbed_launches;
-  }
+  gpu.all.CountLaunch(gpu.uses);
+  if (work.begin_ns >= disturbed_until_ns_) gpu.undisturbed.CountLaunch(gpu.uses);
   int64_t& until_ns = work.kind == EventKind::kKernel ? gpu.kernels_until_ns : gpu.copies_until_ns;
   until_ns = std::max(until_ns, work.End());
   if (call && (work.flags & kPageable)) gpu.pageable_call_until_ns = call->end_ns;
@@ -188,7 +183,7 @@ void GpuTimeSweep::AddDisturbance(const Window& stretch) {
 void GpuTimeSweep::Finish(int64_t end_ns, Summary& summary) {
   Advance(end_ns);
   for (Gpu& gpu : gpus_) {
-    if (gpu.launches == 0 && gpu.MainPhaseUses().Total() == 0) continue;
+    if (gpu.undisturbed.launches == 0 && gpu.MainPhaseUses().Total() == 0) continue;
     summary.main_phase_uses += gpu.MainPhaseUses();
     MainPhase main_phase = gpu.MainPhaseLaps();
     gpu.uses.Add(Use::kStartAndEnd, gpu.idle.Total());

@@ -35,23 +35,27 @@ class GpuTimeSweep {
 
     [[nodiscard]] int64_t Total() const { return in_waits_ns + in_calls_ns + elsewhere_ns; }
   };
+  // A GPU's uses as they stood at every `stride`-th of some launches.
+  struct History {
+    std::vector<UseTimes> entries;
+    uint64_t launches = 0;
+    uint64_t stride = 1;
+
+    void CountLaunch(const UseTimes& uses);
+    // The entries at either end that are no part of the main phase.
+    [[nodiscard]] size_t Margin() const { return entries.size() / 20; }
+  };
   struct Gpu {
     int32_t id = 0;
     int64_t kernels_until_ns = 0;
     int64_t copies_until_ns = 0;
     int64_t pageable_call_until_ns = 0;
     bool has_worked = false;
-    uint64_t launches = 0;  // Without the disturbed ones.
-    uint64_t disturbed_launches = 0;
     Idle idle;
     UseTimes uses;
-    // `uses` as it stood at every `stride`-th launch.
-    std::vector<UseTimes> history;
-    uint64_t stride = 1;
+    History undisturbed;
+    History all;
 
-    void CountLaunch();
-    // The entries of `history` at either end that are no part of the main phase.
-    [[nodiscard]] size_t Margin() const { return history.size() / 20; }
     [[nodiscard]] UseTimes MainPhaseUses() const;
     [[nodiscard]] MainPhase MainPhaseLaps() const;
   };
