@@ -73,6 +73,14 @@ Formula ParseAt(const Node& node, Formula (*parse)(std::string_view)) {
   }
 }
 
+void CheckExpressions(const Node& node, const std::vector<std::string>& patterns) {
+  for (const std::string& pattern : patterns) {
+    const Expression expression(pattern, Expression::Extent::kPart);
+    if (!expression.Fault().empty())
+      Fail(node.source(), Format("'{}': {}", pattern, expression.Fault()));
+  }
+}
+
 class Reader {
  public:
   Reader(Catalog& catalog, OnRedefinition on_redefinition)
@@ -246,12 +254,10 @@ class Reader {
     FamilyDefinition family;
     ReadRecord(node, Required("name", family.name), Optional("functions", family.functions),
                Optional("names", family.names));
-    for (const std::vector<std::string>* patterns : {&family.functions, &family.names}) {
-      for (const std::string& pattern : *patterns) {
-        const Expression expression(pattern, Expression::Extent::kPart);
-        if (!expression.Fault().empty())
-          Fail(node.source(), Format("'{}': {}", pattern, expression.Fault()));
-      }
+    // The tests check the built-in ones, which spares every command from compiling them.
+    if (replaces_) {
+      CheckExpressions(node, family.functions);
+      CheckExpressions(node, family.names);
     }
     catalog_.families.insert(catalog_.families.begin() + families_read_++, std::move(family));
   }

@@ -50,6 +50,17 @@ TEST(KernelFamilies, GoByTheTellingWord) {
   for (const auto& [name, family] : expected) EXPECT_EQ(families.Of(name), family) << name;
 }
 
+TEST(KernelFamilies, HaveOnlyValidBuiltInExpressions) {
+  const Catalog catalog = LoadCatalog({});
+  ASSERT_FALSE(catalog.families.empty());
+  for (const FamilyDefinition& family : catalog.families) {
+    for (const std::vector<std::string>* patterns : {&family.functions, &family.names}) {
+      for (const std::string& pattern : *patterns)
+        EXPECT_EQ(Expression(pattern, Expression::Extent::kPart).Fault(), "") << pattern;
+    }
+  }
+}
+
 TEST(KernelFamilies, OfTheUserComeFirst) {
   const TempFolder folder;
   folder.Write("mine.toml", "[[family]]\nname = 'solver'\nfunctions = ['^my_gemm']\n");

@@ -23,10 +23,11 @@ std::optional<Expression> AnyOfThem(const std::vector<std::string>& patterns) {
 // By KernelIndex.
 std::vector<std::string> KernelGroups(const Catalog& catalog, GroupBy by,
                                       const Analysis& analysis) {
-  const KernelFamilies families(catalog);
+  std::optional<KernelFamilies> families;
+  if (by == GroupBy::kFamily) families.emplace(catalog);
   std::vector<std::string> names(analysis.workload->kernels.size());
   for (const KernelAnalysis& kernel : analysis.kernels)
-    names[kernel.kernel] = by == GroupBy::kFamily ? families.Of(kernel.name) : kernel.name;
+    names[kernel.kernel] = families ? families->Of(kernel.name) : kernel.name;
   return names;
 }
 

@@ -30,7 +30,8 @@ EventPlacer::EventPlacer(const Timeline& timeline, const Summary* summary)
   const timeline::Steps& steps = *summary->steps;
   for (const Event& turn : steps.turns)
     AddStep(turn, processes_[tables_.Tracks()[turn.track].process]);
-  for (size_t i = 0; i < is_step_name_.size() && !steps.are_inferred; ++i) {
+  if (steps.are_inferred) return;
+  for (size_t i = 0; i < is_step_name_.size(); ++i) {
     const std::string& name = tables_.Names()[i];
     is_step_name_[i] = name == steps.range.name || FamilyOf(name) == steps.range.name;
   }

@@ -79,13 +79,13 @@ std::vector<Marker> MarkersOf(const std::unordered_map<uint64_t, Places>& kinds,
 
 // The names in a usual turn, or 0 if the turns are only parts of steps: where they do other things
 // by turns, or where more happens every so often, as after the last of a model's layers.
-size_t VarietyOf(const Marker& marker, std::span<const WorkToken> work) {
+size_t VarietyOf(const Marker& marker, std::span<const WorkToken> work, size_t names) {
   constexpr size_t kMostTurns = 520;
   constexpr size_t kMostLayers = 130;
   constexpr size_t kWarmUpTurns = 2;
   const Places& places = *marker.places;
   const size_t first = places.size() - std::min(places.size(), kMostTurns);
-  std::vector<uint32_t> last_turn(std::ranges::max(work, {}, &WorkToken::name).name + 1);
+  std::vector<uint32_t> last_turn(names);
   std::vector<uint32_t> varieties, of_usual_turns;
   size_t unlike = 0;
   double last_time_ns = 1;
@@ -122,7 +122,7 @@ size_t VarietyOf(const Marker& marker, std::span<const WorkToken> work) {
 const Marker* Choose(const std::vector<Marker>& markers) {
   const auto richest = std::ranges::max_element(
       markers, {}, [](const Marker& one) { return one.covered * one.variety; });
-  if (richest == markers.end() || richest->variety == 0) return nullptr;
+  if (richest->variety == 0) return nullptr;
   const Marker* best = &*richest;
   for (const Marker& one : markers) {
     if (one.variety == 0 || 5 * one.covered < 4 * richest->covered || !one.Fills(*richest))
@@ -140,7 +140,9 @@ std::optional<Loop> FindLoopBy(std::span<const WorkToken> work, bool by_shape) {
     kinds[uint64_t{by_shape ? work[i].shape : 0} << 32 | work[i].name].push_back(i);
   }
   std::vector<Marker> markers = MarkersOf(kinds, work.size());
-  for (Marker& marker : markers) marker.variety = VarietyOf(marker, work);
+  if (markers.empty()) return std::nullopt;
+  const size_t names = std::ranges::max(work, {}, &WorkToken::name).name + 1;
+  for (Marker& marker : markers) marker.variety = VarietyOf(marker, work, names);
   const Marker* marker = Choose(markers);
   if (!marker) return std::nullopt;
 

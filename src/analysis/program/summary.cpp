@@ -46,9 +46,7 @@ class Summarizer {
   Summarizer(const Timeline& timeline, const SummaryScope& scope)
       : timeline_(timeline),
         tables_(timeline.GetTables()),
-        window_(scope.window),
-        lists_turns_(scope.lists_turns),
-        take_gap_(scope.take_gap),
+        scope_(scope),
         processes_(tables_.Processes().size()),
         summary_{.facts = timeline.GetFacts(), .window = scope.window} {
     for (const Track& track : tables_.Tracks()) {
@@ -67,7 +65,8 @@ class Summarizer {
   void Add(const Event& event) {
     const TrackFacts& track = tracks_[event.track];
     if (!track.is_taken) return;
-    if (event.begin_ns < window_.begin_ns || event.End() > window_.end_ns) return AddCut(event);
+    if (event.begin_ns < scope_.window.begin_ns || event.End() > scope_.window.end_ns)
+      return AddCut(event);
     ++summary_.event_count;
     ProcessState& process = processes_[track.process];
     if (!process.sweep) Begin(track.process, event.begin_ns);
@@ -122,8 +121,8 @@ class Summarizer {
   }
 
   void AddCut(Event event) {
-    const int64_t end_ns = std::min(event.End(), window_.end_ns);
-    event.begin_ns = std::max(event.begin_ns, window_.begin_ns);
+    const int64_t end_ns = std::min(event.End(), scope_.window.end_ns);
+    event.begin_ns = std::max(event.begin_ns, scope_.window.begin_ns);
     event.duration_ns = end_ns - event.begin_ns;
     event.flags |= kUnfinished;
     if (event.duration_ns > 0) Add(event);
@@ -133,8 +132,8 @@ class Summarizer {
     ProcessState& process = processes_[number];
     // A window that lies inside the recording counts whole, however little happens in it.
     const Window& all = summary_.facts.span;
-    process.span = {window_.begin_ns > all.begin_ns ? window_.begin_ns : begin_ns,
-                    window_.end_ns < all.end_ns ? window_.end_ns : begin_ns};
+    process.span = {scope_.window.begin_ns > all.begin_ns ? scope_.window.begin_ns : begin_ns,
+                    scope_.window.end_ns < all.end_ns ? scope_.window.end_ns : begin_ns};
     process.sweep.emplace(tables_, summary_.facts, number, process.span.begin_ns);
     for (const int32_t gpu : process.gpus) process.sweep->AddGpu(gpu);
   }
@@ -147,7 +146,7 @@ class Summarizer {
       omits_steps_ |= step_finders_ == kMostStepFinders;
       if (omits_steps_ || summary_.facts.omits_gpu_work) return;
       ++step_finders_;
-      finder = process.steps.try_emplace(gpu, work.track, lists_turns_).first;
+      finder = process.steps.try_emplace(gpu, work.track, scope_.lists_turns).first;
       finder->second.AddBreak({work.begin_ns, process.disturbances.UntilNs()});
     }
     finder->second.Add(work);
@@ -203,7 +202,7 @@ class Summarizer {
     InferDisturbance(work, process);
     const LaunchTracker::Launch launch = launches_.LaunchOf(work);
     const int64_t gap_ns = process.sweep->AddWork(work, gpu, launch.call);
-    if (take_gap_) take_gap_(work, gap_ns);
+    if (scope_.take_gap) scope_.take_gap(work, gap_ns);
     AddToSteps(work, gpu, process);
     if (work.begin_ns < process.disturbances.UntilNs()) {
       if (work.kind != EventKind::kKernel) return;
@@ -304,9 +303,7 @@ class Summarizer {
 
   const Timeline& timeline_;
   const Tables& tables_;
-  Window window_;
-  bool lists_turns_;
-  std::function<void(const Event&, int64_t)> take_gap_;
+  const SummaryScope scope_;
   size_t step_finders_ = 0;
   bool omits_steps_ = false;
   std::vector<TrackFacts> tracks_;
