@@ -40,7 +40,12 @@ void TimerLink::BeforeLaunch(const Candidate& candidate) {
   const bool is_awaited = is_first && ++kernels_ <= most_awaited;
   if (turns_) return;
   if (std::exchange(has_returned_, false) || is_awaited) AwaitSampling(patience_ns_);
-  if (slot_->order.load().pace != record::Pace::kWatch || patience_for_repeats_ns_ <= 0) return;
+  const record::TimerOrder order = slot_->order;
+  if (order.pace != record::Pace::kWatch) return;
+  // Several that come only once could not be told apart within a sample.
+  if (is_awaited && kernels_ > 1 && slot_->state == TimerState::kSampling)
+    std::this_thread::sleep_for(std::chrono::nanoseconds(3 * order.IntervalNs()));
+  if (patience_for_repeats_ns_ <= 0) return;
 
   constexpr size_t kMostKinds = 4096;
   if (was_watched_.size() == kMostKinds) was_watched_.clear();

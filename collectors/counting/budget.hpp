@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -40,10 +41,11 @@ class Budget {
   // kernels, on a slow host too, unless it is favoured: then any budget that is left will do.
   [[nodiscard]] Depth ReplayDepth(size_t summary_runs, size_t all_runs, bool is_favoured) const {
     constexpr double kShareForFullReplays = 0.7;
-    constexpr size_t kSummariesKept = 18;
+    // A summary that takes many runs includes what a timer lacks, and that describes the rest.
+    const size_t kept_runs = std::min<size_t>(18 * summary_runs, 36);
     if (is_favoured && SpentAfter(0) < replay_ns_) return Depth::kAll;
     if (SpentAfter(all_runs) < kShareForFullReplays * replay_ns_ &&
-        SpentAfter(all_runs + kSummariesKept * summary_runs) < replay_ns_) {
+        SpentAfter(all_runs + kept_runs) < replay_ns_) {
       return Depth::kAll;
     }
     return SpentAfter(summary_runs) < replay_ns_ ? Depth::kSummary : Depth::kNone;

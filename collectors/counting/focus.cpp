@@ -62,7 +62,7 @@ void Focus::Observe(WorkKey key, uint64_t buffers) {
   const Kind whole = Kind::Of(key, Kind::kKernel);
   Record& kernel = records_.try_emplace(whole.Hash(), Record{whole}).first->second;
   if (kernel.AddLaunch(now_)) {
-    Unsettle();
+    last_new_kernel_ = now_;
     ++kernels_;
   }
   for (const Kind::Likeness likeness : {Kind::kArguments, Kind::kShape}) {
@@ -102,7 +102,7 @@ bool Focus::IsDue() const {
   constexpr uint64_t kLongestWait = 4096;
   if (IsInRound() || now_ < next_choice_) return false;
   const uint64_t settled = now_ - last_new_kernel_;
-  const uint64_t window = kernels_ <= kFewKernels ? 8 : 64;
+  const uint64_t window = kernels_ <= kFewKernels && !has_tuned_ ? 8 : 64;
   const uint64_t repeats = std::popcount(repeats_ << (64 - window));
   return settled >= kLongestWait || (settled >= window && 4 * repeats >= 3 * window);
 }

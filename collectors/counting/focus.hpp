@@ -17,8 +17,11 @@ class Focus {
   // For each launch that could be counted, and for each that could not.
   void Observe(WorkKey key, uint64_t buffers);
   void Pass();
-  // The program is not yet in its loop, whatever it seems.
-  void Unsettle() { last_new_kernel_ = now_; }
+  // The program is timing candidates for its kernels, so it is not yet in its loop.
+  void NoteTuning() {
+    last_new_kernel_ = now_;
+    has_tuned_ = true;
+  }
   void AddTime(WorkKey key, double duration_ns);
   void AddCounted(WorkKey key, const PassSet& passes);
 
@@ -79,6 +82,7 @@ class Focus {
   uint64_t last_new_kernel_ = 0;
   uint64_t repeats_ = 0;  // A bit for each of the latest launches: its buffers were seen before.
   size_t kernels_ = 0;
+  bool has_tuned_ = false;
 
   std::vector<const Record*> targets_;
   PassSet passes_;

@@ -40,7 +40,7 @@ void Policy::Notice(const Request& request) {
   kernels_ += request.is_first;
   has_framework_ |= request.is_stock;
   is_focused_ |= has_framework_ || !request.is_countable || ledger_.IsLargeProgram();
-  if (request.is_tuning) focus_->Unsettle();
+  if (request.is_tuning) focus_->NoteTuning();
   request.is_countable ? focus_->Observe(request.key, request.buffers) : focus_->Pass();
 }
 

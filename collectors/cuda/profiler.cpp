@@ -43,9 +43,13 @@ void Profiler::Start(CUpti_SubscriberHandle subscriber) {
   }
   for (const CUpti_CallbackId id :
        {CUPTI_CBID_RESOURCE_CU_INIT_FINISHED, CUPTI_CBID_RESOURCE_STREAM_DESTROY_STARTING,
-        CUPTI_CBID_RESOURCE_MODULE_LOADED, CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING}) {
+        CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING}) {
     services_.cupti.Listen(subscriber, CUPTI_CB_DOMAIN_RESOURCE, id);
   }
+  // Unpacking each module for this takes over 100 MiB in PyTorch.
+  if (services_.session.settings.RunsLaunchesAlone() ||
+      !services_.session.settings.code_folder.empty())
+    services_.cupti.Listen(subscriber, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED);
   if (!services_.session.tracer.IsOpen()) return;
   warm_up_ = InBackground([this] { WarmUp(); });
   // No exit handler may run while CUPTI is loading, and a thread's objects are destroyed before

@@ -84,6 +84,10 @@ struct Settings {
   std::vector<Target> targets;          // If there are any, they are counted and nothing else is.
   uint64_t sampling_cycles = 0;         // Between PC samples; 0 in a run that takes none.
   std::vector<TimerPass> timer_passes;  // Empty if there is no timer.
+
+  [[nodiscard]] bool RunsLaunchesAlone() const {
+    return !plan.passes.empty() || sampling_cycles > 0;
+  }
 };
 void Fields(Is<Settings> auto& settings, auto field) {
   field(1, settings.run_folder);

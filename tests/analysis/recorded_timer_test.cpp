@@ -39,6 +39,12 @@ TEST(RecordedTimer, PartsKernelsThatMostlyRunTogether) {
   EXPECT_LT(Read("overlap", "by_argument"), 0.03);
 }
 
+TEST(RecordedTimer, GivesNoLimitToKernelsThatNoSampleShowsApart) {
+  const Json report =
+      AnalyzeAsJson({"-p", SourcePath("tests/fixtures/timer/branches"), "-d", "0", "3", "6"});
+  EXPECT_EQ(report["workloads"][0]["kernels"][0]["bottleneck"]["limit"], "shared");
+}
+
 TEST(RecordedTimer, DoesNotChargeALaunchThatWaits) {
   EXPECT_NEAR(Read("dependent", "streaming"), 1, 0.05);  // L2 keeps a little.
   EXPECT_LT(Read("dependent", "waiting"), 0.01);

@@ -115,6 +115,10 @@ TEST_P(PlanOfChip, HasThreePassesForTheTimerAndCountsOnlyWhatThoseLack) {
   EXPECT_LE(focus.size(), 15);
 }
 
+TEST_P(PlanOfChip, HasOnePassOfPatchedCode) {
+  EXPECT_THAT(ListingOf(GetParam(), {}), testing::Contains(HasSubstr("_sass_")).Times(1));
+}
+
 INSTANTIATE_TEST_SUITE_P(Chips, PlanOfChip,
                          testing::Values("sm_80", "sm_86", "sm_87", "sm_89", "sm_90", "sm_100",
                                          "sm_103", "sm_110", "sm_120", "sm_121"),

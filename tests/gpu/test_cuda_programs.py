@@ -69,7 +69,7 @@ class CudaPrograms(unittest.TestCase):
         self.check_rounds(run, range(2), lambda i: (1000, 3000)[i])
 
     def test_threads_with_streams(self) -> None:
-        run = Profile("threads", pattern("threads"))
+        run = Profile("threads", pattern("threads"), "--counting-budget", "30")
         self.assertEqual(run.report()["dispatch_count"], 800)
         self.assertEqual(run.metric(FP32) / PER_ROUND, 2500)
 
@@ -83,7 +83,8 @@ class CudaPrograms(unittest.TestCase):
     def test_a_graph_is_only_timed(self) -> None:
         report = Profile("graph-whole", pattern("graph")).report()
         self.assertEqual(report["dispatch_count"], 300)
-        self.assertEqual([note["code"] for note in report["notes"]], ["graph_not_counted"])
+        notes = {note["code"] for note in report["notes"]}
+        self.assertEqual(notes - {"rough_samples"}, {"graph_not_counted"})
 
     def test_kernels_in_a_split_graph(self) -> None:
         for replay in ("auto", "rotate"):

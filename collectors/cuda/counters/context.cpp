@@ -125,7 +125,7 @@ Context::Treatment Context::BeginKernel(const KernelCall& call, uint32_t correla
     try {
       facts = functions_.Describe(call);
       candidate = Select(facts, session_.selector.TakeRanges(), correlation);
-      waiting = wait_guard_.Judge(facts);
+      waiting = session_.settings.RunsLaunchesAlone() ? wait_guard_.Judge(facts) : Waiting::kNo;
     } catch (const Error&) {
       // The handle is bad, and the driver is about to tell the program so.
     }

@@ -90,8 +90,10 @@ void PmSampler::Configure(const Setting& setting) {
   // The true size of an image is known only afterwards.
   const size_t in_buffer = BufferBytesOfSample(setting.interval_ns);
   const size_t in_images = setting.images * pass.fitted.counters.size() * 3400;
-  const size_t buffer_bytes =
-      setting.memory_bytes * in_buffer / (in_buffer + in_images) >> 20 << 20;
+  // The images keep their memory for the next setting, so the buffer must never need it.
+  const size_t buffer_bytes = std::min(setting.memory_bytes * in_buffer / (in_buffer + in_images),
+                                       setting.memory_bytes / 4) >>
+                              20 << 20;
   auto set = RIDGE_CUPTI_PARAMS(
       PmSampling_SetConfig, .pPmSamplingObject = object_, .configSize = pass.config.size(),
       .pConfig = pass.config.data(), .hardwareBufferSize = buffer_bytes,
@@ -106,6 +108,7 @@ void PmSampler::Configure(const Setting& setting) {
   capacity_ = std::min((setting.memory_bytes - buffer_bytes) / setting.images / sample_bytes,
                        buffer_bytes / in_buffer);
   image_bytes_ = ImageBytes(capacity_);
+  images_.reserve(setting.memory_bytes);
   images_.resize(setting.images * ((image_bytes_ + 63) / 64 * 64));
   for (size_t image = 0; image < setting.images; ++image) Clear(image);
 }

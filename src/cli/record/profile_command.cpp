@@ -111,7 +111,8 @@ class Profiling {
     is_timer_first_ = planned.plan.focus_passes > 0;
     if (is_timer_first_) request_.settings.counting_budget_s = kFocusBudgetSeconds;
     Destination destination = Claim(device_.model);
-    if (!request_.no_code) request_.settings.code_folder = destination.CodeFolder();
+    if (!request_.no_code && !request_.passive)
+      request_.settings.code_folder = destination.CodeFolder();
     Job job(*backend_, destination, request_.run, request_.settings, IsOneOfMany());
     if (request_.resume && !job.Runs().empty() && collect::JointPlan(job.Runs()).passes.empty())
       Say("no counting was asked of this workload, so no pass is missing; --append adds counters");

@@ -72,7 +72,7 @@ class Packer {
     const auto companions = std::ranges::find_if(choices, has_room);
     if (companions == choices.end()) return false;
 
-    size_t pass = first_open_;
+    size_t pass = companions->front() == rules_.sole_companion ? 0 : first_open_;
     for (; pass < passes_.size(); ++pass) {
       if (passes_[pass].front() != companions->front()) continue;
       int& refusals = refusals_[{pass, Stem(counters.back())}];

@@ -25,6 +25,9 @@ struct PassRules {
   std::vector<Counters> companions;
   // For a counter that fits beside none of those. A group is split rather than given these.
   std::vector<Counters> lesser_companions;
+  // The pass that starts with this counter takes its like from every group, and from those after
+  // the focus too. CUPTI accepts two passes of patched code, and then mixes up their values.
+  std::string sole_companion;
 };
 
 struct Planned {

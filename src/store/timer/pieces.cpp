@@ -46,12 +46,12 @@ class Cutter {
     }
   }
 
-  // Two kinds can be told apart if at least one of them also runs alone.
+  // Two kinds can be told apart if at least one of them also runs alone, for whole samples.
   void FindUnparted() {
-    constexpr double kLeastShareAlone = 0.1;
+    constexpr double kLeastShareAlone = 0.05;
     std::vector<double> surplus_alone_ns(result_.kinds.size());
     for (const Pieces::Item& item : result_.items)
-      surplus_alone_ns[item.kind] += (1 - kLeastShareAlone) * item.sampled_ns - item.concurrent_ns;
+      surplus_alone_ns[item.kind] += item.apart_ns - kLeastShareAlone * item.sampled_ns;
     for (const auto& [pair, length_ns] : together_ns_) {
       Pieces::Item& first = result_.items[pair >> 32];
       Pieces::Item& second = result_.items[static_cast<uint32_t>(pair)];
@@ -101,10 +101,14 @@ class Cutter {
     if (gap_ns > 0) result_.pieces.push_back({0, static_cast<double>(gap_ns)});
     sample.piece_count = result_.pieces.size() - sample.first_piece;
     result_.samples.push_back(sample);
-    AddConcurrency(begin_ns, end_ns);
+    if (AddConcurrency(begin_ns, end_ns)) return;
+    for (const auto& [number, length_ns] : result_.Of(sample))
+      result_.items[number].apart_ns += length_ns;
   }
 
-  void AddConcurrency(int64_t begin_ns, int64_t end_ns) {
+  // Returns whether there is any.
+  bool AddConcurrency(int64_t begin_ns, int64_t end_ns) {
+    bool has_any = false;
     for (auto first = running_.begin(); first != running_.end(); ++first) {
       Pieces::Item& earlier = result_.items[*first];
       for (auto second = first + 1; second != running_.end(); ++second) {
@@ -118,8 +122,10 @@ class Cutter {
         earlier.concurrent_ns += length_ns;
         later.concurrent_ns += length_ns;
         together_ns_[uint64_t{*first} << 32 | *second] += length_ns;
+        has_any = true;
       }
     }
+    return has_any;
   }
 
   Pieces& result_;

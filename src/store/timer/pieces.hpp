@@ -17,6 +17,7 @@ struct Pieces {
     double sampled_ns = 0;
     double mixed_ns = 0;       // That, in samples that are to some part other work's.
     double concurrent_ns = 0;  // That, while other work ran.
+    double apart_ns = 0;       // That, in samples in which no work ran beside other work.
     double unparted_ns = 0;    // That, while work ran that is hardly ever alone.
     bool is_interrupted = false;
     bool is_beside_unknown = false;

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view kCollectorFile = "libridge_cuda.so";
 // Raise it when the same groups would be planned differently.
-constexpr int kPlannerVersion = 3;
+constexpr int kPlannerVersion = 4;
 
 fs::path FindCollectorFolder() {
   fs::path folder = CollectorFolder(kCollectorFile);
@@ -94,7 +94,8 @@ Planned CudaBackend::Plan(const Catalog& /*catalog*/, const record::Device& devi
         groups, {.count_runs = [&](const auto& names) { return library.CountRuns(arch, names); },
                  .companions = {{duration, std::string(kSentinelCounter)},
                                 {std::string(kPatchedSentinelCounter)}},
-                 .lesser_companions = {{duration}}}));
+                 .lesser_companions = {{duration}},
+                 .sole_companion = std::string(kPatchedSentinelCounter)}));
   };
   uint32_t version = machine_.vendor_library_version;
   if (version == 0) {
