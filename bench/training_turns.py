@@ -6,6 +6,7 @@ input, a run under torch.profiler tells how many kernels that saw, and the time 
 
 import contextlib
 import json
+import os
 import sys
 import time
 from pathlib import Path
@@ -21,7 +22,7 @@ ACTIVITIES = {"cuda": [profiler.ProfilerActivity.CUDA],
 
 
 def take_turns() -> None:
-    step = make_step()
+    step = make_step(2, 64) if "cpu-bound" in sys.argv else make_step()
     for line in sys.stdin:
         seconds = []
         for _ in range(int(line)):
@@ -32,9 +33,13 @@ def take_turns() -> None:
 
 
 def main() -> None:
-    peer = profiler.profile(activities=ACTIVITIES[sys.argv[1]]) if len(sys.argv) > 1 else None
+    activities = ACTIVITIES.get(sys.argv[1]) if len(sys.argv) > 1 else None
+    with_stack = "stacks" in sys.argv
+    peer = activities and profiler.profile(activities=activities, with_stack=with_stack)
     with peer or contextlib.nullcontext():
         take_turns()
+        if with_stack:
+            os._exit(0)  # Working out its stacks would take minutes.
     if peer:
         kernels = sorted((event.start_ns(), event.duration_ns())
                          for event in peer.profiler.kineto_results.events()

@@ -7,7 +7,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ridge)
 ridge_layer(counting ridge_select ridge_record)
 target_include_directories(ridge_counting PUBLIC .)
 
-ridge_layer(core ridge_counting)
+ridge_layer(core ridge_counting ridge_python ${CMAKE_DL_LIBS})
 
 add_library(ridge_preload MODULE preload/preload.cpp)
 target_include_directories(ridge_preload PRIVATE .)
@@ -15,8 +15,8 @@ target_link_libraries(ridge_preload PRIVATE ridge_options)
 target_compile_options(ridge_preload PRIVATE -fno-exceptions -fno-sanitize=all)
 target_link_options(ridge_preload PRIVATE -fno-sanitize=all LINKER:--as-needed)
 
-# What the launcher preloads to see the CPU's side.
-foreach(name locks roctx)
+# What the launcher has the program load to see the CPU's side.
+foreach(name kokkos locks roctx)
   add_library(ridge_${name} MODULE host/${name}.cpp)
   target_link_libraries(ridge_${name} PRIVATE ridge_core ridge_self_contained ${CMAKE_DL_LIBS})
   target_link_options(ridge_${name} PRIVATE

@@ -18,14 +18,14 @@ def make_model() -> nn.Module:
     return nn.Sequential(nn.Embedding(VOCABULARY, WIDTH), encoder, nn.Linear(WIDTH, VOCABULARY))
 
 
-def make_step() -> Callable[[], float]:
+def make_step(batch: int = 16, length: int = 512) -> Callable[[], float]:
     """A function that trains for one step and returns the loss."""
     torch.manual_seed(0)
     torch.use_deterministic_algorithms(True)
     torch.utils.deterministic.fill_uninitialized_memory = False
     model = make_model().cuda()
     optimizer = torch.optim.AdamW(model.parameters(), lr=1e-4)
-    tokens = torch.randint(VOCABULARY, (16, 512)).cuda()
+    tokens = torch.randint(VOCABULARY, (batch, length)).cuda()
 
     def step() -> float:
         with torch.cuda.nvtx.range("step"):

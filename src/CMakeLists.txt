@@ -1,6 +1,8 @@
 # One library per folder, lowest layer first.
 ridge_layer(base fmt_headers RapidJSON::RapidJSON Threads::Threads ${CMAKE_DL_LIBS})
 
+ridge_layer(python ridge_base)
+
 ridge_layer(select ridge_base Pcre2::Pcre2)
 
 ridge_layer(record ridge_select Protozero::Protozero XxHash::XxHash Zstd::Zstd)
@@ -20,7 +22,7 @@ add_custom_command(OUTPUT built_in_catalog.cpp
   DEPENDS ${catalog_files} ${PROJECT_SOURCE_DIR}/cmake/EmbedCatalog.cmake)
 target_sources(ridge_metrics PRIVATE built_in_catalog.cpp)
 
-ridge_layer(collect ridge_import ridge_metrics Elfutils::Headers YamlCpp::YamlCpp ridge_roof ${CMAKE_DL_LIBS})
+ridge_layer(collect ridge_import ridge_metrics ridge_python Elfutils::Headers YamlCpp::YamlCpp ridge_roof ${CMAKE_DL_LIBS})
 
 ridge_layer(isa ridge_store ZLIB::ZLIB Zstd::Zstd)
 

@@ -16,7 +16,8 @@ ApiRole RoleOfApiFunction(std::string_view symbol) {
   return {.name = name,
           .is_trivial = name.empty() || (looks_up && !is_slow),
           .waits = has({"Synchronize"}),
-          .queues_work = has({"Launch", "Memcpy", "Memset"}) && !has({"Node"})};
+          .queues_work = has({"Launch", "Memcpy", "Memset"}) && !has({"Node"}),
+          .allocates = has({"Malloc", "Alloc", "Free", "MemCreate"})};
 }
 
 }  // namespace ridge::collector

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 
 namespace ridge::collector {
@@ -11,7 +12,14 @@ struct ApiRole {
   bool is_trivial = false;
   bool waits = false;
   bool queues_work = false;
+  bool allocates = false;  // Or frees.
+
+  // Any other call gets its site only if it turns out long.
+  [[nodiscard]] bool NeedsSite() const { return waits || queues_work || allocates; }
 };
+
+// Long enough to leave a GPU idle.
+inline constexpr int64_t kLongCallNs = 100'000;
 
 ApiRole RoleOfApiFunction(std::string_view symbol);
 

@@ -102,7 +102,8 @@ void Recorder::AddLaunch(record::Launch launch) {
        .stack = launch.ranges,
        .flags = static_cast<uint8_t>(launch.flags | (launch.disturbed ? record::kDisturbed : 0)),
        .thread = launch.thread,
-       .launch = tracer_.LaunchId(launch.sequence)});
+       .launch = tracer_.LaunchId(launch.sequence),
+       .site = launch.site});
   record::ProcessLog piece;
   record::Launch& rest = piece.launches.emplace_back(launch);
   rest.start_ns = rest.gpu = 0;

@@ -162,18 +162,23 @@ uint32_t Tracer::Shape(const record::Shape& shape) {
 
 uint32_t Tracer::Stack(const std::vector<std::string>& names) {
   uint32_t stack = 0;
-  for (const std::string& text : names) {
-    const record::StackFrame frame{stack, Name(text)};
-    const uint64_t key = uint64_t{frame.parent} << 32 | frame.name;
-    const Lock lock(*this);
-    if (const auto known = recent_stacks_.find(key); known != recent_stacks_.end()) {
-      stack = known->second;
-    } else if (Define({.stacks = {frame}})) {
-      if (recent_stacks_.size() >= kMostRemembered) recent_stacks_.clear();
-      recent_stacks_[key] = stack = ++stack_count_;
-    }
-  }
+  for (const std::string& text : names) stack = Frame(record::StackFrame{stack, Name(text)});
   return stack;
+}
+
+uint32_t Tracer::Frame(const record::StackFrame& frame) {
+  const Lock lock(*this);
+  if (const auto known = recent_stacks_.find(frame); known != recent_stacks_.end())
+    return known->second;
+  if (!Define({.stacks = {frame}})) return frame.parent;
+  if (recent_stacks_.size() >= kMostRemembered) recent_stacks_.clear();
+  return recent_stacks_[frame] = ++stack_count_;
+}
+
+uint32_t Tracer::Frame(const record::SourceFrame& frame) {
+  const std::string bytes = record::Encode(frame);
+  const Lock lock(*this);
+  return spool_.Write(Message::kFrame, bytes) ? ++stack_count_ : frame.parent;
 }
 
 uint32_t Tracer::TrackNumber(record::Track track) {
@@ -211,10 +216,13 @@ uint32_t Tracer::GpuCounter(int32_t gpu, std::string_view name, std::string_view
                       .unit = std::string(unit)});
 }
 
-void Tracer::Allocate(uint32_t memory, int64_t time_ns, uint64_t address, uint64_t bytes) {
-  Send(
-      Message::kAllocate,
-      {.begin_ns = time_ns, .flow = address, .value = static_cast<double>(bytes), .track = memory});
+void Tracer::Allocate(uint32_t memory, int64_t time_ns, uint64_t address, uint64_t bytes,
+                      uint32_t site) {
+  Send(Message::kAllocate, {.begin_ns = time_ns,
+                            .flow = address,
+                            .value = static_cast<double>(bytes),
+                            .track = memory,
+                            .site = site});
 }
 
 void Tracer::Free(uint32_t memory, int64_t time_ns, uint64_t address) {

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "record/session.hpp"
+#include "record/source_frame.hpp"
 #include "record/spool.hpp"
 #include "record/trace.hpp"
 
@@ -51,6 +52,8 @@ class Tracer {
   uint32_t Name(std::string_view text);  // A kernel's may be mangled.
   uint32_t Shape(const record::Shape& shape);
   uint32_t Stack(const std::vector<std::string>& names);  // Outermost first.
+  uint32_t Frame(const record::StackFrame& frame);        // Its parent's, if that fails.
+  uint32_t Frame(const record::SourceFrame& frame);       // Likewise, and a new one each time.
   uint32_t ThisThread();
   uint32_t Process();
   uint32_t Queue(int32_t gpu, uint64_t id, std::string_view name = "");  // Its first name stays.
@@ -69,7 +72,8 @@ class Tracer {
 
   // The launcher keeps the track of memory in use from these, so they are wanted at all times.
   // `memory` is a GpuCounter in "bytes", and `address` anything that is unique in it.
-  void Allocate(uint32_t memory, int64_t time_ns, uint64_t address, uint64_t bytes);
+  void Allocate(uint32_t memory, int64_t time_ns, uint64_t address, uint64_t bytes,
+                uint32_t site = 0);
   void Free(uint32_t memory, int64_t time_ns, uint64_t address);
 
   // A range that is shown even if it never ends. core/ranges.hpp calls these.
@@ -130,7 +134,7 @@ class Tracer {
   std::atomic<int> lock_state_ = 0;
   record::SpoolWriter spool_;
   std::unordered_map<std::string, uint32_t, TextHash, std::equal_to<>> recent_names_;
-  std::unordered_map<uint64_t, uint32_t> recent_stacks_;
+  std::unordered_map<record::StackFrame, uint32_t, record::StackFrame::Hash> recent_stacks_;
   uint32_t name_count_ = 0;
   uint32_t stack_count_ = 0;
   std::map<record::Shape, uint32_t> shapes_;

@@ -7,6 +7,7 @@
 #include <cupti_driver_cbid.h>
 
 #include "base/error.hpp"
+#include "core/sites/call_site.hpp"
 #include "cuda/api/device_facts.hpp"
 
 namespace ridge::collector::cuda {
@@ -35,6 +36,7 @@ CudaGuest::CudaGuest(Tracer& tracer) : tracer_(tracer) {
 
 void CudaGuest::Start() {
   calls_.Listen(cupti_, subscriber_);
+  graphs_.Listen(subscriber_);
   for (const CUpti_CallbackId id :
        {CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING}) {
     cupti_.Listen(subscriber_, CUPTI_CB_DOMAIN_RESOURCE, id);
@@ -64,7 +66,7 @@ void CudaGuest::OnCallback(void* self, CUpti_CallbackDomain domain, CUpti_Callba
 }
 
 void CudaGuest::OnResource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
-  if (has_finished_) return;
+  if (has_finished_ || graphs_.OnResource(id, data)) return;
   const OwnCalls own;
   if (profiler_) profiler_->OnResource(id, data);
   if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) activities_.Flush();
@@ -140,6 +142,7 @@ void CudaGuest::Finish(Departure reason) {
     cupti_.cuptiActivityDisable(CUPTI_ACTIVITY_KIND_MEMORY2);
     cupti_.cuptiUnsubscribe(subscriber_);
     serves_other_profiler = true;
+    StopCallSites();
     const auto note = [](auto& taker) {
       taker.AddNote("other_profiler",
                     "The program started a profiler of its own, such as torch.profiler. Only one "

@@ -45,7 +45,8 @@ class CudaGuest final : public Guest {
   const std::unique_ptr<Profiler> profiler_ =
       tracer_.Settings().profiles ? std::make_unique<Profiler>(tracer_, driver_, cupti_) : nullptr;
   CallTrace calls_{tracer_, profiler_ ? &profiler_->GetRecorder() : nullptr};
-  WorkTrace work_{tracer_, calls_, profiler_ ? &profiler_->Launches() : nullptr};
+  GraphSites graphs_{tracer_, cupti_};
+  WorkTrace work_{tracer_, calls_, graphs_, profiler_ ? &profiler_->Launches() : nullptr};
   ActivityStream activities_{cupti_, tracer_, *this, work_};
 
   std::mutex recording_mutex_;

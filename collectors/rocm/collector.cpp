@@ -1,6 +1,7 @@
 #include "rocm/collector.hpp"
 
 #include "core/gpu_work.hpp"
+#include "core/sites/call_site.hpp"
 
 namespace ridge::collector::rocm {
 namespace {
@@ -149,7 +150,7 @@ void Collector::OnAllocation(const abi::TracingRecord& record) {
     if (!gpu) calls_.AddPinned(block.address, block.allocation_size);
     const uint32_t track = memory_tracks_[block.address] =
         MemoryTrack(tracer_, gpu.value_or(0), gpu ? Memory::kDevice : Memory::kPinned);
-    tracer_.Allocate(track, time_ns, block.address, block.allocation_size);
+    tracer_.Allocate(track, time_ns, block.address, block.allocation_size, CallSite(tracer_));
   } else if (const auto known = memory_tracks_.extract(block.address)) {
     calls_.RemovePinned(block.address);
     tracer_.Free(known.mapped(), time_ns, block.address);

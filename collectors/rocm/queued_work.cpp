@@ -8,6 +8,7 @@
 
 #include "core/gpu_work.hpp"
 #include "core/ranges.hpp"
+#include "core/sites/call_site.hpp"
 
 namespace ridge::collector::rocm {
 namespace {
@@ -32,6 +33,8 @@ void QueuedWork::Enqueue(const abi::DispatchInfo& dispatch, uint64_t call,
     event.detail = symbol ? tracer_.Shape(symbol->ShapeOf(dispatch)) : 0;
     event.launch = tracer_.LaunchId(tracer_.NextSequence());
     SetOrigin(event);
+  } else {
+    work.profiled->launch.site = CallSite(tracer_);
   }
   Add(dispatch.dispatch_id, std::move(work));
 }
@@ -58,6 +61,7 @@ void QueuedWork::OnCopy(const abi::TracingRecord& record, HipCalls& calls, uint6
 void QueuedWork::SetOrigin(record::Event& event) {
   event.stack = tracer_.Stack(OpenRanges());
   event.thread = tracer_.ThisThread() + 1;
+  event.site = CallSite(tracer_);
 }
 
 void QueuedWork::Add(uint64_t ticket, Work work) {

@@ -4,6 +4,7 @@
 
 #include "base/format.hpp"
 #include "core/gpu_work.hpp"
+#include "core/sites/call_site.hpp"
 
 namespace ridge::collector::vulkan {
 namespace {
@@ -32,6 +33,8 @@ Kernel& Sink::KernelOf(const Shader& shader) {
 }
 
 bool Sink::Follows(const Shader& shader) { return !session_ || KernelOf(shader).selected; }
+
+uint32_t Sink::Site() { return wanted_.timeline ? CallSite(*tracer_) : 0; }
 
 bool Sink::Take(Work& work) {
   if (!session_ || !work.command->shader) {
@@ -67,6 +70,7 @@ void Sink::AddWork(Work& work) {
   event.flow = work.submit_call;
   event.stack = tracer_->Stack(NamesOf(*work.labels));
   event.thread = work.launch.thread;
+  event.site = command.site;
   if (command.shader) {
     event.name = tracer_->Name(command.shader->name);
     event.detail = tracer_->Shape(work.Shape());
@@ -90,6 +94,7 @@ void Sink::AddLaunch(Work& work) {
   launch.gpu = work.queue.gpu;
   launch.stream = work.queue.number;
   launch.flow = work.submit_call;
+  launch.site = work.command->site;
   launch.shape = session_->recorder.InternShape(work.Shape());
   launch.start_ns = time.begin_ns;
   launch.duration_ns = time.end_ns - time.begin_ns;
@@ -124,6 +129,7 @@ void Sink::AddCall(const Call& call) {
       Slice(call.waits ? EventKind::kWait : EventKind::kCall, call.time, tracer_->ThisThread());
   event.name = tracer_->Name(call.name);
   event.flow = call.id;
+  event.site = Site();
   tracer_->Add(event);
 }
 
@@ -136,7 +142,8 @@ uint32_t Sink::TrackOf(const Allocation& allocation) {
 }
 
 void Sink::Allocate(const Allocation& allocation) {
-  tracer_->Allocate(TrackOf(allocation), Tracer::Now(), allocation.handle, allocation.bytes);
+  tracer_->Allocate(TrackOf(allocation), Tracer::Now(), allocation.handle, allocation.bytes,
+                    Site());
 }
 
 void Sink::Free(const Allocation& allocation) {

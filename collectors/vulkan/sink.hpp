@@ -44,6 +44,7 @@ class Sink {
   [[nodiscard]] Wishes Wanted() const { return wanted_; }
   // When a dispatch is recorded: whether any execution of it could be taken.
   bool Follows(const Shader& shader);
+  uint32_t Site();  // Of the program's call that this thread is in.
   // On the thread that submits the work: whether it should be added once it has run.
   bool Take(Work& work);
 

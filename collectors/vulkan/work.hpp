@@ -45,6 +45,7 @@ struct Command {
   std::optional<Dimensions> groups;      // An indirect dispatch has none.
   std::string name;                      // Of anything but a dispatch.
   std::optional<uint64_t> bytes;
+  uint32_t site = 0;  // Where it was recorded.
 };
 
 // One opening of a debug label.

@@ -3,6 +3,7 @@
 #include <array>
 #include <map>
 
+#include "analysis/program/kernel_lines.hpp"
 #include "analysis/program/summary.hpp"
 #include "base/error.hpp"
 #include "base/parallel.hpp"
@@ -11,6 +12,7 @@
 #include "select/kernel_name.hpp"
 #include "select/launch_filter.hpp"
 #include "store/timeline/dispatch_timeline.hpp"
+#include "store/timeline/dispatches.hpp"
 
 namespace ridge {
 namespace {
@@ -108,10 +110,11 @@ void AddWallTime(const Selection& selection, Analysis& analysis) {
 }
 
 bool ChoosesLaunches(const Selection& selection) {
-  return std::ranges::any_of(std::array{&selection.kernels, &selection.launches,
-                                        &selection.dispatches, &selection.dispatch_regexes,
-                                        &selection.ranges, &selection.gpu_ids, &selection.streams},
-                             [](const auto* tokens) { return !tokens->empty(); });
+  return std::ranges::any_of(
+      std::array{&selection.kernels, &selection.launches, &selection.dispatches,
+                 &selection.dispatch_regexes, &selection.ranges, &selection.operators,
+                 &selection.gpu_ids, &selection.streams},
+      [](const auto* tokens) { return !tokens->empty(); });
 }
 
 void AddKernelTimes(const Selection& selection, size_t top_count, Analysis& analysis) {
@@ -128,6 +131,27 @@ void AddKernelTimes(const Selection& selection, size_t top_count, Analysis& anal
   if (workload.totals) return;
   analysis.histogram = DurationHistogram(workload, analysis.dispatches);
   analysis.top_dispatches = LongestDispatches(workload, analysis.dispatches, top_count);
+}
+
+// The summary has the lines of whole kernels. Only other selections take another reading.
+void AddLines(const Selection& selection, Analysis& analysis) {
+  if (!analysis.wall_time || analysis.wall_time->kernel_lines.empty()) return;
+  auto lines = analysis.wall_time->kernel_lines;
+  if (!selection.launches.empty() || !selection.dispatches.empty() ||
+      !selection.dispatch_regexes.empty() || !selection.ranges.empty() ||
+      !selection.operators.empty()) {
+    const timeline::Timeline& events = *analysis.workload->timeline;
+    const timeline::DispatchFinder finder(*analysis.workload);
+    timeline::KernelLines selected;
+    events.ForEachInOrder({}, [&](const timeline::Event& event) {
+      const std::optional<DispatchIndex> index = finder.Find(event, events.GetTables());
+      if (index && std::ranges::binary_search(analysis.dispatches, *index)) selected.Add(event);
+    });
+    lines = selected.Finish(events.GetTables());
+  }
+  for (KernelAnalysis& kernel : analysis.kernels) {
+    if (const auto line = lines.find(kernel.name); line != lines.end()) kernel.line = line->second;
+  }
 }
 
 }  // namespace
@@ -158,6 +182,7 @@ Analysis AnalyzeTiming(std::shared_ptr<const Workload> workload, const Selection
     is_wall_time ? AddWallTime(selection, analysis)
                  : AddKernelTimes(selection, top_count, analysis);
   });
+  AddLines(selection, analysis);
   return analysis;
 }
 

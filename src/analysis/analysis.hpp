@@ -10,6 +10,7 @@
 #include "analysis/kernels/pc_profile.hpp"
 #include "analysis/kernels/roofline.hpp"
 #include "analysis/kernels/timing.hpp"
+#include "analysis/program/main_line.hpp"
 #include "metrics/layout.hpp"
 #include "metrics/metric_value.hpp"
 #include "store/workload/selection.hpp"
@@ -39,17 +40,28 @@ struct KernelAnalysis : Subject {
   size_t row = 0;  // The number that selects it with -k.
   std::string name;
   std::string short_name;
-  std::string label;  // Short, readable and unique in the analysis.
+  std::string label;                       // Short, readable and unique in the analysis.
+  std::optional<timeline::MainLine> line;  // Where its launches have one.
   // Where its launches do different work, the longest-running classes; otherwise empty.
   std::vector<Subject> classes;
 };
 
-enum class GroupBy : uint8_t { kKernel, kFamily, kRange };
-inline constexpr std::array<std::string_view, 3> kGroupByNames{"kernel", "family", "range"};
+// From kOperator on, it goes by call site.
+enum class GroupBy : uint8_t { kKernel, kFamily, kRange, kOperator, kShapes, kModule, kLine };
+inline constexpr std::array<std::string_view, 7> kGroupByNames{
+    "kernel", "family", "range", "operator", "shapes", "module", "line"};
 
+// Its percentage is that of GpuNs.
 struct Group : Subject {
   std::string name;
-  double idle_ns = kUnknown;  // Of the GPU, between each of its launches and the kernel before.
+  double idle_ns = kUnknown;  // Of the GPU, just before each piece of its work.
+  // With fills. Only groups by call site have any, and they may have nothing else.
+  size_t copy_count = 0;
+  double copies_ns = 0;
+
+  [[nodiscard]] double GpuNs() const {
+    return copies_ns + (timing.count > 0 ? timing.total_ns : 0);
+  }
 };
 
 struct Analysis : Subject {
@@ -59,6 +71,7 @@ struct Analysis : Subject {
   std::vector<KernelAnalysis> kernels;  // All that are selected, longest first.
   std::optional<GroupBy> grouped_by;
   std::vector<Group> groups;  // Longest first.
+  size_t listed_groups = 0;   // The first, of which those with kernels are detailed.
   std::vector<HistogramBin> histogram;
   std::vector<DispatchIndex> top_dispatches;
   RankBalance rank_balance;

@@ -27,6 +27,7 @@ enum class Column : uint32_t {
   kValue,
   kThread,
   kLaunch,
+  kSite,
 };
 
 // So that a begin and a duration can be added.
@@ -122,6 +123,8 @@ void ReadColumn(Column column, protozero::data_view bytes, std::vector<Event>& e
       return ReadPlain(bytes, events, &Event::thread);
     case Column::kLaunch:
       return ReadIds(bytes, events, &Event::launch);
+    case Column::kSite:
+      return ReadPlain(bytes, events, &Event::site);
     case Column::kValue:
       return ReadValues(bytes, events, [](Event& event, uint64_t value) {
         event.value = std::bit_cast<double>(Reversed(value));
@@ -149,6 +152,7 @@ std::string EncodeEvents(std::span<const Event> events) {
             [](const Event& event) { return Reversed(std::bit_cast<uint64_t>(event.value)); });
   out.Write(Column::kThread, [](const Event& event) { return event.thread; });
   out.WriteIds(Column::kLaunch, &Event::launch);
+  out.Write(Column::kSite, [](const Event& event) { return event.site; });
   return payload;
 }
 

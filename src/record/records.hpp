@@ -218,6 +218,7 @@ struct Launch {
   uint64_t flow = 0;
   uint32_t thread = 0;
   uint8_t flags = 0;
+  uint32_t site = 0;
 };
 void Fields(Is<Launch> auto& launch, auto field) {
   field(1, launch.sequence);

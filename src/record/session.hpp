@@ -62,8 +62,9 @@ struct Settings {
   std::vector<Device> devices;  // As the launcher found them.
 
   Schedule schedule;
-  bool paused = false;         // Until the program calls its vendor's profiler-start function.
-  bool without_calls = false;  // Only the GPU's work, memory and ranges are wanted.
+  bool paused = false;            // Until the program calls its vendor's profiler-start function.
+  bool without_calls = false;     // Only the GPU's work, memory and ranges are wanted.
+  bool without_contexts = false;  // No event gets a call site.
   std::vector<std::string> kernels;
   std::vector<std::string> excluded_kernels;
   std::string launches;
@@ -110,6 +111,7 @@ void Fields(Is<Settings> auto& settings, auto field) {
   field(18, settings.paused);
   field(19, settings.without_calls);
   field(20, settings.profiles);
+  field(21, settings.without_contexts);
   field(30, settings.code_folder);
   field(31, settings.sampling_cycles);
   field(32, settings.timer_passes);

@@ -26,6 +26,7 @@ enum class Message : uint32_t {
   kWait,      // `flow` is the thread's id. The callers' addresses follow, innermost first.
   kMappings,  // Text from /proc/self/maps, in pieces of any size.
   kLog,       // An encoded piece of its ProcessLog. The first has the Process.
+  kFrame,     // An encoded SourceFrame.
 };
 
 struct SpoolMemory;

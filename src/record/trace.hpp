@@ -73,11 +73,14 @@ struct Event {
   uint8_t flags = 0;
   uint32_t thread = 0;  // Of GPU work: 1 plus the track of the thread that launched it.
   uint64_t launch = 0;  // Of a kernel: its LaunchId, to which readings and PC samples refer.
+  // The call site of GPU work, an allocation or a call: the stack of the code that asked for it. It
+  // is apart from `stack`, as ranges such as "step 17" would make each of its frames a new one.
+  uint32_t site = 0;
 
   [[nodiscard]] int64_t End() const { return begin_ns + duration_ns; }
   bool operator==(const Event&) const = default;
 };
-static_assert(sizeof(Event) == 64 && std::is_trivially_copyable_v<Event>);
+static_assert(sizeof(Event) == 72 && std::is_trivially_copyable_v<Event>);
 
 // Time order, in which a slice comes before those that it encloses.
 constexpr bool ComesBefore(const Event& a, const Event& b) {
@@ -126,14 +129,65 @@ void Fields(Is<Track> auto& track, auto field) {
   field(6, track.unit);
 }
 
-// A stack of ranges or calls: its innermost name, and the stack around that.
+// The numbers are stored.
+enum class FrameKind : uint8_t {
+  kPlain,  // A range, or a native function in the stack of a sample or a lock's wait.
+  kNative,
+  kPython,
+  kModule,    // Of a model.
+  kOperator,  // Of a framework.
+};
+
+// A stack of ranges or calls: its innermost frame, and the stack around that.
 struct StackFrame {
   uint32_t parent = 0;
   uint32_t name = 0;
+  uint32_t file = 0;  // A name too.
+  uint32_t line = 0;
+  uint32_t detail = 0;  // A name too: the shapes of an operator's inputs, or a module's class.
+  FrameKind kind = FrameKind::kPlain;
+  bool is_own = false;  // The user's code, and not that of an installed package.
+
+  bool operator==(const StackFrame&) const = default;
+
+  struct Hash {
+    size_t operator()(const StackFrame& frame) const {
+      const uint64_t rest = (uint64_t{frame.file} << 32 | frame.line) + frame.detail * 0x10001ULL;
+      return (uint64_t{frame.parent} << 32 | frame.name) ^ rest * 0x9e3779b97f4a7c15;
+    }
+  };
 };
 void Fields(Is<StackFrame> auto& frame, auto field) {
   field(1, frame.parent);
   field(2, frame.name);
+  field(3, frame.file);
+  field(4, frame.line);
+  field(5, frame.detail);
+  field(6, frame.kind);
+  field(7, frame.is_own);
+}
+
+struct SourcePlace {
+  std::string function;
+  std::string file;  // Empty without debug information.
+  uint32_t line = 0;
+  bool is_own = false;
+};
+void Fields(Is<SourcePlace> auto& place, auto field) {
+  field(1, place.function);
+  field(2, place.file);
+  field(3, place.line);
+  field(4, place.is_own);
+}
+
+// What the native frames with this name turned out to be: a function, and those inlined into it.
+struct LocatedName {
+  uint32_t name = 0;
+  std::vector<SourcePlace> places;  // Outermost first.
+};
+void Fields(Is<LocatedName> auto& located, auto field) {
+  field(1, located.name);
+  field(2, located.places);
 }
 
 // What became known later: the function at an address, or a process's program and rank.
@@ -159,6 +213,7 @@ struct TraceDefinitions {
   std::vector<Note> notes;
   std::vector<Renaming> renamed_names;
   std::vector<Renaming> renamed_processes;
+  std::vector<LocatedName> located_names;
   uint64_t dropped = 0;         // Events lost so far.
   int64_t kept_from_ns = 0;     // A ring buffer has given up what ended before this.
   bool omits_gpu_work = false;  // Filters left some out.
@@ -178,6 +233,7 @@ void Fields(Is<TraceDefinitions> auto& definitions, auto field) {
   field(11, definitions.kept_from_ns);
   field(12, definitions.omits_gpu_work);
   field(13, definitions.finished);
+  field(14, definitions.located_names);
 }
 
 }  // namespace ridge::record

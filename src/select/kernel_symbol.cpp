@@ -6,6 +6,7 @@
 
 #include <cxxabi.h>
 
+#include "base/format.hpp"
 #include "base/text.hpp"
 
 namespace ridge {
@@ -23,9 +24,22 @@ std::optional<std::string> Demangle(const std::string& symbol) {
   return name ? std::optional<std::string>(name.get()) : std::nullopt;
 }
 
-// Before GCC 13 the demangler lacks the 16-bit float types that ML kernels use, so two built-in
-// types that no kernel uses stand in for them.
-std::optional<std::string> DemangleWithHalfTypes(std::string symbol) {
+// "DB24_" is _BitInt(24). The demangler prints a type that the mangling calls a vendor's as it is.
+void SpellOutBitInts(std::string& symbol) {
+  for (size_t at = 0; (at = symbol.find('D', at)) != std::string::npos; ++at) {
+    const size_t end = symbol.find_first_not_of("0123456789", at + 2);
+    if (end == std::string::npos || end == at + 2 || symbol[end] != '_') continue;
+    if (symbol[at + 1] != 'B' && symbol[at + 1] != 'U') continue;
+    const std::string type = Format("{}_BitInt({})", symbol[at + 1] == 'U' ? "unsigned " : "",
+                                    symbol.substr(at + 2, end - at - 2));
+    symbol.replace(at, end + 1 - at, Format("u{}{}", type.size(), type));
+  }
+}
+
+// GCC's demangler lacks _BitInt, and before GCC 13 the 16-bit float types that ML kernels use. Two
+// built-in types that no kernel uses stand in for those.
+std::optional<std::string> DemangleWithNewTypes(std::string symbol) {
+  SpellOutBitInts(symbol);
   ReplaceAll(symbol, "DF16_", "Dd");
   ReplaceAll(symbol, "DF16b", "De");
   std::optional<std::string> name = Demangle(symbol);
@@ -44,7 +58,7 @@ std::string KernelNameFromSymbol(std::string_view symbol) {
   std::string name(symbol);
   if (!name.starts_with("_Z")) return name;
   const std::optional<std::string> demangled = Demangle(name);
-  return demangled ? *demangled : DemangleWithHalfTypes(name).value_or(name);
+  return demangled ? *demangled : DemangleWithNewTypes(name).value_or(name);
 }
 
 }  // namespace ridge

@@ -104,6 +104,8 @@ TEST(KernelName, SymbolsAreDemangledAndLoseTheirSuffix) {
   EXPECT_EQ(KernelNameFromSymbol("copy(int) [clone .kd]"), "copy(int)");
   EXPECT_EQ(KernelNameFromSymbol("_Z4gemmIDF16_DF16bEvPf"),
             "void gemm<_Float16, std::bfloat16_t>(float*)");
+  EXPECT_EQ(KernelNameFromSymbol("_Z5plainDB24_PfS_S0_DU7_u6__bf16"),
+            "plain(_BitInt(24), float*, _BitInt(24), float*, unsigned _BitInt(7), __bf16)");
   EXPECT_EQ(KernelNameFromSymbol("_Znot_mangled"), "_Znot_mangled");
 }
 

@@ -10,6 +10,7 @@ function(gpu_test_program name source)
 endfunction()
 
 gpu_test_program(patterns patterns.cu)
+target_compile_options(patterns PRIVATE -g)
 foreach(program slow_line stalls)
   gpu_test_program(${program} ${program}.cu)
   target_compile_options(${program} PRIVATE -lineinfo)

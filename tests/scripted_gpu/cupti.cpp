@@ -154,7 +154,8 @@ CUptiResult cuptiGetResultString(CUptiResult, const char** text) {
   return Answer(*text, "scripted");
 }
 CUptiResult cuptiGetGraphNodeId(CUgraphNode node, uint64_t* id) {
-  return Answer(*id, uint64_t{1} << 32 | reinterpret_cast<Node*>(node)->id);
+  const Node& own = *reinterpret_cast<Node*>(node);
+  return Answer(*id, uint64_t{own.is_executables ? 2U : 1U} << 32 | own.id);
 }
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle*, CUpti_CallbackFunc callback, void* data) {

@@ -66,6 +66,13 @@ void Run(const Node& node, uint32_t correlation, bool in_graph) {
   if (node.kernel->name != "host_node") Observe(node, work, correlation, in_graph);
 }
 
+void AnnounceNode(CUpti_CallbackId id, Node node, Node original = {}) {
+  CUpti_GraphData graph{.node = reinterpret_cast<CUgraphNode>(&node),
+                        .originalNode = reinterpret_cast<CUgraphNode>(&original)};
+  const CUpti_ResourceData data{.resourceDescriptor = &graph};
+  CallBack(CUPTI_CB_DOMAIN_RESOURCE, id, &data);
+}
+
 CUresult Launch(const cuLaunchKernelEx_params& call, uint32_t correlation) {
   Node node{.kernel = reinterpret_cast<Kernel*>(call.f),
             .blocks = static_cast<int32_t>(call.config->gridDimX)};
@@ -79,6 +86,7 @@ CUresult Launch(const cuLaunchKernelEx_params& call, uint32_t correlation) {
   } else {
     node.id = capture->size();
     capture->push_back(node);
+    AnnounceNode(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, node);
   }
   return CUDA_SUCCESS;
 }
@@ -272,8 +280,15 @@ CUresult cuGraphCreate(CUgraph* graph, unsigned) {
 CUresult cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph, unsigned long long) {
   latest_executable = *executable = reinterpret_cast<CUgraphExec>(graph);
   return Call(CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithFlags,
-              cuGraphInstantiateWithFlags_params{executable, graph},
-              [](auto&, uint32_t) { return CUDA_SUCCESS; });
+              cuGraphInstantiateWithFlags_params{executable, graph}, [&](auto&, uint32_t) {
+                for (const Node& original : GraphOf(graph)) {
+                  Node node = original;
+                  node.is_executables = true;
+                  AnnounceNode(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, node);
+                  AnnounceNode(CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED, node, original);
+                }
+                return CUDA_SUCCESS;
+              });
 }
 
 // SCRIPTED_GPU=stubborn is a driver that does not read the arguments again after the callback.

@@ -48,6 +48,7 @@ struct Node {
   uint32_t id = 0;
   std::vector<void*> pointers;
   int32_t blocks = 8;
+  bool is_executables = false;
 };
 using Graph = std::vector<Node>;
 

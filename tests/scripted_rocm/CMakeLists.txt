@@ -6,4 +6,5 @@ set_target_properties(scripted_rocm PROPERTIES OUTPUT_NAME rocprofiler-sdk
   LIBRARY_OUTPUT_DIRECTORY lib CXX_VISIBILITY_PRESET default)
 
 add_executable(scripted_hip_program program.cpp)
+target_compile_options(scripted_hip_program PRIVATE -g1)
 target_link_libraries(scripted_hip_program PRIVATE scripted_rocm)

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/ranges.hpp"
+#include "core/sites/call_site.hpp"
 
 namespace ridge::collector::cuda {
 namespace {
@@ -16,6 +17,7 @@ struct OpenCall {
   uint32_t correlation = 0;
   int64_t begin_ns = 0;
   bool is_wanted = false;
+  uint32_t site = 0;
 };
 thread_local OpenCall outermost_call;
 
@@ -43,7 +45,8 @@ void CallTrace::Listen(const Cupti& cupti, CUpti_SubscriberHandle subscriber,
     // A profile hears of it from the driver in any case, and two more callbacks would cost a tenth.
     if (is_profiled_launch && domain == CUPTI_CB_DOMAIN_RUNTIME_API) continue;
     FunctionOf(domain, id).role = role;
-    FunctionOf(domain, id).is_origin = recorder_ ? !is_profiled_launch : role.queues_work;
+    FunctionOf(domain, id).is_origin =
+        recorder_ ? !is_profiled_launch : role.queues_work || role.allocates;
     cupti.cuptiEnableCallback(1, subscriber, domain, id);
   }
 }
@@ -57,10 +60,12 @@ void CallTrace::OnEntry(CUpti_CallbackDomain domain, CUpti_CallbackId id, uint32
   if (outermost_call.function || OwnCalls::depth > 0 || function.role.name.empty()) return;
   const bool is_wanted = tracer_.IsRecording();
   const bool queues_work = function.role.queues_work;
-  outermost_call = {&function, correlation, Tracer::Now(), is_wanted};
+  const uint32_t site = is_wanted && function.role.NeedsSite() ? CallSite(tracer_) : 0;
+  outermost_call = {&function, correlation, Tracer::Now(), is_wanted, site};
   if (function.is_origin && (is_wanted || !queues_work))
     Remember({.begin_ns = outermost_call.begin_ns,
               .correlation = correlation,
+              .site = site,
               .queues_work = queues_work});
 }
 
@@ -71,14 +76,18 @@ void CallTrace::OnExit(CUpti_CallbackDomain domain, CUpti_CallbackId id, uint32_
   call.function = nullptr;
   if (!shows_calls_ || !(call.is_wanted || tracer_.IsRecording())) return;
   const int64_t end_ns = Tracer::Now();
+  if (call.site == 0 && end_ns - call.begin_ns >= kLongCallNs) call.site = CallSite(tracer_);
   if (function.name == 0) function.name = tracer_.Name(function.role.name);
   tracer_.Add({.begin_ns = call.begin_ns,
                .duration_ns = end_ns - call.begin_ns,
                .flow = function.role.queues_work ? correlation : 0,
                .track = tracer_.ThisThread(),
                .name = function.name,
-               .kind = function.role.waits ? record::EventKind::kWait : record::EventKind::kCall});
+               .kind = function.role.waits ? record::EventKind::kWait : record::EventKind::kCall,
+               .site = call.site});
 }
+
+uint32_t CallTrace::SiteOfThisCall() { return outermost_call.function ? outermost_call.site : 0; }
 
 void CallTrace::Remember(Origin origin) {
   if (origin.queues_work) {

@@ -29,6 +29,7 @@ struct Origin {
   uint32_t correlation = 0;
   uint32_t thread = 0;  // As in an Event.
   uint32_t stack = 0;
+  uint32_t site = 0;
   bool queues_work = false;
 };
 
@@ -44,9 +45,13 @@ class CallTrace {
   void OnEntry(CUpti_CallbackDomain domain, CUpti_CallbackId id, uint32_t correlation);
   void OnExit(CUpti_CallbackDomain domain, CUpti_CallbackId id, uint32_t correlation);
 
-  // A trace knows the calls that queue work, if it hears any. A profile knows all but the launches
-  // of single kernels, which its Profiler describes. Neither knows work queued during a pause.
+  // A trace knows the calls that queue work or allocate, if it hears any. A profile knows all but
+  // the launches of single kernels, which its Profiler describes. Neither knows work queued during
+  // a pause.
   std::optional<Origin> OriginOf(uint32_t correlation);
+
+  // Of the program's call that this thread is in.
+  static uint32_t SiteOfThisCall();
 
  private:
   struct Function {

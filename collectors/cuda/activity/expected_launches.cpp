@@ -67,7 +67,7 @@ bool ExpectedLaunches::TakeTime(const CUpti_ActivityKernel9& activity, record::L
   return true;
 }
 
-bool ExpectedLaunches::Complete(const CUpti_ActivityKernel9& activity) {
+bool ExpectedLaunches::Complete(const CUpti_ActivityKernel9& activity, uint32_t node_site) {
   Tag tag{activity.correlationId};
   // The upper half names the graph, and changes when it is instantiated.
   if (activity.graphId != 0) tag.node = static_cast<uint32_t>(activity.graphNodeId);
@@ -84,6 +84,7 @@ bool ExpectedLaunches::Complete(const CUpti_ActivityKernel9& activity) {
   Expected found = std::move(expected_.extract(entry).mapped());
   lock.unlock();
   if (!has_time || !found.launch) return true;
+  if (node_site != 0) found.launch->site = node_site;
   if (found.sampler) {
     found.sampler->AddTime(WorkKey::Of(*found.launch),
                            static_cast<double>(found.launch->duration_ns));
@@ -108,7 +109,8 @@ void ExpectedLaunches::AddUnannounced(const CUpti_ActivityKernel9& activity,
                         .gpu = gpu,
                         .uncountable = true,
                         .flow = activity.correlationId,
-                        .thread = origin.thread};
+                        .thread = origin.thread,
+                        .site = origin.site};
   if (TakeTime(activity, launch)) session_.recorder.AddLaunch(std::move(launch));
 }
 

@@ -36,8 +36,8 @@ class ExpectedLaunches {
   // The last launch of this call, or all of its graph's, did not happen.
   void Withdraw(uint32_t correlation);
 
-  // Returns whether the kernel was announced.
-  bool Complete(const CUpti_ActivityKernel9& activity);
+  // Returns whether the kernel was announced. `node_site` is where its graph's node was made, or 0.
+  bool Complete(const CUpti_ActivityKernel9& activity, uint32_t node_site);
   // Kernels in child graphs and conditional nodes, and those launched by long-deprecated calls.
   void AddUnannounced(const CUpti_ActivityKernel9& activity, const record::Shape& shape,
                       Origin origin);

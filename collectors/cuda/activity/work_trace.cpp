@@ -81,6 +81,7 @@ void WorkTrace::AddWork(const Record& work, std::string_view name, record::Event
   event.name = tracer_.Name(name);
   event.stack = origin.stack;
   event.thread = origin.thread;
+  event.site = graphs_.Of(work.graphNodeId, origin.site);
   if (work.graphId != 0) event.flags |= record::kGraphNode;
   tracer_.Add(event);
 }
@@ -103,9 +104,10 @@ void WorkTrace::AddKernel(const CUpti_ActivityKernel9& kernel) {
             {.detail = tracer_.Shape(ShapeOf(kernel)),
              .kind = EventKind::kKernel,
              .launch = tracer_.LaunchId(tracer_.NextSequence())});
-  } else if (!launches_->Complete(kernel)) {
-    launches_->AddUnannounced(kernel, ShapeOf(kernel),
-                              calls_.OriginOf(kernel.correlationId).value_or(Origin()));
+  } else if (!launches_->Complete(kernel, graphs_.Of(kernel.graphNodeId, 0))) {
+    Origin origin = calls_.OriginOf(kernel.correlationId).value_or(Origin());
+    origin.site = graphs_.Of(kernel.graphNodeId, origin.site);
+    launches_->AddUnannounced(kernel, ShapeOf(kernel), origin);
   }
 }
 
@@ -117,8 +119,10 @@ void WorkTrace::AddAllocation(const CUpti_ActivityMemory3& allocation) {
   const uint32_t track = MemoryTrack(tracer_, gpu, *memory);
   const auto time_ns = static_cast<int64_t>(allocation.timestamp);
   if (allocation.memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION) {
-    if (launches_ && !calls_.OriginOf(allocation.correlationId)) return;
-    tracer_.Allocate(track, time_ns, allocation.address, allocation.bytes);
+    const std::optional<Origin> origin = calls_.OriginOf(allocation.correlationId);
+    if (launches_ && !origin) return;
+    tracer_.Allocate(track, time_ns, allocation.address, allocation.bytes,
+                     origin ? origin->site : 0);
   } else {
     tracer_.Free(track, time_ns, allocation.address);
   }

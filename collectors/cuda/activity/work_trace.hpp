@@ -6,6 +6,7 @@
 #include "core/tracer.hpp"
 #include "cuda/activity/call_trace.hpp"
 #include "cuda/activity/expected_launches.hpp"
+#include "cuda/activity/graph_sites.hpp"
 #include "cuda/api/api.hpp"
 
 namespace ridge::collector::cuda {
@@ -15,8 +16,8 @@ class WorkTrace {
  public:
   // A profile has `launches`, which complete its kernels. It takes copies, fills and allocations
   // only from the program's calls, as counting and replay may make some too.
-  WorkTrace(Tracer& tracer, CallTrace& calls, ExpectedLaunches* launches)
-      : tracer_(tracer), calls_(calls), launches_(launches) {}
+  WorkTrace(Tracer& tracer, CallTrace& calls, GraphSites& graphs, ExpectedLaunches* launches)
+      : tracer_(tracer), calls_(calls), graphs_(graphs), launches_(launches) {}
 
   void Add(const CUpti_Activity& activity);
 
@@ -31,6 +32,7 @@ class WorkTrace {
 
   Tracer& tracer_;
   CallTrace& calls_;
+  GraphSites& graphs_;
   ExpectedLaunches* const launches_;
 };
 

@@ -107,6 +107,7 @@ std::optional<Candidate> Context::Select(const CallFacts& facts, std::optional<u
   candidate->launch.arguments_hash = facts.hashes.arguments;
   candidate->launch.buffers_hash = facts.hashes.buffers;
   candidate->launch.flow = correlation;
+  candidate->launch.site = CallTrace::SiteOfThisCall();
   candidate->transfers = services_.transfers_queued;
   candidate->calls_out = facts.conduct.calls_out;
   return candidate;

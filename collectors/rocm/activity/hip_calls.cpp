@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "core/sites/call_site.hpp"
+
 namespace ridge::collector::rocm {
 namespace {
 
@@ -76,12 +78,15 @@ void HipCalls::OnCall(const abi::TracingRecord& record, uint64_t& begin_ns) {
   const int64_t end_ns = Tracer::Now();
   Leave(function.effect, call);
   if (!shows_calls_) return;
+  const bool needs_site =
+      function.role.NeedsSite() || end_ns - static_cast<int64_t>(begin_ns) >= kLongCallNs;
   tracer_.Add({.begin_ns = static_cast<int64_t>(begin_ns),
                .duration_ns = end_ns - static_cast<int64_t>(begin_ns),
                .flow = function.role.queues_work ? record.correlation_id.internal : 0,
                .track = tracer_.ThisThread(),
                .name = tracer_.Name(function.role.name),
-               .kind = function.role.waits ? record::EventKind::kWait : record::EventKind::kCall});
+               .kind = function.role.waits ? record::EventKind::kWait : record::EventKind::kCall,
+               .site = needs_site && tracer_.IsRecording() ? CallSite(tracer_) : 0});
 }
 
 void HipCalls::Enter(Effect effect, const abi::HipCall& call) {

@@ -51,6 +51,7 @@ const char* CommandBuffer::WhyUntimed() const {
 // The timestamps are innermost, so that they leave out what the other queries cost.
 void CommandBuffer::BeginStep(Command command, bool counts_invocations) {
   Recording& recording = Own();
+  command.site = context_.sink.Site();
   const char* why_untimed = WhyUntimed();
   if (why_untimed) {
     context_.sink.AddNote("untimed_work", Format("Work has no times {}.", why_untimed));

@@ -54,7 +54,7 @@ Subjects Arrange(Analysis& analysis) {
 Subjects ArrangeGroups(Analysis& analysis) {
   Subjects result;
   for (Group& group : analysis.groups) {
-    if (!group.is_detailed) break;
+    if (!group.is_detailed) continue;
     const auto [begin, end] = result.grouping.Append(*analysis.workload, group.dispatches);
     result.grouping.groups.push_back({begin, end});
     result.subjects.push_back(&group);

@@ -4,7 +4,9 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <span>
 
+#include "analysis/kernels/site_groups.hpp"
 #include "analysis/program/range_times.hpp"
 #include "analysis/program/summary.hpp"
 #include "base/text.hpp"
@@ -67,25 +69,7 @@ std::vector<double> IdleBefore(const Analysis& analysis) {
   return idle_ns;
 }
 
-}  // namespace
-
-KernelFamilies::KernelFamilies(const Catalog& catalog) {
-  for (const FamilyDefinition& family : catalog.families)
-    entries_.push_back({family.name, AnyOfThem(family.functions), AnyOfThem(family.names)});
-}
-
-std::string_view KernelFamilies::Of(std::string_view kernel) const {
-  const std::string function = QualifiedKernelName(kernel);
-  for (const auto& [family, of_function, of_name] : entries_) {
-    if (of_function && of_function->Matches(function) == true) return family;
-    if (of_name && of_name->Matches(kernel) == true) return family;
-  }
-  return "other";
-}
-
-void AddGroups(const Catalog& catalog, GroupBy by, size_t top_count, Analysis& analysis) {
-  analysis.grouped_by = by;
-  if (analysis.dispatches.empty()) return;
+void AddLaunchGroups(const Catalog& catalog, GroupBy by, Analysis& analysis) {
   const bool is_by_range = by == GroupBy::kRange;
   const std::vector<std::string> names =
       is_by_range ? RangeGroups(analysis) : KernelGroups(catalog, by, analysis);
@@ -108,10 +92,33 @@ void AddGroups(const Catalog& catalog, GroupBy by, size_t top_count, Analysis& a
     group.idle_ns = 0;
     for (const DispatchIndex index : group.dispatches) group.idle_ns += idle_ns[index];
   }
+}
+
+}  // namespace
+
+KernelFamilies::KernelFamilies(const Catalog& catalog) {
+  for (const FamilyDefinition& family : catalog.families)
+    entries_.push_back({family.name, AnyOfThem(family.functions), AnyOfThem(family.names)});
+}
+
+std::string_view KernelFamilies::Of(std::string_view kernel) const {
+  const std::string function = QualifiedKernelName(kernel);
+  for (const auto& [family, of_function, of_name] : entries_) {
+    if (of_function && of_function->Matches(function) == true) return family;
+    if (of_name && of_name->Matches(kernel) == true) return family;
+  }
+  return "other";
+}
+
+void AddGroups(const Catalog& catalog, GroupBy by, size_t top_count, Analysis& analysis) {
+  analysis.grouped_by = by;
+  if (analysis.dispatches.empty()) return;
+  by >= GroupBy::kOperator ? AddSiteGroups(by, analysis) : AddLaunchGroups(catalog, by, analysis);
   std::ranges::stable_sort(analysis.groups, std::greater(),
-                           [](const Group& group) { return std::fmax(group.timing.total_ns, 0); });
-  for (size_t i = 0; i < std::min(top_count, analysis.groups.size()); ++i)
-    analysis.groups[i].is_detailed = true;
+                           [](const Group& group) { return std::fmax(group.GpuNs(), 0); });
+  analysis.listed_groups = std::min(top_count, analysis.groups.size());
+  for (Group& group : std::span(analysis.groups).first(analysis.listed_groups))
+    group.is_detailed = !group.dispatches.empty();
 }
 
 }  // namespace ridge

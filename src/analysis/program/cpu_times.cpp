@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "analysis/program/summary_lists.hpp"
+#include "base/format.hpp"
 
 namespace ridge::timeline {
 namespace {
@@ -39,22 +40,27 @@ void CpuTimes::AddOffCpu(const Event& slice) {
 std::vector<FunctionTime> CpuTimes::Functions() const {
   struct Sum {
     uint32_t name = 0;
+    uint32_t file = 0;
     double self_ns = 0;
     double total_ns = 0;
     uint32_t hottest_stack = 0;
     uint32_t counted_stack = 0;  // A function that calls itself counts once.
   };
   const std::vector<StackFrame>& stacks = tables_.Stacks();
-  std::unordered_map<uint32_t, Sum> by_name;
+  std::unordered_map<uint64_t, Sum> by_name;  // And file.
+  const auto sum_of = [&](const StackFrame& frame) -> Sum& {
+    return by_name[uint64_t{frame.file} << 32 | frame.name];
+  };
   for (uint32_t stack = 1; stack < stacks.size(); ++stack) {
     const double time_ns = sampled_ns_[stack];
     if (!(time_ns > 0)) continue;
-    Sum& leaf = by_name[stacks[stack].name];
+    Sum& leaf = sum_of(stacks[stack]);
     if (leaf.self_ns == 0 || time_ns > sampled_ns_[leaf.hottest_stack]) leaf.hottest_stack = stack;
     leaf.name = stacks[stack].name;
+    leaf.file = stacks[stack].file;
     leaf.self_ns += time_ns;
     for (uint32_t frame = stack; frame != 0; frame = stacks[frame].parent) {
-      Sum& sum = by_name[stacks[frame].name];
+      Sum& sum = sum_of(stacks[frame]);
       if (std::exchange(sum.counted_stack, stack) != stack) sum.total_ns += time_ns;
     }
   }
@@ -66,8 +72,9 @@ std::vector<FunctionTime> CpuTimes::Functions() const {
   std::vector<FunctionTime> functions;
   functions.reserve(sums.size());
   for (const Sum& sum : sums) {
-    functions.push_back({tables_.Names()[sum.name], sum.self_ns, sum.total_ns,
-                         tables_.NamesOfStack(sum.hottest_stack)});
+    const std::string& name = tables_.Names()[sum.name];
+    functions.push_back({sum.file == 0 ? name : Format("{} ({})", name, tables_.Names()[sum.file]),
+                         sum.self_ns, sum.total_ns, tables_.NamesOfStack(sum.hottest_stack)});
   }
   return functions;
 }

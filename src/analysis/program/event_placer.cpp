@@ -37,15 +37,31 @@ EventPlacer::EventPlacer(const Timeline& timeline, const Summary* summary)
   }
 }
 
+uint32_t EventPlacer::ChildOf(uint32_t parent, StackFrame frame) {
+  frame.parent = parent;
+  const auto [child, is_new] = children_.try_emplace(frame, contexts_.size() + 1);
+  if (is_new) {
+    contexts_.push_back({child->second, parent, tables_.Names()[frame.name],
+                         frame.kind == FrameKind::kPlain, frame});
+  }
+  return child->second;
+}
+
 void EventPlacer::AddContexts() {
   while (context_of_stack_.size() < launches_.Stacks().size()) {
     const StackFrame& frame = launches_.Stacks()[context_of_stack_.size()];
-    const Context context{static_cast<uint32_t>(contexts_.size() + 1),
-                          context_of_stack_[frame.parent], tables_.Names()[frame.name]};
-    const auto [child, is_new] = children_.try_emplace({context.parent, context.name}, context.id);
-    if (is_new) contexts_.push_back(context);
-    context_of_stack_.push_back(child->second);
+    context_of_stack_.push_back(ChildOf(context_of_stack_[frame.parent], frame));
   }
+}
+
+uint32_t EventPlacer::Within(uint32_t context, uint32_t site) {
+  if (context == 0 || site == 0) return context + context_of_stack_[site];
+  uint32_t& placed = placed_sites_[uint64_t{context} << 32 | site];
+  if (placed != 0) return placed;
+  std::vector<StackFrame> frames;
+  for (; site != 0; site = frames.back().parent) frames.push_back(tables_.Stacks()[site]);
+  for (; !frames.empty(); frames.pop_back()) context = ChildOf(context, frames.back());
+  return placed = context;
 }
 
 // torch.profiler draws a thread's range again on each queue that ran its work.
@@ -66,7 +82,7 @@ Place EventPlacer::Add(const Event& event) {
   AddContexts();
 
   const LaunchTracker::Launch launch = launches_.LaunchOf(event);
-  const uint32_t context = context_of_stack_[launch.ranges];
+  const uint32_t context = Within(context_of_stack_[launch.ranges], event.site);
   for (uint32_t id = context; HasCallers(event.kind) && id != 0 && contexts_[id - 1].is_range;) {
     contexts_[id - 1].is_range = false;
     id = contexts_[id - 1].parent;
@@ -91,7 +107,7 @@ std::vector<Step> EventPlacer::Steps() const {
 uint32_t EventPlacer::ContextOf(const std::vector<std::string>& ranges) const {
   uint32_t context = 0;
   for (const std::string& name : ranges) {
-    const auto child = children_.find({context, name});
+    const auto child = children_.find({context, tables_.FindName(name).value_or(0)});
     if (child == children_.end()) return 0;
     context = child->second;
   }

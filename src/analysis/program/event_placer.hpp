@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "store/timeline/launch_tracker.hpp"
@@ -18,6 +18,7 @@ struct Context {
   uint32_t parent = 0;
   std::string_view name;
   bool is_range = true;
+  StackFrame frame;  // Its `parent` is of no use here.
 };
 
 struct Step {
@@ -54,13 +55,17 @@ class EventPlacer {
   };
 
   void AddContexts();
+  uint32_t ChildOf(uint32_t parent, StackFrame frame);
+  // The frames of `site`, below a context of ranges.
+  uint32_t Within(uint32_t context, uint32_t site);
   void AddStep(const Event& range, ProcessSteps& process) const;
 
   const Tables& tables_;
   LaunchTracker launches_;
   // The tracker may find a stack that the timeline also has. Both are one context.
   std::vector<uint32_t> context_of_stack_ = {0};
-  std::map<std::pair<uint32_t, std::string_view>, uint32_t> children_;
+  std::unordered_map<StackFrame, uint32_t, StackFrame::Hash> children_;
+  std::unordered_map<uint64_t, uint32_t> placed_sites_;  // By context and site.
   std::vector<Context> contexts_;
   std::vector<bool> is_step_name_;
   std::vector<ProcessSteps> processes_;

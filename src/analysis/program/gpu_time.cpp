@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "store/timeline/call_sites.hpp"
+
 namespace ridge::timeline {
 namespace {
 
@@ -109,7 +111,7 @@ UseTimes GpuTimeSweep::Explain(const Gpu& gpu, const Event& next,
   return causes;
 }
 
-void GpuTimeSweep::NoteGap(const Gpu& gpu, const UseTimes& causes) {
+void GpuTimeSweep::NoteGap(const Gpu& gpu, uint32_t site, const UseTimes& causes) {
   const int64_t duration_ns = gpu.idle.Total();
   if (gaps_.size() == kGapsKept && duration_ns <= gaps_.back().duration_ns) return;
   const Event* innermost = nullptr;
@@ -125,19 +127,21 @@ void GpuTimeSweep::NoteGap(const Gpu& gpu, const UseTimes& causes) {
                 .begin_ns = gpu.idle.begin_ns - facts_.span.begin_ns,
                 .duration_ns = duration_ns,
                 .cause = static_cast<Use>(std::ranges::max_element(causes.ns) - causes.ns.begin()),
-                .during = innermost ? tables_.Names()[innermost->name] : ""});
+                .during = innermost ? tables_.Names()[innermost->name] : "",
+                .stack = tables_.NamesOfStack(site),
+                .line = LineOf(tables_, site)});
   if (gaps_.size() > kGapsKept) gaps_.pop_back();
 }
 
-int64_t GpuTimeSweep::AddWork(const Event& work, int32_t gpu_id,
-                              const std::optional<Window>& call) {
+int64_t GpuTimeSweep::AddWork(const Event& work, int32_t gpu_id, const std::optional<Window>& call,
+                              uint32_t site) {
   Advance(work.begin_ns);
   Gpu& gpu = *std::ranges::find(gpus_, gpu_id, &Gpu::id);
   const int64_t gap_ns = gpu.has_worked ? gpu.idle.Total() : 0;
   if (gpu.idle.Total() > 0) {
     const UseTimes causes = Explain(gpu, work, call);
     gpu.uses += causes;
-    if (gpu.has_worked) NoteGap(gpu, causes);
+    if (gpu.has_worked) NoteGap(gpu, site, causes);
     gpu.idle = {};
   }
   gpu.has_worked = true;

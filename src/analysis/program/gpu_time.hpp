@@ -17,8 +17,9 @@ class GpuTimeSweep {
   // Before any event.
   void AddGpu(int32_t gpu);
 
-  // `call` is when it was launched, if that is known. Returns the length of the gap that it ends.
-  int64_t AddWork(const Event& work, int32_t gpu, const std::optional<Window>& call);
+  // `call` and `site` are when and where it was launched, if that is known. Returns the length of
+  // the gap that it ends.
+  int64_t AddWork(const Event& work, int32_t gpu, const std::optional<Window>& call, uint32_t site);
   void AddHostSlice(const Event& slice);
   // Nothing in this stretch counts, be it work or idle time.
   void AddDisturbance(const Window& stretch);
@@ -63,7 +64,7 @@ class GpuTimeSweep {
   void Advance(int64_t to_ns);
   [[nodiscard]] UseTimes Explain(const Gpu& gpu, const Event& next,
                                  const std::optional<Window>& call) const;
-  void NoteGap(const Gpu& gpu, const UseTimes& causes);
+  void NoteGap(const Gpu& gpu, uint32_t site, const UseTimes& causes);
   void RememberLongSlice(const Event& slice);
 
   const Tables& tables_;

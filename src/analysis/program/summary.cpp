@@ -9,6 +9,7 @@
 #include "analysis/program/cpu_times.hpp"
 #include "analysis/program/disturbances.hpp"
 #include "analysis/program/gpu_time.hpp"
+#include "analysis/program/kernel_lines.hpp"
 #include "analysis/program/range_times.hpp"
 #include "analysis/program/step_finder.hpp"
 #include "analysis/program/summary_lists.hpp"
@@ -88,6 +89,7 @@ class Summarizer {
     ranges_.Finish(timeline_, launches_.Stacks(), summary_);
     if (!summary_.steps && !HasProfilerSteps()) InferSteps();
     cpu_.Finish(summary_);
+    summary_.kernel_lines = lines_.Finish(tables_);
     for (const auto& [number, values] : counters_) {
       const Track& track = tables_.Tracks()[number];
       summary_.counters.push_back({tables_.Processes()[track.process], tables_.TrackLabel(number),
@@ -201,7 +203,8 @@ class Summarizer {
   void AddGpuWork(const Event& work, int32_t gpu, ProcessState& process) {
     InferDisturbance(work, process);
     const LaunchTracker::Launch launch = launches_.LaunchOf(work);
-    const int64_t gap_ns = process.sweep->AddWork(work, gpu, launch.call);
+    const int64_t gap_ns = process.sweep->AddWork(work, gpu, launch.call, launch.site);
+    if (work.kind == EventKind::kKernel) lines_.Add(work);
     if (scope_.take_gap) scope_.take_gap(work, gap_ns);
     AddToSteps(work, gpu, process);
     if (work.begin_ns < process.disturbances.UntilNs()) {
@@ -310,6 +313,7 @@ class Summarizer {
   std::vector<ProcessState> processes_;
   LaunchTracker launches_{tables_};
   RangeTimes ranges_;
+  KernelLines lines_;
   CpuTimes cpu_{tables_};
   std::unordered_map<uint32_t, CopyTotal> copies_;
   std::unordered_map<uint32_t, Total> calls_;

@@ -5,11 +5,13 @@
 #include <cmath>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <numeric>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "analysis/program/main_line.hpp"
 #include "store/timeline/timeline.hpp"
 
 // Where the wall time of a recording went. Moments count from the recording's start.
@@ -70,6 +72,9 @@ struct Gap {
   int64_t duration_ns = 0;
   Use cause = Use::kUnknown;  // Of most of it.
   std::string during;         // The innermost call, wait or range that covers half of it, if any.
+  // The call site of the work that ended it, outermost first, and the user's line in that.
+  std::vector<std::string> stack;
+  std::string line;
 };
 
 // Events of one name taken together. Times are doubles, as the sums of many ranks are huge.
@@ -190,6 +195,7 @@ struct Summary {
   std::vector<Total> calls;
   std::vector<RangeTotal> ranges;
   std::optional<Steps> steps;
+  std::map<std::string, MainLine, std::less<>> kernel_lines;  // By the kernel's name.
 
   double sampled_ns = 0;
   std::vector<FunctionTime> functions;  // By their own time.

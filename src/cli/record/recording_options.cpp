@@ -66,6 +66,9 @@ void RecordingOptions::DeclareSources(Options& options) {
   options.Section("The timeline");
   options.Flag("--no-api-calls", plain_.settings.without_calls,
                "Leave out the GPU API's calls, for the lowest cost");
+  options.Flag("--no-contexts", plain_.settings.without_contexts,
+               "Leave out the stacks and operators of launches");
+  options.Flag("--kokkos-trace", plain_.run.traces_kokkos, "Kokkos's labels, as ranges");
   options.Flag("--cpu-samples", cpu_samples_, "Call stacks and context switches of all threads");
   options.Integer("--cpu-sample-rate", plain_.run.samples_per_second, 1, 10'000,
                   "Samples per second of a thread's CPU time (default 499)");

@@ -16,7 +16,7 @@ struct SelectionOption {
   const char* help;
 };
 
-constexpr std::array<SelectionOption, 11> kOptions{{
+constexpr std::array<SelectionOption, 12> kOptions{{
     {"-k,--kernel", &Selection::kernels, "PATTERN",
      "Kernels by part of the name, regular expression or row number"},
     {"--exclude-kernel", &Selection::excluded_kernels, "PATTERN", "Kernels to leave out"},
@@ -26,6 +26,8 @@ constexpr std::array<SelectionOption, 11> kOptions{{
      R"(Dispatch ids as --list-stats shows them: 7  3-9  "> 100")"},
     {"--dispatch-regex", &Selection::dispatch_regexes, "RE", "Dispatch ids that match as a whole"},
     {"--range", &Selection::ranges, "NAME", "Launches inside an NVTX or ROCTX range"},
+    {"--operator", &Selection::operators, "GLOB",
+     "Launches inside an operator or module: mm  '*conv*'  '*.layer1'"},
     {"--gpu-id", &Selection::gpu_ids, "N", "Devices"},
     {"--rank", &Selection::ranks, "N", "Ranks"},
     {"--stream", &Selection::streams, "N", "Streams or queues"},

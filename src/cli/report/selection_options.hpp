@@ -21,7 +21,7 @@ class SelectionOptions {
   [[nodiscard]] bool SelectsAll() const;
 
  private:
-  std::array<std::vector<std::vector<std::string>>, 11> occurrences_;
+  std::array<std::vector<std::vector<std::string>>, 12> occurrences_;
 };
 
 }  // namespace ridge

@@ -12,6 +12,7 @@
 #include "store/workload/rearrange.hpp"
 #include "view/export/compute_folder.hpp"
 #include "view/export/dispatch_table.hpp"
+#include "view/export/folded_stacks.hpp"
 #include "view/export/trace_source.hpp"
 
 namespace ridge {
@@ -22,8 +23,9 @@ class ExportCommand : public Command {
  public:
   void Declare(Options& options) override {
     options.Text("-p,--path", path_, "DIR", "The workload, in any format that analyze reads");
-    options.Choice("--format", format_, {"perfetto", "chrome", "dispatches", "rocprof-compute"},
-                   "Two for timelines, a CSV file, and a folder");
+    options.Choice("--format", format_,
+                   {"perfetto", "chrome", "folded", "dispatches", "rocprof-compute"},
+                   "Two for timelines, stacks for flame graphs, a CSV file, and a folder");
     output_.Declare(options, "PATH", "The file or folder to write");
     options.List("-b,--block", blocks_, "ID_OR_NAME",
                  "The metrics of each dispatch; by default Speed-of-Light, and in a dispatches "
@@ -38,11 +40,12 @@ class ExportCommand : public Command {
   int Run(const Invocation& invocation) override {
     if (path_.empty()) throw UsageError("name the workload with -p");
     if (format_.empty()) {
-      throw UsageError("choose --format perfetto, chrome, dispatches or rocprof-compute");
+      throw UsageError("choose --format perfetto, chrome, folded, dispatches or rocprof-compute");
     }
-    const bool is_trace = format_ == "perfetto" || format_ == "chrome";
+    const bool is_trace = format_ == "perfetto" || format_ == "chrome" || format_ == "folded";
     const bool is_folder = format_ == "rocprof-compute";
-    if (is_folder && !blocks_.empty()) throw UsageError("-b does not apply to that format");
+    if ((is_folder || format_ == "folded") && !blocks_.empty())
+      throw UsageError("-b does not apply to that format");
     if (!is_trace && trace_flags_.AnyIsGiven()) {
       throw UsageError("--events and --max-size need --format perfetto or chrome");
     }
@@ -72,6 +75,16 @@ class ExportCommand : public Command {
     const TraceSource source = OpenTraceSource(catalog, path_, Metrics(), privacy_, options);
     output_.CheckApartFrom(path_, {.source = source.path});
 
+    if (format_ == "folded") {
+      if (options.max_bytes != TraceExportOptions().max_bytes)
+        throw UsageError("--max-size does not apply to that format");
+      size_t stacks = 0;
+      output_.Write([&](const fs::path& path) {
+        stacks = WriteFoldedStacks(*source.events, options.events, path);
+      });
+      notes = source.notes;
+      return Count(stacks, "stack");
+    }
     TraceExportResult result;
     output_.Write(
         [&](const fs::path& path) { result = ExportTrace(*source.events, options, path); });

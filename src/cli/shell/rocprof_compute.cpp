@@ -72,6 +72,23 @@ void AsSingleRun(const Use& use) {
 
 void AsTableView(const Use& use) { use.options.Give(use.text, {"table"}); }
 
+void AsOperatorTable(const Use& use) { use.options.Give(use.text, {"operator"}); }
+
+// Upstream matches the path of modules and functions around a kernel, as in "*/torch.relu".
+void AsOperators(const Use& use) {
+  std::vector<std::string> globs;
+  for (const std::string& value : use.values) {
+    for (std::string_view glob : Split(value, ',')) {
+      glob = Trim(glob.substr(glob.rfind('/') + 1));
+      for (const std::string_view prefix : {"torch.nn.functional.", "torch.Tensor.", "torch."}) {
+        if (glob.starts_with(prefix)) glob.remove_prefix(prefix.size());
+      }
+      if (!glob.empty()) globs.emplace_back(glob == "all" ? "*" : glob);
+    }
+  }
+  use.options.Give(use.text, globs.empty() ? std::vector<std::string>{"*"} : globs);
+}
+
 struct OldOption {
   std::string_view command;  // Empty for all.
   std::string_view names;
@@ -105,8 +122,7 @@ constexpr OldOption kOldOptions[] = {
      "rocscope is not needed: --no-counters ranks the kernels, and -k picks some"},
     {"profile", "--hip-trace", kAny, Refuse,
      "ridge trace records the calls, with the kernels that they launch"},
-    {"profile", "--kokkos-trace,--torch-trace,--triton-trace,--ml-api-trace", kAny, Refuse,
-     "operators are not traced; NVTX and ROCTX ranges are, and --range selects them"},
+    {"profile", "--torch-trace,--triton-trace,--ml-api-trace", kNothing, Accept, ""},
     {"profile", "--spatial-multiplexing", kAny, Refuse,
      "passes are rotated within each process instead"},
 
@@ -123,8 +139,9 @@ constexpr OldOption kOldOptions[] = {
     {"analyze", "--membw-analysis", kAny, Ignore, "this version has no such block"},
     {"analyze", "--nodes,--list-nodes,--spatial-multiplexing", kAny, Refuse,
      "name each node's folder with its own -p, or combine them with ridge merge"},
-    {"analyze", "--list-torch-operators,--list-triton-operators,--torch-operator,--triton-operator",
-     kAny, Refuse, "operator traces are not read; select launches with --range NAME or -k"},
+    {"analyze", "--list-torch-operators,--list-triton-operators", kNothing, AsOperatorTable,
+     "--by"},
+    {"analyze", "--torch-operator,--triton-operator", kAny, AsOperators, "--operator"},
 };
 
 constexpr std::pair<const char*, const char*> kOldVariables[] = {

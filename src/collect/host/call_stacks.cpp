@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/format.hpp"
+#include "collect/host/elfutils.hpp"
 
 namespace ridge::collect {
 
@@ -53,10 +54,9 @@ bool CallStacks::AddFrame(const Mappings& mappings, uint64_t address, Unwinder* 
   return true;
 }
 
-uint32_t CallStacks::StackOfNames() {
+uint32_t CallStacks::StackOfNames(uint32_t stack) {
   timeline::Tables& tables = recorder_.GetTables();
-  if (names_.empty()) names_.push_back(tables.AddName("[unknown]"));
-  uint32_t stack = 0;
+  if (names_.empty() && stack == 0) names_.push_back(tables.AddName("[unknown]"));
   for (; !names_.empty(); names_.pop_back()) stack = tables.AddStack({stack, names_.back()});
   return stack;
 }
@@ -67,7 +67,8 @@ uint32_t CallStacks::OfReturnAddresses(int32_t pid, std::span<const uint64_t> ad
   return StackOfNames();
 }
 
-uint32_t CallStacks::Unwind(int32_t pid, const ThreadState& thread) {
+// Python's frames stand for the interpreter's, and for all native ones around those.
+uint32_t CallStacks::Unwind(int32_t pid, const ThreadState& thread, const PythonStack& python) {
   constexpr size_t kDeepestStack = 256;
   const Mappings& mappings = mappings_[pid];
   if (unwinders_.empty() && !ElfutilsProblem().empty()) {
@@ -77,20 +78,34 @@ uint32_t CallStacks::Unwind(int32_t pid, const ThreadState& thread) {
                                ElfutilsProblem())});
   }
   Unwinder& unwinder = unwinders_[pid];
+  const bool is_python = !python.places.empty();
+  size_t called = 0;
   unwinder.Walk(thread, [&](uint64_t address) {
-    return AddFrame(mappings, address, &unwinder) && names_.size() < kDeepestStack;
+    if (is_python && python.evaluator.Holds(address)) return false;
+    if (!AddFrame(mappings, address, &unwinder)) return false;
+    if (!is_python || !python.interpreter.Holds(address)) called = names_.size();
+    return names_.size() < kDeepestStack;
   });
-  return StackOfNames();
+  names_.resize(called);
+  uint32_t stack = 0;
+  for (auto place = python.places.rbegin(); place != python.places.rend(); ++place) {
+    const auto& [function, file, line] = **place;
+    stack = frames_.Add({stack, timeline::FrameKind::kPython, function, file, line});
+  }
+  return StackOfNames(stack);
 }
 
 void CallStacks::NameFunctions() {
+  frames_.Locate();
   for (const auto& [path, file] : files_) {
     if (!file.elf) continue;
     std::vector<uint64_t> offsets;
     offsets.reserve(file.sites.size());
     for (const auto& [offset, site] : file.sites) offsets.push_back(offset);
     std::ranges::sort(offsets);
-    std::vector<std::string> functions = file.elf->FunctionsAt(offsets);
+    std::vector<uint64_t> addresses = offsets;
+    for (uint64_t& address : addresses) address = file.elf->AddressOf(address);
+    std::vector<std::string> functions = file.elf->FunctionsAt(addresses);
     for (size_t i = 0; i < offsets.size(); ++i) {
       recorder_.Rename(file.sites.at(offsets[i]),
                        functions[i].empty() ? Format("[{}]", file.name) : std::move(functions[i]));

@@ -9,6 +9,8 @@
 #include <vector>
 
 #include "collect/host/host_binary.hpp"
+#include "collect/host/python_stacks.hpp"
+#include "collect/host/source_frames.hpp"
 #include "collect/host/unwinder.hpp"
 #include "collect/job/trace_recorder.hpp"
 
@@ -32,7 +34,8 @@ class CallStacks {
 
   // Each gives the number of a stack. Return addresses come innermost first.
   uint32_t OfReturnAddresses(int32_t pid, std::span<const uint64_t> addresses);
-  uint32_t Unwind(int32_t pid, const ThreadState& thread);
+  uint32_t Unwind(int32_t pid, const ThreadState& thread, const PythonStack& python);
+  SourceFrames& Frames() { return frames_; }
 
   // Gives every frame the name of its function, or else of its file.
   void NameFunctions();
@@ -53,9 +56,10 @@ class CallStacks {
 
   // False for an address that holds no code. Tells `unwinder`, if any, of the file there.
   bool AddFrame(const Mappings& mappings, uint64_t address, Unwinder* unwinder);
-  uint32_t StackOfNames();
+  uint32_t StackOfNames(uint32_t stack = 0);
 
   TraceRecorder& recorder_;
+  SourceFrames frames_{recorder_};
   std::map<std::string, File> files_;
   std::unordered_map<int32_t, Mappings> mappings_;
   std::unordered_map<int32_t, Unwinder> unwinders_;

@@ -1,9 +1,13 @@
 #include "collect/host/cpu_sampler.hpp"
 
 #include <algorithm>
+#include <csignal>
 #include <cstring>
+#include <vector>
 
 #include <linux/perf_event.h>
+
+#include "record/session.hpp"
 
 namespace ridge::collect {
 namespace {
@@ -44,26 +48,70 @@ CpuSampler::CpuSampler(int samples_per_second, TraceRecorder& recorder, CallStac
       recorder_(recorder),
       stacks_(stacks) {}
 
-void CpuSampler::Drain(int64_t until_ns) {
+void CpuSampler::Collect() {
+  const std::lock_guard lock(mutex_);
+  std::multimap<int64_t, Record> fresh;
   events_.Drain([&](std::string_view record) {
     std::string_view rest = record;
     if (Next<perf_event_header>(rest).type != PERF_RECORD_SAMPLE) {
       rest = rest.substr(rest.size() - std::min(rest.size(), sizeof(Ids)));
     }
     const auto ids = Next<Ids>(rest);
-    waiting_.emplace(ids.time_ns, std::pair(ids, std::string(record)));
+    fresh.emplace(ids.time_ns, Record{ids, std::string(record)});
   });
-  for (auto first = waiting_.begin(); first != waiting_.end() && first->first <= until_ns;
-       first = waiting_.erase(first)) {
-    Take(first->second.first, first->second.second);
-  }
+  for (auto& [time_ns, record] : fresh) record.python = FollowPython(record.ids, record.bytes);
+  waiting_.merge(fresh);
 }
 
-void CpuSampler::Take(const Ids& ids, std::string_view record) {
+PythonStack CpuSampler::FollowPython(const Ids& ids, std::string_view record) {
+  // By then the thread may be anywhere.
+  constexpr int64_t kStaleNs = 20'000'000;
+  const auto header = Next<perf_event_header>(record);
+  if (header.type == PERF_RECORD_MMAP) {
+    const auto [pid, thread_id, address, size, offset] = Next<MappingFields>(record);
+    python_.AddMapping(pid, {address, address + size}, offset, Text(record));
+  } else if (header.type == PERF_RECORD_FORK) {
+    const auto task = Next<TaskFields>(record);
+    if (task.pid != task.parent_pid) python_.Fork(task.parent_pid, task.pid);
+  } else if ((header.type == PERF_RECORD_EXIT && ids.thread_id == ids.pid) ||
+             (header.type == PERF_RECORD_COMM && (header.misc & PERF_RECORD_MISC_COMM_EXEC))) {
+    python_.Forget(ids.pid);
+  } else if (header.type == PERF_RECORD_SAMPLE &&
+             record::SteadyNanoseconds() - ids.time_ns < kStaleNs) {
+    record.remove_prefix(sizeof ids);
+    if (Next<uint64_t>(record) == PERF_SAMPLE_REGS_ABI_64)
+      return python_.Read(ids.pid, ids.thread_id, Next<SampledRegisters>(record).stack_pointer);
+  }
+  return {};
+}
+
+void CpuSampler::Drain(int64_t until_ns) {
+  Collect();
+  std::unique_lock lock(mutex_);
+  std::vector<Record> due;
+  while (!waiting_.empty() && waiting_.begin()->first <= until_ns)
+    due.push_back(std::move(waiting_.extract(waiting_.begin()).mapped()));
+  if (!python_.Problem().empty())
+    recorder_.GetTables().AddNote({"unknown_python", python_.Problem()});
+  if (!python_.IsEmpty() && !collector_.joinable()) {
+    collector_ = std::jthread([this](const std::stop_token& stop) {
+      sigset_t all;
+      sigfillset(&all);
+      pthread_sigmask(SIG_BLOCK, &all, nullptr);
+      for (; !stop.stop_requested(); events_.AwaitSample()) Collect();
+    });
+  }
+  lock.unlock();
+  for (const Record& record : due) Take(record);
+}
+
+void CpuSampler::Take(const Record& taken) {
+  const Ids& ids = taken.ids;
+  std::string_view record = taken.bytes;
   const auto header = Next<perf_event_header>(record);
   switch (header.type) {
     case PERF_RECORD_SAMPLE:
-      return TakeSample(ids,
+      return TakeSample(taken,
                         (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL,
                         record.substr(sizeof ids));
     case PERF_RECORD_SWITCH:
@@ -104,15 +152,16 @@ uint32_t CpuSampler::Track(TrackKind kind, const Ids& ids) {
   return recorder_.Track(kind, ids.pid, ids.thread_id, threads_[ids.thread_id].name);
 }
 
-void CpuSampler::TakeSample(const Ids& ids, bool in_kernel, std::string_view body) {
+void CpuSampler::TakeSample(const Record& taken, bool in_kernel, std::string_view body) {
+  const Ids& ids = taken.ids;
   if (!recorder_.Wants(ids.pid, {.begin_ns = ids.time_ns})) return;
   if (Next<uint64_t>(body) != PERF_SAMPLE_REGS_ABI_64) return;
   const auto registers = Next<SampledRegisters>(body);
   const auto room = Next<uint64_t>(body);
   const std::string_view memory = body.substr(0, room);
   body.remove_prefix(memory.size());
-  uint32_t stack =
-      stacks_.Unwind(ids.pid, {ids.thread_id, registers, memory.substr(0, Next<uint64_t>(body))});
+  uint32_t stack = stacks_.Unwind(
+      ids.pid, {ids.thread_id, registers, memory.substr(0, Next<uint64_t>(body))}, taken.python);
   timeline::Tables& tables = recorder_.GetTables();
   if (in_kernel) stack = tables.AddStack({stack, tables.AddName("[operating system]")});
   recorder_.Add({.begin_ns = ids.time_ns,

@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <map>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <unordered_map>
 
 #include "collect/host/call_stacks.hpp"
@@ -33,8 +35,17 @@ class CpuSampler {
     std::optional<timeline::Event> off_cpu;
   };
 
-  void Take(const Ids& ids, std::string_view record);
-  void TakeSample(const Ids& ids, bool in_kernel, std::string_view body);
+  struct Record {
+    Ids ids;
+    std::string bytes;
+    PythonStack python;
+  };
+
+  // Moves the kernel's records to `waiting_`, each sample with the Python frames of this moment.
+  void Collect();
+  PythonStack FollowPython(const Ids& ids, std::string_view record);
+  void Take(const Record& taken);
+  void TakeSample(const Record& taken, bool in_kernel, std::string_view body);
   void TakeSwitch(const Ids& ids, uint16_t flags);
   uint32_t Track(timeline::TrackKind kind, const Ids& ids);
 
@@ -42,8 +53,13 @@ class CpuSampler {
   PerfEvents events_;
   TraceRecorder& recorder_;
   CallStacks& stacks_;
-  std::multimap<int64_t, std::pair<Ids, std::string>> waiting_;
   std::unordered_map<int32_t, Thread> threads_;
+
+  std::mutex mutex_;  // For the next two, and the draining of `events_`.
+  std::multimap<int64_t, Record> waiting_;
+  PythonStacks python_;
+  // A sample holds no Python frames, so this collects each at once while a process runs Python.
+  std::jthread collector_;
 };
 
 }  // namespace ridge::collect

@@ -39,7 +39,20 @@ uint64_t HostBinary::DistanceOf(uint64_t offset) const {
   return AddressOf(offset) - (segments_.empty() ? 0 : segments_[0].p_vaddr & -segments_[0].p_align);
 }
 
-// Where distributions install the symbols that they strip.
+uint64_t HostBinary::EndAddress() const {
+  return segments_.empty() ? 0 : segments_.back().p_vaddr + segments_.back().p_memsz;
+}
+
+std::optional<Elf64_Sym> HostBinary::Exported(std::string_view name) const {
+  const size_t section = elf_.Find(".dynsym");
+  for (const Elf64_Sym& symbol : ArrayOf<Elf64_Sym>(elf_.Contents(section))) {
+    if (symbol.st_shndx != SHN_UNDEF &&
+        elf_.Text(elf_.Sections()[section].sh_link, symbol.st_name) == name)
+      return symbol;
+  }
+  return std::nullopt;
+}
+
 std::filesystem::path HostBinary::DebugFile() const {
   constexpr size_t kIdAt = sizeof(Elf64_Nhdr) + sizeof "GNU";
   const std::string_view note = elf_.Contents(elf_.Find(".note.gnu.build-id"));
@@ -66,10 +79,8 @@ void HostBinary::FindFunctions(std::string_view table, std::span<const uint64_t>
   }
 }
 
-std::vector<std::string> HostBinary::FunctionsAt(std::span<const uint64_t> offsets) const {
-  std::vector<std::string> names(offsets.size());
-  std::vector<uint64_t> addresses;
-  for (const uint64_t offset : offsets) addresses.push_back(AddressOf(offset));
+std::vector<std::string> HostBinary::FunctionsAt(std::span<const uint64_t> addresses) const {
+  std::vector<std::string> names(addresses.size());
   FindFunctions(".dynsym", addresses, names);
   FindFunctions(".symtab", addresses, names);
   HostBinary(DebugFile()).FindFunctions(".symtab", addresses, names);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,12 +20,18 @@ class HostBinary {
 
   // How far from the first segment an offset in the file is loaded.
   [[nodiscard]] uint64_t DistanceOf(uint64_t offset) const;
-  // For ascending offsets. Demangled; empty where no symbol covers the offset.
-  [[nodiscard]] std::vector<std::string> FunctionsAt(std::span<const uint64_t> offsets) const;
+  // Addresses are those of the file, wherever it is loaded.
+  [[nodiscard]] uint64_t AddressOf(uint64_t offset) const;
+  [[nodiscard]] uint64_t EndAddress() const;
+  // For ascending addresses. Demangled; empty where no symbol covers one.
+  [[nodiscard]] std::vector<std::string> FunctionsAt(std::span<const uint64_t> addresses) const;
+  [[nodiscard]] std::optional<Elf64_Sym> Exported(std::string_view name) const;
+
+  [[nodiscard]] bool HasLines() const { return !elf_.Contents(elf_.Find(".debug_line")).empty(); }
+  // Where distributions install the symbols that they strip.
+  [[nodiscard]] std::filesystem::path DebugFile() const;
 
  private:
-  [[nodiscard]] uint64_t AddressOf(uint64_t offset) const;
-  [[nodiscard]] std::filesystem::path DebugFile() const;
   void FindFunctions(std::string_view table, std::span<const uint64_t> addresses,
                      std::vector<std::string>& names) const;
 

@@ -10,6 +10,7 @@
 
 #include <asm/perf_regs.h>
 #include <linux/perf_event.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -46,6 +47,7 @@ perf_event_attr Attributes(int64_t period_ns) {
   attributes.disabled = attributes.inherit = attributes.enable_on_exec = 1;
   attributes.mmap = attributes.comm = attributes.comm_exec = attributes.task = 1;
   attributes.context_switch = attributes.sample_id_all = attributes.exclude_hv = 1;
+  attributes.wakeup_events = 1;
   attributes.use_clockid = 1;
   attributes.clockid = CLOCK_MONOTONIC;
   return attributes;
@@ -75,24 +77,29 @@ int Open(perf_event_attr& attributes, int cpu) {
 
 class PerfEvents::Ring {
  public:
-  explicit Ring(int descriptor) {
+  explicit Ring(int descriptor) : descriptor_(descriptor) {
     void* memory = MAP_FAILED;
     // Other ranks on this machine draw on the same allowance of locked memory.
     for (size_t bytes = kRingBytes; memory == MAP_FAILED && bytes > 2 * kStackBytes; bytes /= 2) {
       size_ = bytes + sysconf(_SC_PAGESIZE);
       memory = mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
     }
-    close(descriptor);  // The mapping keeps the event.
     if (memory == MAP_FAILED) {
+      close(descriptor);
       throw Error(
           "their buffers cannot be locked in memory. Raise ulimit -l or "
           "kernel.perf_event_mlock_kb");
     }
     control_ = static_cast<perf_event_mmap_page*>(memory);
   }
-  ~Ring() { munmap(control_, size_); }
+  ~Ring() {
+    munmap(control_, size_);
+    close(descriptor_);
+  }
   Ring(const Ring&) = delete;
   Ring& operator=(const Ring&) = delete;
+
+  [[nodiscard]] int Descriptor() const { return descriptor_; }
 
   void Drain(const std::function<void(std::string_view)>& read) {
     const std::string_view data(reinterpret_cast<char*>(control_) + control_->data_offset,
@@ -113,6 +120,7 @@ class PerfEvents::Ring {
   }
 
  private:
+  int descriptor_;
   perf_event_mmap_page* control_ = nullptr;
   size_t size_ = 0;
   std::string joined_;  // A record that wraps around the end.
@@ -134,6 +142,14 @@ PerfEvents::PerfEvents(int64_t period_ns) {
 
 void PerfEvents::Drain(const std::function<void(std::string_view)>& read) {
   for (const std::shared_ptr<Ring>& ring : rings_) ring->Drain(read);
+}
+
+void PerfEvents::AwaitSample() const {
+  constexpr int kLongestWaitMs = 20;
+  std::vector<pollfd> rings;
+  rings.reserve(rings_.size());
+  for (const std::shared_ptr<Ring>& ring : rings_) rings.push_back({ring->Descriptor(), POLLIN});
+  poll(rings.data(), rings.size(), kLongestWaitMs);
 }
 
 }  // namespace ridge::collect

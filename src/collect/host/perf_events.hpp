@@ -19,6 +19,8 @@ class PerfEvents {
   // A sample has the ids, the time, the registers and the stack. Others end in the ids and the
   // time.
   void Drain(const std::function<void(std::string_view)>& read);
+  // Until there is a new sample, or a few milliseconds have passed.
+  void AwaitSample() const;
 
  private:
   class Ring;

@@ -3,17 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <filesystem>
 #include <optional>
 #include <utility>
 #include <vector>
 
-#include <elfutils/libdwfl.h>
-#include <fcntl.h>
-#include <unistd.h>
-
-#include "base/error.hpp"
-#include "base/shared_library.hpp"
+#include "collect/host/elfutils.hpp"
 
 namespace ridge::collect {
 
@@ -73,46 +67,7 @@ namespace {
 
 using Walker = Unwinder::Walker;
 
-// Loaded on first use, so that Ridge starts as fast, and runs, without it.
-struct Elfutils {
-  const SharedLibrary library{{"libdw.so.1"}};
-
-  template <typename Function>
-  Function* Find(const char* name) const {
-    Function* function = nullptr;
-    library.Bind(name, function);
-    return function;
-  }
-#define RIDGE_FUNCTION(name) decltype(::name)* const name = Find<decltype(::name)>(#name)
-  RIDGE_FUNCTION(elf_version);
-  RIDGE_FUNCTION(elf_begin);
-  RIDGE_FUNCTION(elf_cntl);
-  RIDGE_FUNCTION(dwfl_begin);
-  RIDGE_FUNCTION(dwfl_end);
-  RIDGE_FUNCTION(dwfl_report_module);
-  RIDGE_FUNCTION(dwfl_attach_state);
-  RIDGE_FUNCTION(dwfl_thread_state_registers);
-  RIDGE_FUNCTION(dwfl_thread_state_register_pc);
-  RIDGE_FUNCTION(dwfl_getthread_frames);
-  RIDGE_FUNCTION(dwfl_frame_pc);
-#undef RIDGE_FUNCTION
-};
-
-const Elfutils& Api() {
-  static const Elfutils kApi;
-  return kApi;
-}
-
-Elf* OpenElf(const std::filesystem::path& path) {
-  std::error_code error;
-  if (!ElfutilsProblem().empty() || !std::filesystem::is_regular_file(path, error)) return nullptr;
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return nullptr;
-  Elf* elf = Api().elf_begin(descriptor, ELF_C_READ_MMAP, nullptr);
-  Api().elf_cntl(elf, ELF_C_FDREAD);
-  close(descriptor);
-  return elf;
-}
+const Elfutils& Api() { return Elfutils::Get(); }
 
 bool SetRegisters(Dwfl_Thread* thread, void* walker) {
   const SampledRegisters& registers = static_cast<Walker*>(walker)->thread.registers;
@@ -141,27 +96,15 @@ constexpr Dwfl_Thread_Callbacks kThreads = {
 constexpr Dwfl_Callbacks kFiles = {
     .find_elf =
         [](Dwfl_Module*, void**, const char* path, Dwarf_Addr, char**, Elf** elf) {
-          *elf = OpenElf(path);
+          *elf = Elfutils::Open(path);
           return -1;
         },
     .find_debuginfo = [](auto...) { return -1; }};
 
 }  // namespace
 
-const std::string& ElfutilsProblem() {
-  static const std::string kProblem = []() -> std::string {
-    try {
-      Api().elf_version(EV_CURRENT);
-      return "";
-    } catch (const Error& error) {
-      return error.what();
-    }
-  }();
-  return kProblem;
-}
-
 Unwinder::Unwinder() : walker_(std::make_shared<Walker>()) {
-  static Elf* const same_processor = OpenElf("/proc/self/exe");
+  static Elf* const same_processor = Elfutils::Open("/proc/self/exe");
   if (!same_processor) return;
   session_.reset(Api().dwfl_begin(&kFiles), Api().dwfl_end);
   Api().dwfl_attach_state(session_.get(), same_processor, 1, &kThreads, walker_.get());

@@ -20,9 +20,6 @@ struct ThreadState {
   std::string_view stack;  // A copy of the memory from the stack pointer up.
 };
 
-// Why libdw cannot be loaded; empty if it can.
-const std::string& ElfutilsProblem();
-
 // Walks the sampled stacks of one process with libdw. Without it, a stack has one frame.
 class Unwinder {
  public:

@@ -46,6 +46,7 @@ bool Guest::HasEnded() const {
 void Guest::Take(Message type, std::string_view bytes) {
   if (type == Message::kDefinitions) return TakeDefinitions(bytes);
   if (type == Message::kMappings) return TakeMappings(bytes);
+  if (type == Message::kFrame) return TakeFrame(record::Decode<record::SourceFrame>(bytes));
   if (type == Message::kLog && !logged_)
     logged_ = record::Decode<record::ProcessLog>(bytes).process;
   if (type == Message::kLog && logged_) return recorder_.AddLog(logged_->Guest(0), bytes);
@@ -77,6 +78,13 @@ void Guest::TakeDefinitions(std::string_view bytes) {
   for (std::string& name : definitions.names) name = KernelNameFromSymbol(name);
   if (definitions.omits_gpu_work) recorder_.NoteOmittedWork();
   translation_.Add(definitions);
+}
+
+void Guest::TakeFrame(record::SourceFrame frame) {
+  translation_.AddStack(frame.parent, [&](uint32_t parent) {
+    frame.parent = parent;
+    return stacks_.Frames().Add(frame);
+  });
 }
 
 void Guest::TakeMappings(std::string_view text) {

@@ -42,6 +42,7 @@ class Guest {
 
   void Take(record::Message type, std::string_view bytes);
   void TakeDefinitions(std::string_view bytes);
+  void TakeFrame(record::SourceFrame frame);
   void TakeMappings(std::string_view text);
   void TakeWait(timeline::Event wait, std::string_view callers);
   void TakeEvent(record::Message type, timeline::Event event);

@@ -39,6 +39,11 @@ void PreloadHostGuests(const RunOptions& options, Injection& injection) {
   if (options.traces_locks && !preload("libridge_locks.so")) {
     throw Error("--locks needs lib/ridge/libridge_locks.so, in a path without spaces or colons");
   }
+  if (!options.traces_kokkos) return;
+  constexpr std::string_view kKokkosTool = "libridge_kokkos.so";
+  const fs::path folder = CollectorFolder(kKokkosTool);
+  if (folder.empty()) throw Error("--kokkos-trace needs lib/ridge/{}", kKokkosTool);
+  injection.variables["KOKKOS_TOOLS_LIBS"] = folder / kKokkosTool;
 }
 
 // It prints whole lines only, as the terminal is the program's too.

@@ -19,6 +19,7 @@ struct RunOptions {
   int64_t ring_ns = 0;  // If not 0, only this much of the latest time is kept.
   std::optional<int> samples_per_second;
   bool traces_locks = false;
+  bool traces_kokkos = false;
   double watchdog_s = 10;
   bool shows_progress = false;
   Privacy privacy = Privacy::kShared;

@@ -107,6 +107,7 @@ void TraceRecorder::NoteOmittedWork() {
 
 void TraceRecorder::Add(Event event) {
   if (!HasSoundTimes(event)) return CountDropped(1);
+  if (event.kind == EventKind::kKernel && event.name != 0) kernel_names_.insert(event.name);
   const timeline::Track& track = tables_.Tracks()[event.track];
   const uint32_t process = track.process;
   RecordingGate& gate = processes_[process].gate;

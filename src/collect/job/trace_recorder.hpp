@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "base/privacy.hpp"
@@ -34,6 +35,14 @@ class TraceRecorder {
   // A program may name a thread by its command line.
   [[nodiscard]] std::string StoredThreadName(const std::string& name) const;
   void Rename(uint32_t name, std::string text);
+  void Locate(record::LocatedName located) {
+    writer_.Extra().located_names.push_back(std::move(located));
+  }
+  [[nodiscard]] Privacy GetPrivacy() const { return privacy_; }
+  // Whether a kernel of this name has been launched.
+  [[nodiscard]] bool HasKernel(std::string_view name) const {
+    return kernel_names_.contains(tables_.FindName(name).value_or(0));
+  }
 
   // Its numbers are those of the tables, and its time is on the steady clock.
   void Add(timeline::Event event);
@@ -93,6 +102,7 @@ class TraceRecorder {
   std::function<void(const timeline::Event&)> on_kernel_;
   LaunchNumbers launch_numbers_;
   std::unordered_map<uint32_t, bool> chosen_kernels_;
+  std::unordered_set<uint32_t> kernel_names_;
   bool omits_gpu_work_ = false;
   uint64_t event_count_ = 0;
   int64_t flushed_ns_ = 0;

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/text.hpp"
+#include "import/traces/torch_frames.hpp"
 #include "store/timeline/kind_names.hpp"
 
 namespace ridge {
@@ -162,6 +163,7 @@ InterpretedEvent Interpret(const FiledEvent& filed, bool is_slice, TraceBuilder&
   for (const auto& [key, value] : filed.arguments) {
     if (is_slice) event.flags |= FlagOf(key, value);
   }
+  if (event.kind == EventKind::kRange) MarkTorchFrame(filed, event, builder);
   if (!IsGpuWork(event.kind)) return {event};
   event.value = static_cast<double>(CountOf(filed, {"bytes", "copy_bytes"}));
   event.flags |= FlagsOf(filed);

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "select/kernel_symbol.hpp"
 #include "store/build/limits.hpp"
+#include "store/build/nested_sites.hpp"
 #include "store/timeline/event_store.hpp"
 #include "store/timeline/harmless_names.hpp"
 #include "store/workload/harmless.hpp"
@@ -25,6 +26,7 @@ class TraceBuilder::Stored : public timeline::Timeline {
         event.track = tracks_[event.track];
         const uint32_t thread = event.thread == 0 ? kUndefined : tracks_[event.thread - 1];
         event.thread = thread == kUndefined ? 0 : thread + 1;
+        if (sites_) sites_->Apply(event);
       }
       sink(events);
     });
@@ -35,6 +37,7 @@ class TraceBuilder::Stored : public timeline::Timeline {
 
   timeline::EventStore events_;
   std::vector<uint32_t> tracks_;  // What each reserved number stands for.
+  std::optional<NestedSites> sites_;
 };
 
 TraceBuilder::TraceBuilder(Privacy privacy)
@@ -79,6 +82,13 @@ uint32_t TraceBuilder::KernelName(std::string_view symbol) {
   return entry->second = GetTables().AddName(name.empty() ? "(unnamed kernel)" : name);
 }
 
+uint32_t TraceBuilder::Frame(timeline::StackFrame frame, std::string_view file) {
+  if (!file.empty()) frame.file = Name(files_.NameOf(file));
+  const auto [entry, is_new] = frame_numbers_.try_emplace(frame, frames_.size() + 1);
+  if (is_new) frames_.push_back(frame);
+  return entry->second;
+}
+
 uint32_t TraceBuilder::ReserveTrack() {
   if (is_used_.size() == limits::kTraceTracks) {
     throw Error("the trace has more than the limit of {} tracks", limits::kTraceTracks);
@@ -121,6 +131,11 @@ std::shared_ptr<const timeline::Timeline> TraceBuilder::Finish() && {
                                 limits::kTraceTextBytes >> 20, Count(lost_texts_, "later event"))});
   }
   stored_->events_.Seal();
+  if (!frames_.empty()) {
+    NestedSites sites(GetTables(), frames_);
+    stored_->ForEachInOrder({}, [&](const Event& event) { sites.Learn(event); });
+    stored_->sites_.emplace(std::move(sites));
+  }
   return std::move(stored_);
 }
 

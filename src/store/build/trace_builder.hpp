@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "base/privacy.hpp"
+#include "store/timeline/source_files.hpp"
 #include "store/timeline/timeline.hpp"
 #include "store/workload/workload.hpp"
 
@@ -33,6 +34,10 @@ class TraceBuilder {
   uint32_t KernelName(std::string_view symbol);
   uint32_t Detail(std::string_view text);
 
+  // For the `site` of a range that is a Python frame, a module or an operator: `frame` with that
+  // file. NestedSites says what Finish makes of such ranges.
+  uint32_t Frame(timeline::StackFrame frame, std::string_view file);
+
   // A number for Event::track, and for Event::thread less 1. It must be defined before Finish,
   // which drops it if it is the track of no event.
   uint32_t ReserveTrack();
@@ -56,6 +61,9 @@ class TraceBuilder {
   std::unique_ptr<Stored> stored_;
   std::vector<bool> is_used_;  // Of each reserved track.
   std::unordered_map<uint32_t, uint32_t> kernel_names_;
+  timeline::SourceFiles files_{privacy_};
+  std::vector<timeline::StackFrame> frames_;
+  std::unordered_map<timeline::StackFrame, uint32_t, timeline::StackFrame::Hash> frame_numbers_;
   size_t name_bytes_ = 0;
   size_t detail_bytes_ = 0;
   uint64_t lost_texts_ = 0;

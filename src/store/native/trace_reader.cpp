@@ -14,6 +14,7 @@
 #include "store/native/native.hpp"
 #include "store/timeline/harmless_names.hpp"
 #include "store/timeline/merge.hpp"
+#include "store/timeline/source_files.hpp"
 #include "store/timeline/translation.hpp"
 
 namespace ridge::native {
@@ -43,6 +44,7 @@ void KeepHarmlessNames(record::TraceDefinitions& definitions) {
     process.name = HarmlessProcessName(process.name);
   for (timeline::Track& track : definitions.tracks)
     track.name = timeline::HarmlessNameOf(track, {});
+  timeline::SourceFiles(Privacy::kShared).Filter(definitions);
 }
 
 void NumberLoneVulkanFromZero(record::TraceDefinitions& definitions) {

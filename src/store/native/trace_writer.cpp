@@ -37,7 +37,9 @@ std::vector<std::string> NamesInUse(const timeline::Timeline& source) {
   const auto use = [&](uint32_t name) {
     if (names[name].empty()) names[name] = tables.Names()[name];
   };
-  for (const timeline::StackFrame& frame : tables.Stacks()) use(frame.name);
+  for (const timeline::StackFrame& frame : tables.Stacks()) {
+    for (const uint32_t name : {frame.name, frame.file, frame.detail}) use(name);
+  }
   source.ForEachInOrder({}, [&](const Event& event) {
     use(event.name);
     if (event.kind != timeline::EventKind::kKernel) use(event.detail);

@@ -96,8 +96,9 @@ class EventFilter::Scope {
   // A stack's parent always comes before it.
   bool HasChosenRange(uint32_t stack) {
     while (is_chosen_stack_.size() <= stack) {
-      const auto [parent, name] = launches_.Stacks()[is_chosen_stack_.size()];
-      is_chosen_stack_.push_back(filter_.is_range_name_[name] || is_chosen_stack_[parent]);
+      const timeline::StackFrame& frame = launches_.Stacks()[is_chosen_stack_.size()];
+      is_chosen_stack_.push_back(filter_.is_range_name_[frame.name] ||
+                                 is_chosen_stack_[frame.parent]);
     }
     return is_chosen_stack_[stack];
   }

@@ -89,14 +89,15 @@ void LaunchTracker::AddCall(const Event& call) {
     }
   }
   calls[SlotOf(call.flow, calls.size())] = {
-      call.flow, {call.begin_ns, call.End()}, RangesAt(call, process)};
+      call.flow, {call.begin_ns, call.End()}, RangesAt(call, process), call.site};
 }
 
 LaunchTracker::Launch LaunchTracker::LaunchOf(const Event& work) const {
   const std::vector<Call>& calls = processes_[tables_.Tracks()[work.track].process].recent_calls;
   const Call& call = calls[SlotOf(work.flow, calls.size())];
-  if (work.flow == 0 || call.flow != work.flow) return {.ranges = work.stack};
-  return {call.time, work.stack != 0 ? work.stack : call.ranges};
+  if (work.flow == 0 || call.flow != work.flow) return {.ranges = work.stack, .site = work.site};
+  return {call.time, work.stack != 0 ? work.stack : call.ranges,
+          call.site != 0 ? call.site : work.site};
 }
 
 }  // namespace ridge::timeline

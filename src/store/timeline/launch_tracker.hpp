@@ -22,6 +22,7 @@ class LaunchTracker {
   struct Launch {
     std::optional<Window> call;  // If it was traced.
     uint32_t ranges = 0;         // Into Stacks().
+    uint32_t site = 0;           // Of the call. That of a graph's work is where it was captured.
   };
   [[nodiscard]] Launch LaunchOf(const Event& work) const;
 
@@ -46,6 +47,7 @@ class LaunchTracker {
     uint64_t flow = 0;
     Window time;
     uint32_t ranges = 0;
+    uint32_t site = 0;
   };
   struct ProcessState {
     // By the low bits of their flows. It doubles to keep two apart, up to `slots_`.

@@ -38,7 +38,7 @@ std::optional<uint32_t> Tables::FindName(std::string_view text) const {
 }
 
 uint32_t Tables::AddStack(StackFrame frame) {
-  return Intern(stack_numbers_, uint64_t{frame.parent} << 32 | frame.name, stacks_, frame);
+  return Intern(stack_numbers_, frame, stacks_, frame);
 }
 
 uint32_t Tables::AddShape(const Shape& shape) {
@@ -68,10 +68,19 @@ void Tables::AddDevice(const record::Device& device) {
 
 void Tables::AddNote(const record::Note& note) { ridge::AddNote(notes_, note); }
 
+std::string Tables::FrameLabel(const StackFrame& frame) const {
+  const std::string& name = names_[frame.name];
+  const std::string& detail = names_[frame.detail];
+  if (frame.file != 0 && frame.line != 0)
+    return Format("{} ({}:{})", name, names_[frame.file], frame.line);
+  if (detail.empty()) return name;
+  return frame.kind == FrameKind::kModule ? Format("{} ({})", name, detail) : name + " " + detail;
+}
+
 std::vector<std::string> Tables::NamesOfStack(uint32_t stack,
                                               const std::vector<StackFrame>& frames) const {
   std::vector<std::string> names;
-  for (; stack != 0; stack = frames[stack].parent) names.push_back(names_[frames[stack].name]);
+  for (; stack != 0; stack = frames[stack].parent) names.push_back(FrameLabel(frames[stack]));
   std::ranges::reverse(names);
   return names;
 }

@@ -18,6 +18,7 @@ namespace ridge::timeline {
 using record::ComesBefore;
 using record::Event;
 using record::EventKind;
+using record::FrameKind;
 using record::IsApiCall;
 using record::IsGpuWork;
 using record::IsSlice;
@@ -73,7 +74,9 @@ class Tables {
   [[nodiscard]] const std::vector<record::Note>& Notes() const { return notes_; }
 
   [[nodiscard]] std::optional<uint32_t> FindName(std::string_view text) const;
-  // Outermost first.
+  // For people: "step (train.py:12)", "aten::mm [[4, 8], [8, 2]]", "Net.fc1 (Linear)".
+  [[nodiscard]] std::string FrameLabel(const StackFrame& frame) const;
+  // The labels, outermost first.
   [[nodiscard]] std::vector<std::string> NamesOfStack(uint32_t stack) const {
     return NamesOfStack(stack, stacks_);
   }
@@ -92,7 +95,7 @@ class Tables {
   std::vector<record::Note> notes_;
 
   std::unordered_map<std::string_view, uint32_t> name_numbers_;
-  std::unordered_map<uint64_t, uint32_t> stack_numbers_;
+  std::unordered_map<StackFrame, uint32_t, StackFrame::Hash> stack_numbers_;
   std::map<Shape, uint32_t> shape_numbers_;
   std::map<std::pair<int32_t, int32_t>, uint32_t> process_numbers_;
   std::map<std::tuple<uint32_t, TrackKind, int32_t, uint64_t, std::string>, uint32_t>

@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "select/kernel_name.hpp"
 #include "select/launch_filter.hpp"
+#include "store/timeline/call_sites.hpp"
 #include "store/timeline/timeline.hpp"
 
 namespace ridge {
@@ -60,6 +61,7 @@ class Sieve {
         window_(WindowOf(filter_, start_ns_.value_or(0))),
         indices_(selection.kernel_indices.begin(), selection.kernel_indices.end()) {
     if (!rows.empty()) ChooseAmong(rows);
+    if (!selection.operators.empty()) operators_.emplace(workload, selection.operators);
   }
 
   bool Takes(const Dispatch& launch) {
@@ -69,6 +71,7 @@ class Sieve {
     if (!Passes(kRank, filter_.ranks, launch.rank) || !Passes(kGpu, filter_.gpus, launch.gpu_id) ||
         !Passes(kStream, filter_.streams, launch.stream) ||
         !Passes(kRange, IsInRange(launch.ranges)) ||
+        !Passes(kOperator, !operators_ || operators_->Holds(launch)) ||
         !Passes(kId, filter_.ids.TakesAll() || filter_.ids.Contains(launch.id))) {
       return false;
     }
@@ -95,6 +98,8 @@ class Sieve {
         throw NoSuchNumber("--stream", filter_.streams);
       case kRange:
         throw NoSuchRange();
+      case kOperator:
+        throw NoSuchOperator();
       case kId:
         throw Error(
             "no dispatch has the ids asked for; those of {} run from {} to {} (see --list-stats)",
@@ -115,7 +120,18 @@ class Sieve {
   }
 
  private:
-  enum Test : uint8_t { kRank, kGpu, kStream, kRange, kId, kKernel, kKernelIndex, kLaunch, kTime };
+  enum Test : uint8_t {
+    kRank,
+    kGpu,
+    kStream,
+    kRange,
+    kOperator,
+    kId,
+    kKernel,
+    kKernelIndex,
+    kLaunch,
+    kTime
+  };
 
   bool Passes(Test test, bool holds) {
     passed_ = std::max(passed_, test + holds);
@@ -175,6 +191,14 @@ class Sieve {
                  Join(selection_.ranges, "', '"), Listing({present.begin(), present.end()}));
   }
 
+  [[nodiscard]] Error NoSuchOperator() const {
+    const std::set<std::string> present =
+        operators_ ? operators_->Operators() : std::set<std::string>();
+    return Error(
+        "no launch is inside an operator or module that matches '{}'; recorded operators: {}",
+        Join(selection_.operators, "', '"), Listing({present.begin(), present.end()}));
+  }
+
   [[nodiscard]] Error NoSuchKernel() const {
     std::vector<std::string> names;
     std::set<std::string> listed;
@@ -207,6 +231,7 @@ class Sieve {
   const std::set<KernelIndex> indices_;
   std::map<int32_t, LaunchNumbers> numbers_;  // By rank.
   std::vector<bool> is_in_range_;
+  std::optional<timeline::OperatorLaunches> operators_;
   std::unordered_map<KernelIndex, bool> is_chosen_;
   KernelRanking ranking_;
 
@@ -266,6 +291,7 @@ std::vector<KernelIndex> Select(const Workload& workload, const Selection& selec
   const Selection before_rows{.dispatches = selection.dispatches,
                               .dispatch_regexes = selection.dispatch_regexes,
                               .ranges = selection.ranges,
+                              .operators = selection.operators,
                               .gpu_ids = selection.gpu_ids,
                               .ranks = selection.ranks,
                               .streams = selection.streams};

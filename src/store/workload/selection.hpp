@@ -22,6 +22,7 @@ struct Selection {
   std::vector<std::string> dispatches;  // "7", "3-9", "> 100".
   std::vector<std::string> dispatch_regexes;
   std::vector<std::string> ranges;
+  std::vector<std::string> operators;  // Globs, for operators and modules.
   std::vector<std::string> gpu_ids;
   std::vector<std::string> ranks;
   std::vector<std::string> streams;

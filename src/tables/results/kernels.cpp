@@ -50,6 +50,14 @@ Shape<RankBalance> RanksShape() {
             {"estimate", estimate, "If some have no time of their own.", EstimateShape()}}}};
 }
 
+Shape<timeline::MainLine> MainLineShape() {
+  using timeline::MainLine;
+  return {"MainLine",
+          {{"line", &MainLine::place, "As FILE:LINE."},
+           {"percent", Always(&MainLine::percent), "Its share of the kernel's time."},
+           {"line_count", &MainLine::line_count, "All lines that launched the kernel."}}};
+}
+
 }  // namespace
 
 Shape<Subject> TimesAndLimitShape() {
@@ -75,6 +83,8 @@ Shape<KernelAnalysis> KernelShape() {
           {"short_name", &KernelAnalysis::short_name, "Without template and function arguments."},
           {"label", &KernelAnalysis::label, "Its name in tables, unique in the workload."},
           {"row", &KernelAnalysis::row, "The kernel's number, which -k takes."},
+          {"source", &KernelAnalysis::line, "The line that launched most of its time.",
+           MainLineShape()},
           TimesAndLimitShape(),
           MetricsShape(),
           {"classes",
@@ -85,8 +95,10 @@ Shape<KernelAnalysis> KernelShape() {
 
 Shape<Group> GroupShape() {
   return {{"name", &Group::name, "What its launches have in common."},
-          {"gpu_ns", [](const Group& group) { return group.timing.total_ns; }, "Their GPU time."},
-          {"idle_ns", &Group::idle_ns, "The GPU's idle time between each and the kernel before."},
+          {"gpu_ns", [](const Group& group) { return group.GpuNs(); },
+           "Their GPU time, with that of its copies."},
+          {"copy_count", &Group::copy_count, "Its copies and fills, if it goes by call site."},
+          {"idle_ns", &Group::idle_ns, "The GPU's idle time just before its work."},
           TimesAndLimitShape(),
           MetricsShape()};
 }

@@ -95,7 +95,7 @@ Shape<EventRow> EventShape() {
        "When it began, from the recording's start."},
       {"duration_ns", duration, "Its length. NULL for an instant, and if it was disturbed."},
       {"context_id", [](Row row) { return If(row.place.context != 0, row.place.context); },
-       "The ranges around a launch or call, or the calls of a sample or wait."},
+       "Its ranges and call site, or the calls of a sample or wait."},
       {"dispatch_id", &EventRow::dispatch_id, "For a kernel, its row in dispatches."},
       {"bytes", bytes, "Copied, filled, allocated or freed."},
       {"gpu_id", gpu, "The GPU of its track."},
@@ -179,18 +179,29 @@ void ReadEvents(const Recording& in, const Touched& touched, const Hints& hints,
 
 Source Contexts(Recordings& recordings) {
   using timeline::Context;
+  const auto kind = [](const Context& own) -> std::string_view {
+    constexpr std::array kNames{"native", "native", "python", "module", "operator"};
+    return own.is_range ? "range" : kNames[static_cast<size_t>(own.frame.kind)];
+  };
+  const auto text = [](uint32_t timeline::StackFrame::*name) {
+    return [name](const Context& own, const Recording& in) {
+      return If(own.frame.*name != 0, std::string_view(in.tables.Names()[own.frame.*name]));
+    };
+  };
   const Shape<Context> shape{
       {"context_id", &Context::id, "The node."},
       {"parent_id", tables::IfAny(&Context::parent), "The one around it; NULL for the outermost."},
-      {"kind",
-       [](const Context& own) { return std::string_view(own.is_range ? "range" : "native"); },
-       "range, or native for a function."},
-      {"name", &Context::name, "Of the range or function."},
-      {"file", [](const Context&) { return std::optional<std::string_view>(); },
-       "Its source file. Ranges and native functions have none."},
-      {"line", [](const Context&) { return std::optional<int>(); }, "The line in that file."}};
-  return TableOf(recordings, "contexts", "Each node of the tree of ranges and calls.", shape,
-                 [](const Recording& in, const Touched&, const Hints&, const auto& take) {
+      {"kind", kind, "range, python, module, operator or native."},
+      {"name", &Context::name, "Of the range, function, module or operator."},
+      {"file", text(&timeline::StackFrame::file), "A function's source file, where it is known."},
+      {"line", [](const Context& own) { return If(own.frame.line != 0, own.frame.line); },
+       "The line in that file."},
+      {"is_own", [](const Context& own) { return own.frame.is_own; },
+       "1 for the user's own code, as opposed to an installed package's."},
+      {"detail", text(&timeline::StackFrame::detail),
+       "The shapes of an operator's inputs, or a module's class."}};
+  return TableOf(recordings, "contexts", "Each node of the tree of ranges, calls and operators.",
+                 shape, [](const Recording& in, const Touched&, const Hints&, const auto& take) {
                    timeline::EventPlacer placer(*in.events.timeline, nullptr);
                    in.events.timeline->ForEachInOrder(
                        {}, [&](const Event& event) { placer.Add(event); });

@@ -6,6 +6,7 @@
 #include "record/codec.hpp"
 #include "store/native/layout.hpp"
 #include "store/timeline/harmless_names.hpp"
+#include "store/timeline/source_files.hpp"
 #include "team/scrub/formats.hpp"
 #include "team/scrub/message.hpp"
 
@@ -29,9 +30,15 @@ Rewritten Property(std::string_view bytes) {
 
 std::string Device(std::string_view bytes) { return WithField(bytes, 5, Property); }
 
-std::string Definitions(std::string_view chunk, std::span<const std::string> hosts) {
-  constexpr uint32_t kProcess = 2, kTrack = 3, kRenamedProcess = 9;
+std::string Definitions(std::string_view chunk, std::span<const std::string> hosts,
+                        timeline::SourceFiles& files) {
+  constexpr uint32_t kName = 1, kProcess = 2, kTrack = 3, kRenamedProcess = 9, kLocatedName = 14;
+  auto piece = record::Decode<record::TraceDefinitions>(chunk);
+  files.Filter(piece);
+  size_t names = 0, located = 0;
   return RewriteMessage(chunk, [&](uint32_t number, std::string_view bytes) {
+    if (number == kName) return piece.names[names++];
+    if (number == kLocatedName) return record::Encode(piece.located_names[located++]);
     if (number == kProcess) return WithField(bytes, 3, HarmlessProcessName);
     if (number == kRenamedProcess) return WithField(bytes, 2, HarmlessProcessName);
     if (number != kTrack) return std::string(bytes);
@@ -41,13 +48,13 @@ std::string Definitions(std::string_view chunk, std::span<const std::string> hos
   });
 }
 
-std::string Chunk(const Copying& copying, std::string_view chunk) {
+std::string Chunk(const Copying& copying, std::string_view chunk, timeline::SourceFiles& files) {
   const fs::path name = copying.file.filename();
   try {
     if (name == native::kRunFile) return WithField(chunk, 2, Property);
     if (name == native::kTotalsFile) return WithField(chunk, 2, Device);
     if (name == native::kAssembledFile) return WithField(chunk, 1, Device);
-    return Definitions(chunk, copying.hosts);
+    return Definitions(chunk, copying.hosts, files);
   } catch (const protozero::exception&) {
     throw Error("{} is corrupt; restore it from a copy", copying.file.string());
   }
@@ -64,8 +71,9 @@ bool CopyRecords(const Copying& copying) {
   record::ChunkReader reader(copying.file);
   record::ChunkWriter writer(copying.copy);
   bool differs = false;
+  timeline::SourceFiles files(Privacy::kShared);
   for (std::string chunk; reader.Next() && reader.Load(chunk);) {
-    const std::string stored = Chunk(copying, chunk);
+    const std::string stored = Chunk(copying, chunk, files);
     differs |= stored != chunk;
     writer.Append(stored, reader.Span());
   }

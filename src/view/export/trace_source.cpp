@@ -69,7 +69,8 @@ TraceSource OpenTraceSource(const Catalog& catalog, const std::filesystem::path&
     throw Error("{} is a trace, with no counters for -b; ridge profile records them",
                 path.string());
   }
-  if (!is_plain_trace || !selection.dispatches.empty() || !selection.dispatch_regexes.empty()) {
+  if (!is_plain_trace || !selection.dispatches.empty() || !selection.dispatch_regexes.empty() ||
+      !selection.operators.empty()) {
     AddDispatches(catalog, metrics, privacy, source, options);
   }
   AddNotesOf(*source.events, source.notes);

@@ -41,7 +41,7 @@ TEST_F(CountingFocus, WaitsWhileTheProgramFillsFreshBuffers) {
   EXPECT_FALSE(focus_.IsDue());
   Loop(10, {10});
   EXPECT_TRUE(focus_.IsDue());
-  focus_.Unsettle();
+  focus_.NoteTuning();
   EXPECT_FALSE(focus_.IsDue());
 }
 

@@ -1,6 +1,7 @@
 // The timeline that the real collector gives under both commands, in a program on the scripted SDK.
 
 #include "collectors/rocm/scripted_rocm_machine.hpp"
+#include "support/call_sites.hpp"
 #include "support/traced_events.hpp"
 
 namespace ridge::test {
@@ -22,6 +23,13 @@ class HipTimeline : public ScriptedRocmMachine, public testing::WithParamInterfa
   }
 };
 using HipTrace = HipTimeline;
+
+TEST_P(HipTimeline, GivesWorkAndWaitsTheirCallSites) {
+  Trace("", "hipMemcpyAsync=0,100,1,5000,4096 hipLaunchKernel=scale hipDeviceSynchronize");
+  for (const std::string kind : {"kernel", "copy", "wait"})
+    EXPECT_THAT(ContextsOf(Path("w"), "kind = '" + kind + "'"),
+                ElementsAre(HasSubstr("main program.cpp:")));
+}
 
 TEST_P(HipTimeline, GivesTheKnownTimeline) {
   const TracedEvents trace = Trace(

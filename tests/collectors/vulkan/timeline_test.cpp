@@ -7,6 +7,7 @@
 
 #include "collectors/vulkan/vulkan_machine.hpp"
 #include "import/import.hpp"
+#include "support/call_sites.hpp"
 #include "support/traced_events.hpp"
 
 namespace ridge::test {
@@ -132,6 +133,28 @@ TEST_P(LavapipeTimeline, EstimatesAClockThatItCannotRead) {
 
 const auto kCommands = testing::Values("trace", "profile");
 const auto kByCommand = [](const auto& test) { return test.param; };
+TEST_P(VulkanTimeline, GivesWorkTheLineThatRecordedItAndCallsTheirOwn) {
+  const auto at = [](const std::string& call) {
+    return testing::HasSubstr(LineWith("tests/scripted_vulkan/program.cpp", call));
+  };
+  Trace(Program("reused"));
+  EXPECT_THAT(ContextsOf(Path("w"), "kind = 'kernel'"),
+              ElementsAre(at("vkCmdDispatch("), at("vkCmdDispatchIndirect(")));
+  EXPECT_THAT(ContextsOf(Path("w"), "name = 'vkQueueSubmit'"),
+              ElementsAre(testing::EndsWith("sample::Compute::Run")));
+}
+
+TEST_P(VulkanTimeline, HasPythonFrames) {
+  for (const std::string& python : {PythonOf("3.9"), std::string("python3"), PythonOf("3.14")}) {
+    if (python.empty()) GTEST_SKIP() << "scripts/setup could not install each Python";
+    Trace(Format("{} -B {} {} reused", python, SourcePath("tests/call_sites/once.py").string(),
+                 BuildPath("tests/scripted_vulkan/libvulkan_main.so").string()));
+    EXPECT_THAT(
+        ContextsOf(Path("w"), "kind IN ('kernel', 'allocate', 'wait')"),
+        ElementsAre(testing::EndsWith("render " + LineWith("tests/call_sites/once.py", "# once"))));
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(, VulkanTimeline, kCommands, kByCommand);
 INSTANTIATE_TEST_SUITE_P(, LavapipeTimeline, kCommands, kByCommand);
 

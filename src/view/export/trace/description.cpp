@@ -6,6 +6,7 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "store/timeline/call_sites.hpp"
 
 namespace ridge {
 namespace {
@@ -64,6 +65,8 @@ void AddCommonArguments(const timeline::Tables& tables, const Event& event, Argu
     arguments.push_back(
         {has_ranges ? "ranges" : "stack", Join(tables.NamesOfStack(event.stack), " > ")});
   }
+  if (std::string line = LineOf(tables, event.site); !line.empty())
+    arguments.push_back({"line", std::move(line)});
   for (const auto& [name, flag] : {std::pair("pageable", timeline::kPageable),
                                    {"graph_node", timeline::kGraphNode},
                                    {"unfinished", timeline::kUnfinished},

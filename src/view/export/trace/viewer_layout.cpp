@@ -149,7 +149,7 @@ void ViewerLayout::Describe(const Event& event, ViewerEvent& shown) {
     shown.flows_out = IsApiCall(event.kind);
     shown.flows_in = !shown.flows_out || !begun_flows_.Insert(shown.flow);
   }
-  if (event.detail != 0 || event.stack != 0 || event.flags != 0)
+  if (event.detail != 0 || event.stack != 0 || event.site != 0 || event.flags != 0)
     encoded_ = CommonArgumentsOf(event);
   AddOwnArguments(event, arguments_);
   if (event.kind == EventKind::kKernel && describe_kernel_) describe_kernel_(event, arguments_);
@@ -173,7 +173,7 @@ const std::string& ViewerLayout::CommonArgumentsOf(const Event& event) {
     common_bytes_ = 0;
   }
   const auto [entry, is_new] =
-      common_.try_emplace({event.kind, event.detail, event.stack, event.flags});
+      common_.try_emplace({event.kind, event.detail, event.stack, event.site, event.flags});
   if (is_new) {
     Arguments arguments;
     AddCommonArguments(tables_, event, arguments);

@@ -72,7 +72,8 @@ class ViewerLayout {
   std::deque<ViewerTrack> tracks_;
   std::vector<Stream> streams_;
   FlowSet begun_flows_;
-  std::map<std::tuple<timeline::EventKind, uint32_t, uint32_t, uint8_t>, std::string> common_;
+  std::map<std::tuple<timeline::EventKind, uint32_t, uint32_t, uint32_t, uint8_t>, std::string>
+      common_;
   size_t common_bytes_ = 0;
   std::vector<bool> is_name_used_;
   size_t name_count_ = 0;

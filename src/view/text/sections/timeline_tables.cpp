@@ -62,9 +62,15 @@ class Tabulator {
     Table table{"T.3",
                 "Longest Idle Gaps",
                 {Heading("Gap"), Heading("At"), "Rank", "GPU", "Cause", "The CPU was in"}};
+    const bool has_stacks =
+        std::ranges::any_of(summary_.gaps, [](auto& gap) { return !gap.stack.empty(); });
+    if (has_stacks) table.headings.emplace_back("Ended by");
     for (const timeline::Gap& gap : summary_.gaps) {
+      const std::string innermost = gap.stack.empty() ? "" : gap.stack.back();
       table.rows.push_back({Time(gap.duration_ns), Time(gap.begin_ns), IntegerCell(gap.rank),
-                            IntegerCell(gap.gpu), TextCell(UseText(gap.cause)), Label(gap.during)});
+                            IntegerCell(gap.gpu), TextCell(UseText(gap.cause)),
+                            Label(gap.during.empty() ? innermost : gap.during)});
+      if (has_stacks) table.rows.back().push_back(Label(gap.line));
     }
     return table;
   }
@@ -243,10 +249,14 @@ class Tabulator {
   [[nodiscard]] Cell Callers(const std::vector<std::string>& stack, const std::string& name) const {
     std::vector<std::string> callers;
     constexpr size_t kMostShown = 4;
-    const auto own = std::find(stack.rbegin(), stack.rend(), name);
+    // A Python function's frame has its line too.
+    const auto own = std::find_if(stack.rbegin(), stack.rend(), [&](const std::string& frame) {
+      return frame == name || frame.substr(0, frame.rfind(':')) + ')' == name;
+    });
     for (auto caller = own; caller != stack.rend() && callers.size() < kMostShown; ++caller) {
       if (caller == own) continue;
-      callers.push_back(caller->starts_with('[') ? *caller : ShortKernelName(*caller));
+      const bool is_whole = caller->starts_with('[') || caller->find(" (") != std::string::npos;
+      callers.push_back(is_whole ? *caller : ShortKernelName(*caller));
     }
     return TextCell(ElideEnd(Join(callers, " < "), unit_ ? 4 * kBriefNameWidth : 24));
   }

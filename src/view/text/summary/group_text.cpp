@@ -18,29 +18,26 @@
 namespace ridge {
 namespace {
 
-constexpr size_t kLabelWidth = 30;
-
-std::vector<std::string> LabelsOf(std::span<const Group> groups, GroupBy by) {
+std::vector<std::string> LabelsOf(std::span<const Group> groups, GroupBy by, size_t width) {
   std::vector<std::string_view> names;
   std::vector<std::string> labels;
   for (const Group& group : groups) {
     names.push_back(group.name);
-    labels.push_back(ElideMiddle(group.name, kLabelWidth));
+    labels.push_back(ElideMiddle(group.name, width));
   }
-  if (by == GroupBy::kKernel) return KernelLabels(names, kLabelWidth);
+  if (by == GroupBy::kKernel) return KernelLabels(names, width);
   const bool are_distinct = std::set(labels.begin(), labels.end()).size() == labels.size();
   return are_distinct ? labels : std::vector<std::string>(names.begin(), names.end());
 }
 
 Row RowOf(std::string_view label, const Group& group) {
-  return {
-      TextCell(label),
-      ShareCell(group),
-      Estimated(QuantityCell(DurationText(group.timing.total_ns)), group.timing.estimate, false),
-      IntegerCell(group.timing.count),
-      std::isnan(group.idle_ns) ? Cell() : QuantityCell(DurationText(group.idle_ns)),
-      LoadCell(group.bottleneck.compute),
-      LoadCell(group.bottleneck.memory)};
+  return {TextCell(label),
+          ShareCell(group),
+          Estimated(QuantityCell(DurationText(group.GpuNs())), group.timing.estimate, false),
+          IntegerCell(group.timing.count + group.copy_count),
+          std::isnan(group.idle_ns) ? Cell() : QuantityCell(DurationText(group.idle_ns)),
+          LoadCell(group.bottleneck.compute),
+          LoadCell(group.bottleneck.memory)};
 }
 
 Group Together(std::span<const Group> groups) {
@@ -49,8 +46,8 @@ Group Together(std::span<const Group> groups) {
   for (const Group& group : groups) {
     all.percent += group.percent;
     all.idle_ns += group.idle_ns;
-    all.timing.total_ns += group.timing.total_ns;
-    all.timing.count += group.timing.count;
+    all.timing.total_ns += group.GpuNs();
+    all.timing.count += group.timing.count + group.copy_count;
     if (group.percent_estimate) all.percent_estimate = Estimate();
     if (group.timing.estimate) all.timing.estimate = Estimate();
   }
@@ -63,7 +60,8 @@ bool HasCounters(const Analysis& analysis) { return !analysis.workload->passes.e
 }  // namespace
 
 Table GroupTable(const Analysis& analysis) {
-  constexpr std::array kHeadings{"Kernel", "Family", "Range"};
+  constexpr std::array kHeadings{"Kernel", "Family", "Range", "Operator", "Operator and shapes",
+                                 "Module", "Line"};
   constexpr size_t kIdleColumn = 4;
   const GroupBy by = analysis.grouped_by.value_or(GroupBy::kKernel);
   Table table{"G.1",
@@ -72,7 +70,7 @@ Table GroupTable(const Analysis& analysis) {
                "Compute", "Memory"}};
   const std::span groups(analysis.groups);
   const std::vector<std::string> labels =
-      LabelsOf(groups.first(std::ranges::count_if(groups, &Group::is_detailed)), by);
+      LabelsOf(groups.first(analysis.listed_groups), by, HasCounters(analysis) ? 30 : 58);
   for (size_t i = 0; i < labels.size(); ++i) table.rows.push_back(RowOf(labels[i], groups[i]));
   if (const std::span rest = groups.subspan(labels.size()); !rest.empty())
     table.rows.push_back(RowOf(Format("{} more", rest.size()), Together(rest)));
@@ -86,8 +84,9 @@ Table GroupTable(const Analysis& analysis) {
 std::string GroupSummary(const Analysis& analysis, const TextStyle& style) {
   std::string legend;
   if (HasIdleTimes(analysis))
-    legend +=
-        "Idle before: the GPU's idle time between each of these launches and the kernel before. ";
+    legend += "Idle before: the GPU's idle time just before each of these launches. ";
+  if (std::ranges::any_of(analysis.groups, &Group::copy_count))
+    legend += "Copies and fills count too. ";
   if (HasCounters(analysis))
     legend +=
         "Compute and Memory: the busiest unit over all of them, as a percentage of its peak. ";

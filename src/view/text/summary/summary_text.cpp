@@ -87,6 +87,29 @@ std::string TopFindings(const Analysis& analysis, size_t lines) {
   return "";
 }
 
+// With its share, if the kernel has much of its time elsewhere.
+std::string LineText(const KernelAnalysis& kernel) {
+  constexpr size_t kWidth = 32;
+  if (!kernel.line) return "";
+  const std::string place = ElideMiddle(Printable(kernel.line->place), kWidth);
+  return kernel.line->percent >= 95 ? place : Format("{} ({:.0f}%)", place, kernel.line->percent);
+}
+
+// For a table that has no room for another column.
+std::string LinesText(const Analysis& analysis) {
+  std::vector<std::pair<std::string, std::string>> lines;  // Each with its rows.
+  for (const KernelAnalysis& kernel : analysis.kernels) {
+    if (!kernel.is_detailed || !kernel.line) continue;
+    auto line = std::ranges::find(lines, LineText(kernel), [](auto& one) { return one.first; });
+    if (line == lines.end()) line = lines.emplace(line, LineText(kernel), "");
+    line->second += Format("#{} ", kernel.row);
+  }
+  std::vector<std::string> parts;
+  parts.reserve(lines.size());
+  for (const auto& [line, rows] : lines) parts.push_back(rows + line);
+  return parts.empty() ? "" : "\n" + Paragraph("Launched at: " + Join(parts, "; ") + ".");
+}
+
 std::string_view NextStep(const Analysis& analysis) {
   if (analysis.workload->totals) return "\nNext: --rank N for one rank's findings and tables.\n";
   return "\nNext: --findings for all findings, -k ROW -b sol for one kernel, --all for every "
@@ -100,7 +123,7 @@ std::string WorkloadSummary(const Analysis& analysis, const TextStyle& style, si
     head = Bold(Paragraph(GpuLoadText(analysis)), style) + Paragraph(WallTimeText(analysis)) +
            "\n" + head;
   }
-  const std::string legend = "\n" + Paragraph(LimitLegend(analysis));
+  const std::string legend = LinesText(analysis) + "\n" + Paragraph(LimitLegend(analysis));
   size_t used = LinesOf(head + legend + TableText(LimitTable(analysis, 20, 0), style)) +
                 LinesOf(NextStep(analysis));
   const std::string findings = TopFindings(analysis, lines - std::min(lines, used));
@@ -121,6 +144,12 @@ std::string TracedKernels(const Analysis& analysis, const TextStyle& style) {
          FittedTable(style, [&](size_t width) {
            Table table = LimitTable(analysis, width, 0);
            table.DropColumns([&](size_t column) { return column >= kTimeColumns; });
+           if (std::ranges::none_of(analysis.kernels,
+                                    [](auto& one) { return one.is_detailed && one.line; }))
+             return table;
+           table.headings.emplace_back("Launched at");
+           for (size_t i = 0; i < analysis.kernels.size() && analysis.kernels[i].is_detailed; ++i)
+             table.rows[i].push_back(TextCell(LineText(analysis.kernels[i])));
            return table;
          });
 }

@@ -1,0 +1,188 @@
+#include "core/sites/torch_operators.hpp"
+
+#include <bit>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/sites/loaded_files.hpp"
+#include "record/hash.hpp"
+
+namespace ridge::collector {
+namespace {
+
+// The engine's range around a node, which also has the sums of gradients that follow it.
+constexpr std::string_view kEnginePrefix = "autograd::engine::evaluate_function: ";
+
+// "[4, 8], [8]".
+std::string ShapesText(std::span<const int64_t> numbers) {
+  std::string text;
+  bool is_open = false;
+  for (const int64_t number : numbers) {
+    if (!text.empty() && (number >= 0 || !is_open)) text += ", ";
+    if (!is_open) text += '[';
+    is_open = number >= 0;
+    text += is_open ? std::to_string(number) : "]";
+  }
+  return text;
+}
+
+}  // namespace
+
+struct TorchOperators::Running {
+  const TorchCall* call;
+  uint64_t frame;  // The Python frame that called it.
+  uint32_t site;   // 0 until it is needed.
+  uint32_t cause;  // Of a backward node: the site of its forward operator.
+  size_t shape_count;
+  std::array<int64_t, 28> shapes;
+};
+
+// It has no constructor or destructor, as operators may run at any time in a thread's life.
+struct TorchOperators::Thread {
+  size_t depth;
+  uint32_t last_cause;
+  std::array<Running, 32> running;
+
+  Running* Innermost(const TorchCall& call) {
+    return depth > 0 && running[depth - 1].call == &call ? &running[depth - 1] : nullptr;
+  }
+};
+
+struct TorchOperators::Observers {
+  TorchApi api;
+  uint64_t operators = api.Observe(TorchApi::Scope::kOperator, OnOperator, OnEnd);
+  uint64_t backward = api.Observe(TorchApi::Scope::kBackward, OnBackward, OnEnd);
+};
+
+std::atomic<TorchOperators*> TorchOperators::following_ = nullptr;
+const TorchOperators::Observers* TorchOperators::observers_ = nullptr;
+
+TorchOperators::Thread& TorchOperators::ThisThread() {
+  thread_local Thread thread;
+  return thread;
+}
+
+void TorchOperators::Follow() {
+  if (has_found_.load(std::memory_order_relaxed)) return;
+  const uint64_t look = ++looks_;
+  if (!std::has_single_bit(look) && look % 1024 != 0) return;
+  const std::string path = LoadedPathOf("libtorch_cpu.so");
+  if (path.empty() || has_found_.exchange(true)) return;
+  if (!observers_) {
+    const std::optional<TorchApi> api = TorchApi::Load(path);
+    if (!api) {
+      return tracer_.AddNote("unknown_pytorch",
+                             "Operators are left out, and backward kernels have no line, as Ridge "
+                             "follows only PyTorch 2.2 to 2.14.");
+    }
+    observers_ = new Observers{*api};
+  }
+  following_ = this;
+}
+
+void TorchOperators::Stop() {
+  if (!following_.exchange(nullptr)) return;
+  for (const uint64_t handle : {observers_->operators, observers_->backward})
+    observers_->api.SetObserving(handle, false);
+}
+
+void TorchOperators::LeaveToParent() {
+  if (following_.exchange(nullptr)) ThisThread().depth = ThisThread().last_cause = 0;
+}
+
+TorchOperators::Running* TorchOperators::Push(Thread& thread, const TorchCall& call) {
+  // One that is not on this thread's stack may end on another thread, and be gone unnoticed.
+  constexpr uintptr_t kNearby = 1 << 15;
+  const uintptr_t distance =
+      reinterpret_cast<uintptr_t>(&call) - reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  if (distance > kNearby || thread.depth == thread.running.size()) return nullptr;
+  Running& running = thread.running[thread.depth++];
+  running.call = &call;
+  running.frame = python_.Top();
+  running.site = running.cause = running.shape_count = 0;
+  return &running;
+}
+
+TorchApi::NoState TorchOperators::OnOperator(const TorchCall& call) {
+  TorchOperators* const self = following_;
+  if (Running* running = self ? self->Push(ThisThread(), call) : nullptr)
+    running->shape_count = observers_->api.ReadShapes(call, running->shapes);
+  return {};
+}
+
+TorchApi::NoState TorchOperators::OnBackward(const TorchCall& call) {
+  TorchOperators* const self = following_;
+  if (!self) return {};
+  Thread& thread = ThisThread();
+  const TorchApi& api = observers_->api;
+  // A node that stores a parameter's gradient has no number. It follows the one that worked it out.
+  if (const int64_t sequence = api.SequenceOf(call); sequence >= 0) {
+    uint64_t tag = 0;
+    const uint64_t origin = self->OriginOf(api.ForwardThreadOf(call), sequence, tag);
+    thread.last_cause = origin >> 32 == tag ? static_cast<uint32_t>(origin) : 0;
+  }
+  Running* running = thread.depth > 0 ? &thread.running[thread.depth - 1] : nullptr;
+  if (!running || !std::string_view(api.NameOf(*running->call)).starts_with(kEnginePrefix))
+    running = self->Push(thread, call);
+  if (!running) return {};
+  running->cause = thread.last_cause;
+  running->site = 0;
+  return {};
+}
+
+void TorchOperators::OnEnd(const TorchCall& call, void* /*state*/) {
+  Thread& thread = ThisThread();
+  if (!thread.Innermost(call)) return;
+  TorchOperators* const self = following_;
+  const TorchApi& api = observers_->api;
+  // Operators that call each other have one number. The innermost, which ends first, made the node.
+  const int64_t sequence = api.SequenceOf(call);
+  if (self && sequence >= 0 && thread.running[thread.depth - 1].cause == 0 &&
+      api.NextSequence() > sequence) {
+    uint64_t tag = 0;
+    std::atomic<uint64_t>& origin = self->OriginOf(api.ThisThread(), sequence, tag);
+    if (origin.load(std::memory_order_relaxed) >> 32 != tag)
+      origin.store(tag << 32 | self->SiteOf(thread, thread.depth), std::memory_order_relaxed);
+  }
+  --thread.depth;
+}
+
+std::atomic<uint64_t>& TorchOperators::OriginOf(uint64_t thread, int64_t sequence, uint64_t& tag) {
+  const uint64_t number = thread * 0x9e3779b1 + sequence;
+  tag = static_cast<uint32_t>(number) | 1;
+  return origins_[number % origins_.size()];
+}
+
+uint32_t TorchOperators::SiteOf(Thread& thread, size_t depth) {
+  if (depth == 0) return 0;
+  Running& running = thread.running[depth - 1];
+  if (running.site != 0) return running.site;
+  const uint32_t parent =
+      running.cause != 0
+          ? running.cause
+          : python_.Append(SiteOf(thread, depth - 1),
+                           depth > 1 ? thread.running[depth - 2].frame : 0, running.frame);
+  std::string_view name = observers_->api.NameOf(*running.call);
+  if (name.starts_with(kEnginePrefix)) name.remove_prefix(kEnginePrefix.size());
+  const std::span shapes(running.shapes.data(), running.shape_count);
+  uint64_t hash = Mix(record::Hash(name), parent);
+  for (const int64_t number : shapes) hash = Mix(hash, number);
+  return running.site = cache_.Get(hash, [&] {
+    return tracer_.Frame(
+        record::StackFrame{.parent = parent,
+                           .name = tracer_.Name(name),
+                           .detail = shapes.empty() ? 0 : tracer_.Name(ShapesText(shapes)),
+                           .kind = record::FrameKind::kOperator});
+  });
+}
+
+uint32_t TorchOperators::Site() {
+  if (following_ != this) return 0;
+  Thread& thread = ThisThread();
+  if (thread.depth == 0) return 0;
+  return python_.Append(SiteOf(thread, thread.depth), thread.running[thread.depth - 1].frame,
+                        python_.Top());
+}
+
+}  // namespace ridge::collector

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <optional>
+
+#include "core/sites/python_frames.hpp"
+#include "core/sites/site_cache.hpp"
+#include "core/sites/torch_api.hpp"
+#include "core/tracer.hpp"
+
+namespace ridge::collector {
+
+// Follows the operators that PyTorch runs on each thread. An operator's site is worked out only if
+// something asks for it, or if it leaves a node for the backward pass, whose site starts from it.
+class TorchOperators {
+ public:
+  TorchOperators(Tracer& tracer, SiteCache& cache, PythonFrames& python)
+      : tracer_(tracer), cache_(cache), python_(python) {}
+
+  // Starts to follow them once the process has loaded PyTorch. Call it often.
+  void Follow();
+  // For good, or in a forked child until that has a new one of these.
+  static void Stop();
+  static void LeaveToParent();
+
+  // Of the calling thread's innermost operator, with any Python frames inside it. 0 if it has none.
+  uint32_t Site();
+
+ private:
+  struct Running;
+  struct Thread;
+  struct Observers;
+
+  static TorchApi::NoState OnOperator(const TorchCall& call);
+  static TorchApi::NoState OnBackward(const TorchCall& call);
+  static void OnEnd(const TorchCall& call, void* state);
+  static Thread& ThisThread();
+
+  Running* Push(Thread& thread, const TorchCall& call);
+  uint32_t SiteOf(Thread& thread, size_t depth);
+  std::atomic<uint64_t>& OriginOf(uint64_t thread, int64_t sequence, uint64_t& tag);
+
+  static std::atomic<TorchOperators*> following_;
+  static const Observers* observers_;
+
+  Tracer& tracer_;
+  SiteCache& cache_;
+  PythonFrames& python_;
+  std::atomic<uint64_t> looks_ = 0;
+  std::atomic<bool> has_found_ = false;
+  // For the latest nodes: a tag, and the site of the operator that left it.
+  std::array<std::atomic<uint64_t>, 1 << 17> origins_{};
+};
+
+}  // namespace ridge::collector
