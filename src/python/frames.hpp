@@ -31,7 +31,9 @@ inline Frame ParseFrame(const Layout& layout, const char* bytes) {
 
 // Tells a frame's place from all others. The code's address is not enough, as it may be used again.
 inline uint64_t PlaceKey(const Layout& layout, const Frame& frame, const char* code) {
-  return frame.code * 3 + frame.instruction * 0x9e3779b97f4a7c15 +
+  constexpr size_t kSerialAt = 92;  // From 3.12 on, each code object has a number of its own.
+  const uint64_t serial = layout.minor >= 12 ? FieldAt<uint32_t>(code, kSerialAt) : 0;
+  return (serial << 40) + frame.code * 3 + frame.instruction * 0x9e3779b97f4a7c15 +
          FieldAt(code, layout.name) * 0xc2b2ae3d27d4eb4f + (FieldAt(code, layout.file) << 17) +
          FieldAt(code, layout.line_table) * 0x165667b19e3779f9 +
          FieldAt<uint32_t>(code, layout.first_line);
@@ -41,6 +43,9 @@ struct Place {
   std::string function;  // With its class, from 3.11 on.
   std::string file;
   uint32_t line = 0;
+
+  // From 3.13 on, it puts such a frame around a class's own __init__.
+  [[nodiscard]] bool IsInterpreters() const { return file == "__init__"; }
 };
 
 Place PlaceOf(const Layout& layout, const Memory& memory, const Frame& frame);

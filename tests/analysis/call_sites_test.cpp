@@ -100,11 +100,12 @@ TEST_F(TorchTrace, SelectsByAnyOperatorOrModuleAroundALaunch) {
 
 TEST(SourceFiles, TellTheUsersFromInstalledAndGeneratedOnes) {
   for (const char* own :
-       {"/home/ann/train.py", "/usr/src/app/main.py", "/w/include/step.hpp", "<string>"})
+       {"/home/ann/train.py", "/usr/src/app/main.py", "/w/include/step.hpp", "<stdin>"})
     EXPECT_TRUE(timeline::IsOwnSource(own)) << own;
   for (const char* other : {"/home/ann/.venv/lib/python3.12/site-packages/torch/_ops.py",
                             "/opt/conda/lib/python3.9/threading.py", "<frozen runpy>",
-                            "/tmp/torchinductor_ann/ab/cab.py", "/usr/include/c++/12/thread", ""}) {
+                            "/cache/ab/cabcdefghijklmnopqrstuvwxyz234567abcdefghijklmnopqrs.py",
+                            "/usr/include/c++/12/thread", ""}) {
     EXPECT_FALSE(timeline::IsOwnSource(other)) << other;
   }
 }
@@ -117,6 +118,7 @@ TEST(SourceFiles, LoseTheirFoldersButStayApart) {
   EXPECT_EQ(files.NameOf("/home/ann/env/lib/python3.12/site-packages/torch/_ops.py"),
             "torch/_ops.py");
   EXPECT_EQ(files.NameOf("/home/ann/env/lib/python3.12/json/decoder.py"), "json/decoder.py");
+  EXPECT_EQ(files.NameOf("/home/ann/lib/python3.x/secret/a.py"), "a.py");
 }
 
 }  // namespace

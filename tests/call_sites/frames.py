@@ -57,6 +57,11 @@ class Layers(Module):
     _wrapped_call_impl = Module.call_children
 
 
+class Made:
+    def __init__(self) -> None:
+        call_of("in_init=1")()
+
+
 def far_down() -> None:
     scope: dict[str, Any] = {"launch": call_of("far_down=1")}
     exec(compile("x = 1\n" * 300 + "\n" * 700 + "launch()\n", "/far/away.py", "exec"), scope)
@@ -76,6 +81,8 @@ def main() -> None:
     thread.start()
     thread.join()
     far_down()
+    for _ in range(30):
+        Made()  # made
     Net(layers=Layers(a=Module("in_a=1"), b=Module("in_b=1")))._wrapped_call_impl()
     call_of("graph:0 in_graph=1 )")()  # captured
     call_of("sleep:300 again")()  # replayed

@@ -2,7 +2,9 @@
 
 from typing import Any
 
+import greenlet
 import torch
+from torch.utils.checkpoint import checkpoint
 
 from driver import call_of
 
@@ -39,12 +41,29 @@ class Net(torch.nn.Module):  # type: ignore[misc]
         self.blocks = torch.nn.ModuleList([Block(8), Block(16)])
 
     def forward(self, x: Any) -> Any:
-        for block in self.blocks:
-            x = block(x)
-        return x
+        return checkpoint(self.blocks[1], self.blocks[0](x), use_reentrant=True)
+
+
+class Yielding(torch.autograd.Function):  # type: ignore[misc]
+    @staticmethod
+    def forward(_context: Any, x: Any) -> Any:
+        greenlet.getcurrent().parent.switch()
+        return x.clone()
+
+
+def yield_inside_operators() -> None:
+    x = torch.ones(2, requires_grad=True)
+    tasks = [greenlet.greenlet(lambda: Yielding.apply(x)) for _ in range(2)]
+    for task in 2 * tasks:
+        task.switch()
+        call_of("between=1")()  # between
 
 
 call_of("malloc:64")()
+yield_inside_operators()
+torch.set_grad_enabled(True)  # Each greenlet has restored what the other had set.
+for size in range(1, 200):
+    torch.ones(size, requires_grad=True).sin()
 net = Net()
 net(torch.ones(3, 4)).sum().backward()
 with torch.profiler.profile() as profile:

@@ -62,13 +62,20 @@ uint64_t PythonFrames::Top() const {
   return layout_->HasFrameInTop() ? FieldAt(At(top), layout_->frame_in_top) : top;
 }
 
+bool PythonFrames::IsWithin(uint64_t frame, uint64_t outer) const {
+  while (outer != 0 && frame != outer && frame != 0) frame = FieldAt(At(frame), layout_->previous);
+  return outer == 0 || frame == outer;
+}
+
 PythonFrames::Call PythonFrames::Read(uint64_t address) const {
   Call call{python::ParseFrame(*layout_, At(address))};
   if (call.frame.code == 0) return call;
   const char* const code = At(call.frame.code);
   if (FieldAt(code, layout_->name) == module_caller_.load(std::memory_order_relaxed))
     call.module = python::ObjectOf(FieldAt(At(address), layout_->first_local));
-  call.key = python::PlaceKey(*layout_, call.frame, code) + call.module;
+  call.key = python::PlaceKey(*layout_, call.frame, code);
+  // Another module, of another class, may come to have its address.
+  if (call.module != 0) call.key += Mix(call.module, FieldAt(At(call.module), 8));
   return call;
 }
 
@@ -102,13 +109,15 @@ uint32_t PythonFrames::Define(uint32_t site, uint64_t outer, uint64_t inner) {
     if (address != outer && new_calls == calls.size()) ++new_calls;
     address = calls.emplace_back(Read(address)).frame.previous;
   }
+  const bool is_in_operator = site != 0;
   std::vector<uint64_t> modules;
   for (size_t i = calls.size(); i-- > 0;) {
     const Call& call = calls[i];
     if (call.module != 0) modules.push_back(call.module);
     if (i >= new_calls || call.frame.code == 0) continue;
     site = cache_.Get(Mix(Mix(1, site), call.key), [&] {
-      return call.module != 0 ? DefineModule(site, modules) : DefineFrame(site, call.frame);
+      return call.module != 0 ? DefineModule(site, modules, is_in_operator)
+                              : DefineFrame(site, call.frame);
     });
   }
   return site;
@@ -116,6 +125,7 @@ uint32_t PythonFrames::Define(uint32_t site, uint64_t outer, uint64_t inner) {
 
 uint32_t PythonFrames::DefineFrame(uint32_t site, const python::Frame& frame) {
   python::Place place = PlaceOf(*layout_, {}, frame);
+  if (place.IsInterpreters()) return site;
   // The module's own frame stands for these.
   if (place.file.ends_with("torch/nn/modules/module.py") &&
       (place.function.find("_call_impl") != std::string::npos || place.function == "inner")) {
@@ -125,20 +135,26 @@ uint32_t PythonFrames::DefineFrame(uint32_t site, const python::Frame& frame) {
                                            std::move(place.file), place.line});
 }
 
-uint32_t PythonFrames::DefineModule(uint32_t site, std::span<const uint64_t> modules) {
+uint32_t PythonFrames::DefineModule(uint32_t site, std::span<const uint64_t> modules,
+                                    bool is_in_operator) {
+  constexpr size_t kMostPaths = 1 << 16;
   const python::Memory memory(getpid());
   std::string path = ClassNameOf(memory, modules.front());
+  const std::lock_guard lock(paths_mutex_);
+  if (is_in_operator && paths_.contains(modules.front())) path = paths_[modules.front()];
   for (size_t i = 1; i < modules.size(); ++i) {
     // One may be called by a sibling that it was passed to, or belong to none.
     std::string step = PathBetween(*layout_, memory, modules[i - 1], modules[i]);
     path += "." + (step.empty() ? ClassNameOf(memory, modules[i]) : step);
   }
   if (path.empty()) return site;  // The system forbids such reading.
-  return tracer_.Frame(record::StackFrame{
-      .parent = site,
-      .name = tracer_.Name(path),
-      .detail = modules.size() > 1 ? tracer_.Name(ClassNameOf(memory, modules.back())) : 0,
-      .kind = FrameKind::kModule});
+  if (paths_.size() == kMostPaths) paths_.clear();
+  paths_[modules.back()] = path;
+  const std::string type = ClassNameOf(memory, modules.back());
+  return tracer_.Frame(record::StackFrame{.parent = site,
+                                          .name = tracer_.Name(path),
+                                          .detail = type != path ? tracer_.Name(type) : 0,
+                                          .kind = FrameKind::kModule});
 }
 
 }  // namespace ridge::collector

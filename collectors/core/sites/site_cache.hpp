@@ -1,9 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdint>
-#include <span>
+#include <optional>
 
 namespace ridge::collector {
 
@@ -16,20 +17,23 @@ inline uint64_t Mix(uint64_t hash, uint64_t word) {
 // The sites that some hashes stand for. It takes no lock, and forgets rather than grow.
 class SiteCache {
  public:
+  [[nodiscard]] std::optional<uint32_t> Find(uint64_t hash) const {
+    for (const std::atomic<uint64_t>& entry : buckets_[hash % buckets_.size()].entries) {
+      const uint64_t known = entry.load(std::memory_order_relaxed);
+      if (((known ^ hash) & ~kSiteBits) == 0) return known & kSiteBits;
+    }
+    return std::nullopt;
+  }
+
   // `make` gives the site of a hash that is not known.
   uint32_t Get(uint64_t hash, const auto& make) {
-    const std::span<std::atomic<uint64_t>> bucket = buckets_[hash % buckets_.size()].entries;
-    const uint64_t tag = hash & ~kSiteBits;
-    std::atomic<uint64_t>* place = &bucket[(hash >> 20) % bucket.size()];
-    for (std::atomic<uint64_t>& entry : bucket) {
-      const uint64_t known = entry.load(std::memory_order_relaxed);
-      if ((known & ~kSiteBits) == tag) return known & kSiteBits;
-      if (known != 0) continue;
-      place = &entry;
-      break;
-    }
+    if (const std::optional<uint32_t> known = Find(hash)) return *known;
     const uint32_t site = make();
-    if (site <= kSiteBits) place->store(tag | site, std::memory_order_relaxed);
+    auto& entries = buckets_[hash % buckets_.size()].entries;
+    auto* const free = std::find(entries.begin(), entries.end(), uint64_t{0});
+    if (site <= kSiteBits)
+      (free != entries.end() ? *free : entries[(hash >> 20) % entries.size()]) =
+          (hash & ~kSiteBits) | site;
     return site;
   }
 

@@ -1,5 +1,6 @@
 #include "core/sites/torch_operators.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <span>
 #include <string>
@@ -29,12 +30,16 @@ std::string ShapesText(std::span<const int64_t> numbers) {
 
 }  // namespace
 
+// It holds copies, as a greenlet that yields inside an operator moves the call out of the stack.
 struct TorchOperators::Running {
-  const TorchCall* call;
-  uint64_t frame;  // The Python frame that called it.
-  uint32_t site;   // 0 until it is needed.
-  uint32_t cause;  // Of a backward node: the site of its forward operator.
-  size_t shape_count;
+  const TorchCall* call;  // Only to know its end by.
+  uint64_t frame;         // The Python frame that called it.
+  uint32_t site;          // 0 until it is needed.
+  uint32_t cause;         // Of a backward node: the site of its forward operator.
+  bool is_engines;
+  uint8_t name_size;
+  uint8_t shape_count;
+  std::array<char, 101> name;
   std::array<int64_t, 28> shapes;
 };
 
@@ -46,6 +51,10 @@ struct TorchOperators::Thread {
 
   Running* Innermost(const TorchCall& call) {
     return depth > 0 && running[depth - 1].call == &call ? &running[depth - 1] : nullptr;
+  }
+  // Forgets the operators of another greenlet, whose frames cannot be read now.
+  void KeepThoseAround(uint64_t frame, const PythonFrames& python) {
+    while (depth > 0 && !python.IsWithin(frame, running[depth - 1].frame)) --depth;
   }
 };
 
@@ -96,11 +105,18 @@ TorchOperators::Running* TorchOperators::Push(Thread& thread, const TorchCall& c
   constexpr uintptr_t kNearby = 1 << 15;
   const uintptr_t distance =
       reinterpret_cast<uintptr_t>(&call) - reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-  if (distance > kNearby || thread.depth == thread.running.size()) return nullptr;
+  if (distance > kNearby) return nullptr;
+  const uint64_t frame = python_.Top();
+  thread.KeepThoseAround(frame, python_);
+  if (thread.depth == thread.running.size()) return nullptr;
   Running& running = thread.running[thread.depth++];
   running.call = &call;
-  running.frame = python_.Top();
+  running.frame = frame;
   running.site = running.cause = running.shape_count = 0;
+  std::string_view name = observers_->api.NameOf(call);
+  running.is_engines = name.starts_with(kEnginePrefix);
+  running.name_size = name.copy(running.name.data(), running.name.size(),
+                                running.is_engines ? kEnginePrefix.size() : 0);
   return &running;
 }
 
@@ -123,8 +139,7 @@ TorchApi::NoState TorchOperators::OnBackward(const TorchCall& call) {
     thread.last_cause = origin >> 32 == tag ? static_cast<uint32_t>(origin) : 0;
   }
   Running* running = thread.depth > 0 ? &thread.running[thread.depth - 1] : nullptr;
-  if (!running || !std::string_view(api.NameOf(*running->call)).starts_with(kEnginePrefix))
-    running = self->Push(thread, call);
+  if (!running || !running->is_engines) running = self->Push(thread, call);
   if (!running) return {};
   running->cause = thread.last_cause;
   running->site = 0;
@@ -133,19 +148,29 @@ TorchApi::NoState TorchOperators::OnBackward(const TorchCall& call) {
 
 void TorchOperators::OnEnd(const TorchCall& call, void* /*state*/) {
   Thread& thread = ThisThread();
-  if (!thread.Innermost(call)) return;
+  const Running* const running = thread.Innermost(call);
+  if (!running) return;
   TorchOperators* const self = following_;
-  const TorchApi& api = observers_->api;
-  // Operators that call each other have one number. The innermost, which ends first, made the node.
-  const int64_t sequence = api.SequenceOf(call);
-  if (self && sequence >= 0 && thread.running[thread.depth - 1].cause == 0 &&
-      api.NextSequence() > sequence) {
-    uint64_t tag = 0;
-    std::atomic<uint64_t>& origin = self->OriginOf(api.ThisThread(), sequence, tag);
-    if (origin.load(std::memory_order_relaxed) >> 32 != tag)
-      origin.store(tag << 32 | self->SiteOf(thread, thread.depth), std::memory_order_relaxed);
-  }
+  const int64_t sequence = observers_->api.SequenceOf(call);
+  if (self && sequence >= 0 && running->cause == 0) self->AddOrigins(thread, sequence);
   --thread.depth;
+}
+
+// Operators that call each other have one number. The innermost, which ends first, made the node.
+// One that writes into a view makes several.
+void TorchOperators::AddOrigins(Thread& thread, int64_t first) {
+  constexpr int64_t kMostNodes = 8;
+  const TorchApi& api = observers_->api;
+  const int64_t end = std::min(api.NextSequence(), first + kMostNodes);
+  if (end == first || !tracer_.IsRecording() ||
+      python_.Top() != thread.running[thread.depth - 1].frame)
+    return;
+  for (int64_t sequence = first; sequence < end; ++sequence) {
+    uint64_t tag = 0;
+    std::atomic<uint64_t>& origin = OriginOf(api.ThisThread(), sequence, tag);
+    if (origin.load(std::memory_order_relaxed) >> 32 != tag)
+      origin.store(tag << 32 | SiteOf(thread, thread.depth), std::memory_order_relaxed);
+  }
 }
 
 std::atomic<uint64_t>& TorchOperators::OriginOf(uint64_t thread, int64_t sequence, uint64_t& tag) {
@@ -163,12 +188,24 @@ uint32_t TorchOperators::SiteOf(Thread& thread, size_t depth) {
           ? running.cause
           : python_.Append(SiteOf(thread, depth - 1),
                            depth > 1 ? thread.running[depth - 2].frame : 0, running.frame);
-  std::string_view name = observers_->api.NameOf(*running.call);
-  if (name.starts_with(kEnginePrefix)) name.remove_prefix(kEnginePrefix.size());
-  const std::span shapes(running.shapes.data(), running.shape_count);
-  uint64_t hash = Mix(record::Hash(name), parent);
+  return running.site = Append(parent, {running.name.data(), running.name_size},
+                               {running.shapes.data(), running.shape_count});
+}
+
+uint32_t TorchOperators::Append(uint32_t parent, std::string_view name,
+                                std::span<const int64_t> shapes) {
+  const uint64_t plain = Mix(record::Hash(name), parent);
+  uint64_t hash = plain;
   for (const int64_t number : shapes) hash = Mix(hash, number);
-  return running.site = cache_.Get(hash, [&] {
+  if (const std::optional<uint32_t> known = cache_.Find(hash)) return *known;
+  // Shapes that never repeat would make the tree grow for as long as the program runs.
+  constexpr uint8_t kMostShapes = 32;
+  if (!shapes.empty()) {
+    std::atomic<uint8_t>& count = shape_counts_[plain % shape_counts_.size()];
+    if (count >= kMostShapes) return Append(parent, name, {});
+    ++count;
+  }
+  return cache_.Get(hash, [&] {
     return tracer_.Frame(
         record::StackFrame{.parent = parent,
                            .name = tracer_.Name(name),
@@ -181,8 +218,10 @@ uint32_t TorchOperators::Site() {
   if (following_ != this) return 0;
   Thread& thread = ThisThread();
   if (thread.depth == 0) return 0;
-  return python_.Append(SiteOf(thread, thread.depth), thread.running[thread.depth - 1].frame,
-                        python_.Top());
+  const uint64_t top = python_.Top();
+  thread.KeepThoseAround(top, python_);
+  if (thread.depth == 0) return 0;
+  return python_.Append(SiteOf(thread, thread.depth), thread.running[thread.depth - 1].frame, top);
 }
 
 }  // namespace ridge::collector

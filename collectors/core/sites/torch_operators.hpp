@@ -3,7 +3,8 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
-#include <optional>
+#include <span>
+#include <string_view>
 
 #include "core/sites/python_frames.hpp"
 #include "core/sites/site_cache.hpp"
@@ -39,6 +40,8 @@ class TorchOperators {
   static Thread& ThisThread();
 
   Running* Push(Thread& thread, const TorchCall& call);
+  void AddOrigins(Thread& thread, int64_t first);
+  uint32_t Append(uint32_t parent, std::string_view name, std::span<const int64_t> shapes);
   uint32_t SiteOf(Thread& thread, size_t depth);
   std::atomic<uint64_t>& OriginOf(uint64_t thread, int64_t sequence, uint64_t& tag);
 
@@ -52,6 +55,7 @@ class TorchOperators {
   std::atomic<bool> has_found_ = false;
   // For the latest nodes: a tag, and the site of the operator that left it.
   std::array<std::atomic<uint64_t>, 1 << 17> origins_{};
+  std::array<std::atomic<uint8_t>, 1 << 18> shape_counts_{};  // By a hash of site and name.
 };
 
 }  // namespace ridge::collector

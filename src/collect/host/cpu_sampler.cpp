@@ -50,6 +50,9 @@ CpuSampler::CpuSampler(int samples_per_second, TraceRecorder& recorder, CallStac
 
 void CpuSampler::Collect() {
   const std::lock_guard lock(mutex_);
+  // If unwinding falls behind, the kernel drops records and says so.
+  constexpr size_t kMostWaiting = 4096;
+  if (waiting_.size() > kMostWaiting) return;
   std::multimap<int64_t, Record> fresh;
   events_.Drain([&](std::string_view record) {
     std::string_view rest = record;

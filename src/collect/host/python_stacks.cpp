@@ -102,7 +102,8 @@ PythonStack PythonStacks::Read(int32_t pid, int32_t thread_id, uint64_t stack_po
     auto& place = process.places[PlaceKey(*layout, frame, code.data())];
     if (!place) place = std::make_shared<python::Place>(PlaceOf(*layout, memory, frame));
     // The thread may have left the frame while it was being read.
-    if (!place->function.empty() && !place->file.empty()) stack.places.push_back(place);
+    if (!place->function.empty() && !place->file.empty() && !place->IsInterpreters())
+      stack.places.push_back(place);
   }
   return stack;
 }

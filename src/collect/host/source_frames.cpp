@@ -25,6 +25,11 @@ std::string WithoutArguments(const std::string& function) {
   return name.ends_with("operator") ? name + "()" : name;
 }
 
+const std::string& OutermostFile(const timeline::Tables& tables, uint32_t stack) {
+  while (tables.Stacks()[stack].parent != 0) stack = tables.Stacks()[stack].parent;
+  return tables.Names()[tables.Stacks()[stack].file];
+}
+
 bool IsStub(const record::SourcePlace& place) {
   return place.function.find("__device_stub_") != std::string::npos;
 }
@@ -34,12 +39,16 @@ bool IsStub(const record::SourcePlace& place) {
 uint32_t SourceFrames::Add(const record::SourceFrame& frame) {
   timeline::Tables& tables = recorder_.GetTables();
   if (frame.kind == timeline::FrameKind::kPython) {
+    // Such code is the user's under `python -c`, and otherwise generated.
+    const bool is_typed_in =
+        frame.path == "<string>" && !frame.function.ends_with("__") &&
+        (frame.parent == 0 || OutermostFile(tables, frame.parent) == frame.path);
     return tables.AddStack({.parent = frame.parent,
                             .name = tables.AddName(frame.function),
                             .file = tables.AddName(files_.NameOf(frame.path)),
                             .line = static_cast<uint32_t>(frame.place),
                             .kind = frame.kind,
-                            .is_own = timeline::IsOwnSource(frame.path)});
+                            .is_own = is_typed_in || timeline::IsOwnSource(frame.path)});
   }
   Binary& binary = binaries_.try_emplace(frame.path, Binary{binaries_.size()}).first->second;
   const uint32_t name = binary.names[frame.place] = tables.AddName(

@@ -36,7 +36,9 @@ void NestedSites::AddRange(const Event& range, std::vector<Open>& open, Process&
     const auto outer = std::ranges::find(open.rbegin(), open.rend(), FrameKind::kModule,
                                          [](const Open& one) { return one.frame.kind; });
     const auto& names = tables_.Names();
-    if (outer != open.rend())
+    constexpr size_t kLongestPath = 300;
+    if (outer != open.rend() &&
+        names[outer->frame.name].size() + names[added.frame.name].size() < kLongestPath)
       added.frame.name = tables_.AddName(names[outer->frame.name] + "." + names[added.frame.name]);
   }
   open.push_back(added);

@@ -106,6 +106,7 @@ TEST_P(PythonSites, HaveEachKindOfFrame) {
     EXPECT_THAT(OfKernel("in_unicode"), ElementsAre(EndsWith("größe_σ " + Python("unicode"))));
     for (const std::string mark : {"generator", "argument", "thread", "child"})
       EXPECT_THAT(OfKernel("in_" + mark), ElementsAre(EndsWith(Python(mark))));
+    EXPECT_THAT(OfKernel("in_init"), ElementsAre(ContainsRegex(Python("made") + " > [^>]*$")));
     EXPECT_THAT(OfKernel("far_down"), ElementsAre(EndsWith("<module> away.py:1001")));
     EXPECT_THAT(OfKernel("in_b"), ElementsAre(EndsWith("Net.layers.b Module")));
     EXPECT_THAT(OfKernel("in_graph"), ElementsAre(EndsWith(Python("captured"))));
@@ -147,8 +148,14 @@ TEST_F(CallSites, OfPyTorchHaveOperatorsModulesAndTheCauseOfBackwardWork) {
           line))));
   EXPECT_THAT(OfKernel("back_8"),
               ElementsAre(AllOf(HasSubstr("Net.blocks.0"), Not(HasSubstr("Tensor.backward")))));
-  EXPECT_EQ(Report({"--by", "module"})["groups"][0]["count"], 2);
-  EXPECT_EQ(Report({"--torch-operator", "*.blocks.1"})["dispatch_count"], 2);
+  EXPECT_EQ(Report({"--by", "module", "--operator", "Net"})["groups"][0]["count"],
+            3);  // One is worked out again.
+  EXPECT_THAT(OfKernel("between"),
+              ElementsAre(EndsWith(LineWith("tests/call_sites/operators.py", "# between"))));
+  EXPECT_THAT(
+      Shell("ridge query -p w \"SELECT count(*) FROM contexts WHERE name = 'aten::sin'\"").out,
+      EndsWith(" 33\n"));
+  EXPECT_EQ(Report({"--torch-operator", "*.blocks.1"})["dispatch_count"], 3);
   EXPECT_EQ(Report({"--operator", "back"})["dispatch_count"], 2);
   EXPECT_THAT(last_.out, HasSubstr("its own profiler saw 1\n"));
 }
