@@ -91,7 +91,7 @@ void CudaGuest::OnCall(CUpti_CallbackDomain domain, CUpti_CallbackId id,
     tracer_.SetOpenByProgram(starts);
     UpdateRecording();
   }
-  if (is_entry) calls_.OnEntry(domain, id, data.correlationId);
+  if (is_entry) calls_.OnEntry(domain, id, data);
   try {
     if (is_drivers && profiler_) profiler_->OnCall(id, data);
   } catch (const std::exception& error) {

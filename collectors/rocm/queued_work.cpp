@@ -32,9 +32,9 @@ void QueuedWork::Enqueue(const abi::DispatchInfo& dispatch, uint64_t call,
     event.name = tracer_.Name(symbol ? std::string_view(symbol->name) : "unnamed kernel");
     event.detail = symbol ? tracer_.Shape(symbol->ShapeOf(dispatch)) : 0;
     event.launch = tracer_.LaunchId(tracer_.NextSequence());
-    SetOrigin(event);
+    SetOrigin(event, dispatch.kernel_id + 1);
   } else {
-    work.profiled->launch.site = CallSite(tracer_);
+    work.profiled->launch.site = CallSite(tracer_, dispatch.kernel_id + 1);
   }
   Add(dispatch.dispatch_id, std::move(work));
 }
@@ -54,14 +54,14 @@ void QueuedWork::OnCopy(const abi::TracingRecord& record, HipCalls& calls, uint6
       .name = tracer_.Name(from && to && from != to ? kPeerCopyName : CopyName(!from, !to)),
       .kind = record::EventKind::kCopy,
       .flags = calls.CopyFlags(!from, !to)};
-  SetOrigin(event);
+  SetOrigin(event, kFirstCopyTicket);
   Add(ticket, {event});
 }
 
-void QueuedWork::SetOrigin(record::Event& event) {
+void QueuedWork::SetOrigin(record::Event& event, uint64_t work) {
   event.stack = tracer_.Stack(OpenRanges());
   event.thread = tracer_.ThisThread() + 1;
-  event.site = CallSite(tracer_);
+  event.site = CallSite(tracer_, work);
 }
 
 void QueuedWork::Add(uint64_t ticket, Work work) {

@@ -52,7 +52,7 @@ class QueuedWork {
   };
   using Counters = std::optional<std::span<const abi::CounterRecord>>;
 
-  void SetOrigin(record::Event& event);
+  void SetOrigin(record::Event& event, uint64_t work);
   void Add(uint64_t ticket, Work work);
   void End(uint64_t ticket, uint64_t start_ns, uint64_t end_ns, Counters counters = std::nullopt);
   size_t Size();

@@ -19,9 +19,10 @@ def back(_context: Any, gradient: Any) -> Any:
 
 
 library = torch.library.Library("test", "DEF")
-for name in ("work", "back"):
+for name in ("work", "back", "sized"):
     library.define(f"{name}(Tensor x) -> Tensor")
 library.impl("work", launch, "CPU")
+library.impl("sized", lambda x: (call_of("sized=1")(), x.clone())[1], "CPU")
 library.impl("back", lambda x: (call_of(f"back_{x.shape[-1]}=1")(), x.clone())[1], "CPU")
 torch.library.register_autograd("test::work", back)
 
@@ -63,7 +64,7 @@ call_of("malloc:64")()
 yield_inside_operators()
 torch.set_grad_enabled(True)  # Each greenlet has restored what the other had set.
 for size in range(1, 200):
-    torch.ones(size, requires_grad=True).sin()
+    torch.ops.test.sized(torch.ones(size))
 net = Net()
 net(torch.ones(3, 4)).sum().backward()
 with torch.profiler.profile() as profile:

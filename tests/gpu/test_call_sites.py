@@ -14,7 +14,7 @@ def line_of(file: str, text: str) -> str:
 
 
 def heaviest(run: Profile, by: str) -> str:
-    return str(run.report("--by", by)["groups"][0]["name"])
+    return str(run.report("--by", by, "-k", "nvjet|gemm")["groups"][0]["name"])
 
 
 class CallSites(unittest.TestCase):

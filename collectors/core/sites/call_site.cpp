@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 
+#include "core/sites/learnt_sites.hpp"
 #include "core/sites/native_frames.hpp"
 #include "core/sites/python_frames.hpp"
 #include "core/sites/torch_operators.hpp"
@@ -19,6 +20,7 @@ struct Readers {
   PythonFrames python{tracer, cache};
   NativeFrames native{tracer, cache};
   TorchOperators operators{tracer, cache, python};
+  LearntSites learnt{python, operators};
 };
 
 // Never destroyed. A forked child makes its own, as its tracer numbers the stacks anew.
@@ -37,13 +39,16 @@ Readers& ReadersOf(Tracer& tracer) {
 
 }  // namespace
 
-uint32_t CallSite(Tracer& tracer) {
+uint32_t CallSite(Tracer& tracer, uint64_t work) {
   if (tracer.Settings().without_contexts) return 0;
   Readers& readers = ReadersOf(tracer);
   readers.operators.Follow();
-  if (const uint32_t site = readers.operators.Site()) return site;
-  if (const uint64_t top = readers.python.Top()) return readers.python.Append(0, 0, top);
-  return readers.native.Site();
+  const uint32_t site = readers.learnt.Site(work);
+  return site != 0 ? site : readers.native.Site();
+}
+
+void ExpectNewCallSites(Tracer& tracer) {
+  if (!tracer.Settings().without_contexts) ReadersOf(tracer).learnt.Watch();
 }
 
 void StopCallSites() { TorchOperators::Stop(); }

@@ -19,6 +19,7 @@ class PythonFrames {
  public:
   PythonFrames(Tracer& tracer, SiteCache& cache);
 
+  [[nodiscard]] bool IsReadable() const { return layout_ != nullptr; }
   // The innermost frame; 0 if the thread has none that can be read.
   [[nodiscard]] uint64_t Top() const;
   // Whether `outer` is that frame, one of its callers, or 0. It is not read.

@@ -34,7 +34,8 @@ std::string ShapesText(std::span<const int64_t> numbers) {
 struct TorchOperators::Running {
   const TorchCall* call;  // Only to know its end by.
   uint64_t frame;         // The Python frame that called it.
-  uint32_t site;          // 0 until it is needed.
+  uint32_t site;          // 0 until it is needed. It has no shapes.
+  uint32_t parent;        // Known with it.
   uint32_t cause;         // Of a backward node: the site of its forward operator.
   bool is_engines;
   uint8_t name_size;
@@ -47,6 +48,7 @@ struct TorchOperators::Running {
 struct TorchOperators::Thread {
   size_t depth;
   uint32_t last_cause;
+  bool is_engines;
   std::array<Running, 32> running;
 
   Running* Innermost(const TorchCall& call) {
@@ -73,7 +75,7 @@ TorchOperators::Thread& TorchOperators::ThisThread() {
 }
 
 void TorchOperators::Follow() {
-  if (has_found_.load(std::memory_order_relaxed)) return;
+  if (has_found_.load(std::memory_order_relaxed) || !python_.IsReadable()) return;
   const uint64_t look = ++looks_;
   if (!std::has_single_bit(look) && look % 1024 != 0) return;
   const std::string path = LoadedPathOf("libtorch_cpu.so");
@@ -87,14 +89,21 @@ void TorchOperators::Follow() {
     }
     observers_ = new Observers{*api};
   }
+  SetObserving(true);  // The parent of a fork may have stopped.
   following_ = this;
 }
 
-void TorchOperators::Stop() {
-  if (!following_.exchange(nullptr)) return;
+void TorchOperators::SetObserving(bool observes) const {
   for (const uint64_t handle : {observers_->operators, observers_->backward})
-    observers_->api.SetObserving(handle, false);
+    observers_->api.SetObserving(handle, observes);
 }
+
+void TorchOperators::Stop() {
+  if (const TorchOperators* self = following_.exchange(nullptr)) self->SetObserving(false);
+}
+
+bool TorchOperators::IsBackwardThread() { return ThisThread().is_engines; }
+int64_t TorchOperators::NextSequence() const { return observers_->api.NextSequence(); }
 
 void TorchOperators::LeaveToParent() {
   if (following_.exchange(nullptr)) ThisThread().depth = ThisThread().last_cause = 0;
@@ -141,6 +150,7 @@ TorchApi::NoState TorchOperators::OnBackward(const TorchCall& call) {
   Running* running = thread.depth > 0 ? &thread.running[thread.depth - 1] : nullptr;
   if (!running || !running->is_engines) running = self->Push(thread, call);
   if (!running) return {};
+  thread.is_engines |= running->frame == 0;
   running->cause = thread.last_cause;
   running->site = 0;
   return {};
@@ -165,11 +175,17 @@ void TorchOperators::AddOrigins(Thread& thread, int64_t first) {
   if (end == first || !tracer_.IsRecording() ||
       python_.Top() != thread.running[thread.depth - 1].frame)
     return;
+  uint64_t tag = 0;
+  const uint64_t last = OriginOf(api.ThisThread(), end - 1, tag);
+  if (last >> 32 != tag) SetOrigins(first, end, SiteOf(thread, thread.depth));
+}
+
+void TorchOperators::SetOrigins(int64_t first, int64_t end, uint32_t site) {
   for (int64_t sequence = first; sequence < end; ++sequence) {
     uint64_t tag = 0;
-    std::atomic<uint64_t>& origin = OriginOf(api.ThisThread(), sequence, tag);
+    std::atomic<uint64_t>& origin = OriginOf(observers_->api.ThisThread(), sequence, tag);
     if (origin.load(std::memory_order_relaxed) >> 32 != tag)
-      origin.store(tag << 32 | SiteOf(thread, thread.depth), std::memory_order_relaxed);
+      origin.store(tag << 32 | site, std::memory_order_relaxed);
   }
 }
 
@@ -179,17 +195,19 @@ std::atomic<uint64_t>& TorchOperators::OriginOf(uint64_t thread, int64_t sequenc
   return origins_[number % origins_.size()];
 }
 
+uint32_t TorchOperators::ParentOf(Thread& thread, size_t depth) {
+  const Running& running = thread.running[depth - 1];
+  if (running.cause != 0) return running.cause;
+  return depth == 1 ? python_.Append(0, 0, running.frame)
+                    : python_.Append(SiteOf(thread, depth - 1), thread.running[depth - 2].frame,
+                                     running.frame);
+}
+
 uint32_t TorchOperators::SiteOf(Thread& thread, size_t depth) {
-  if (depth == 0) return 0;
   Running& running = thread.running[depth - 1];
   if (running.site != 0) return running.site;
-  const uint32_t parent =
-      running.cause != 0
-          ? running.cause
-          : python_.Append(SiteOf(thread, depth - 1),
-                           depth > 1 ? thread.running[depth - 2].frame : 0, running.frame);
-  return running.site = Append(parent, {running.name.data(), running.name_size},
-                               {running.shapes.data(), running.shape_count});
+  running.parent = ParentOf(thread, depth);
+  return running.site = Append(running.parent, {running.name.data(), running.name_size}, {});
 }
 
 uint32_t TorchOperators::Append(uint32_t parent, std::string_view name,
@@ -214,14 +232,16 @@ uint32_t TorchOperators::Append(uint32_t parent, std::string_view name,
   });
 }
 
-uint32_t TorchOperators::Site() {
-  if (following_ != this) return 0;
+TorchOperators::Sites TorchOperators::SitesNow() {
   Thread& thread = ThisThread();
-  if (thread.depth == 0) return 0;
   const uint64_t top = python_.Top();
   thread.KeepThoseAround(top, python_);
-  if (thread.depth == 0) return 0;
-  return python_.Append(SiteOf(thread, thread.depth), thread.running[thread.depth - 1].frame, top);
+  if (thread.depth == 0) return {};
+  const Running& running = thread.running[thread.depth - 1];
+  const uint32_t plain = SiteOf(thread, thread.depth);
+  const uint32_t shaped = Append(running.parent, {running.name.data(), running.name_size},
+                                 {running.shapes.data(), running.shape_count});
+  return {python_.Append(plain, running.frame, top), python_.Append(shaped, running.frame, top)};
 }
 
 }  // namespace ridge::collector

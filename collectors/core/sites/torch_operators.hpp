@@ -20,14 +20,29 @@ class TorchOperators {
   TorchOperators(Tracer& tracer, SiteCache& cache, PythonFrames& python)
       : tracer_(tracer), cache_(cache), python_(python) {}
 
-  // Starts to follow them once the process has loaded PyTorch. Call it often.
+  // Starts to follow them once Python has loaded PyTorch. Call it often.
   void Follow();
   // For good, or in a forked child until that has a new one of these.
   static void Stop();
   static void LeaveToParent();
 
+  [[nodiscard]] bool IsFollowed() const { return following_ == this; }
+  // The rest need that. Operators that are running as observing starts are not seen.
+  void SetObserving(bool observes) const;
+
   // Of the calling thread's innermost operator, with any Python frames inside it. 0 if it has none.
-  uint32_t Site();
+  struct Sites {
+    uint32_t plain = 0;
+    uint32_t with_shapes = 0;
+  };
+  Sites SitesNow();
+
+  // Whether the calling thread is one of the engine's, on which backward passes run.
+  static bool IsBackwardThread();
+  // The number of the next node that this thread leaves for the backward pass.
+  [[nodiscard]] int64_t NextSequence() const;
+  // Gives those of its nodes that have no origin this one.
+  void SetOrigins(int64_t first, int64_t end, uint32_t site);
 
  private:
   struct Running;
@@ -42,6 +57,7 @@ class TorchOperators {
   Running* Push(Thread& thread, const TorchCall& call);
   void AddOrigins(Thread& thread, int64_t first);
   uint32_t Append(uint32_t parent, std::string_view name, std::span<const int64_t> shapes);
+  uint32_t ParentOf(Thread& thread, size_t depth);
   uint32_t SiteOf(Thread& thread, size_t depth);
   std::atomic<uint64_t>& OriginOf(uint64_t thread, int64_t sequence, uint64_t& tag);
 

@@ -45,6 +45,10 @@ void CallTrace::Listen(const Cupti& cupti, CUpti_SubscriberHandle subscriber,
     // A profile hears of it from the driver in any case, and two more callbacks would cost a tenth.
     if (is_profiled_launch && domain == CUPTI_CB_DOMAIN_RUNTIME_API) continue;
     FunctionOf(domain, id).role = role;
+    FunctionOf(domain, id).begins_capture = role.name.find("BeginCapture") != role.name.npos;
+    if (role.name.ends_with("LaunchKernel")) FunctionOf(domain, id).kernel_parameter = 0;
+    if (role.name.find("LaunchKernelEx") != role.name.npos)
+      FunctionOf(domain, id).kernel_parameter = 1;
     FunctionOf(domain, id).is_origin =
         recorder_ ? !is_profiled_launch : role.queues_work || role.allocates;
     cupti.cuptiEnableCallback(1, subscriber, domain, id);
@@ -55,12 +59,18 @@ CallTrace::Function& CallTrace::FunctionOf(CUpti_CallbackDomain domain, CUpti_Ca
   return functions_.at(2 * id + (domain == CUPTI_CB_DOMAIN_RUNTIME_API));
 }
 
-void CallTrace::OnEntry(CUpti_CallbackDomain domain, CUpti_CallbackId id, uint32_t correlation) {
+void CallTrace::OnEntry(CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                        const CUpti_CallbackData& data) {
+  const uint32_t correlation = data.correlationId;
   const Function& function = FunctionOf(domain, id);
   if (outermost_call.function || OwnCalls::depth > 0 || function.role.name.empty()) return;
   const bool is_wanted = tracer_.IsRecording();
   const bool queues_work = function.role.queues_work;
-  const uint32_t site = is_wanted && function.role.NeedsSite() ? CallSite(tracer_) : 0;
+  if (function.begins_capture) ExpectNewCallSites(tracer_);
+  uint64_t work = queues_work ? id : 0;
+  if (function.kernel_parameter)
+    work += static_cast<const uint64_t*>(data.functionParams)[*function.kernel_parameter];
+  const uint32_t site = is_wanted && function.role.NeedsSite() ? CallSite(tracer_, work) : 0;
   outermost_call = {&function, correlation, Tracer::Now(), is_wanted, site};
   if (function.is_origin && (is_wanted || !queues_work))
     Remember({.begin_ns = outermost_call.begin_ns,

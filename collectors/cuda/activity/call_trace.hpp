@@ -42,7 +42,7 @@ class CallTrace {
 
   // Enables the callbacks that it needs. It ignores the others.
   void Listen(const Cupti& cupti, CUpti_SubscriberHandle subscriber);
-  void OnEntry(CUpti_CallbackDomain domain, CUpti_CallbackId id, uint32_t correlation);
+  void OnEntry(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData& data);
   void OnExit(CUpti_CallbackDomain domain, CUpti_CallbackId id, uint32_t correlation);
 
   // A trace knows the calls that queue work or allocate, if it hears any. A profile knows all but
@@ -57,7 +57,9 @@ class CallTrace {
   struct Function {
     ApiRole role;
     bool is_origin = false;
-    std::atomic<uint32_t> name = 0;  // Most are never called.
+    bool begins_capture = false;
+    std::optional<size_t> kernel_parameter;  // Which of its first pointers names the kernel.
+    std::atomic<uint32_t> name = 0;          // Most are never called.
   };
 
   void Listen(const Cupti& cupti, CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain);

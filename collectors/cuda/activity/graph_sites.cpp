@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/sites/call_site.hpp"
+#include "cuda/activity/call_trace.hpp"
 
 namespace ridge::collector::cuda {
 
@@ -23,7 +24,8 @@ bool GraphSites::OnResource(CUpti_CallbackId id, const CUpti_ResourceData& data)
   uint64_t node = 0, original = 0;
   if (cupti_.cuptiGetGraphNodeId(graph.node, &node) != CUPTI_SUCCESS) return true;
   if (is_clone) cupti_.cuptiGetGraphNodeId(graph.originalNode, &original);
-  const uint32_t site = is_clone ? Of(original, 0) : CallSite(tracer_);
+  uint32_t site = is_clone ? Of(original, 0) : CallTrace::SiteOfThisCall();
+  if (!is_clone && site == 0) site = CallSite(tracer_);
   const std::lock_guard lock(mutex_);
   if (sites_[0].size() == kMostNodes) sites_[1] = std::exchange(sites_[0], {});
   sites_[0][node] = site;

@@ -78,8 +78,10 @@ void HipCalls::OnCall(const abi::TracingRecord& record, uint64_t& begin_ns) {
   const int64_t end_ns = Tracer::Now();
   Leave(function.effect, call);
   if (!shows_calls_) return;
+  // The work that a call queues has its own.
   const bool needs_site =
-      function.role.NeedsSite() || end_ns - static_cast<int64_t>(begin_ns) >= kLongCallNs;
+      !function.role.queues_work &&
+      (function.role.NeedsSite() || end_ns - static_cast<int64_t>(begin_ns) >= kLongCallNs);
   tracer_.Add({.begin_ns = static_cast<int64_t>(begin_ns),
                .duration_ns = end_ns - static_cast<int64_t>(begin_ns),
                .flow = function.role.queues_work ? record.correlation_id.internal : 0,

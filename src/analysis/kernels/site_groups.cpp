@@ -1,6 +1,8 @@
 #include "analysis/kernels/site_groups.hpp"
 
 #include <map>
+#include <optional>
+#include <set>
 #include <tuple>
 
 #include "analysis/program/summary.hpp"
@@ -13,12 +15,36 @@ namespace {
 
 using timeline::Event;
 
-std::string NameOf(const timeline::Tables& tables, const Event& work, GroupBy by) {
-  if (by == GroupBy::kLine) return LineOf(tables, work.site);
-  if (by == GroupBy::kModule) return ModuleOf(tables, work.site);
-  const auto [name, shapes] = OperatorOf(tables, work);
-  return by == GroupBy::kShapes && !shapes.empty() ? name + " " + shapes : name;
-}
+// A launch that was not watched takes the shapes of those with its operator, kernel and grid, if
+// they all had the same.
+class LearntShapes {
+ public:
+  explicit LearntShapes(const timeline::Timeline& events) {
+    std::set<std::tuple<uint32_t, uint32_t, uint32_t, double>> seen;
+    events.ForEachInOrder({}, [&](const Event& work) {
+      if (!IsGpuWork(work.kind) ||
+          !seen.emplace(work.site, work.name, work.detail, work.value).second)
+        return;
+      const timeline::Operator own = OperatorOf(events.GetTables(), work);
+      if (own.shapes.empty()) return;
+      std::string& known = shapes_.try_emplace(KeyOf(own, work), own.shapes).first->second;
+      if (known != own.shapes) known.clear();
+    });
+  }
+
+  [[nodiscard]] std::string Of(const timeline::Operator& own, const Event& work) const {
+    const auto found = shapes_.find(KeyOf(own, work));
+    return own.shapes.empty() && found != shapes_.end() ? found->second : own.shapes;
+  }
+
+ private:
+  using Key = std::tuple<uint64_t, uint32_t, uint32_t, double>;
+  static Key KeyOf(const timeline::Operator& own, const Event& work) {
+    return {own.place, work.name, work.detail, work.value};
+  }
+
+  std::map<Key, std::string> shapes_;
+};
 
 std::string_view AdviceFor(GroupBy by) {
   return by == GroupBy::kLine
@@ -34,6 +60,7 @@ class Grouper {
     Group* const unnamed = &groups_[""];
     for (const DispatchIndex index : analysis.dispatches) group_of_[index] = unnamed;
     takes_copies_ = !workload_.preselection && analysis.dispatches.size() == group_of_.size();
+    if (by == GroupBy::kShapes && workload_.timeline) shapes_.emplace(*workload_.timeline);
   }
 
   void Add(const Event& work, int64_t gap_ns) {
@@ -73,11 +100,22 @@ class Grouper {
   }
 
  private:
+  [[nodiscard]] std::string NameOf(const Event& work) const {
+    const timeline::Tables& tables = workload_.timeline->GetTables();
+    if (by_ == GroupBy::kLine) return LineOf(tables, work.site);
+    if (by_ == GroupBy::kModule) return ModuleOf(tables, work.site);
+    const timeline::Operator own = OperatorOf(tables, work);
+    const std::string shapes = shapes_ ? shapes_->Of(own, work) : "";
+    return shapes.empty() ? own.name : own.name + " " + shapes;
+  }
+
+  // Of an event, only what the name depends on tells it from others.
   Group& GroupOf(const Event& work) {
     const bool is_by_operator = by_ <= GroupBy::kShapes;
     Group*& group =
-        known_[{work.site, is_by_operator ? work.stack : 0, is_by_operator ? work.name : 0}];
-    if (!group) group = &groups_[NameOf(workload_.timeline->GetTables(), work, by_)];
+        known_[{work.site, is_by_operator ? work.stack : 0, is_by_operator ? work.name : 0,
+                shapes_ ? work.detail : 0, shapes_ ? work.value : 0}];
+    if (!group) group = &groups_[NameOf(work)];
     return *group;
   }
 
@@ -85,8 +123,9 @@ class Grouper {
   const Workload& workload_;
   const timeline::DispatchFinder finder_{workload_};
   bool takes_copies_ = false;
+  std::optional<LearntShapes> shapes_;
   std::map<std::string, Group> groups_;
-  std::map<std::tuple<uint32_t, uint32_t, uint32_t>, Group*> known_;
+  std::map<std::tuple<uint32_t, uint32_t, uint32_t, uint32_t, double>, Group*> known_;
   std::map<const Group*, double> idle_ns_;
   std::vector<Group*> group_of_;  // Each dispatch's; null if it is not selected.
 };

@@ -4,8 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.hpp"
 #include "base/format.hpp"
-#include "collect/host/elfutils.hpp"
 #include "collect/host/host_binary.hpp"
 #include "collect/host/source_lines.hpp"
 #include "select/kernel_name.hpp"
@@ -71,15 +71,15 @@ void SourceFrames::Locate(const std::string& path, const Binary& binary) {
   const std::string name = NameOfBinary(path);
   const bool is_own =
       timeline::IsOwnSource(path) && !name.starts_with("python3") && !name.starts_with("libpython");
-  const std::filesystem::path debug_file = !is_own          ? ""
-                                           : elf.HasLines() ? path
-                                                            : elf.DebugFile().string();
-  std::vector<std::vector<record::SourcePlace>> located = PlacesAt(debug_file, addresses);
-  if (is_own && elf.HasLines() && !ElfutilsProblem().empty()) {
+  const std::filesystem::path debug_file = elf.HasLines() ? path : elf.DebugFile().string();
+  std::vector<std::vector<record::SourcePlace>> located(addresses.size());
+  try {
+    if (is_own && HostBinary(debug_file).HasLines()) located = PlacesAt(debug_file, addresses);
+  } catch (const Error&) {
     recorder_.GetTables().AddNote(
-        {"no_elfutils", Format("Launches lack their lines, as elfutils does not load ({}). "
-                               "Install libdw1 or elfutils-libs, and record again.",
-                               ElfutilsProblem())});
+        {"no_elfutils",
+         "Launches lack their lines, as this machine has neither libdw nor addr2line. "
+         "Install libdw1, elfutils-libs or binutils, and record again."});
   }
   for (size_t i = 0; i < addresses.size(); ++i) {
     std::vector<record::SourcePlace>& places = located[i];

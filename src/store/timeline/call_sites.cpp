@@ -62,7 +62,8 @@ Operator OperatorOf(const Tables& tables, const Event& work) {
            (work.kind == EventKind::kKernel && IsTritonsLauncher(names[frame.file]));
   });
   if (found && found->kind != FrameKind::kOperator) return {names[work.name]};
-  if (found) return {names[found->name], names[found->detail]};
+  if (found)
+    return {names[found->name], names[found->detail], uint64_t{found->parent} << 32 | found->name};
   found = Innermost(tables, work.stack,
                     [&](auto& range) { return !HloOperationIn(names[range.name]).empty(); });
   return {found ? std::string(HloOperationIn(names[found->name])) : ""};

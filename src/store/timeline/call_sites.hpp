@@ -20,6 +20,7 @@ std::string ModuleOf(const Tables& tables, uint32_t site);
 struct Operator {
   std::string name;
   std::string shapes;  // Of its inputs.
+  uint64_t place = 0;  // The same for one operator of a program, whatever its shapes.
 };
 // The innermost around some GPU work. A Triton kernel is its own, and XLA names its in a range.
 Operator OperatorOf(const Tables& tables, const Event& work);

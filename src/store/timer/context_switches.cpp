@@ -19,7 +19,14 @@ std::vector<Switch> SwitchesOf(const record::Burst& burst) {
     return static_cast<int64_t>((to - from) * burst.interval_ns);
   };
   const auto mark = [&] {
-    const bool is_lone = near.empty() || apart_ns(near.front(), near.back()) <= kLongestSwitchNs;
+    // A brief program has two: one as its work begins, and one as it ends.
+    size_t turns = 0;
+    for (size_t i = 0, begin = 0; i < near.size(); ++i) {
+      if (apart_ns(near[begin], near[i]) <= kLongestSwitchNs) continue;
+      ++turns;
+      begin = i;
+    }
+    const bool is_lone = turns < 2;
     for (const size_t i : near) switches[i] = is_lone ? Switch::kLone : Switch::kOneOfMany;
     near.clear();
   };

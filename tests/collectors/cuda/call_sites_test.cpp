@@ -52,6 +52,16 @@ TEST_F(CallSites, OfOptimisedCodeHaveTheirLinesAndInlinedFunctions) {
   }
 }
 
+TEST_F(CallSites, HaveTheirLinesWithoutLibdw) {
+  ASSERT_EQ(Shell("touch libdw.so.1 && LD_LIBRARY_PATH=$PWD:$GPU ridge trace -p w -- native_sites")
+                .status,
+            0);
+  EXPECT_THAT(OfKernel("left"),
+              ElementsAre(ContainsRegex(
+                  Format("main {} > physics::Solve {} > .*Relax {} > Launch {}$", Native("left"),
+                         Native("solve"), Native("inlined"), Native("launch")))));
+}
+
 TEST_F(CallSites, AreLeftOutOnRequest) {
   Record("trace --no-contexts", "native_sites");
   EXPECT_THAT(ContextsOf(Path("w"), "1"), IsEmpty());
@@ -138,9 +148,9 @@ TEST_F(CallSites, OfPyTorchHaveOperatorsModulesAndTheCauseOfBackwardWork) {
   const std::string line = LineWith("tests/call_sites/operators.py", "# forward");
   EXPECT_THAT(
       OfKernel("size_8"),
-      ElementsAre(ContainsRegex(
-          Format(R"(> Net > .* > Net.blocks.0 Block > Block.forward {} > .*test::work \[3, 8\] > )",
-                 line))));
+      ElementsAre(ContainsRegex(Format(
+          R"(> Net > .* > Net.blocks.0 Block > Block.forward {} > .*test::work > .* \[3, 8\] > )",
+          line))));
   EXPECT_THAT(
       OfKernel("back_16"),
       ElementsAre(ContainsRegex(Format(
@@ -153,11 +163,30 @@ TEST_F(CallSites, OfPyTorchHaveOperatorsModulesAndTheCauseOfBackwardWork) {
   EXPECT_THAT(OfKernel("between"),
               ElementsAre(EndsWith(LineWith("tests/call_sites/operators.py", "# between"))));
   EXPECT_THAT(
-      Shell("ridge query -p w \"SELECT count(*) FROM contexts WHERE name = 'aten::sin'\"").out,
+      Shell("ridge query -p w \"SELECT count(*) FROM contexts WHERE name = 'test::sized'\"").out,
       EndsWith(" 33\n"));
   EXPECT_EQ(Report({"--torch-operator", "*.blocks.1"})["dispatch_count"], 3);
   EXPECT_EQ(Report({"--operator", "back"})["dispatch_count"], 2);
   EXPECT_THAT(last_.out, HasSubstr("its own profiler saw 1\n"));
+}
+
+TEST_F(CallSites, OfPyTorchAreLearntAndWatchedAgainWhenAStepIsNew) {
+  if (PythonOf("torch").empty()) GTEST_SKIP() << "scripts/setup could not install PyTorch";
+  Record("trace", Script(PythonOf("torch"), "long_training.py"));
+  const auto counts = [&](const std::string& by, const std::string& kernel) {
+    const Json report = Report({"--by", by, "-k", kernel});
+    std::map<std::string, int> all;
+    for (const Json& group : report["groups"]) all[group["name"]] = group["count"];
+    return all;
+  };
+  // The first launch of the first new backward pass is the surprise.
+  std::map<std::string, int> expected{{"(no module)", 1}};
+  for (int layer = 0; layer < 10; ++layer)
+    expected[Format("Net.layers.{}", layer)] = layer == 4 ? 300 : layer == 9 ? 399 : 400;
+  EXPECT_EQ(counts("module", "back"), expected);
+  EXPECT_EQ(counts("shapes", "forth"),
+            (std::map<std::string, int>{{"GeneratedBackwardFor_test_forth_default [2]", 3900}}));
+  EXPECT_THAT(OfKernel("forth"), testing::Contains(HasSubstr("forth_default > ")));  // Not watched.
 }
 
 }  // namespace
