@@ -36,7 +36,7 @@ std::string UnknownVersionText(std::string_view version);
 template <typename T = uint64_t>
 T FieldAt(const char* bytes, size_t offset) {
   T value;
-  std::memcpy(&value, bytes + offset, sizeof value);
+  std::memcpy(&value, bytes + offset, sizeof(T));
   return value;
 }
 

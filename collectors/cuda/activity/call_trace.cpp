@@ -5,6 +5,7 @@
 
 #include "core/ranges.hpp"
 #include "core/sites/call_site.hpp"
+#include "record/hash.hpp"
 
 namespace ridge::collector::cuda {
 namespace {
@@ -59,6 +60,14 @@ CallTrace::Function& CallTrace::FunctionOf(CUpti_CallbackDomain domain, CUpti_Ca
   return functions_.at(2 * id + (domain == CUPTI_CB_DOMAIN_RUNTIME_API));
 }
 
+uint64_t CallTrace::KernelKey(const Function& function, const CUpti_CallbackData& data) {
+  // cuDNN loads its kernel anew for each shape, and launches it this way.
+  if (function.role.name == "cuLaunchKernelEx" && data.symbolName)
+    return record::Hash(data.symbolName);
+  const auto* const parameters = static_cast<const uint64_t*>(data.functionParams);
+  return function.kernel_parameter ? parameters[*function.kernel_parameter] : 0;
+}
+
 void CallTrace::OnEntry(CUpti_CallbackDomain domain, CUpti_CallbackId id,
                         const CUpti_CallbackData& data) {
   const uint32_t correlation = data.correlationId;
@@ -67,9 +76,7 @@ void CallTrace::OnEntry(CUpti_CallbackDomain domain, CUpti_CallbackId id,
   const bool is_wanted = tracer_.IsRecording();
   const bool queues_work = function.role.queues_work;
   if (function.begins_capture) ExpectNewCallSites(tracer_);
-  uint64_t work = queues_work ? id : 0;
-  if (function.kernel_parameter)
-    work += static_cast<const uint64_t*>(data.functionParams)[*function.kernel_parameter];
+  const uint64_t work = queues_work ? id + KernelKey(function, data) : 0;
   const uint32_t site = is_wanted && function.role.NeedsSite() ? CallSite(tracer_, work) : 0;
   outermost_call = {&function, correlation, Tracer::Now(), is_wanted, site};
   if (function.is_origin && (is_wanted || !queues_work))

@@ -64,6 +64,8 @@ class CallTrace {
 
   void Listen(const Cupti& cupti, CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain);
   Function& FunctionOf(CUpti_CallbackDomain domain, CUpti_CallbackId id);
+  // The same for launches of one kernel; 0 for other calls.
+  static uint64_t KernelKey(const Function& function, const CUpti_CallbackData& data);
   void Remember(Origin origin);
 
   Tracer& tracer_;
