@@ -40,9 +40,9 @@ std::vector<std::string> CommandsOn(const std::string& page) {
 // These need a server, a terminal, another process or files of the user's, and have tests of their
 // own. Here only their options are checked.
 bool CanOnlyBeParsed(const std::string& command) {
-  return RE2::PartialMatch(command,
-                           R"(^\S+ (serve|database|isa|bench)\b|db:|--(tui|gui|attach-pid|paused))"
-                           R"(|--pc-sampling|-b 21|--config-dir|\.(json|pftrace)\S*( |$).*-o )");
+  return RE2::PartialMatch(
+      command, R"(^\S+ (serve|database|isa|bench)\b|db:|--(tui|gui|attach-pid|paused))"
+               R"(|--pc-sampling|-b 21|--config-dir|--operator|\.(json|pftrace)\S*( |$).*-o )");
 }
 
 class Manual : public ScriptedRocmMachine {

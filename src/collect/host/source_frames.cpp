@@ -78,7 +78,7 @@ void SourceFrames::Locate(const std::string& path, const Binary& binary) {
   } catch (const Error&) {
     recorder_.GetTables().AddNote(
         {"no_elfutils",
-         "Launches lack their lines, as this machine has neither libdw nor addr2line. "
+         "Launches lack their lines, as this machine has neither libdw nor binutils. "
          "Install libdw1, elfutils-libs or binutils, and record again."});
   }
   for (size_t i = 0; i < addresses.size(); ++i) {

@@ -6,9 +6,7 @@
 
 #include <dwarf.h>
 
-#include "base/format.hpp"
-#include "base/subprocess.hpp"
-#include "base/text.hpp"
+#include "collect/host/binutils.hpp"
 #include "collect/host/elfutils.hpp"
 #include "select/kernel_symbol.hpp"
 
@@ -108,38 +106,12 @@ class Unit {
   Dwarf_Files* files_ = nullptr;
 };
 
-// It prints each address, and then a function and its FILE:LINE for each place, innermost first.
-std::vector<std::vector<SourcePlace>> AskAddr2line(const std::filesystem::path& binary,
-                                                   std::span<const uint64_t> addresses) {
-  std::vector<std::string> command{FindProgram("addr2line"), "-afiC", "-e", binary};
-  for (const uint64_t address : addresses) command.push_back(Format("{:#x}", address));
-  const std::string text = RunForOutput(command, "/", "/dev/null", "/dev/null").text;
-  const std::vector<std::string_view> lines = Split(text, '\n');
-  std::vector<std::vector<SourcePlace>> places;
-  for (size_t i = 0; i + 1 < lines.size(); ++i) {
-    if (lines[i].starts_with("0x") || places.empty()) {
-      places.emplace_back();
-      continue;
-    }
-    SourcePlace place{lines[i] == "??" ? "" : std::string(lines[i])};
-    ++i;
-    const std::string_view where = lines[i].substr(0, lines[i].rfind(" (discriminator"));
-    const size_t colon = where.rfind(':');
-    place.line = ParseInteger(where.substr(colon + 1)).value_or(0);
-    if (place.line != 0)
-      place.file = std::filesystem::path(where.substr(0, colon)).lexically_normal();
-    places.back().insert(places.back().begin(), std::move(place));
-  }
-  places.resize(addresses.size());
-  return places;
-}
-
 }  // namespace
 
 std::vector<std::vector<SourcePlace>> PlacesAt(const std::filesystem::path& binary,
                                                std::span<const uint64_t> addresses) {
-  // Containers often lack libdw, but any that has a compiler has addr2line.
-  if (!ElfutilsProblem().empty()) return AskAddr2line(binary, addresses);
+  // Containers often lack libdw, but any that has a compiler has binutils.
+  if (!ElfutilsProblem().empty()) return PlacesFromBinutils(binary, addresses);
   std::vector<std::vector<SourcePlace>> places(addresses.size());
   Elf* const opened = Elfutils::Open(binary);
   if (!opened) return places;
