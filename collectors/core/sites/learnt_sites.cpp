@@ -61,7 +61,8 @@ uint32_t LearntSites::Site(uint64_t work) {
   const uint32_t learnt = Recall(key);
   const uint32_t site = learnt != 0 ? learnt : frames;
   // In case this step turns out new, and its backward pass is watched.
-  operators_.SetOrigins(std::max(first, thread.sequence - 8), thread.sequence, site);
+  operators_.SetOrigins(std::max(first, thread.sequence - TorchOperators::kMostNodes),
+                        thread.sequence, site);
   return site;
 }
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/text.hpp"
+#include "core/sites/loaded_files.hpp"
 #include "python/modules.hpp"
 #include "record/source_frame.hpp"
 
@@ -35,14 +36,10 @@ const python::Layout* LayoutOfRelease(std::string_view version) {
 }  // namespace
 
 PythonFrames::PythonFrames(Tracer& tracer, SiteCache& cache) : tracer_(tracer), cache_(cache) {
-  const auto find = [](const char* name, auto*& function) {
-    function =
-        reinterpret_cast<std::remove_reference_t<decltype(function)>>(dlsym(RTLD_DEFAULT, name));
-    return function != nullptr;
-  };
   const char* (*get_version)() = nullptr;
-  if (!find("Py_GetVersion", get_version) || !find("Py_IsInitialized", is_initialized_) ||
-      !find("PyGILState_GetThisThreadState", thread_state_)) {
+  if (!FindSymbol(RTLD_DEFAULT, "Py_GetVersion", get_version) ||
+      !FindSymbol(RTLD_DEFAULT, "Py_IsInitialized", is_initialized_) ||
+      !FindSymbol(RTLD_DEFAULT, "PyGILState_GetThisThreadState", thread_state_)) {
     return;
   }
   const std::string_view whole = get_version();

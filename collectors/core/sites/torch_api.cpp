@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 
+#include "core/sites/loaded_files.hpp"
 #include "python/layout.hpp"
 
 namespace ridge::collector {
@@ -14,12 +15,6 @@ using python::FieldAt;
 
 constexpr uint64_t kNewestVersion = 0x020e;  // 2.14, as the top of its ABI version has it.
 constexpr size_t kInlineSizes = 5;
-
-template <typename Pointer>
-bool Find(void* library, const char* symbol, Pointer& pointer) {
-  pointer = reinterpret_cast<Pointer>(dlsym(library, symbol));
-  return pointer != nullptr;
-}
 
 const char* BytesOf(const TorchCall& call) { return reinterpret_cast<const char*>(&call); }
 
@@ -41,19 +36,19 @@ std::optional<TorchApi> TorchApi::Load(const std::string& libtorch_cpu) {
   if (!library) return std::nullopt;
   // Releases before 2.9 do not say which they are. Those before 2.2 lack the second function.
   uint64_t (*version)() = nullptr;
-  const bool is_known = Find(library, "aoti_torch_abi_version", version)
+  const bool is_known = FindSymbol(library, "aoti_torch_abi_version", version)
                             ? version() >> 48 <= kNewestVersion
                             : dlsym(library, "aoti_torch_get_sizes") != nullptr;
   TorchApi api;
   const bool is_usable =
       is_known &&
-      Find(library, "_ZN2at17addGlobalCallbackENS_22RecordFunctionCallbackE", api.add_) &&
-      Find(library, "_ZN2at15disableCallbackEm", api.disable_) &&
-      Find(library, "_ZN2at16reenableCallbackEm", api.reenable_) &&
-      Find(library, "_ZNK2at14RecordFunction4nameEv", api.name_) &&
-      Find(library, "_ZN2at15sequence_number4peekEv", api.next_sequence_) &&
-      Find(library, "_ZN2at14RecordFunction15currentThreadIdEv", api.this_thread_) &&
-      Find(library, "_ZN3c1019UndefinedTensorImpl10_singletonE", api.undefined_tensor_) &&
+      FindSymbol(library, "_ZN2at17addGlobalCallbackENS_22RecordFunctionCallbackE", api.add_) &&
+      FindSymbol(library, "_ZN2at15disableCallbackEm", api.disable_) &&
+      FindSymbol(library, "_ZN2at16reenableCallbackEm", api.reenable_) &&
+      FindSymbol(library, "_ZNK2at14RecordFunction4nameEv", api.name_) &&
+      FindSymbol(library, "_ZN2at15sequence_number4peekEv", api.next_sequence_) &&
+      FindSymbol(library, "_ZN2at14RecordFunction15currentThreadIdEv", api.this_thread_) &&
+      FindSymbol(library, "_ZN3c1019UndefinedTensorImpl10_singletonE", api.undefined_tensor_) &&
       api.FindFields(library);
   return is_usable ? std::optional(api) : std::nullopt;
 }
@@ -66,9 +61,9 @@ bool TorchApi::FindFields(void* library) {
   void (*construct)(void*, uint8_t scope) = nullptr;
   void (*destroy)(void*) = nullptr;
   Sizes (*sizes_of)(const char*) = nullptr;
-  if (!Find(library, "_ZN2at14RecordFunctionC1ENS_11RecordScopeE", construct) ||
-      !Find(library, "_ZN2at14RecordFunctionD1Ev", destroy) ||
-      !Find(library, "_ZNK3c1010TensorImpl12sizes_customEv", sizes_of)) {
+  if (!FindSymbol(library, "_ZN2at14RecordFunctionC1ENS_11RecordScopeE", construct) ||
+      !FindSymbol(library, "_ZN2at14RecordFunctionD1Ev", destroy) ||
+      !FindSymbol(library, "_ZNK3c1010TensorImpl12sizes_customEv", sizes_of)) {
     return false;
   }
   const Sizes sizes = sizes_of(undefined_tensor_);

@@ -8,12 +8,12 @@
 
 #include "core/sites/loaded_files.hpp"
 #include "record/hash.hpp"
+#include "record/torch_engine.hpp"
 
 namespace ridge::collector {
 namespace {
 
-// The engine's range around a node, which also has the sums of gradients that follow it.
-constexpr std::string_view kEnginePrefix = "autograd::engine::evaluate_function: ";
+using record::kEnginePrefix;
 
 // "[4, 8], [8]".
 std::string ShapesText(std::span<const int64_t> numbers) {
@@ -167,9 +167,7 @@ void TorchOperators::OnEnd(const TorchCall& call, void* /*state*/) {
 }
 
 // Operators that call each other have one number. The innermost, which ends first, made the node.
-// One that writes into a view makes several.
 void TorchOperators::AddOrigins(Thread& thread, int64_t first) {
-  constexpr int64_t kMostNodes = 8;
   const TorchApi& api = observers_->api;
   const int64_t end = std::min(api.NextSequence(), first + kMostNodes);
   if (end == first || !tracer_.IsRecording() ||

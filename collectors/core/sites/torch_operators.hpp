@@ -17,6 +17,9 @@ namespace ridge::collector {
 // something asks for it, or if it leaves a node for the backward pass, whose site starts from it.
 class TorchOperators {
  public:
+  // That one operator leaves for the backward pass. One that writes into a view leaves several.
+  static constexpr int64_t kMostNodes = 8;
+
   TorchOperators(Tracer& tracer, SiteCache& cache, PythonFrames& python)
       : tracer_(tracer), cache_(cache), python_(python) {}
 

@@ -45,13 +45,12 @@ void CallTrace::Listen(const Cupti& cupti, CUpti_SubscriberHandle subscriber,
                       role.name.ends_with("LaunchCooperativeKernel"));
     // A profile hears of it from the driver in any case, and two more callbacks would cost a tenth.
     if (is_profiled_launch && domain == CUPTI_CB_DOMAIN_RUNTIME_API) continue;
-    FunctionOf(domain, id).role = role;
-    FunctionOf(domain, id).begins_capture = role.name.find("BeginCapture") != role.name.npos;
-    if (role.name.ends_with("LaunchKernel")) FunctionOf(domain, id).kernel_parameter = 0;
-    if (role.name.find("LaunchKernelEx") != role.name.npos)
-      FunctionOf(domain, id).kernel_parameter = 1;
-    FunctionOf(domain, id).is_origin =
-        recorder_ ? !is_profiled_launch : role.queues_work || role.allocates;
+    Function& function = FunctionOf(domain, id);
+    function.role = role;
+    function.begins_capture = role.name.find("BeginCapture") != role.name.npos;
+    if (role.name.ends_with("LaunchKernel")) function.kernel_parameter = 0;
+    if (role.name.find("LaunchKernelEx") != role.name.npos) function.kernel_parameter = 1;
+    function.is_origin = recorder_ ? !is_profiled_launch : role.queues_work || role.allocates;
     cupti.cuptiEnableCallback(1, subscriber, domain, id);
   }
 }

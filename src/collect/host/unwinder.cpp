@@ -67,14 +67,12 @@ namespace {
 
 using Walker = Unwinder::Walker;
 
-const Elfutils& Api() { return Elfutils::Get(); }
-
 bool SetRegisters(Dwfl_Thread* thread, void* walker) {
   const SampledRegisters& registers = static_cast<Walker*>(walker)->thread.registers;
-  Api().dwfl_thread_state_register_pc(thread, registers.instruction);
+  Elfutils::Get().dwfl_thread_state_register_pc(thread, registers.instruction);
   // The others come in the order of their numbers in DWARF.
-  return Api().dwfl_thread_state_registers(thread, SampledRegisters::kFirstNumber,
-                                           sizeof registers / 8 - 1, &registers.frame_pointer);
+  return Elfutils::Get().dwfl_thread_state_registers(
+      thread, SampledRegisters::kFirstNumber, sizeof registers / 8 - 1, &registers.frame_pointer);
 }
 
 bool ReadMemory(Dwfl* /*session*/, Dwarf_Addr address, Dwarf_Word* result, void* data) {
@@ -106,13 +104,13 @@ constexpr Dwfl_Callbacks kFiles = {
 Unwinder::Unwinder() : walker_(std::make_shared<Walker>()) {
   static Elf* const same_processor = Elfutils::Open("/proc/self/exe");
   if (!same_processor) return;
-  session_.reset(Api().dwfl_begin(&kFiles), Api().dwfl_end);
-  Api().dwfl_attach_state(session_.get(), same_processor, 1, &kThreads, walker_.get());
+  session_.reset(Elfutils::Get().dwfl_begin(&kFiles), Elfutils::Get().dwfl_end);
+  Elfutils::Get().dwfl_attach_state(session_.get(), same_processor, 1, &kThreads, walker_.get());
 }
 
 void Unwinder::AddFile(const std::string& path, uint64_t begin, uint64_t end) {
   if (!session_ || !file_ends_.insert(end).second) return;
-  Api().dwfl_report_module(session_.get(), path.c_str(), begin, end);
+  Elfutils::Get().dwfl_report_module(session_.get(), path.c_str(), begin, end);
 }
 
 void Unwinder::Walk(const ThreadState& thread, const std::function<bool(uint64_t)>& visit) {
@@ -123,10 +121,10 @@ void Unwinder::Walk(const ThreadState& thread, const std::function<bool(uint64_t
   walker_->reads.clear();
   const auto take_frame = [](Dwfl_Frame* frame, void* walker) -> int {
     Dwarf_Addr address = 0;
-    Api().dwfl_frame_pc(frame, &address, nullptr);
+    Elfutils::Get().dwfl_frame_pc(frame, &address, nullptr);
     return static_cast<Walker*>(walker)->TakeFrame(address) ? DWARF_CB_OK : DWARF_CB_ABORT;
   };
-  Api().dwfl_getthread_frames(session_.get(), thread.id, take_frame, walker_.get());
+  Elfutils::Get().dwfl_getthread_frames(session_.get(), thread.id, take_frame, walker_.get());
   walker_->LastWalk().swap(walker_->reads);
 }
 

@@ -5,10 +5,13 @@
 #include <string>
 
 #include "base/text.hpp"
+#include "record/torch_engine.hpp"
+#include "store/build/nested_sites.hpp"
 
 namespace ridge {
 namespace {
 
+using record::kEnginePrefix;
 using timeline::FrameKind;
 
 // torch.profiler cuts the folders of sys.path off a file's path, so only its start tells.
@@ -101,7 +104,6 @@ std::string ShapesOf(std::string_view sizes) {
 void MarkTorchFrame(const FiledEvent& filed, timeline::Event& range, TraceBuilder& builder) {
   if (filed.category == "python_function") range.site = PythonFrame(filed.name, builder);
   if (filed.category != "cpu_op" && filed.category != "Operator") return;
-  constexpr std::string_view kEnginePrefix = "autograd::engine::evaluate_function: ";
   const bool is_engines = filed.name.starts_with(kEnginePrefix);
   range.site =
       builder.Frame({.name = builder.Name(filed.name.substr(is_engines ? kEnginePrefix.size() : 0)),
@@ -111,8 +113,8 @@ void MarkTorchFrame(const FiledEvent& filed, timeline::Event& range, TraceBuilde
   const bool is_backward = is_engines || ParseInteger(filed.Argument("Fwd thread id")) > 0;
   const int64_t sequence = ParseInteger(filed.Argument("Sequence number")).value_or(-1);
   if (is_backward || sequence >= 0)
-    range.value =
-        (is_backward ? -1 : 1) * (sequence < 0 ? 0x1p62 : static_cast<double>(sequence) + 1);
+    range.value = (is_backward ? -1 : 1) *
+                  (sequence < 0 ? NestedSites::kNoSequence : static_cast<double>(sequence) + 1);
 }
 
 }  // namespace ridge

@@ -19,7 +19,6 @@ void NestedSites::Learn(const Event& event) {
 
 void NestedSites::AddRange(const Event& range, std::vector<Open>& open, Process& process) {
   constexpr size_t kDeepest = 256;
-  constexpr double kNoSequence = 0x1p62;
   if (open.size() == kDeepest) return;
   Open added{range.End(), frames_[range.site - 1], 0, 0, range.value < 0};
   // A node has two ranges, one of them the engine's.

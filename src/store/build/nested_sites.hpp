@@ -14,6 +14,9 @@ namespace ridge {
 // from those that are open around its call.
 class NestedSites {
  public:
+  // In place of 1 plus the sequence number, for a node that has none.
+  static constexpr double kNoSequence = 0x1p62;
+
   // A range's `site` is 1 plus its place in `frames`. Its `value` is 1 plus its sequence number if
   // it is a forward operator, and the negative of that if it is a node of the backward pass.
   NestedSites(timeline::Tables& tables, std::span<const timeline::StackFrame> frames)
