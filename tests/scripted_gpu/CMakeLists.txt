@@ -23,23 +23,29 @@ list(JOIN calls "\n" calls)
 file(CONFIGURE OUTPUT driver_calls.inc CONTENT "${calls}")
 target_include_directories(scripted_gpu_parts PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-foreach(version 1 2)
-  add_custom_command(OUTPUT module-${version}.cubin DEPENDS module.cu
-    COMMAND ${CMAKE_CUDA_COMPILER} -cubin -lineinfo -arch=sm_90 -DVERSION=${version}
-      ${CMAKE_CURRENT_SOURCE_DIR}/module.cu -o module-${version}.cubin)
-endforeach()
-
-function(compile_conduct variant)
-  add_custom_command(OUTPUT conduct-${variant}.cubin DEPENDS conduct.cu
-    COMMAND ${CMAKE_CUDA_COMPILER} -cubin ${ARGN} ${CMAKE_CURRENT_SOURCE_DIR}/conduct.cu
-      -o conduct-${variant}.cubin)
-  target_sources(scripted_program PRIVATE conduct-${variant}.cubin)
+add_custom_target(scripted_modules)
+function(compile_module name source)
+  add_custom_command(OUTPUT ${name}.cubin DEPENDS ${source}
+    COMMAND ${CMAKE_CUDA_COMPILER} -cubin ${ARGN} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+      -o ${name}.cubin)
+  target_sources(scripted_modules PRIVATE ${name}.cubin)
 endfunction()
+
+foreach(version 1 2)
+  compile_module(module-${version} module.cu -lineinfo -arch=sm_90 -DVERSION=${version})
+endforeach()
+foreach(sm 80 89 90 100 120)
+  if(sm LESS 100 OR CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
+    compile_module(conduct-${sm} conduct.cu -arch=sm_${sm})
+  endif()
+endforeach()
+compile_module(conduct-separate conduct.cu -arch=sm_90 -rdc=true)
+compile_module(conduct-debug conduct.cu -arch=sm_90 -G)
 
 add_library(scripted_program_parts OBJECT program.cpp plain_module.cpp)
 target_link_libraries(scripted_program_parts PUBLIC scripted_gpu Threads::Threads)
 set_target_properties(scripted_program_parts PROPERTIES CXX_VISIBILITY_PRESET default)
-add_executable(scripted_program module-1.cubin module-2.cubin)
+add_executable(scripted_program)
 target_link_libraries(scripted_program PRIVATE scripted_program_parts)
 
 # See tests/call_sites.
@@ -51,11 +57,5 @@ target_compile_options(native_sites PRIVATE -O2 -g)
 target_include_directories(native_sites PRIVATE ..)
 target_link_libraries(native_sites PRIVATE scripted_gpu Threads::Threads)
 
-add_dependencies(scripted_program scripted_gpu_with_timer scripted_main future_python native_sites)
-foreach(sm 80 89 90 100 120)
-  if(sm LESS 100 OR CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
-    compile_conduct(${sm} -arch=sm_${sm})
-  endif()
-endforeach()
-compile_conduct(separate -arch=sm_90 -rdc=true)
-compile_conduct(debug -arch=sm_90 -G)
+add_dependencies(scripted_program
+  scripted_modules scripted_gpu_with_timer scripted_main future_python native_sites)
