@@ -6,13 +6,20 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "import/amd/compute_workload.hpp"
 #include "import/amd/launch_columns.hpp"
 #include "import/amd/long_csv.hpp"
+#include "import/file_kind.hpp"
 #include "import/input_file.hpp"
 #include "import/ncu/ncu_csv.hpp"
+#include "import/ncu/ncu_files.hpp"
+#include "import/nsys/nsys_files.hpp"
 #include "import/rocprofv3/runs.hpp"
+#include "import/rpd/rpd_reader.hpp"
+#include "import/totals/totals_files.hpp"
 #include "import/traces/viewer_files.hpp"
+#include "import/xla/xplane_reader.hpp"
 #include "store/build/limits.hpp"
 #include "store/build/run_builder.hpp"
 #include "store/native/native.hpp"
@@ -22,8 +29,9 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr std::string_view kKnownFormats =
-    "Ridge reads its own workloads, rocprof-compute and Omniperf workloads, rocprofv3 and rocprof "
-    "output, `ncu --csv` files, and Perfetto and Chrome traces";
+    "Ridge reads its own workloads; those of rocprof-compute and Omniperf; the output of "
+    "rocprofv3, rocprof, RPD, Nsight Systems, Nsight Compute, torch.profiler, JAX and Proton; and "
+    "Perfetto and Chrome traces";
 
 // How far into a file that nobody named the search looks for a header.
 constexpr size_t kGlanceBytes = size_t{64} << 10;
@@ -55,19 +63,14 @@ Recording ComputeWorkload(const fs::path& folder, const std::vector<fs::path>& f
           }};
 }
 
-// A file that is a recording by itself, told by its contents whatever its name. Throws Error,
-// saying what is wrong with it, if it is none.
-Recording LoneFileRecording(const fs::path& path, size_t preamble_bytes) {
-  if (path.extension() == ".ncu-rep") {
-    throw Error("{0} is in ncu's own format; convert it with `ncu --import {0} --csv --page raw`",
-                path.string());
-  }
+// rocprofv3's database or JSON, or any tool's table of launches. Throws Error, saying what is wrong
+// with it, if it is none.
+Recording TableRecording(const fs::path& path, size_t preamble_bytes) {
   ProcessFiles process;
   if (const bool is_rocpd = IsRocpd(path); is_rocpd || IsRocprofv3Json(path)) {
     (is_rocpd ? process.database : process.json) = path;
     return SingleProcessRecording(process);
   }
-  if (std::optional<Recording> trace = ViewerFileRecording(path)) return std::move(*trace);
   const CsvFile file(path, {.preamble_bytes = preamble_bytes});
   if (IsNcuCsv(file.Header()))
     return {path, [=](const ImportOptions& options) { return ReadNcuCsv(path, options); }};
@@ -79,6 +82,54 @@ Recording LoneFileRecording(const fs::path& path, size_t preamble_bytes) {
   return SingleProcessRecording(process);
 }
 
+std::optional<Recording> GlancedTableRecording(const fs::path& path) {
+  if (std::optional<Recording> other = NsightSystemsRecording(path)) return other;
+  if (std::optional<Recording> other = RpdRecording(path)) return other;
+  if (TotalsRecording(path)) return std::nullopt;
+  return TableRecording(path, kGlanceBytes);
+}
+
+// The formats that a file's contents tell, whatever its name. A search opens only the files with
+// one of the extensions, and takes the lowest `order` that it finds: beside a recording, a file of
+// a higher order is mostly another form of it, an export or a summary.
+struct FileFormat {
+  std::optional<Recording> (*recognize)(const fs::path&);
+  int order;
+  std::vector<std::string_view> extensions;
+};
+
+const std::vector<FileFormat>& FileFormats() {
+  static const std::vector<FileFormat> kFormats{
+      {NcuReportRecording, 3, {".ncu-rep"}},
+      {NsightSystemsRecording, 3, {".sqlite", ".sqlite3", ".nsys-rep", ".qdrep"}},
+      {RpdRecording, 3, {".rpd"}},
+      {TotalsRecording, 4, {".hatchet", ".csv", ".tsv", ".db"}},
+      {ViewerFileRecording, 2, {".json", ".pftrace", ".perfetto-trace"}},
+      {XPlaneRecording, 1, {".pb"}},
+      {NcuTextRecording, 5, {".txt", ".log", ".out"}},
+  };
+  return kFormats;
+}
+
+std::string PlainExtension(const fs::path& file) {
+  return ToLower((file.extension() == ".gz" ? file.stem() : file).extension().string());
+}
+
+Recording LoneFileRecording(const fs::path& path) {
+  if (!IsRocpd(path) && !IsRocprofv3Json(path)) {
+    for (const FileFormat& format : FileFormats()) {
+      if (std::optional<Recording> recording = format.recognize(path)) return std::move(*recording);
+    }
+  }
+  try {
+    return TableRecording(path, limits::kPreambleBytes);
+  } catch (const Error&) {
+    if (const std::optional<std::string> kind = WhatItSeemsToBe(path))
+      throw NoTableError("{}", *kind);
+    throw;
+  }
+}
+
 class FolderSearch {
  public:
   explicit FolderSearch(fs::path root) : root_(std::move(root)) { Visit(root_, 0); }
@@ -86,9 +137,13 @@ class FolderSearch {
   std::vector<Recording> Recordings() && {
     std::ranges::move(GroupRocprofv3Runs(TakeProcessFiles(loose_files_)),
                       std::back_inserter(found_));
-    for (const fs::path& file : loose_files_) Glance(file);
-    // Beside a recording, a viewer's file is another form of it, or an export.
-    if (found_.empty()) FindViewerFiles();
+    Glance({GlancedTableRecording, 0, {".csv", ".tsv", ".db"}});
+    const int last_order = std::ranges::max(FileFormats(), {}, &FileFormat::order).order;
+    for (int order = 1; order <= last_order && found_.empty(); ++order) {
+      for (const FileFormat& format : FileFormats()) {
+        if (format.order == order) Glance(format);
+      }
+    }
     if (found_.empty()) {
       throw NoRecordingError("{} holds no recording{}. {}", root_.string(),
                              first_refusal_.empty() ? "" : ": " + first_refusal_, kKnownFormats);
@@ -122,30 +177,20 @@ class FolderSearch {
     for (const fs::path& child : listing.folders) Visit(child, depth + 1);
   }
 
-  void Glance(const fs::path& file) {
-    const fs::path extension = file.extension();
-    if (CsvStem(file).empty() && extension != ".tsv" && extension != ".db" &&
-        extension != ".ncu-rep")
-      return;
-    try {
-      found_.push_back(LoneFileRecording(file, kGlanceBytes));
-    } catch (const Error& error) {
-      if (first_refusal_.empty()) first_refusal_ = error.what();
-    }
-  }
-
-  void FindViewerFiles() {
+  void Glance(const FileFormat& format) {
     for (const fs::path& file : loose_files_) {
-      const fs::path extension = (file.extension() == ".gz" ? file.stem() : file).extension();
-      if (extension != ".json" && extension != ".pftrace" && extension != ".perfetto-trace")
-        continue;
+      if (std::ranges::count(format.extensions, PlainExtension(file)) == 0) continue;
+      if (PlainExtension(file) == ".nsys-rep" && HasExport(file)) continue;
       try {
-        if (std::optional<Recording> trace = ViewerFileRecording(file)) found_.push_back(*trace);
+        if (std::optional<Recording> recording = format.recognize(file))
+          found_.push_back(std::move(*recording));
       } catch (const Error& error) {
-        if (first_refusal_.empty()) first_refusal_ = error.what();
+        if (first_refusal_.empty()) first_refusal_ = WhatItSeemsToBe(file).value_or(error.what());
       }
     }
   }
+
+  static bool HasExport(fs::path report) { return exists(report.replace_extension(".sqlite")); }
 
   fs::path root_;
   std::set<fs::path> visited_;
@@ -167,7 +212,7 @@ Recording RecordingOfFile(const fs::path& path) {
     if (process.HasCsv(path)) return SingleProcessRecording(process);
   }
   try {
-    return LoneFileRecording(path, limits::kPreambleBytes);
+    return LoneFileRecording(path);
   } catch (const NoTableError& error) {
     throw Error("{}. {}", error.what(), kKnownFormats);
   }

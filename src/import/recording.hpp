@@ -29,6 +29,7 @@ struct Recording {
   std::function<Workload(const ImportOptions&, const EventTarget&)> read_with_events;
   Contents contents = Contents::kKernels;
   std::vector<Note> notes;
+  std::optional<int32_t> stated_rank;  // What the file itself says.
 };
 
 // If the recordings are the ranks of one job, the rank of each; otherwise nothing. Their paths

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "import/recording.hpp"
+
+namespace ridge {
+
+// What a file that is no recording seems to be, as a sentence about it. Nothing if it may be a
+// profiler's table, whose reader then says what it lacks.
+std::optional<std::string> WhatItSeemsToBe(const std::filesystem::path& path);
+
+}  // namespace ridge
