@@ -178,7 +178,7 @@ uint32_t Tracer::Frame(const record::StackFrame& frame) {
 uint32_t Tracer::Frame(const record::SourceFrame& frame) {
   const std::string bytes = record::Encode(frame);
   const Lock lock(*this);
-  return spool_.Write(Message::kFrame, bytes) ? ++stack_count_ : frame.parent;
+  return spool_.Write(Message::kSourceFrame, bytes) ? ++stack_count_ : frame.parent;
 }
 
 uint32_t Tracer::TrackNumber(record::Track track) {

@@ -18,6 +18,7 @@
 #include "import/rocprofv3/runs.hpp"
 #include "import/rpd/rpd_reader.hpp"
 #include "import/totals/totals_files.hpp"
+#include "import/traces/torch_header.hpp"
 #include "import/traces/viewer_files.hpp"
 #include "import/xla/xplane_reader.hpp"
 #include "store/build/limits.hpp"
@@ -222,15 +223,19 @@ Recording RecordingOfFile(const fs::path& path) {
 
 std::optional<Recording> ViewerFileRecording(const fs::path& path) {
   constexpr size_t kMostBeforeEvents = size_t{4} << 20;
-  const auto recording = [&](auto read) {
-    return Recording{path, {}, [=](const ImportOptions&, const EventTarget& events) {
-                       read(path, *events.builder, events.rank);
-                       return Workload();
-                     }};
-  };
-  if (IsChromeTrace(path, kMostBeforeEvents)) return recording(ReadChromeTrace);
-  if (IsPerfettoTrace(path)) return recording(ReadPerfettoTrace);
-  return std::nullopt;
+  if (IsChromeTrace(path, kMostBeforeEvents)) {
+    return Recording{.path = path,
+                     .read_with_events =
+                         [=](const ImportOptions&, const EventTarget& events) {
+                           return ReadChromeTrace(path, *events.builder, events.rank);
+                         },
+                     .job_clues = std::bind_front(TorchJobClues, path)};
+  }
+  if (!IsPerfettoTrace(path)) return std::nullopt;
+  return Recording{path, {}, [=](const ImportOptions&, const EventTarget& events) {
+                     ReadPerfettoTrace(path, *events.builder, events.rank);
+                     return Workload();
+                   }};
 }
 
 std::vector<Recording> FindRecordings(const fs::path& path) {

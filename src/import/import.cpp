@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "import/discovery.hpp"
 #include "import/host_names.hpp"
+#include "import/job.hpp"
 #include "import/recording.hpp"
 #include "import/trace_workload.hpp"
 #include "store/native/layout.hpp"
@@ -110,13 +111,10 @@ void LeaveOutPrivate(Workload& workload) {
   }
 }
 
-std::shared_ptr<const timeline::Timeline> OpenTraces(const std::vector<Recording>& recordings,
-                                                     Privacy privacy) {
-  std::vector<int32_t> ranks;
-  if (recordings.size() > 1 && (ranks = RanksOf(recordings)).empty()) return nullptr;
+std::shared_ptr<const timeline::Timeline> OpenTraces(const Job& job, Privacy privacy) {
   std::vector<fs::path> traces;
-  for (const Recording& recording : recordings) {
-    if (!native::IsTrace(recording.path)) return ReadOtherTraces(recordings, ranks, privacy);
+  for (const Recording& recording : job.recordings) {
+    if (!native::IsTrace(recording.path)) return ReadOtherTraces(job, privacy);
     traces.push_back(recording.path);
   }
   return native::OpenTrace(traces, privacy);
@@ -128,28 +126,27 @@ bool IsOnlyATrace(const Recording& recording) {
 }
 
 Workload ReadRecordings(const fs::path& path, const ImportOptions& options) {
-  const std::vector<Recording> recordings = FindRecordings(path);
+  const std::vector<Recording> found = FindRecordings(path);
+  const std::optional<Job> job = JobOf(found);
+  if (!job) {
+    std::vector<fs::path> choices;
+    choices.reserve(found.size());
+    for (const Recording& recording : found) choices.push_back(recording.path);
+    RefuseSeveralRuns(path, choices);
+  }
+  const std::vector<Recording>& recordings = job->recordings;
   if (std::ranges::all_of(recordings, IsOnlyATrace)) {
-    if (auto trace = OpenTraces(recordings, options.privacy)) {
+    if (auto trace = OpenTraces(*job, options.privacy)) {
       Workload workload = WorkloadOfTrace(std::move(trace), options);
       if (options.privacy == Privacy::kWithPrivate) AddTracedCommand(recordings[0].path, workload);
       return workload;
     }
   }
-  Workload workload;
-  if (recordings.size() == 1) {
-    RecordingReader reader(recordings, options.privacy);
-    workload = reader.Read(recordings[0], options);
-    reader.AttachTimeline(workload);
-    RequireDispatches(workload);
-  } else if (const std::vector<int32_t> ranks = RanksOf(recordings); !ranks.empty()) {
-    workload = ReadRanks(recordings, ranks, options);
-  } else {
-    std::vector<fs::path> choices;
-    choices.reserve(recordings.size());
-    for (const Recording& recording : recordings) choices.push_back(recording.path);
-    RefuseSeveralRuns(path, choices);
-  }
+  if (recordings.size() > 1) return ReadRanks(recordings, job->ranks, options);
+  RecordingReader reader(recordings, options.privacy);
+  Workload workload = reader.Read(recordings[0], options);
+  reader.AttachTimeline(workload);
+  RequireDispatches(workload);
   return workload;
 }
 
@@ -166,7 +163,8 @@ Workload ImportWorkload(const fs::path& path, const ImportOptions& options) {
 }
 
 std::shared_ptr<const timeline::Timeline> OpenTimeline(const fs::path& path, Privacy privacy) {
-  return OpenTraces(FindRecordings(path), privacy);
+  const std::optional<Job> job = JobOf(FindRecordings(path));
+  return job ? OpenTraces(*job, privacy) : nullptr;
 }
 
 }  // namespace ridge

@@ -94,7 +94,6 @@ class RecordCollector : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, R
   }
 
   bool String(const char* text, size_t length, bool) {
-    if (in_text_) return AddToText({text, length});
     if (!visit_) {
       const auto found = visitors_.texts.find(path_);
       if (found != visitors_.texts.end()) found->second({text, length});
@@ -116,28 +115,16 @@ class RecordCollector : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, R
   }
 
   bool Key(const char* name, size_t length, bool) {
-    if (in_text_) return AddToText(std::string(name, length) + ':');
     path_.resize(open_.back());
     if (!path_.empty()) path_ += '.';
     path_.append(name, length);
     return true;
   }
 
-  bool StartArray() {
-    if (visit_ && visitors_.arrays_as_text) {
-      String("[", 1, false);
-      ++in_text_;
-    }
-    return Open();
-  }
-
-  bool EndArray(size_t) { return Close(']'); }
+  bool StartArray() { return Open(); }
+  bool EndArray(size_t) { return Close(); }
 
   bool StartObject() {
-    if (in_text_) {
-      ++in_text_;
-      return AddToText("{") && Open();
-    }
     if (const auto found = visit_ ? visitors_.records.end() : visitors_.records.find(path_);
         found != visitors_.records.end()) {
       visit_ = &found->second;
@@ -149,8 +136,7 @@ class RecordCollector : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, R
   }
 
   bool EndObject(size_t) {
-    if (in_text_) return Close('}');
-    Close('}');
+    Close();
     if (visit_ && open_.size() == record_depth_) {
       (*std::exchange(visit_, nullptr))({{fields_.data(), field_count_}});
       source_.Release();
@@ -166,20 +152,9 @@ class RecordCollector : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, R
     return true;
   }
 
-  bool Close(char bracket) {
-    if (in_text_) {
-      fields_[field_count_ - 1].text += bracket;
-      --in_text_;
-    }
+  bool Close() {
     path_.resize(open_.back());
     open_.pop_back();
-    return true;
-  }
-
-  bool AddToText(std::string_view token) {
-    std::string& text = fields_[field_count_ - 1].text;
-    if (!text.ends_with('[') && !text.ends_with('{') && !text.ends_with(':')) text += ',';
-    text += token;
     return true;
   }
 
@@ -192,7 +167,6 @@ class RecordCollector : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, R
   size_t record_depth_ = 0;
   std::vector<JsonField> fields_;  // Kept from record to record, with the memory of their strings.
   size_t field_count_ = 0;
-  size_t in_text_ = 0;  // How many brackets are open in an array that becomes text.
 };
 
 // Both a stream and its handler, as only the stream sees where a string begins.

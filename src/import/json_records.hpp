@@ -40,8 +40,6 @@ struct JsonVisitors {
   std::map<std::string, std::function<void(std::string_view)>> texts;
   // Called after each object directly below the top one.
   std::function<void()> end_of_section;
-  // An array in a record is one field, such as "[[1,2],[3]]", in place of one for each element.
-  bool arrays_as_text = false;
 };
 
 // Returns false if the file breaks off or stops being JSON; what came before has been visited.

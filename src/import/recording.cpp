@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <cstring>
-#include <limits>
-#include <set>
 
 #include "base/error.hpp"
 #include "base/reorder.hpp"
 #include "base/text.hpp"
 #include "import/host_names.hpp"
+#include "import/job.hpp"
 #include "store/build/run_builder.hpp"
 
 namespace ridge {
@@ -24,35 +23,36 @@ Workload ReadWithEvents(const Recording& recording, const ImportOptions& options
   return recording.read_with_events(options, events);
 }
 
-constexpr std::string_view kDigits = "0123456789";
-
-// The text before the first number in which the paths differ.
-std::string_view CommonStem(std::span<const Recording> recordings) {
-  std::string_view stem = recordings[0].path.native();
-  for (const Recording& recording : recordings) {
-    stem = {stem.begin(), std::ranges::mismatch(stem, recording.path.native()).in1};
-  }
-  return stem.substr(0, stem.find_last_not_of(kDigits) + 1);
-}
-
-bool EndsInRank(std::string_view stem) {
-  return ToLower(stem.substr(0, stem.find_last_not_of("_-.") + 1)).ends_with("rank");
+// A viewer's file is read for its dispatches only where they come with counters and no times.
+Workload ReadCounters(const Recording& recording, const ImportOptions& options) {
+  TraceBuilder unused(options.privacy);
+  return ReadWithEvents(recording, options, {.builder = &unused});
 }
 
 }  // namespace
 
-std::shared_ptr<const timeline::Timeline> ReadOtherTraces(std::span<const Recording> recordings,
-                                                          std::span<const int32_t> ranks,
-                                                          Privacy privacy) {
-  if (!std::ranges::all_of(recordings, HasEvents)) return {};
+std::shared_ptr<const timeline::Timeline> ReadOtherTraces(const Job& job, Privacy privacy) {
+  constexpr int64_t kLargestClockErrorNs = 600'000'000'000;
+  if (!std::ranges::all_of(job.recordings, HasEvents)) return {};
   TraceBuilder builder(privacy);
-  for (size_t i = 0; i < recordings.size(); ++i) {
-    ReadWithEvents(recordings[i], {},
+  timeline::Window shared;
+  for (size_t i = 0; i < job.recordings.size(); ++i) {
+    ReadWithEvents(job.recordings[i], {},
                    {.builder = &builder,
-                    .rank = ranks.empty() ? std::nullopt : std::optional(ranks[i]),
+                    .rank = job.ranks.empty() ? std::nullopt : std::optional(job.ranks[i]),
                     .first_guest = 0,
                     .is_only_output = true});
+    const std::optional<timeline::Window> span = builder.EndRank();
+    if (!span || !job.is_told_by_contents) continue;
+    shared = {std::max(shared.begin_ns, span->begin_ns), std::min(shared.end_ns, span->end_ns)};
+    if (shared.begin_ns - shared.end_ns > kLargestClockErrorNs) {
+      throw Error(
+          "{} was recorded at another time than the ranks before it, so they are no job. "
+          "Pick one file with -p, or give each run a folder of its own",
+          job.recordings[i].path.string());
+    }
   }
+  builder.AddNotes(job.notes);
   if (builder.IsEmpty() || (builder.GetFacts().has_counters && !builder.HasKernels())) return {};
   return std::move(builder).Finish();
 }
@@ -82,7 +82,8 @@ Workload RecordingReader::Read(const Recording& recording, const ImportOptions& 
     why_no_events_ = error.what();
     events_.reset();
   }
-  if (!events_) workload = recording.read(options);
+  if (!events_)
+    workload = recording.read ? recording.read(options) : ReadCounters(recording, options);
   workload.notes.insert(workload.notes.end(), recording.notes.begin(), recording.notes.end());
   workload.source = recording.path;
   return workload;
@@ -97,26 +98,6 @@ void RecordingReader::AttachTimeline(Workload& workload) {
     return;
   workload.timeline = std::move(*events_).Finish();
   Append(workload.notes, workload.timeline->GetTables().Notes());
-}
-
-std::vector<int32_t> RanksOf(std::span<const Recording> recordings) {
-  const std::string_view stem = CommonStem(recordings);
-  const bool labelled = EndsInRank(stem);
-  std::vector<int32_t> ranks;
-  for (const Recording& recording : recordings) {
-    const std::string_view rest = std::string_view(recording.path.native()).substr(stem.size());
-    const std::string_view digits = rest.substr(0, rest.find_first_not_of(kDigits));
-    const std::optional<int64_t> rank = ParseInteger(digits);
-    const bool is_whole_name =
-        stem.ends_with('/') && (rest == digits || rest[digits.size()] == '/');
-    if (!rank || *rank > std::numeric_limits<int32_t>::max() || !(labelled || is_whole_name))
-      return {};
-    ranks.push_back(static_cast<int32_t>(*rank));
-  }
-  const std::set<int32_t> distinct(ranks.begin(), ranks.end());
-  const bool dense =
-      *distinct.begin() == 0 && static_cast<size_t>(*distinct.rbegin()) < 2 * ranks.size();
-  return distinct.size() == ranks.size() && (labelled || dense) ? ranks : std::vector<int32_t>();
 }
 
 void RefuseSeveralRuns(const std::filesystem::path& path,

@@ -15,10 +15,20 @@
 namespace ridge {
 
 struct EventTarget;
+struct Job;
 class TraceBuilder;
 
 // What another tool's trace holds, going by the names of its files.
 enum class Contents : uint8_t { kKernels, kPerhapsOtherEvents, kCounters };
+
+// What a trace of torch.profiler says of its place in a job.
+struct JobClues {
+  std::optional<int32_t> rank;
+  std::optional<int32_t> rank_count;
+  std::optional<int32_t> pid;
+  bool has_gpu_work = true;  // Unless the whole file was searched, and has none.
+};
+enum class Search : uint8_t { kHead, kWhole };
 
 // One run of a program, found on disk and not yet read.
 struct Recording {
@@ -29,19 +39,13 @@ struct Recording {
   std::function<Workload(const ImportOptions&, const EventTarget&)> read_with_events;
   Contents contents = Contents::kKernels;
   std::vector<Note> notes;
-  std::optional<int32_t> stated_rank;  // What the file itself says.
+  std::optional<int32_t> stated_rank;         // What the file itself says.
+  std::function<JobClues(Search)> job_clues;  // Set where that takes a search.
 };
 
-// If the recordings are the ranks of one job, the rank of each; otherwise nothing. Their paths
-// then differ only in a number that follows "rank" or is a folder's whole name. Bare numbers must
-// start at 0 and be dense, since folders called 1024 and 2048 are more likely problem sizes.
-std::vector<int32_t> RanksOf(std::span<const Recording> recordings);
-
-// The timeline of other tools' traces, with a rank for each if there are several. Null if one of
-// them is no trace, or has counters and no times, or if they have no event.
-std::shared_ptr<const timeline::Timeline> ReadOtherTraces(std::span<const Recording> recordings,
-                                                          std::span<const int32_t> ranks,
-                                                          Privacy privacy);
+// The timeline of other tools' traces. Null if one of them is no trace, or has counters and no
+// times, or if they have no event.
+std::shared_ptr<const timeline::Timeline> ReadOtherTraces(const Job& job, Privacy privacy);
 
 // Reads a run, or the ranks of a job, and gathers the events of other tools' traces on the way.
 class RecordingReader {

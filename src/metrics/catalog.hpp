@@ -122,7 +122,8 @@ struct TimelineRuleDefinition {
 };
 
 inline constexpr auto kTimelineShares = std::to_array<std::string_view>(
-    {"launch_bound", "sync", "pageable_copy", "api_calls", "host_code", "mutex_wait", "samples"});
+    {"launch_bound", "sync", "pageable_copy", "api_calls", "host_code", "exposed_communication",
+     "mutex_wait", "samples"});
 
 // A metric whose change helps to explain a change in time.
 struct IndicatorDefinition {

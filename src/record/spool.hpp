@@ -23,10 +23,10 @@ enum class Message : uint32_t {
   kFree,
   kStart,  // The program's own profiler-start call.
   kStop,
-  kWait,      // `flow` is the thread's id. The callers' addresses follow, innermost first.
-  kMappings,  // Text from /proc/self/maps, in pieces of any size.
-  kLog,       // An encoded piece of its ProcessLog. The first has the Process.
-  kFrame,     // An encoded SourceFrame.
+  kWait,         // `flow` is the thread's id. The callers' addresses follow, innermost first.
+  kMappings,     // Text from /proc/self/maps, in pieces of any size.
+  kLog,          // An encoded piece of its ProcessLog. The first has the Process.
+  kSourceFrame,  // An encoded one.
 };
 
 struct SpoolMemory;

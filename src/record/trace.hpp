@@ -49,6 +49,10 @@ inline constexpr uint8_t kEstimated = 16;  // A kernel whose length is that of l
 // Work that ran under the counters, and so has no true time. On a pause: a stretch in which
 // counting held the program up. Its events are recorded, but give no times or gaps.
 inline constexpr uint8_t kDisturbed = 32;
+// Of what another tool recorded as ranges. A frame of a call stack is a context, and no range of
+// the program's. A framework's operator is a range too, but never a step.
+inline constexpr uint8_t kFrame = 64;
+inline constexpr uint8_t kOperatorCall = 128;
 
 // Unique in a run, and never 0. `guest` numbers the run's collectors, as their files do, and
 // `sequence` the launches of one, in the order of the program's calls.

@@ -8,6 +8,7 @@
 #include "base/file.hpp"
 #include "import/discovery.hpp"
 #include "import/host_names.hpp"
+#include "import/job.hpp"
 #include "import/recording.hpp"
 #include "server/http.hpp"
 #include "store/build/limits.hpp"
@@ -26,7 +27,7 @@ void GroupRanks(const fs::path& folder, std::span<const Recording> recordings,
     return *recording.path.lexically_relative(folder).begin();
   };
   const bool forks_here = branch_of(recordings.front()) != branch_of(recordings.back());
-  if (forks_here && !RanksOf(recordings).empty()) return workloads.push_back(folder);
+  if (forks_here && JobOf(recordings)) return workloads.push_back(folder);
   while (!recordings.empty()) {
     const fs::path branch = branch_of(recordings.front());
     const auto end = std::ranges::find_if(

@@ -21,6 +21,7 @@ struct Share {
   std::optional<double> quoted;  // The evidence, where it has another base than `of_run`.
   bool quotes_main_phase = false;
   std::string_view culprit;
+  std::string_view limiter = "the CPU";
 };
 
 // Their own time counts too, as far as no kernel hides it: pinned copies are faster, and overlap.
@@ -30,9 +31,21 @@ double PageableCopyTime(const Summary& summary) {
   return std::min(time_ns, summary.gpu_uses[Use::kCopies]);
 }
 
+// A copy blocks for as long as its data takes, which no pool of memory would change.
+double BlockingCopyTime(const Summary& summary) {
+  double time_ns = 0;
+  for (const timeline::Gap& gap : summary.gaps) {
+    if (gap.cause == Use::kApiCalls && gap.during.find("Memcpy") != std::string::npos)
+      time_ns += static_cast<double>(gap.duration_ns);
+  }
+  return time_ns;
+}
+
 double LostTime(const Summary& summary, Use cause) {
   // Every program runs code of its own to set up, which no overlap would hide.
   if (cause == Use::kHostCode) return summary.main_phase_uses[cause];
+  if (cause == Use::kApiCalls)
+    return std::max(summary.gpu_uses[cause] - BlockingCopyTime(summary), 0.0);
   return summary.gpu_uses[cause] + (cause == Use::kPageableCopy ? PageableCopyTime(summary) : 0);
 }
 
@@ -42,6 +55,14 @@ Share IdleShare(const Summary& summary, Use cause) {
           .of_main_phase = summary.main_phase_uses[cause] / summary.main_phase_uses.Total(),
           .quotes_main_phase = cause != Use::kPageableCopy,
           .culprit = gap == summary.gaps.end() ? std::string_view() : gap->during};
+}
+
+Share CommunicationShare(const Summary& summary) {
+  if (summary.facts.omits_gpu_work) return {};
+  const timeline::UseTimes& phase = summary.main_phase_uses;
+  return {.of_run = summary.gpu_uses.exposed_communication_ns / summary.gpu_uses.Total(),
+          .of_main_phase = phase.exposed_communication_ns / phase.Total(),
+          .limiter = "communication"};
 }
 
 Share MutexShare(const Summary& summary) {
@@ -66,6 +87,7 @@ Share ShareNamed(const Summary& summary, std::string_view name) {
   for (size_t i = 0; i < timeline::kUseCount; ++i) {
     if (Name(static_cast<Use>(i)) == name) return IdleShare(summary, static_cast<Use>(i));
   }
+  if (name == "exposed_communication") return CommunicationShare(summary);
   return name == "mutex_wait" ? MutexShare(summary) : HotSpotShare(summary);
 }
 
@@ -91,7 +113,7 @@ void Apply(const TimelineRuleDefinition& rule, const Lineage& lineage, const Sum
   if (!(share.of_run >= rule.at_least) && !hurts_main_phase) return;
   Finding& finding = findings.emplace_back();
   finding.rule = "timeline." + rule.name;
-  finding.limiter = "the CPU";
+  finding.limiter = share.limiter;
   finding.problem = rule.problem.Or(lineage, "");
   if (const std::string* lead = rule.culprit.For(lineage); lead && !share.culprit.empty()) {
     finding.problem += Format("{} {}", *lead, ElideEnd(share.culprit, kNameWidth));

@@ -26,6 +26,11 @@ class Disturbances {
   // In order, and apart from one another.
   [[nodiscard]] const std::vector<Window>& Stretches() const { return stretches_; }
 
+  [[nodiscard]] bool Covers(int64_t at_ns) const {
+    const auto stretch = std::ranges::upper_bound(stretches_, at_ns, {}, &Window::end_ns);
+    return stretch != stretches_.end() && stretch->begin_ns <= at_ns;
+  }
+
   // How much of an event is disturbed is known only once it has ended.
   void Hold(const Event& event) { held_.push({event, TimeBefore(event.begin_ns)}); }
 

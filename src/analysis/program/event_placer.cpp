@@ -30,11 +30,7 @@ EventPlacer::EventPlacer(const Timeline& timeline, const Summary* summary)
   const timeline::Steps& steps = *summary->steps;
   for (const Event& turn : steps.turns)
     AddStep(turn, processes_[tables_.Tracks()[turn.track].process]);
-  if (steps.are_inferred) return;
-  for (size_t i = 0; i < is_step_name_.size(); ++i) {
-    const std::string& name = tables_.Names()[i];
-    is_step_name_[i] = name == steps.range.name || FamilyOf(name) == steps.range.name;
-  }
+  is_step_name_ = NamesOfSteps(tables_, steps);
 }
 
 uint32_t EventPlacer::ChildOf(uint32_t parent, StackFrame frame) {
@@ -77,8 +73,9 @@ void EventPlacer::AddStep(const Event& range, ProcessSteps& process) const {
 
 Place EventPlacer::Add(const Event& event) {
   ProcessSteps& process = processes_[tables_.Tracks()[event.track].process];
+  if (IsNamedRange(event) && is_step_name_[event.name] && !launches_.IsRecursive(event))
+    AddStep(event, process);
   launches_.Add(event);
-  if (event.kind == EventKind::kRange && is_step_name_[event.name]) AddStep(event, process);
   AddContexts();
 
   const LaunchTracker::Launch launch = launches_.LaunchOf(event);

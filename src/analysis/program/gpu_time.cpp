@@ -39,7 +39,7 @@ UseTimes GpuTimeSweep::Gpu::MainPhaseUses() const {
   if (history.entries.empty()) return {};
   const size_t margin = history.Margin();
   UseTimes phase = margin == 0 ? uses : history.entries[history.entries.size() - margin];
-  for (size_t i = 0; i < kUseCount; ++i) phase.ns[i] -= history.entries[margin].ns[i];
+  phase -= history.entries[margin];
   return phase;
 }
 
@@ -70,6 +70,9 @@ void GpuTimeSweep::Advance(int64_t to_ns) {
     };
     pass(disturbed_until_ns_);
     gpu.uses.Add(Use::kKernels, pass(gpu.kernels_until_ns));
+    const int64_t exposed_ns = pass(gpu.collectives_until_ns);
+    gpu.uses.Add(Use::kKernels, exposed_ns);
+    gpu.uses.exposed_communication_ns += static_cast<double>(exposed_ns);
     gpu.uses.Add(Use::kCopies, pass(gpu.copies_until_ns));
     pass(pause_until_ns_);
     if (gpu.idle.Total() == 0) gpu.idle.begin_ns = at_ns;
@@ -147,7 +150,9 @@ int64_t GpuTimeSweep::AddWork(const Event& work, int32_t gpu_id, const std::opti
   gpu.has_worked = true;
   gpu.all.CountLaunch(gpu.uses);
   if (work.begin_ns >= disturbed_until_ns_) gpu.undisturbed.CountLaunch(gpu.uses);
-  int64_t& until_ns = work.kind == EventKind::kKernel ? gpu.kernels_until_ns : gpu.copies_until_ns;
+  int64_t& until_ns = work.kind != EventKind::kKernel ? gpu.copies_until_ns
+                      : collectives_.Has(work.name)   ? gpu.collectives_until_ns
+                                                      : gpu.kernels_until_ns;
   until_ns = std::max(until_ns, work.End());
   if (call && (work.flags & kPageable)) gpu.pageable_call_until_ns = call->end_ns;
   return gap_ns;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "analysis/program/collectives.hpp"
 #include "analysis/program/summary.hpp"
 
 namespace ridge::timeline {
@@ -11,8 +12,13 @@ namespace ridge::timeline {
 // Shares out one process's time for each GPU that it uses. Events must come in time order.
 class GpuTimeSweep {
  public:
-  GpuTimeSweep(const Tables& tables, const Facts& facts, uint32_t process, int64_t begin_ns)
-      : tables_(tables), facts_(facts), process_(process), now_ns_(begin_ns) {}
+  GpuTimeSweep(const Tables& tables, const Facts& facts, Collectives& collectives, uint32_t process,
+               int64_t begin_ns)
+      : tables_(tables),
+        facts_(facts),
+        collectives_(collectives),
+        process_(process),
+        now_ns_(begin_ns) {}
 
   // Before any event.
   void AddGpu(int32_t gpu);
@@ -48,7 +54,8 @@ class GpuTimeSweep {
   };
   struct Gpu {
     int32_t id = 0;
-    int64_t kernels_until_ns = 0;
+    int64_t kernels_until_ns = 0;  // Other than collectives.
+    int64_t collectives_until_ns = 0;
     int64_t copies_until_ns = 0;
     int64_t pageable_call_until_ns = 0;
     bool has_worked = false;
@@ -69,6 +76,7 @@ class GpuTimeSweep {
 
   const Tables& tables_;
   const Facts& facts_;
+  Collectives& collectives_;
   uint32_t process_;
   int64_t now_ns_;
   int64_t disturbed_until_ns_ = 0;

@@ -81,7 +81,14 @@ void StepSeries::Describe(int64_t origin_ns, Steps& steps) const {
   steps.steady_mean_ns = whole.MeanNs();
 }
 
+void RangeSum::AddTrack(uint32_t track) {
+  const auto place = std::ranges::lower_bound(tracks, track);
+  if (place == tracks.end() || *place != track) tracks.insert(place, track);
+}
+
 void RangeSum::Add(const Event& range, uint32_t process) {
+  AddTrack(range.track);
+  is_operator = range.flags & kOperatorCall;
   if (count == 0) first_process = process;
   if (process == first_process) series.Add(range);
   repeats = repeats || (count > 0 && last_process == process);
@@ -113,6 +120,8 @@ void RangeSum::Absorb(const RangeSum& other) {
   if (other.max_ns > max_ns) slowest_begin_ns = other.slowest_begin_ns;
   max_ns = std::max(max_ns, other.max_ns);
   repeats = repeats || other.repeats;
+  is_operator = other.is_operator;
+  for (const uint32_t track : other.tracks) AddTrack(track);
   for (const auto& [bin, ranges] : other.durations.Bins()) durations.AddBin(bin, ranges);
 }
 

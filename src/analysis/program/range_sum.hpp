@@ -43,9 +43,12 @@ struct RangeSum {
   uint32_t last_process = 0;
   bool repeats = false;   // Within a process.
   bool is_on_gpu = true;  // No thread has had the range.
+  bool is_operator = false;
+  std::vector<uint32_t> tracks;  // That have had it, in order.
   QuantileSketch durations;
   StepSeries series;  // Of the first process.
 
+  void AddTrack(uint32_t track);
   void Add(const Event& range, uint32_t process);
   // Leaves the series as it is, unless that is empty.
   void Absorb(const RangeSum& other);

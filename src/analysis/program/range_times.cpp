@@ -1,8 +1,10 @@
 #include "analysis/program/range_times.hpp"
 
+#include <array>
 #include <set>
 
 #include "analysis/program/summary_lists.hpp"
+#include "record/torch_engine.hpp"
 #include "store/timeline/kind_names.hpp"
 
 namespace ridge::timeline {
@@ -10,16 +12,23 @@ namespace {
 
 constexpr uint64_t kFewestSteps = 3;
 
-// PyTorch's own profiler records every operator as a range, and an export may have merged events.
+// PyTorch and XLA mark parts of a step with ranges of their own, and an export may have merged
+// events.
 bool IsNeverAStep(std::string_view name) {
-  return name.starts_with("aten::") || name.starts_with("autograd::") || name == kMergedName;
+  constexpr auto kOfFrameworks = std::to_array<std::string_view>(
+      {"aten::", "autograd::", "Optimizer.", "enumerate(DataLoader)",
+       "nccl:", "gloo:", "FSDP::", "FullyShardedDataParallel.", "DistributedDataParallel.",
+       "Torch-Compiled Region", "TorchDynamo ", "CompiledFunction", "## Call CompiledFxGraph",
+       "PJRT_", "PjRt", "CommonPjRt", "Tfrt"});
+  return name == kMergedName ||
+         std::ranges::any_of(kOfFrameworks, [&](auto start) { return name.starts_with(start); });
 }
 
 // Libraries have ranges of their own, which repeat with the steps but fill little of them.
 bool LooksLikeSteps(const RangeSum& sum, int64_t recorded_ns) {
   const auto extent_ns =
       static_cast<double>(std::min(sum.extent.end_ns - sum.extent.begin_ns, recorded_ns));
-  return sum.repeats && sum.whole_count >= kFewestSteps &&
+  return sum.repeats && !sum.is_operator && sum.whole_count >= kFewestSteps &&
          std::max(sum.total_ns, sum.gpu_ns) >= extent_ns / 10;
 }
 
@@ -31,6 +40,15 @@ std::string FamilyOf(const std::string& name) {
   if (last == std::string::npos) return "";
   const std::string before = name.substr(0, name.find_last_not_of(kDigits, last) + 1);
   return before + (before.ends_with('#') ? "" : "#") + name.substr(last + 1);
+}
+
+std::vector<bool> NamesOfSteps(const Tables& tables, const Steps& steps) {
+  std::vector<bool> are_of_steps;
+  for (const std::string& name : tables.Names()) {
+    are_of_steps.push_back(!steps.are_inferred &&
+                           (name == steps.range.name || FamilyOf(name) == steps.range.name));
+  }
+  return are_of_steps;
 }
 
 void RangeTimes::AddRange(const Event& range, uint32_t process, bool is_on_gpu) {
@@ -69,7 +87,8 @@ std::map<std::string, RangeSum> RangeTimes::TakeFamilies(const Tables& tables) {
   for (; !sums_.empty(); sums_.erase(sums_.begin())) {
     const auto& [name, sum] = *sums_.begin();
     const std::string family = FamilyOf(tables.Names()[name]);
-    const bool is_member = !sum.repeats && members[family] >= kFewestSteps;
+    const bool is_member =
+        family == record::kProfilerStep || (!sum.repeats && members[family] >= kFewestSteps);
     RangeSum& joined = families[is_member ? family : tables.Names()[name]];
     if (is_member && joined.count > 0) joined.series.Absorb(sum.series);
     joined.Absorb(sum);
@@ -85,9 +104,12 @@ void RangeTimes::Finish(const Timeline& timeline, const std::vector<StackFrame>&
   for (const auto& [name, sum] : TakeFamilies(timeline.GetTables())) {
     const RangeTotal& total =
         summary.ranges.emplace_back(sum.ToTotal(name, timeline.GetFacts().span.begin_ns));
-    if (LooksLikeSteps(sum, summary.recorded_ns) && !IsNeverAStep(name) &&
-        (!summary.steps || total.total_ns > summary.steps->range.total_ns)) {
+    if (summary.steps && summary.steps->range.name == record::kProfilerStep) continue;
+    if ((name == record::kProfilerStep && sum.whole_count > 0) ||
+        (LooksLikeSteps(sum, summary.recorded_ns) && !IsNeverAStep(name) &&
+         (!summary.steps || total.total_ns > summary.steps->range.total_ns))) {
       summary.steps = sum.ToSteps(name, timeline.GetFacts().span.begin_ns);
+      step_tracks_ = sum.tracks;
     }
   }
   KeepGreatest(summary.ranges, &RangeTotal::total_ns);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 #include <unordered_map>
 #include <utility>
@@ -12,6 +13,7 @@
 #include "analysis/program/kernel_lines.hpp"
 #include "analysis/program/range_times.hpp"
 #include "analysis/program/step_finder.hpp"
+#include "analysis/program/step_work.hpp"
 #include "analysis/program/summary_lists.hpp"
 #include "store/timeline/launch_tracker.hpp"
 
@@ -87,7 +89,7 @@ class Summarizer {
     summary_.copies = Named(tables_, copies_);
     summary_.calls = Named(tables_, calls_);
     ranges_.Finish(timeline_, launches_.Stacks(), summary_);
-    if (!summary_.steps && !HasProfilerSteps()) InferSteps();
+    summary_.steps ? AddOtherThreadsToSteps(*summary_.steps) : InferSteps();
     cpu_.Finish(summary_);
     summary_.kernel_lines = lines_.Finish(tables_);
     for (const auto& [number, values] : counters_) {
@@ -136,7 +138,7 @@ class Summarizer {
     const Window& all = summary_.facts.span;
     process.span = {scope_.window.begin_ns > all.begin_ns ? scope_.window.begin_ns : begin_ns,
                     scope_.window.end_ns < all.end_ns ? scope_.window.end_ns : begin_ns};
-    process.sweep.emplace(tables_, summary_.facts, number, process.span.begin_ns);
+    process.sweep.emplace(tables_, summary_.facts, collectives_, number, process.span.begin_ns);
     for (const int32_t gpu : process.gpus) process.sweep->AddGpu(gpu);
   }
 
@@ -154,10 +156,19 @@ class Summarizer {
     finder->second.Add(work);
   }
 
-  // In a trace of only one or two, the loop that shows is that of a model's layers.
-  [[nodiscard]] bool HasProfilerSteps() const {
-    return std::ranges::any_of(
-        tables_.Names(), [](const std::string& name) { return name.starts_with("ProfilerStep#"); });
+  // A range has only the work of its own thread, but a step has that of the whole process.
+  void AddOtherThreadsToSteps(Steps& steps) const {
+    const std::vector<uint32_t>& own = ranges_.StepTracks();
+    const auto is_thread = [&](uint32_t i) {
+      return tables_.Tracks()[i].kind == TrackKind::kThread;
+    };
+    if (!std::ranges::all_of(own, is_thread) || std::ranges::includes(own, launching_threads_))
+      return;
+    const auto counts = [&](const Event& work) {
+      const TrackFacts& track = tracks_[work.track];
+      return track.is_taken && !processes_[track.process].disturbances.Covers(work.begin_ns);
+    };
+    steps.range.gpu_ns = GpuTimeOfSteps(timeline_, steps, scope_.window, counts);
   }
 
   void InferSteps() {
@@ -214,6 +225,7 @@ class Summarizer {
       return;
     }
     ranges_.AddGpuWork(work, launch.ranges);
+    if (launch.thread != 0) launching_threads_.insert(launch.thread - 1);
     if (work.kind == EventKind::kKernel) return;
     CopyTotal& copies = copies_[work.name];
     AddTo(copies, work);
@@ -222,11 +234,14 @@ class Summarizer {
   }
 
   void AddHostEvent(const Event& event, const TrackFacts& track, ProcessState& process) {
+    const bool is_in_no_total =
+        event.kind == EventKind::kRange && (!IsNamedRange(event) || launches_.IsRecursive(event));
     launches_.Add(event);
     // A pool's threads wait for conditions all the time, whatever the program is doing.
     const bool explains_gaps =
         event.kind != EventKind::kConditionWait && event.kind != EventKind::kOffCpu;
     if (IsSlice(event.kind) && explains_gaps && !track.is_queue) process.sweep->AddHostSlice(event);
+    if (is_in_no_total) return;
 
     const bool is_timed = event.kind != EventKind::kCounter && event.kind != EventKind::kPause;
     if (!HasMarks() || !is_timed) {
@@ -312,7 +327,9 @@ class Summarizer {
   std::vector<TrackFacts> tracks_;
   std::vector<ProcessState> processes_;
   LaunchTracker launches_{tables_};
+  Collectives collectives_{tables_};
   RangeTimes ranges_;
+  std::set<uint32_t> launching_threads_;
   KernelLines lines_;
   CpuTimes cpu_{tables_};
   std::unordered_map<uint32_t, CopyTotal> copies_;

@@ -38,6 +38,8 @@ std::string_view Name(Use use);
 // The parts add up to the time for which a process was recorded.
 struct UseTimes {
   std::array<double, kUseCount> ns{};
+  // The part of the kernels' time in which collectives ran, and no other kernel did.
+  double exposed_communication_ns = 0;
 
   double operator[](Use use) const { return ns[static_cast<size_t>(use)]; }
   void Add(Use use, int64_t time_ns) {
@@ -45,6 +47,11 @@ struct UseTimes {
   }
   void operator+=(const UseTimes& other) {
     for (size_t i = 0; i < kUseCount; ++i) ns[i] += other.ns[i];
+    exposed_communication_ns += other.exposed_communication_ns;
+  }
+  void operator-=(const UseTimes& other) {
+    for (size_t i = 0; i < kUseCount; ++i) ns[i] -= other.ns[i];
+    exposed_communication_ns -= other.exposed_communication_ns;
   }
   [[nodiscard]] double Busy() const { return (*this)[Use::kKernels] + (*this)[Use::kCopies]; }
   [[nodiscard]] double Total() const { return std::reduce(ns.begin(), ns.end()); }
@@ -221,7 +228,7 @@ struct SummaryScope {
   std::function<void(const Event&, int64_t)> take_gap;
 };
 
-// Reads the timeline once, and keeps no list of its events. Throws Error.
+// Keeps no list of the timeline's events. Throws Error.
 Summary Summarize(const Timeline& timeline, const SummaryScope& scope = {});
 
 }  // namespace ridge::timeline

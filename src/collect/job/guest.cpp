@@ -46,7 +46,7 @@ bool Guest::HasEnded() const {
 void Guest::Take(Message type, std::string_view bytes) {
   if (type == Message::kDefinitions) return TakeDefinitions(bytes);
   if (type == Message::kMappings) return TakeMappings(bytes);
-  if (type == Message::kFrame) return TakeFrame(record::Decode<record::SourceFrame>(bytes));
+  if (type == Message::kSourceFrame) return TakeFrame(record::Decode<record::SourceFrame>(bytes));
   if (type == Message::kLog && !logged_)
     logged_ = record::Decode<record::ProcessLog>(bytes).process;
   if (type == Message::kLog && logged_) return recorder_.AddLog(logged_->Guest(0), bytes);

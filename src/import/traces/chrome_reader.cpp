@@ -1,14 +1,19 @@
+#include <charconv>
 #include <cmath>
 #include <unordered_map>
 
 #include "base/format.hpp"
+#include "base/reorder.hpp"
 #include "base/text.hpp"
 #include "import/csv/numbers.hpp"
 #include "import/input_file.hpp"
-#include "import/json_records.hpp"
-#include "import/recording.hpp"
+#include "import/traces/chrome_items.hpp"
+#include "import/traces/rocprof_events.hpp"
+#include "import/traces/torch_counters.hpp"
+#include "import/traces/torch_header.hpp"
 #include "import/traces/viewer_files.hpp"
 #include "import/traces/viewer_trace.hpp"
+#include "record/torch_engine.hpp"
 #include "store/build/limits.hpp"
 
 namespace ridge {
@@ -26,120 +31,150 @@ char OpeningOf(const fs::path& path) {
 
 // Exact, where a double would round the microseconds since 1970 to 250 ns.
 std::optional<int64_t> Nanoseconds(std::string_view microseconds) {
+  // Nearly all have the form in which Kineto writes them.
+  int64_t whole = 0;
+  uint32_t thousandths = 0;
+  const char* const end = microseconds.data() + microseconds.size();
+  const auto [point, error] = std::from_chars(microseconds.data(), end, whole);
+  if (error == std::errc() && microseconds[0] != '-' && whole < limits::kLatestNs / 1000 &&
+      (point == end || (end - point == 4 && *point == '.' &&
+                        std::from_chars(point + 1, end, thousandths).ptr == end))) {
+    return whole * 1000 + thousandths;
+  }
   const std::optional<Timestamp> time = ParseTimestamp(microseconds);
   if (!time || time->ns >= limits::kLatestNs / 1000) return std::nullopt;
   return time->ns * 1000 + std::llround(time->fraction * 1000);
 }
 
-// torch.profiler marks its own start and end in processes that it makes up.
-bool IsAboutTheProfiler(const JsonRecord& record) {
-  const std::string_view pid = record.Text("pid");
-  return pid == "Spans" || pid == "Traces" ||
-         (pid.empty() && record.Text("name") == "Record Window End");
-}
-
-// As torch.profiler describes it. Its version numbers do not tell AMD's chips apart.
-record::Device DeviceOf(const JsonRecord& record) {
-  const std::string_view name = record.Text("name");
-  record::Device device{static_cast<int32_t>(record.Integer("id").value_or(0)), "amd"};
-  if (!name.starts_with("AMD") && record.Integer("warpSize") != 64) {
-    device.vendor = "nvidia";
-    device.arch = Format("sm_{}{}", record.Integer("computeMajor").value_or(0),
-                         record.Integer("computeMinor").value_or(0));
-  }
-  device.model = WithoutBrand(name);
-  if (record.Integer("numSms")) {
-    device.properties.push_back({"cu_per_gpu", std::string(record.Text("numSms"))});
-  }
-  return device;
+// torch.profiler marks its own start, end and overhead in processes that it makes up.
+bool IsAboutTheProfiler(const ChromeItem& item) {
+  const std::string_view pid = item.Text("pid");
+  return pid == "Spans" || pid == "Traces" || (pid == "-1" && item.Text("cat") == "overhead") ||
+         (pid.empty() && item.Text("name") == "Record Window End");
 }
 
 class ChromeEvents {
  public:
-  explicit ChromeEvents(ViewerTrace& trace) : trace_(trace) {}
+  ChromeEvents(const fs::path& path, ViewerTrace& trace) : path_(path), trace_(trace) {}
 
-  void Add(const JsonRecord& record) {
-    const std::string_view phase = record.Text("ph");
-    if (phase == "M") return AddMetadata(record);
+  void Add(const ChromeItem& item) {
+    const std::string_view phase = item.Text("ph");
+    if (phase == "M") return AddMetadata(item);
     // Arrows from launches to kernels come from the slices' own correlation numbers.
-    if (record.fields.empty() || phase == "s" || phase == "t" || phase == "f") return;
-    if (IsAboutTheProfiler(record)) return;
-    const std::optional<int64_t> time_ns = Nanoseconds(record.Text("ts"));
+    if (item.members.empty() || phase == "s" || phase == "t" || phase == "f") return;
+    if (IsAboutTheProfiler(item)) return;
+    if (rocprof_ && !item.Argument("BeginNs").empty()) return AddOfRocprof(item);
+    const std::optional<int64_t> time_ns = Nanoseconds(item.Text("ts"));
     if (!time_ns || phase.size() != 1) return trace_.CountDamaged();
-    Load(record, *time_ns);
+    Load(item, *time_ns);
+    if (event_.category == TorchCounters::kCategory) return AddCounted(item);
     switch (phase[0]) {
       case 'X':
-        return AddComplete(record);
+        return AddComplete(item);
       case 'B':
-        return trace_.Begin(ThreadOf(record), event_);
+        return trace_.Begin(ThreadOf(item), event_);
       case 'E':
-        return trace_.End(ThreadOf(record), *time_ns);
+        return trace_.End(ThreadOf(item), *time_ns);
       case 'i':
       case 'I':
       case 'R':
-        return trace_.AddInstant(ThreadOf(record), event_);
+        return trace_.AddInstant(ThreadOf(item), event_);
       case 'C':
-        return AddCounters(record);
+        return AddCounters(item);
       case 'b':
       case 'S':
-        return open_async_[AsyncKeyOf(record)].push_back(trace_.Open(AsyncTrackOf(record), event_));
+        return open_async_[AsyncKeyOf(item)].push_back(trace_.Open(AsyncTrackOf(item), event_));
       case 'e':
       case 'F':
-        return EndAsync(record);
+        return EndAsync(item);
       case 'n':
-        return trace_.AddInstant(AsyncTrackOf(record), event_);
+        return trace_.AddInstant(AsyncTrackOf(item), event_);
       default:
         return trace_.CountUnsupported();
     }
   }
 
+  [[nodiscard]] std::optional<TorchCounters>& Counters() { return counters_; }
+
   void Finish() {
+    AddLastStep();
     for (const auto& [key, events] : open_async_) {
       for (const timeline::Event& event : events) trace_.AddUnended(event);
     }
   }
 
  private:
-  void Load(const JsonRecord& record, int64_t time_ns) {
-    constexpr std::string_view kArguments = "args.";
+  void Load(const ChromeItem& item, int64_t time_ns) {
     event_.time_ns = time_ns;
-    event_.category = record.Text("cat");
-    event_.name = record.Text("name");
-    event_.flow = ParseId(record.Text("bind_id"));
-    event_.arguments.clear();
-    for (const JsonField& field : record.fields) {
-      if (!field.path.starts_with(kArguments)) continue;
-      event_.arguments.emplace_back(std::string_view(field.path).substr(kArguments.size()),
-                                    field.text);
+    event_.category = item.Text("cat");
+    event_.name = item.Text("name");
+    event_.flow = ParseId(item.Text("bind_id"));
+    event_.arguments.assign(item.arguments.begin(), item.arguments.end());
+  }
+
+  void AddOfRocprof(const ChromeItem& item) {
+    const std::optional<RocprofEvents::Slice> slice = rocprof_->Translate(item, event_);
+    if (!slice) return;
+    if (event_.time_ns < 0 || slice->end_ns < 0) return trace_.CountDamaged();
+    trace_.AddSlice(trace_.Open(TrackOf(slice->pid, 'T', slice->thread), event_), slice->end_ns);
+  }
+
+  void AddCounted(const ChromeItem& item) {
+    if (!counters_) counters_.emplace(path_.filename());
+    counters_->Add(event_, static_cast<int32_t>(ParseInteger(item.Text("pid")).value_or(0)));
+  }
+
+  // A loop that ends with step() begins one more, which the end of recording cuts off at once.
+  void AddLastStep() {
+    if (!last_step_) return;
+    if (last_step_->duration_ns < shortest_step_ns_ / 20)
+      last_step_->flags |= timeline::kUnfinished;
+    trace_.AddSlice(*last_step_, last_step_->End());
+  }
+
+  void AddStep(timeline::Event step) {
+    if (!last_step_ || last_step_->begin_ns < step.begin_ns) {
+      const std::optional<timeline::Event> earlier = std::exchange(last_step_, step);
+      if (!earlier) return;
+      step = *earlier;
     }
+    if (shortest_step_ns_ == 0 || step.duration_ns < shortest_step_ns_)
+      shortest_step_ns_ = step.duration_ns;
+    trace_.AddSlice(step, step.End());
   }
 
-  void AddMetadata(const JsonRecord& record) {
-    const std::string_view name = record.Text("args.name");
-    if (record.Text("name") == "process_name") trace_.NameProcess(PidOf(record), name);
-    if (record.Text("name") == "thread_name") ThreadOf(record).name = name;
+  void AddMetadata(const ChromeItem& item) {
+    const std::string_view name = item.Argument("name");
+    if (!rocprof_ && RocprofEvents::IsLabel(item))
+      trace_.AddDevice(rocprof_.emplace(path_).Device());
+    if (item.Text("name") == "process_name") trace_.NameProcess(PidOf(item.Text("pid")), name);
+    if (item.Text("name") == "thread_name") ThreadOf(item).name = name;
   }
 
-  void AddComplete(const JsonRecord& record) {
-    const std::string_view duration = record.Text("dur");
+  void AddComplete(const ChromeItem& item) {
+    const std::string_view duration = item.Text("dur");
     // Chromium writes either of these for a slice that was still open.
     if (duration.empty() || duration == "-1") {
-      return trace_.AddUnended(trace_.Open(ThreadOf(record), event_));
+      return trace_.AddUnended(trace_.Open(ThreadOf(item), event_));
     }
     const std::optional<int64_t> duration_ns = Nanoseconds(duration);
     if (!duration_ns) return trace_.CountDamaged();
-    trace_.AddSlice(trace_.Open(ThreadOf(record), event_), event_.time_ns + *duration_ns);
+    timeline::Event slice = trace_.Open(ThreadOf(item), event_);
+    slice.duration_ns = *duration_ns;
+    if (event_.name.starts_with(record::kProfilerStep) && !event_.category.starts_with("gpu_"))
+      return AddStep(slice);
+    trace_.AddSlice(slice, slice.End());
   }
 
-  void AddCounters(const JsonRecord& record) {
+  void AddCounters(const ChromeItem& item) {
     for (const auto& [series, text] : event_.arguments) {
       std::string name(event_.name);
-      if (!record.Text("id").empty()) name.append(" ").append(record.Text("id"));
+      if (!item.Text("id").empty()) name.append(" ").append(item.Text("id"));
       // Ridge repeats the name in the series, followed by the unit.
       const size_t repeat = series.find(name);
       const bool is_plain = repeat != std::string_view::npos || series == "value";
       Track& track =
-          TrackOf(record, 'C',
+          TrackOf(item.Text("pid"), 'C',
                   is_plain && event_.arguments.size() == 1 ? name : Format("{} {}", name, series));
       if (series.ends_with("_bytes") ||
           (is_plain && series.find('_', repeat + name.size()) == repeat + name.size())) {
@@ -149,23 +184,22 @@ class ChromeEvents {
     }
   }
 
-  void EndAsync(const JsonRecord& record) {
-    const auto open = open_async_.find(AsyncKeyOf(record));
+  void EndAsync(const ChromeItem& item) {
+    const auto open = open_async_.find(AsyncKeyOf(item));
     if (open == open_async_.end()) return trace_.CountDamaged();
     trace_.AddSlice(open->second.back(), event_.time_ns);
     open->second.pop_back();
     if (open->second.empty()) open_async_.erase(open);
   }
 
-  static std::string AsyncKeyOf(const JsonRecord& record) {
-    const std::string_view global = record.Text("id2.global");
-    return Format("{} {} {}{}{}", global.empty() ? record.Text("pid") : "", record.Text("cat"),
-                  global, record.Text("id"), record.Text("id2.local"));
+  static std::string AsyncKeyOf(const ChromeItem& item) {
+    const std::string_view global = item.Text("id2.global");
+    return Format("{} {} {}{}{}", global.empty() ? item.Text("pid") : "", item.Text("cat"), global,
+                  item.Text("id"), item.Text("id2.local"));
   }
 
   // An id can be any text, which is then the name.
-  int64_t PidOf(const JsonRecord& record) {
-    const std::string_view text = record.Text("pid");
+  int64_t PidOf(std::string_view text) {
     if (const std::optional<int64_t> pid = ParseInteger(text)) return *pid;
     const auto [entry, is_new] =
         named_pids_.try_emplace(std::string(text), INT32_MAX - std::ssize(named_pids_));
@@ -173,15 +207,26 @@ class ChromeEvents {
     return entry->second;
   }
 
-  Track& ThreadOf(const JsonRecord& record) { return TrackOf(record, 'T', record.Text("tid")); }
-  Track& AsyncTrackOf(const JsonRecord& record) { return TrackOf(record, 'A', event_.category); }
+  // Kineto gives the pid 0, which may be a GPU's, to the frames of a thread that it does not know.
+  Track& ThreadOf(const ChromeItem& item) {
+    std::string_view pid = item.Text("pid");
+    if (const std::string_view category = item.Text("cat");
+        category == "python_function" || category == "cpu_op") {
+      if (python_pid_.empty() && pid != "0") python_pid_ = pid;
+      if (!python_pid_.empty() && pid == "0") pid = python_pid_;
+    }
+    return TrackOf(pid, 'T', item.Text("tid"));
+  }
+  Track& AsyncTrackOf(const ChromeItem& item) {
+    return TrackOf(item.Text("pid"), 'A', event_.category);
+  }
 
-  Track& TrackOf(const JsonRecord& record, char sort, std::string_view id) {
-    (key_.assign(record.Text("pid")) += '\0').append(1, sort).append(id);
+  Track& TrackOf(std::string_view pid, char sort, std::string_view id) {
+    (key_.assign(pid) += '\0').append(1, sort).append(id);
     Track*& track = tracks_[key_];
     if (track) return *track;
     track = &trace_.AddTrack();
-    track->pid = PidOf(record);
+    track->pid = PidOf(pid);
     if (const std::optional<int64_t> tid = ParseInteger(id); sort == 'T' && tid >= 0) {
       track->tid = *tid;
     } else {
@@ -190,39 +235,71 @@ class ChromeEvents {
     return *track;
   }
 
+  const fs::path& path_;
   ViewerTrace& trace_;
+  std::optional<RocprofEvents> rocprof_;
+  std::optional<TorchCounters> counters_;
+  std::optional<timeline::Event> last_step_;
+  int64_t shortest_step_ns_ = 0;  // Of the others.
   FiledEvent event_;
   std::string key_;
+  std::string python_pid_;
   std::unordered_map<std::string, Track*> tracks_;
   std::map<std::string, int64_t> named_pids_;
   std::map<std::string, std::vector<timeline::Event>> open_async_;
 };
+
+void NoteFlaws(const ChromeFlaws& flaws, ViewerTrace& trace) {
+  std::vector<std::string> parts;
+  if (flaws.events > 0) parts.push_back(Count(flaws.events, "event"));
+  if (flaws.other_items > 0)
+    parts.push_back(Count(flaws.other_items, "value") + " outside the events");
+  if (parts.empty()) return;
+  trace.AddNote(flaws.events > 0 ? "corrupt_file" : "damaged_header",
+                Format("{} set aside for not being valid JSON, first on line {}",
+                       Join(parts, " and "), flaws.first_line));
+}
 
 }  // namespace
 
 bool IsChromeTrace(const fs::path& path, size_t bytes) {
   const char opening = OpeningOf(path);
   if (opening != '{' && opening != '[') return false;
-  return ReadFirstBytes(path, bytes).find(opening == '{' ? R"("traceEvents")" : R"("ph")") !=
-         std::string::npos;
+  const auto is_within = [&](size_t count) {
+    return ReadFirstBytes(path, count).find(opening == '{' ? R"("traceEvents")" : R"("ph")") !=
+           std::string::npos;
+  };
+  return is_within(std::min(bytes, size_t{16} << 10)) || is_within(bytes);
 }
 
-void ReadChromeTrace(const fs::path& path, TraceBuilder& builder, std::optional<int32_t> rank) {
+Workload ReadChromeTrace(const fs::path& path, TraceBuilder& builder, std::optional<int32_t> rank) {
+  const bool is_of_job = rank.has_value();
   ViewerTrace trace(builder, path.filename());
-  ChromeEvents events(trace);
-  const bool is_bare_list = OpeningOf(path) == '[';
-  JsonVisitors visitors{.end_of_section = [] {}, .arrays_as_text = true};
-  visitors.records[is_bare_list ? "" : "traceEvents"] =
-      std::bind_front(&ChromeEvents::Add, &events);
-  visitors.records["deviceProperties"] = [&](const JsonRecord& record) {
-    trace.AddDevice(DeviceOf(record));
-  };
-  visitors.texts["distributedInfo.rank"] = [&](std::string_view text) {
-    if (!rank) rank = static_cast<int32_t>(ParseInteger(text).value_or(0));
-  };
-  const bool is_whole = ReadJsonRecords(path, visitors);
+  ChromeEvents events(path, trace);
+  std::vector<record::Device> devices;
+  const ChromeFlaws flaws = ReadChromeItems(path, [&](const ChromeItem& item) {
+    if (item.section == kEventsSection) {
+      events.Add(item);
+    } else if (item.section == "deviceProperties") {
+      trace.AddDevice(devices.emplace_back(TorchDeviceOf(item)));
+    } else if (item.section == "baseTimeNanoseconds" && is_of_job) {
+      builder.SetBaseTime(ParseInteger(item.Text("")).value_or(0));
+    } else if (item.section == "distributedInfo" && !rank) {
+      if (const auto stated = ParseInteger(item.Text("rank"))) rank = static_cast<int32_t>(*stated);
+    }
+  });
+  NoteFlaws(flaws, trace);
   events.Finish();
-  trace.Finish(rank.value_or(0), is_whole);
+  if (events.Counters() && !trace.HasKernels()) {
+    builder.GetFacts().has_counters = true;
+    Workload workload = std::move(*events.Counters()).Finish(devices);
+    Append(workload.notes, builder.GetTables().Notes());
+    return workload;
+  }
+  if (events.Counters())
+    trace.AddNote("unsupported_events", "its counters are left out, as it also has timed kernels");
+  trace.Finish(rank.value_or(0), !flaws.is_cut_off);
+  return {};
 }
 
 }  // namespace ridge

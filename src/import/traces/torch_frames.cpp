@@ -102,19 +102,29 @@ std::string ShapesOf(std::string_view sizes) {
 }  // namespace
 
 void MarkTorchFrame(const FiledEvent& filed, timeline::Event& range, TraceBuilder& builder) {
-  if (filed.category == "python_function") range.site = PythonFrame(filed.name, builder);
-  if (filed.category != "cpu_op" && filed.category != "Operator") return;
+  if (filed.category == "python_function") {
+    range.flags |= timeline::kFrame;
+    range.site = PythonFrame(filed.name, builder);
+  }
+  // Early versions have the steps in the operators' category.
+  if ((filed.category != "cpu_op" && filed.category != "Operator") ||
+      filed.name.starts_with(record::kProfilerStep))
+    return;
   const bool is_engines = filed.name.starts_with(kEnginePrefix);
+  range.flags |= timeline::kOperatorCall;
   range.site =
       builder.Frame({.name = builder.Name(filed.name.substr(is_engines ? kEnginePrefix.size() : 0)),
                      .detail = builder.Detail(ShapesOf(filed.Argument("Input Dims"))),
                      .kind = FrameKind::kOperator},
                     "");
-  const bool is_backward = is_engines || ParseInteger(filed.Argument("Fwd thread id")) > 0;
+}
+
+double SequenceValueOf(const FiledEvent& filed) {
+  const bool is_backward =
+      filed.name.starts_with(kEnginePrefix) || ParseInteger(filed.Argument("Fwd thread id")) > 0;
   const int64_t sequence = ParseInteger(filed.Argument("Sequence number")).value_or(-1);
-  if (is_backward || sequence >= 0)
-    range.value = (is_backward ? -1 : 1) *
-                  (sequence < 0 ? NestedSites::kNoSequence : static_cast<double>(sequence) + 1);
+  if (sequence < 0) return is_backward ? -NestedSites::kNoSequence : 0;
+  return (is_backward ? -1 : 1) * (static_cast<double>(sequence) + 1);
 }
 
 }  // namespace ridge

@@ -4,8 +4,11 @@
 
 namespace ridge {
 
-// If torch.profiler's range is a Python frame, a module or an operator, says so in its `site` and
-// `value`, as NestedSites takes them.
+// If torch.profiler's range is a Python frame, a module or an operator, says so in its flags, and
+// in its `site` as NestedSites takes it.
 void MarkTorchFrame(const FiledEvent& filed, timeline::Event& range, TraceBuilder& builder);
+
+// The `value` that NestedSites wants for an operator's range.
+double SequenceValueOf(const FiledEvent& filed);
 
 }  // namespace ridge

@@ -36,6 +36,10 @@ constexpr auto kSerialArguments = std::to_array<std::string_view>(
      "Sequence number", "Python id", "Python parent id", "correlation", "begin_ns", "end_ns",
      "delta_ns", "corr_id", "ancestor_id", "memory bandwidth (GB/s)"});
 
+bool IsSerial(std::string_view key) {
+  return std::ranges::find(kSerialArguments, key) != kSerialArguments.end();
+}
+
 // Those of GPU work that an event has a field for.
 constexpr auto kArgumentsOfWork = std::to_array<std::string_view>(
     {"bytes", "copy_bytes", "pageable", "graph_node", "duration_is_estimate"});
@@ -116,6 +120,8 @@ uint8_t FlagsOf(const FiledEvent& work) {
 // recording.
 uint8_t FlagOf(std::string_view key, std::string_view value) {
   if (key == "disturbed_by_counting" && value == "1") return timeline::kDisturbed;
+  if (key == "is_frame" && value == "1") return timeline::kFrame;
+  if (key == "is_operator" && value == "1") return timeline::kOperatorCall;
   const bool is_cut =
       (key == "unfinished" && value == "1") || (key == "finished" && value == "false");
   return is_cut ? timeline::kUnfinished : 0;
@@ -124,7 +130,7 @@ uint8_t FlagOf(std::string_view key, std::string_view value) {
 std::string DetailOf(const FiledEvent& filed, EventKind kind, const TraceBuilder& builder) {
   std::string text;
   for (const auto& [key, value] : filed.arguments) {
-    if (value.empty() || FlagOf(key, value) != 0 || std::ranges::count(kSerialArguments, key) > 0 ||
+    if (value.empty() || FlagOf(key, value) != 0 || IsSerial(key) ||
         (IsGpuWork(kind) && std::ranges::count(kArgumentsOfWork, key) > 0) ||
         !builder.KeepsArgument(key, value)) {
       continue;
@@ -137,28 +143,16 @@ std::string DetailOf(const FiledEvent& filed, EventKind kind, const TraceBuilder
   return text;
 }
 
-}  // namespace
-
-std::string_view FiledEvent::Argument(std::string_view key) const {
-  for (const auto& [its_key, value] : arguments) {
-    if (its_key == key) return value;
-  }
-  return {};
-}
-
-InterpretedEvent Interpret(const FiledEvent& filed, bool is_slice, TraceBuilder& builder) {
-  timeline::Event event{.begin_ns = filed.time_ns,
-                        .kind = is_slice ? KindOfSlice(filed) : EventKind::kMark};
+// All that does not depend on its time and serial arguments.
+InterpretedEvent InterpretRepeatedPart(const FiledEvent& filed, bool is_slice,
+                                       TraceBuilder& builder) {
+  timeline::Event event{.kind = is_slice ? KindOfSlice(filed) : EventKind::kMark};
   if (event.kind == EventKind::kKernel) {
     event.name = builder.KernelName(filed.name);
     event.detail = builder.GetTables().AddShape(ShapeOf(filed));
   } else {
     event.name = builder.Name(filed.name);
     event.detail = builder.Detail(DetailOf(filed, event.kind, builder));
-  }
-  if (IsGpuWork(event.kind) || IsApiCall(event.kind)) {
-    const auto correlation = static_cast<uint64_t>(CountOf(filed, {"correlation", "corr_id"}));
-    event.flow = correlation != 0 ? correlation : filed.flow;
   }
   for (const auto& [key, value] : filed.arguments) {
     if (is_slice) event.flags |= FlagOf(key, value);
@@ -168,6 +162,41 @@ InterpretedEvent Interpret(const FiledEvent& filed, bool is_slice, TraceBuilder&
   event.value = static_cast<double>(CountOf(filed, {"bytes", "copy_bytes"}));
   event.flags |= FlagsOf(filed);
   return {event, GpuOf(filed)};
+}
+
+}  // namespace
+
+std::string_view FiledEvent::Argument(std::string_view key) const {
+  for (const auto& [its_key, value] : arguments) {
+    if (its_key == key) return value;
+  }
+  return {};
+}
+
+InterpretedEvent EventInterpreter::Interpret(const FiledEvent& filed, bool is_slice) {
+  constexpr size_t kMostKnownBytes = size_t{16} << 20;
+  ((key_.assign(1, static_cast<char>(is_slice)) += filed.category) += '\0') += filed.name;
+  for (const auto& [key, value] : filed.arguments) {
+    if (!IsSerial(key)) (((key_ += '\0') += key) += '\0') += value;
+  }
+  if (known_bytes_ > kMostKnownBytes) {
+    known_.clear();
+    known_bytes_ = 0;
+  }
+  const auto [entry, is_new] = known_.try_emplace(key_);
+  if (is_new) {
+    entry->second = InterpretRepeatedPart(filed, is_slice, builder_);
+    known_bytes_ += sizeof *entry + key_.size();
+  }
+  InterpretedEvent interpreted = entry->second;
+  timeline::Event& event = interpreted.event;
+  event.begin_ns = filed.time_ns;
+  if (IsGpuWork(event.kind) || IsApiCall(event.kind)) {
+    const auto correlation = static_cast<uint64_t>(CountOf(filed, {"correlation", "corr_id"}));
+    event.flow = correlation != 0 ? correlation : filed.flow;
+  }
+  if (event.flags & timeline::kOperatorCall) event.value = SequenceValueOf(filed);
+  return interpreted;
 }
 
 }  // namespace ridge

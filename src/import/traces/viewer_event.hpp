@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -29,6 +30,18 @@ struct InterpretedEvent {
   std::optional<int32_t> gpu;
 };
 
-InterpretedEvent Interpret(const FiledEvent& filed, bool is_slice, TraceBuilder& builder);
+class EventInterpreter {
+ public:
+  explicit EventInterpreter(TraceBuilder& builder) : builder_(builder) {}
+
+  InterpretedEvent Interpret(const FiledEvent& filed, bool is_slice);
+
+ private:
+  TraceBuilder& builder_;
+  // A loop repeats its events but for their times and serial numbers. This has them by the rest.
+  std::unordered_map<std::string, InterpretedEvent> known_;
+  size_t known_bytes_ = 0;
+  std::string key_;
+};
 
 }  // namespace ridge

@@ -12,8 +12,9 @@ namespace ridge {
 
 // It looks at the first `bytes` of the file.
 bool IsChromeTrace(const std::filesystem::path& path, size_t bytes);
-void ReadChromeTrace(const std::filesystem::path& path, TraceBuilder& builder,
-                     std::optional<int32_t> rank);
+// The workload has no dispatches, unless the file has counters for its kernels.
+Workload ReadChromeTrace(const std::filesystem::path& path, TraceBuilder& builder,
+                         std::optional<int32_t> rank);
 
 bool IsPerfettoTrace(const std::filesystem::path& path);
 void ReadPerfettoTrace(const std::filesystem::path& path, TraceBuilder& builder,

@@ -61,10 +61,13 @@ ViewerTrace::Track& ViewerTrace::AddTrack() {
 }
 
 Event ViewerTrace::Open(Track& track, const FiledEvent& filed) {
-  auto [event, gpu] = Interpret(filed, /*is_slice=*/true, builder_);
+  auto [event, gpu] = interpreter_.Interpret(filed, /*is_slice=*/true);
+  if (!repairs_ && event.flow != 0 && !filed.Argument("correlation").empty()) repairs_.emplace();
+  if (repairs_ && IsApiCall(event.kind)) repairs_->AddCall(filed.name, event.flow);
   has_merged_events_ |= filed.category == timeline::kMergedCategory;
   builder_.GetFacts().keeps_marks |=
       event.kind == timeline::EventKind::kPause && (event.flags & timeline::kDisturbed);
+  has_kernels_ |= event.kind == timeline::EventKind::kKernel;
   track.has_calls_ |= IsApiCall(event.kind);
   if (IsApiCall(event.kind) && filed.name.starts_with("cu")) api_ = GpuApi::kCuda;
   if (IsApiCall(event.kind) && filed.name.starts_with("hip")) api_ = GpuApi::kRocm;
@@ -75,6 +78,37 @@ Event ViewerTrace::Open(Track& track, const FiledEvent& filed) {
     event.track = queue->second;
   }
   return event;
+}
+
+void ViewerTrace::Add(const Event& event) {
+  constexpr size_t kMostHeld = 100'000;
+  if (!TraceBuilder::HasSoundTimes(event)) return CountDamaged();
+  if (repairs_ && event.begin_ns == 0 && at_zero_.size() < kMostHeld)
+    return at_zero_.push_back(event);
+  first_ns_ = std::min(first_ns_, event.begin_ns);
+  if (repairs_ && event.kind == timeline::EventKind::kKernel) return repairs_->AddKernel(event);
+  Store(event);
+}
+
+// CUPTI gives a time of 0 to what it could not time, while Kineto's clock has run for days.
+void ViewerTrace::AddHeldEvents() {
+  constexpr int64_t kMinuteNs = 60'000'000'000;
+  if (!repairs_) return;
+  const bool is_zero_a_fault = first_ns_ > kMinuteNs && first_ns_ != INT64_MAX;
+  for (const Event& event : at_zero_) {
+    if (event.kind != timeline::EventKind::kKernel) {
+      is_zero_a_fault ? CountDamaged() : Store(event);
+    } else if (is_zero_a_fault) {
+      repairs_->AddUntimedKernel(event);
+    } else {
+      repairs_->AddKernel(event);
+    }
+  }
+  const TraceRepairs::Outcome outcome =
+      repairs_->Finish(api_ == GpuApi::kCuda, [&](const Event& kernel) { Store(kernel); });
+  builder_.GetFacts().omits_gpu_work |= outcome.omits_gpu_work;
+  for (const auto& [code, text] : outcome.notes) AddNote(code, text);
+  repairs_.reset();
 }
 
 void ViewerTrace::AddSlice(Event opened, int64_t end_ns) {
@@ -100,7 +134,7 @@ void ViewerTrace::AddInstant(Track& track, const FiledEvent& filed) {
     return AddDevice({static_cast<int32_t>(ParseInteger(text("id")).value_or(0)), text("vendor"),
                       text("arch"), text("model")});
   }
-  Event event = Interpret(filed, /*is_slice=*/false, builder_).event;
+  Event event = interpreter_.Interpret(filed, /*is_slice=*/false).event;
   event.track = track.number_;
   Add(event);
 }
@@ -180,13 +214,25 @@ void ViewerTrace::Define(const Track& track, const timeline::Process& process,
   builder_.DefineTrack(track.number_, process, own);
 }
 
+// On ROCm, the numbers in events count the CPUs too, and so may be missing from the list.
 void ViewerTrace::DescribeGpu(int32_t gpu) {
+  const auto is_like_first = [&](const auto& entry) {
+    const record::Device& first = devices_.begin()->second;
+    return entry.second.model == first.model && entry.second.arch == first.arch;
+  };
+  if (!devices_.contains(gpu) && !devices_.empty() &&
+      std::ranges::all_of(devices_, is_like_first)) {
+    record::Device device = devices_.begin()->second;
+    device.id = gpu;
+    AddDevice(device);
+  }
   if (api_ != GpuApi::kUnknown) AddDevice({gpu, std::string(Device::Through(api_).Vendor())});
   if (devices_.contains(gpu)) builder_.GetTables().AddDevice(devices_[gpu]);
 }
 
 void ViewerTrace::Finish(int32_t rank, bool is_whole) {
   for (Track& track : tracks_) PairLeftovers(track);
+  AddHeldEvents();
   for (Event& event : unended_) {
     event.flags |= timeline::kUnfinished;
     // GPU work with a made-up end would count with a wrong time.
@@ -212,22 +258,23 @@ void ViewerTrace::Finish(int32_t rank, bool is_whole) {
   AddNotes(is_whole);
 }
 
+void ViewerTrace::AddNote(const std::string& code, const std::string& text) {
+  builder_.AddNotes({{code, Format("{}: {}.", file_name_, text)}});
+}
+
 void ViewerTrace::AddNotes(bool is_whole) {
-  const auto note = [&](const char* code, const std::string& text) {
-    builder_.AddNotes({{code, Format("{}: {}.", file_name_, text)}});
-  };
-  if (!is_whole) note("cut_off", "the file breaks off; what precedes the break is used");
+  if (!is_whole) AddNote("cut_off", "the file breaks off; what precedes the break is used");
   if (damaged_ > 0) {
-    note("damaged_events",
-         Format("{} set aside for lacking a sound time, begin or end", Count(damaged_, "event")));
+    AddNote("damaged_events", Format("{} set aside for lacking a sound time, begin or end",
+                                     Count(damaged_, "event")));
   }
   if (unsupported_ > 0) {
-    note("unsupported_events", Format("{} left out for being no slice, instant or counter",
-                                      Count(unsupported_, "event")));
+    AddNote("unsupported_events", Format("{} left out for being no slice, instant or counter",
+                                         Count(unsupported_, "event")));
   }
   if (has_merged_events_) {
     builder_.GetFacts().omits_gpu_work = true;
-    note("merged_events", "counts and times leave out the events that were merged");
+    AddNote("merged_events", "counts and times leave out the events that were merged");
   }
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "import/traces/trace_repairs.hpp"
 #include "import/traces/viewer_event.hpp"
 #include "store/workload/device.hpp"
 
@@ -51,14 +52,20 @@ class ViewerTrace {
   void AddInstant(Track& track, const FiledEvent& filed);
   void AddReading(Track& track, int64_t time_ns, double value);
 
+  [[nodiscard]] bool HasKernels() const { return has_kernels_; }
+
   void CountDamaged() { ++damaged_; }
   void CountUnsupported() { ++unsupported_; }
+  // The file's name is put before it.
+  void AddNote(const std::string& code, const std::string& text);
 
   // `is_whole` is false if the file broke off. Throws Error if it had no event.
   void Finish(int32_t rank, bool is_whole);
 
  private:
-  void Add(const timeline::Event& event) { ++(builder_.Add(event) ? added_ : damaged_); }
+  void Add(const timeline::Event& event);
+  void Store(const timeline::Event& event) { ++(builder_.Add(event) ? added_ : damaged_); }
+  void AddHeldEvents();
   void PairLeftovers(Track& track);
   [[nodiscard]] std::map<int64_t, int64_t> HostsOfGpuProcesses() const;
   void Define(const Track& track, const timeline::Process& process, std::optional<int32_t> gpu);
@@ -67,13 +74,18 @@ class ViewerTrace {
 
   TraceBuilder& builder_;
   std::string file_name_;
+  EventInterpreter interpreter_{builder_};
+  std::optional<TraceRepairs> repairs_;  // Once the file shows that it is torch.profiler's.
   std::deque<Track> tracks_;
   std::map<int64_t, std::string> process_names_;
   std::map<int32_t, record::Device> devices_;
   std::vector<timeline::Event> unended_;
+  std::vector<timeline::Event> at_zero_;
+  int64_t first_ns_ = INT64_MAX;  // Of the others.
   uint64_t added_ = 0;
   uint64_t damaged_ = 0;
   uint64_t unsupported_ = 0;
+  bool has_kernels_ = false;
   bool has_merged_events_ = false;
   GpuApi api_ = GpuApi::kUnknown;  // As the names of the calls tell.
 };

@@ -1,6 +1,7 @@
 #include "store/build/trace_builder.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -109,21 +110,35 @@ void TraceBuilder::DefineTrack(uint32_t reserved, timeline::Process process,
   stored_->tracks_[reserved] = GetTables().AddTrack(track);
 }
 
+bool TraceBuilder::HasSoundTimes(const Event& event) {
+  return event.begin_ns >= 0 && event.duration_ns >= 0 &&
+         event.duration_ns <= limits::kLatestNs - event.begin_ns;
+}
+
 bool TraceBuilder::Add(const Event& event) {
-  if (event.begin_ns < 0 || event.duration_ns < 0 ||
-      event.duration_ns > limits::kLatestNs - event.begin_ns) {
-    return false;
-  }
+  if (!HasSoundTimes(event)) return false;
   timeline::Window& span = GetFacts().span;
-  if (event_count_++ == 0) span.begin_ns = event.begin_ns;
-  span = {std::min(span.begin_ns, event.begin_ns), std::max(span.end_ns, event.End())};
+  if (event_count_++ == ended_count_) span = timeline::kNoTime;
+  span.Widen(event.begin_ns, event.End());
   is_used_[event.track] = true;
   kernel_count_ += event.kind == timeline::EventKind::kKernel;
   stored_->events_.Add(event);
   return true;
 }
 
+std::optional<timeline::Window> TraceBuilder::EndRank() {
+  const int64_t base_ns = std::exchange(base_ns_, 0);
+  if (std::exchange(ended_count_, event_count_) == event_count_) return std::nullopt;
+  const timeline::Window own = std::exchange(GetFacts().span, {0, 0});
+  const int64_t shift_ns = base_ns > 0 && base_ns <= limits::kLatestNs - own.end_ns ? base_ns : 0;
+  stored_->events_.EndPart(shift_ns);
+  ended_span_.Widen(own.begin_ns + shift_ns, own.end_ns + shift_ns);
+  return timeline::Window{own.begin_ns + shift_ns, own.end_ns + shift_ns};
+}
+
 std::shared_ptr<const timeline::Timeline> TraceBuilder::Finish() && {
+  EndRank();
+  if (!IsEmpty()) GetFacts().span = ended_span_;
   if (lost_texts_ > 0) {
     GetTables().AddNote({"too_much_text",
                          Format("The trace has over {} MiB of different names or arguments; those "

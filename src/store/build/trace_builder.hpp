@@ -43,11 +43,19 @@ class TraceBuilder {
   uint32_t ReserveTrack();
   void DefineTrack(uint32_t reserved, timeline::Process process, timeline::Track track);
 
-  // Returns false, and leaves the event out, if its times are negative or beyond any clock's.
+  // Whether its times are neither negative nor beyond any clock's.
+  static bool HasSoundTimes(const timeline::Event& event);
+  // Returns false, and leaves the event out, unless it has sound times.
   bool Add(const timeline::Event& event);
   [[nodiscard]] bool IsEmpty() const { return event_count_ == 0; }
   [[nodiscard]] bool HasKernels() const { return kernel_count_ > 0; }
   [[nodiscard]] bool HasOnlyKernels() const { return kernel_count_ == event_count_; }
+
+  // For a rank whose times count from this moment of the clock that all ranks share.
+  void SetBaseTime(int64_t base_ns) { base_ns_ = base_ns; }
+  // Returns the time that the events since the last call cover, if there are any. Until Finish,
+  // Facts::span is of those alone.
+  std::optional<timeline::Window> EndRank();
 
   std::shared_ptr<const timeline::Timeline> Finish() &&;
 
@@ -67,6 +75,9 @@ class TraceBuilder {
   size_t name_bytes_ = 0;
   size_t detail_bytes_ = 0;
   uint64_t lost_texts_ = 0;
+  int64_t base_ns_ = 0;
+  timeline::Window ended_span_ = timeline::kNoTime;
+  uint64_t ended_count_ = 0;
   uint64_t event_count_ = 0;
   uint64_t kernel_count_ = 0;
 };

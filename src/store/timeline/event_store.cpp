@@ -1,6 +1,7 @@
 #include "store/timeline/event_store.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "store/timeline/merge.hpp"
 
@@ -19,8 +20,17 @@ void EventStore::Add(const Event& event) {
   if (run_.size() == kRunEvents) StoreRun();
 }
 
-void EventStore::Seal() {
+void EventStore::EndPart(int64_t shift_ns) {
   StoreRun();
+  for (Piece& piece : pieces_) {
+    piece.span = {piece.span.begin_ns + shift_ns, piece.span.end_ns + shift_ns};
+    piece.shift_ns = shift_ns;
+  }
+  parts_.push_back(std::exchange(pieces_, {}));
+}
+
+void EventStore::Seal() {
+  EndPart(0);
   run_.shrink_to_fit();
 }
 
@@ -34,20 +44,26 @@ void EventStore::StoreRun() {
   run_.clear();
 }
 
-std::vector<Event> EventStore::Load(const Piece& piece, const Window& window) const {
-  std::vector<Event> events(piece.count);
+std::vector<Event> EventStore::Load(const Piece& piece, const Window& window,
+                                    std::vector<Event> events) const {
+  events.resize(piece.count);
   file_.Read(piece.place, std::as_writable_bytes(std::span(events)));
+  for (Event& event : events) event.begin_ns += piece.shift_ns;
   std::erase_if(events, [&](const Event& event) { return !window.Meets(event); });
   return events;
 }
 
 void EventStore::ReadInOrder(const Window& window, const EventSink& sink) const {
-  std::vector<SortedPiece> sorted;
-  for (const Piece& piece : pieces_) {
-    if (!window.Meets(piece.span.begin_ns, piece.span.end_ns)) continue;
-    sorted.push_back({piece.span.begin_ns, [&](auto&&) { return Load(piece, window); }});
+  for (const std::vector<Piece>& part : parts_) {
+    std::vector<SortedPiece> sorted;
+    for (const Piece& piece : part) {
+      if (!window.Meets(piece.span.begin_ns, piece.span.end_ns)) continue;
+      sorted.push_back({piece.span.begin_ns, [&](std::vector<Event>&& spare) {
+                          return Load(piece, window, std::move(spare));
+                        }});
+    }
+    MergeInOrder(std::move(sorted), sink);
   }
-  MergeInOrder(std::move(sorted), sink);
 }
 
 }  // namespace ridge::timeline

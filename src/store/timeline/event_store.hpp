@@ -14,6 +14,8 @@ class EventStore {
  public:
   // A kernel without a launch id gets one.
   void Add(const Event& event);
+  // Moves the events since the last call that much later. They are read after those before them.
+  void EndPart(int64_t shift_ns);
   void Seal();
 
   void ReadInOrder(const Window& window, const EventSink& sink) const;
@@ -24,13 +26,16 @@ class EventStore {
     Window span;
     uint64_t place = 0;
     size_t count = 0;
+    int64_t shift_ns = 0;
   };
 
   void StoreRun();
-  [[nodiscard]] std::vector<Event> Load(const Piece& piece, const Window& window) const;
+  [[nodiscard]] std::vector<Event> Load(const Piece& piece, const Window& window,
+                                        std::vector<Event> events) const;
 
   std::vector<Event> run_;
-  std::vector<Piece> pieces_;
+  std::vector<Piece> pieces_;  // Of the part that has not ended.
+  std::vector<std::vector<Piece>> parts_;
   ScratchFile file_;
   uint64_t unnumbered_ = 0;
 };

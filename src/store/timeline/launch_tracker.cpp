@@ -5,6 +5,8 @@
 #include <limits>
 #include <utility>
 
+#include "record/torch_engine.hpp"
+
 namespace ridge::timeline {
 namespace {
 
@@ -40,20 +42,50 @@ LaunchTracker::LaunchTracker(const Tables& tables)
     if (process_tracks[track.process].value_or(i) != i) {
       covering.push_back(*process_tracks[track.process]);
     }
-    // PyTorch runs backward passes on threads of its own while the caller waits inside its ranges.
-    if (track.name.find("pt_autograd") != std::string::npos && main_threads[track.process]) {
-      covering.push_back(*main_threads[track.process]);
-    }
     covering.push_back(i);
+    if (track.name.find("pt_autograd") != std::string::npos && main_threads[track.process])
+      SetCaller(i, *main_threads[track.process]);
   }
+}
+
+// PyTorch runs backward passes on threads of its own while the caller waits inside its ranges.
+void LaunchTracker::SetCaller(uint32_t track, uint32_t caller) {
+  TrackState& own = tracks_[track];
+  if (own.caller.value_or(track) != track) own.covering.erase(own.covering.end() - 2);
+  own.caller = caller;
+  if (caller != track) own.covering.insert(own.covering.end() - 1, caller);
 }
 
 void LaunchTracker::AddRange(const Event& range) {
   constexpr size_t kDeepest = 64;
-  std::vector<OpenRange>& open = tracks_[range.track].open;
-  std::erase_if(open, [&](const OpenRange& other) { return other.end_ns <= range.begin_ns; });
-  if (open.size() < kDeepest) open.push_back({range.End(), range.name});
-  ++processes_[tables_.Tracks()[range.track].process].range_count;
+  const Track& track = tables_.Tracks()[range.track];
+  TrackState& own = tracks_[range.track];
+  ProcessState& process = processes_[track.process];
+  std::erase_if(own.open, [&](const OpenRange& other) { return other.end_ns <= range.begin_ns; });
+  if (own.open.size() < kDeepest) own.open.push_back({range.End(), range.name});
+  ++process.range_count;
+  if (track.kind != TrackKind::kThread) return;
+
+  const std::string& name = tables_.Names()[range.name];
+  if (name.starts_with(record::kEnginePrefix)) {
+    if (process.main_thread && own.caller != process.main_thread)
+      SetCaller(range.track, *process.main_thread);
+  } else if (name.starts_with(record::kProfilerStep)) {
+    process.main_thread = range.track;
+    process.has_steps = true;
+  } else if (!own.caller && !process.has_steps) {
+    ++own.range_count;
+    if (!process.main_thread || own.range_count > tracks_[*process.main_thread].range_count)
+      process.main_thread = range.track;
+  }
+}
+
+bool LaunchTracker::IsRecursive(const Event& range) const {
+  return tables_.Tracks()[range.track].kind == TrackKind::kThread &&
+         std::ranges::any_of(tracks_[range.track].open, [&](const OpenRange& outer) {
+           return outer.name == range.name && outer.end_ns > range.begin_ns &&
+                  outer.end_ns >= range.End();
+         });
 }
 
 uint32_t LaunchTracker::RangesAt(const Event& call, const ProcessState& process) {
@@ -89,15 +121,18 @@ void LaunchTracker::AddCall(const Event& call) {
     }
   }
   calls[SlotOf(call.flow, calls.size())] = {
-      call.flow, {call.begin_ns, call.End()}, RangesAt(call, process), call.site};
+      call.flow, {call.begin_ns, call.End()}, RangesAt(call, process), call.site, call.track};
 }
 
 LaunchTracker::Launch LaunchTracker::LaunchOf(const Event& work) const {
   const std::vector<Call>& calls = processes_[tables_.Tracks()[work.track].process].recent_calls;
   const Call& call = calls[SlotOf(work.flow, calls.size())];
-  if (work.flow == 0 || call.flow != work.flow) return {.ranges = work.stack, .site = work.site};
+  const bool has_call = work.flow != 0 && call.flow == work.flow;
+  uint32_t thread = has_call ? call.track + 1 : work.thread;
+  if (thread != 0) thread = tracks_[thread - 1].caller.value_or(thread - 1) + 1;
+  if (!has_call) return {.ranges = work.stack, .site = work.site, .thread = thread};
   return {call.time, work.stack != 0 ? work.stack : call.ranges,
-          call.site != 0 ? call.site : work.site};
+          call.site != 0 ? call.site : work.site, thread};
 }
 
 }  // namespace ridge::timeline

@@ -24,7 +24,9 @@ using record::IsGpuWork;
 using record::IsSlice;
 using record::kDisturbed;
 using record::kEstimated;
+using record::kFrame;
 using record::kGraphNode;
+using record::kOperatorCall;
 using record::kPageable;
 using record::kPreempted;
 using record::kUnfinished;
@@ -35,6 +37,10 @@ using record::TrackKind;
 using Process = record::TracedProcess;
 
 inline bool IsVulkans(const record::Device& device) { return device.vendor == "vulkan"; }
+
+inline bool IsNamedRange(const Event& event) {
+  return event.kind == EventKind::kRange && !(event.flags & kFrame);
+}
 
 inline bool IsOfGpu(const Track& track) {
   return track.kind == TrackKind::kQueue || track.kind == TrackKind::kGpuCounter;

@@ -27,6 +27,8 @@ Shape<UseTimes> UsesShape() {
     shape.Add({std::string(Name(timeline::Use(i))) + "_ns",
                [i](const UseTimes& uses) { return uses.ns[i]; }, "A part of the GPU's time."});
   }
+  shape.Add({"exposed_communication_ns", &UseTimes::exposed_communication_ns,
+             "The part of the kernels' time in which collectives ran, and no other kernel did."});
   return shape;
 }
 

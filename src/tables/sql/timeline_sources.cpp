@@ -82,9 +82,12 @@ Shape<EventRow> EventShape() {
     return If(row.track.kind == TrackKind::kQueue && is_known && number >= 0, number);
   };
   return {
-      {"kind", [](Row row) { return timeline::NameOf(row.event.kind); },
-       "kernel, copy, fill, call, wait, lock_wait, condition_wait, range, off_cpu, pause, mark, "
-       "allocate, free, sample or counter."},
+      {"kind",
+       [](Row row) {
+         return row.event.flags & timeline::kFrame ? "frame" : timeline::NameOf(row.event.kind);
+       },
+       "kernel, copy, fill, call, wait, lock_wait, condition_wait, range, frame, off_cpu, pause, "
+       "mark, allocate, free, sample or counter."},
       {"name", [](Row row) { return If(!row.name.empty(), row.name); },
        "Of the kernel, call, range or counter."},
       {"rank", [](Row row) { return row.process.rank; }, "The rank."},

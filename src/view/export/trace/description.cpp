@@ -72,7 +72,9 @@ void AddCommonArguments(const timeline::Tables& tables, const Event& event, Argu
                                    {"unfinished", timeline::kUnfinished},
                                    {"duration_is_estimate", timeline::kEstimated},
                                    {"disturbed_by_counting", timeline::kDisturbed},
-                                   {"preempted", timeline::kPreempted}}) {
+                                   {"preempted", timeline::kPreempted},
+                                   {"is_frame", timeline::kFrame},
+                                   {"is_operator", timeline::kOperatorCall}}) {
     if (event.flags & flag) arguments.push_back({name, int64_t{1}});
   }
 }
