@@ -456,5 +456,54 @@ TEST(Samples, LoadsShareTheBlameForOneWait) {
   EXPECT_EQ(gemm.samples[13].Cost(), 5);
 }
 
+std::string Declared(std::string_view descriptor, std::string_view comments) {
+  return Format(
+      ".type k,@function\nk:\n v_mov_b32 v1, 0\n s_endpgm\n.amdhsa_kernel "
+      "k\n{}\n.end_amdhsa_kernel\n{}\n",
+      descriptor, comments);
+}
+
+TEST(Declarations, TheDescriptorOutranksStaleComments) {
+  const Inspected edited(
+      Declared(".amdhsa_next_free_vgpr 216\n.amdhsa_next_free_sgpr 40\n"
+               ".amdhsa_group_segment_fixed_size 512",
+               "; NumVgprs: 96\n; NumVGPRsForWavesPerEU: 96\n; NumSgprs: 8\n; LDSByteSize: 0"),
+      "gfx1100");
+  EXPECT_EQ(edited.resources.vgpr, 216);
+  EXPECT_EQ(edited.resources.sgpr, 40);
+  EXPECT_EQ(edited.resources.lds_bytes, 512);
+  EXPECT_EQ(edited.occupancy.value_or(Occupancy()).waves, 7);
+  EXPECT_EQ(edited.module.notes.at(0).code, "stale_comments");
+
+  const Inspected fewer(Declared(".amdhsa_next_free_vgpr 96\n.amdhsa_accum_offset 64",
+                                 "; NumVgprs: 128\n; NumAgprs: 128\n; TotalNumVgprs: 256"));
+  EXPECT_EQ(fewer.resources.total_vgpr, 96);
+  EXPECT_EQ(fewer.resources.agpr, 32);
+
+  const Inspected capped(
+      Declared(".amdhsa_next_free_vgpr 129", "; NumVgprs: 2\n; NumVGPRsForWavesPerEU: 129"));
+  EXPECT_EQ(capped.resources.vgpr, 2);
+  EXPECT_EQ(capped.occupancy.value_or(Occupancy()).limiter, Limiter::kWavesAttribute);
+  EXPECT_THAT(capped.module.notes, IsEmpty());
+}
+
+TEST(TritonsSass, HasItsNameLinesAndLoops) {
+  const Inspected lined(
+      "Function:add\n//## File \"add.py\", line 7\n//## File \".nv_debug_ptx_txt\", line 19\n"
+      "/*0000*/ EXIT ;\n",
+      "sm_90");
+  EXPECT_EQ(lined.module.functions[0].symbol, "add");
+  EXPECT_EQ(lined.module.sources.ShortText(lined.module.functions[0].instructions[0].place),
+            "add.py:7");
+
+  const Inspected bare(
+      "Function:sum\n--:-:-:-:2\tMOV R0, RZ;\nLBB0:\n--:-:2:-:1\tLDG.E R1, [R2.64];\n"
+      "04:-:-:Y:4\tFADD R0, R0, R1;\n--:-:-:-:5\t@P0 BRA LBB0;\n--:-:-:-:5\tEXIT;\n",
+      "sm_90");
+  EXPECT_EQ(bare.module.functions[0].symbol, "sum");
+  EXPECT_THAT(bare.Depths(), ElementsAre(0, 1, 1, 1, 0));
+  EXPECT_EQ(bare.counts.vmem_full_waits, 1);
+}
+
 }  // namespace
 }  // namespace ridge::isa

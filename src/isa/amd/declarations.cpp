@@ -64,21 +64,23 @@ void FillGaps(std::span<const Key> keys, const Resources& from, Resources& to) {
 }  // namespace
 
 void Declarations::AddComment(std::string_view symbol, std::string_view comment) {
-  if (const Key* key = Find(kCommentKeys, TakeUntil(comment, ':'))) {
+  const std::string_view name = TakeUntil(comment, ':');
+  if (const Key* key = Find(kCommentKeys, name))
     symbols_[symbol].comments.*key->figure = Figure(comment);
-  }
+  if (name == "NumSGPRsForWavesPerEU") symbols_[symbol].allocated_sgpr = Figure(comment);
 }
 
 void Declarations::AddDirective(std::string_view name, std::string_view value) {
   if (name == ".amdhsa_kernel") {
-    Declared& declared = symbols_[TakeWord(value)];
-    declared.is_kernel = true;
-    descriptor_ = &declared.descriptor;
-  } else if (descriptor_ && name == ".amdhsa_wavefront_size32") {
-    descriptor_->wave_size = Figure(value) == 0 ? 64 : 32;
-  } else if (const Key* key = Find(kDescriptorKeys, name); key && descriptor_) {
-    descriptor_->*key->figure = Figure(value);
+    open_ = &symbols_[TakeWord(value)];
+    open_->is_kernel = true;
   }
+  if (!open_) return;
+  if (name == ".amdhsa_wavefront_size32")
+    open_->descriptor.wave_size = Figure(value) == 0 ? 64 : 32;
+  if (name == ".amdhsa_accum_offset") open_->first_agpr = Figure(value);
+  if (name == ".amdhsa_next_free_sgpr") open_->next_free_sgpr = Figure(value);
+  if (const Key* key = Find(kDescriptorKeys, name)) open_->descriptor.*key->figure = Figure(value);
 }
 
 void Declarations::AddMetadata(std::string_view line) {
@@ -105,14 +107,61 @@ void Declarations::AddMetadata(std::string_view line) {
   declared.metadata = entry_;
 }
 
+Resources Declarations::Declared::Stated() const {
+  Resources stated = comments;
+  // Compilers write the total only for chips that have AGPRs.
+  if (!stated.total_vgpr && stated.agpr.value_or(0) == 0) stated.total_vgpr = stated.vgpr;
+  FillGaps(kMetadataKeys, metadata, stated);
+  return stated;
+}
+
+// To cap the waves, a compiler allocates one register more than a multiple of the granule.
+bool Declarations::Declared::HasStaleVgprs(const Resources& stated, bool are_rounded) const {
+  if (!descriptor.allocated_vgpr) return false;
+  const uint32_t allocated = *descriptor.allocated_vgpr;
+  if (stated.allocated_vgpr.value_or(allocated) != allocated) return true;
+  const uint32_t used = stated.total_vgpr.value_or(0);
+  const bool may_be_padded = are_rounded || stated.allocated_vgpr || allocated % 4 == 1;
+  return used > allocated || (used < allocated && !may_be_padded);
+}
+
+bool Declarations::Declared::HasStaleSgprs() const {
+  constexpr uint64_t kMostSpecial = 6;
+  if (!next_free_sgpr || !comments.sgpr) return false;
+  return *next_free_sgpr > std::max({*comments.sgpr, allocated_sgpr.value_or(0), 1U}) ||
+         *next_free_sgpr + kMostSpecial < *comments.sgpr;
+}
+
+bool Declarations::IsStale(std::string_view symbol) const {
+  const auto found = symbols_.find(symbol);
+  if (found == symbols_.end()) return false;
+  const Declared& declared = found->second;
+  const Resources stated = declared.Stated();
+  const auto differs = [&](const Key& key) {
+    const auto &one = stated.*key.figure, &other = declared.descriptor.*key.figure;
+    return one && other && one != other;
+  };
+  return (stated.total_vgpr && declared.HasStaleVgprs(stated, are_rounded_)) ||
+         declared.HasStaleSgprs() || std::ranges::any_of(kDescriptorKeys, differs);
+}
+
 bool Declarations::Apply(Function& function) const {
   const auto found = symbols_.find(function.symbol);
   if (found == symbols_.end()) return false;
   const Declared& declared = found->second;
-  Resources& resources = function.resources = declared.comments;
-  FillGaps(kMetadataKeys, declared.metadata, resources);
-  FillGaps(kDescriptorKeys, declared.descriptor, resources);
-  if (!resources.wave_size) resources.wave_size = declared.descriptor.wave_size;
+  const Resources& descriptor = declared.descriptor;
+  Resources& resources = function.resources = declared.Stated();
+  if (declared.HasStaleVgprs(resources, are_rounded_)) {
+    const uint32_t total = descriptor.allocated_vgpr.value_or(0);
+    resources.total_vgpr = total;
+    resources.vgpr = resources.agpr = std::nullopt;
+    if (declared.first_agpr) resources.agpr = total - std::min(total, *declared.first_agpr);
+  }
+  if (declared.HasStaleSgprs()) resources.sgpr = declared.next_free_sgpr;
+  for (const Key& key : kDescriptorKeys) {
+    if (descriptor.*key.figure) resources.*key.figure = descriptor.*key.figure;
+  }
+  if (descriptor.wave_size) resources.wave_size = descriptor.wave_size;
   return declared.is_kernel;
 }
 

@@ -9,6 +9,8 @@
 namespace ridge::isa::amd {
 namespace {
 
+constexpr std::string_view kStaleNote = "stale_comments";
+
 bool IsPadding(const Instruction& instruction) {
   return instruction.text == "s_nop 0" || instruction.text == "s_code_end";
 }
@@ -72,6 +74,7 @@ class UnitReader {
       arch_ = ArchIn(rest);  // From llvm-readelf.
     } else if (line.ends_with(">:")) {
       is_disassembly_ = true;
+      declarations_.ExpectRoundedRegisters();
       const std::string_view name = After(line, "<");
       ReadLabel(name.substr(0, name.size() - 2));
     } else if (word.ends_with(':')) {
@@ -187,6 +190,23 @@ class UnitReader {
     const std::span<Function> functions = std::span(module_.functions).subspan(first_function_);
     lines_.AddCallers(functions);
     for (Function& function : functions) Complete(function);
+    const bool is_whole = IsWhole(functions);
+    if (is_whole) NoteStaleDeclarations(functions);
+    return is_whole;
+  }
+
+  void NoteStaleDeclarations(std::span<const Function> functions) {
+    const auto is_stale = [&](const Function& one) { return declarations_.IsStale(one.symbol); };
+    if (std::ranges::any_of(functions, is_stale) &&
+        std::ranges::count(module_.notes, kStaleNote, &record::Note::code) == 0) {
+      module_.notes.push_back(
+          {std::string(kStaleNote),
+           "A kernel descriptor contradicts the comments or the metadata, as "
+           "after editing by hand. The GPU goes by the descriptor, and so does Ridge."});
+    }
+  }
+
+  [[nodiscard]] bool IsWhole(std::span<const Function> functions) const {
     if (in_metadata_) return false;
     if (has_ending_ && !is_disassembly_) return true;
     // A compiler's output goes on after its code, and other text ends with a whole function.

@@ -63,14 +63,15 @@ void ReadOperands(std::string_view operands, const Opcode& opcode, bool is_guard
   }
 }
 
-// The target is the last operand: "`(.L_x_3)" in nvdisasm's text and "0x1a0" in cuobjdump's.
+// The target is the last operand: "`(.L_x_3)" in nvdisasm's text, "0x1a0" in cuobjdump's and
+// "LBB3" in Triton's.
 void ReadBranch(std::string_view operands, bool is_guarded, const Targets& targets,
                 Operation& operation) {
   const std::string_view last = Strip(operands.substr(operands.rfind(',') + 1));
   if (operation.flow == Flow::kJump || operation.flow == Flow::kCall) {
     const std::optional<uint32_t> address = NumberAt(last);
-    operation.target =
-        address ? targets.At(*address) : targets.Named(Before(After(last, "("), ")"));
+    const std::string_view label = Contains(last, "(") ? Before(After(last, "("), ")") : last;
+    operation.target = address ? targets.At(*address) : targets.Named(label);
   }
   if (operation.flow == Flow::kCall) {
     if (Contains(last, "_rcp_rn")) operation.trait = Trait::kFloatDivision;

@@ -23,6 +23,22 @@ std::optional<uint32_t> TakeAddress(std::string_view& line) {
   return address;
 }
 
+// Removes "02:-:1:Y:4" from the start of a line of Triton's, and returns it as the instruction's
+// bits: the scoreboards to wait for, and those of its reads and its result.
+std::optional<uint16_t> TakeScoreboards(std::string_view& line) {
+  constexpr size_t kLength = 10;
+  if (line.size() <= kLength || line[2] != ':' || line[4] != ':' || line[6] != ':' ||
+      line[8] != ':' || !IsBlank(line[kLength])) {
+    return std::nullopt;
+  }
+  const auto number = [&](size_t at, uint32_t none) {
+    return NumberAt(line.substr(at)).value_or(none);
+  };
+  const uint32_t bits = number(0, 0) << 6 | (number(3, 7) & 7) << 3 | (number(5, 7) & 7);
+  line = Strip(line.substr(kLength));
+  return static_cast<uint16_t>(bits & kScoreboardMask);
+}
+
 // Before Volta, braces join instructions that issue together.
 bool IsCode(std::string_view text) {
   return !text.empty() && (text[0] == '@' || text[0] == '{' || (text[0] >= 'A' && text[0] <= 'Z'));
@@ -48,6 +64,8 @@ class Reader {
       const std::optional<uint32_t> address = TakeAddress(line);
       if (address && IsCode(line)) {
         ReadInstruction(*address, line);
+      } else if (const auto scoreboards = TakeScoreboards(line); scoreboards && IsCode(line)) {
+        ReadTritonsInstruction(*scoreboards, line);
       } else if (TakePrefix(line, "/* 0x")) {
         ReadUpperEncoding(line);
       } else if (TakePrefix(line, "//## File ")) {
@@ -77,6 +95,8 @@ class Reader {
       Start(TakePrefix(name, ".text.") ? name : "");
     } else if (word == "Function" && TakePrefix(rest, ": ")) {
       Start(rest);
+    } else if (TakePrefix(line, "Function:")) {
+      Start(Strip(line));
     } else if (word == ".target" || word == "arch" || line.starts_with("code for ")) {
       SetArch(After(rest, "sm_"));
     } else if (word == ".headerflags" && Generation(arch_) != NumberAt(After(rest, "EF_CUDA_SM"))) {
@@ -110,6 +130,8 @@ class Reader {
 
   // An inlined line is followed by the line of its call, and so on outwards.
   void ReadPlace(std::string_view line) {
+    // With -gp, the line of PTX follows that of the source.
+    if (line.starts_with("\".nv_debug_ptx_txt")) return;
     frames_.resize(awaits_caller_ ? frames_.size() - 1 : 0);
     awaits_caller_ = Contains(line, "inlined at");
     while (Contains(line, "\"")) {
@@ -145,6 +167,16 @@ class Reader {
                                      .is_marked_spill = is_spill});
   }
 
+  void ReadTritonsInstruction(uint16_t scoreboards, std::string_view line) {
+    constexpr uint32_t kInstructionBytes = 16;
+    ReadInstruction(
+        is_open_ ? module_.functions.back().instructions.back().address + kInstructionBytes : 0,
+        line);
+    Instruction& instruction = module_.functions.back().instructions.back();
+    instruction.scoreboards = scoreboards;
+    instruction.has_scoreboards = true;
+  }
+
   void ReadUpperEncoding(std::string_view digits) {
     const std::optional<uint64_t> bits = NumberAt<uint64_t>(digits, 16);
     if (!is_open_ || !bits || Generation(arch_) < kVolta) return;
@@ -172,7 +204,7 @@ class Reader {
 }  // namespace
 
 bool IsInstruction(std::string_view line) {
-  return TakeAddress(line) && IsCode(line) && Contains(line, ";");
+  return (TakeAddress(line) || TakeScoreboards(line)) && IsCode(line) && Contains(line, ";");
 }
 
 bool ReadText(std::string_view text, Module& module) { return Reader(module).Read(text); }
