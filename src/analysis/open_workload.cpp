@@ -5,6 +5,7 @@
 #include "metrics/counter_needs.hpp"
 #include "metrics/layout.hpp"
 #include "metrics/suspect_counters.hpp"
+#include "store/workload/only_totals.hpp"
 
 namespace ridge {
 namespace {
@@ -52,6 +53,7 @@ Workload OpenWorkload(const Catalog& catalog, const std::filesystem::path& path,
   for (Device& device : workload.devices) {
     std::vector<Note> notes;
     CompleteDevice(catalog, options.corrections, device, notes);
+    if (HasOnlyTotals(workload)) continue;  // Those notes are about metrics.
     for (Note& note : notes) {
       const bool is_new = std::ranges::count(workload.notes, note.message, &Note::message) == 0;
       if (is_new) workload.notes.push_back(std::move(note));

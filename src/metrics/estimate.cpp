@@ -27,8 +27,8 @@ std::optional<Estimate> EstimateOfTimes(const Workload& workload,
   for (const DispatchIndex index : dispatches) {
     const Dispatch& dispatch = workload.dispatches[index];
     if (workload.totals) {
-      launches += workload.totals->kernels[dispatch.kernel].count;
-      gaps += workload.totals->kernels[dispatch.kernel].gaps;
+      launches += workload.totals->kernels[index].count;
+      gaps += workload.totals->kernels[index].gaps;
     } else {
       gaps.Add(dispatch);
     }

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "server/grafana_rows.hpp"
 #include "server/routes.hpp"
+#include "store/workload/only_totals.hpp"
 #include "tables/wording/estimate_text.hpp"
 #include "tables/wording/number_text.hpp"
 #include "view/text/format/wording.hpp"
@@ -102,7 +103,8 @@ Table TopDispatches(const Report& report) {
 
 Table Dispatches(const Report& report) {
   const Analysis& analysis = report.workloads.back();
-  const size_t count = std::min(analysis.dispatches.size(), kMostDispatches);
+  const size_t count =
+      HasOnlyTotals(*analysis.workload) ? 0 : std::min(analysis.dispatches.size(), kMostDispatches);
   return WithEstimateColumn(
       DispatchTable(analysis, std::span(analysis.dispatches).first(count), {}));
 }

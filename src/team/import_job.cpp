@@ -10,6 +10,7 @@
 #include "store/native/native.hpp"
 #include "store/workload/merge.hpp"
 #include "store/workload/notes.hpp"
+#include "store/workload/only_totals.hpp"
 #include "team/fetch.hpp"
 #include "team/old_import.hpp"
 #include "team/raw_files.hpp"
@@ -36,6 +37,7 @@ struct Source {
         dispatches(static_cast<int64_t>(workload.LaunchCount())),
         files(path, privacy),
         digest(Digest(files.Files())) {
+    RequireSingleLaunches(workload, "the database");
     std::ranges::copy_if(workload.notes, std::back_inserter(losses), IsAboutLoss);
   }
 

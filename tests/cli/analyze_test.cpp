@@ -282,5 +282,28 @@ TEST(Layers, AnUpwardIncludeOrAStrayVendorHeaderIsRefused) {
             "collectors/core/b.cpp may not include a vendor header\n");
 }
 
+TEST(Summary, OfAFileOfTotalsHasTotalsAndNoLaunch) {
+  const std::string proton = SourcePath("tests/fixtures/formats/hatchet");
+  EXPECT_THAT(RunRidge({"analyze", "-p", proton}).out,
+              ContainsRegex("scale +95.7% +5 +110 us +22.0 us"));
+  EXPECT_THAT(RunRidge({"analyze", "-p", proton, "--by", "range"}).out,
+              ContainsRegex("forward +73.9% +85.0 us +3"));
+  EXPECT_EQ(RunRidge({"query", "-p", proton, "--output-format", "csv",
+                      "SELECT count(*) n FROM dispatches"})
+                .out,
+            "n\n0\n");
+  // Four launches of 20 us against five of 22 us.
+  EXPECT_THAT(
+      RunRidge({"analyze", "-p", SourcePath("tests/fixtures/formats/nsys-stats"), "-p", proton})
+          .out,
+      AllOf(HasSubstr("No verdict"), ContainsRegex("20.0 us +22.0 us +\\+10.0%")));
+  const TempFolder folder;
+  for (const char* format : {"perfetto", "dispatches"}) {
+    EXPECT_THAT(
+        RunRidge({"export", "-p", proton, "--format", format, "-o", folder.Path() / "out"}).err,
+        HasSubstr("needs single launches"));
+  }
+}
+
 }  // namespace
 }  // namespace ridge::test

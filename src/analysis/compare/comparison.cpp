@@ -9,6 +9,7 @@
 #include "analysis/compare/time_sums.hpp"
 #include "base/error.hpp"
 #include "base/parallel.hpp"
+#include "store/workload/only_totals.hpp"
 
 namespace ridge {
 namespace {
@@ -138,6 +139,18 @@ void SettleIfNotSlower(double threshold_percent, Speedup& speedup) {
     speedup.verdict = Verdict::kSame;
 }
 
+// Totals do not show how launches spread, so nothing gets an interval or a verdict.
+void CompareMeans(const Analysis& baseline, const Analysis& current, Comparison& comparison) {
+  for (KernelPair& pair : comparison.pairs) {
+    pair.speedup.baseline_ns = baseline.kernels[pair.baseline].timing.mean_ns;
+    pair.speedup.value = pair.speedup.baseline_ns / current.kernels[pair.current].timing.mean_ns;
+  }
+  comparison.total = {baseline.timing.total_ns, current.timing.total_ns};
+  comparison.total.speedup.value = baseline.timing.total_ns / current.timing.total_ns;
+  comparison.notes.push_back(
+      {"no_verdict", "A verdict needs single launches on both sides. Changes are those of means."});
+}
+
 double SizeOf(const Change& change) {
   if (std::isnan(change.Absolute())) return -1;
   if (change.Absolute() == 0) return 0;
@@ -177,6 +190,10 @@ Comparison Compare(const Analysis& baseline, const Analysis& current, double thr
   PairByKey(baseline, current, &KernelAnalysis::short_name, PairedBy::kShortName, comparison);
   PairDominant(baseline, current, comparison);
   std::ranges::sort(comparison.pairs, {}, &KernelPair::baseline);
+  if (HasOnlyTotals(*baseline.workload) || HasOnlyTotals(*current.workload)) {
+    CompareMeans(baseline, current, comparison);
+    return comparison;
+  }
   ParallelFor(comparison.pairs.size(), [&](size_t i) {
     KernelPair& pair = comparison.pairs[i];
     pair.speedup =

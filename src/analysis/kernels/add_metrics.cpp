@@ -11,6 +11,7 @@
 #include "analysis/kernels/plausibility.hpp"
 #include "base/format.hpp"
 #include "metrics/counter_needs.hpp"
+#include "store/workload/only_totals.hpp"
 
 namespace ridge {
 namespace {
@@ -202,6 +203,7 @@ void Evaluate(const Catalog& catalog, const MetricOptions& options, const Analys
 }  // namespace
 
 void AddLayout(const Catalog& catalog, const MetricOptions& options, Analysis& analysis) {
+  if (HasOnlyTotals(*analysis.workload)) return;
   MakeAnalysisLayout(catalog, options, CounterIndex(*analysis.workload), analysis);
 }
 
@@ -222,6 +224,10 @@ void AddTables(const Catalog& catalog, const MetricOptions& options, Analysis& a
 
 void AddMetrics(const Catalog& catalog, const MetricOptions& options, Analysis& analysis) {
   const Workload& workload = *analysis.workload;
+  if (HasOnlyTotals(workload)) {
+    analysis.findings.emplace();
+    return;
+  }
   // Neither has any counter or launch shape to work on.
   if (analysis.wall_time && (workload.dispatches.empty() || workload.totals))
     return AddTimelineFindings(catalog, analysis);

@@ -13,6 +13,7 @@
 #include "select/kernel_name.hpp"
 #include "store/timeline/dispatch_timeline.hpp"
 #include "store/timeline/dispatches.hpp"
+#include "store/workload/only_totals.hpp"
 
 namespace ridge {
 namespace {
@@ -113,6 +114,7 @@ std::string_view KernelFamilies::Of(std::string_view kernel) const {
 void AddGroups(const Catalog& catalog, GroupBy by, size_t top_count, Analysis& analysis) {
   analysis.grouped_by = by;
   if (analysis.dispatches.empty()) return;
+  if (by >= GroupBy::kOperator) RequireSingleLaunches(*analysis.workload, "that grouping");
   by >= GroupBy::kOperator ? AddSiteGroups(by, analysis) : AddLaunchGroups(catalog, by, analysis);
   std::ranges::stable_sort(analysis.groups, std::greater(),
                            [](const Group& group) { return std::fmax(group.GpuNs(), 0); });

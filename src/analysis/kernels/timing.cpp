@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "base/statistics.hpp"
+#include "store/workload/only_totals.hpp"
 
 namespace ridge {
 namespace {
@@ -19,24 +20,31 @@ double BinEdge(size_t index) {
 
 Timing TimeFromTotals(const Workload& workload, std::span<const DispatchIndex> dispatches) {
   Timing timing{.estimate = EstimateOfTimes(workload, dispatches)};
+  size_t untimed = 0;
   for (const DispatchIndex index : dispatches) {
-    const auto& kernel = workload.totals->kernels[workload.dispatches[index].kernel];
+    const auto& kernel = workload.totals->kernels[index];
     timing.count += kernel.count;
-    if (dispatches.size() == 1) timing.median_ns = kernel.median_ns;
+    untimed += kernel.gaps.untimed;
+    if (dispatches.size() > 1) continue;
+    timing.median_ns = kernel.median_ns;
+    timing.min_ns = kernel.min_ns;
+    timing.max_ns = kernel.max_ns;
   }
   const std::vector<double> totals = KnownDurations(workload, dispatches);
   if (!totals.empty()) timing.total_ns = std::reduce(totals.begin(), totals.end());
-  timing.mean_ns = timing.total_ns / static_cast<double>(timing.count);
+  timing.mean_ns = timing.total_ns / static_cast<double>(timing.count - untimed);
   return timing;
 }
 
 std::vector<RankTime> TimeByRank(const Workload& workload,
                                  std::span<const DispatchIndex> dispatches) {
-  if (workload.totals) return workload.totals->ranks;
+  if (workload.totals && !HasOnlyTotals(workload)) return workload.totals->ranks;
   std::map<int, RankTime> by_rank;
   for (const DispatchIndex index : dispatches) {
     const Dispatch& dispatch = workload.dispatches[index];
-    by_rank.try_emplace(dispatch.rank, RankTime{dispatch.rank}).first->second.Add(dispatch);
+    RankTime& time = by_rank.try_emplace(dispatch.rank, RankTime{dispatch.rank}).first->second;
+    time.Add(dispatch);
+    if (workload.totals) time.count += workload.totals->kernels[index].count - 1;
   }
   std::vector<RankTime> times;
   times.reserve(by_rank.size());

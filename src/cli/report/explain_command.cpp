@@ -5,6 +5,7 @@
 #include "base/terminal.hpp"
 #include "base/text.hpp"
 #include "cli/report/explain_metric.hpp"
+#include "store/workload/only_totals.hpp"
 #include "view/text/explanation_text.hpp"
 #include "view/text/format/wording.hpp"
 #include "view/text/summary/summary_text.hpp"
@@ -117,6 +118,7 @@ void ExplainInWorkloads(const Invocation& invocation, const WorkloadOptions& wor
   Report report;
   std::vector<std::string> texts;
   for (const ReportInput& input : workloads.Open(catalog, tokens)) {
+    RequireSingleLaunches(*input.workload, "a metric");
     if (input.workload->dispatches.empty()) {
       throw Error("{} holds no kernel launch", input.workload->source.string());
     }

@@ -9,6 +9,7 @@
 #include "cli/share/trace_export_flags.hpp"
 #include "cli/shell/output_place.hpp"
 #include "metrics/layout.hpp"
+#include "store/workload/only_totals.hpp"
 #include "store/workload/rearrange.hpp"
 #include "view/export/compute_folder.hpp"
 #include "view/export/dispatch_table.hpp"
@@ -100,6 +101,7 @@ class ExportCommand : public Command {
         catalog, path_,
         {.block_tokens = blocks_, .every_counter = blocks_.empty(), .privacy = privacy_});
     output_.CheckApartFrom(path_, workload);
+    RequireSingleLaunches(workload, "an export");
     CheckBlockTokens(catalog, {catalog.LineageOf(workload.devices[0])}, blocks_);
     KeepDispatches(workload, Select(workload, selection_.For(0, 1)).dispatches);
 

@@ -1,11 +1,12 @@
 #include "import/amd/pc_sampling_run.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/format.hpp"
 #include "base/reorder.hpp"
 #include "base/text.hpp"
-#include "import/rocprofv3/process_readers.hpp"
+#include "import/rocprofv3/process_files.hpp"
 #include "store/workload/run_join.hpp"
 
 namespace ridge {
@@ -13,13 +14,23 @@ namespace fs = std::filesystem;
 
 bool IsPcSamplingFile(const fs::path& file) {
   const std::string name = file.extension() == ".gz" ? file.stem() : file.filename();
-  return name.ends_with("ps_file_results.json");
+  return name.ends_with("ps_file_results.json") || name.ends_with("ps_file_kernel_trace.csv");
 }
 
 void AddPcSamplingRun(std::span<const fs::path> files, Workload& workload) {
   std::vector<Run> processes;
-  for (const fs::path& file : files) {
-    if (IsPcSamplingFile(file)) processes.push_back(ReadRocprofv3Json(file, {file.filename()}));
+  std::vector<fs::path> own;
+  std::ranges::copy_if(files, std::back_inserter(own), [](const fs::path& file) {
+    return file.filename().native().find("ps_file_") != std::string::npos;
+  });
+  for (const fs::path& file : own) {
+    if (IsPcSamplingFile(file) && CsvStem(file).empty())
+      processes.push_back(ReadRocprofv3Json(file, {file.filename()}));
+  }
+  // The CSV form still has the launches.
+  if (processes.empty() && workload.dispatches.empty()) {
+    for (const ProcessFiles& process : TakeProcessFiles(own))
+      processes.push_back(process.Read({process.MainFile().filename()}));
   }
   Workload sampled = JoinSiblings(std::move(processes)).workload;
   if (sampled.dispatches.empty()) return Append(workload.notes, std::move(sampled.notes));

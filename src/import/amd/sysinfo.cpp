@@ -95,16 +95,7 @@ std::string SysinfoProperty(std::string_view column) {
   return rename == kRenames.end() ? name : std::string(rename->name);
 }
 
-Device ReadSysinfo(const std::filesystem::path& path, std::vector<Note>& notes) {
-  Device device;
-  bool was_read = false;
-  ReadIfUsable(path, SysinfoFormat(), notes, [&](CsvFile& file) {
-    file.ForEachRow([&](const CsvRow& row) {
-      if (!device.Fact("cu_per_gpu")) ReadProperties(file.Header(), row, device);
-    });
-    was_read = true;
-  });
-  if (was_read) NoteMissingColumns(device, notes);
+void NameFromProperties(Device& device) {
   if (const std::string* arch = device.Find("gpu_arch")) device.arch = ToLower(*arch);
   if (const std::string* model = device.Find("gpu_model")) {
     device.model = *model == ToLower(*model) ? ToUpper(*model) : *model;
@@ -116,6 +107,19 @@ Device ReadSysinfo(const std::filesystem::path& path, std::vector<Note>& notes) 
   const std::string* product = device.Find("product_name");
   device.api = kind.api;
   device.maker = kind.api == GpuApi::kVulkan && product ? MakerOfProduct(*product) : kind.maker;
+}
+
+Device ReadSysinfo(const std::filesystem::path& path, std::vector<Note>& notes) {
+  Device device;
+  bool was_read = false;
+  ReadIfUsable(path, SysinfoFormat(), notes, [&](CsvFile& file) {
+    file.ForEachRow([&](const CsvRow& row) {
+      if (!device.Fact("cu_per_gpu")) ReadProperties(file.Header(), row, device);
+    });
+    was_read = true;
+  });
+  if (was_read) NoteMissingColumns(device, notes);
+  NameFromProperties(device);
   return device;
 }
 

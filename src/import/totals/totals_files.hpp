@@ -7,7 +7,8 @@
 
 namespace ridge {
 
-// Nothing unless it has each kernel's totals, and no single launches.
+// Nothing unless it is what a tool has left of a recording: each kernel's totals, or
+// rocprof-compute's analysis.
 std::optional<Recording> TotalsRecording(const std::filesystem::path& path);
 
 }  // namespace ridge

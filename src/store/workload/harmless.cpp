@@ -33,6 +33,7 @@ constexpr std::string_view kTextProperties =
 constexpr std::string_view kTextArguments =
     "|Input type|dtype|Collective name|Process Group Description|cuda_sync_kind|kernel"
     "|kernel_backend|kernel_details|memcpy_details|hlo_op|hlo_module|kind|operation|agent"
+    "|memset_details|tf_op|level 0"
     "|src_agent|dst_agent|agent_type|ranges|stack|vendor|arch|model|";
 
 bool IsAmong(std::string_view list, std::string_view text) {
@@ -214,7 +215,7 @@ std::string WithoutHosts(std::string text, std::span<const std::string> hosts) {
 
 std::string WithoutHostsInPaths(std::string text, std::span<const std::string> hosts) {
   static const RE2 kOrdinaryWord("[A-Za-z]{1,7}");
-  static const RE2 kRestOfPath(R"(^(?:/|_\d|\.trace\.json))");
+  static const RE2 kRestOfPath(R"(^(?:/|_\d|\.trace\.json|\.xplane\.pb))");
   const auto is_meant = [](std::string_view host, std::string_view before, std::string_view after) {
     if (!RE2::FullMatch(host, kOrdinaryWord)) return true;
     if (!before.empty() && !before.ends_with('/') && !before.ends_with(' ')) return false;

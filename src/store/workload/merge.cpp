@@ -11,6 +11,7 @@
 #include "store/timeline/timeline.hpp"
 #include "store/workload/interner.hpp"
 #include "store/workload/launch_classes.hpp"
+#include "store/workload/only_totals.hpp"
 #include "store/workload/run_join.hpp"
 
 namespace ridge {
@@ -191,6 +192,7 @@ void Absorb(Workload& merged, Workload profile, const std::string& origin) {
 Workload MergeWorkloads(std::vector<Workload> profiles, Privacy privacy) {
   // Once stored, what is private in another tool's events could not be told from the rest.
   for (Workload& profile : profiles) {
+    RequireSingleLaunches(profile, "merging");
     const bool is_foreign = profile.timeline && profile.timeline->GetFacts().folders.empty();
     if (privacy == Privacy::kShared || !is_foreign) continue;
     profile.timeline = nullptr;

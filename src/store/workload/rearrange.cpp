@@ -7,6 +7,7 @@
 #include "base/reorder.hpp"
 #include "store/workload/interner.hpp"
 #include "store/workload/launch_classes.hpp"
+#include "store/workload/only_totals.hpp"
 
 namespace ridge {
 namespace {
@@ -133,6 +134,7 @@ uint64_t AttachRun(Workload& base, Workload& run, std::span<const DispatchIndex>
 }
 
 void AppendProcess(Workload& workload, Interner& interner, Workload process) {
+  if (process.totals || workload.totals) AppendTotals(workload, process);
   if (workload.class_count > 0 && process.class_count == 0) AssignLaunchClasses(process);
   if (workload.class_count == 0 && process.class_count > 0) AssignLaunchClasses(workload);
   std::vector<DispatchIndex> places(process.dispatches.size());

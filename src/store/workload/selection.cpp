@@ -13,6 +13,7 @@
 #include "select/launch_filter.hpp"
 #include "store/timeline/call_sites.hpp"
 #include "store/timeline/timeline.hpp"
+#include "store/workload/only_totals.hpp"
 
 namespace ridge {
 namespace {
@@ -299,6 +300,14 @@ std::vector<KernelIndex> Select(const Workload& workload, const Selection& selec
 }
 
 Selected Select(const Workload& workload, const Selection& selection) {
+  for (const auto& [option, is_given] :
+       {std::pair("--launches", !selection.launches.empty()),
+        {"--dispatch", !selection.dispatches.empty() || !selection.dispatch_regexes.empty()},
+        {"--operator", !selection.operators.empty()},
+        {"--stream", !selection.streams.empty()},
+        {"a window of time", !selection.from.empty() || !selection.to.empty()}}) {
+    if (is_given) RequireSingleLaunches(workload, option);
+  }
   const Selection rest{.kernel_indices = selection.kernel_indices};
   Selected selected;
   selected.dispatches.reserve(workload.dispatches.size());

@@ -126,6 +126,8 @@ struct JobTotals {
     size_t count = 0;
     double median_ns = kUnknown;  // Within 0.5%.
     TimeGaps gaps;
+    double min_ns = kUnknown;
+    double max_ns = kUnknown;
   };
   // What a kernel's total of one counter rests on.
   struct Basis {
@@ -133,7 +135,7 @@ struct JobTotals {
     size_t launches = 0;  // Those in their classes, and the time of these.
     double time_ns = 0;
   };
-  std::vector<KernelLaunches> kernels;
+  std::vector<KernelLaunches> kernels;    // For each dispatch.
   std::vector<std::vector<Basis>> bases;  // For each column of the one pass, and each kernel.
   std::vector<RankTime> ranks;
   // Some ranks do not say what was measured, so all of their figures count as estimates.
@@ -167,7 +169,8 @@ struct Workload {
   // The `-b` tokens that the recording was limited to; empty if it was not.
   std::vector<std::string> profiled_blocks;
   std::vector<Note> notes;
-  std::optional<JobTotals> totals;           // Only where ImportOptions::wanted_totals allowed it.
+  // Only where ImportOptions::wanted_totals allowed it, or as only_totals.hpp describes.
+  std::optional<JobTotals> totals;
   std::optional<Preselection> preselection;  // Only where ImportOptions::selection did.
   // The recording's events, if it has any. With them it may have no dispatches. Views of any
   // workload take timeline::TimelineOf.

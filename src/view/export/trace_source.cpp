@@ -8,6 +8,7 @@
 #include "import/import.hpp"
 #include "metrics/layout.hpp"
 #include "store/timeline/dispatch_timeline.hpp"
+#include "store/workload/only_totals.hpp"
 #include "view/export/trace/kernel_details.hpp"
 
 namespace ridge {
@@ -38,6 +39,7 @@ void AddDispatches(const Catalog& catalog, const MetricChoice& metrics, Privacy 
   OpenOptions open{.block_tokens = metrics.block_tokens, .privacy = privacy};
   if (open.block_tokens.empty()) open.block_tokens = {std::to_string(kSpeedOfLightBlock)};
   auto workload = std::make_shared<Workload>(OpenWorkload(catalog, source.path, open));
+  RequireSingleLaunches(*workload, "a timeline");
   CheckBlockTokens(catalog, {catalog.LineageOf(workload->devices[0])}, metrics.block_tokens);
   source.path = workload->source;
   source.notes = workload->notes;

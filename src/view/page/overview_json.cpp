@@ -1,4 +1,5 @@
 #include "base/format.hpp"
+#include "store/workload/only_totals.hpp"
 #include "tables/wording/device_text.hpp"
 #include "tables/wording/estimate_text.hpp"
 #include "tables/wording/finding_text.hpp"
@@ -150,6 +151,7 @@ std::string OverviewJson(const Analysis& analysis, Privacy privacy) {
 }
 
 std::string DispatchesJson(const Analysis& analysis, size_t offset, size_t count) {
+  if (HasOnlyTotals(*analysis.workload)) return JsonOf(ListingShape(), Listing{0}, analysis);
   const auto rest =
       std::span(analysis.dispatches).subspan(std::min(offset, analysis.dispatches.size()));
   const auto shown = rest.first(std::min(count, rest.size()));

@@ -4,6 +4,7 @@
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
 #include "select/kernel_labels.hpp"
+#include "store/workload/only_totals.hpp"
 #include "tables/wording/number_text.hpp"
 #include "view/text/format/wording.hpp"
 
@@ -46,15 +47,16 @@ Table PairTable(const Analysis& baseline, const Analysis& current, const Compari
       .id = "0.0",
       .title = "Paired Kernels",
       .headings = {"#", "Kernel", before_heading, after_heading, "Change", "Verdict", "Paired by"}};
+  const bool by_means = HasOnlyTotals(*baseline.workload) || HasOnlyTotals(*current.workload);
+  const double Timing::*time = by_means ? &Timing::mean_ns : &Timing::median_ns;
   auto label = labels.begin();
   for (const KernelPair* pair : pairs) {
     const KernelAnalysis& before = baseline.kernels[pair->baseline];
-    table.rows.push_back(
-        {IntegerCell(before.row), TextCell(*label++),
-         QuantityCell(DurationText(before.timing.median_ns)),
-         QuantityCell(DurationText(current.kernels[pair->current].timing.median_ns)),
-         PercentChangeCell(100 * (1 / pair->speedup.value - 1)),
-         TextCell(VerdictText(pair->speedup)), TextCell(RuleText(pair->rule))});
+    table.rows.push_back({IntegerCell(before.row), TextCell(*label++),
+                          QuantityCell(DurationText(before.timing.*time)),
+                          QuantityCell(DurationText(current.kernels[pair->current].timing.*time)),
+                          PercentChangeCell(100 * (1 / pair->speedup.value - 1)),
+                          TextCell(VerdictText(pair->speedup)), TextCell(RuleText(pair->rule))});
     if (pair->rule != PairedBy::kName) table.rows.push_back({{}, TextCell("-> " + *label++)});
   }
   return table;

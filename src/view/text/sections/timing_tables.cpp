@@ -22,12 +22,14 @@ Cell SizeCell(double size) { return std::isnan(size) ? Cell() : IntegerCell(size
 
 void AddTiming(const Subject& subject, const Presentation& presentation, Row& row) {
   const Timing& timing = subject.timing;
-  row.insert(row.end(),
-             {IntegerCell(timing.count),
-              Estimated(TimeCell(timing.total_ns, presentation), timing.estimate),
-              Estimated(TimeCell(timing.mean_ns, presentation), timing.estimate, false),
-              Estimated(TimeCell(timing.median_ns, presentation), timing.MedianEstimate(), false),
-              Estimated(NumberCell(subject.percent), subject.percent_estimate, false)});
+  row.insert(row.end(), {IntegerCell(timing.count),
+                         Estimated(TimeCell(timing.total_ns, presentation), timing.estimate),
+                         Estimated(TimeCell(timing.mean_ns, presentation), timing.estimate, false),
+                         std::isnan(timing.median_ns) && !std::isnan(timing.mean_ns)
+                             ? Cell{Missing::kNotCollected}
+                             : Estimated(TimeCell(timing.median_ns, presentation),
+                                         timing.MedianEstimate(), false),
+                         Estimated(NumberCell(subject.percent), subject.percent_estimate, false)});
 }
 
 void AddTimingHeadings(const Presentation& presentation, Table& table) {

@@ -5,6 +5,7 @@
 #include "base/terminal_text.hpp"
 #include "base/text.hpp"
 #include "select/kernel_labels.hpp"
+#include "store/workload/only_totals.hpp"
 #include "tables/wording/estimate_text.hpp"
 #include "tables/wording/number_text.hpp"
 #include "view/text/format/table_text.hpp"
@@ -165,6 +166,25 @@ std::string TraceSummary(const Analysis& analysis, const TextStyle& style, size_
   return TimelineBrief(analysis, style, left_by(rest)) + rest;
 }
 
+// Few files of totals have medians.
+std::string TotalsSummary(const Analysis& analysis, const TextStyle& style) {
+  constexpr size_t kMedianColumn = 4;
+  const auto make = [&](size_t width) {
+    Table table = LimitTable(analysis, width, 0);
+    table.DropColumns([&](size_t column) { return column >= kMedianColumn; });
+    table.headings.insert(table.headings.end(), {"Total", "Mean"});
+    for (size_t i = 0; i < analysis.kernels.size() && analysis.kernels[i].is_detailed; ++i) {
+      for (const double ns :
+           {analysis.kernels[i].timing.total_ns, analysis.kernels[i].timing.mean_ns})
+        table.rows[i].push_back(QuantityCell(DurationText(ns)));
+    }
+    return table;
+  };
+  return Bold(Paragraph(HeadlineText(analysis)), style) + Paragraph(RankText(analysis)) + "\n" +
+         FittedTable(style, make) +
+         "\nNext: --list-stats for every kernel, --by family for the kinds of work.\n";
+}
+
 std::string LargestChanges(const Analysis& baseline, const Analysis& current,
                            const KernelPair& pair, const TextStyle& style) {
   const KernelAnalysis& before = baseline.kernels[pair.baseline];
@@ -223,8 +243,10 @@ std::string VerdictSummary(const Analysis& baseline, const Analysis& current,
 
 std::string ComparisonSummary(const Analysis& baseline, const Analysis& current,
                               const Comparison& comparison, const TextStyle& style, size_t lines) {
-  const std::string foot =
-      "\nTimes in the table are medians. Next: -k ROW --all for every change in one kernel.\n";
+  const std::string foot = HasOnlyTotals(*baseline.workload) || HasOnlyTotals(*current.workload)
+                               ? "\nTimes in the table are means.\n"
+                               : "\nTimes in the table are medians. Next: -k ROW --all for every "
+                                 "change in one kernel.\n";
   std::string text = VerdictSummary(baseline, current, comparison, style, lines - LinesOf(foot));
   for (const KernelPair* pair : NotablePairs(baseline, current, comparison)) {
     const std::string changes = LargestChanges(baseline, current, *pair, style);
@@ -327,7 +349,9 @@ Screen SummaryScreen(const Report& report, const Presentation& presentation) {
     const bool is_trace = analysis.wall_time && analysis.workload->timeline &&
                           analysis.workload->passes.empty() &&
                           !analysis.wall_time->facts.has_counters;
-    screen.results = (is_trace ? TraceSummary : WorkloadSummary)(analysis, style, lines);
+    screen.results = HasOnlyTotals(*analysis.workload)
+                         ? TotalsSummary(analysis, style)
+                         : (is_trace ? TraceSummary : WorkloadSummary)(analysis, style, lines);
   }
   for (size_t i = 0; i < report.comparisons.size(); ++i) {
     if (i > 0) screen.results += "\n";

@@ -63,7 +63,8 @@ std::string TimesText(const Timing& before, const Timing& after, const Speedup& 
   const auto miss = [&](double ratio) { return std::abs(std::log(ratio / speedup.value)); };
   const double of_medians = miss(before.median_ns / after.median_ns);
   const double of_means = miss(before.mean_ns / after.mean_ns);
-  const bool by_means = of_medians > of_means + kVisible;
+  const bool by_means =
+      of_medians > of_means + kVisible || (std::isnan(of_medians) && !std::isnan(of_means));
   const double Timing::*time = by_means ? &Timing::mean_ns : &Timing::median_ns;
   return Format("{} to {}{}{}", DurationText(before.*time), DurationText(after.*time),
                 by_means ? " on average" : "",
