@@ -116,6 +116,8 @@ std::string PlainExtension(const fs::path& file) {
 }
 
 Recording LoneFileRecording(const fs::path& path) {
+  if (const std::optional<std::string> kind = WhatItPlainlyIs(path))
+    throw NoTableError("{}", *kind);
   if (!IsRocpd(path) && !IsRocprofv3Json(path)) {
     for (const FileFormat& format : FileFormats()) {
       if (std::optional<Recording> recording = format.recognize(path)) return std::move(*recording);

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "import/input_file.hpp"
 #include "import/read_only_database.hpp"
+#include "import/xla/xplane_file.hpp"
 
 namespace ridge {
 namespace fs = std::filesystem;
@@ -18,6 +19,9 @@ void AddRecordedHosts(const fs::path& file, std::vector<std::string>& hosts) {
   static const RE2 kMember(R"re("host_?name"\s*:\s*"([^"\\]+)")re", RE2::Latin1);
   constexpr size_t kMetadataBytes = size_t{64} << 10;
   const std::string head = ReadFirstBytes(file, kMetadataBytes);
+  if (xplane::IsXPlane(file)) {
+    for (const std::string& host : xplane::HostsIn(file)) AddHost(host, hosts);
+  }
   if (!head.starts_with("SQLite format 3")) {
     if (std::string host; RE2::PartialMatch(head, kMember, &host)) AddHost(host, hosts);
     return;
@@ -63,7 +67,7 @@ void AddHost(std::string_view host, std::vector<std::string>& hosts) {
 void AddHostsNamedBy(const fs::path& file, std::vector<std::string>& hosts) {
   static const RE2 kTorchFile(R"((.+)_\d+\.\d{10,}\.pt\.trace\.json(?:\.gz)?)");
   // JAX's and TensorFlow's, in a folder that is called after the time.
-  static const RE2 kXlaFile(R"(.*/\d{4}(?:_\d\d){5}/([^/]+)\.trace\.json(?:\.gz)?)");
+  static const RE2 kXlaFile(R"(.*/\d{4}(?:_\d\d){5}/([^/]+)\.(?:trace\.json|xplane\.pb)(?:\.gz)?)");
   if (file.empty()) return;
   AddFolderIfOfHost(file, hosts);
   if (std::error_code absent; !fs::is_regular_file(file, absent)) return;

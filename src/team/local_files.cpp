@@ -84,7 +84,8 @@ bool IsInNativeWorkload(const fs::path& root, fs::path name) {
 std::string FileNameWithoutHost(const fs::path& file) {
   std::string name = file.filename();
   std::vector<std::string> hosts;
-  if (name.find(".json") != std::string::npos) AddHostsNamedBy(file, hosts);
+  if (name.find(".json") != name.npos || name.find(".xplane.pb") != name.npos)
+    AddHostsNamedBy(file, hosts);
   std::ranges::sort(hosts, std::greater());  // A name with its domain first.
   for (const std::string& host : hosts) {
     if (name.starts_with(host + '_') || name.starts_with(host + '.'))

@@ -65,6 +65,19 @@ TEST_F(PrivateText, OfATraceThatRidgeRanGoesWithoutANoteOfDamage) {
   EXPECT_EQ(Report(Stored()), Report(in_));
 }
 
+TEST_F(PrivateText, OfAnXPlaneIsNotStored) {
+  fs::create_directories(in_);
+  const std::string encode =
+      "protoc --encode=Space -I \"$1/import\" xplane_subset.proto "
+      "< \"$1/fixtures/formats/xplane/node.textproto\" > wombat17.xplane.pb";
+  ASSERT_EQ(RunProgram({"sh", "-c", encode, "sh", SourcePath("tests")}, in_).status, 0);
+  ASSERT_THAT(Import(in_), Says("Imported"));
+  const std::string stored = Everything();
+  EXPECT_THAT(PrivateTextIn(stored), IsEmpty());
+  EXPECT_THAT(stored, Not(HasSubstr("hunter2")));
+  EXPECT_EQ(Report(Stored()), Report(in_));
+}
+
 TEST_F(PrivateText, BeyondTheDamageInAFileIsNotStoredAndTheDamageStillShows) {
   WritePrivateRecordings(in_);
   const fs::path file = *fs::directory_iterator(*fs::directory_iterator(in_ / "json"));

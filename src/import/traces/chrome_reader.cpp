@@ -9,6 +9,7 @@
 #include "import/recording.hpp"
 #include "import/traces/viewer_files.hpp"
 #include "import/traces/viewer_trace.hpp"
+#include "import/xla/xla_events.hpp"
 #include "store/build/limits.hpp"
 
 namespace ridge {
@@ -56,7 +57,7 @@ record::Device DeviceOf(const JsonRecord& record) {
 
 class ChromeEvents {
  public:
-  explicit ChromeEvents(ViewerTrace& trace) : trace_(trace) {}
+  ChromeEvents(ViewerTrace& trace, TraceBuilder& builder) : trace_(trace), xla_(trace, builder) {}
 
   void Add(const JsonRecord& record) {
     const std::string_view phase = record.Text("ph");
@@ -94,6 +95,7 @@ class ChromeEvents {
   }
 
   void Finish() {
+    xla_.Finish();
     for (const auto& [key, events] : open_async_) {
       for (const timeline::Event& event : events) trace_.AddUnended(event);
     }
@@ -117,6 +119,7 @@ class ChromeEvents {
   void AddMetadata(const JsonRecord& record) {
     const std::string_view name = record.Text("args.name");
     if (record.Text("name") == "process_name") trace_.NameProcess(PidOf(record), name);
+    if (record.Text("name") == "process_name") xla_.NameProcess(PidOf(record), name);
     if (record.Text("name") == "thread_name") ThreadOf(record).name = name;
   }
 
@@ -128,7 +131,9 @@ class ChromeEvents {
     }
     const std::optional<int64_t> duration_ns = Nanoseconds(duration);
     if (!duration_ns) return trace_.CountDamaged();
-    trace_.AddSlice(trace_.Open(ThreadOf(record), event_), event_.time_ns + *duration_ns);
+    Track& track = ThreadOf(record);
+    if (xla_.Add(track, event_, *duration_ns)) return;
+    trace_.AddSlice(trace_.Open(track, event_), event_.time_ns + *duration_ns);
   }
 
   void AddCounters(const JsonRecord& record) {
@@ -191,6 +196,7 @@ class ChromeEvents {
   }
 
   ViewerTrace& trace_;
+  XlaEvents xla_;
   FiledEvent event_;
   std::string key_;
   std::unordered_map<std::string, Track*> tracks_;
@@ -209,7 +215,7 @@ bool IsChromeTrace(const fs::path& path, size_t bytes) {
 
 void ReadChromeTrace(const fs::path& path, TraceBuilder& builder, std::optional<int32_t> rank) {
   ViewerTrace trace(builder, path.filename());
-  ChromeEvents events(trace);
+  ChromeEvents events(trace, builder);
   const bool is_bare_list = OpeningOf(path) == '[';
   JsonVisitors visitors{.end_of_section = [] {}, .arrays_as_text = true};
   visitors.records[is_bare_list ? "" : "traceEvents"] =

@@ -7,6 +7,7 @@
 #include "import/traces/perfetto_state.hpp"
 #include "import/traces/viewer_files.hpp"
 #include "import/traces/viewer_trace.hpp"
+#include "import/xla/xplane_file.hpp"
 #include "store/build/limits.hpp"
 
 namespace ridge {
@@ -197,7 +198,7 @@ class PerfettoEvents {
 // The format has no signature. A text may start with the same byte, but has no control characters.
 bool IsPerfettoTrace(const std::filesystem::path& path) {
   const std::string head = ReadFirstBytes(path, 4096);
-  return head.starts_with('\n') &&
+  return head.starts_with('\n') && !xplane::NameOfFirstMessage(head) &&
          std::ranges::any_of(head, [](unsigned char byte) { return byte < '\t'; });
 }
 

@@ -36,7 +36,7 @@ LaunchShape FromRecord(const record::Shape& stored) {
   if (stored.registers > 0 || stored.scalar_registers > 0 || stored.shared_bytes > 0) {
     shape.lds_bytes = stored.shared_bytes;
     shape.scratch_bytes = stored.local_bytes;
-    shape.vgprs = stored.registers;
+    if (stored.registers > 0 || stored.scalar_registers > 0) shape.vgprs = stored.registers;
   }
   if (stored.scalar_registers > 0) {
     shape.sgprs = stored.scalar_registers;

@@ -20,6 +20,7 @@ struct Copying {
 bool CopyChromeTrace(const Copying& copying);
 bool CopyRocprofv3Json(const Copying& copying);
 bool CopyPerfettoTrace(const Copying& copying);
+bool CopyXPlane(const Copying& copying);
 bool CopyRocpd(const Copying& copying, Privacy privacy);
 bool CopyRecords(const Copying& copying);
 bool CopySysinfo(const Copying& copying);

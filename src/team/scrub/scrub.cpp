@@ -4,11 +4,13 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "import/amd/analysis_database.hpp"
 #include "import/amd/sysinfo.hpp"
 #include "import/host_names.hpp"
 #include "import/recording.hpp"
 #include "import/rocprofv3/process_readers.hpp"
 #include "import/traces/viewer_files.hpp"
+#include "import/xla/xplane_file.hpp"
 #include "record/chunk_file.hpp"
 #include "record/codec.hpp"
 #include "record/records.hpp"
@@ -67,6 +69,12 @@ bool Scrubber::Copy(const fs::path& file, const fs::path& copy, bool is_recordin
   if (!is_recording && IsFreeText(file)) return CopyFreeText(copying, commands_);
   if (IsRocprofv3Json(file)) return CopyRocprofv3Json(copying);
   if (IsChromeTrace(file, limits::kPreambleBytes)) return CopyChromeTrace(copying);
+  if (xplane::IsXPlane(file)) return CopyXPlane(copying);
+  if (IsAnalysisDatabase(file)) {
+    throw Error(
+        "{} has a host, a command and paths; import its workload's folder, or pass --with-private",
+        file.string());
+  }
   if (IsPerfettoTrace(file)) return CopyPerfettoTrace(copying);
   if (is_recording) return CopyTable(copying, limits::kPreambleBytes);
   return (!CsvStem(file).empty() || file.extension() == ".tsv") && CopyTable(copying, kGlanceBytes);
