@@ -13,6 +13,7 @@
 #include "import/traces/torch_header.hpp"
 #include "import/traces/viewer_files.hpp"
 #include "import/traces/viewer_trace.hpp"
+#include "import/xla/xla_events.hpp"
 #include "record/torch_engine.hpp"
 #include "store/build/limits.hpp"
 
@@ -55,7 +56,8 @@ bool IsAboutTheProfiler(const ChromeItem& item) {
 
 class ChromeEvents {
  public:
-  ChromeEvents(const fs::path& path, ViewerTrace& trace) : path_(path), trace_(trace) {}
+  ChromeEvents(const fs::path& path, ViewerTrace& trace, TraceBuilder& builder)
+      : path_(path), trace_(trace), xla_(trace, builder) {}
 
   void Add(const ChromeItem& item) {
     const std::string_view phase = item.Text("ph");
@@ -98,6 +100,7 @@ class ChromeEvents {
 
   void Finish() {
     AddLastStep();
+    xla_.Finish();
     for (const auto& [key, events] : open_async_) {
       for (const timeline::Event& event : events) trace_.AddUnended(event);
     }
@@ -147,7 +150,11 @@ class ChromeEvents {
     const std::string_view name = item.Argument("name");
     if (!rocprof_ && RocprofEvents::IsLabel(item))
       trace_.AddDevice(rocprof_.emplace(path_).Device());
-    if (item.Text("name") == "process_name") trace_.NameProcess(PidOf(item.Text("pid")), name);
+    if (item.Text("name") == "process_name") {
+      const int64_t pid = PidOf(item.Text("pid"));
+      trace_.NameProcess(pid, name);
+      xla_.NameProcess(pid, name);
+    }
     if (item.Text("name") == "thread_name") ThreadOf(item).name = name;
   }
 
@@ -159,9 +166,11 @@ class ChromeEvents {
     }
     const std::optional<int64_t> duration_ns = Nanoseconds(duration);
     if (!duration_ns) return trace_.CountDamaged();
-    timeline::Event slice = trace_.Open(ThreadOf(item), event_);
+    Track& track = ThreadOf(item);
+    if (xla_.Add(track, event_, *duration_ns)) return;
+    timeline::Event slice = trace_.Open(track, event_);
     slice.duration_ns = *duration_ns;
-    if (event_.name.starts_with(record::kProfilerStep) && !event_.category.starts_with("gpu_"))
+    if (event_.name.starts_with(record::kProfilerStep) && event_.category == "user_annotation")
       return AddStep(slice);
     trace_.AddSlice(slice, slice.End());
   }
@@ -237,6 +246,7 @@ class ChromeEvents {
 
   const fs::path& path_;
   ViewerTrace& trace_;
+  XlaEvents xla_;
   std::optional<RocprofEvents> rocprof_;
   std::optional<TorchCounters> counters_;
   std::optional<timeline::Event> last_step_;
@@ -275,7 +285,7 @@ bool IsChromeTrace(const fs::path& path, size_t bytes) {
 Workload ReadChromeTrace(const fs::path& path, TraceBuilder& builder, std::optional<int32_t> rank) {
   const bool is_of_job = rank.has_value();
   ViewerTrace trace(builder, path.filename());
-  ChromeEvents events(path, trace);
+  ChromeEvents events(path, trace, builder);
   std::vector<record::Device> devices;
   const ChromeFlaws flaws = ReadChromeItems(path, [&](const ChromeItem& item) {
     if (item.section == kEventsSection) {
