@@ -51,7 +51,8 @@ void QueuedWork::OnCopy(const abi::TracingRecord& record, HipCalls& calls, uint6
       .flow = record.correlation_id.internal,
       .value = static_cast<double>(copy.bytes),
       .track = tracer_.Queue(from.value_or(to.value_or(0)), kCopyQueue, "copy engines"),
-      .name = tracer_.Name(from && to && from != to ? kPeerCopyName : CopyName(!from, !to)),
+      .name = tracer_.Name(from && to && from != to ? record::kPeerCopyName
+                                                    : record::CopyName(!from, !to)),
       .kind = record::EventKind::kCopy,
       .flags = calls.CopyFlags(!from, !to)};
   SetOrigin(event, kFirstCopyTicket);

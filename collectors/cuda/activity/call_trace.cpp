@@ -38,7 +38,7 @@ void CallTrace::Listen(const Cupti& cupti, CUpti_SubscriberHandle subscriber,
   for (CUpti_CallbackId id = 1; id < kMostApiFunctions; ++id) {
     const char* symbol = nullptr;
     if (cupti.cuptiGetCallbackName(domain, id, &symbol) != CUPTI_SUCCESS || !symbol) continue;
-    const ApiRole role = RoleOfApiFunction(symbol);
+    const record::ApiRole role = record::RoleOfApiFunction(symbol);
     if (role.is_trivial || !(shows_calls_ || recorder_ || role.queues_work)) continue;
     const bool is_profiled_launch =
         recorder_ && (role.name.find("LaunchKernel") != role.name.npos ||
@@ -92,7 +92,8 @@ void CallTrace::OnExit(CUpti_CallbackDomain domain, CUpti_CallbackId id, uint32_
   call.function = nullptr;
   if (!shows_calls_ || !(call.is_wanted || tracer_.IsRecording())) return;
   const int64_t end_ns = Tracer::Now();
-  if (call.site == 0 && end_ns - call.begin_ns >= kLongCallNs) call.site = CallSite(tracer_);
+  if (call.site == 0 && end_ns - call.begin_ns >= record::kLongCallNs)
+    call.site = CallSite(tracer_);
   if (function.name == 0) function.name = tracer_.Name(function.role.name);
   tracer_.Add({.begin_ns = call.begin_ns,
                .duration_ns = end_ns - call.begin_ns,

@@ -7,10 +7,10 @@
 #include <optional>
 #include <vector>
 
-#include "core/api_names.hpp"
 #include "core/recorder.hpp"
 #include "core/tracer.hpp"
 #include "cuda/api/api.hpp"
+#include "record/api_names.hpp"
 
 namespace ridge::collector::cuda {
 
@@ -55,7 +55,7 @@ class CallTrace {
 
  private:
   struct Function {
-    ApiRole role;
+    record::ApiRole role;
     bool is_origin = false;
     bool begins_capture = false;
     std::optional<size_t> kernel_parameter;  // Which of its first pointers names the kernel.

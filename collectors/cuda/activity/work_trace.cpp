@@ -52,9 +52,9 @@ MemoryKind KindOf(unsigned number) {
 }
 
 std::string_view DirectionName(uint8_t kind) {
-  if (kind == CUPTI_ACTIVITY_MEMCPY_KIND_PTOP) return kPeerCopyName;
+  if (kind == CUPTI_ACTIVITY_MEMCPY_KIND_PTOP) return record::kPeerCopyName;
   const bool on_host = kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOH;
-  return CopyName(
+  return record::CopyName(
       on_host || kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD || kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOA,
       on_host || kind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH ||
           kind == CUPTI_ACTIVITY_MEMCPY_KIND_ATOH);

@@ -36,7 +36,7 @@ HipCalls::HipCalls(const Sdk& sdk, Tracer& tracer)
     const char* symbol = nullptr;
     sdk.query_callback_tracing_kind_operation_name(abi::Tracing::kHipRuntime, operation, &symbol,
                                                    nullptr);
-    const ApiRole role = RoleOfApiFunction(symbol ? symbol : "");
+    const record::ApiRole role = record::RoleOfApiFunction(symbol ? symbol : "");
     const Effect effect = EffectOf(role.name);
     if (effect != Effect::kNone || (shows_calls_ && !role.is_trivial)) {
       functions_[operation] = {role, effect};
@@ -81,7 +81,7 @@ void HipCalls::OnCall(const abi::TracingRecord& record, uint64_t& begin_ns) {
   // The work that a call queues has its own.
   const bool needs_site =
       !function.role.queues_work &&
-      (function.role.NeedsSite() || end_ns - static_cast<int64_t>(begin_ns) >= kLongCallNs);
+      (function.role.NeedsSite() || end_ns - static_cast<int64_t>(begin_ns) >= record::kLongCallNs);
   tracer_.Add({.begin_ns = static_cast<int64_t>(begin_ns),
                .duration_ns = end_ns - static_cast<int64_t>(begin_ns),
                .flow = function.role.queues_work ? record.correlation_id.internal : 0,

@@ -5,8 +5,8 @@
 #include <mutex>
 #include <vector>
 
-#include "core/api_names.hpp"
 #include "core/tracer.hpp"
+#include "record/api_names.hpp"
 #include "rocm/api/sdk.hpp"
 
 namespace ridge::collector::rocm {
@@ -36,7 +36,7 @@ class HipCalls {
   // the program's addresses.
   enum class Effect : uint8_t { kNone, kCopies, kCopiesRows, kPins, kManages, kUnpins, kRunsGraph };
   struct Function {
-    ApiRole role;
+    record::ApiRole role;
     Effect effect = Effect::kNone;
   };
 

@@ -38,7 +38,7 @@ uint32_t TexelSize(VkFormat format) {
 
 Command CopyBetween(bool from_host, bool to_host, std::optional<uint64_t> bytes) {
   return {.kind = Command::Kind::kCopy,
-          .name = std::string(CopyName(from_host, to_host)),
+          .name = std::string(record::CopyName(from_host, to_host)),
           .bytes = bytes};
 }
 

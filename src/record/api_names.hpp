@@ -3,7 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
-namespace ridge::collector {
+// What traces call functions, copies and kinds of memory, whichever vendor's they are.
+namespace ridge::record {
 
 // What a function of CUDA or HIP is to a trace. The two name theirs alike.
 struct ApiRole {
@@ -23,4 +24,15 @@ inline constexpr int64_t kLongCallNs = 100'000;
 
 ApiRole RoleOfApiFunction(std::string_view symbol);
 
-}  // namespace ridge::collector
+inline std::string_view CopyName(bool from_host, bool to_host) {
+  if (from_host) return to_host ? "Host to host" : "Host to device";
+  return to_host ? "Device to host" : "Device to device";
+}
+inline constexpr std::string_view kPeerCopyName = "Peer to peer";
+
+// The counters of what is allocated.
+inline constexpr std::string_view kDeviceMemoryName = "memory in use";
+inline constexpr std::string_view kPinnedMemoryName = "pinned host memory";
+inline constexpr std::string_view kManagedMemoryName = "managed memory";
+
+}  // namespace ridge::record

@@ -1,9 +1,9 @@
-#include "core/api_names.hpp"
+#include "record/api_names.hpp"
 
 #include <algorithm>
 #include <initializer_list>
 
-namespace ridge::collector {
+namespace ridge::record {
 
 ApiRole RoleOfApiFunction(std::string_view symbol) {
   const std::string_view name = symbol.substr(0, symbol.find('_'));
@@ -20,4 +20,4 @@ ApiRole RoleOfApiFunction(std::string_view symbol) {
           .allocates = has({"Malloc", "Alloc", "Free", "MemCreate"})};
 }
 
-}  // namespace ridge::collector
+}  // namespace ridge::record
