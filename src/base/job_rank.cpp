@@ -31,17 +31,22 @@ constexpr std::array kLaunchers = {
     Variables{"PBS_NODENUM", "PBS_O_TASKNUM", {"PBS_JOBID"}},
 };
 
-std::optional<int> Number(const char* variable) {
-  const char* text = std::getenv(variable);
-  const std::optional<int64_t> value = text ? ParseInteger(text) : std::nullopt;
+std::optional<std::string_view> OwnVariable(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? std::optional<std::string_view>(value) : std::nullopt;
+}
+
+std::optional<int> Number(const VariableLookup& lookup, const char* variable) {
+  const std::optional<std::string_view> text = lookup(variable);
+  const std::optional<int64_t> value = text ? ParseInteger(*text) : std::nullopt;
   if (!value || *value < 0 || *value > std::numeric_limits<int>::max()) return std::nullopt;
   return static_cast<int>(*value);
 }
 
 // A batch script has SLURM_PROCID=0 and the whole job's SLURM_NTASKS, but is no rank.
-bool Applies(std::string_view variable) {
-  return variable != "SLURM_PROCID" || !std::getenv("SLURM_JOB_ID") ||
-         Number("SLURM_STEP_ID").has_value();
+bool Applies(const VariableLookup& lookup, std::string_view variable) {
+  return variable != "SLURM_PROCID" || !lookup("SLURM_JOB_ID") ||
+         Number(lookup, "SLURM_STEP_ID").has_value();
 }
 
 struct Launcher {
@@ -49,31 +54,34 @@ struct Launcher {
   JobRank rank;
 };
 
-std::optional<Launcher> FindLauncher() {
+std::optional<Launcher> FindLauncher(const VariableLookup& lookup) {
   for (const Variables& variables : kLaunchers) {
-    const std::optional<int> rank = Number(variables.rank);
-    const std::optional<int> size = Number(variables.size);
-    if (rank && size > rank && Applies(variables.rank)) return Launcher{variables, {*rank, *size}};
+    const std::optional<int> rank = Number(lookup, variables.rank);
+    const std::optional<int> size = Number(lookup, variables.size);
+    if (rank && size > rank && Applies(lookup, variables.rank))
+      return Launcher{variables, {*rank, *size}};
   }
   for (const Variables& variables : kLaunchers) {
     const std::string_view name = variables.rank;
-    const std::optional<int> rank = Number(variables.rank);
+    const std::optional<int> rank = Number(lookup, variables.rank);
     // Too plain a name, or set in every batch script, to mean anything by itself.
     const bool needs_size = name == "RANK" || name == "PBS_NODENUM";
-    if (rank && !needs_size && Applies(name)) return Launcher{variables, {*rank}};
+    if (rank && !needs_size && Applies(lookup, name)) return Launcher{variables, {*rank}};
   }
   return std::nullopt;
 }
 
 }  // namespace
 
-std::optional<JobRank> RankFromEnvironment() {
-  const std::optional<Launcher> launcher = FindLauncher();
+std::optional<JobRank> RankFromEnvironment() { return RankFrom(OwnVariable); }
+
+std::optional<JobRank> RankFrom(const VariableLookup& lookup) {
+  const std::optional<Launcher> launcher = FindLauncher(lookup);
   return launcher ? std::optional(launcher->rank) : std::nullopt;
 }
 
 std::string JobIdFromEnvironment() {
-  const std::optional<Launcher> launcher = FindLauncher();
+  const std::optional<Launcher> launcher = FindLauncher(OwnVariable);
   if (!launcher) return "";
   std::string id;
   for (const char* variable : launcher->variables.job) {
