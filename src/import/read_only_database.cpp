@@ -1,10 +1,12 @@
 #include "import/read_only_database.hpp"
 
+#include <algorithm>
 #include <cctype>
 
 #include <sqlite3.h>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "import/input_file.hpp"
 #include "store/build/limits.hpp"
 #include "store/workload/workload.hpp"
@@ -22,8 +24,8 @@ std::string ImmutableUri(const std::filesystem::path& path) {
   return uri + "?immutable=1";
 }
 
-bool IsNumber(sqlite3_stmt* statement, int column) {
-  const int type = sqlite3_column_type(statement, column);
+bool IsNumber(sqlite3_value* value) {
+  const int type = sqlite3_value_type(value);
   return type == SQLITE_INTEGER || type == SQLITE_FLOAT;
 }
 
@@ -35,12 +37,21 @@ std::string_view SqlRow::Text(int column) const {
 }
 
 double SqlRow::Number(int column) const {
-  return IsNumber(statement_, column) ? sqlite3_column_double(statement_, column) : kUnknown;
+  sqlite3_value* value = sqlite3_column_value(statement_, column);
+  return IsNumber(value) ? sqlite3_value_double(value) : kUnknown;
 }
 
 std::optional<int64_t> SqlRow::Integer(int column) const {
-  if (!IsNumber(statement_, column)) return std::nullopt;
-  return sqlite3_column_int64(statement_, column);
+  sqlite3_value* value = sqlite3_column_value(statement_, column);
+  if (!IsNumber(value)) return std::nullopt;
+  return sqlite3_value_int64(value);
+}
+
+int64_t SqlRow::Whole(int column) const { return sqlite3_column_int64(statement_, column); }
+
+bool IsSqlite(const std::filesystem::path& path) {
+  constexpr std::string_view kStart = "SQLite format 3";
+  return ReadFirstBytes(path, kStart.size()) == kStart;
 }
 
 ReadOnlyDatabase::ReadOnlyDatabase(std::filesystem::path path)
@@ -62,6 +73,9 @@ ReadOnlyDatabase::ReadOnlyDatabase(std::filesystem::path path)
 }
 
 void ReadOnlyDatabase::Fail() const {
+  if (sqlite3_errcode(database_.get()) == SQLITE_NOTADB && IsSqlite(path_) &&
+      path_.extension() == ".gz")
+    throw Error("{} is a gzipped SQLite database; unpack it with gunzip first", path_.string());
   throw Error("cannot read {}: {}; copy or record it again", path_.string(),
               work_left_ < 0 ? "its views take more work than the limit for its size"
                              : sqlite3_errmsg(database_.get()));
@@ -81,15 +95,54 @@ bool ReadOnlyDatabase::HasRows(std::string_view table) {
   return has_rows;
 }
 
-void ReadOnlyDatabase::ForEachRow(const std::string& query,
-                                  const std::function<void(const SqlRow&)>& visit) {
+ReadOnlyDatabase::Statement ReadOnlyDatabase::Prepare(const std::string& query) {
   sqlite3_stmt* prepared = nullptr;
   if (sqlite3_prepare_v2(database_.get(), query.c_str(), -1, &prepared, nullptr) != SQLITE_OK)
     Fail();
-  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(prepared, sqlite3_finalize);
-  int status = SQLITE_OK;
-  while ((status = sqlite3_step(prepared)) == SQLITE_ROW) visit(SqlRow(prepared));
-  if (status != SQLITE_DONE) Fail();
+  return {prepared, sqlite3_finalize};
+}
+
+bool ReadOnlyDatabase::Step(const Statement& statement) {
+  const int status = sqlite3_step(statement.get());
+  if (status != SQLITE_ROW && status != SQLITE_DONE) Fail();
+  return status == SQLITE_ROW;
+}
+
+void ReadOnlyDatabase::ForEachRow(const std::string& query,
+                                  const std::function<void(const SqlRow&)>& visit) {
+  const Statement statement = Prepare(query);
+  while (Step(statement)) visit(SqlRow(statement.get()));
+}
+
+std::string ReadOnlyDatabase::Selection(std::string_view table, std::string_view columns) {
+  const std::vector<std::string> present = Columns(table);
+  std::vector<std::string> results;
+  for (const std::string_view column : Split(columns, ' ')) {
+    const std::vector<std::string_view> names = Split(column, '|');
+    const auto found = std::ranges::find_first_of(names, present, EqualsIgnoringCase);
+    results.push_back(
+        Format("{} AS [{}]", found == names.end() ? "NULL" : Format("[{}]", *found), names[0]));
+  }
+  return Format("SELECT {} FROM {}", Join(results, ", "),
+                present.empty() ? "(SELECT 1 LIMIT 0)" : table);
+}
+
+void ReadOnlyDatabase::ForEachRowOf(std::string_view table, std::string_view columns,
+                                    const std::function<void(const SqlRow&)>& visit,
+                                    std::string_view clauses) {
+  ForEachRow(Format("{} {}", Selection(table, columns), clauses), visit);
+}
+
+SqlStrings::SqlStrings(ReadOnlyDatabase& database, std::string_view table, std::string_view column)
+    : database_(database),
+      statement_(
+          database.Prepare(database.Selection(table, Format("{} id", column)) + " WHERE id = ?")) {}
+
+std::string SqlStrings::Find(std::optional<int64_t> id) {
+  if (!id) return "";
+  sqlite3_reset(statement_.get());
+  sqlite3_bind_int64(statement_.get(), 1, *id);
+  return database_.Step(statement_) ? std::string(SqlRow(statement_.get()).Text(0)) : "";
 }
 
 }  // namespace ridge

@@ -1,0 +1,205 @@
+#include "import/nsys/stacks.hpp"
+
+#include <algorithm>
+
+#include <rapidjson/document.h>
+
+#include "base/format.hpp"
+
+namespace ridge::nsys {
+namespace {
+
+using timeline::FrameKind;
+using timeline::StackFrame;
+
+std::string_view BaseName(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+// The program's executable. A library cannot be told from those of frameworks.
+bool IsOwnModule(std::string_view path) {
+  const std::string_view file = BaseName(path);
+  return timeline::IsOwnSource(path) && file.find(".so") == file.npos &&
+         !file.starts_with("python") && !file.starts_with('[');
+}
+
+// nvcc writes a function with the kernel's name, which calls this one.
+bool IsKernelStub(std::string_view function) {
+  return function.find("__device_stub_") != function.npos;
+}
+
+// CUDA's runtime is mostly linked into the program.
+bool IsOfCudaRuntime(std::string_view function) {
+  return function.starts_with("cuda") || function.starts_with("libcudart") ||
+         function.starts_with("__cuda") || function == "_start" || IsKernelStub(function);
+}
+
+struct NativeFrame {
+  StackFrame frame;  // Without a name, it is left out.
+  bool is_stub = false;
+};
+
+// Addresses without a symbol would make most stacks differ, so those of a module share a name.
+NativeFrame FrameOf(Session& session, const SqlRow& row, CallChains::Of events) {
+  const std::string module = session.Text(row.Integer(2));
+  const bool is_resolved = row.Or(3) == 0;
+  const std::string function = is_resolved ? session.Text(row.Integer(1)) : "";
+  const std::string_view file = BaseName(module);
+  const bool is_call_site = events == CallChains::Of::kCudaCalls;
+  // Such as "[Broken backtraces]", where unwinding ended.
+  if (function.starts_with('[') || file.starts_with("libToolsInjection") ||
+      (is_call_site && (!is_resolved || file.starts_with("libcupti")))) {
+    return {};
+  }
+  const std::string name = is_resolved             ? function.substr(0, function.find("@@"))
+                           : file.starts_with('[') ? std::string(file)
+                                                   : Format("[{}]", file);
+  return {{.name = session.Builder().Name(name),
+           .kind = is_call_site ? FrameKind::kNative : FrameKind::kPlain,
+           .is_own = is_call_site && IsOwnModule(module) && !IsOfCudaRuntime(function)},
+          IsKernelStub(function)};
+}
+
+uint32_t StackOfFrames(timeline::Tables& tables, uint32_t stack,
+                       std::span<const StackFrame> innermost_first) {
+  for (size_t i = innermost_first.size(); i-- > 0;) {
+    StackFrame frame = innermost_first[i];
+    frame.parent = stack;
+    stack = tables.AddStack(frame);
+  }
+  return stack;
+}
+
+}  // namespace
+
+std::optional<PythonPayload> ParsePythonPayload(std::string_view json) {
+  if (!json.starts_with("{\"Python ")) return std::nullopt;
+  rapidjson::Document document;
+  document.Parse<rapidjson::kParseIterativeFlag>(json.data(), json.size());
+  if (document.HasParseError() || document.MemberCount() != 1) return std::nullopt;
+  const auto& [name, fields] = *document.MemberBegin();
+  const auto member = [](const rapidjson::Value& object, const char* key) {
+    return object.IsObject() && object.HasMember(key) ? &object[key] : nullptr;
+  };
+  const rapidjson::Value* frames = member(fields, "Frames");
+  const rapidjson::Value* state = member(fields, "Thread state");
+  if (!frames || !frames->IsArray()) return std::nullopt;
+  PythonPayload payload{name == "Python Periodic Sampling", state && *state == "Running"};
+  for (const rapidjson::Value& frame : frames->GetArray()) {
+    const auto number = [&](const char* key) -> int64_t {
+      const rapidjson::Value* value = member(frame, key);
+      return value && value->IsInt64() ? value->GetInt64() : -1;
+    };
+    if (number("Function") < 0) return std::nullopt;
+    if (payload.frames.size() == kDeepestStackOfDatabase) break;
+    payload.frames.push_back({number("Function"), number("File"),
+                              static_cast<uint32_t>(std::max<int64_t>(number("Line"), 0))});
+  }
+  return payload;
+}
+
+bool LacksPythonStacks(ReadOnlyDatabase& database) {
+  bool has_schema = false;
+  bool lacks = false;
+  database.ForEachRowOf(
+      "NVTX_PAYLOAD_SCHEMAS", "name", [&](const SqlRow&) { has_schema = true; },
+      "WHERE name LIKE 'Python %'");
+  if (!has_schema) return false;
+  database.ForEachRowOf(
+      "NVTX_EVENTS", "eventType text textId jsonText", [&](const SqlRow&) { lacks = true; },
+      "WHERE eventType = 34 AND coalesce(text, textId, jsonText) IS NULL LIMIT 1");
+  return lacks;
+}
+
+CallChains::CallChains(Session& session, std::string_view table, Of events) {
+  std::unordered_map<uint64_t, NativeFrame> known;
+  std::vector<StackFrame> frames;
+  std::optional<int64_t> chain;
+  bool follows_stub = false;
+  const auto end_chain = [&] {
+    if (chain)
+      stacks_.emplace_back(*chain, StackOfFrames(session.Builder().GetTables(), 0, frames));
+    frames.clear();
+    follows_stub = false;
+  };
+  session.Database().ForEachRowOf(
+      table, "id symbol module unresolved stackDepth",
+      [&](const SqlRow& row) {
+        if (row.Integer(0) != chain) end_chain();
+        chain = row.Integer(0);
+        const uint64_t symbol = row.Or(3) == 0 ? row.Or<uint32_t>(1) : UINT32_MAX;
+        const auto [entry, is_new] = known.try_emplace(symbol << 32 | row.Or<uint32_t>(2));
+        if (is_new) entry->second = FrameOf(session, row, events);
+        StackFrame frame = entry->second.frame;
+        const bool repeats_module =
+            symbol == UINT32_MAX && !frames.empty() && frames.back().name == frame.name;
+        if (frame.name == 0 || repeats_module || frames.size() == kDeepestStackOfDatabase) return;
+        if (std::exchange(follows_stub, entry->second.is_stub)) frame.is_own = false;
+        frames.push_back(frame);
+      },
+      "ORDER BY id, stackDepth");
+  end_chain();
+}
+
+uint32_t CallChains::StackOf(std::optional<int64_t> chain) const {
+  if (!chain) return 0;
+  const auto found = std::ranges::lower_bound(stacks_, std::pair(*chain, uint32_t{0}));
+  return found != stacks_.end() && found->first == *chain ? found->second : 0;
+}
+
+PythonStacks::PythonStacks(Session& session) : tables_(session.Builder().GetTables()) {
+  if (!session.Database().HasRows("NVTX_PAYLOAD_SCHEMAS")) return;
+  std::map<std::pair<int64_t, int64_t>, StackFrame> known;
+  std::vector<StackFrame> frames;
+  session.Database().ForEachRowOf(
+      "NVTX_EVENTS", "start globalTid jsonText",
+      [&](const SqlRow& row) {
+        const std::optional<PythonPayload> payload = ParsePythonPayload(row.Text(2));
+        if (!payload) return;
+        frames.clear();
+        for (const PythonPayload::Frame& frame : payload->frames) {
+          const auto [entry, is_new] = known.try_emplace({frame.function, frame.file});
+          if (is_new) {
+            const std::string path = session.Text(frame.file);
+            entry->second = {.name = session.Builder().Name(session.Text(frame.function)),
+                             .file = session.Trace().File(path),
+                             .kind = FrameKind::kPython,
+                             .is_own = timeline::IsOwnSource(path)};
+          }
+          frames.emplace_back(entry->second).line = frame.line;
+        }
+        (payload->is_sample ? samples_ : of_calls_)[row.Or(1)].push_back(
+            {row.Or(0), StackOfFrames(tables_, 0, frames), payload->is_running});
+      },
+      "WHERE jsonText LIKE '{\"Python %'");
+  for (ByThread* stacks : {&samples_, &of_calls_}) {
+    for (auto& [thread, moments] : *stacks) std::ranges::stable_sort(moments, {}, &Moment::time);
+  }
+}
+
+uint32_t PythonStacks::OfCall(int64_t thread, int64_t start, int64_t end, uint32_t native) {
+  return Joined(of_calls_, thread, {start, end}, native);
+}
+
+uint32_t PythonStacks::OfSample(int64_t thread, int64_t time, uint32_t native) {
+  constexpr int64_t kOldestNs = 10'000'000;
+  return Joined(samples_, thread, {std::max(time, INT64_MIN + kOldestNs) - kOldestNs, time},
+                native);
+}
+
+uint32_t PythonStacks::Joined(const ByThread& stacks, int64_t thread, timeline::Window during,
+                              uint32_t native) {
+  const auto own = stacks.find(thread);
+  if (own == stacks.end()) return native;
+  const auto after = std::ranges::upper_bound(own->second, during.end_ns, {}, &Moment::time);
+  if (after == own->second.begin() || after[-1].time < during.begin_ns) return native;
+  const auto [entry, is_new] = joined_.try_emplace(uint64_t{after[-1].stack} << 32 | native);
+  if (!is_new) return entry->second;
+  std::vector<StackFrame> frames;
+  for (; native != 0; native = frames.back().parent) {
+    const StackFrame& frame = tables_.Stacks()[native];
+    if (tables_.Names()[frame.name].starts_with("_PyEval_EvalFrame")) break;
+    frames.push_back(frame);
+  }
+  return entry->second = StackOfFrames(tables_, after[-1].stack, frames);
+}
+
+}  // namespace ridge::nsys
