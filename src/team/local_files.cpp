@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "import/discovery.hpp"
 #include "import/host_names.hpp"
+#include "import/nsys/nsys_files.hpp"
 #include "import/recording.hpp"
 #include "import/rocprofv3/process_readers.hpp"
 #include "store/build/limits.hpp"
@@ -80,12 +81,14 @@ bool IsInNativeWorkload(const fs::path& root, fs::path name) {
   return false;
 }
 
-// torch.profiler and JAX start a file's name with the host's.
+// torch.profiler and JAX start a file's name with the host's, and nsys puts it wherever %h stood.
 std::string FileNameWithoutHost(const fs::path& file) {
   std::string name = file.filename();
   std::vector<std::string> hosts;
-  if (name.find(".json") != std::string::npos) AddHostsNamedBy(file, hosts);
+  const bool is_export = IsNsysExport(file);
+  if (is_export || name.find(".json") != std::string::npos) AddHostsNamedBy(file, hosts);
   std::ranges::sort(hosts, std::greater());  // A name with its domain first.
+  if (is_export) return WithoutHostsInPaths(name, hosts);
   for (const std::string& host : hosts) {
     if (name.starts_with(host + '_') || name.starts_with(host + '.'))
       return std::string(kSomeHost) + name.substr(host.size());

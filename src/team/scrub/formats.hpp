@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,9 +22,13 @@ bool CopyChromeTrace(const Copying& copying);
 bool CopyRocprofv3Json(const Copying& copying);
 bool CopyPerfettoTrace(const Copying& copying);
 bool CopyRocpd(const Copying& copying, Privacy privacy);
+bool CopyNsysExport(const Copying& copying, Privacy privacy);
+bool CopyRpd(const Copying& copying, Privacy privacy);
+bool CopyHatchet(const Copying& copying);
 bool CopyRecords(const Copying& copying);
 bool CopySysinfo(const Copying& copying);
-bool CopyTable(const Copying& copying, size_t preamble_bytes);
+// Nothing if it is no table of kernels, hosts or commands.
+std::optional<bool> CopyTable(const Copying& copying, size_t preamble_bytes);
 bool CopyProfilingConfig(const Copying& copying);
 bool CopyFreeText(const Copying& copying, std::span<const std::string> commands);
 

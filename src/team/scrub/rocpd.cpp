@@ -1,25 +1,13 @@
-#include <memory>
 #include <vector>
-
-#include <sqlite3.h>
 
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "import/read_only_database.hpp"
 #include "store/workload/harmless.hpp"
-#include "tables/sql/connection.hpp"
-#include "team/scrub/formats.hpp"
+#include "team/scrub/database.hpp"
 
 namespace ridge::team {
-namespace fs = std::filesystem;
 namespace {
-
-// `format` has one %Q for a text, or %w for a name.
-std::string Sql(const char* format, const std::string& text) {
-  const std::unique_ptr<char, void (*)(void*)> quoted(sqlite3_mprintf(format, text.c_str()),
-                                                      sqlite3_free);
-  return quoted.get();
-}
 
 // A text of a machine, a process or a thread. That of a machine may have to differ in each row.
 std::string StoredText(const std::string& column, std::string_view text, int64_t row,
@@ -65,13 +53,7 @@ std::string Updates(const Copying& copying, Privacy privacy) {
 bool CopyRocpd(const Copying& copying, Privacy privacy) {
   const std::string updates = Updates(copying, privacy);
   if (updates.empty()) return false;
-  fs::copy_file(copying.file, copying.copy);
-  fs::permissions(copying.copy, fs::perms::owner_write, fs::perm_options::add);
-  const std::string job = Format("take what is private out of {}", copying.file.string());
-  const sql::Connection database(copying.copy, job.c_str());
-  sqlite3_db_config(database.Handle(), SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
-  // Without VACUUM, the old text would stay in free pages.
-  database.Execute("BEGIN;" + updates + "COMMIT; VACUUM;");
+  EditCopy(copying, [&](const sql::Connection& copy) { copy.Execute(updates); });
   return true;
 }
 

@@ -6,8 +6,14 @@
 #include "base/text.hpp"
 #include "import/amd/sysinfo.hpp"
 #include "import/host_names.hpp"
+#include "import/input_file.hpp"
+#include "import/ncu/ncu_files.hpp"
+#include "import/nsys/nsys_files.hpp"
+#include "import/read_only_database.hpp"
 #include "import/recording.hpp"
 #include "import/rocprofv3/process_readers.hpp"
+#include "import/rpd/rpd_reader.hpp"
+#include "import/totals/totals_files.hpp"
 #include "import/traces/viewer_files.hpp"
 #include "record/chunk_file.hpp"
 #include "record/codec.hpp"
@@ -20,6 +26,8 @@
 namespace ridge::team {
 namespace fs = std::filesystem;
 namespace {
+
+constexpr size_t kGlanceBytes = size_t{4} << 10;
 
 std::vector<Property> RecordedProperties(const fs::path& file) {
   std::vector<Note> damage;
@@ -40,6 +48,47 @@ bool IsFreeText(const fs::path& file) {
          ToLower(CsvStem(file)).ends_with("system_info");
 }
 
+// Both formats have the program's whole environment, and only their tools can write them.
+void RefuseNsightReport(const fs::path& file) {
+  const bool is_of_nsys = IsNsysReport(file);
+  if (!is_of_nsys && ReadFirstBytes(file, 4) != std::string_view("NVR\0", 4)) return;
+  throw Error(
+      "{} may hold the program's environment, which Ridge cannot take out of such a report and "
+      "never stores. Import what this makes of it:\n  {}",
+      file.string(),
+      is_of_nsys ? NsysExportCommand(file) : "ncu --import REPORT --csv --page raw > report.csv");
+}
+
+// As opposed to a table among a tool's messages and a program's output.
+bool StartsWithHeader(std::string_view head) {
+  const std::string line = ToLower(head.substr(0, head.find_first_of("\r\n")));
+  return line.find("name") != std::string::npos &&
+         line.find_first_of(",;\t|") != std::string::npos &&
+         line.find_first_of("/\\") == std::string::npos;
+}
+
+// A format that is not known to be harmless is refused, so that a new one is safe from the start.
+bool CopyOtherRecording(const Copying& copying) {
+  const fs::path& file = copying.file;
+  const std::string head = ReadFirstBytes(file, kGlanceBytes);
+  const bool is_binary =
+      IsSqlite(file) || file.extension() == ".pb" || head.find('\0') != std::string::npos;
+  if (!is_binary && !NcuTextRecording(file)) {
+    if (Trim(head).starts_with('[') && head.find("\"frame\"") != std::string::npos)
+      return CopyHatchet(copying);
+    const bool is_of_totals = TotalsRecording(file).has_value();
+    if (!is_of_totals || StartsWithHeader(head)) {
+      if (const std::optional<bool> differs = CopyTable(copying, limits::kPreambleBytes))
+        return *differs;
+      if (is_of_totals || !CsvStem(file).empty()) return false;
+    }
+  }
+  throw Error(
+      "{} may hold host names, paths or a command line, which Ridge cannot take out of such a "
+      "file. Pass --with-private to store it as it is",
+      file.string());
+}
+
 }  // namespace
 
 std::string StoredProperty(std::string_view name, std::string_view value) {
@@ -57,10 +106,12 @@ void Scrubber::Learn(const fs::path& file) {
 }
 
 bool Scrubber::Copy(const fs::path& file, const fs::path& copy, bool is_recording) const {
-  constexpr size_t kGlanceBytes = size_t{4} << 10;
   const Copying copying{file, copy, hosts_};
   if (file.extension() == ".rec") return privacy_ == Privacy::kShared && CopyRecords(copying);
   if (IsRocpd(file)) return CopyRocpd(copying, privacy_);
+  if (IsNsysExport(file)) return CopyNsysExport(copying, privacy_);
+  if (IsRpd(file)) return CopyRpd(copying, privacy_);
+  RefuseNsightReport(file);
   if (privacy_ == Privacy::kWithPrivate) return false;
   if (CsvStem(file) == "sysinfo") return CopySysinfo(copying);
   if (file.filename() == "profiling_config.yaml") return CopyProfilingConfig(copying);
@@ -68,8 +119,9 @@ bool Scrubber::Copy(const fs::path& file, const fs::path& copy, bool is_recordin
   if (IsRocprofv3Json(file)) return CopyRocprofv3Json(copying);
   if (IsChromeTrace(file, limits::kPreambleBytes)) return CopyChromeTrace(copying);
   if (IsPerfettoTrace(file)) return CopyPerfettoTrace(copying);
-  if (is_recording) return CopyTable(copying, limits::kPreambleBytes);
-  return (!CsvStem(file).empty() || file.extension() == ".tsv") && CopyTable(copying, kGlanceBytes);
+  if (is_recording) return CopyOtherRecording(copying);
+  return (!CsvStem(file).empty() || file.extension() == ".tsv") &&
+         CopyTable(copying, kGlanceBytes).value_or(false);
 }
 
 }  // namespace ridge::team

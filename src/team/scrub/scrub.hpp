@@ -19,6 +19,7 @@ class Scrubber {
 
   // If `file` holds anything private, this writes it to `copy` without that and returns true.
   // `is_recording` says that -p takes the file, which then may be a table under any name.
+  // Throws Error for a recording that may hold what has to go, and cannot be written without it.
   [[nodiscard]] bool Copy(const std::filesystem::path& file, const std::filesystem::path& copy,
                           bool is_recording) const;
 

@@ -4,12 +4,14 @@
 #include <algorithm>
 #include <functional>
 
+#include <re2/re2.h>
 #include <yaml-cpp/yaml.h>
 
 #include "base/csv_writer.hpp"
 #include "base/file.hpp"
 #include "import/amd/sysinfo.hpp"
 #include "import/csv/csv_file.hpp"
+#include "import/input_file.hpp"
 #include "store/workload/harmless.hpp"
 #include "team/scrub/output_file.hpp"
 
@@ -88,7 +90,7 @@ bool CopySysinfo(const Copying& copying) {
 }
 
 // Any other column may be a counter's, so here it is the private ones that are named.
-bool CopyTable(const Copying& copying, size_t preamble_bytes) {
+std::optional<bool> CopyTable(const Copying& copying, size_t preamble_bytes) {
   try {
     CsvFile table(copying.file, {.anchors = {"Kernel_Name", "Host_Name", "Command"},
                                  .free_form = true,
@@ -103,7 +105,7 @@ bool CopyTable(const Copying& copying, size_t preamble_bytes) {
                       return column == host ? "" : text;
                     });
   } catch (const NoTableError&) {
-    return false;
+    return std::nullopt;
   }
 }
 
@@ -127,6 +129,22 @@ bool CopyProfilingConfig(const Copying& copying) {
         "{} is damaged, so what is private in it cannot be found; move it away and try again",
         copying.file.string());
   }
+}
+
+// A frame of Python's is called "/home/ann/train.py:12@step".
+bool CopyHatchet(const Copying& copying) {
+  static const RE2 kFolders(R"re("(?:/|\.\.?/|[A-Z]:\\\\)(?:[^"\\]|\\.)*(?:/|\\\\))re",
+                            RE2::Latin1);
+  std::string text;
+  InputFile input(copying.file);
+  for (std::string block(size_t{1} << 20, 0);
+       const size_t count = input.Read(block.data(), block.size());)
+    text.append(block, 0, count);
+  if (RE2::GlobalReplace(&text, kFolders, "\"") == 0) return false;
+  OutputFile output(copying);
+  output.Write(text);
+  output.Finish();
+  return true;
 }
 
 bool CopyFreeText(const Copying& copying, std::span<const std::string> commands) {
