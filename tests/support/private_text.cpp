@@ -11,6 +11,7 @@
 #include "record/chunk_file.hpp"
 #include "record/codec.hpp"
 #include "record/trace.hpp"
+#include "support/databases.hpp"
 #include "support/imported.hpp"
 #include "support/run_ridge.hpp"
 
@@ -195,6 +196,30 @@ void WriteRocprofv3(const fs::path& folder) {
   if (result != SQLITE_OK) throw Error("cannot make the rocpd file");
 }
 
+void WriteTracers(const fs::path& folder) {
+  MakeSampleDatabase(
+      folder / Format("nsys/report_{}.sqlite", kPrivateHost), "nsys/report.sql",
+      Format(R"(UPDATE TARGET_INFO_SYSTEM_ENV SET value = 'HOME_TOKEN=swordfish;PMI_RANK=2'
+                  WHERE name = 'DeviceEnvironment';
+                INSERT INTO TARGET_INFO_SYSTEM_ENV VALUES ('Hostname', '{0}');
+                INSERT INTO META_DATA_CAPTURE VALUES ('PROCESS_0:COMMAND', '/opt/train.py'),
+                  ('PROCESS_0:ARGUMENT_0', '{1}'), ('DEVICE_DISPLAY_NAME', '{0}'),
+                  ('PROCESS_0:ENVIRONMENT_VARIABLE', 'HOME_TOKEN="swordfish"');
+                UPDATE PROCESSES SET name = '{1}';
+                UPDATE StringIds SET value = '/home/hunter2pw/app' WHERE id = 40;
+                INSERT INTO StringIds VALUES (90, 'Its output: HOME_TOKEN'), (91, '{1}');
+                INSERT INTO ThreadNames VALUES (91, 1, 281478332154056);
+                INSERT INTO DIAGNOSTIC_EVENT VALUES (2, 'Events were lost on {0}. {1}', 0);
+                UPDATE NVTX_EVENTS SET jsonText = '{1}';
+                CREATE TABLE OF_A_LATER_VERSION AS SELECT '{1}' a, CAST('{0}' AS BLOB) b)",
+             Host(), Line()));
+  MakeSampleDatabase(folder / "rpd/trace.rpd", "rpd/trace.sql",
+                     Format(R"(UPDATE rocpd_string SET string = replace(string, 'ann', 'hunter2pw');
+                               UPDATE rocpd_string SET string = '{1}' WHERE id = 22;
+                               INSERT INTO rocpd_metadata VALUES (2, 'host', '{0}'))",
+                            Host(), Line()));
+}
+
 void AppendChunk(const fs::path& file, const std::string& payload) {
   const std::string before = ReadSmallFile(file);
   fs::remove(file);
@@ -255,8 +280,10 @@ std::vector<std::string> WritePrivateRecordings(const fs::path& folder) {
   WriteTorch(folder / "torch");
   WritePerfetto(folder / "perfetto");
   WriteRocprofv3(folder);
+  WriteTracers(folder);
   WriteRidge(folder);
-  return {"compute", "ncu", "torch", "perfetto", "json", "passes", "rocpd", "profile", "trace"};
+  return {"compute", "ncu",  "torch", "perfetto", "json", "passes",
+          "rocpd",   "nsys", "rpd",   "profile",  "trace"};
 }
 
 }  // namespace ridge::test

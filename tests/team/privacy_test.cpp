@@ -1,6 +1,8 @@
 // What the store is given of command lines, host names and environments.
 #include "base/file.hpp"
+#include "support/errors.hpp"
 #include "support/private_text.hpp"
+#include "team/scrub/scrub.hpp"
 #include "team/store_test.hpp"
 
 namespace ridge::test {
@@ -54,6 +56,32 @@ TEST_F(PrivateText, ThatWasStoredOnRequestLeavesOnlyOnRequest) {
     EXPECT_THAT(Report(exported), Not(HasSubstr("corrupt")));
     ASSERT_THAT(Ridge({"database", "--remove", "-w", Database()}), Says("Removed"));
   }
+}
+
+TEST(Scrubber, RefusesARecordingThatItCannotClean) {
+  using namespace std::string_view_literals;
+  const TempFolder folder;
+  const auto copy = [&](const char* name, std::string_view contents, Privacy privacy) {
+    return team::Scrubber(privacy).Copy(folder.Write(name, contents), folder.Path() / "copy", true);
+  };
+  const auto refusal = [&](const char* name, std::string_view contents, Privacy privacy) {
+    return ErrorOf([&] { copy(name, contents, privacy); });
+  };
+  for (const Privacy privacy : {Privacy::kShared, Privacy::kWithPrivate}) {
+    EXPECT_THAT(refusal("a", "NVIDIA Tegra Profiler Report 1.", privacy), HasSubstr("nsys export"));
+    EXPECT_THAT(refusal("b", "NVR\0\2"sv, privacy), HasSubstr("ncu --import"));
+  }
+  for (const auto& [name, contents] :
+       {std::pair("host.xplane.pb", "\n\2\22\1"sv),
+        {"unknown", "\1\0"sv},
+        {"ncu.txt", "[41] app@wombat17\n  scale (1, 1, 1)x(32, 1, 1), Context 1, Stream 7\n"sv}}) {
+    EXPECT_THAT(refusal(name, contents, Privacy::kShared), HasSubstr("--with-private")) << name;
+    EXPECT_FALSE(copy(name, contents, Privacy::kWithPrivate));
+  }
+  ASSERT_TRUE(copy("a.hatchet", R"([{"frame": {"name": "/home/ann/t.py:3@f", "type": "a/b"}}])",
+                   Privacy::kShared));
+  EXPECT_EQ(ReadSmallFile(folder.Path() / "copy"),
+            R"([{"frame": {"name": "t.py:3@f", "type": "a/b"}}])");
 }
 
 TEST_F(PrivateText, OfATraceThatRidgeRanGoesWithoutANoteOfDamage) {

@@ -1,10 +1,12 @@
 #include "import/nsys/nsys_files.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 
+#include <re2/re2.h>
+
 #include "base/error.hpp"
-#include "base/file.hpp"
 #include "base/subprocess.hpp"
 #include "base/temporary_folder.hpp"
 #include "base/text.hpp"
@@ -61,20 +63,23 @@ void Export(const fs::path& report, const fs::path& output, bool with_json) {
   const fs::path errors = output.parent_path() / "errors";
   const ProgramOutput run = RunForOutput(command, output.parent_path(), "/dev/null", errors);
   if (run.status == 0 && exists(output) && IsNsysExport(output)) return;
-  // Its progress bar ends each step with a carriage return.
-  std::string said = run.text + (exists(errors) ? ReadFirstBytes(errors, kReportHeaderBytes) : "");
-  said.erase(0, said.rfind("%", said.rfind('\r')) == std::string::npos ? 0 : said.rfind('\r') + 1);
-  std::ranges::replace_if(
-      said, [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');
+  static const RE2 kProgress(R"((?:\[=*\d+%[ =]*\]|[\x00-\x20])+)", RE2::Latin1);
   constexpr size_t kMostQuoted = 400;
+  std::string said = run.text + ' ' + (exists(errors) ? ReadFirstBytes(errors, kMostQuoted) : "");
+  RE2::GlobalReplace(&said, kProgress, " ");
   throw Error(
-      "nsys could not export {} (status {}){}{}. It must be at least as new as the nsys "
-      "that recorded the report. Try:\n  {}",
-      report.string(), run.status, Trim(said).empty() ? "" : ": ",
-      Trim(said).substr(0, kMostQuoted), NsysExportCommand(report));
+      "nsys could not export {}, and {}. The report may be incomplete, or from a newer nsys. The "
+      "command for it is:\n  {}",
+      report.string(),
+      Trim(said).empty() ? Format("ended with status {}", run.status)
+                         : Format("said \"{}\"", Trim(said).substr(0, kMostQuoted)),
+      NsysExportCommand(report));
 }
 
 void ReadReport(const fs::path& report, TraceBuilder& builder, int32_t rank) {
+  if (report.extension() == ".gz")
+    throw Error("{} is a gzipped report of Nsight Systems; unpack it with gunzip first",
+                report.string());
   const TemporaryFolder folder;
   const fs::path exported = fs::absolute(folder.Path() / "report.sqlite");
   Export(report, exported, /*with_json=*/false);

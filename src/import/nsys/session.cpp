@@ -97,6 +97,16 @@ Session::Session(const std::filesystem::path& path, DatabaseTrace& trace)
   database_.ForEachRowOf("TARGET_INFO_SESSION_START_TIME", "utcEpochNs", [&](const SqlRow& row) {
     start_ns_ = std::clamp<int64_t>(row.Or(0), 0, 6 * kLongestSessionNs);
   });
+  // Times may be a little below 0, which only the session's start makes up for.
+  for (const char* table : {"CUPTI_ACTIVITY_KIND_RUNTIME", "CUPTI_ACTIVITY_KIND_KERNEL",
+                            "CUPTI_ACTIVITY_KIND_MEMCPY", "NVTX_EVENTS"}) {
+    database_.ForEachRowOf(
+        table, "start",
+        [&](const SqlRow& row) {
+          start_ns_ = std::max(start_ns_, -std::max(row.Or(0), -kLongestSessionNs));
+        },
+        "LIMIT 1000");
+  }
   database_.ForEachRowOf("ANALYSIS_DETAILS", "duration",
                          [&](const SqlRow& row) { duration_ns_ = row.Integer(0); });
   ReadNames();

@@ -32,6 +32,15 @@ bool IsOfCudaRuntime(std::string_view function) {
          function.starts_with("__cuda") || function == "_start" || IsKernelStub(function);
 }
 
+// nsys keeps Python's names as its viewer shows them, in HTML.
+std::string Unescaped(std::string text) {
+  for (const auto& [entity, sign] : {std::pair("&lt;", "<"), {"&gt;", ">"}}) {
+    for (size_t at = 0; (at = text.find(entity, at)) != std::string::npos;)
+      text.replace(at, 4, sign);
+  }
+  return text;
+}
+
 struct NativeFrame {
   StackFrame frame;  // Without a name, it is left out.
   bool is_stub = false;
@@ -158,11 +167,12 @@ PythonStacks::PythonStacks(Session& session) : tables_(session.Builder().GetTabl
         for (const PythonPayload::Frame& frame : payload->frames) {
           const auto [entry, is_new] = known.try_emplace({frame.function, frame.file});
           if (is_new) {
-            const std::string path = session.Text(frame.file);
-            entry->second = {.name = session.Builder().Name(session.Text(frame.function)),
-                             .file = session.Trace().File(path),
-                             .kind = FrameKind::kPython,
-                             .is_own = timeline::IsOwnSource(path)};
+            const std::string path = Unescaped(session.Text(frame.file));
+            entry->second = {
+                .name = session.Builder().Name(Unescaped(session.Text(frame.function))),
+                .file = session.Trace().File(path),
+                .kind = FrameKind::kPython,
+                .is_own = timeline::IsOwnSource(path)};
           }
           frames.emplace_back(entry->second).line = frame.line;
         }
@@ -194,10 +204,11 @@ uint32_t PythonStacks::Joined(const ByThread& stacks, int64_t thread, timeline::
   const auto [entry, is_new] = joined_.try_emplace(uint64_t{after[-1].stack} << 32 | native);
   if (!is_new) return entry->second;
   std::vector<StackFrame> frames;
-  for (; native != 0; native = frames.back().parent) {
+  for (; native != 0; native = tables_.Stacks()[native].parent) {
     const StackFrame& frame = tables_.Stacks()[native];
-    if (tables_.Names()[frame.name].starts_with("_PyEval_EvalFrame")) break;
-    frames.push_back(frame);
+    const std::string& name = tables_.Names()[frame.name];
+    if (name.starts_with("_PyEval_EvalFrame")) break;
+    if (!name.starts_with("[python") && !name.starts_with("[libpython")) frames.push_back(frame);
   }
   return entry->second = StackOfFrames(tables_, after[-1].stack, frames);
 }

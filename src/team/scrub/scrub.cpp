@@ -9,12 +9,12 @@
 #include "import/input_file.hpp"
 #include "import/ncu/ncu_files.hpp"
 #include "import/nsys/nsys_files.hpp"
-#include "import/read_only_database.hpp"
 #include "import/recording.hpp"
 #include "import/rocprofv3/process_readers.hpp"
 #include "import/rpd/rpd_reader.hpp"
 #include "import/totals/totals_files.hpp"
 #include "import/traces/viewer_files.hpp"
+#include "import/xla/xplane_reader.hpp"
 #include "record/chunk_file.hpp"
 #include "record/codec.hpp"
 #include "record/records.hpp"
@@ -59,20 +59,25 @@ void RefuseNsightReport(const fs::path& file) {
       is_of_nsys ? NsysExportCommand(file) : "ncu --import REPORT --csv --page raw > report.csv");
 }
 
+[[noreturn]] void RefuseUnlessPrivate(const fs::path& file) {
+  throw Error(
+      "{} may hold host names, paths or a command line, which Ridge cannot take out of such a "
+      "file. Pass --with-private to store it as it is",
+      file.string());
+}
+
 // As opposed to a table among a tool's messages and a program's output.
 bool StartsWithHeader(std::string_view head) {
   const std::string line = ToLower(head.substr(0, head.find_first_of("\r\n")));
   return line.find("name") != std::string::npos &&
-         line.find_first_of(",;\t|") != std::string::npos &&
-         line.find_first_of("/\\") == std::string::npos;
+         line.find_first_of(",;\t|") != std::string::npos && line.find('[') == std::string::npos;
 }
 
 // A format that is not known to be harmless is refused, so that a new one is safe from the start.
 bool CopyOtherRecording(const Copying& copying) {
   const fs::path& file = copying.file;
   const std::string head = ReadFirstBytes(file, kGlanceBytes);
-  const bool is_binary =
-      IsSqlite(file) || file.extension() == ".pb" || head.find('\0') != std::string::npos;
+  const bool is_binary = CsvStem(file).empty() && head.find('\0') != std::string::npos;
   if (!is_binary && !NcuTextRecording(file)) {
     if (Trim(head).starts_with('[') && head.find("\"frame\"") != std::string::npos)
       return CopyHatchet(copying);
@@ -83,10 +88,7 @@ bool CopyOtherRecording(const Copying& copying) {
       if (is_of_totals || !CsvStem(file).empty()) return false;
     }
   }
-  throw Error(
-      "{} may hold host names, paths or a command line, which Ridge cannot take out of such a "
-      "file. Pass --with-private to store it as it is",
-      file.string());
+  RefuseUnlessPrivate(file);
 }
 
 }  // namespace
@@ -118,6 +120,9 @@ bool Scrubber::Copy(const fs::path& file, const fs::path& copy, bool is_recordin
   if (!is_recording && IsFreeText(file)) return CopyFreeText(copying, commands_);
   if (IsRocprofv3Json(file)) return CopyRocprofv3Json(copying);
   if (IsChromeTrace(file, limits::kPreambleBytes)) return CopyChromeTrace(copying);
+  // It starts as a Perfetto trace does.
+  if (file.native().ends_with(".xplane.pb") || (is_recording && XPlaneRecording(file)))
+    RefuseUnlessPrivate(file);
   if (IsPerfettoTrace(file)) return CopyPerfettoTrace(copying);
   if (is_recording) return CopyOtherRecording(copying);
   return (!CsvStem(file).empty() || file.extension() == ".tsv") &&
