@@ -127,6 +127,26 @@ TEST_F(Nsys, CallSitesComeFromCallChainsAndOperators) {
   EXPECT_EQ(mm.name + ' ' + mm.shapes, "aten::mm [4, 8], [8, 2]");
 }
 
+TEST_F(Nsys, ABackwardNodeLiesBelowItsForwardOperator) {
+  const TracedEvents events(
+      Export("INSERT INTO NVTX_EVENTS(start, [end], eventType, text, globalTid) VALUES"
+             " (100, 200, 59, 'aten::relu, seq = 8, op_id = 1', 281476654432357),"
+             " (20900, 22100, 59, 'ReluBackward0, seq = 8, op_id = 2', 281476654432356)"));
+  EXPECT_THAT(events.Tables().NamesOfStack(events.Of(EventKind::kKernel)[2].site),
+              ElementsAre("aten::relu", "ReluBackward0"));
+}
+
+TEST_F(Nsys, OldExportsNumberCallChainsFromZeroAndHaveMpiAsRanges) {
+  const TracedEvents events(
+      Export("UPDATE CUPTI_ACTIVITY_KIND_RUNTIME SET callchainId = callchainId - 1;"
+             "UPDATE NVTX_EVENTS SET text = 'MPI' WHERE eventType = 75;"
+             "INSERT INTO NVTX_EVENTS(eventType, text, globalTid) VALUES (39, 'MPI Rank 4', "
+             "281476654432356)"));
+  EXPECT_THAT(Lines(events), ElementsAre("relax(int)", "", ""));
+  EXPECT_THAT(Calls(events), testing::Contains("solve"));
+  EXPECT_EQ(events.Tables().Processes()[0].rank, 4);
+}
+
 TEST_F(Nsys, TheCpusSide) {
   const TracedEvents events(Export());
   // The usual gap between samples is 1,000 ns.

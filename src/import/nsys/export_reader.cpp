@@ -1,6 +1,7 @@
 #include "import/nsys/export_reader.hpp"
 
 #include "base/format.hpp"
+#include "base/text.hpp"
 
 namespace ridge::nsys {
 namespace {
@@ -34,6 +35,20 @@ class NvtxReader {
  private:
   enum : int { kBegin, kEnd, kType, kThread, kText, kTextId, kDomain };
 
+  struct Domain {
+    uint32_t detail = 0;
+    bool is_mpi = false;  // Older versions have MPI's calls and ranks only in the form of NVTX.
+  };
+
+  void NameThread(int64_t thread, std::string_view name) {
+    constexpr std::string_view kRank = "MPI Rank ";
+    trace_.ThreadName(PidOf(thread), TidOf(thread)) = name;
+    if (!name.starts_with(kRank)) return;
+    const std::optional<int64_t> rank = ParseInteger(name.substr(kRank.size()));
+    if (rank >= 0 && rank <= INT32_MAX)
+      trace_.Process(PidOf(thread)).rank = static_cast<int32_t>(*rank);
+  }
+
   std::string_view TextOf(const SqlRow& row) {
     const std::optional<int64_t> id = row.Integer(kTextId);
     if (!id) return row.Text(kText);
@@ -47,9 +62,9 @@ class NvtxReader {
     const int64_t thread = row.Or(kThread);
     const std::string_view text = TextOf(row);
     const std::pair domain(PidOf(thread), row.Or(kDomain));
-    if (type == kThreadName) trace_.ThreadName(PidOf(thread), TidOf(thread)) = text;
+    if (type == kThreadName) NameThread(thread, text);
     if (type == kNewDomain)
-      domains_[domain] = session_.Builder().Detail(Format("domain: {}", text));
+      domains_[domain] = {session_.Builder().Detail(Format("domain: {}", text)), text == "MPI"};
 
     // One that was started may end on any thread, and covers the launches of all.
     const bool is_of_process = type == kStart || type == kStartAndEnd;
@@ -59,15 +74,17 @@ class NvtxReader {
                                finds_operators_ && is_range && !is_of_process);
     event.track =
         is_of_process ? trace_.Track(PidOf(thread), TrackKind::kProcess) : session_.Thread(thread);
-    if (const auto known = domains_.find(domain); known != domains_.end())
-      event.detail = known->second;
+    if (const auto known = domains_.find(domain); known != domains_.end()) {
+      event.detail = known->second.detail;
+      if (known->second.is_mpi && type == kPushAndPop) event.kind = EventKind::kCall;
+    }
     const std::optional<int64_t> begin_ns = session_.Time(row.Integer(kBegin));
     std::optional<int64_t> end_ns = session_.Time(row.Integer(kEnd));
     if (!is_range) {
       event.kind = EventKind::kMark;
       end_ns = begin_ns;
     } else if (!end_ns) {
-      event.flags = timeline::kUnfinished;
+      event.flags |= timeline::kUnfinished;
       end_ns = std::max(begin_ns, session_.EndOfRecording());
     }
     trace_.Add(event, begin_ns, end_ns);
@@ -77,7 +94,7 @@ class NvtxReader {
   DatabaseTrace& trace_;
   bool finds_operators_;
   std::unordered_map<int64_t, uint32_t> registered_;
-  std::map<std::pair<int32_t, int64_t>, uint32_t> domains_;
+  std::map<std::pair<int32_t, int64_t>, Domain> domains_;
 };
 
 }  // namespace

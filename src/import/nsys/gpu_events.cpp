@@ -67,12 +67,20 @@ class GpuReader {
   void ReadCallChains() {
     const CallChains chains(session_, "CUDA_CALLCHAINS", CallChains::Of::kCudaCalls);
     if (chains.IsEmpty()) return;
-    session_.Database().ForEachRowOf(
-        "CUPTI_ACTIVITY_KIND_RUNTIME", "globalTid correlationId callchainId",
-        [&](const SqlRow& row) {
-          sites_[CallKey(row.Or(0), row.Or<uint32_t>(1))] = chains.StackOf(row.Integer(2));
-        },
-        "WHERE callchainId IS NOT NULL AND correlationId > 0");
+    ReadOnlyDatabase& database = session_.Database();
+    const std::string calls =
+        database.Selection("CUPTI_ACTIVITY_KIND_RUNTIME", "globalTid correlationId callchainId") +
+        " WHERE callchainId IS NOT NULL AND correlationId > 0";
+    // Some versions count the chains from 1 in their own table, and from 0 in that of calls.
+    int64_t offset = 0;
+    database.ForEachRow(Format("SELECT min(callchainId), max(callchainId) + 1 FROM ({})", calls),
+                        [&](const SqlRow& row) {
+                          offset = row.Integer(0) == 0 && row.Integer(1) == chains.LastId();
+                        });
+    database.ForEachRow(calls, [&](const SqlRow& row) {
+      sites_[CallKey(row.Or(0), row.Or<uint32_t>(1))] =
+          chains.StackOf(row.Or<uint32_t>(2) + offset);
+    });
   }
 
   Event Call(int64_t name, int64_t thread) {

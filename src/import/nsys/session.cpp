@@ -30,11 +30,13 @@ constexpr auto kGpuFacts = std::to_array<GpuFact>({
     {"max_workgroups_per_cu", "maxBlocksPerSm|maxBlocksPerMultiprocessor"},
     {"workgroup_max_size", "maxThreadsPerBlock"},
     {"max_sclk", "clockRate", 1e6},
+    {"max_sclk", "coreClockRate", 1e3},
     {"hbm_bw", "memoryBandwidth", 1e9},
-    {"gpu_memory_mib", "totalMemory", 1 << 20},
+    {"hbm_bw", "globalMemoryBandwidth", 1e6},
+    {"gpu_memory_mib", "totalMemory|globalMemorySize", 1 << 20},
     {"gpu_l2", "l2CacheSize", 1 << 10},
-    {"lds_per_cu", "maxShmemPerSm"},
-    {"registers_per_cu", "maxRegistersPerSm"},
+    {"lds_per_cu", "maxShmemPerSm|maxSharedMemoryPerMultiprocessor"},
+    {"registers_per_cu", "maxRegistersPerSm|maxRegistersPerMultiprocessor"},
 });
 
 // The values of the rows whose name is like `pattern`, in a table of names and values.

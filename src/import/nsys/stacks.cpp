@@ -1,16 +1,23 @@
 #include "import/nsys/stacks.hpp"
 
 #include <algorithm>
+#include <set>
 
-#include <rapidjson/document.h>
+#include <re2/re2.h>
 
 #include "base/format.hpp"
+#include "base/text.hpp"
 
 namespace ridge::nsys {
 namespace {
 
 using timeline::FrameKind;
 using timeline::StackFrame;
+
+// nsys writes a payload without blanks, and its members in one order.
+constexpr std::string_view kStartOfSample = R"({"Python Periodic Sampling":)";
+constexpr std::string_view kStartOfCall = R"({"Python Backtrace on CUDA":)";
+constexpr std::string_view kRunning = R"("Thread state":"Running")";
 
 std::string_view BaseName(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
@@ -21,15 +28,30 @@ bool IsOwnModule(std::string_view path) {
          !file.starts_with("python") && !file.starts_with('[');
 }
 
-// nvcc writes a function with the kernel's name, which calls this one.
-bool IsKernelStub(std::string_view function) {
-  return function.find("__device_stub_") != function.npos;
-}
-
 // CUDA's runtime is mostly linked into the program.
 bool IsOfCudaRuntime(std::string_view function) {
   return function.starts_with("cuda") || function.starts_with("libcudart") ||
-         function.starts_with("__cuda") || function == "_start" || IsKernelStub(function);
+         function.starts_with("__cuda") || function == "_start" ||
+         function.find("__device_stub_") != function.npos;
+}
+
+// "scale" for "void (anonymous namespace)::scale<int>(int*)".
+std::string BareName(std::string_view function) {
+  constexpr std::string_view kAnonymous = "(anonymous namespace)";
+  const size_t anonymous = function.substr(0, function.find('<')).find(kAnonymous);
+  if (anonymous != function.npos && anonymous == function.find('('))
+    function.remove_prefix(anonymous + kAnonymous.size());
+  function = function.substr(0, function.find_first_of("<("));
+  return std::string(function.substr(function.find_last_of(" :") + 1));
+}
+
+std::set<std::string> KernelsOf(Session& session) {
+  std::set<std::string> names;
+  session.Database().ForEachRow(
+      Format("SELECT DISTINCT * FROM ({})",
+             session.Database().Selection("CUPTI_ACTIVITY_KIND_KERNEL", "shortName")),
+      [&](const SqlRow& row) { names.insert(session.Text(row.Integer(0))); });
+  return names;
 }
 
 // nsys keeps Python's names as its viewer shows them, in HTML.
@@ -41,13 +63,10 @@ std::string Unescaped(std::string text) {
   return text;
 }
 
-struct NativeFrame {
-  StackFrame frame;  // Without a name, it is left out.
-  bool is_stub = false;
-};
-
 // Addresses without a symbol would make most stacks differ, so those of a module share a name.
-NativeFrame FrameOf(Session& session, const SqlRow& row, CallChains::Of events) {
+// A frame without a name is left out.
+StackFrame FrameOf(Session& session, const SqlRow& row, CallChains::Of events,
+                   const std::set<std::string>& kernels) {
   const std::string module = session.Text(row.Integer(2));
   const bool is_resolved = row.Or(3) == 0;
   const std::string function = is_resolved ? session.Text(row.Integer(1)) : "";
@@ -61,10 +80,11 @@ NativeFrame FrameOf(Session& session, const SqlRow& row, CallChains::Of events) 
   const std::string name = is_resolved             ? function.substr(0, function.find("@@"))
                            : file.starts_with('[') ? std::string(file)
                                                    : Format("[{}]", file);
-  return {{.name = session.Builder().Name(name),
-           .kind = is_call_site ? FrameKind::kNative : FrameKind::kPlain,
-           .is_own = is_call_site && IsOwnModule(module) && !IsOfCudaRuntime(function)},
-          IsKernelStub(function)};
+  // nvcc launches each kernel from a function of the same name.
+  return {.name = session.Builder().Name(name),
+          .kind = is_call_site ? FrameKind::kNative : FrameKind::kPlain,
+          .is_own = is_call_site && IsOwnModule(module) && !IsOfCudaRuntime(function) &&
+                    !kernels.contains(BareName(function))};
 }
 
 uint32_t StackOfFrames(timeline::Tables& tables, uint32_t stack,
@@ -80,29 +100,26 @@ uint32_t StackOfFrames(timeline::Tables& tables, uint32_t stack,
 }  // namespace
 
 std::optional<PythonPayload> ParsePythonPayload(std::string_view json) {
-  if (!json.starts_with("{\"Python ")) return std::nullopt;
-  rapidjson::Document document;
-  document.Parse<rapidjson::kParseIterativeFlag>(json.data(), json.size());
-  if (document.HasParseError() || document.MemberCount() != 1) return std::nullopt;
-  const auto& [name, fields] = *document.MemberBegin();
-  const auto member = [](const rapidjson::Value& object, const char* key) {
-    return object.IsObject() && object.HasMember(key) ? &object[key] : nullptr;
-  };
-  const rapidjson::Value* frames = member(fields, "Frames");
-  const rapidjson::Value* state = member(fields, "Thread state");
-  if (!frames || !frames->IsArray()) return std::nullopt;
-  PythonPayload payload{name == "Python Periodic Sampling", state && *state == "Running"};
-  for (const rapidjson::Value& frame : frames->GetArray()) {
-    const auto number = [&](const char* key) -> int64_t {
-      const rapidjson::Value* value = member(frame, key);
-      return value && value->IsInt64() ? value->GetInt64() : -1;
-    };
-    if (number("Function") < 0) return std::nullopt;
-    if (payload.frames.size() == kDeepestStackOfDatabase) break;
-    payload.frames.push_back({number("Function"), number("File"),
-                              static_cast<uint32_t>(std::max<int64_t>(number("Line"), 0))});
+  static const RE2 kFrame(R"("Function":(\d+),"File":(\d+),"Line":(-?\d+))");
+  PythonPayload payload{json.starts_with(kStartOfSample), json.find(kRunning) != json.npos};
+  if (!payload.is_sample && !json.starts_with(kStartOfCall)) return std::nullopt;
+  re2::StringPiece rest(json.data(), json.size());
+  PythonPayload::Frame frame;
+  for (int32_t line = 0; payload.frames.size() < kDeepestStackOfDatabase &&
+                         RE2::FindAndConsume(&rest, kFrame, &frame.function, &frame.file, &line);) {
+    frame.line = std::max(line, 0);
+    payload.frames.push_back(frame);
   }
   return payload;
+}
+
+std::string JsonOf(const PythonPayload& payload) {
+  std::vector<std::string> frames;
+  frames.reserve(payload.frames.size());
+  for (const auto& [function, file, line] : payload.frames)
+    frames.push_back(Format(R"({{"Function":{},"File":{},"Line":{}}})", function, file, line));
+  return Format(R"({}{{{}"Frames":[{}]}}}})", payload.is_sample ? kStartOfSample : kStartOfCall,
+                payload.is_running ? Format("{},", kRunning) : "", Join(frames, ","));
 }
 
 bool LacksPythonStacks(ReadOnlyDatabase& database) {
@@ -119,15 +136,16 @@ bool LacksPythonStacks(ReadOnlyDatabase& database) {
 }
 
 CallChains::CallChains(Session& session, std::string_view table, Of events) {
-  std::unordered_map<uint64_t, NativeFrame> known;
+  if (!session.Database().HasRows(table)) return;
+  const std::set<std::string> kernels =
+      events == Of::kCudaCalls ? KernelsOf(session) : std::set<std::string>();
+  std::unordered_map<uint64_t, StackFrame> known;
   std::vector<StackFrame> frames;
   std::optional<int64_t> chain;
-  bool follows_stub = false;
   const auto end_chain = [&] {
     if (chain)
       stacks_.emplace_back(*chain, StackOfFrames(session.Builder().GetTables(), 0, frames));
     frames.clear();
-    follows_stub = false;
   };
   session.Database().ForEachRowOf(
       table, "id symbol module unresolved stackDepth",
@@ -136,12 +154,11 @@ CallChains::CallChains(Session& session, std::string_view table, Of events) {
         chain = row.Integer(0);
         const uint64_t symbol = row.Or(3) == 0 ? row.Or<uint32_t>(1) : UINT32_MAX;
         const auto [entry, is_new] = known.try_emplace(symbol << 32 | row.Or<uint32_t>(2));
-        if (is_new) entry->second = FrameOf(session, row, events);
-        StackFrame frame = entry->second.frame;
+        if (is_new) entry->second = FrameOf(session, row, events, kernels);
+        const StackFrame& frame = entry->second;
         const bool repeats_module =
             symbol == UINT32_MAX && !frames.empty() && frames.back().name == frame.name;
         if (frame.name == 0 || repeats_module || frames.size() == kDeepestStackOfDatabase) return;
-        if (std::exchange(follows_stub, entry->second.is_stub)) frame.is_own = false;
         frames.push_back(frame);
       },
       "ORDER BY id, stackDepth");

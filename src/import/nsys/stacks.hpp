@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -23,6 +24,7 @@ struct PythonPayload {
   std::vector<Frame> frames;  // Innermost first.
 };
 std::optional<PythonPayload> ParsePythonPayload(std::string_view json);
+std::string JsonOf(const PythonPayload& payload);
 
 // Whether it has such marks, and was exported without their payloads.
 bool LacksPythonStacks(ReadOnlyDatabase& database);
@@ -34,6 +36,7 @@ class CallChains {
   CallChains(Session& session, std::string_view table, Of events);
 
   [[nodiscard]] bool IsEmpty() const { return stacks_.empty(); }
+  [[nodiscard]] int64_t LastId() const { return stacks_.back().first; }
   // 0 if there is none.
   [[nodiscard]] uint32_t StackOf(std::optional<int64_t> chain) const;
 

@@ -150,7 +150,8 @@ class RpdReader {
     kFunction,
     kGrid = kFunction + 2,
     kWorkgroup = kGrid + 3,
-    kBytes = kWorkgroup + 4,
+    kLaunchedName = kWorkgroup + 3,
+    kBytes = kLaunchedName + 2,
     kCopyKind,
   };
 
@@ -187,7 +188,9 @@ class RpdReader {
           .kind = EventKind::kCopy};
     }
     if (!Has(type, "kernel") && type != "task") return std::nullopt;
-    return Event{.name = builder_.KernelName(description)};
+    return Event{.name = builder_.KernelName(description.empty()
+                                                 ? strings_.Find(row.Integer(kLaunchedName))
+                                                 : description)};
   }
 
   void ReadWork() {
@@ -201,14 +204,15 @@ class RpdReader {
         "LEFT JOIN ({}) copy ON copy.api_ptr_id = api.id",
         part("rocpd_op", "id start end gpuId queueId sequenceId description_id opType_id"),
         part("rocpd_api_ops", "op_id api_id"), part("rocpd_api", "id pid apiName_id"),
-        part("rocpd_kernelapi", "api_ptr_id gridX gridY gridZ workgroupX workgroupY workgroupZ"),
+        part("rocpd_kernelapi",
+             "api_ptr_id gridX gridY gridZ workgroupX workgroupY workgroupZ kernelName_id"),
         part("rocpd_copyapi", "api_ptr_id size kind"));
-    std::map<std::tuple<int64_t, int64_t, int64_t>, std::optional<Event>> known;
+    std::map<std::array<int64_t, 4>, std::optional<Event>> known;
     std::optional<int64_t> last_work, last_copy_call;
     database_.ForEachRow(query, [&](const SqlRow& row) {
       if (std::exchange(last_work, row.Or(kWork)) == row.Or(kWork)) return;
-      const auto [entry, is_new] =
-          known.try_emplace({row.Or(kType), row.Or(kDescription), row.Or(kCopyKind)});
+      const auto [entry, is_new] = known.try_emplace(
+          {row.Or(kType), row.Or(kDescription), row.Or(kLaunchedName), row.Or(kCopyKind)});
       if (is_new) entry->second = WorkOf(row);
       if (!entry->second) return;
       Event work = *entry->second;

@@ -137,9 +137,9 @@ bool CopyHatchet(const Copying& copying) {
                             RE2::Latin1);
   std::string text;
   InputFile input(copying.file);
-  for (std::string block(size_t{1} << 20, 0);
-       const size_t count = input.Read(block.data(), block.size());)
-    text.append(block, 0, count);
+  std::string block(size_t{1} << 20, 0);
+  for (size_t count = block.size(); count == block.size(); text.append(block, 0, count))
+    count = input.Read(block.data(), block.size());
   if (RE2::GlobalReplace(&text, kFolders, "\"") == 0) return false;
   OutputFile output(copying);
   output.Write(text);

@@ -133,7 +133,8 @@ bool CopyNsysExport(const Copying& copying, Privacy privacy) {
     return WithoutHosts(nsys::WarningToPassOn(text), copying.hosts);
   }};
   rules["NVTX_EVENTS.jsonText"] = {[](std::string_view json, auto) {
-    return std::string(nsys::ParsePythonPayload(json) ? json : "");
+    const std::optional<nsys::PythonPayload> payload = nsys::ParsePythonPayload(json);
+    return payload ? JsonOf(*payload) : "";
   }};
   rules["PROCESSES.name"] = {[&](std::string_view name, auto) {
     return is_shared ? HarmlessForeignProcessName(name, copying.hosts) : std::string(name);
