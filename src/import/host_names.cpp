@@ -23,6 +23,9 @@ void AddRecordedHosts(const fs::path& file, std::vector<std::string>& hosts) {
     return;
   }
   ReadOnlyDatabase database(file);
+  database.ForEachRowOf(
+      "TARGET_INFO_SYSTEM_ENV", "value name",
+      [&](const SqlRow& row) { AddHost(row.Text(0), hosts); }, "WHERE name = 'Hostname'");
   if (std::ranges::count(database.Columns("rocpd_info_node"), "hostname") == 0) return;
   database.ForEachRow("SELECT DISTINCT hostname FROM rocpd_info_node",
                       [&](const SqlRow& row) { AddHost(row.Text(0), hosts); });

@@ -46,6 +46,7 @@ bool Matches(const std::vector<std::string>& globs, const std::string& name) {
 
 std::string LineOf(const Tables& tables, uint32_t site) {
   const StackFrame* own = Innermost(tables, site, [](auto& frame) { return frame.is_own; });
+  if (own && own->file == 0) return tables.Names()[own->name];
   return own ? Format("{}:{}", tables.Names()[own->file], own->line) : "";
 }
 

@@ -12,7 +12,7 @@
 // What an event's call site says. Each text is empty where it does not say that.
 namespace ridge::timeline {
 
-// "train.py:12": the innermost line of the user's own.
+// "train.py:12": the innermost line of the user's own, or its function if there are no lines.
 std::string LineOf(const Tables& tables, uint32_t site);
 // The innermost module's path.
 std::string ModuleOf(const Tables& tables, uint32_t site);
