@@ -32,8 +32,8 @@ Words ArgumentWords(std::string_view name, std::string_view short_name) {
     size_t end = at;
     while (end < name.size() && continues(name[end])) ++end;
     const std::string_view word = name.substr(at, end - at);
-    const bool is_noise =
-        IsAmong(word, {"", short_name, "anonymous", "namespace", "operator", "lambda", "const"});
+    const bool is_noise = IsAmong(word, {"", short_name, "anonymous", "namespace", "unnamed",
+                                         "operator", "lambda", "instance", "const"});
     if (!is_noise && !name.substr(end).starts_with("::")) words.push_back(word);
     at = end + 1;
   }
@@ -45,7 +45,11 @@ Words ArgumentWords(std::string_view name, std::string_view short_name) {
 std::string_view OperationOf(std::string_view name, std::string_view short_name,
                              const Words& words) {
   const bool is_entry_point = IsAmong(short_name, {"Kernel", "Kernel2", "device_kernel", "kentry"});
-  if (!is_entry_point && name.find("at::native::") == std::string_view::npos) return {};
+  // ncu leaves out the namespaces.
+  const bool is_pytorch = name.find("at::native::") != std::string_view::npos ||
+                          short_name.ends_with("elementwise_kernel") ||
+                          short_name == "reduce_kernel";
+  if (!is_entry_point && !is_pytorch) return {};
   const auto operation = std::ranges::find_if(words, [&](std::string_view word) {
     if (is_entry_point) return !IsNumber(word);
     const std::string lower = ToLower(word);

@@ -116,6 +116,41 @@ TEST(KernelName, TheShortNameIsTheBareFunction) {
   EXPECT_EQ(KernelNameToDepth("k<a<b>>(c<d>)", 1), "k<a<>>(c<>)");
 }
 
+TEST(KernelName, ClangsNewerSymbolsAreDemangled) {
+  EXPECT_EQ(KernelNameFromSymbol("_Z5clearITnDaLi8EEvPf"), "void clear<8>(float*)");
+  // The parameters refer to a part of the value's type.
+  EXPECT_EQ(KernelNameFromSymbol("_Z1kIfTnNSt9enable_ifIXsr3std7is_sameIT_fEE5valueEiE4typeELi3E"
+                                 "TnNS0_IXeqstS1_Li4EEbE4typeELb1EEvPS1_S1_"),
+            "void k<float, (3), (true)>(float*, float)");
+  EXPECT_THAT(KernelNameFromSymbol("_Z5applyI4halfTnPFT_RKS1_EXadL_Z4reluIS0_ES1_S3_EEEvPS1_"),
+              testing::MatchesRegex(R"(void apply<half, .*relu<half>.*>\(half\*\))"));
+}
+
+TEST(KernelName, ASymbolOfOver1024CharactersIsDemangled) {
+  const std::string type(1100, 'w');
+  EXPECT_EQ(KernelNameFromSymbol("_Z4tileI1100" + type + "Li16E4EdgeLN2ns4ModeE2EEvv"),
+            "void tile<" + type + ", 16, Edge, (ns::Mode)2>()");
+}
+
+TEST(KernelName, TheShortNameSurvivesBracketsThatDoNotBalance) {
+  for (const char* name : {
+           "void unnamed>::k<unnamed>::Pack<2>, unsigned int, 8>(T1 *, unnamed>::Sizes<T2, 4>)",
+           "void a::<unnamed>::k<(int)4, a::<unnamed>::Op>(int)",
+           "void k<f(It &)::[lambda() (instance 3)]::operator ()() lambda(int)], 4>(T1)",
+           "enable_if<T1 < 3, void>::type k<(N > 2), 1>(int)",
+           "void k<float, cut::short<(int)4, at::nat...",
+           "ns::k::operator()(int) const",
+           "k::{lambda(int)#1}::operator()(int) const",
+       }) {
+    EXPECT_EQ(ShortKernelName(name), "k") << name;
+  }
+  EXPECT_EQ(KernelNameToDepth("k<unnamed>::Pack<2>, 8>(int)", 0), "k<>()");
+  EXPECT_THAT(KernelLabels({"void elementwise_kernel<4, unnamed>::silu_kernel(It &)::[lambda() "
+                            "(instance 1)]>(int)"},
+                           40),
+              ElementsAre("elementwise_kernel<silu_kernel>"));
+}
+
 TEST(KernelLabels, AreShortAndTellNamesakesApart) {
   EXPECT_THAT(KernelLabels({"void gemm<64, float>(float*)", "void gemm<64, double>(double*)",
                             "void tile<16>(int)", "void tile<32>(int)", "copy(double*)"},
