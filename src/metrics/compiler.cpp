@@ -106,6 +106,13 @@ bool Compiler::NeedsCounting(NodeId node) const {
   });
 }
 
+bool Compiler::NeedsUnknownShape(NodeId node) const {
+  return std::ranges::any_of(program_.InputsOf(node), [&](NodeId id) {
+    const Input& input = program_.InputAt(id);
+    return !input.IsCounter() && !input.IsDuration() && !counters_.HasShapeField(input.field);
+  });
+}
+
 Compiled Compiler::Compile(const Formula& formula, Scope scope) {
   switch (formula.kind) {
     case Formula::Kind::kNumber:
@@ -175,7 +182,8 @@ Compiled Compiler::CompileCall(const Formula& call, Scope scope) {
       const Compiled result = Compile(alternative, scope);
       if (result.missing) {
         if (best.missing) best.missing = std::max(best.missing, result.missing);
-      } else if (scope.source == Source::kCounted || !NeedsCounting(result.value)) {
+      } else if ((scope.source == Source::kCounted || !NeedsCounting(result.value)) &&
+                 !NeedsUnknownShape(result.value)) {
         return result;
       } else if (best.missing) {
         best = result;

@@ -63,6 +63,7 @@ class Compiler {
   // `compile` takes a Scope.
   Compiled BothWays(int instance, const auto& compile);
   [[nodiscard]] bool NeedsCounting(NodeId node) const;
+  [[nodiscard]] bool NeedsUnknownShape(NodeId node) const;
 
   Compiled Finish(Compiled result, const MetricDefinition& metric, Normalization normalization,
                   Scope scope);

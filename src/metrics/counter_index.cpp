@@ -1,13 +1,23 @@
 #include "metrics/counter_index.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "metrics/formula_names.hpp"
 #include "metrics/layout.hpp"
 #include "select/timer_columns.hpp"
 
 namespace ridge {
 
-CounterIndex::CounterIndex(const Workload& workload) {
+double FieldOf(const LaunchShape& shape, int field) {
+  constexpr std::array<double LaunchShape::*, kDispatchFields.size() - 1> kShapeFields{
+      &LaunchShape::grid_size,     &LaunchShape::workgroup_size, &LaunchShape::lds_bytes,
+      &LaunchShape::scratch_bytes, &LaunchShape::vgprs,          &LaunchShape::agprs,
+      &LaunchShape::sgprs};
+  return shape.*kShapeFields[field - 1];
+}
+
+CounterIndex::CounterIndex(const Workload& workload) : shapes_(workload.shapes) {
   has_durations_ = std::ranges::any_of(
       workload.dispatches, [](const Dispatch& dispatch) { return dispatch.duration_ns > 0; });
   for (size_t pass = 0; pass < workload.passes.size(); ++pass) {
@@ -31,6 +41,11 @@ std::span<const CounterIndex::Place> CounterIndex::Find(std::string_view counter
   if (pass < 0) return found->second;
   return {std::ranges::lower_bound(found->second, pass, {}, &Place::pass),
           std::ranges::upper_bound(found->second, pass, {}, &Place::pass)};
+}
+
+bool CounterIndex::HasShapeField(int field) const {
+  return std::ranges::any_of(
+      shapes_, [&](const LaunchShape& shape) { return !std::isnan(FieldOf(shape, field)); });
 }
 
 std::optional<int> CounterIndex::PassHoldingAll(std::span<const std::string_view> counters) const {

@@ -12,6 +12,9 @@
 
 namespace ridge {
 
+// `field` is an index into kDispatchFields, and not the duration's.
+double FieldOf(const LaunchShape& shape, int field);
+
 // Finds a workload's counter columns by name. The workload must outlive it, unchanged.
 class CounterIndex {
  public:
@@ -33,9 +36,12 @@ class CounterIndex {
   [[nodiscard]] int Columns(Dimension dimension) const { return columns_[size_t(dimension)]; }
 
   [[nodiscard]] bool HasDurations() const { return has_durations_; }
+  // Whether any launch has it; see FieldOf.
+  [[nodiscard]] bool HasShapeField(int field) const;
   [[nodiscard]] bool HasTimer() const { return has_timer_; }
 
  private:
+  std::span<const LaunchShape> shapes_;
   bool has_durations_ = false;
   bool has_timer_ = false;
   std::unordered_map<std::string_view, std::vector<Place>> places_;

@@ -98,7 +98,12 @@ class NeedList {
   bool AddCounters(const Formula* formula, CounterNeed& need) const {
     if (!formula) return false;
     const FormulaNames names = NamesUsedBy(*formula, catalog_, lineage_, alternatives_);
-    if (!names.is_on_this_chip && alternatives_ != Alternatives::kAll) return false;
+    // The totals of ncu's Source page can be read from its files, but not collected.
+    const bool is_collectable =
+        names.is_on_this_chip && std::ranges::none_of(names.counters, [](const std::string& name) {
+          return name.starts_with("source__");
+        });
+    if (!is_collectable && alternatives_ != Alternatives::kAll) return false;
     for (const std::string& counter : names.counters) {
       if (std::ranges::count(need.counters, counter) == 0) need.counters.push_back(counter);
     }

@@ -14,14 +14,6 @@ namespace {
 
 constexpr uint32_t kNoRow = UINT32_MAX;
 
-double FieldOf(const LaunchShape& shape, int field) {
-  constexpr std::array<double LaunchShape::*, kDispatchFields.size() - 1> kShapeFields{
-      &LaunchShape::grid_size,     &LaunchShape::workgroup_size, &LaunchShape::lds_bytes,
-      &LaunchShape::scratch_bytes, &LaunchShape::vgprs,          &LaunchShape::agprs,
-      &LaunchShape::sgprs};
-  return shape.*kShapeFields[field - 1];
-}
-
 // Maps groups onto fewer rows, given the old position at which each new row starts.
 std::vector<Span> Shrink(const std::vector<Span>& groups, const std::vector<size_t>& starts) {
   const auto row_at = [&](size_t position) {

@@ -71,6 +71,10 @@ TEST_P(NvidiaCatalog, HasAFormulaOfRealCountersInEveryRow) {
     }
   }
   EXPECT_GE(metrics.size(), 200);
+  // ncu works these out itself.
+  std::erase_if(counters, [](const std::string& name) {
+    return name.starts_with("launch__") || name.starts_with("source__");
+  });
   for (const std::string& counter : counters) EXPECT_GT(Passes({counter}), 0) << counter;
   EXPECT_EQ(Passes({"sm__no_such_counter.sum"}), 0);
 }
