@@ -1,78 +1,187 @@
 #include "import/ncu/ncu_csv.hpp"
 
 #include <algorithm>
-#include <cmath>
 
+#include <re2/re2.h>
+
+#include "base/text.hpp"
+#include "import/csv/csv_file.hpp"
+#include "import/ncu/ncu_metrics.hpp"
 #include "import/ncu/ncu_results.hpp"
-#include "import/recording.hpp"
-#include "store/build/run_builder.hpp"
 
 namespace ridge {
 namespace {
 
-double FirstKnown(double value, double fallback) { return std::isnan(value) ? fallback : value; }
+// A column of NVTX ranges. Its heading lists the fields of a range, of which the name is one.
+struct RangeColumn {
+  size_t column;
+  size_t fields_before_name;
 
-// Printed in Kbytes, 32,768 reads 32.77, and those two bytes more could cost a block's occupancy.
-double SharedBytes(double printed) {
-  constexpr double kGranule = 128;
-  constexpr double kRounding = 5;
-  const double aligned = std::round(printed / kGranule) * kGranule;
-  const bool was_rounded = printed > 1000 && std::fmod(std::round(printed), 10) == 0;
-  return was_rounded && std::abs(aligned - printed) <= kRounding ? aligned : std::round(printed);
-}
-
-Launch LaunchOf(const NcuResult& result) {
-  Launch launch = result.launch;
-  LaunchShape& shape = launch.shape;
-  shape.workgroup_size = FirstKnown(shape.workgroup_size, result.Metric("launch__block_size"));
-  shape.grid_size =
-      FirstKnown(shape.grid_size, result.Metric("launch__grid_size") * shape.workgroup_size);
-  shape.vgprs = result.Metric("launch__registers_per_thread");
-  shape.lds_bytes = SharedBytes(result.Metric("launch__shared_mem_per_block_static")) +
-                    SharedBytes(result.Metric("launch__shared_mem_per_block_dynamic"));
-  if (const double duration = result.Metric("gpu__time_duration.sum"); duration > 0)
-    launch.duration_ns = duration;
-  return launch;
-}
-
-Device DeviceOf(const NcuResult& result) {
-  const auto attribute = [&](std::string_view name) {
-    return result.Metric(Format("device__attribute_{}", name));
-  };
-  Device device{.id = result.launch.gpu_id,
-                .maker = Maker::kNvidia,
-                .api = GpuApi::kCuda,
-                .model = WithoutBrand(result.device_name)};
-  const double capability =
-      FirstKnown(result.compute_capability * 10, attribute("compute_capability_major") * 10 +
-                                                     attribute("compute_capability_minor"));
-  if (capability > 0) {
-    device.arch = Format("sm_{:.0f}", capability);
-    device.Set("gpu_arch", device.arch);
+  // A cell has each range in quotes. A name may have colons of its own.
+  void AddNames(const CsvRow& row, std::vector<std::string>& names) const {
+    static const RE2 kRange(R"re("(.*?)"(?:\s+|$))re");
+    static const RE2 kAttributes(R"((?i)(.*?):(?:none:none|(?:u?int\d+|float|double):[^:]*|json.*?))"
+        R"(:(?:none:none|a?rgb:0x\w+)(?::.*)?)");
+    const std::string cell = row.Text(column);
+    re2::StringPiece rest(cell);
+    for (std::string range; RE2::FindAndConsume(&rest, kRange, &range);) {
+      for (size_t i = 0; i < fields_before_name; ++i) range.erase(0, range.find(':') + 1);
+      std::string name;
+      names.push_back(RE2::FullMatch(range, kAttributes, &name) ? name : range);
+    }
   }
-  if (!device.model.empty()) device.Set("product_name", result.device_name);
+};
 
-  const double memory_khz =
-      FirstKnown(attribute("memory_clock_rate"), attribute("max_mem_frequency_khz"));
-  for (const auto& [name, value] :
-       {std::pair("cu_per_gpu",
-                  FirstKnown(attribute("multiprocessor_count"), result.Metric("launch__sm_count"))),
-        {"max_sclk", FirstKnown(attribute("max_gpu_frequency_khz"), attribute("clock_rate")) / 1e3},
-        {"max_mclk", memory_khz / 1e3},
-        {"gpu_l2", attribute("l2_cache_size") / 1024},
-        // Two transfers in each cycle.
-        {"hbm_bw", 2 * memory_khz * attribute("global_memory_bus_width") / 8 / 1e6}}) {
-    if (value > 0) device.SetFact(name, value);
+// Ranges that start and end come first: they mostly enclose those that are pushed.
+std::vector<RangeColumn> FindRangeColumns(const CsvHeader& header) {
+  std::vector<RangeColumn> columns;
+  for (size_t i = 0; i < header.Names().size(); ++i) {
+    const std::string name = ToLower(header.Names()[i]);
+    const size_t at = name.find("range:pl_type");
+    if (at == std::string::npos) continue;
+    const auto before = static_cast<size_t>(std::ranges::count(name.substr(0, at), ':'));
+    const bool is_pushed = name.find("push/pop") != std::string::npos;
+    columns.insert(is_pushed ? columns.end() : columns.begin(), {i, before});
   }
-  return device;
+  return columns;
 }
 
-std::string CounterName(std::string_view metric) {
-  return metric.starts_with("device__") || metric.starts_with("launch__") ? ""
-                                                                          : std::string(metric);
-}
+class PageReader {
+ public:
+  PageReader(CsvFile& file, NcuResults& results) : file_(file), results_(results) {}
+
+  void Read() {
+    if (id_ == kNoColumn && invocations_ == kNoColumn) {
+      throw Error(
+          "{} has neither the column ID, nor Invocations as with --print-summary; export it from "
+          "ncu again",
+          file_.Path().string());
+    }
+    if (file_.Header().Has("metricname")) return ReadDetailsPage();
+    ReadRawPage();
+  }
+
+ private:
+  [[nodiscard]] size_t Column(std::string_view key) const { return file_.Header().Find({key}); }
+
+  // A summary has no ids. Its groups differ in the columns that describe a launch.
+  std::optional<int64_t> IdOf(const CsvRow& row) {
+    if (id_ != kNoColumn) return row.Integer(id_);
+    if (!(row.Integer(invocations_) > 0)) return std::nullopt;
+    std::vector<std::string> group;
+    for (const size_t column : {process_, kernel_, block_, grid_, device_})
+      group.emplace_back(row.Bare(column));
+    for (const RangeColumn& ranges : ranges_) group.emplace_back(row.Bare(ranges.column));
+    return groups_.try_emplace(std::move(group), groups_.size()).first->second;
+  }
+
+  NcuResult* ResultOf(const CsvRow& row) {
+    const std::optional<int64_t> id = IdOf(row);
+    if (!id || row.Bare(kernel_).empty()) {
+      // ncu's own messages may come between rows or after them.
+      if (!row.Raw(0).starts_with("==")) row.Flag(Flaw::kMalformedRow);
+      return nullptr;
+    }
+    NcuResult& result = results_.Add({.id = *id, .process_id = row.Integer(process_).value_or(0)});
+    if (!(result.compute_capability > 0))
+      result.compute_capability = row.NumberIfAny(capability_).value_or(kUnknown);
+    Launch& launch = result.launch;
+    if (!launch.kernel.empty()) return &result;
+
+    const std::optional<int64_t> gpu = row.Integer(device_);
+    const double block_size = NcuExtent(row.Bare(block_));
+    launch.kernel = row.Text(kernel_);
+    launch.shape = {NcuExtent(row.Bare(grid_)) * block_size, block_size};
+    launch.stream = row.Integer(stream_).value_or(-1);
+    launch.gpu_id = static_cast<int32_t>(gpu.value_or(0));
+    if (!gpu) result.device_name = row.Text(device_);
+    result.is_kernel = !IsNcuWholeRange(launch.kernel);
+    result.invocations = std::max<int64_t>(row.Integer(invocations_).value_or(1), 1);
+    for (const RangeColumn& ranges : ranges_) ranges.AddNames(row, result.ranges);
+    return &result;
+  }
+
+  void AddCell(NcuResult& result, const std::string& name, double scale, const CsvRow& row,
+               size_t column) {
+    const std::string_view cell = row.Bare(column);
+    if (name == "device__attribute_display_name") result.device_name = row.Text(column);
+    // With --print-metric-instances, those follow the total in brackets.
+    const std::string_view total = cell.substr(0, cell.find(" ("));
+    const bool is_absent = EqualsIgnoringCase(total, "n/a") || total == "no data" ||
+                           total.ends_with("nan") || total.starts_with("(!)");
+    // Counters have a suffix such as ".sum". Other metrics are settings, and many of those are
+    // text.
+    const bool is_counter =
+        name.find('.') != std::string::npos && cell.find("__") == std::string_view::npos;
+    std::optional<double> value = total == cell ? row.NumberIfAny(column) : ParseNcuNumber(total);
+    if (!value && !is_counter) return;
+    if (total == cell && !is_absent) value = row.Number(column);
+    results_.AddMetric(result, name, value.value_or(kUnknown), scale);
+  }
+
+  void ReadDetailsPage() {
+    const size_t section = Column("sectionname");
+    const size_t name = Column("metricname");
+    const size_t unit = Column("metricunit");
+    const size_t value = file_.Header().Find({"metricvalue", "average"});
+    const size_t advice = Column("ruledescription");
+    if (unit == kNoColumn || value == kNoColumn)
+      throw Error("{} lacks the column Metric Unit or Metric Value", file_.Path().string());
+    file_.ForEachRow([&](const CsvRow& row) {
+      if (row.Size() <= value && IdOf(row)) return row.Flag(Flaw::kMalformedRow);
+      NcuResult* result = ResultOf(row);
+      if (!result) return;
+      if (row.Bare(name).empty()) return results_.AddMetricsInAdvice(*result, row.Bare(advice));
+      const std::string metric = NcuMetricName(row.Bare(name), row.Bare(unit), row.Bare(section));
+      if (!metric.empty()) AddCell(*result, metric, NcuUnitScale(row.Bare(unit)), row, value);
+    });
+  }
+
+  // The row below the header holds the units.
+  void ReadRawPage() {
+    std::vector<std::string> metrics;
+    for (const std::string& name : file_.Header().Names())
+      metrics.push_back(name.find('_') == std::string::npos ? "" : NcuMetricName(name, ""));
+    std::vector<double> scales;
+    file_.ForEachRow([&](const CsvRow& row) {
+      if (row.Bare(id_).empty()) {
+        scales.clear();
+        for (size_t i = 0; i < metrics.size(); ++i) scales.push_back(NcuUnitScale(row.Bare(i)));
+        return;
+      }
+      if (row.Size() < metrics.size() && row.Integer(id_)) return row.Flag(Flaw::kMalformedRow);
+      NcuResult* result = ResultOf(row);
+      if (!result) return;
+      if (scales.empty())
+        throw Error("{} lacks the row of units below its header; export it from ncu again",
+                    file_.Path().string());
+      if (!result->metrics.empty()) return row.Flag(Flaw::kDuplicateRow);
+      for (size_t i = 0; i < metrics.size(); ++i) {
+        if (!metrics[i].empty()) AddCell(*result, metrics[i], scales[i], row, i);
+      }
+    });
+  }
+
+  CsvFile& file_;
+  NcuResults& results_;
+  size_t id_ = Column("id");
+  size_t process_ = Column("processid");
+  size_t kernel_ = Column("kernelname");
+  size_t block_ = Column("blocksize");
+  size_t grid_ = Column("gridsize");
+  size_t device_ = Column("device");
+  size_t stream_ = Column("stream");
+  size_t capability_ = Column("cc");
+  size_t invocations_ = Column("invocations");
+  std::vector<RangeColumn> ranges_ = FindRangeColumns(file_.Header());
+  std::map<std::vector<std::string>, int64_t> groups_;
+};
 
 }  // namespace
+
+NcuResults::NcuResults(CsvFile& file) : source_(file.Path().string()) {
+  PageReader(file, *this).Read();
+}
 
 bool IsNcuCsv(const CsvHeader& header) {
   const auto is_metric = [](const std::string& name) {
@@ -85,31 +194,9 @@ bool IsNcuCsv(const CsvHeader& header) {
 Workload ReadNcuCsv(const std::filesystem::path& path, const ImportOptions& options) {
   CsvFile file(path, {.free_form = true});
   const NcuResults results(file);
-  std::vector<Device> devices;
-  for (const auto& [key, result] : results.All()) {
-    if (std::ranges::count(devices, result.launch.gpu_id, &Device::id) == 0)
-      devices.push_back(DeviceOf(result));
-  }
-  RunBuilder builder(path.filename(), WantedCounters(options, devices), CounterName);
-  file.ReportFlaws(builder.Notes());
-  for (const auto& [key, result] : results.All()) {
-    const DispatchIndex launch = builder.Add(LaunchOf(result));
-    // Sections repeat each other's metrics, so a second value is no flaw.
-    for (const auto& [name, value] : result.metrics)
-      builder.SetValue(launch, builder.Counter(name), value);
-  }
-  Workload workload = std::move(std::move(builder).Finish(RunBuilder::Runs::kOne)[0].workload);
-  // ncu replays each launch for all its metrics: nothing is to be estimated from other launches.
-  workload.class_count = 0;
-  workload.name.clear();
-  workload.devices = std::move(devices);
-  const auto is_timed = [](const Dispatch& dispatch) { return dispatch.duration_ns > 0; };
-  if (!workload.dispatches.empty() && std::ranges::none_of(workload.dispatches, is_timed)) {
-    workload.notes.push_back(
-        {"no_durations",
-         "Durations and rates are unknown: add gpu__time_duration.sum to ncu's --metrics."});
-  }
-  return workload;
+  std::vector<Note> notes;
+  file.ReportFlaws(notes);
+  return results.ToWorkload(path.filename(), options, std::move(notes));
 }
 
 }  // namespace ridge

@@ -3,8 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <span>
+
+#include <re2/re2.h>
 
 #include "base/text.hpp"
+#include "import/csv/numbers.hpp"
 
 namespace ridge {
 namespace {
@@ -23,13 +27,23 @@ constexpr auto kLabels = std::to_array<Label>({
     {"SM Active Cycles", "sm__cycles_active.avg"},
     {"Compute (SM) Throughput", "sm__throughput.avg.pct_of_peak_sustained_elapsed"},
     {"Compute (SM) [%]", "sm__throughput.avg.pct_of_peak_sustained_elapsed"},
+    {"SOL SM", "sm__throughput.avg.pct_of_peak_sustained_elapsed"},
     {"SM [%]", "sm__throughput.avg.pct_of_peak_sustained_elapsed"},
     {"Memory Throughput", "gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed"},
     {"Memory [%]", "gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed"},
+    {"SOL Memory", "gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed"},
     {"DRAM Throughput", "gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed"},
     {"SOL DRAM", "gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed"},
     {"L1/TEX Cache Throughput", "l1tex__throughput.avg.pct_of_peak_sustained_active"},
+    {"SOL L1/TEX Cache", "l1tex__throughput.avg.pct_of_peak_sustained_active"},
+    {"SOL TEX", "l1tex__throughput.avg.pct_of_peak_sustained_active"},
     {"L2 Cache Throughput", "lts__throughput.avg.pct_of_peak_sustained_elapsed"},
+    {"SOL L2 Cache", "lts__throughput.avg.pct_of_peak_sustained_elapsed"},
+    {"SOL L2", "lts__throughput.avg.pct_of_peak_sustained_elapsed"},
+    {"SOL FB", "gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed"},
+    {"Memory Frequency", "dram__cycles_elapsed.avg.per_second"},
+    // The roofline.
+    {"DRAM Bandwidth", "dram__bytes.sum.per_second"},
     // Compute and memory workloads.
     {"Executed Ipc Active", "sm__inst_executed.avg.per_cycle_active"},
     {"Executed Ipc Elapsed", "sm__inst_executed.avg.per_cycle_elapsed"},
@@ -38,6 +52,7 @@ constexpr auto kLabels = std::to_array<Label>({
     {"Max Bandwidth", "gpu__compute_memory_request_throughput.avg.pct_of_peak_sustained_elapsed"},
     {"Mem Pipes Busy", "sm__memory_throughput.avg.pct_of_peak_sustained_elapsed"},
     {"L1/TEX Hit Rate", "l1tex__t_sector_hit_rate.pct"},
+    {"L1 Hit Rate", "l1tex__t_sector_hit_rate.pct"},
     {"L2 Hit Rate", "lts__t_sector_hit_rate.pct"},
     {"Average SM Active Cycles", "sm__cycles_active.avg"},
     {"Average SMSP Active Cycles", "smsp__cycles_active.avg"},
@@ -54,6 +69,7 @@ constexpr auto kLabels = std::to_array<Label>({
      "smsp__thread_inst_executed_pred_on_per_inst_executed.ratio"},
     {"Executed Instructions", "smsp__inst_executed.sum"},
     {"Issued Instructions", "smsp__inst_issued.sum"},
+    {"Selected", "smsp__average_warps_issue_stalled_selected_per_issue_active.ratio"},
     {"Branch Efficiency", "smsp__sass_average_branch_targets_threads_uniform.pct"},
     // Launch and occupancy.
     {"Achieved Occupancy", "sm__warps_active.avg.pct_of_peak_sustained_active"},
@@ -65,7 +81,77 @@ constexpr auto kLabels = std::to_array<Label>({
     {"Static Shared Memory Per Block", "launch__shared_mem_per_block_static"},
     {"Dynamic Shared Memory Per Block", "launch__shared_mem_per_block_dynamic"},
     {"# SMs", "launch__sm_count"},
+    {"Waves Per SM", "launch__waves_per_multiprocessor"},
+    {"Theoretical Active Warps per SM", "sm__maximum_warps_avg_per_active_cycle"},
+    {"Block Limit SM", "launch__occupancy_limit_blocks"},
+    {"Block Limit Registers", "launch__occupancy_limit_registers"},
+    {"Block Limit Shared Mem", "launch__occupancy_limit_shared_mem"},
 });
+
+// Reports of Pascal GPUs name their metrics differently. These have a label in common with today's.
+constexpr auto kPascalNames = std::to_array<Label>({
+    {"gpu__time_duration", "Duration"},
+    {"gpc__elapsed_cycles_max", "Elapsed Cycles"},
+    {"gpc__frequency", "SM Frequency"},
+    {"dram__frequency", "DRAM Frequency"},
+    {"dram__bytes_per_sec", "DRAM Bandwidth"},
+    {"sm__sol_pct", "SOL SM"},
+    {"gpu__compute_memory_sol_pct", "SOL Memory"},
+    {"fbpa__sol_pct", "SOL FB"},
+    {"ltc__sol_pct", "SOL L2"},
+    {"tex__sol_pct", "SOL TEX"},
+    {"tex__hitrate_pct", "L1 Hit Rate"},
+    {"lts__request_total_sectors_hitrate_pct", "L2 Hit Rate"},
+    {"sm__active_warps_avg_per_active_cycle_pct", "Achieved Occupancy"},
+    {"sm__inst_executed_avg_per_active_cycle", "Executed Ipc Active"},
+    {"smsp__inst_executed_sum", "Executed Instructions"},
+    {"smsp__thread_inst_executed_per_inst_executed", "Avg. Active Threads Per Warp"},
+});
+
+// The units, as the breakdowns of Speed of Light call them.
+constexpr auto kBreakdownUnits =
+    std::to_array<Label>({{"sm", "sm__"}, {"l1", "l1tex__"}, {"l2", "lts__"}, {"dram", "dram__"}});
+
+std::string_view Find(std::span<const Label> labels, std::string_view text) {
+  const auto label = std::ranges::find_if(
+      labels, [&](const Label& known) { return EqualsIgnoringCase(known.text, text); });
+  return label == labels.end() ? "" : label->metric;
+}
+
+std::string Underscored(std::string text) {
+  std::ranges::replace(text, ' ', '_');
+  return text;
+}
+
+std::string FromRawName(std::string name) {
+  for (const std::string_view prefix : {"breakdown:", "group:", "regex:"}) {
+    if (name.starts_with(prefix)) name.erase(0, prefix.size());
+  }
+  // Series of samples are called "pmsampling:NAME" or "UNIT.Group.NAME".
+  if (name.find_first_of(": ") != std::string::npos || name.find('.') < name.find("__")) return "";
+  const std::string_view label = Find(kPascalNames, name);
+  return label.empty() ? name : std::string(Find(kLabels, label));
+}
+
+// Labels that spell out their metric. `label` is in lower case.
+std::string FromSpelledLabel(const std::string& label, std::string_view unit) {
+  static const RE2 kBreakdown("(?:sol )?(\\w+): ([a-z0-9 ]+)");
+  static const RE2 kOperations("predicated-on (\\w+) thread instructions executed per cycle");
+  std::string first;
+  std::string second;
+  if (label.starts_with("stall ") && EqualsIgnoringCase(unit, "inst")) {
+    return "smsp__average_warps_issue_stalled" + Underscored(label.substr(label.find(' '))) +
+           "_per_issue_active.ratio";
+  }
+  if (unit == "%" && RE2::FullMatch(label, kBreakdown, &first, &second)) {
+    const std::string_view prefix = Find(kBreakdownUnits, first);
+    if (prefix.empty()) return "";
+    return std::string(prefix) + Underscored(second) + ".avg.pct_of_peak_sustained_elapsed";
+  }
+  if (RE2::FullMatch(label, kOperations, &first))
+    return "smsp__sass_thread_inst_executed_op_" + first + "_pred_on.sum.per_cycle_elapsed";
+  return "";
+}
 
 std::optional<double> Nanoseconds(std::string_view unit) {
   if (unit == "ns" || unit == "nsecond") return 1;
@@ -77,37 +163,83 @@ std::optional<double> Nanoseconds(std::string_view unit) {
 
 // A Kbyte is 1,000 bytes.
 double PrefixScale(std::string_view unit) {
-  constexpr std::array kScales = {1e3, 1e6, 1e9, 1e12};
-  const size_t prefix =
-      unit.size() > 2 ? std::string_view("KMGT").find(unit[0]) : std::string_view::npos;
-  const bool is_prefixed = prefix < kScales.size() &&
-                           (unit.substr(1) == "Hz" || unit.substr(1) == ToLower(unit.substr(1)));
-  return is_prefixed ? kScales[prefix] : 1;
+  constexpr std::array kScales = {1e3, 1e6, 1e9, 1e12, 1e15};
+  constexpr auto kScaledUnits = std::to_array<std::string_view>(
+      {"b", "byte", "hz", "cycle", "inst", "sector", "request", "warp", "thread", "block"});
+  if (unit.empty() || std::ranges::count(kScaledUnits, unit.substr(1)) == 0) return 1;
+  const size_t prefix = std::string_view("kmgtp").find(unit[0]);
+  return prefix < kScales.size() ? kScales[prefix] : 1;
 }
 
 }  // namespace
 
-std::string NcuMetricName(std::string_view printed, std::string_view unit) {
-  if (printed.find("__") != std::string_view::npos) return ToLower(printed);
-  // Two sections use this label, for a percentage and for a rate.
-  if (EqualsIgnoringCase(printed, "Memory Throughput") && unit != "%")
-    return "dram__bytes.sum.per_second";
-  if (printed.starts_with("Stall ") && unit == "inst") {
-    std::string reason = ToLower(printed.substr(printed.find(' ') + 1));
-    std::ranges::replace(reason, ' ', '_');
-    return "smsp__average_warps_issue_stalled_" + reason + "_per_issue_active.ratio";
+std::string NcuMetricName(std::string_view printed, std::string_view unit,
+                          std::string_view section) {
+  std::string name = ToLower(printed);
+  // "Label (name)". All names have an underscore.
+  if (const size_t open = name.rfind(" (");
+      name.ends_with(')') && name.find('_', open) != std::string::npos) {
+    name = name.substr(open + 2, name.size() - open - 3);
   }
-  const auto label = std::ranges::find_if(
-      kLabels, [&](const Label& known) { return EqualsIgnoringCase(known.text, printed); });
-  return label == kLabels.end() ? "" : std::string(label->metric);
+  // The Source page's totals have no unit in front, and formulas need one.
+  if (name.starts_with("memory_l")) name.insert(0, "source__");
+  if (name.find("__") != std::string::npos) return FromRawName(std::move(name));
+  // That section gives its series the labels of other metrics.
+  if (ToLower(section).starts_with("pm sampling")) return "";
+  // Two sections use this label, for a percentage and for a rate.
+  if (name == "memory throughput" && unit != "%") return "dram__bytes.sum.per_second";
+  const std::string_view metric = Find(kLabels, name);
+  return metric.empty() ? FromSpelledLabel(name, unit) : std::string(metric);
 }
 
 double NcuUnitScale(std::string_view unit) {
-  const size_t slash = unit.find('/');
-  const std::string_view above = unit.substr(0, slash);
+  const std::string lower = ToLower(unit);
+  const size_t slash = lower.find('/');
+  const std::string above = lower.substr(0, slash);
   const double scale = Nanoseconds(above).value_or(PrefixScale(above));
-  if (slash == std::string_view::npos) return scale;
-  return scale * (1e9 / Nanoseconds(unit.substr(slash + 1)).value_or(1e9));
+  if (slash == std::string::npos) return scale;
+  return scale * (1e9 / Nanoseconds(lower.substr(slash + 1)).value_or(1e9));
+}
+
+std::optional<double> ParseNcuNumber(std::string_view text) {
+  // ncu never prints three decimals, so a mark that could be either separates thousands.
+  const bool has_comma = text.find(',') != std::string_view::npos;
+  const std::optional<std::string> plain =
+      PlainNumber(text, has_comma ? DecimalMark::kPoint : DecimalMark::kComma);
+  return plain ? ParseNumber(*plain) : std::nullopt;
+}
+
+double NcuExtent(std::string_view text) {
+  if (text.starts_with('(') && text.ends_with(')')) text = text.substr(1, text.size() - 2);
+  const std::vector<std::string_view> sizes = Split(text, ',');
+  double product = sizes.size() == 1 || sizes.size() == 3 ? 1 : kUnknown;
+  for (const std::string_view size : sizes) product *= ParseNumber(size).value_or(kUnknown);
+  return product > 0 ? product : kUnknown;
+}
+
+QuotedMetrics NcuMetricsInAdvice(std::string_view advice) {
+  static const RE2 kExcess(
+      R"((uncoalesced (global|shared) accesses resulting in a total of (\d+) excessive \w+ )"
+      R"(\(\d+% of the total (\d+) \w+\)))");
+  static const RE2 kBarrier(
+      R"((spends ([\d.]+) cycles being stalled waiting for sibling warps at a CTA barrier))");
+  QuotedMetrics quoted;
+  std::string space;
+  double part = 0;
+  double total = 0;
+  if (RE2::PartialMatch(advice, kExcess, &quoted.sentence, &space, &part, &total) && part < total) {
+    const bool is_global = space == "global";
+    quoted.values.emplace_back(is_global ? "source__memory_l2_theoretical_sectors_global"
+                                         : "source__memory_l1_wavefronts_shared",
+                               total);
+    quoted.values.emplace_back(is_global ? "source__memory_l2_theoretical_sectors_global_ideal"
+                                         : "source__memory_l1_wavefronts_shared_ideal",
+                               total - part);
+  } else if (RE2::PartialMatch(advice, kBarrier, &quoted.sentence, &part)) {
+    quoted.values.emplace_back("smsp__average_warps_issue_stalled_barrier_per_issue_active.ratio",
+                               part);
+  }
+  return quoted;
 }
 
 }  // namespace ridge
