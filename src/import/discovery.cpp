@@ -100,7 +100,7 @@ struct FileFormat {
 
 const std::vector<FileFormat>& FileFormats() {
   static const std::vector<FileFormat> kFormats{
-      {NcuReportRecording, 3, {".ncu-rep"}},
+      {NcuReportRecording, 3, {".ncu-rep", ".ncu-repz", ".nsight-cuprof-report"}},
       {NsightSystemsRecording, 3, {".sqlite", ".sqlite3", ".nsys-rep", ".qdrep"}},
       {RpdRecording, 3, {".rpd"}},
       {TotalsRecording, 4, {".hatchet", ".csv", ".tsv", ".db"}},

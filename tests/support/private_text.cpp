@@ -101,6 +101,15 @@ void WriteNcu(const fs::path& folder) {
   Keep(sample, folder);
 }
 
+void WriteNcuTextAndReport(const fs::path& folder) {
+  const Sample text("formats/ncu-text");
+  text.Write("log.txt", Line() + '\n' + Replaced(text.Read("log.txt"), "node-17", Host()));
+  Keep(text, folder / "ncu-text");
+  fs::create_directories(folder / "ncu-report");
+  RunProgram({"python3", SourcePath("tests/fixtures/formats/ncu-report/write_report.py"),
+              folder / "ncu-report/a.ncu-rep", Host(), Line(), "HOME_TOKEN=x"});
+}
+
 void WriteTorch(const fs::path& folder) {
   json trace = json::parse(ReadSmallFile(SourcePath("tests/fixtures/formats/chrome/step.json")));
   trace["host_name"] = Host();
@@ -252,11 +261,13 @@ std::string AllBytesOf(const fs::path& path) {
 std::vector<std::string> WritePrivateRecordings(const fs::path& folder) {
   WriteCompute(folder / "compute");
   WriteNcu(folder / "ncu");
+  WriteNcuTextAndReport(folder);
   WriteTorch(folder / "torch");
   WritePerfetto(folder / "perfetto");
   WriteRocprofv3(folder);
   WriteRidge(folder);
-  return {"compute", "ncu", "torch", "perfetto", "json", "passes", "rocpd", "profile", "trace"};
+  return {"compute", "ncu",    "ncu-text", "ncu-report", "torch", "perfetto",
+          "json",    "passes", "rocpd",    "profile",    "trace"};
 }
 
 }  // namespace ridge::test

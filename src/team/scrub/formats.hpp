@@ -21,6 +21,8 @@ bool CopyChromeTrace(const Copying& copying);
 bool CopyRocprofv3Json(const Copying& copying);
 bool CopyPerfettoTrace(const Copying& copying);
 bool CopyRocpd(const Copying& copying, Privacy privacy);
+bool CopyNcuReport(const Copying& copying, Privacy privacy);
+bool CopyNcuText(const Copying& copying);
 bool CopyRecords(const Copying& copying);
 bool CopySysinfo(const Copying& copying);
 bool CopyTable(const Copying& copying, size_t preamble_bytes);

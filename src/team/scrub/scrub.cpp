@@ -6,6 +6,8 @@
 #include "base/text.hpp"
 #include "import/amd/sysinfo.hpp"
 #include "import/host_names.hpp"
+#include "import/ncu/ncu_report_file.hpp"
+#include "import/ncu/ncu_text.hpp"
 #include "import/recording.hpp"
 #include "import/rocprofv3/process_readers.hpp"
 #include "import/traces/viewer_files.hpp"
@@ -61,6 +63,7 @@ bool Scrubber::Copy(const fs::path& file, const fs::path& copy, bool is_recordin
   const Copying copying{file, copy, hosts_};
   if (file.extension() == ".rec") return privacy_ == Privacy::kShared && CopyRecords(copying);
   if (IsRocpd(file)) return CopyRocpd(copying, privacy_);
+  if (ncu::IsReport(file)) return CopyNcuReport(copying, privacy_);
   if (privacy_ == Privacy::kWithPrivate) return false;
   if (CsvStem(file) == "sysinfo") return CopySysinfo(copying);
   if (file.filename() == "profiling_config.yaml") return CopyProfilingConfig(copying);
@@ -68,6 +71,7 @@ bool Scrubber::Copy(const fs::path& file, const fs::path& copy, bool is_recordin
   if (IsRocprofv3Json(file)) return CopyRocprofv3Json(copying);
   if (IsChromeTrace(file, limits::kPreambleBytes)) return CopyChromeTrace(copying);
   if (IsPerfettoTrace(file)) return CopyPerfettoTrace(copying);
+  if (is_recording && IsNcuText(file)) return CopyNcuText(copying);
   if (is_recording) return CopyTable(copying, limits::kPreambleBytes);
   return (!CsvStem(file).empty() || file.extension() == ".tsv") && CopyTable(copying, kGlanceBytes);
 }
