@@ -110,6 +110,7 @@ Event DatabaseTrace::Range(std::string_view text, bool may_be_operator) {
                          {"Input Dims", ValueIn(fields, ", sizes = ", ", input_op_ids")},
                          {"Fwd thread id", name.find("Backward") == name.npos ? "" : "1"}};
   MarkTorchFrame(operator_, range, builder_);
+  range.value = SequenceValueOf(operator_);
   return range;
 }
 

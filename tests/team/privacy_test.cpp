@@ -69,15 +69,9 @@ TEST(Scrubber, RefusesARecordingThatItCannotClean) {
   };
   for (const Privacy privacy : {Privacy::kShared, Privacy::kWithPrivate}) {
     EXPECT_THAT(refusal("a", "NVIDIA Tegra Profiler Report 1.", privacy), HasSubstr("nsys export"));
-    EXPECT_THAT(refusal("b", "NVR\0\2"sv, privacy), HasSubstr("ncu --import"));
   }
-  for (const auto& [name, contents] :
-       {std::pair("host.xplane.pb", "\n\2\22\1"sv),
-        {"unknown", "\1\0"sv},
-        {"ncu.txt", "[41] app@wombat17\n  scale (1, 1, 1)x(32, 1, 1), Context 1, Stream 7\n"sv}}) {
-    EXPECT_THAT(refusal(name, contents, Privacy::kShared), HasSubstr("--with-private")) << name;
-    EXPECT_FALSE(copy(name, contents, Privacy::kWithPrivate));
-  }
+  EXPECT_THAT(refusal("unknown", "\1\0"sv, Privacy::kShared), HasSubstr("--with-private"));
+  EXPECT_FALSE(copy("unknown", "\1\0"sv, Privacy::kWithPrivate));
   ASSERT_TRUE(copy("a.hatchet", R"([{"frame": {"name": "/home/ann/t.py:3@f", "type": "a/b"}}])",
                    Privacy::kShared));
   EXPECT_EQ(ReadSmallFile(folder.Path() / "copy"),

@@ -302,7 +302,7 @@ Workload ReadChromeTrace(const fs::path& path, TraceBuilder& builder, std::optio
   events.Finish();
   if (events.Counters() && !trace.HasKernels()) {
     builder.GetFacts().has_counters = true;
-    Workload workload = std::move(*events.Counters()).Finish(devices);
+    Workload workload = events.Counters()->Finish(devices);
     Append(workload.notes, builder.GetTables().Notes());
     return workload;
   }

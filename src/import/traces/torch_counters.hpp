@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "import/ncu/ncu_results.hpp"
 #include "import/traces/viewer_event.hpp"
-#include "store/build/run_builder.hpp"
 
 namespace ridge {
 
@@ -14,15 +14,15 @@ class TorchCounters {
  public:
   static constexpr std::string_view kCategory = "cuda_profiler_range";
 
-  explicit TorchCounters(std::string file_name);
+  explicit TorchCounters(std::string file_name) : file_name_(std::move(file_name)) {}
 
   void Add(const FiledEvent& range, int32_t gpu);
   // `devices` are those that the file lists.
-  Workload Finish(const std::vector<record::Device>& devices) &&;
+  [[nodiscard]] Workload Finish(const std::vector<record::Device>& devices) const;
 
  private:
-  RunBuilder builder_;
-  int64_t count_ = 0;
+  std::string file_name_;
+  NcuResults results_{file_name_};
 };
 
 }  // namespace ridge

@@ -35,7 +35,8 @@ void EventStore::Seal() {
 }
 
 void EventStore::StoreRun() {
-  std::ranges::stable_sort(run_, [](const Event& a, const Event& b) { return ComesBefore(a, b); });
+  const auto order = [](const Event& a, const Event& b) { return ComesBefore(a, b); };
+  if (!std::ranges::is_sorted(run_, order)) std::ranges::stable_sort(run_, order);
   for (size_t first = 0; first < run_.size(); first += kPieceEvents) {
     const auto events = std::span(run_).subspan(first, std::min(kPieceEvents, run_.size() - first));
     const Window span{events[0].begin_ns, std::ranges::max(events, {}, &Event::End).End()};

@@ -26,6 +26,8 @@ bool CopyRocpd(const Copying& copying, Privacy privacy);
 bool CopyNsysExport(const Copying& copying, Privacy privacy);
 bool CopyRpd(const Copying& copying, Privacy privacy);
 bool CopyHatchet(const Copying& copying);
+bool CopyNcuReport(const Copying& copying, Privacy privacy);
+bool CopyNcuText(const Copying& copying);
 bool CopyRecords(const Copying& copying);
 bool CopySysinfo(const Copying& copying);
 // Nothing if it is no table of kernels, hosts or commands.

@@ -8,7 +8,8 @@
 #include "import/amd/sysinfo.hpp"
 #include "import/host_names.hpp"
 #include "import/input_file.hpp"
-#include "import/ncu/ncu_files.hpp"
+#include "import/ncu/ncu_report_file.hpp"
+#include "import/ncu/ncu_text.hpp"
 #include "import/nsys/nsys_files.hpp"
 #include "import/recording.hpp"
 #include "import/rocprofv3/process_readers.hpp"
@@ -49,15 +50,12 @@ bool IsFreeText(const fs::path& file) {
          ToLower(CsvStem(file)).ends_with("system_info");
 }
 
-// Both formats have the program's whole environment, and only their tools can write them.
-void RefuseNsightReport(const fs::path& file) {
-  const bool is_of_nsys = IsNsysReport(file);
-  if (!is_of_nsys && ReadFirstBytes(file, 4) != std::string_view("NVR\0", 4)) return;
+// It has the program's whole environment, and only nsys can write the format.
+[[noreturn]] void RefuseNsysReport(const fs::path& file) {
   throw Error(
       "{} may hold the program's environment, which Ridge cannot take out of such a report and "
       "never stores. Import what this makes of it:\n  {}",
-      file.string(),
-      is_of_nsys ? NsysExportCommand(file) : "ncu --import REPORT --csv --page raw > report.csv");
+      file.string(), NsysExportCommand(file));
 }
 
 [[noreturn]] void RefuseUnlessPrivate(const fs::path& file) {
@@ -79,7 +77,7 @@ bool CopyOtherRecording(const Copying& copying) {
   const fs::path& file = copying.file;
   const std::string head = ReadFirstBytes(file, kGlanceBytes);
   const bool is_binary = CsvStem(file).empty() && head.find('\0') != std::string::npos;
-  if (!is_binary && !NcuTextRecording(file)) {
+  if (!is_binary) {
     if (Trim(head).starts_with('[') && head.find("\"frame\"") != std::string::npos)
       return CopyHatchet(copying);
     const bool is_of_totals = TotalsRecording(file).has_value();
@@ -114,7 +112,8 @@ bool Scrubber::Copy(const fs::path& file, const fs::path& copy, bool is_recordin
   if (IsRocpd(file)) return CopyRocpd(copying, privacy_);
   if (IsNsysExport(file)) return CopyNsysExport(copying, privacy_);
   if (IsRpd(file)) return CopyRpd(copying, privacy_);
-  RefuseNsightReport(file);
+  if (ncu::IsReport(file)) return CopyNcuReport(copying, privacy_);
+  if (IsNsysReport(file)) RefuseNsysReport(file);
   if (privacy_ == Privacy::kWithPrivate) return false;
   if (CsvStem(file) == "sysinfo") return CopySysinfo(copying);
   if (file.filename() == "profiling_config.yaml") return CopyProfilingConfig(copying);
@@ -122,12 +121,9 @@ bool Scrubber::Copy(const fs::path& file, const fs::path& copy, bool is_recordin
   if (IsRocprofv3Json(file)) return CopyRocprofv3Json(copying);
   if (IsChromeTrace(file, limits::kPreambleBytes)) return CopyChromeTrace(copying);
   if (xplane::IsXPlane(file)) return CopyXPlane(copying);
-  if (IsAnalysisDatabase(file)) {
-    throw Error(
-        "{} has a host, a command and paths; import its workload's folder, or pass --with-private",
-        file.string());
-  }
+  if (IsAnalysisDatabase(file)) RefuseUnlessPrivate(file);
   if (IsPerfettoTrace(file)) return CopyPerfettoTrace(copying);
+  if (is_recording && IsNcuText(file)) return CopyNcuText(copying);
   if (is_recording) return CopyOtherRecording(copying);
   return (!CsvStem(file).empty() || file.extension() == ".tsv") &&
          CopyTable(copying, kGlanceBytes).value_or(false);
