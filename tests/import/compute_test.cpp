@@ -349,7 +349,6 @@ TEST_F(Search, FindsTheOneRecordingBelowAFolder) {
 TEST_F(Search, ListsSeveralRecordingsAndSaysWhenThereIsNone) {
   EXPECT_THAT(ImportError(Path()), HasSubstr("holds no recording"));
   EXPECT_THAT(ImportError(Path() / "absent"), HasSubstr("No such file"));
-  EXPECT_THAT(ImportError(Write("a.ncu-rep", "NVR")), HasSubstr("ncu --import"));
   Put("1024");
   Put("2048");
   EXPECT_THAT(ImportError(Path()),

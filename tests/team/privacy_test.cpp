@@ -72,6 +72,8 @@ TEST(Scrubber, RefusesARecordingThatItCannotClean) {
   }
   EXPECT_THAT(refusal("unknown", "\1\0"sv, Privacy::kShared), HasSubstr("--with-private"));
   EXPECT_FALSE(copy("unknown", "\1\0"sv, Privacy::kWithPrivate));
+  EXPECT_THAT(refusal("t.json", R"([{"ph": "i", "name": "\q"}, {"ph": "i", "ts": 1}])", Privacy::kShared),
+              HasSubstr("no valid JSON on line 1"));
   ASSERT_TRUE(copy("a.hatchet", R"([{"frame": {"name": "/home/ann/t.py:3@f", "type": "a/b"}}])",
                    Privacy::kShared));
   EXPECT_EQ(ReadSmallFile(folder.Path() / "copy"),

@@ -5,11 +5,13 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/json_writer.hpp"
 #include "base/text.hpp"
 #include "import/input_file.hpp"
 #include "import/json_records.hpp"
+#include "import/traces/chrome_items.hpp"
 #include "import/rocprofv3/process_readers.hpp"
 #include "store/workload/harmless.hpp"
 #include "team/scrub/output_file.hpp"
@@ -67,11 +69,22 @@ class ChromeTrace {
         [&](std::string_view path) {
           if (path.empty() || path == "traceEvents") EndEvent();
         });
+    if (end) RefuseIfReadFurther();
     EndEvent();
     return copy_.Finish(end);
   }
 
  private:
+  // The copy ends at the first fault, while a report skips it.
+  void RefuseIfReadFurther() const {
+    const ChromeFlaws flaws = ReadChromeItems(copying_.file, [](const ChromeItem&) {});
+    if (flaws.events + flaws.other_items == 0) return;
+    throw Error(
+        "{} is no valid JSON on line {}, so Ridge cannot take out what is private after that. "
+        "Import what `ridge merge` makes of it, or pass --with-private",
+        copying_.file.string(), flaws.first_line);
+  }
+
   // What an event's arguments mean depends on its phase, which may come after them.
   void Take(const JsonString& string) {
     constexpr std::string_view kEvents = "traceEvents.";
