@@ -121,9 +121,18 @@ void DatabaseTrace::Add(Event event, std::optional<int64_t> begin_ns,
     event.begin_ns = *begin_ns;
     event.duration_ns = *end_ns - *begin_ns;
   }
-  if (!has_times || !builder_.Add(event)) {
+  if (!has_times || !TraceBuilder::HasSoundTimes(event)) {
     ++untimed_;
     return;
+  }
+  if (IsApiCall(event.kind) && event.flow != 0) {
+    repairs_.AddCall(builder_.GetTables().Names()[event.name], event.flow,
+                     tracks_.at(event.track).process);
+  }
+  if (IsGpuWork(event.kind)) {
+    repairs_.AddWork(event, tracks_.at(event.track).process);
+  } else {
+    builder_.Add(event);
   }
   is_empty_ = false;
   has_kernels_ |= event.kind == EventKind::kKernel;
@@ -142,6 +151,16 @@ void DatabaseTrace::AddNote(const char* code, std::string_view text) {
 }
 
 void DatabaseTrace::Finish(const std::function<record::Device(int32_t)>& describe) {
+  bool is_cuda = false;
+  for (const auto& [gpu, pid] : first_users_) {
+    const record::Device device = describe(gpu);
+    is_cuda |= device.vendor == "nvidia";
+    builder_.GetTables().AddDevice(device);
+  }
+  const TraceRepairs::Outcome outcome =
+      repairs_.Finish(is_cuda, [&](const Event& work) { builder_.Add(work); });
+  builder_.GetFacts().omits_gpu_work |= outcome.omits_gpu_work;
+  for (const auto& [code, text] : outcome.notes) AddNote(code.c_str(), text);
   for (auto& [number, track] : tracks_) {
     const auto pid = static_cast<int32_t>(track.process);
     if (track.kind == TrackKind::kThread || track.kind == TrackKind::kScheduling)
@@ -149,7 +168,6 @@ void DatabaseTrace::Finish(const std::function<record::Device(int32_t)>& describ
     if (track.kind >= TrackKind::kGpuCounter) track.id = 0;
     builder_.DefineTrack(number, Process(pid), track);
   }
-  for (const auto& [gpu, pid] : first_users_) builder_.GetTables().AddDevice(describe(gpu));
   if (untimed_ > 0) {
     AddNote("damaged_events",
             Format("{} set aside for lacking a sound begin or end", Count(untimed_, "event")));

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <tuple>
 
+#include "import/trace_repairs.hpp"
 #include "import/traces/viewer_event.hpp"
 #include "store/build/trace_builder.hpp"
 
@@ -73,6 +74,7 @@ class DatabaseTrace {
   std::map<int32_t, int32_t> first_users_;      // Of each GPU.
   FiledEvent operator_{.category = "cpu_op"};
   timeline::Window span_of_work_ = timeline::kNoTime;
+  TraceRepairs repairs_;
   uint64_t untimed_ = 0;
   bool has_kernels_ = false;
   bool is_empty_ = true;

@@ -1,9 +1,11 @@
 #include "import/discovery.hpp"
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <optional>
 #include <set>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -105,8 +107,8 @@ const std::vector<FileFormat>& FileFormats() {
       {NsightSystemsRecording, 3, {".sqlite", ".sqlite3", ".nsys-rep", ".qdrep"}},
       {RpdRecording, 3, {".rpd"}},
       {TotalsRecording, 4, {".hatchet", ".csv", ".tsv", ".db"}},
-      {ViewerFileRecording, 2, {".json", ".pftrace", ".perfetto-trace"}},
-      {XPlaneRecording, 1, {".pb"}},
+      {ViewerFileRecording, 1, {".json", ".pftrace", ".perfetto-trace"}},
+      {XPlaneRecording, 2, {".pb"}},
       {NcuTextRecording, 5, {".txt", ".log", ".out"}},
   };
   return kFormats;
@@ -116,8 +118,32 @@ std::string PlainExtension(const fs::path& file) {
   return ToLower((file.extension() == ".gz" ? file.stem() : file).extension().string());
 }
 
+// Whether a tool has left the same recording beside it in a form that has more or needs less.
+bool HasBetterForm(const fs::path& file) {
+  struct Forms {
+    std::string_view worse, better;
+    std::optional<Recording> (*recognize)(const fs::path&);
+  };
+  const std::string& name = file.native();
+  return std::ranges::any_of(
+      std::to_array<Forms>({{".nsys-rep", ".sqlite", NsightSystemsRecording},
+                            {".qdrep", ".sqlite", NsightSystemsRecording},
+                            {".trace.json.gz", ".xplane.pb", XPlaneRecording},
+                            {".trace.json", ".xplane.pb", XPlaneRecording},
+                            {"cuda_gpu_sum.csv", "cuda_gpu_kern_sum.csv", TotalsRecording},
+                            {"gpusum.csv", "gpukernsum.csv", TotalsRecording}}),
+      [&](const Forms& forms) {
+        if (!name.ends_with(forms.worse)) return false;
+        const fs::path better =
+            name.substr(0, name.size() - forms.worse.size()).append(forms.better);
+        return fs::is_regular_file(better) && forms.recognize(better);
+      });
+}
+
 Recording LoneFileRecording(const fs::path& path) {
-  if (const std::optional<std::string> kind = WhatItPlainlyIs(path))
+  // Such a report may be compressed with Zstandard.
+  if (const std::optional<std::string> kind = WhatItPlainlyIs(path);
+      kind && !NcuReportRecording(path))
     throw NoTableError("{}", *kind);
   if (!IsRocpd(path) && !IsRocprofv3Json(path)) {
     for (const FileFormat& format : FileFormats()) {
@@ -142,7 +168,8 @@ class FolderSearch {
                       std::back_inserter(found_));
     Glance({GlancedTableRecording, 0, {".csv", ".tsv", ".db"}});
     const int last_order = std::ranges::max(FileFormats(), {}, &FileFormat::order).order;
-    for (int order = 1; order <= last_order && found_.empty(); ++order) {
+    int order = 0;
+    while (found_.empty() && ++order <= last_order) {
       for (const FileFormat& format : FileFormats()) {
         if (format.order == order) Glance(format);
       }
@@ -152,6 +179,7 @@ class FolderSearch {
                              first_refusal_.empty() ? "" : ": " + first_refusal_, kKnownFormats);
     }
     std::ranges::sort(found_, NaturalLess, &Recording::path);
+    if (order > 0) NotePassedOver(order);
     return std::move(found_);
   }
 
@@ -183,8 +211,8 @@ class FolderSearch {
   void Glance(const FileFormat& format) {
     for (const fs::path& file : loose_files_) {
       if (std::ranges::count(format.extensions, PlainExtension(file)) == 0) continue;
-      if (PlainExtension(file) == ".nsys-rep" && HasExport(file)) continue;
       try {
+        if (HasBetterForm(file)) continue;
         if (std::optional<Recording> recording = format.recognize(file))
           found_.push_back(std::move(*recording));
       } catch (const Error& error) {
@@ -193,7 +221,22 @@ class FolderSearch {
     }
   }
 
-  static bool HasExport(fs::path report) { return exists(report.replace_extension(".sqlite")); }
+  // An unrelated recording of a later order would otherwise be missed.
+  void NotePassedOver(int order) {
+    constexpr int kLastOrderOfRecordings = 3;
+    std::vector<Recording> chosen = std::exchange(found_, {});
+    for (const FileFormat& format : FileFormats()) {
+      if (format.order > order && format.order <= kLastOrderOfRecordings) Glance(format);
+    }
+    if (!found_.empty()) {
+      chosen[0].notes.push_back(
+          {"other_recordings",
+           Format("The folder also has {} of another kind, such as a {} file. Give -p that file to "
+                  "open it.",
+                  Count(found_.size(), "recording"), PlainExtension(found_[0].path))});
+    }
+    found_ = std::move(chosen);
+  }
 
   fs::path root_;
   std::set<fs::path> visited_;

@@ -1,6 +1,7 @@
 #include "import/job.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 #include <map>
 #include <set>
@@ -49,86 +50,112 @@ std::vector<int32_t> RanksInPaths(std::span<const Recording> recordings) {
   return distinct.size() == ranks.size() && (labelled || dense) ? ranks : std::vector<int32_t>();
 }
 
-struct Candidate {
-  const Recording* recording = nullptr;
-  JobClues clues;
-};
-
-// The front end of an inference server runs PyTorch, but is no rank and may claim to be the first.
-bool IsFrontEnd(const Candidate& candidate) {
-  if (!candidate.recording->job_clues) return false;
-  const JobClues clues = candidate.recording->job_clues(Search::kWhole);
-  return clues.pid && !clues.has_gpu_work;
-}
-
-// Gathers the recordings by the rank that they state. A whole file is searched only where its head
-// leaves a doubt, and the first that does not fit ends the search.
-class StatedJob {
+class Candidate {
  public:
-  // Returns false if it shows that they are no job.
-  bool Add(const Recording& recording) {
-    Candidate added{&recording, {.rank = recording.stated_rank}};
-    if (recording.job_clues) added.clues = recording.job_clues(Search::kHead);
-    if (!added.clues.rank && recording.job_clues) added.clues = recording.job_clues(Search::kWhole);
-    if (!added.clues.rank) {
-      ++front_ends_;
-      return added.clues.pid && !added.clues.has_gpu_work;
-    }
+  explicit Candidate(const Recording& recording)
+      : recording_(&recording),
+        clues_(recording.job_clues ? recording.job_clues(Search::kHead)
+                                   : JobClues{.rank = recording.stated_rank}) {}
 
-    std::vector<Candidate>& cycles = ranks_[*added.clues.rank];
-    const bool is_of_same_process =
-        cycles.empty() || (added.clues.pid && added.clues.pid == cycles[0].clues.pid);
-    if (!is_of_same_process) {
-      if (IsFrontEnd(added)) {
-        ++front_ends_;
-        return true;
-      }
-      if (!IsFrontEnd(cycles[0])) return false;
-      front_ends_ += std::exchange(cycles, {}).size();
-    }
-    cycles.push_back(added);
-    return true;
+  [[nodiscard]] const Recording& GetRecording() const { return *recording_; }
+  [[nodiscard]] const JobClues& Clues() const { return clues_; }
+
+  void SearchWhole() {
+    if (recording_->job_clues && !std::exchange(is_searched_, true))
+      clues_ = recording_->job_clues(Search::kWhole);
   }
 
-  [[nodiscard]] std::optional<Job> Finish() const {
-    if (ranks_.empty()) return std::nullopt;
-    const std::vector<Candidate>& first = ranks_.begin()->second;
-    if (ranks_.size() == 1 && first.size() > 1) return std::nullopt;
-    Job job{.is_told_by_contents = true};
-    for (const auto& [rank, cycles] : ranks_) {
-      if (cycles.size() != first.size() || cycles[0].clues.rank_count != first[0].clues.rank_count)
-        return std::nullopt;
-      job.recordings.push_back(*cycles.back().recording);
-      job.ranks.push_back(rank);
-    }
-    if (front_ends_ > 0) {
-      job.notes.push_back({"front_end", Format("Left out as no rank, having no GPU work: {}.",
-                                               Count(front_ends_, "file"))});
-    }
-    if (first.size() > 1) {
-      job.notes.push_back(
-          {"earlier_cycles",
-           Format("Each rank has {} files, one for each cycle of the profiler. "
-                  "These are the last; for others, give them a folder of their own.",
-                  first.size())});
-    }
-    return job;
+  // That of an inference server runs PyTorch, but is no rank, whatever it claims.
+  [[nodiscard]] bool IsFrontEnd() const { return clues_.is_of_torch && !clues_.has_gpu_work; }
+
+  // A process writes a file for each cycle of its profiler, all into one folder.
+  [[nodiscard]] bool FitsWith(const Candidate& other) const {
+    if (!clues_.rank || !other.clues_.rank || clues_.rank_count != other.clues_.rank_count)
+      return false;
+    return clues_.rank != other.clues_.rank ||
+           (clues_.pid && clues_.pid == other.clues_.pid &&
+            recording_->path.parent_path() == other.recording_->path.parent_path());
   }
 
  private:
-  std::map<int32_t, std::vector<Candidate>> ranks_;
-  size_t front_ends_ = 0;
+  const Recording* recording_;
+  JobClues clues_;
+  bool is_searched_ = false;
 };
+
+// Those that are no front ends, or none if they do not fit together. A whole file is searched only
+// where its head leaves a doubt, and the first that does not fit ends the search.
+std::vector<Candidate> Workers(std::span<const Recording> recordings) {
+  std::vector<Candidate> all(recordings.begin(), recordings.end());
+  if (std::ranges::all_of(all, &Candidate::IsFrontEnd)) {
+    const auto fits_rest = [&](const Candidate& one) {
+      return std::ranges::all_of(
+          all, [&](auto& other) { return &one == &other || one.FitsWith(other); });
+    };
+    return std::ranges::all_of(all, fits_rest) ? all : std::vector<Candidate>();
+  }
+  std::vector<Candidate> workers;
+  for (Candidate& next : all) {
+    if (!next.Clues().rank) next.SearchWhole();
+    for (Candidate& worker : workers) {
+      if (next.IsFrontEnd() || next.FitsWith(worker)) continue;
+      next.SearchWhole();
+      if (!next.IsFrontEnd()) worker.SearchWhole();
+      if (!next.IsFrontEnd() && !worker.IsFrontEnd()) return {};
+    }
+    workers.push_back(next);
+    std::erase_if(workers, std::mem_fn(&Candidate::IsFrontEnd));
+  }
+  return workers;
+}
+
+std::optional<Job> JobByContents(std::span<const Recording> recordings) {
+  const std::vector<Candidate> workers = Workers(recordings);
+  std::map<int32_t, std::vector<const Recording*>> cycles;  // By rank.
+  for (const Candidate& worker : workers)
+    cycles[worker.Clues().rank.value_or(0)].push_back(&worker.GetRecording());
+  if (cycles.empty() || (cycles.size() == 1 && workers.size() > 1)) return std::nullopt;
+  const auto is_beside_worker = [&](const Recording& recording) {
+    return recording.path.parent_path() == workers[0].GetRecording().path.parent_path();
+  };
+  if (workers.size() == 1 && !std::ranges::all_of(recordings, is_beside_worker))
+    return std::nullopt;
+
+  Job job;
+  const size_t cycle_count = cycles.begin()->second.size();
+  for (const auto& [rank, files] : cycles) {
+    if (files.size() != cycle_count) return std::nullopt;
+    job.recordings.push_back(*files.back());
+    job.ranks.push_back(rank);
+  }
+  if (workers.size() < recordings.size()) {
+    job.notes.push_back({"front_end", Format("Left out as no rank, having no GPU work: {}.",
+                                             Count(recordings.size() - workers.size(), "file"))});
+  }
+  if (cycle_count > 1) {
+    job.notes.push_back(
+        {"earlier_cycles", Format("Each rank has {} files, from cycles of the profiler or from "
+                                  "several runs. These are the last; to see others, give them a "
+                                  "folder of their own.",
+                                  cycle_count)});
+  }
+  if (const auto all = workers[0].Clues().rank_count; all > std::ssize(cycles)) {
+    job.notes.push_back(
+        {"missing_ranks", Format("These are {} of the job's {} ranks.", cycles.size(), *all)});
+  }
+  return job;
+}
 
 }  // namespace
 
 std::optional<Job> JobOf(std::span<const Recording> recordings) {
   if (recordings.size() == 1) return Job{{recordings[0]}};
-  if (std::vector<int32_t> ranks = RanksInPaths(recordings); !ranks.empty())
-    return Job{{recordings.begin(), recordings.end()}, std::move(ranks)};
-  StatedJob job;
-  const auto fits = [&](const Recording& recording) { return job.Add(recording); };
-  return std::ranges::all_of(recordings, fits) ? job.Finish() : std::nullopt;
+  std::optional<Job> job = JobByContents(recordings);
+  std::vector<int32_t> ranks = RanksInPaths(recordings);
+  if (ranks.empty()) return job;
+  if (!job) job = Job{{recordings.begin(), recordings.end()}, std::move(ranks)};
+  job->is_told_by_paths = true;
+  return job;
 }
 
 }  // namespace ridge

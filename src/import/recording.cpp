@@ -23,6 +23,24 @@ Workload ReadWithEvents(const Recording& recording, const ImportOptions& options
   return recording.read_with_events(options, events);
 }
 
+// The clocks of a job's hosts differ by far less.
+void CheckOverlap(std::span<const timeline::Window> ranks, const Job& job, TraceBuilder& builder) {
+  constexpr int64_t kLargestClockErrorNs = 600'000'000'000;
+  timeline::Window shared{0, INT64_MAX};
+  for (const timeline::Window& rank : ranks)
+    shared = {std::max(shared.begin_ns, rank.begin_ns), std::min(shared.end_ns, rank.end_ns)};
+  if (shared.begin_ns - shared.end_ns <= kLargestClockErrorNs) return;
+  if (!job.is_told_by_paths) {
+    throw Error(
+        "{} and the other ranks were recorded over ten minutes apart, so they are no job. Pick "
+        "one file with -p, or give each run a folder of its own",
+        job.recordings[0].path.string());
+  }
+  builder.AddNotes({{"ranks_apart",
+                     "The ranks' times are over ten minutes apart: they are of different runs, or "
+                     "their clocks do not agree. The wall time includes that."}});
+}
+
 // A viewer's file is read for its dispatches only where they come with counters and no times.
 Workload ReadCounters(const Recording& recording, const ImportOptions& options) {
   TraceBuilder unused(options.privacy);
@@ -32,26 +50,25 @@ Workload ReadCounters(const Recording& recording, const ImportOptions& options) 
 }  // namespace
 
 std::shared_ptr<const timeline::Timeline> ReadOtherTraces(const Job& job, Privacy privacy) {
-  constexpr int64_t kLargestClockErrorNs = 600'000'000'000;
   if (!std::ranges::all_of(job.recordings, HasEvents)) return {};
   TraceBuilder builder(privacy);
-  timeline::Window shared;
   for (size_t i = 0; i < job.recordings.size(); ++i) {
-    ReadWithEvents(job.recordings[i], {},
-                   {.builder = &builder,
-                    .rank = job.ranks.empty() ? std::nullopt : std::optional(job.ranks[i]),
-                    .first_guest = 0,
-                    .is_only_output = true});
-    const std::optional<timeline::Window> span = builder.EndRank();
-    if (!span || !job.is_told_by_contents) continue;
-    shared = {std::max(shared.begin_ns, span->begin_ns), std::min(shared.end_ns, span->end_ns)};
-    if (shared.begin_ns - shared.end_ns > kLargestClockErrorNs) {
-      throw Error(
-          "{} was recorded at another time than the ranks before it, so they are no job. "
-          "Pick one file with -p, or give each run a folder of its own",
-          job.recordings[i].path.string());
+    try {
+      ReadWithEvents(job.recordings[i], {},
+                     {.builder = &builder,
+                      .rank = job.ranks.empty() ? std::nullopt : std::optional(job.ranks[i]),
+                      .first_guest = 0,
+                      .is_only_output = true});
+    } catch (const Error& error) {
+      // What a rank has added cannot be taken back.
+      if (builder.EndRank() || (builder.IsEmpty() && i + 1 == job.recordings.size())) throw;
+      builder.AddNotes(
+          {{"unreadable_rank", Format("Rank {} is left out: {}", job.ranks[i], error.what())}});
     }
+    builder.AddNotes(job.recordings[i].notes);
+    builder.EndRank();
   }
+  CheckOverlap(builder.AlignRanks(), job, builder);
   builder.AddNotes(job.notes);
   if (builder.IsEmpty() || (builder.GetFacts().has_counters && !builder.HasKernels())) return {};
   return std::move(builder).Finish();

@@ -26,6 +26,7 @@ struct JobClues {
   std::optional<int32_t> rank;
   std::optional<int32_t> rank_count;
   std::optional<int32_t> pid;
+  bool is_of_torch = false;
   bool has_gpu_work = true;  // Unless the whole file was searched, and has none.
 };
 enum class Search : uint8_t { kHead, kWhole };

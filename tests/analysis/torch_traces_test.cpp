@@ -156,6 +156,7 @@ TEST_F(TorchTraces, TheStepThatTheLastCallBeginsIsNotTimed) {
   const timeline::Steps steps = SummaryOf(trace).steps.value();
   EXPECT_EQ(steps.range.unfinished, 1);
   EXPECT_EQ(steps.range.min_ns, 1000e3);
+  EXPECT_EQ(SummaryOf(trace.Launches(1, 1001, 5)).steps.value().range.min_ns, 20e3);
 }
 
 TEST_F(TorchTraces, FramesAreNoRangesAndOperatorsNoSteps) {
@@ -207,7 +208,8 @@ TEST_F(TorchTraces, LostKernelsGetANoteAndNoAdvice) {
   EXPECT_THAT(Rules(trace), ElementsAre("timeline.host_code"));
   trace.Call(30'000, "cudaStreamBeginCapture").Call(30'100).Call(30'200, "cudaStreamEndCapture");
   EXPECT_EQ(Notes(Import(trace.Text())), "");
-  for (int i = 0; i < 4; ++i) trace.Call(1000 * i + 500);
+  for (int i = 0; i < 4; ++i)
+    trace.Call(1000 * i + 500, i < 2 ? "cuLaunchKernelEx" : "cudaGraphLaunch");
   EXPECT_THAT(Notes(Import(trace.Text()), "partial_recording"),
               HasSubstr("4 of 25 launch calls have no kernel"));
   EXPECT_THAT(Rules(trace), IsEmpty());
@@ -215,8 +217,12 @@ TEST_F(TorchTraces, LostKernelsGetANoteAndNoAdvice) {
 
 TEST_F(TorchTraces, AKernelAtTimeZeroIsSetAside) {
   TorchTrace trace;
-  trace.Launches(2, 0, 90).Call(150).Kernel("scale", -kStart, 0);
-  EXPECT_EQ(Notes(Import(trace.Text())), "t.json: 1 kernel set aside for a time of 0.\n");
+  trace.Slice("cpu_op", "aten::mm", -kStart, 1)
+      .Launches(2, 0, 90)
+      .Call(150)
+      .Kernel("scale", -kStart, 0);
+  EXPECT_EQ(Notes(Import(trace.Text()), "partial_recording"),
+            "t.json: 1 kernel set aside for a time of 0.\n");
   EXPECT_EQ(SummaryOf(trace).wall_ns, 195'000);
   // Unless the trace begins there.
   EXPECT_THAT(
@@ -229,7 +235,14 @@ TEST_F(TorchTraces, ADurationThatCoversLaterKernelsIsUnknown) {
   trace.Call(0).Kernel("faulty", 5, 9000).Launches(2, 100, 90).Call(1).Kernel("beside", 6, 500, 8);
   const Workload workload = Import(trace.Text());
   EXPECT_THAT(Durations(workload), ElementsAre(kNone, 500e3, 90e3, 90e3));
-  EXPECT_THAT(Notes(workload), HasSubstr("the duration of 1 kernel covers later kernels"));
+  EXPECT_THAT(Notes(workload), HasSubstr("the duration of 1 launch covers later kernels"));
+  // In a graph, twice in a row, and with only one sound kernel after them.
+  TorchTrace graph;
+  graph.Call(0, "cudaGraphLaunch")
+      .Kernel("a", 5, 50'000)
+      .Kernel("b", 100, 50'000)
+      .Kernel("c", 200, 90);
+  EXPECT_THAT(Durations(Import(graph.Text())), ElementsAre(kNone, kNone, 90e3));
 }
 
 TEST_F(TorchTraces, ADependentLaunchCountsFromTheEndOfTheKernelBefore) {
@@ -238,7 +251,9 @@ TEST_F(TorchTraces, ADependentLaunchCountsFromTheEndOfTheKernelBefore) {
   const Workload workload = Import(cuda.Text());
   EXPECT_THAT(Durations(workload), ElementsAre(100e3, 5e3));
   EXPECT_THAT(Notes(workload), HasSubstr("launches of one stream overlap"));
-  TorchTrace hip;
+  cuda.Call(6).Kernel("ends_with_it", 12, 103);
+  EXPECT_THAT(Durations(Import(cuda.Text())), ElementsAre(100e3, 5e3, kNone));
+  TorchTrace hip("");
   hip.Call(0, "hipGraphLaunch").Kernel("left", 10, 100).Kernel("right", 11, 104);
   EXPECT_THAT(Durations(Import(hip.Text())), ElementsAre(100e3, 104e3));
 }
@@ -322,6 +337,29 @@ TEST_F(TorchTraces, AFrontEndIsNoRank) {
             "Left out as no rank, having no GPU work: 2 files.\n");
 }
 
+TEST_F(TorchTraces, AWorkerWithNoRankIsFoundBesideItsFrontEnd) {
+  folder_.Write("async_llm.json", TorchTrace(kH100, 7).Range("serve", 0, 10).Text());
+  folder_.Write("worker.json", TorchTrace().Launches(1, 0, 9).Text());
+  EXPECT_THAT(Ranks(), ElementsAre(0));
+}
+
+TEST_F(TorchTraces, ContentsOutweighNamesAndARankThatIsCutOffStaysInLine) {
+  const std::string base = R"(, "baseTimeNanoseconds": 1700000000000000000)";
+  folder_.Write("rank0.json", TorchTrace(OfRank(9, 16)).Launches(1, 0, 95).Text(base));
+  folder_.Write("rank1.json", TorchTrace(OfRank(8, 16)).Launches(1, 0, 95).Text(", "));
+  folder_.Write("rank2.json", "{" + OfRank(10, 16) + R"("traceEvents": [{"ph)");
+  EXPECT_THAT(Ranks(), ElementsAre(8, 9));
+  const Workload workload = ImportWorkload(folder_.Path());
+  EXPECT_EQ(Summarize(*workload.timeline).wall_ns, 100'000);
+  EXPECT_THAT(Notes(workload, "unreadable_rank"), HasSubstr("Rank 10 is left out"));
+  EXPECT_THAT(Notes(workload, "missing_ranks"), HasSubstr("of the job's 16 ranks"));
+}
+
+TEST_F(TorchTraces, AHugeSectionOfAnotherToolIsSkipped) {
+  const std::string section = R"(, "sources": {"a.py": ")" + std::string(17 << 20, 'x') + R"("})";
+  EXPECT_THAT(Durations(Import(TorchTrace().Launches(1, 0, 9).Text(section))), ElementsAre(9e3));
+}
+
 TEST_F(TorchTraces, OfSeveralCyclesTheLastIsTaken) {
   for (const int rank : {0, 1}) {
     for (const int cycle : {9, 10}) {
@@ -343,7 +381,7 @@ TEST_F(TorchTraces, DifferentRunsAreNoJob) {
   EXPECT_THAT(refusal(TorchTrace(OfRank(0), 101), 0), HasSubstr("2 different runs"));
   EXPECT_THAT(refusal(TorchTrace(OfRank(1, 8)), 0), HasSubstr("2 different runs"));
   EXPECT_THAT(refusal(TorchTrace(), 0), HasSubstr("2 different runs"));
-  EXPECT_THAT(refusal(TorchTrace(OfRank(1)), 3'600'000'000), HasSubstr("at another time"));
+  EXPECT_THAT(refusal(TorchTrace(OfRank(1)), 3'600'000'000), HasSubstr("ten minutes apart"));
   EXPECT_EQ(refusal(TorchTrace(OfRank(1)), 1000), "no error");
 }
 

@@ -266,14 +266,30 @@ TEST_F(Nsys, RanksComeFromMpiOrTheEnvironment) {
   EXPECT_EQ(ImportWorkload(both).dispatches[1].rank, 7);
 }
 
+TEST_F(Nsys, LaunchesWithNoKernelGetANote) {
+  const Workload workload =
+      ImportWorkload(Export("DELETE FROM CUPTI_ACTIVITY_KIND_KERNEL WHERE rowid = 1"));
+  EXPECT_THAT(Notes(workload, "partial_recording"), HasSubstr("has no kernel"));
+  EXPECT_TRUE(workload.timeline->GetFacts().omits_gpu_work);
+}
+
+TEST_F(Nsys, AFolderStandsForTheExportAndNamesWhatItPassesOver) {
+  Export("", "run/report.sqlite");
+  folder_.Write("run/report.qdrep", "NVIDIA Tegra Profiler Report 1.");
+  EXPECT_EQ(ImportWorkload(folder_.Path() / "run").dispatches.size(), 3);
+  folder_.Write("run/t.json", R"([{"ph": "X", "name": "step", "ts": 1, "dur": 1}])");
+  EXPECT_THAT(Notes(ImportWorkload(folder_.Path() / "run")),
+              HasSubstr("1 recording of another kind, such as a .sqlite file"));
+}
+
 TEST_F(Nsys, RanksInSeparateFilesShareAClock) {
   Export("", "job/rank0.sqlite");
   Export("UPDATE TARGET_INFO_SESSION_START_TIME SET utcEpochNs = utcEpochNs + 500",
          "job/rank1.sqlite");
   const Workload job = ImportWorkload(folder_.Path() / "job");
   ASSERT_EQ(job.dispatches.size(), 6);
-  EXPECT_EQ(job.dispatches[1].rank, 1);
-  EXPECT_EQ(job.dispatches[1].start_ns - job.dispatches[0].start_ns, 500);
+  EXPECT_EQ(job.dispatches[3].rank, 1);
+  EXPECT_EQ(job.dispatches[3].start_ns - job.dispatches[0].start_ns, 500);
   // As --ts-normalize writes them.
   const Workload normalized = ImportWorkload(Export(
       Format("UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET start = start + {0}, [end] = [end] + {0}",

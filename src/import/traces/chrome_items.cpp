@@ -59,7 +59,8 @@ class Flattener : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Flatten
  public:
   explicit Flattener(std::string file) : file_(std::move(file)) {}
 
-  void Begin(Batch& batch, std::string_view key) {
+  void Begin(Batch& batch, std::string_view key, size_t outer_depth) {
+    outer_depth_ = outer_depth;
     batch_ = &batch;
     key_ = key;
     prefix_.clear();
@@ -114,7 +115,7 @@ class Flattener : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Flatten
   static constexpr size_t kLongestPrefix = 64;
 
   void CheckNesting() const {
-    if (open_.size() + array_depth_ == limits::kNesting)
+    if (outer_depth_ + open_.size() + array_depth_ == limits::kNesting)
       throw Error("{} is nested deeper than the limit of {} levels", file_, limits::kNesting);
   }
 
@@ -152,6 +153,7 @@ class Flattener : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Flatten
   std::string prefix_;
   std::vector<size_t> open_;  // The length of the prefix outside each open object.
   std::string array_;
+  size_t outer_depth_ = 0;
   size_t array_depth_ = 0;
   size_t arguments_depth_ = 0;
   size_t value_count_ = 0;
@@ -191,13 +193,17 @@ class ItemParser {
   enum class Parsed : uint8_t { kWell, kBadly, kInPart };
 
   void ReadBlock() {
+    if (bytes_.size() - at_ > limits::kLineBytes) {
+      // Some tools put whole source files into a section of their own.
+      if (level_ != Level::kMembers) {
+        throw Error("{} has a value or record longer than the limit of {} MiB",
+                    file_.Path().string(), limits::kLineBytes >> 20);
+      }
+      is_lost_ = true;
+    }
     offset_ += at_;
     bytes_.erase(0, std::exchange(at_, 0));
     const size_t kept = bytes_.size();
-    if (kept > limits::kLineBytes) {
-      throw Error("{} has a value or record longer than the limit of {} MiB", file_.Path().string(),
-                  limits::kLineBytes >> 20);
-    }
     bytes_.resize(kept + kBlockBytes);
     bytes_.resize(kept + file_.Read(&bytes_[kept], kBlockBytes));
     is_at_end_ = bytes_.size() < kept + kBlockBytes;
@@ -222,7 +228,7 @@ class ItemParser {
                                 rapidjson::kParseTrailingCommasFlag;
     constexpr size_t kLongestWord = 16;
     rapidjson::InsituStringStream stream(&batch_->text[at]);
-    flattener_.Begin(*batch_, key);
+    flattener_.Begin(*batch_, key, level_ == Level::kSections || is_bare_list_ ? 1 : 2);
     const bool is_sound = !reader_.Parse<kFlags>(stream, flattener_).IsError();
     at = std::min(at + stream.Tell(), bytes_.size());
     if (!is_at_end_ && at + kLongestWord > bytes_.size()) return Parsed::kInPart;
@@ -256,7 +262,9 @@ class ItemParser {
 
   Parsed ParseNext(size_t& at) {
     const char sign = bytes_[at];
-    if (level_ == Level::kOutside) {
+    if (level_ == Level::kOutside && sign == '\0') {
+      // A file may be padded.
+    } else if (level_ == Level::kOutside) {
       if (has_met_events_ || (sign != '{' && sign != '[')) return Parsed::kBadly;
       is_bare_list_ = sign == '[';
       Enter(is_bare_list_ ? Level::kElements : Level::kSections,
@@ -306,7 +314,8 @@ class ItemParser {
         RE2::Latin1);
     constexpr size_t kLongestMatch = 256;
     std::array<re2::StringPiece, 3> found;
-    const RE2& pattern = has_met_events_ ? kAmongEvents : kBeforeEvents;
+    const RE2& pattern =
+        has_met_events_ && level_ != Level::kMembers ? kAmongEvents : kBeforeEvents;
     if (!pattern.Match(bytes_, at_, bytes_.size(), RE2::UNANCHORED, found.data(), found.size())) {
       at_ = std::max(at_, bytes_.size() - std::min(bytes_.size(), kLongestMatch));
       return false;

@@ -10,6 +10,7 @@
 #include "import/traces/chrome_items.hpp"
 #include "import/traces/rocprof_events.hpp"
 #include "import/traces/torch_counters.hpp"
+#include "import/traces/torch_frames.hpp"
 #include "import/traces/torch_header.hpp"
 #include "import/traces/viewer_files.hpp"
 #include "import/traces/viewer_trace.hpp"
@@ -127,22 +128,17 @@ class ChromeEvents {
     counters_->Add(event_, static_cast<int32_t>(ParseInteger(item.Text("pid")).value_or(0)));
   }
 
-  // A loop that ends with step() begins one more, which the end of recording cuts off at once.
+  // A loop that ends with step() begins one more, in which the profiler only stops.
   void AddLastStep() {
     if (!last_step_) return;
-    if (last_step_->duration_ns < shortest_step_ns_ / 20)
+    if (step_count_ > 1 && last_work_ns_ && last_work_ns_ < last_step_->begin_ns)
       last_step_->flags |= timeline::kUnfinished;
     trace_.AddSlice(*last_step_, last_step_->End());
   }
 
   void AddStep(timeline::Event step) {
-    if (!last_step_ || last_step_->begin_ns < step.begin_ns) {
-      const std::optional<timeline::Event> earlier = std::exchange(last_step_, step);
-      if (!earlier) return;
-      step = *earlier;
-    }
-    if (shortest_step_ns_ == 0 || step.duration_ns < shortest_step_ns_)
-      shortest_step_ns_ = step.duration_ns;
+    if (step_count_++ == 0) return void(last_step_ = step);
+    if (last_step_->begin_ns < step.begin_ns) std::swap(*last_step_, step);
     trace_.AddSlice(step, step.End());
   }
 
@@ -170,8 +166,12 @@ class ChromeEvents {
     if (xla_.Add(track, event_, *duration_ns)) return;
     timeline::Event slice = trace_.Open(track, event_);
     slice.duration_ns = *duration_ns;
-    if (event_.name.starts_with(record::kProfilerStep) && event_.category == "user_annotation")
+    if (event_.name.starts_with(record::kProfilerStep) &&
+        (event_.category == "user_annotation" || IsOperatorCategory(event_.category)))
       return AddStep(slice);
+    if ((slice.flags & timeline::kOperatorCall) ||
+        (IsApiCall(slice.kind) && event_.name.find("Launch") != std::string_view::npos))
+      last_work_ns_ = std::max(last_work_ns_.value_or(0), slice.begin_ns);
     trace_.AddSlice(slice, slice.End());
   }
 
@@ -250,7 +250,8 @@ class ChromeEvents {
   std::optional<RocprofEvents> rocprof_;
   std::optional<TorchCounters> counters_;
   std::optional<timeline::Event> last_step_;
-  int64_t shortest_step_ns_ = 0;  // Of the others.
+  size_t step_count_ = 0;
+  std::optional<int64_t> last_work_ns_;  // When the last operator or launch began.
   FiledEvent event_;
   std::string key_;
   std::string python_pid_;

@@ -106,10 +106,7 @@ void MarkTorchFrame(const FiledEvent& filed, timeline::Event& range, TraceBuilde
     range.flags |= timeline::kFrame;
     range.site = PythonFrame(filed.name, builder);
   }
-  // Early versions have the steps in the operators' category.
-  if ((filed.category != "cpu_op" && filed.category != "Operator") ||
-      filed.name.starts_with(record::kProfilerStep))
-    return;
+  if (!IsOperatorCategory(filed.category) || filed.name.starts_with(record::kProfilerStep)) return;
   const bool is_engines = filed.name.starts_with(kEnginePrefix);
   range.flags |= timeline::kOperatorCall;
   range.site =

@@ -4,6 +4,11 @@
 
 namespace ridge {
 
+// Early versions have the steps in it too.
+inline bool IsOperatorCategory(std::string_view category) {
+  return category == "cpu_op" || category == "Operator";
+}
+
 // If torch.profiler's range is a Python frame, a module or an operator, says so in its flags, and
 // in its `site` as NestedSites takes it.
 void MarkTorchFrame(const FiledEvent& filed, timeline::Event& range, TraceBuilder& builder);

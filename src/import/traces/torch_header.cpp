@@ -20,7 +20,8 @@ std::string AmdArchOf(std::string_view name, int64_t major, int64_t minor, int64
 }
 
 void ReadClues(std::string_view text, JobClues& clues) {
-  static const RE2 kInfo(R"("distributedInfo"\s*:\s*\{([^{}]*))", RE2::Latin1);
+  static const RE2 kInfo(R"re((?s)"distributedInfo"\s*:\s*\{(.*?)(?:"traceEvents"|$))re",
+                         RE2::Latin1);
   static const RE2 kRank(R"("rank"\s*:\s*(\d{1,9})\D)", RE2::Latin1);
   static const RE2 kSize(R"("world_size"\s*:\s*(\d{1,9})\D)", RE2::Latin1);
   static const RE2 kPid(
@@ -30,11 +31,12 @@ void ReadClues(std::string_view text, JobClues& clues) {
   static const RE2 kWork(R"re("cat"\s*:\s*"(?:[Kk]ernel|gpu_memcpy|gpu_memset)")re", RE2::Latin1);
   int32_t number = 0;
   if (std::string info; !clues.rank && RE2::PartialMatch(text, kInfo, &info)) {
-    info += '}';
     if (RE2::PartialMatch(info, kRank, &number)) clues.rank = number;
     if (RE2::PartialMatch(info, kSize, &number)) clues.rank_count = number;
   }
   if (!clues.pid && RE2::PartialMatch(text, kPid, &number)) clues.pid = number;
+  clues.is_of_torch =
+      clues.is_of_torch || clues.pid || clues.rank || text.find(R"("schemaVersion")") != text.npos;
   clues.has_gpu_work = clues.has_gpu_work || RE2::PartialMatch(text, kWork);
 }
 
@@ -63,22 +65,23 @@ record::Device TorchDeviceOf(const ChromeItem& item) {
 
 JobClues TorchJobClues(const std::filesystem::path& path, Search search) {
   constexpr size_t kBlockBytes = size_t{64} << 10;
-  constexpr size_t kOverlapBytes = 1024;
+  constexpr size_t kOverlapBytes = size_t{4} << 10;
   JobClues clues{.has_gpu_work = false};
   InputFile file(path);
   std::string text;
-  for (bool has_more = true; has_more && !(clues.rank && clues.has_gpu_work);) {
+  bool has_more = true;
+  while (has_more && !(clues.rank && clues.has_gpu_work)) {
     text.erase(0, text.size() - std::min(text.size(), kOverlapBytes));
     const size_t kept = text.size();
     text.resize(kept + kBlockBytes);
     text.resize(kept + file.Read(&text[kept], kBlockBytes));
     ReadClues(text, clues);
     has_more = text.size() == kept + kBlockBytes;
-    if (has_more && search == Search::kHead) {
-      clues.has_gpu_work = true;
-      break;
-    }
+    if (search == Search::kHead) break;
   }
+  // What was not searched, or is lost, may have had some.
+  clues.has_gpu_work =
+      clues.has_gpu_work || has_more || file.CutOff() || !Trim(text).ends_with('}');
   return clues;
 }
 

@@ -83,32 +83,35 @@ Event ViewerTrace::Open(Track& track, const FiledEvent& filed) {
 void ViewerTrace::Add(const Event& event) {
   constexpr size_t kMostHeld = 100'000;
   if (!TraceBuilder::HasSoundTimes(event)) return CountDamaged();
-  if (repairs_ && event.begin_ns == 0 && at_zero_.size() < kMostHeld)
-    return at_zero_.push_back(event);
+  if (event.begin_ns == 0 && at_zero_.size() < kMostHeld) return at_zero_.push_back(event);
   first_ns_ = std::min(first_ns_, event.begin_ns);
-  if (repairs_ && event.kind == timeline::EventKind::kKernel) return repairs_->AddKernel(event);
-  Store(event);
+  Pass(event);
+}
+
+void ViewerTrace::Pass(const Event& event) {
+  repairs_&& IsGpuWork(event.kind) ? repairs_->AddWork(event) : Store(event);
 }
 
 // CUPTI gives a time of 0 to what it could not time, while Kineto's clock has run for days.
 void ViewerTrace::AddHeldEvents() {
   constexpr int64_t kMinuteNs = 60'000'000'000;
-  if (!repairs_) return;
-  const bool is_zero_a_fault = first_ns_ > kMinuteNs && first_ns_ != INT64_MAX;
+  const bool is_zero_a_fault = repairs_ && first_ns_ > kMinuteNs && first_ns_ != INT64_MAX;
   for (const Event& event : at_zero_) {
-    if (event.kind != timeline::EventKind::kKernel) {
-      is_zero_a_fault ? CountDamaged() : Store(event);
-    } else if (is_zero_a_fault) {
+    if (!is_zero_a_fault) {
+      Pass(event);
+    } else if (event.kind == timeline::EventKind::kKernel) {
       repairs_->AddUntimedKernel(event);
     } else {
-      repairs_->AddKernel(event);
+      CountDamaged();
     }
   }
+  if (!repairs_) return;
+  const bool is_cuda =
+      api_ == GpuApi::kCuda || (!devices_.empty() && devices_.begin()->second.vendor == "nvidia");
   const TraceRepairs::Outcome outcome =
-      repairs_->Finish(api_ == GpuApi::kCuda, [&](const Event& kernel) { Store(kernel); });
+      repairs_->Finish(is_cuda, [&](const Event& work) { Store(work); });
   builder_.GetFacts().omits_gpu_work |= outcome.omits_gpu_work;
   for (const auto& [code, text] : outcome.notes) AddNote(code, text);
-  repairs_.reset();
 }
 
 void ViewerTrace::AddSlice(Event opened, int64_t end_ns) {
@@ -239,7 +242,8 @@ void ViewerTrace::Finish(int32_t rank, bool is_whole) {
     if (IsGpuWork(event.kind)) {
       CountDamaged();
     } else {
-      AddSlice(event, std::max(event.begin_ns, builder_.GetFacts().span.end_ns));
+      event.duration_ns = std::max<int64_t>(builder_.GetFacts().span.end_ns - event.begin_ns, 0);
+      Store(event);
     }
   }
   if (added_ == 0) {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "import/traces/trace_repairs.hpp"
+#include "import/trace_repairs.hpp"
 #include "import/traces/viewer_event.hpp"
 #include "store/workload/device.hpp"
 
@@ -65,6 +65,7 @@ class ViewerTrace {
  private:
   void Add(const timeline::Event& event);
   void Store(const timeline::Event& event) { ++(builder_.Add(event) ? added_ : damaged_); }
+  void Pass(const timeline::Event& event);
   void AddHeldEvents();
   void PairLeftovers(Track& track);
   [[nodiscard]] std::map<int64_t, int64_t> HostsOfGpuProcesses() const;

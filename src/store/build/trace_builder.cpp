@@ -126,19 +126,34 @@ bool TraceBuilder::Add(const Event& event) {
   return true;
 }
 
-std::optional<timeline::Window> TraceBuilder::EndRank() {
+bool TraceBuilder::EndRank() {
   const int64_t base_ns = std::exchange(base_ns_, 0);
-  if (std::exchange(ended_count_, event_count_) == event_count_) return std::nullopt;
-  const timeline::Window own = std::exchange(GetFacts().span, {0, 0});
-  const int64_t shift_ns = base_ns > 0 && base_ns <= limits::kLatestNs - own.end_ns ? base_ns : 0;
-  stored_->events_.EndPart(shift_ns);
-  ended_span_.Widen(own.begin_ns + shift_ns, own.end_ns + shift_ns);
-  return timeline::Window{own.begin_ns + shift_ns, own.end_ns + shift_ns};
+  if (std::exchange(ended_count_, event_count_) == event_count_) return false;
+  ranks_.emplace_back(std::exchange(GetFacts().span, {0, 0}), std::max<int64_t>(base_ns, 0));
+  stored_->events_.EndPart();
+  return true;
+}
+
+// A file that breaks off lacks its base time, which the ranks of a job nearly always share.
+std::vector<timeline::Window> TraceBuilder::AlignRanks() {
+  int64_t usual_ns = 0;
+  for (const auto& [span, base_ns] : ranks_) usual_ns = std::max(usual_ns, base_ns);
+  std::vector<timeline::Window> spans;
+  for (auto& [span, base_ns] : ranks_) {
+    const int64_t shift_ns = base_ns == 0 && span.begin_ns < usual_ns / 2 ? usual_ns : base_ns;
+    if (shift_ns <= limits::kLatestNs - span.end_ns) {
+      stored_->events_.ShiftPart(spans.size(), shift_ns);
+      span = {span.begin_ns + shift_ns, span.end_ns + shift_ns};
+    }
+    spans.push_back(span);
+  }
+  return spans;
 }
 
 std::shared_ptr<const timeline::Timeline> TraceBuilder::Finish() && {
   EndRank();
-  if (!IsEmpty()) GetFacts().span = ended_span_;
+  if (!IsEmpty()) GetFacts().span = timeline::kNoTime;
+  for (const auto& [span, base_ns] : ranks_) GetFacts().span.Widen(span.begin_ns, span.end_ns);
   if (lost_texts_ > 0) {
     GetTables().AddNote({"too_much_text",
                          Format("The trace has over {} MiB of different names or arguments; those "

@@ -5,6 +5,8 @@
 #include <optional>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
+#include <vector>
 
 #include "base/privacy.hpp"
 #include "store/timeline/source_files.hpp"
@@ -53,9 +55,10 @@ class TraceBuilder {
 
   // For a rank whose times count from this moment of the clock that all ranks share.
   void SetBaseTime(int64_t base_ns) { base_ns_ = base_ns; }
-  // Returns the time that the events since the last call cover, if there are any. Until Finish,
-  // Facts::span is of those alone.
-  std::optional<timeline::Window> EndRank();
+  // Returns whether there were events since the last call. Until Finish, Facts::span is of those.
+  bool EndRank();
+  // Moves the ranks that have ended by their base times, and returns the time that each covers.
+  std::vector<timeline::Window> AlignRanks();
 
   std::shared_ptr<const timeline::Timeline> Finish() &&;
 
@@ -76,7 +79,7 @@ class TraceBuilder {
   size_t detail_bytes_ = 0;
   uint64_t lost_texts_ = 0;
   int64_t base_ns_ = 0;
-  timeline::Window ended_span_ = timeline::kNoTime;
+  std::vector<std::pair<timeline::Window, int64_t>> ranks_;  // Each one's span and base time.
   uint64_t ended_count_ = 0;
   uint64_t event_count_ = 0;
   uint64_t kernel_count_ = 0;

@@ -20,17 +20,20 @@ void EventStore::Add(const Event& event) {
   if (run_.size() == kRunEvents) StoreRun();
 }
 
-void EventStore::EndPart(int64_t shift_ns) {
+void EventStore::EndPart() {
   StoreRun();
-  for (Piece& piece : pieces_) {
-    piece.span = {piece.span.begin_ns + shift_ns, piece.span.end_ns + shift_ns};
-    piece.shift_ns = shift_ns;
-  }
   parts_.push_back(std::exchange(pieces_, {}));
 }
 
+void EventStore::ShiftPart(size_t part, int64_t shift_ns) {
+  for (Piece& piece : parts_[part]) {
+    piece.span = {piece.span.begin_ns + shift_ns, piece.span.end_ns + shift_ns};
+    piece.shift_ns += shift_ns;
+  }
+}
+
 void EventStore::Seal() {
-  EndPart(0);
+  EndPart();
   run_.shrink_to_fit();
 }
 

@@ -14,8 +14,9 @@ class EventStore {
  public:
   // A kernel without a launch id gets one.
   void Add(const Event& event);
-  // Moves the events since the last call that much later. They are read after those before them.
-  void EndPart(int64_t shift_ns);
+  // The events of each part are read after those of the part before.
+  void EndPart();
+  void ShiftPart(size_t part, int64_t shift_ns);
   void Seal();
 
   void ReadInOrder(const Window& window, const EventSink& sink) const;

@@ -144,7 +144,7 @@ TEST(ChromeTrace, ReadsTorchProfilersConventions) {
   const Sample sample("formats/chrome");
   const std::vector<std::string> expected = {
       "main 41|range step|0-30000",
-      "main 41|range aten::mm|1000-6000",
+      "main 41|range aten::mm|1000-6000 flags 128",
       "main 41|call cudaLaunchKernel|2000-5000 flow 27",
       "io|range load|3000-9000",
       "main 41|wait cudaStreamSynchronize|8000-23000 flow 29",

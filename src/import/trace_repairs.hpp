@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -11,8 +10,8 @@
 
 namespace ridge {
 
-// Finds what is wrong with the kernels in one file of torch.profiler, and mends what it can. It
-// holds them back until the file has ended.
+// Finds what is wrong with the GPU work in another tool's trace, and mends what it can. It holds
+// the work back until the file has ended. docs/torch-profiler.md has the rules.
 class TraceRepairs {
  public:
   struct Outcome {
@@ -20,28 +19,20 @@ class TraceRepairs {
     bool omits_gpu_work = false;
   };
 
-  void AddCall(std::string_view function, uint64_t flow);
-  void AddKernel(const timeline::Event& kernel);
+  // In a file of several processes, each has flows of its own.
+  void AddCall(std::string_view function, uint64_t flow, uint32_t pid = 0);
+  void AddWork(const timeline::Event& work, uint32_t pid = 0);
   // One that is left out.
   void AddUntimedKernel(const timeline::Event& kernel);
 
-  // Only CUDA has dependent launches. On ROCm, the branches of a graph share a stream's number.
+  // Only CUDA has dependent launches. On ROCm, copies and the branches of a graph run beside other
+  // work with their stream's number.
   Outcome Finish(bool is_cuda, const std::function<void(const timeline::Event&)>& take);
 
  private:
-  struct Overlaps {
-    uint64_t covering = 0;
-    double unknown_ns = 0;  // From each of those to the next kernel.
-    uint64_t waiting = 0;
-    double waiting_ns = 0;
-    double all_ns = 0;
-  };
-
-  Overlaps Mend(bool takes_off_waits,
-                const std::function<void(const timeline::Event&)>& take) const;
   void FindLostKernels(Outcome& outcome);
 
-  timeline::EventStore kernels_;
+  timeline::EventStore work_;
   // All are flows, which rise in the order of the calls.
   std::vector<uint64_t> launches_, launched_, captures_, capture_ends_;
   size_t untimed_ = 0;
