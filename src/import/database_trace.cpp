@@ -126,7 +126,7 @@ void DatabaseTrace::Add(Event event, std::optional<int64_t> begin_ns,
     return;
   }
   if (IsApiCall(event.kind) && event.flow != 0) {
-    repairs_.AddCall(builder_.GetTables().Names()[event.name], event.flow,
+    repairs_.AddCall(builder_.GetTables().Names()[event.name], event,
                      tracks_.at(event.track).process);
   }
   if (IsGpuWork(event.kind)) {

@@ -18,7 +18,9 @@ constexpr double kTolerated = 0.01;
 
 bool Has(std::string_view text, std::string_view part) { return text.find(part) != text.npos; }
 
-uint64_t FlowInFile(uint64_t flow, uint32_t pid) { return flow + (uint64_t{pid} << 40); }
+constexpr int kFlowBits = 40;
+
+uint64_t FlowInFile(uint64_t flow, uint32_t pid) { return flow + (uint64_t{pid} << kFlowBits); }
 
 // Follows each stream in time order, and looks as far ahead as its first piece of work lasts.
 class OverlapSweep {
@@ -109,11 +111,12 @@ class OverlapSweep {
 
 }  // namespace
 
-void TraceRepairs::AddCall(std::string_view function, uint64_t flow, uint32_t pid) {
-  if (flow == 0) return;
-  flow = FlowInFile(flow, pid);
+void TraceRepairs::AddCall(std::string_view function, const Event& call, uint32_t pid) {
+  if (call.flow == 0) return;
+  const uint64_t flow = FlowInFile(call.flow, pid);
   if (Has(function, "Launch") && (Has(function, "Kernel") || Has(function, "Graph"))) {
     launches_.push_back(flow);
+    last_launch_ns_ = std::max(last_launch_ns_, call.begin_ns);
   } else if (Has(function, "StreamBeginCapture")) {
     captures_.push_back(flow);
   } else if (Has(function, "StreamEndCapture")) {
@@ -123,6 +126,7 @@ void TraceRepairs::AddCall(std::string_view function, uint64_t flow, uint32_t pi
 
 void TraceRepairs::AddWork(const Event& work, uint32_t pid) {
   work_.Add(work);
+  span_of_work_.Widen(work.begin_ns, work.End());
   const uint64_t flow = FlowInFile(work.flow, pid);
   if (launched_.empty() || launched_.back() != flow) launched_.push_back(flow);
 }
@@ -139,12 +143,24 @@ void TraceRepairs::FindLostKernels(Outcome& outcome) {
   const auto count_before = [](const std::vector<uint64_t>& flows, uint64_t flow) {
     return std::ranges::lower_bound(flows, flow) - flows.begin();
   };
-  const size_t lost = std::ranges::count_if(launches_, [&](uint64_t flow) {
-    return !std::ranges::binary_search(launched_, flow) &&
-           count_before(captures_, flow) <= count_before(capture_ends_, flow);
-  });
+  // A GPU that was still at work when recording stopped had launches queued, which leave no gap.
+  const bool worked_to_the_end =
+      !launched_.empty() &&
+      static_cast<double>(last_launch_ns_ - span_of_work_.end_ns) <=
+          kTolerated * static_cast<double>(span_of_work_.end_ns - span_of_work_.begin_ns);
+  size_t lost = 0;
+  size_t queued = 0;
+  for (const uint64_t flow : launches_) {
+    const auto next = std::ranges::lower_bound(launched_, flow);
+    if ((next != launched_.end() && *next == flow) ||
+        count_before(captures_, flow) > count_before(capture_ends_, flow))
+      continue;
+    ++lost;
+    queued +=
+        worked_to_the_end && (next == launched_.end() || *next >> kFlowBits != flow >> kFlowBits);
+  }
   const bool matters =
-      static_cast<double>(lost + untimed_) >
+      static_cast<double>(lost - queued + untimed_) >
       kTolerated * static_cast<double>(std::max(launches_.size(), launched_.size()));
   outcome.omits_gpu_work |= matters;
   if (untimed_ > 0) {
@@ -154,8 +170,9 @@ void TraceRepairs::FindLostKernels(Outcome& outcome) {
   if (lost == 0) return;
   outcome.notes.push_back(
       {"partial_recording",
-       Format("{} of {} {} no kernel, as the profiler dropped some or stopped first{}", lost,
+       Format("{} of {} {} no kernel, as the profiler {}{}", lost,
               Count(launches_.size(), "launch call"), lost == 1 ? "has" : "have",
+              lost == queued ? "stopped before they ran" : "dropped some or stopped first",
               matters ? ", so a gap may not be idle time. Record less" : "")});
 }
 

@@ -20,7 +20,7 @@ class TraceRepairs {
   };
 
   // In a file of several processes, each has flows of its own.
-  void AddCall(std::string_view function, uint64_t flow, uint32_t pid = 0);
+  void AddCall(std::string_view function, const timeline::Event& call, uint32_t pid = 0);
   void AddWork(const timeline::Event& work, uint32_t pid = 0);
   // One that is left out.
   void AddUntimedKernel(const timeline::Event& kernel);
@@ -35,6 +35,8 @@ class TraceRepairs {
   timeline::EventStore work_;
   // All are flows, which rise in the order of the calls.
   std::vector<uint64_t> launches_, launched_, captures_, capture_ends_;
+  timeline::Window span_of_work_ = timeline::kNoTime;
+  int64_t last_launch_ns_ = 0;
   size_t untimed_ = 0;
 };
 

@@ -209,10 +209,19 @@ TEST_F(TorchTraces, LostKernelsGetANoteAndNoAdvice) {
   trace.Call(30'000, "cudaStreamBeginCapture").Call(30'100).Call(30'200, "cudaStreamEndCapture");
   EXPECT_EQ(Notes(Import(trace.Text())), "");
   for (int i = 0; i < 4; ++i)
-    trace.Call(1000 * i + 500, i < 2 ? "cuLaunchKernelEx" : "cudaGraphLaunch");
+    trace.Call(31'000 + 1000 * i + 500, i < 2 ? "cuLaunchKernelEx" : "cudaGraphLaunch");
   EXPECT_THAT(Notes(Import(trace.Text()), "partial_recording"),
               HasSubstr("4 of 25 launch calls have no kernel"));
   EXPECT_THAT(Rules(trace), IsEmpty());
+}
+
+TEST_F(TorchTraces, LaunchesThatWereStillQueuedAtTheEndHideNoGap) {
+  TorchTrace trace;
+  trace.Launches(20, 0, 500, 1000).Call(19'100).Call(19'200);
+  EXPECT_THAT(Notes(Import(trace.Text())),
+              HasSubstr("2 of 22 launch calls have no kernel, as the profiler stopped"));
+  EXPECT_THAT(Rules(trace), ElementsAre("timeline.host_code"));
+  EXPECT_THAT(Rules(trace.Call(19'300).Kernel("later", 19'600, 9)), IsEmpty());
 }
 
 TEST_F(TorchTraces, AKernelAtTimeZeroIsSetAside) {

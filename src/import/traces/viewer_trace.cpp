@@ -63,7 +63,7 @@ ViewerTrace::Track& ViewerTrace::AddTrack() {
 Event ViewerTrace::Open(Track& track, const FiledEvent& filed) {
   auto [event, gpu] = interpreter_.Interpret(filed, /*is_slice=*/true);
   if (!repairs_ && event.flow != 0 && !filed.Argument("correlation").empty()) repairs_.emplace();
-  if (repairs_ && IsApiCall(event.kind)) repairs_->AddCall(filed.name, event.flow);
+  if (repairs_ && IsApiCall(event.kind)) repairs_->AddCall(filed.name, event);
   has_merged_events_ |= filed.category == timeline::kMergedCategory;
   builder_.GetFacts().keeps_marks |=
       event.kind == timeline::EventKind::kPause && (event.flags & timeline::kDisturbed);
