@@ -4,7 +4,6 @@
 #include <set>
 
 #include "analysis/program/summary_lists.hpp"
-#include "record/torch_engine.hpp"
 #include "store/timeline/kind_names.hpp"
 
 namespace ridge::timeline {
@@ -88,7 +87,7 @@ std::map<std::string, RangeSum> RangeTimes::TakeFamilies(const Tables& tables) {
     const auto& [name, sum] = *sums_.begin();
     const std::string family = FamilyOf(tables.Names()[name]);
     const bool is_member =
-        family == record::kProfilerStep || (!sum.repeats && members[family] >= kFewestSteps);
+        family == kProfilerStep || (!sum.repeats && members[family] >= kFewestSteps);
     RangeSum& joined = families[is_member ? family : tables.Names()[name]];
     if (is_member && joined.count > 0) joined.series.Absorb(sum.series);
     joined.Absorb(sum);
@@ -104,8 +103,8 @@ void RangeTimes::Finish(const Timeline& timeline, const std::vector<StackFrame>&
   for (const auto& [name, sum] : TakeFamilies(timeline.GetTables())) {
     const RangeTotal& total =
         summary.ranges.emplace_back(sum.ToTotal(name, timeline.GetFacts().span.begin_ns));
-    if (summary.steps && summary.steps->range.name == record::kProfilerStep) continue;
-    if ((name == record::kProfilerStep && sum.whole_count > 0) ||
+    if (summary.steps && summary.steps->range.name == kProfilerStep) continue;
+    if ((name == kProfilerStep && sum.whole_count > 0) ||
         (LooksLikeSteps(sum, summary.recorded_ns) && !IsNeverAStep(name) &&
          (!summary.steps || total.total_ns > summary.steps->range.total_ns))) {
       summary.steps = sum.ToSteps(name, timeline.GetFacts().span.begin_ns);

@@ -3,9 +3,12 @@
 #include <array>
 #include <string_view>
 
+#include "record/torch_engine.hpp"
 #include "store/timeline/tables.hpp"
 
 namespace ridge::timeline {
+
+using record::kProfilerStep;
 
 // In the order of EventKind. They are the categories of exported events.
 inline constexpr auto kKindNames = std::to_array<std::string_view>(
