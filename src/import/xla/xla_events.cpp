@@ -1,6 +1,7 @@
 #include "import/xla/xla_events.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <re2/re2.h>
 
@@ -33,14 +34,27 @@ std::optional<int64_t> StreamOf(std::string_view line) {
   return ParseInteger(line.substr(0, line.find_first_not_of("0123456789")));
 }
 
-// Empty for what is on a GPU's plane and is no work. Lines such as "XLA Ops", "XLA Modules" and
-// "Steps" only draw the streams' work again.
-std::string_view CategoryOfWork(const Track& track, const FiledEvent& filed) {
-  const bool is_on_stream = StreamOf(track.name).has_value();
-  if (!is_on_stream && !track.name.empty()) return "";
+std::string_view CategoryByDetails(const FiledEvent& filed) {
   if (!filed.Argument("kernel_details").empty()) return "kernel";
   if (!filed.Argument("memcpy_details").empty()) return "copy";
-  if (!filed.Argument("memset_details").empty()) return "fill";
+  return filed.Argument("memset_details").empty() ? "" : "fill";
+}
+
+// Such lines only draw the streams' work again.
+bool IsDerived(const Track& track) {
+  constexpr uint64_t kFirstId = 0xdeadbeef, kLastId = kFirstId + 1000;
+  static const RE2 kName(
+      R"((?i)^(?:(?:async )?xla|framework|tensorflow|tf) (?:ops?|modules?|name scope|traceme)\b)"
+      R"(|^(?:steps|source(?: code)?|launch stats)\b)");
+  return (track.tid >= kFirstId && track.tid <= kLastId) || RE2::PartialMatch(track.name, kName);
+}
+
+// Empty for what is on a GPU's plane and is no work.
+std::string_view CategoryOfWork(const Track& track, const FiledEvent& filed) {
+  const bool is_on_stream = StreamOf(track.name).has_value();
+  if (!is_on_stream && IsDerived(track)) return "";
+  if (const std::string_view category = CategoryByDetails(filed); !category.empty())
+    return category;
   const auto is_details = [](const auto& argument) { return argument.first.ends_with("_details"); };
   if (!is_on_stream || std::ranges::any_of(filed.arguments, is_details) ||
       filed.name.ends_with("Synchronize")) {
@@ -71,18 +85,85 @@ std::optional<int32_t> XlaEvents::GpuOf(std::string_view plane) {
 }
 
 void XlaEvents::NameProcess(int64_t pid, std::string_view name) {
-  static const RE2 kPattern(R"((?:(\S+) )?/(host|device):([A-Z]+)(?::\S+)?(?: .*)?)");
+  static const RE2 kPattern(R"((?:(\S+) )?(?:/job:\S+?)?/(host|device):([A-Z]+)(?::\S+)?(?: .*)?)");
   std::string host, side, device;
-  if (RE2::FullMatch(name, kPattern, &host, &side, &device))
-    planes_[pid] = {host, side == "host", GpuOf(name), device};
+  if (RE2::FullMatch(name, kPattern, &host, &side, &device)) {
+    planes_[pid] = {host, side == "host" || device == "CPU", GpuOf(name), device};
+  } else {
+    other_names_[pid] = name;
+  }
 }
 
 bool XlaEvents::Add(Track& track, const FiledEvent& filed, int64_t duration_ns) {
+  const bool has_details = !CategoryByDetails(filed).empty();
   // An export by Ridge keeps the planes' names, and has categories.
-  if (planes_.empty() || !filed.category.empty()) return false;
-  const auto found = planes_.find(track.pid);
-  if (found == planes_.end()) return false;
-  const Plane& plane = found->second;
+  if (!filed.category.empty() && !has_details) return false;
+  has_details_ |= has_details;
+  const auto plane = planes_.find(track.pid);
+  if (plane == planes_.end()) {
+    if (!has_details_ && filed.Argument("correlation_id").empty() &&
+        filed.Argument("step_num").empty()) {
+      return false;
+    }
+  } else if (!plane->second.gpu || !track.name.empty()) {
+    AddToPlane(track, plane->second, filed, duration_ns);
+    return true;
+  }
+  held_.push_back({&track,
+                   filed.time_ns,
+                   duration_ns,
+                   std::string(filed.category),
+                   std::string(filed.name),
+                   {filed.arguments.begin(), filed.arguments.end()}});
+  return true;
+}
+
+FiledEvent XlaEvents::HeldEvent::Filed() const {
+  return {time_ns, category, name, 0, {arguments.begin(), arguments.end()}};
+}
+
+// Where a name does not tell, a GPU's plane is one with kernels. The host's calls to copy have
+// details too, so those count only in a file without kernels.
+void XlaEvents::GuessPlanes() {
+  static const RE2 kGpu(R"((?i)gpu\W?(\d{1,6}))");
+  static const RE2 kHost(R"((?i)\b(?:host|cpu)\b)");
+  std::set<int64_t> with_kernels, with_details, with_ids;
+  for (const HeldEvent& held : held_) {
+    const FiledEvent filed = held.Filed();
+    const std::string_view category = CategoryByDetails(filed);
+    if (category == "kernel") with_kernels.insert(held.track->pid);
+    if (!category.empty()) with_details.insert(held.track->pid);
+    if (!filed.Argument("correlation_id").empty()) with_ids.insert(held.track->pid);
+  }
+  int32_t next_gpu = 0;
+  for (const auto& [pid, plane] : planes_)
+    next_gpu = std::max(next_gpu, plane.gpu.value_or(-1) + 1);
+  for (const int64_t pid : with_details) {
+    if (planes_.contains(pid)) continue;
+    int32_t gpu = next_gpu;
+    const std::string& name = other_names_[pid];
+    if (RE2::PartialMatch(name, kGpu, &gpu) || with_kernels.contains(pid) ||
+        (with_kernels.empty() && !has_gpu_work_ && !RE2::PartialMatch(name, kHost))) {
+      planes_[pid] = {"", false, gpu, "GPU"};
+      next_gpu = std::max(next_gpu, gpu + 1);
+    }
+  }
+  for (const int64_t pid : with_ids) planes_.try_emplace(pid, Plane{"", true, std::nullopt, "CPU"});
+}
+
+void XlaEvents::AddHeldEvents() {
+  if (has_details_) GuessPlanes();
+  for (const HeldEvent& held : std::exchange(held_, {})) {
+    if (const auto plane = planes_.find(held.track->pid); plane != planes_.end()) {
+      AddToPlane(*held.track, plane->second, held.Filed(), held.duration_ns);
+    } else {
+      trace_.AddSlice(trace_.Open(*held.track, held.Filed()), held.time_ns + held.duration_ns);
+    }
+  }
+}
+
+void XlaEvents::AddToPlane(Track& track, const Plane& plane, const FiledEvent& filed,
+                           int64_t duration_ns) {
   ++event_count_;
   tracks_.insert(&track);
   if (plane.gpu) {
@@ -94,7 +175,6 @@ bool XlaEvents::Add(Track& track, const FiledEvent& filed, int64_t duration_ns) 
     Start(filed, "range", filed.name);
     trace_.AddSlice(trace_.Open(track, event_), filed.time_ns + duration_ns);
   }
-  return true;
 }
 
 void XlaEvents::Start(const FiledEvent& filed, std::string_view category, std::string_view name) {
@@ -201,6 +281,7 @@ void XlaEvents::AddStep(int64_t pid, const FiledEvent& filed, int64_t duration_n
 }
 
 void XlaEvents::Finish() {
+  AddHeldEvents();
   if (event_count_ == 0) return;
   // A GPU's queues belong to the process that launches onto them.
   std::map<std::string_view, int64_t> launchers;

@@ -5,13 +5,14 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "import/traces/viewer_trace.hpp"
 
 namespace ridge {
 
 // What the events of XLA's profiler mean, in an XPlane file and in the JSON made of one. A process
-// is a plane, such as "/device:GPU:0", and must be named before its events, as must their threads.
+// is a plane, such as "/device:GPU:0". Events whose plane or line has no name yet wait for Finish.
 class XlaEvents {
  public:
   XlaEvents(ViewerTrace& trace, TraceBuilder& builder) : trace_(trace), builder_(builder) {}
@@ -33,6 +34,19 @@ class XlaEvents {
     std::string device;  // "TPU".
   };
 
+  struct HeldEvent {
+    ViewerTrace::Track* track;
+    int64_t time_ns, duration_ns;
+    std::string category, name;
+    std::vector<std::pair<std::string, std::string>> arguments;
+
+    [[nodiscard]] FiledEvent Filed() const;
+  };
+
+  void AddToPlane(ViewerTrace::Track& track, const Plane& plane, const FiledEvent& filed,
+                  int64_t duration_ns);
+  void GuessPlanes();
+  void AddHeldEvents();
   void AddWork(ViewerTrace::Track& track, int32_t gpu, const FiledEvent& filed,
                int64_t duration_ns);
   void AddHostEvent(ViewerTrace::Track& track, const FiledEvent& filed, int64_t duration_ns);
@@ -45,6 +59,9 @@ class XlaEvents {
   ViewerTrace& trace_;
   TraceBuilder& builder_;
   std::map<int64_t, Plane> planes_;
+  std::map<int64_t, std::string> other_names_;  // Of processes that are not named as planes are.
+  std::vector<HeldEvent> held_;
+  bool has_details_ = false;
   std::set<ViewerTrace::Track*> tracks_;
   std::map<int64_t, ViewerTrace::Track*> steps_;  // By process.
   FiledEvent event_;                              // In Ridge's terms.

@@ -49,7 +49,10 @@ class PlaneCopy {
     const bool is_of_gpu = one.name == "device_vendor" || one.name == "gpu_device_name";
     if (one.text.empty() || one.name.starts_with("command_line") ||
         !(is_of_gpu || IsHarmlessEventArgument(one.name, one.text))) {
-      return std::nullopt;
+      // Its name alone tells an allocation on a stream from a kernel.
+      if (!one.name.ends_with("_details")) return std::nullopt;
+      used_.insert(one.name_id);
+      return RewriteMessage(message, [](uint32_t, std::string_view) { return Rewritten(); });
     }
     used_.insert({one.name_id, one.text_id.value_or(one.name_id)});
     return std::string(message);
