@@ -217,6 +217,14 @@ TEST_F(Nsys, OldSchemasAndMissingTables) {
   EXPECT_EQ(reordered.dispatches[0].gpu_id, 2);
 }
 
+TEST_F(Nsys, ARowWithoutItsFullNameHasItsShortOne) {
+  const Workload workload = ImportWorkload(
+      Export("INSERT INTO StringIds VALUES (9001, 'brief'); UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET "
+             "demangledName = NULL, shortName = 9001 WHERE [end] - start = 8000"));
+  EXPECT_EQ(ShortNames(workload).at(0), "brief");
+  EXPECT_EQ(ShortNames(workload).at(1), ShortNames(ImportWorkload(Export())).at(1));
+}
+
 TEST_F(Nsys, WithoutKernelsItOpensAndSaysSo) {
   const Workload workload = ImportWorkload(Export("DROP TABLE CUPTI_ACTIVITY_KIND_KERNEL"));
   EXPECT_THAT(workload.dispatches, IsEmpty());

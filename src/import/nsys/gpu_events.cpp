@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <set>
+#include <span>
 
 #include "base/format.hpp"
 #include "base/text.hpp"
@@ -152,20 +154,30 @@ class GpuReader {
         });
   }
 
+  std::string FirstText(std::span<const int64_t> ids) {
+    for (const int64_t id : ids) {
+      if (std::string text(session_.Text(id)); !text.empty()) return text;
+    }
+    return "";
+  }
+
   void ReadKernels() {
     struct Kernel {
       uint32_t name = 0;
       timeline::Shape last_shape;
       uint32_t shape_number = 0;
     };
-    std::unordered_map<int64_t, Kernel> kernels;
+    // By the strings of its three names, any of which a row may lack.
+    std::map<std::array<int64_t, 3>, Kernel> kernels;
     ReadWork("CUPTI_ACTIVITY_KIND_KERNEL",
-             "demangledName|shortName|mangledName gridX gridY gridZ blockX blockY blockZ "
-             "staticSharedMemory dynamicSharedMemory localMemoryPerThread registersPerThread",
+             "demangledName gridX gridY gridZ blockX blockY blockZ "
+             "staticSharedMemory dynamicSharedMemory localMemoryPerThread registersPerThread "
+             "shortName mangledName",
              [&](const SqlRow& row) {
-               const auto [entry, is_new] = kernels.try_emplace(row.Integer(kOwn).value_or(-1));
+               const auto id = [&](int column) { return row.Integer(kOwn + column).value_or(-1); };
+               const auto [entry, is_new] = kernels.try_emplace({id(0), id(11), id(12)});
                Kernel& kernel = entry->second;
-               if (is_new) kernel.name = builder_.KernelName(session_.Text(entry->first));
+               if (is_new) kernel.name = builder_.KernelName(FirstText(entry->first));
                const auto size = [&](int column) { return row.Or<uint32_t>(kOwn + column); };
                const timeline::Shape shape{size(1), size(2),           size(3), size(4), size(5),
                                            size(6), size(7) + size(8), size(9), size(10)};
