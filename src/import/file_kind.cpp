@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "import/csv/csv_header.hpp"
 #include "import/input_file.hpp"
+#include "import/ncu/ncu_report_file.hpp"
 #include "import/read_only_database.hpp"
 #include "import/totals/statistics_table.hpp"
 
@@ -68,7 +69,7 @@ constexpr auto kSignatures = std::to_array<Sign>({
 });
 
 constexpr auto kTexts = std::to_array<Sign>({
-    {R"(^\s*(?:\{\s*["}]|\[\s*(?:[[{"\]]|-?[\d.]+\s*[,\]])))",
+    {R"(^\s*(?:\{\s*["}]|\[\s*(?:[[{"\]]|-?\d[-+\d.,eE\s]*(?:[[{"]|\]?\s*$))))",
      "JSON with no traceEvents, and not by rocprofv3 or Proton"},
     {R"((?m)^\s*\.address_size )", "PTX; compile it to a cubin, and give that to ridge isa"},
     {R"((?m)^\s*(?:\.amdgcn_target|\.amdhsa_kernel|s_endpgm|s_waitcnt|s_load_|v_mov_b32))",
@@ -182,7 +183,8 @@ std::optional<std::string> KindOf(const fs::path& path) {
 
 std::optional<std::string> WhatItPlainlyIs(const fs::path& path) {
   const std::optional<std::string> kind = Match(kSignatures, ReadFirstBytes(path, kHeadBytes));
-  return kind ? std::optional(Sentence(path, *kind)) : std::nullopt;
+  // An .ncu-repz starts as any file of zstd does.
+  return kind && !ncu::IsReport(path) ? std::optional(Sentence(path, *kind)) : std::nullopt;
 }
 
 std::optional<std::string> WhatItSeemsToBe(const fs::path& path) {

@@ -95,6 +95,26 @@ TEST(Xla, AnXPlaneAndItsJsonMeanTheSame) {
   EXPECT_EQ(ImportWorkload(sample.Encode("wombat17.xplane.pb")).name, "HOST");
 }
 
+TEST(Xla, WorkIsKnownByItsDetailsWhateverIsNamedWhen) {
+  const Sample sample("formats/xla-json");
+  const std::string text = ReadSmallFile(fs::directory_iterator(sample.Path())->path());
+  const size_t names = text.find('\n') + 1, events = text.find(R"({"ph": "X")");
+  const std::string metadata = text.substr(names, events - names);
+  const std::string unnamed = Replaced(text, metadata, "");
+  ExpectTheStep(sample.Write("a.json", Replaced(unnamed, "{}]", metadata + "{}]")));
+  for (const char* plane : {"/job:localhost/replica:0/task:0/device:GPU:1", "gpu 1"})
+    ExpectTheStep(sample.Write("a.json", Replaced(text, "/device:GPU:1", plane)));
+  for (const std::string& other :
+       {Replaced(text, "Stream #13(Compute,Memset)", "Compute Stream"),
+        Replaced(text, "/device:GPU:1", "Accelerator"),
+        Replaced(text, R"("ph": "X", "pid": 2)", R"("ph": "X", "cat": "Op", "pid": 2)"),
+        Replaced(unnamed, R"("tid": 99)", R"("tid": 3735928563)")}) {
+    const Workload workload = ImportWorkload(sample.Write("a.json", other));
+    EXPECT_THAT(Durations(workload), ElementsAre(7000, 3000)) << other;
+    EXPECT_EQ(Notes(workload), "");
+  }
+}
+
 TEST(Xla, RocmHasNoRegistersOrStrayOnes) {
   const XPlaneSample sample;
   sample.Edit("Nvidia", "AMD");
@@ -203,7 +223,7 @@ TEST(Totals, TablesAreTheSameHoweverTheyWereSaved) {
     for (const std::string& saved :
          {Replaced(text, "\n", "\r\n"), Replaced(text, "\n", "\r"), "\xEF\xBB\xBF" + text,
           Replaced(Replaced(text, ",", ";"), ".0", ",0"), ToLower(text),
-          Replaced(text, "\n", "\n\n"), "My kernels\n" + text}) {
+          Replaced(text, "\n", "\n\n"), "My kernels\n" + text, "[INFO] Monday\n" + text}) {
       const fs::path path = sample.Write("saved.csv", saved);
       EXPECT_THAT(Rows(path), kTwoKernels) << saved;
       EXPECT_EQ(ImportWorkload(path).notes.size(), 1) << saved;
@@ -211,6 +231,13 @@ TEST(Totals, TablesAreTheSameHoweverTheyWereSaved) {
     Shell("gzip saved.csv", sample.Path());
     EXPECT_THAT(Rows(sample.Path() / "saved.csv.gz"), kTwoKernels);
   }
+}
+
+TEST(Totals, AUsersNameForATableDoesNotHideItsKernels) {
+  const Sample sample("formats/rocprofv3-stats");
+  const std::string text = sample.Read("41_kernel_stats.csv");
+  for (const char* name : {"low_memory_stats.csv", "new_api_stats.csv", "no_memory_copy_stats.csv"})
+    EXPECT_THAT(Rows(sample.Write(name, text)), kTwoKernels);
 }
 
 TEST(Totals, OnlyTheKernelsOfNsysReportsCount) {
@@ -295,6 +322,8 @@ TEST(OtherFiles, AreCalledWhatTheySeemToBe) {
            {"a.png", "\x89PNG\r\n", "an image"},
            {"a.json", "\n<!DOCTYPE html>\nDispatch_ID,Kernel_Name,Grid_Size\n1,k,64\n", "web page"},
            {"a.json", R"({"loss": 1})", "JSON with no traceEvents"},
+           {"a.json", "[1, 2.5]\n", "JSON with no traceEvents"},
+           {"a.txt", "[1,0]<stdout>:done\n", "plain text"},
            {"a.s", "k:\n\ts_endpgm\n", "ridge isa"},
            {"m.hlo_proto.pb", "\n\x07\n\x03jit\x28\x01", "XLA's HLO"},
            {"a.bin", "\1\2\3", "binary data"},

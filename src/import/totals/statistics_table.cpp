@@ -115,26 +115,33 @@ bool IsOfRocm(const CsvHeader& header) {
          header.Find({"totaldurationns", "durationnsec"}) != kNoColumn;
 }
 
-// All of ROCm's tables have the same columns. Their files' names tell them apart, or their rows.
+// All of ROCm's tables have the same columns. Their rows tell them apart, and where those may be
+// called anything, the names that the tools give their files.
 bool HasRocmsKernels(const fs::path& path, const Table& table) {
+  static const RE2 kFileOfRanges(
+      R"((?:marker_api|\.roctx)_stats\.csv|(?:markers?|regions?|samples)_summary\.csv)");
   static const RE2 kOtherFile(
-      R"((?i)(?:api|\.hip|\.hsa|\.roctx|copy|copies|domain|allocations?|memory|markers?|regions?)"
-      R"(|rccl|samples)_(?:stats|summary)\.csv)");
+      R"((?:(?:hip|hsa|rccl|roc[a-z]+)_api|\.hip|\.hsa|\.copy|memory_(?:copy|allocation)|domain)"
+      R"(|scratch_memory)_stats\.csv|(?:api|copy|copies|domain|allocations?|memory|rccl)_summary\.csv)");
+  static const RE2 kSignature(R"(\w.*(?:\(.*\)|\.kd\]?))");
   static const RE2 kOtherRow(
       R"((?i)(?:__)?hip[a-z0-9]+(?:_v\d)?|hsa_\w+|memory_(?:copy|allocation)\w*|kernel_dispatch)"
       R"(|\w+_api|scratch_memory\w*|copy(?:host|device)to(?:host|device)|async-copy|fillbuffer)");
   const std::string name = ToLower(path.filename().string());
   if (name.find("kernel_stats.") != std::string::npos) return true;
-  if (RE2::PartialMatch(name, kOtherFile)) return false;
+  if (RE2::PartialMatch(name, kFileOfRanges)) return false;
+  const bool is_named_otherwise = RE2::PartialMatch(name, kOtherFile);
   Damage ignored;
   CsvRows rows(table.rows, table.header, false, ignored);
   const size_t column = table.header.Find({"name"});
   bool has_others = false;
   while (const CsvRow* row = rows.Next()) {
-    if (!RE2::FullMatch(row->Bare(column), kOtherRow)) return true;
+    const std::string_view cell = row->Bare(column);
+    if (is_named_otherwise ? RE2::FullMatch(cell, kSignature) : !RE2::FullMatch(cell, kOtherRow))
+      return true;
     has_others = true;
   }
-  return !has_others;
+  return !has_others && !is_named_otherwise;
 }
 
 const Table* KernelTable(const fs::path& path, const Tables& tables) {
@@ -154,7 +161,7 @@ std::optional<Tables> Glance(const fs::path& path) {
   static const RE2 kSign(
       R"((?i)time ?\((?:%|ns)\)|totalduration|(?:duration|avg) \(n|total \(mb\)|processing \[)",
       RE2::Latin1);
-  static const RE2 kNoText(R"(^(?:\xEF\xBB\xBF)?\s*[[{]|\x00)", RE2::Latin1);
+  static const RE2 kNoText(R"(^(?:\xEF\xBB\xBF)?\s*(?:\{\s*["}]|\[\s*[[{"\]])|\x00)", RE2::Latin1);
   const std::string head = ReadFirstBytes(path, size_t{16} << 10);
   if (RE2::PartialMatch(head, kNoText) || !RE2::PartialMatch(head, kSign)) return std::nullopt;
   return std::optional<Tables>(std::in_place, path, kGlanceBytes);
