@@ -158,5 +158,44 @@ TEST(Findings, AKernelWithNoCauseIsToldThatItIsAtItsRoof) {
   EXPECT_DOUBLE_EQ(findings[0].speedup_high, 1.25);
 }
 
+TEST(Findings, ScatteredAccessesShowInASmallLaunch) {
+  const auto rules = [](double useful_share) {
+    WorkloadBuilder workload("gfx942");
+    workload.Launch("copy", 6000, {{"USEFUL", useful_share}});
+    const Catalog catalog = test::CatalogFrom(R"toml(
+        [term]
+        useful_share.cdna = "USEFUL"
+        useful_bytes.cdna = "1"
+        dram_load.amd = "17"
+        l1_load.cdna = "3"
+        l2_load.cdna = "8"
+        lds_load.cdna = "0"
+        issue_load.cdna = "1"
+        pipe_load.cdna = "1"
+        matrix_load.cdna = "0"
+        spill_share.cdna = "0"
+        fabric_read_bytes.cdna3 = "4"
+        fabric_write_bytes.cdna = "0")toml",
+                                              test::BuiltInCatalog());
+    return *test::Analyze(catalog, workload).findings;
+  };
+  const std::vector<Finding> scattered = rules(0.25);
+  ASSERT_THAT(scattered, ElementsAre(Field(&Finding::rule, "memory.uncoalesced")));
+  // 2 us stay, and a quarter of the other 4.
+  EXPECT_NEAR(scattered[0].speedup_low * scattered[0].speedup_high, 2 * 2, 0.01);
+  EXPECT_THAT(rules(1), IsEmpty());
+}
+
+TEST(Rdna3, FabricReadsCountBySize) {
+  WorkloadBuilder workload("gfx1151");
+  workload.Launch("copy", 100,
+                  {{"GL2C_EA_RDREQ_32B_sum", 1000},
+                   {"GL2C_EA_RDREQ_64B_sum", 100},
+                   {"GL2C_EA_RDREQ_96B_sum", 10},
+                   {"GL2C_EA_RDREQ_128B_sum", 1}});
+  const Analysis analysis = test::Analyze(test::BuiltInCatalog(), workload);
+  EXPECT_DOUBLE_EQ(test::ValueOf(analysis, "l2.fabric.read_bandwidth")[Statistic::kAvg], 394.88);
+}
+
 }  // namespace
 }  // namespace ridge

@@ -286,7 +286,7 @@ TEST_F(Ncu, OccupancyComesFromNcusLimitsWhereTheLaunchIsNotDescribed) {
   // 200 blocks are more than any Hopper chip has SMs, and 100 need not be.
   const std::string idle = on_tensor_cores + ";Elapsed Cycles,cycle,900;SM Active Cycles,cycle,600";
   EXPECT_THAT(Rules(Details(200, idle)), ElementsAre("launch.tail_wave"));
-  EXPECT_THAT(Rules(Details(100, idle)), IsEmpty());
+  EXPECT_THAT(Rules(Details(100, idle)), ElementsAre("launch.too_few_workgroups"));
 }
 
 TEST_F(Ncu, SpeedOfLightAloneTellsTheLimit) {
@@ -305,9 +305,101 @@ TEST_F(Ncu, SpeedOfLightAloneTellsTheLimit) {
   EXPECT_THAT(rules(100, 99000, 50, 50, 50), IsEmpty());
   EXPECT_THAT(rules(5, 4, 1, 1, 1), ElementsAre("launch.too_small"));
   EXPECT_THAT(rules(5, 2000, 1, 1, 1), IsEmpty());
-  // Low figures prove nothing without that of the whole memory system.
-  EXPECT_THAT(Rules(Details(2, "Duration,us,500;Compute (SM) Throughput,%,1;# SMs,SM,132")),
+  EXPECT_THAT(rules(100, 99000, 8, 50, 18), ElementsAre("memory.unexplained"));
+  // "No unit is busy" takes the load of the whole memory system.
+  EXPECT_THAT(Rules(Details(99000, "Duration,us,500;Compute (SM) Throughput,%,1")), IsEmpty());
+}
+
+TEST_F(Ncu, WithoutLoadsOnlyAGridThatLeavesSmsEmptyIsTooSmall) {
+  const std::string rows = "Duration,us,500;# SMs,SM,132";
+  EXPECT_THAT(Rules(Details(2, "Duration,us,500")), ElementsAre("launch.too_few_workgroups"));
+  EXPECT_THAT(Rules(Details(64, rows)), ElementsAre("launch.too_few_workgroups"));
+  EXPECT_THAT(Rules(Details(132, rows + ";Block Limit Registers,block,16;"
+                                        "Block Limit Shared Mem,block,16")),
               IsEmpty());
+  EXPECT_THAT(Rules(Details(64, rows + ";DRAM Throughput,%,60")), IsEmpty());
+}
+
+TEST_F(Ncu, ARuleGoesSilentOnlyWithoutWhatItNeeds) {
+  struct Case {
+    std::string rule;
+    int blocks;
+    std::string needed, others;
+  };
+  const std::string memory = "Memory Throughput,%,30;DRAM Throughput,%,10;L2 Cache Throughput,%,30";
+  const std::string sm = "Compute (SM) Throughput,%,12";
+  const std::string all = sm + ";" + memory + ";# SMs,SM,132";
+  const std::string limits = "Block Limit Registers,block,2;Block Limit Shared Mem,block,9";
+  for (const Case& each : std::vector<Case>{
+           {"launch.too_few_workgroups", 2, "", all + ";" + limits},
+           {"launch.tail_wave", 210, "Elapsed Cycles,cycle,900;SM Active Cycles,cycle,600",
+            all + ";" + limits},
+           {"occupancy.registers", 9000, limits + ";" + sm, memory},
+           {"memory.uncoalesced", 9000,
+            "memory_l2_theoretical_sectors_global,,400;"
+            "memory_l2_theoretical_sectors_global_ideal,,100",
+            all},
+           {"lds.bank_conflicts", 9000,
+            "memory_l1_wavefronts_shared,,50000;memory_l1_wavefronts_shared_ideal,,5000;"
+            "Elapsed Cycles,cycle,900",
+            all},
+           {"compute.divergence", 9000,
+            "Avg. Active Threads Per Warp,,8;Compute (SM) Throughput,%,40", memory},
+           {"roof.dram", 9000, "DRAM Throughput,%,90", sm + ";Memory Throughput,%,90"},
+           {"roof.caches", 9000, "L2 Cache Throughput,%,90", sm + ";DRAM Throughput,%,9"},
+           {"roof.compute", 9000, "Compute (SM) Throughput,%,90", memory}}) {
+    const std::string rows = each.needed + (each.needed.empty() ? "" : ";") + each.others;
+    for (const std::string_view dropped : Split(rows, ';')) {
+      const std::string rest = Replaced(";" + rows, Format(";{}", dropped), "");
+      EXPECT_EQ(
+          std::ranges::count(Rules(Details(each.blocks, "Duration,us,400" + rest)), each.rule),
+          each.needed.find(dropped) == std::string::npos)
+          << each.rule << " without " << dropped;
+    }
+  }
+}
+
+TEST_F(Ncu, OtherValuesTellTheDecimalMark) {
+  const auto open = [&](std::string_view rows) {
+    return Open(Format("k, Context 1\nSection: S\nDuration us 40.125\n{}", rows));
+  };
+  EXPECT_THAT(Durations(open("DRAM Throughput % 88.00\n")), ElementsAre(40'125));
+  EXPECT_THAT(Durations(open("DRAM Throughput % 88,00\n")), ElementsAre(40'125'000));
+  const Workload unclear = open("Elapsed Cycles cycle 60,000\n");
+  EXPECT_THAT(Durations(unclear), ElementsAre(kNone));
+  EXPECT_THAT(Values(unclear, "gpc__cycles_elapsed.max"), ElementsAre(60'000));
+  EXPECT_THAT(Notes(unclear), HasSubstr("40.125"));
+}
+
+TEST_F(Ncu, AnUnknownUnitLeavesItsValueOut) {
+  const auto both = [&](std::string_view unit) {
+    return std::array{Format("k, Context 1\nSection: S\nDuration {} 40.00\n", unit),
+                      Details(1, Format("Duration,{},40", unit))};
+  };
+  for (const char* unit : {"\u00B5s", "\u03BCs"}) {
+    for (const std::string& file : both(unit))
+      EXPECT_THAT(Durations(Open(file)), ElementsAre(40'000)) << file;
+  }
+  for (const char* unit : {"min", "cycle"}) {
+    for (const std::string& file : both(unit)) {
+      EXPECT_THAT(Durations(Open(file)), ElementsAre(kNone)) << file;
+      EXPECT_THAT(Notes(Open(file), "unknown_unit"), HasSubstr(unit));
+    }
+  }
+  EXPECT_THAT(Values(Open(Details(1, "dram__bytes.sum,KiB,4")), "dram__bytes.sum"),
+              ElementsAre(kNone));
+}
+
+TEST_F(Ncu, TheMixedLinesOfRanksAreToldApart) {
+  for (const char* tag : {"[1,N]<stdout>:", " N: ", "[defaultN]:"}) {
+    const std::string text =
+        Replaced(Replaced("@0[7] a@h\n@1[8] a@h\n@0  f, Context 1\n@1  g, Context 1\n@0Section: S\n"
+                          "@1Section: S\n@0Duration us 4.00\n@1Duration us 9.00\n",
+                          "@0", Replaced(tag, "N", "0")),
+                 "@1", Replaced(tag, "N", "1"));
+    EXPECT_THAT(ShortNames(Open(text)), ElementsAre("f", "g")) << text;
+    EXPECT_THAT(Durations(Open(text)), ElementsAre(4000, 9000));
+  }
 }
 
 }  // namespace

@@ -134,7 +134,8 @@ class PageReader {
       if (!result) return;
       if (row.Bare(name).empty()) return results_.AddMetricsInAdvice(*result, row.Bare(advice));
       const std::string metric = NcuMetricName(row.Bare(name), row.Bare(unit), row.Bare(section));
-      if (!metric.empty()) AddCell(*result, metric, NcuUnitScale(row.Bare(unit)), row, value);
+      if (!metric.empty())
+        AddCell(*result, metric, results_.ScaleOf(metric, row.Bare(unit)), row, value);
     });
   }
 
@@ -147,7 +148,8 @@ class PageReader {
     file_.ForEachRow([&](const CsvRow& row) {
       if (row.Bare(id_).empty()) {
         scales.clear();
-        for (size_t i = 0; i < metrics.size(); ++i) scales.push_back(NcuUnitScale(row.Bare(i)));
+        for (size_t i = 0; i < metrics.size(); ++i)
+          scales.push_back(results_.ScaleOf(metrics[i], row.Bare(i)));
         return;
       }
       if (row.Size() < metrics.size() && row.Integer(id_)) return row.Flag(Flaw::kMalformedRow);

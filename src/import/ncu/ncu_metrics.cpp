@@ -156,19 +156,28 @@ std::string FromSpelledLabel(const std::string& label, std::string_view unit) {
 std::optional<double> Nanoseconds(std::string_view unit) {
   if (unit == "ns" || unit == "nsecond") return 1;
   if (unit == "us" || unit == "usecond") return 1e3;
+  // The micro sign in UTF-8 and in Latin-1, and the Greek letter.
+  if (unit == "\u00B5s" || unit == "\xB5s" || unit == "\u03BCs") return 1e3;
   if (unit == "ms" || unit == "msecond") return 1e6;
   if (unit == "s" || unit == "second") return 1e9;
   return std::nullopt;
 }
 
+// What ncu counts, other than time.
+bool IsBaseUnit(std::string_view unit) {
+  static const RE2 kPattern(
+      "%|b|hz|(?:byte|bit|cycle|inst|instruction|sector|request|warp|thread|block|register|wave"
+      "|wavefront|cluster|sm|tpc|gpc|pass|sample|op|flop|branch|line|tag|quad|packet)(?:e?s)?|");
+  return RE2::FullMatch(unit, kPattern);
+}
+
 // A Kbyte is 1,000 bytes.
 double PrefixScale(std::string_view unit) {
   constexpr std::array kScales = {1e3, 1e6, 1e9, 1e12, 1e15};
-  constexpr auto kScaledUnits = std::to_array<std::string_view>(
-      {"b", "byte", "hz", "cycle", "inst", "sector", "request", "warp", "thread", "block"});
-  if (unit.empty() || std::ranges::count(kScaledUnits, unit.substr(1)) == 0) return 1;
+  if (IsBaseUnit(unit)) return 1;
   const size_t prefix = std::string_view("kmgtp").find(unit[0]);
-  return prefix < kScales.size() ? kScales[prefix] : 1;
+  return prefix < kScales.size() && unit.size() > 1 && IsBaseUnit(unit.substr(1)) ? kScales[prefix]
+                                                                                  : kUnknown;
 }
 
 }  // namespace
@@ -196,10 +205,15 @@ double NcuUnitScale(std::string_view unit) {
   const std::string lower = ToLower(unit);
   const size_t slash = lower.find('/');
   const std::string above = lower.substr(0, slash);
-  const double scale = Nanoseconds(above).value_or(PrefixScale(above));
+  const std::optional<double> time = Nanoseconds(above);
+  const double scale = time ? *time : PrefixScale(above);
   if (slash == std::string::npos) return scale;
-  return scale * (1e9 / Nanoseconds(lower.substr(slash + 1)).value_or(1e9));
+  const std::string below = lower.substr(slash + 1);
+  const std::optional<double> period = Nanoseconds(below);
+  return period ? scale * (1e9 / *period) : scale / PrefixScale(below);
 }
+
+bool IsNcuTimeUnit(std::string_view unit) { return Nanoseconds(ToLower(unit)).has_value(); }
 
 std::optional<double> ParseNcuNumber(std::string_view text) {
   // ncu never prints three decimals, so a mark that could be either separates thousands.

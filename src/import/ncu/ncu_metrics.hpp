@@ -15,8 +15,9 @@ std::string NcuMetricName(std::string_view printed, std::string_view unit,
                           std::string_view section = {});
 
 // The factor that takes a value in `unit` to the units that CUPTI reports: nanoseconds, bytes and
-// plain counts, and rates per second.
+// plain counts, and rates per second. kUnknown for a unit that is not known.
 double NcuUnitScale(std::string_view unit);
+bool IsNcuTimeUnit(std::string_view unit);
 
 // A number as ncu prints it in any locale.
 std::optional<double> ParseNcuNumber(std::string_view text);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "base/terminal_text.hpp"
 #include "base/text.hpp"
 #include "import/ncu/ncu_metrics.hpp"
 #include "import/recording.hpp"
@@ -181,10 +182,13 @@ void AddNotes(const std::vector<const NcuResult*>& results, Workload& workload) 
     const bool was_asked_for = std::ranges::any_of(results[0]->metrics, [](const auto& metric) {
       return metric.first == "gpu__time_duration.sum";
     });
+    std::string_view cause = "add gpu__time_duration.sum to ncu's --metrics";
+    if (was_asked_for) {
+      cause = workload.notes.empty() ? "ncu could not measure them, as when a launch fails"
+                                     : "the file has none that can be read";
+    }
     workload.notes.push_back(
-        {"no_durations", Format("Durations and rates are unknown: {}.",
-                                was_asked_for ? "ncu could not measure them, as when a launch fails"
-                                              : "add gpu__time_duration.sum to ncu's --metrics")});
+        {"no_durations", Format("Durations and rates are unknown: {}.", cause)});
   }
   if (std::ranges::any_of(results, [](const NcuResult* one) { return one->invocations > 1; })) {
     workload.notes.push_back(
@@ -225,6 +229,17 @@ NcuResult& NcuResults::Add(const Launch& launch) {
   return entry->second;
 }
 
+double NcuResults::ScaleOf(std::string_view metric, std::string_view unit) {
+  constexpr size_t kWidth = 80;
+  const bool is_no_time =
+      metric == "gpu__time_duration.sum" && !unit.empty() && !IsNcuTimeUnit(unit);
+  const double scale = is_no_time ? kUnknown : NcuUnitScale(unit);
+  if (std::isnan(scale) && !metric.empty() && unknown_unit_.empty())
+    unknown_unit_ =
+        Printable(Format("'{}' of {}", ElideEnd(unit, kWidth), ElideEnd(metric, kWidth)));
+  return scale;
+}
+
 void NcuResults::AddMetric(NcuResult& result, std::string_view name, double value, double scale) {
   if (name.empty()) return;
   CheckSize(0, static_cast<double>(++values_));
@@ -255,6 +270,11 @@ Workload NcuResults::ToWorkload(const std::string& name, const ImportOptions& op
 
   RunBuilder builder(name, WantedCounters(options, devices),
                      [](std::string_view metric) { return std::string(metric); });
+  if (!unknown_unit_.empty()) {
+    notes.push_back({"unknown_unit",
+                     Format("{}: values in a unit that Ridge does not know are left out, first {}.",
+                            name, unknown_unit_)});
+  }
   builder.Notes() = std::move(notes);
   CounterFiller filler(builder);
   const bool is_summary = launches > static_cast<double>(results_.size());
@@ -263,7 +283,11 @@ Workload NcuResults::ToWorkload(const std::string& name, const ImportOptions& op
     Launch launch = LaunchOf(result);
     for (int64_t i = 0; i < result.invocations; ++i) {
       if (is_summary) launch.id = static_cast<int64_t>(sources.size());
-      filler.Fill(builder.Add(launch), result);
+      const DispatchIndex index = builder.Add(launch);
+      filler.Fill(index, result);
+      // Every page has this, if only in a heading, and findings know an ncu file by it.
+      if (const double blocks = launch.shape.grid_size / launch.shape.workgroup_size; blocks > 0)
+        builder.SetValue(index, builder.Counter("launch__grid_size"), blocks);
       sources.push_back(&result);
     }
   }

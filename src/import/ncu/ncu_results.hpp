@@ -45,7 +45,9 @@ class NcuResults {
 
   // The result with that launch's process and id, which is made if it is new.
   NcuResult& Add(const Launch& launch);
-  // `name` is from NcuMetricName; an empty one is ignored. `scale` is from NcuUnitScale.
+  // As NcuUnitScale. A unit that is unknown, or is none for that metric, gets a note.
+  double ScaleOf(std::string_view metric, std::string_view unit);
+  // `name` is from NcuMetricName; an empty one is ignored. `scale` is from ScaleOf.
   void AddMetric(NcuResult& result, std::string_view name, double value, double scale = 1);
   void AddMetricsInAdvice(NcuResult& result, std::string_view advice);
 
@@ -65,6 +67,7 @@ class NcuResults {
   std::set<std::string, std::less<>> names_;
   std::map<std::pair<int64_t, int64_t>, NcuResult> results_;
   size_t values_ = 0;
+  std::string unknown_unit_;  // The first, with its metric.
 };
 
 }  // namespace ridge

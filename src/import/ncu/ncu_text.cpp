@@ -3,12 +3,14 @@
 
 #include <algorithm>
 #include <cctype>
+#include <map>
 #include <utility>
 
 #include <re2/re2.h>
 
 #include "base/text.hpp"
 #include "import/csv/line_reader.hpp"
+#include "import/csv/numbers.hpp"
 #include "import/ncu/ncu_csv.hpp"
 #include "import/ncu/ncu_files.hpp"
 #include "import/ncu/ncu_metrics.hpp"
@@ -29,6 +31,19 @@ bool Has(std::string_view text, std::string_view part) { return text.find(part) 
 bool IsDigit(unsigned char c) { return std::isdigit(c); }
 bool IsRule(std::string_view line) {
   return line.starts_with("-----") && line.find_first_not_of("- ") == kNone;
+}
+
+// Takes off what mpirun --tag-output, srun --label or torchrun put before each line of a rank.
+std::optional<int32_t> TakeRank(std::string_view& line) {
+  static const RE2 kTag(
+      R"((?:\[[^\s,\]]+,(\d{1,5})\](?:\[[^\]]*\])?<std(?:out|err)>:|\[[a-z]+(\d{1,5})\]:| *(\d{1,5}):(?: |$)))");
+  const size_t first = line.find_first_not_of(' ');
+  if (first == kNone || (line[first] != '[' && !IsDigit(line[first]))) return std::nullopt;
+  re2::StringPiece rest(line.data(), line.size());
+  std::string of_mpi, of_torch, of_slurm;
+  if (!RE2::Consume(&rest, kTag, &of_mpi, &of_torch, &of_slurm)) return std::nullopt;
+  line.remove_prefix(line.size() - rest.size());
+  return std::stoi(of_mpi + of_torch + of_slurm);
 }
 
 // The line that starts a launch, or a summary's group of launches.
@@ -114,32 +129,76 @@ struct Row {
   // The last word of a label has a capital or a bracket in front.
   static bool IsUnit(std::string_view word) {
     return word == "%" || std::islower(static_cast<unsigned char>(word[0])) ||
-           NcuUnitScale(word) != 1;
+           static_cast<unsigned char>(word[0]) >= 0x80 || NcuUnitScale(word) > 1;
   }
 };
 
-class TextReader {
+// The values of a file's rows. Others tell whether "40.125" has three decimals or is 40,125.
+class Values {
  public:
-  // `keep` gets each line that was of use.
-  TextReader(const fs::path& path, std::function<void(std::string_view)> keep)
-      : keep_(std::move(keep)), results_(path.string()) {
-    LineReader lines(path);
-    for (LineBlock block; lines.Next(block);) {
-      for (size_t i = 0; i < block.lines.size(); ++i) {
-        line_number_ = block.first_line_number + i;
-        is_last_line_open_ = block.last_line_open && i + 1 == block.lines.size();
-        ReadLine(Trim(block.lines[i]), block.lines[i].starts_with(' '));
-      }
-    }
-    EndParagraph();
-    if (lines.File().CutOff()) damage_.Add(Flaw::kCutOffFile);
+  Values(NcuResults& results, Damage& damage) : results_(results), damage_(damage) {}
+
+  // `row.value` is a number in some locale, or "nan".
+  void Add(NcuResult& result, const std::string& metric, const Row& row, size_t line) {
+    if (const DecimalMark mark = DecimalMarkOf(row.value); mark != DecimalMark::kUnclear)
+      mark_ = mark;
+    Value value{&result, metric, std::string(row.value), results_.ScaleOf(metric, row.unit), line};
+    if (mark_ == DecimalMark::kUnclear && !PlainNumber(row.value, mark_))
+      return unclear_.push_back(std::move(value));
+    Store(value);
   }
 
-  [[nodiscard]] Workload ToWorkload(const fs::path& path, const ImportOptions& options) const {
-    std::vector<Note> notes;
-    damage_.Report(path.filename().string(), notes);
-    return results_.ToWorkload(path.filename(), options, std::move(notes));
+  void Finish() {
+    for (const Value& value : unclear_) Store(value);
   }
+
+ private:
+  struct Value {
+    NcuResult* result;
+    std::string metric, text;
+    double scale;
+    size_t line;
+
+    // Such a count has no decimals, so its mark separates thousands.
+    [[nodiscard]] bool IsWhole() const {
+      return scale == 1 && !Has(metric, ".avg") && !Has(metric, ".ratio") && !Has(metric, "pct") &&
+             !Has(metric, ".per_");
+    }
+  };
+
+  void Store(const Value& value) {
+    std::optional<double> number;
+    if (value.IsWhole()) {
+      number = ParseNcuNumber(value.text);
+    } else if (const std::optional<std::string> plain = PlainNumber(value.text, mark_)) {
+      number = ParseNumber(*plain);
+    } else {
+      damage_.Add(Flaw::kUnreadableCell, value.line, value.text);
+    }
+    results_.AddMetric(*value.result, value.metric, number.value_or(kUnknown), value.scale);
+  }
+
+  NcuResults& results_;
+  Damage& damage_;
+  DecimalMark mark_ = DecimalMark::kUnclear;
+  std::vector<Value> unclear_;
+};
+
+// Reads the lines of one rank, or those that have no rank's tag.
+class RankReader {
+ public:
+  // `keep` gets each line that was of use.
+  RankReader(NcuResults& results, Values& values, Damage& damage,
+             std::function<void(std::string_view)> keep)
+      : keep_(std::move(keep)), results_(results), values_(values), damage_(damage) {}
+
+  void Read(std::string_view line, size_t number, bool is_open) {
+    line_number_ = number;
+    is_last_line_open_ = is_open;
+    ReadLine(Trim(line), line.starts_with(' '));
+  }
+
+  void Finish() { EndParagraph(); }
 
  private:
   void ReadLine(std::string_view line, bool is_indented) {
@@ -273,13 +332,14 @@ class TextReader {
     if (!value && IsDigit(row.value[0]) && Has(metric, "."))
       damage_.Add(Flaw::kUnreadableCell, row_line_number_, row.value);
     if (!value && !EqualsIgnoringCase(row.value, "nan")) return;
-    results_.AddMetric(*result_, metric, value.value_or(kUnknown), NcuUnitScale(row.unit));
+    values_.Add(*result_, metric, row, row_line_number_);
     keep_(line);
   }
 
   std::function<void(std::string_view)> keep_;
-  NcuResults results_;
-  Damage damage_;
+  NcuResults& results_;
+  Values& values_;
+  Damage& damage_;
   size_t line_number_ = 0;
   bool is_last_line_open_ = false;
 
@@ -299,6 +359,43 @@ class TextReader {
   std::string advice_;  // The paragraph of one of ncu's rules, so far.
 };
 
+// Ranks print at once, so their lines are mixed.
+class TextReader {
+ public:
+  // `keep` gets each line that was of use.
+  TextReader(const fs::path& path, const std::function<void(std::string_view)>& keep)
+      : results_(path.string()) {
+    Values values(results_, damage_);
+    std::map<std::optional<int32_t>, RankReader> readers;
+    LineReader lines(path);
+    for (LineBlock block; lines.Next(block);) {
+      for (size_t i = 0; i < block.lines.size(); ++i) {
+        std::string_view line = block.lines[i];
+        const std::optional<int32_t> rank = TakeRank(line);
+        const auto keep_tagged = [&keep, rank](std::string_view kept) {
+          rank ? keep(Format("{}: {}", *rank, kept)) : keep(kept);
+        };
+        readers.try_emplace(rank, results_, values, damage_, keep_tagged)
+            .first->second.Read(line, block.first_line_number + i,
+                                block.last_line_open && i + 1 == block.lines.size());
+      }
+    }
+    for (auto& [rank, reader] : readers) reader.Finish();
+    values.Finish();
+    if (lines.File().CutOff()) damage_.Add(Flaw::kCutOffFile);
+  }
+
+  [[nodiscard]] Workload ToWorkload(const fs::path& path, const ImportOptions& options) const {
+    std::vector<Note> notes;
+    damage_.Report(path.filename().string(), notes);
+    return results_.ToWorkload(path.filename(), options, std::move(notes));
+  }
+
+ private:
+  NcuResults results_;
+  Damage damage_;
+};
+
 enum class Printed : uint8_t { kOther, kTables, kTablesWithoutLaunch, kCsv, kOnlyMessages };
 
 Printed WhatIsPrinted(const fs::path& path) {
@@ -315,10 +412,12 @@ Printed WhatIsPrinted(const fs::path& path) {
   size_t bytes = 0;
   LineReader lines(path);
   for (LineBlock block; bytes < limits::kPreambleBytes && lines.Next(block);) {
-    for (const std::string_view raw : block.lines) {
+    for (std::string_view raw : block.lines) {
       bytes += raw.size() + 1;
+      const bool is_tagged = TakeRank(raw).has_value();
       const std::string line = ToLower(Trim(raw));
-      if (line.starts_with(R"("id","process id",)") || line.starts_with(R"("process id",")"))
+      if (!is_tagged &&
+          (line.starts_with(R"("id","process id",)") || line.starts_with(R"("process id",")")))
         return Printed::kCsv;
       if (has_heading && (line.starts_with("section: ") || IsRule(line))) return Printed::kTables;
       has_heading = has_heading || Heading::Parse(line);
