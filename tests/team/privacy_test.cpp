@@ -72,8 +72,9 @@ TEST(Scrubber, RefusesARecordingThatItCannotClean) {
   }
   EXPECT_THAT(refusal("unknown", "\1\0"sv, Privacy::kShared), HasSubstr("--with-private"));
   EXPECT_FALSE(copy("unknown", "\1\0"sv, Privacy::kWithPrivate));
-  EXPECT_THAT(refusal("t.json", R"([{"ph": "i", "name": "\q"}, {"ph": "i", "ts": 1}])", Privacy::kShared),
-              HasSubstr("no valid JSON on line 1"));
+  EXPECT_THAT(
+      refusal("t.json", R"([{"ph": "i", "name": "\q"}, {"ph": "i", "ts": 1}])", Privacy::kShared),
+      HasSubstr("no valid JSON on line 1"));
   ASSERT_TRUE(copy("a.hatchet", R"([{"frame": {"name": "/home/ann/t.py:3@f", "type": "a/b"}}])",
                    Privacy::kShared));
   EXPECT_EQ(ReadSmallFile(folder.Path() / "copy"),
@@ -92,13 +93,16 @@ TEST_F(PrivateText, OfATraceThatRidgeRanGoesWithoutANoteOfDamage) {
 TEST_F(PrivateText, OfAnXPlaneIsNotStored) {
   fs::create_directories(in_);
   const std::string encode =
-      "protoc --encode=Space -I \"$1/import\" xplane_subset.proto "
-      "< \"$1/fixtures/formats/xplane/node.textproto\" > wombat17.xplane.pb";
+      "sed 's/Compute,Memset/MemcpyOther,swordfish/; s/memset_details/memalloc_details/' "
+      "\"$1/fixtures/formats/xplane/node.textproto\" | "
+      "protoc --encode=Space -I \"$1/import\" xplane_subset.proto > wombat17.xplane.pb";
   ASSERT_EQ(RunProgram({"sh", "-c", encode, "sh", SourcePath("tests")}, in_).status, 0);
   ASSERT_THAT(Import(in_), Says("Imported"));
   const std::string stored = Everything();
   EXPECT_THAT(PrivateTextIn(stored), IsEmpty());
   EXPECT_THAT(stored, Not(HasSubstr("hunter2")));
+  EXPECT_THAT(stored, HasSubstr("Stream #13"));
+  EXPECT_THAT(Report(Stored()), HasSubstr("input_reduce_fusion"));
   EXPECT_EQ(Report(Stored()), Report(in_));
 }
 

@@ -195,7 +195,11 @@ std::string HarmlessThreadName(std::string_view name, std::span<const std::strin
     return Format("{} ({})", thread, HarmlessForeignProcessName(program, hosts));
   std::string whole(name);
   if (RE2::FullMatch(name, kPlain) && WithoutHosts(whole, hosts) == whole) return whole;
-  return HarmlessStart(name, hosts);
+  // XLA's "Stream #8(MemcpyOther)" must keep its number, whatever is in the brackets.
+  static const RE2 kOfXla(R"((Stream #\d+)\(.*)");
+  std::string kept = HarmlessStart(name, hosts);
+  if (std::string stream; kept != name && RE2::FullMatch(name, kOfXla, &stream)) return stream;
+  return kept;
 }
 
 bool IsHarmlessProperty(std::string_view name, std::string_view value) {
