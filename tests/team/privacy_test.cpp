@@ -75,10 +75,6 @@ TEST(Scrubber, RefusesARecordingThatItCannotClean) {
   EXPECT_THAT(
       refusal("t.json", R"([{"ph": "i", "name": "\q"}, {"ph": "i", "ts": 1}])", Privacy::kShared),
       HasSubstr("no valid JSON on line 1"));
-  ASSERT_TRUE(copy("a.hatchet", R"([{"frame": {"name": "/home/ann/t.py:3@f", "type": "a/b"}}])",
-                   Privacy::kShared));
-  EXPECT_EQ(ReadSmallFile(folder.Path() / "copy"),
-            R"([{"frame": {"name": "t.py:3@f", "type": "a/b"}}])");
 }
 
 TEST_F(PrivateText, OfATraceThatRidgeRanGoesWithoutANoteOfDamage) {
@@ -88,6 +84,15 @@ TEST_F(PrivateText, OfATraceThatRidgeRanGoesWithoutANoteOfDamage) {
   ASSERT_THAT(Import(in_), Says("Imported"));
   EXPECT_THAT(PrivateTextIn(Everything()), IsEmpty());
   EXPECT_EQ(Report(Stored()), Report(in_));
+}
+
+TEST(Scrubber, KeepsTheGpuOfRocprofsTrace) {
+  const TempFolder folder;
+  const fs::path copy = folder.Path() / "results.json";
+  ASSERT_TRUE(
+      team::Scrubber(Privacy::kShared)
+          .Copy(SourcePath("tests/fixtures/formats/rocprof-chrome/results.json"), copy, true));
+  EXPECT_THAT(ReadSmallFile(copy), AllOf(HasSubstr("gfx90a"), Not(HasSubstr("SomeCPU"))));
 }
 
 TEST_F(PrivateText, OfAnXPlaneIsNotStored) {

@@ -25,7 +25,6 @@ bool CopyXPlane(const Copying& copying);
 bool CopyRocpd(const Copying& copying, Privacy privacy);
 bool CopyNsysExport(const Copying& copying, Privacy privacy);
 bool CopyRpd(const Copying& copying, Privacy privacy);
-bool CopyHatchet(const Copying& copying);
 bool CopyNcuReport(const Copying& copying, Privacy privacy);
 bool CopyNcuText(const Copying& copying);
 bool CopyRecords(const Copying& copying);

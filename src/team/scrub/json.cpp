@@ -5,14 +5,16 @@
 #include <utility>
 #include <vector>
 
+#include <re2/re2.h>
+
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/json_writer.hpp"
 #include "base/text.hpp"
 #include "import/input_file.hpp"
 #include "import/json_records.hpp"
-#include "import/traces/chrome_items.hpp"
 #include "import/rocprofv3/process_readers.hpp"
+#include "import/traces/chrome_items.hpp"
 #include "store/workload/harmless.hpp"
 #include "team/scrub/output_file.hpp"
 
@@ -59,6 +61,12 @@ class EditedJson {
   uint64_t position_ = 0;
 };
 
+// rocprof v1 appends what rocminfo prints.
+bool DescribesGpu(const JsonString& string) {
+  static const RE2 kLine(R"(otherData\.Agent\d+\.(?:Name gfx\w{3,4}|.*ComputeUnit \d+))");
+  return RE2::FullMatch(Format("{} {}", string.path, string.text), kLine);
+}
+
 class ChromeTrace {
  public:
   explicit ChromeTrace(const Copying& copying) : copying_(copying), copy_(copying) {}
@@ -92,7 +100,7 @@ class ChromeTrace {
       const bool is_kept =
           string.path == "deviceProperties.name" || string.path == "displayTimeUnit" ||
           string.path == "distributedInfo.backend" || string.path.starts_with("stackFrames.") ||
-          string.path == "distributedInfo.rank";
+          string.path == "distributedInfo.rank" || DescribesGpu(string);
       return copy_.Replace(string, is_kept ? string.text : "");
     }
     JsonString& kept = event_.emplace_back(string);

@@ -14,7 +14,6 @@
 #include "import/recording.hpp"
 #include "import/rocprofv3/process_readers.hpp"
 #include "import/rpd/rpd_reader.hpp"
-#include "import/totals/totals_files.hpp"
 #include "import/traces/viewer_files.hpp"
 #include "import/xla/xplane_file.hpp"
 #include "record/chunk_file.hpp"
@@ -65,27 +64,13 @@ bool IsFreeText(const fs::path& file) {
       file.string());
 }
 
-// As opposed to a table among a tool's messages and a program's output.
-bool StartsWithHeader(std::string_view head) {
-  const std::string line = ToLower(head.substr(0, head.find_first_of("\r\n")));
-  return line.find("name") != std::string::npos &&
-         line.find_first_of(",;\t|") != std::string::npos && line.find('[') == std::string::npos;
-}
-
 // A format that is not known to be harmless is refused, so that a new one is safe from the start.
 bool CopyOtherRecording(const Copying& copying) {
   const fs::path& file = copying.file;
-  const std::string head = ReadFirstBytes(file, kGlanceBytes);
-  const bool is_binary = CsvStem(file).empty() && head.find('\0') != std::string::npos;
-  if (!is_binary) {
-    if (Trim(head).starts_with('[') && head.find("\"frame\"") != std::string::npos)
-      return CopyHatchet(copying);
-    const bool is_of_totals = TotalsRecording(file).has_value();
-    if (!is_of_totals || StartsWithHeader(head)) {
-      if (const std::optional<bool> differs = CopyTable(copying, limits::kPreambleBytes))
-        return *differs;
-      if (is_of_totals || !CsvStem(file).empty()) return false;
-    }
+  const bool is_csv = !CsvStem(file).empty();
+  if (is_csv || ReadFirstBytes(file, kGlanceBytes).find('\0') == std::string::npos) {
+    const std::optional<bool> differs = CopyTable(copying, limits::kPreambleBytes);
+    if (differs || is_csv) return differs.value_or(false);
   }
   RefuseUnlessPrivate(file);
 }

@@ -4,14 +4,12 @@
 #include <algorithm>
 #include <functional>
 
-#include <re2/re2.h>
 #include <yaml-cpp/yaml.h>
 
 #include "base/csv_writer.hpp"
 #include "base/file.hpp"
 #include "import/amd/sysinfo.hpp"
 #include "import/csv/csv_file.hpp"
-#include "import/input_file.hpp"
 #include "store/workload/harmless.hpp"
 #include "team/scrub/output_file.hpp"
 
@@ -129,22 +127,6 @@ bool CopyProfilingConfig(const Copying& copying) {
         "{} is damaged, so what is private in it cannot be found; move it away and try again",
         copying.file.string());
   }
-}
-
-// A frame of Python's is called "/home/ann/train.py:12@step".
-bool CopyHatchet(const Copying& copying) {
-  static const RE2 kFolders(R"re("(?:/|\.\.?/|[A-Z]:\\\\)(?:[^"\\]|\\.)*(?:/|\\\\))re",
-                            RE2::Latin1);
-  std::string text;
-  InputFile input(copying.file);
-  std::string block(size_t{1} << 20, 0);
-  for (size_t count = block.size(); count == block.size(); text.append(block, 0, count))
-    count = input.Read(block.data(), block.size());
-  if (RE2::GlobalReplace(&text, kFolders, "\"") == 0) return false;
-  OutputFile output(copying);
-  output.Write(text);
-  output.Finish();
-  return true;
 }
 
 bool CopyFreeText(const Copying& copying, std::span<const std::string> commands) {
