@@ -89,7 +89,7 @@ class ChromeTrace {
     if (flaws.events + flaws.other_items == 0) return;
     throw Error(
         "{} is no valid JSON on line {}, so Ridge cannot take out what is private after that. "
-        "Import what `ridge merge` makes of it, or pass --with-private",
+        "Import what `ridge export --format chrome` makes of it, or pass --with-private",
         copying_.file.string(), flaws.first_line);
   }
 
