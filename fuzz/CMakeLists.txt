@@ -10,12 +10,20 @@ endfunction()
 
 ridge_fuzzer(formula_fuzzer ridge_metrics)
 ridge_fuzzer(import_fuzzer ridge_team ridge_test_support)
-ridge_fuzzer(isa_fuzzer ridge_files)
-ridge_fuzzer(record_fuzzer ridge_files ridge_test_support)
-ridge_fuzzer(trace_fuzzer ridge_import ridge_test_support)
+ridge_fuzzer(isa_fuzzer ridge_files ridge_text)
+ridge_fuzzer(record_fuzzer ridge_files ridge_text ridge_test_support)
+ridge_fuzzer(trace_fuzzer ridge_analysis ridge_test_support)
 
 if(RIDGE_FUZZ)
   # RapidJSON 1.1.0 adds to a null pointer to see whether its empty stack is full.
-  set_source_files_properties(../src/import/json_records.cpp TARGET_DIRECTORY ridge_import
+  set_source_files_properties(
+    ../src/base/json_writer.cpp
+    ../src/import/json_records.cpp
+    ../src/import/totals/hatchet_reader.cpp
+    ../src/import/traces/chrome_items.cpp
+    ../src/python/layout.cpp
+    ../src/store/native/layout.cpp
+    ../src/view/files/roofline_svg.cpp
+    TARGET_DIRECTORY ridge_import
     PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 endif()

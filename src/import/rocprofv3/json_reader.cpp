@@ -265,7 +265,7 @@ class Section {
 }  // namespace
 
 bool IsRocprofv3Json(const fs::path& path) {
-  return ReadFirstBytes(path, 256).find(kJsonRoot) != std::string::npos;
+  return ReadFirstBytes(path, 256).find(Format("\"{}\"", kJsonRoot)) != std::string::npos;
 }
 
 Run ReadRocprofv3Json(const fs::path& path, ProcessRequest request) {
