@@ -136,7 +136,6 @@ void DatabaseTrace::Add(Event event, std::optional<int64_t> begin_ns,
   }
   is_empty_ = false;
   has_kernels_ |= event.kind == EventKind::kKernel;
-  if (IsGpuWork(event.kind)) span_of_work_.Widen(event.begin_ns, event.End());
 }
 
 void DatabaseTrace::AddPlaceholder(int64_t time_ns) {

@@ -52,7 +52,7 @@ class DatabaseTrace {
 
   [[nodiscard]] bool HasKernels() const { return has_kernels_; }
   [[nodiscard]] bool IsEmpty() const { return is_empty_; }
-  [[nodiscard]] timeline::Window SpanOfWork() const { return span_of_work_; }
+  [[nodiscard]] timeline::Window SpanOfWork() const { return repairs_.SpanOfWork(); }
   [[nodiscard]] std::set<int32_t> ProcessesWithWork() const;
 
   // `describe` is asked for each GPU that has a track.
@@ -73,7 +73,6 @@ class DatabaseTrace {
   std::map<uint32_t, timeline::Track> tracks_;  // Their `process` is the pid.
   std::map<int32_t, int32_t> first_users_;      // Of each GPU.
   FiledEvent operator_{.category = "cpu_op"};
-  timeline::Window span_of_work_ = timeline::kNoTime;
   TraceRepairs repairs_;
   uint64_t untimed_ = 0;
   bool has_kernels_ = false;

@@ -20,7 +20,8 @@ bool Has(std::string_view text, std::string_view part) { return text.find(part) 
 
 constexpr int kFlowBits = 40;
 
-uint64_t FlowInFile(uint64_t flow, uint32_t pid) { return flow + (uint64_t{pid} << kFlowBits); }
+// Keeps the flows of each process together, and in their order.
+uint64_t OrderedFlow(uint64_t flow, uint32_t pid) { return flow + (uint64_t{pid} << kFlowBits); }
 
 // Follows each stream in time order, and looks as far ahead as its first piece of work lasts.
 class OverlapSweep {
@@ -86,7 +87,10 @@ class OverlapSweep {
       found_.unknown_ns += static_cast<double>(stream.work[0].begin_ns - first.begin_ns);
       first.duration_ns = 0;
     }
-    if (first.kind != EventKind::kKernel) return is_faulty ? void() : take_(first);
+    if (first.kind != EventKind::kKernel) {
+      if (!is_faulty) take_(first);
+      return;
+    }
 
     found_.kernels_ns += static_cast<double>(first.duration_ns);
     const int64_t waiting_ns = std::min(stream.kernels_until_ns, first.End()) - first.begin_ns;
@@ -113,7 +117,7 @@ class OverlapSweep {
 
 void TraceRepairs::AddCall(std::string_view function, const Event& call, uint32_t pid) {
   if (call.flow == 0) return;
-  const uint64_t flow = FlowInFile(call.flow, pid);
+  const uint64_t flow = OrderedFlow(call.flow, pid);
   if (Has(function, "Launch") && (Has(function, "Kernel") || Has(function, "Graph"))) {
     launches_.push_back(flow);
     last_launch_ns_ = std::max(last_launch_ns_, call.begin_ns);
@@ -127,7 +131,7 @@ void TraceRepairs::AddCall(std::string_view function, const Event& call, uint32_
 void TraceRepairs::AddWork(const Event& work, uint32_t pid) {
   work_.Add(work);
   span_of_work_.Widen(work.begin_ns, work.End());
-  const uint64_t flow = FlowInFile(work.flow, pid);
+  const uint64_t flow = OrderedFlow(work.flow, pid);
   if (launched_.empty() || launched_.back() != flow) launched_.push_back(flow);
 }
 

@@ -25,6 +25,8 @@ class TraceRepairs {
   // One that is left out.
   void AddUntimedKernel(const timeline::Event& kernel);
 
+  [[nodiscard]] timeline::Window SpanOfWork() const { return span_of_work_; }
+
   // Only CUDA has dependent launches. On ROCm, copies and the branches of a graph run beside other
   // work with their stream's number.
   Outcome Finish(bool is_cuda, const std::function<void(const timeline::Event&)>& take);

@@ -137,7 +137,10 @@ class ChromeEvents {
   }
 
   void AddStep(timeline::Event step) {
-    if (step_count_++ == 0) return void(last_step_ = step);
+    if (step_count_++ == 0) {
+      last_step_ = step;
+      return;
+    }
     if (last_step_->begin_ns < step.begin_ns) std::swap(*last_step_, step);
     trace_.AddSlice(step, step.End());
   }

@@ -89,7 +89,8 @@ void ViewerTrace::Add(const Event& event) {
 }
 
 void ViewerTrace::Pass(const Event& event) {
-  repairs_&& IsGpuWork(event.kind) ? repairs_->AddWork(event) : Store(event);
+  if (repairs_ && IsGpuWork(event.kind)) return repairs_->AddWork(event);
+  Store(event);
 }
 
 // CUPTI gives a time of 0 to what it could not time, while Kineto's clock has run for days.

@@ -7,6 +7,7 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "record/torch_engine.hpp"
 
 namespace ridge {
 namespace {
@@ -275,7 +276,7 @@ void XlaEvents::AddStep(int64_t pid, const FiledEvent& filed, int64_t duration_n
     track->pid = pid;
     track->name = "Steps";
   }
-  const std::string name = Format("ProfilerStep#{}", *number);
+  const std::string name = Format("{}{}", record::kProfilerStep, *number);
   Start(filed, "range", name);
   trace_.AddSlice(trace_.Open(*track, event_), filed.time_ns + duration_ns);
 }
